@@ -1,0 +1,37 @@
+{% macro check_freshness(model, column_name, timezone, warning, failure, evaluate) %}
+    {% set scope = dq.new_scope('freshness', model) %}
+    {% set dialect = scope.dialect %}
+    {% set limits = dq.metric_limits(scope, 'hours', [('failure', failure, 'failed', 'above'), ('warning', warning, 'warning', 'above')]) %}
+    {% do dq.require_order(scope, 'warning', warning, 'failure', failure) %}
+    {% set zone = dq.quote_text(scope, dq.read_timezone(scope, timezone)) %}
+    {% set column = dq.find_column(scope, column_name) %}
+    {% do dq.require_kind(scope, column, dialect.seconds_of, 'freshness needs a date or a timestamp') %}
+
+    {% set newest = 'max(' ~ column.sql ~ ')' %}
+    {% set seconds -%}
+        {%- if column.kind == 'unknown' -%}
+            case {{ dialect.type_name.format(value=newest) }}
+                when 'date' then {{ dialect.seconds_of.date.format(value=newest, zone=zone) }}
+                when 'timestamp with time zone' then {{ dialect.seconds_of.timestamptz.format(value=newest) }}
+                else {{ dialect.seconds_of.timestamp.format(value=newest, zone=zone) }}
+            end
+        {%- else -%}
+            {{ dialect.seconds_of[column.kind].format(value=newest, zone=zone) }}
+        {%- endif -%}
+    {%- endset %}
+    {#- Today's date ends in the future, and is 0 hours old. The ceiling keeps '-infinity' a number. -#}
+    {% set hours = 'greatest(0, least(99999999, (' ~ dialect.seconds_now ~ ' - ' ~ seconds ~ ') / 3600.0))' %}
+    {% do return(dq.table_check(scope, column.sql ~ ' is not null', hours, 'hours', limits, evaluate)) %}
+{% endmacro %}
+
+
+{# Names only: PostgreSQL reads an offset such as +02:00 with the opposite sign. #}
+{% macro read_timezone(scope, timezone) %}
+    {% set wanted = timezone | string | trim | lower %}
+    {% for name in (['UTC'] if wanted == 'utc' else modules.pytz.all_timezones) %}
+        {% if name | lower == wanted %}
+            {% do return(name) %}
+        {% endif %}
+    {% endfor %}
+    {% do dq.reject(scope, '`timezone` is ' ~ timezone ~ '. Give the name of a zone, such as UTC or Europe/Berlin.') %}
+{% endmacro %}

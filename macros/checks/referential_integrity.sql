@@ -1,0 +1,32 @@
+{% macro check_referential_integrity(model, column_name, to, field, columns, fields, warning, failure, evaluate) %}
+    {% set scope = dq.new_scope('referential_integrity', model) %}
+    {% set limits = dq.row_limits(scope, warning, failure) %}
+    {% if to is none or to is string or to.identifier is not defined %}
+        {% do dq.reject(scope, "`to` must name the parent with ref() or source(), such as ref('customers').") %}
+    {% endif %}
+    {% set names = dq.read_key(scope, 'column_name', column_name, 'columns', columns) %}
+    {% set parent_names = dq.read_key(scope, 'field', field, 'fields', fields) %}
+    {% if names | length != parent_names | length %}
+        {% do dq.reject(scope, '`columns` and `fields` differ in length. Give one field of the parent for each column.') %}
+    {% endif %}
+
+    {% set judged, keys, same = [], [], [] %}
+    {% for name in names %}
+        {% set child = dq.find_column(scope, name) %}
+        {% set parent = dq.find_column(scope, parent_names[loop.index0], to, 'dq_parent') %}
+        {#- Left to the engine, a text key against a number is an error, or a cast that one bad value breaks. -#}
+        {% set by_text = (child.kind == 'text') != (parent.kind == 'text') %}
+        {% do judged.append(child.sql ~ ' is not null') %}
+        {% do keys.append((dq.as_text(scope, parent) if by_text else parent.sql) ~ ' as key_' ~ loop.index) %}
+        {% do same.append((dq.as_text(scope, child) if by_text else child.sql) ~ ' = dq_keys.key_' ~ loop.index) %}
+    {% endfor %}
+
+    {% set joined = scope.source
+        ~ ' left join (select distinct ' ~ keys | join(', ') ~ ' from (select * from ' ~ to ~ ') dq_parent) dq_keys'
+        ~ ' on ' ~ same | join(' and ') %}
+    {% do return(dq.row_check(scope, judged | join(' and '), 'dq_keys.key_1 is null', limits, evaluate, {
+        'own_scan': joined,
+        'bad_source': joined,
+        'measurable': dq.is_measurable(model) and dq.is_measurable(to),
+    })) %}
+{% endmacro %}

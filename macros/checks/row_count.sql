@@ -1,0 +1,16 @@
+{% macro check_row_count(model, min, max, warn_min, warn_max, evaluate) %}
+    {% set scope = dq.new_scope('row_count', model) %}
+    {% set limits = dq.metric_limits(scope, 'rows', [
+        ('min', min, 'failed', 'below'),
+        ('max', max, 'failed', 'above'),
+        ('warn_min', warn_min, 'warning', 'below'),
+        ('warn_max', warn_max, 'warning', 'above'),
+    ]) %}
+    {% set rising = [('min', min), ('warn_min', warn_min), ('warn_max', warn_max), ('max', max)] | rejectattr(1, 'none') | list %}
+    {% for name, value in rising[1:] %}
+        {% do dq.require_order(scope, rising[loop.index0][0], rising[loop.index0][1], name, value) %}
+    {% endfor %}
+    {% set check = dq.table_check(scope, none, 'count(*)', 'rows', limits, evaluate) %}
+    {% do check.update({'needs_rows': false}) %}
+    {% do return(check) %}
+{% endmacro %}

@@ -1,0 +1,17 @@
+{% macro duckdb__dialect() %}
+    {% do return(dq.base_dialect({
+        'matches': 'regexp_matches({text}, {pattern})',
+        'is_blank': "ltrim({text}, {spaces}) = ''",
+        'type_name': 'lower(typeof({value}))',
+    })) %}
+{% endmacro %}
+
+
+{# The adapter's own look-up replaces a struct with its fields. #}
+{% macro duckdb__look_up_columns(scope, relation) %}
+    {% set types = {} %}
+    {% for row in run_query('describe select * from ' ~ relation) or [] %}
+        {% do types.update({row[0]: row[1]}) %}
+    {% endfor %}
+    {% do return(types) %}
+{% endmacro %}

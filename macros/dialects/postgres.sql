@@ -1,0 +1,48 @@
+{% macro postgres__dialect() %}
+    {#-
+        An E'' string means the same whatever standard_conforming_strings says. In a pattern, the
+        classes follow the locale, \b is a backspace and a dot matches a line break.
+    -#}
+    {% do return(dq.base_dialect({
+        'text_prefix': 'E',
+        'text_escapes': [('\\', '\\\\'), ("'", "''")],
+        'matches': '{text} ~ {pattern}',
+        'regex_tokens': {
+            '\\d': '[0-9]', '\\D': '[^0-9]',
+            '\\w': '[0-9A-Za-z_]', '\\W': '[^0-9A-Za-z_]',
+            '\\s': '[ \\t\\n\\f\\r]', '\\S': '[^ \\t\\n\\f\\r]',
+            '\\b': '(?:(?<=[0-9A-Za-z_])(?![0-9A-Za-z_])|(?<![0-9A-Za-z_])(?=[0-9A-Za-z_]))',
+            '\\B': '(?:(?<=[0-9A-Za-z_])(?=[0-9A-Za-z_])|(?<![0-9A-Za-z_])(?![0-9A-Za-z_]))',
+            '\\z': '\\Z', '.': '[^\\n]',
+        },
+        'regex_in_brackets': {'\\d': '0-9', '\\w': '_A-Za-z0-9', '\\s': ' \\t\\n\\f\\r'},
+        'is_blank': "ltrim({text}, {spaces}) = ''",
+        'type_name': 'cast(pg_typeof(coalesce({value}, null)) as text)',
+    })) %}
+{% endmacro %}
+
+
+{#
+    Asks the relation itself, which needs no grant but SELECT and reads no row. The driver's type
+    names would warn on an enum. coalesce turns a domain into its base type.
+#}
+{% macro postgres__look_up_columns(scope, relation) %}
+    {% set no_rows = 'select * from ' ~ relation ~ ' limit 0' %}
+    {% set names = run_query(no_rows).column_names %}
+    {% set types = {} %}
+    {% if names %}
+        {% set query %}
+            select
+            {%- for name in names %}
+                {{ scope.dialect.type_name.format(value='dq_row.' ~ dq.quote_name(scope, name)) }} as type_{{ loop.index }}{{ ',' if not loop.last }}
+            {%- endfor %}
+            from (select 1) dq_one left join ({{ no_rows }}) dq_row on true
+        {% endset %}
+        {% for row in run_query(query) %}
+            {% for name in names %}
+                {% do types.update({name: row[loop.index0]}) %}
+            {% endfor %}
+        {% endfor %}
+    {% endif %}
+    {% do return(types) %}
+{% endmacro %}

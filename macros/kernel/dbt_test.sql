@@ -1,0 +1,127 @@
+{#
+    Turns a check into a dbt test.
+
+    dbt records `failures: 0` for a test that passes, so the measurement needs another way out. The
+    check is measured while the test renders. The SQL that dbt then runs opens with the measurement
+    as a JSON comment, which reaches run_results.json in `compiled_code`, and selects the verdict as
+    two literals, dq_failures and dq_status, which the configuration below reads.
+#}
+
+{% macro configure_test(dimension) %}
+    {#- No default severity goes into meta: it would beat a folder's +meta in dbt_project.yml. -#}
+    {% do config(
+        meta={'dimension': dimension},
+        fail_calc='coalesce(max(dq_failures), 0)',
+        warn_if=">= 0 and coalesce(max(dq_status), 'pass') <> 'pass'",
+        error_if="> 0 and max(dq_status) = 'fail'",
+    ) %}
+    {% do return('') %}
+{% endmacro %}
+
+
+{% macro render_test(check) -%}
+    {%- if config.get('limit') == 0 -%}
+        {%- do dq.reject(check, '`limit: 0` would hide the verdict from dbt. Use a limit of 1 or more.') -%}
+    {%- endif -%}
+    {%- if flags.EMPTY -%}
+        {%- do check.update({'limits': [], 'unjudged': 'dbt ran with --empty'}) -%}
+    {%- endif -%}
+    {%- set measured = dq.measure(check) -%}
+    {#-
+        dbt skips configure_test when the project or another package has a test of the same name,
+        and then fails the test on any row returned. Return rows only for a failure in that case.
+    -#}
+    {%- set configured = 'dq_failures' in (config.get('fail_calc') or '') -%}
+/* dq:{{ tojson(dq.measurement(check, measured, configured)) }} */
+with dq_bad_rows as (
+    -- To see what is wrong, run this query.
+    {{ dq.bad_rows_sql(check) }}
+),
+
+dq_verdict as (
+    {{ dq.verdict_sql(check, measured) }}
+)
+{% if should_store_failures() or not configured %}
+select dq_bad_rows.*, dq_verdict.dq_failures, dq_verdict.dq_status
+from dq_verdict
+left join dq_bad_rows on true
+where {{ "dq_verdict.dq_failures > 0 or dq_verdict.dq_status <> 'pass'" if configured else "dq_verdict.dq_status = 'fail'" }}
+{%- else %}
+select dq_failures, dq_status from dq_verdict
+{%- endif %}
+{% endmacro %}
+
+
+{# Runs the measuring query. None where it cannot run yet, or gives no row, as while dbt 2 parses. #}
+{% macro measure(check) %}
+    {% set table = run_query(dq.measure_sql(check)) if check.measurable else none %}
+    {% if not table or not table.rows %}
+        {% do return(none) %}
+    {% endif %}
+    {% set row = table.rows[0] %}
+    {% do return({
+        'rows_scanned': row[0] | int,
+        'failed_rows': none if row[1] is none else row[1] | int,
+        'metric_value': none if row[2] is none else row[2] | float,
+        'verdict': row[3],
+    }) %}
+{% endmacro %}
+
+
+{% macro verdict_sql(check, measured) -%}
+    {%- if measured is not none -%}
+        {%- set status = {'failed': 'fail', 'warning': 'warn'}.get(measured.verdict, 'pass') -%}
+        {%- set failures = (status != 'pass') | int if check.bad is none else measured.failed_rows -%}
+    select {{ failures }} as dq_failures, '{{ status }}' as dq_status
+    {%- else -%}
+        {#- Only a status and a count leave this query, so "no data" is told as a warning with no failures. -#}
+        {%- set warns = "'warning', 'no_data'" if check.limits else "'warning'" -%}
+    select
+        {{ "case when verdict in ('failed', 'warning') then 1 else 0 end" if check.bad is none else 'failed_rows' }} as dq_failures,
+        case when verdict = 'failed' then 'fail' when verdict in ({{ warns }}) then 'warn' else 'pass' end as dq_status
+    from (
+    {{ dq.measure_sql(check) }}
+    ) dq_measured
+    {%- endif -%}
+{%- endmacro %}
+
+
+{#
+    What `dq score` reads. It holds numbers and our own words only, so nothing can end the comment.
+    `on_pass` is the true result where dbt's "pass" would mislead.
+#}
+{% macro measurement(check, measured, configured) %}
+    {% set out = {
+        'format': 1,
+        'check': check.name,
+        'unit': check.unit,
+        'limits': check.limits,
+        'counts_rows': check.bad is not none,
+    } %}
+    {% set verdict = measured.verdict if measured else none %}
+    {% if measured %}
+        {% if check.bad is none %}
+            {% set metric = measured.metric_value %}
+        {% elif check.unit == 'percent' and measured.rows_scanned %}
+            {% set metric = 100 * measured.failed_rows / measured.rows_scanned %}
+        {% else %}
+            {% set metric = measured.failed_rows %}
+        {% endif %}
+        {% do out.update({
+            'rows_scanned': measured.rows_scanned,
+            'failed_rows': measured.failed_rows,
+            'metric': none if verdict == 'no_data' else metric,
+        }) %}
+    {% endif %}
+    {% if flags.EMPTY %}
+        {% do out.update({'empty_run': true}) %}
+    {% endif %}
+    {% if verdict == 'no_data' or (verdict == 'warning' and not configured) %}
+        {% do out.update({'on_pass': verdict}) %}
+    {% elif not check.limits %}
+        {% do out.update({'on_pass': 'not_evaluated', 'reason': check.unjudged}) %}
+    {% elif not measured and not configured %}
+        {% do out.update({'on_pass': 'not_evaluated', 'reason': 'it did not fail, but a warning or an empty table would not have shown'}) %}
+    {% endif %}
+    {% do return(out) %}
+{% endmacro %}

@@ -1,0 +1,45 @@
+{# One row: rows_scanned, failed_rows, metric_value and the verdict. It holds no value from the data. #}
+{% macro measure_sql(check) -%}
+    select
+        rows_scanned,
+        failed_rows,
+        metric_value,
+        case
+            when {{ 'rows_scanned = 0' if check.needs_rows else '1 = 0' }} then 'no_data'
+            {%- for limit in check.limits %}
+            when {{ dq.breach_sql(check, limit) }} then '{{ limit.result }}'
+            {%- endfor %}
+            else '{{ 'passed' if check.limits else 'not_evaluated' }}'
+        end as verdict
+    from (
+        select
+            {%- for name, sql in check.aggregates.items() %}
+            {{ sql }} as {{ name }}{{ ',' if not loop.last }}
+            {%- endfor %}
+        from {{ check.own_scan or check.source }}
+    ) dq_totals
+{%- endmacro %}
+
+
+{# A share is compared by multiplying out, so that nothing is rounded and nothing divided by zero. #}
+{% macro breach_sql(check, limit) -%}
+    {%- if check.bad is none -%}
+        metric_value {{ '>' if limit.side == 'above' else '<' }} {{ limit.value }}
+    {%- elif limit.unit == 'percent' -%}
+        failed_rows * 100 > {{ limit.value }} * rows_scanned
+    {%- else -%}
+        failed_rows > {{ limit.value }}
+    {%- endif -%}
+{%- endmacro %}
+
+
+{# The bad rows, whole. A check on the whole table has none, and gives its measurement. #}
+{% macro bad_rows_sql(check) -%}
+    {%- if check.bad is none -%}
+    select rows_scanned, metric_value from ({{ dq.measure_sql(check) }}) dq_measured
+    {%- else -%}
+    select dq_row.*
+    from {{ check.bad_source }}
+    where {{ check.bad }}
+    {%- endif -%}
+{%- endmacro %}

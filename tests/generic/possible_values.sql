@@ -1,0 +1,6 @@
+{% test possible_values(model, column_name=none, values=none, warning=none, failure=none, evaluate=true) %}
+    {{- dq.configure_test(dimension='validity') -}}
+    {%- if execute -%}
+        {{ dq.render_test(dq.check_possible_values(model, column_name, values, warning, failure, evaluate)) }}
+    {%- endif -%}
+{% endtest %}

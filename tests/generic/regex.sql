@@ -1,0 +1,6 @@
+{% test regex(model, column_name=none, pattern=none, warning=none, failure=none, evaluate=true) %}
+    {{- dq.configure_test(dimension='validity') -}}
+    {%- if execute -%}
+        {{ dq.render_test(dq.check_regex(model, column_name, pattern, warning, failure, evaluate)) }}
+    {%- endif -%}
+{% endtest %}

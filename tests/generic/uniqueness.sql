@@ -1,0 +1,6 @@
+{% test uniqueness(model, column_name=none, columns=none, warning=none, failure=none, evaluate=true) %}
+    {{- dq.configure_test(dimension='uniqueness') -}}
+    {%- if execute -%}
+        {{ dq.render_test(dq.check_uniqueness(model, column_name, columns, warning, failure, evaluate)) }}
+    {%- endif -%}
+{% endtest %}
