@@ -1,0 +1,1 @@
+"""How good a dbt project's data is, what to fix first and what nobody checks."""

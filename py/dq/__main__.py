@@ -1,0 +1,3 @@
+from dq.cli import main
+
+main(prog_name="dq")

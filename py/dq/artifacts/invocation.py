@@ -1,0 +1,74 @@
+"""Whether a run's results can be scored against a manifest, and what to say about the pair."""
+
+from datetime import UTC, datetime
+
+from dq.artifacts.outcomes import EMPTY_RUN
+from dq.artifacts.shapes import Artifact, Manifest, RunResults
+from dq.errors import DqError
+from dq.words import age, count, shorten
+
+_TESTING = ("test", "build", "retry")
+_SPELLED = {"generate": "docs generate", "freshness": "source freshness"}
+_FIX = "Run `dbt test` or `dbt build`, then score before any other dbt command overwrites the file."
+
+
+def generated_at(artifact: Artifact) -> datetime | None:
+    try:
+        at = datetime.fromisoformat(artifact.metadata.generated_at or "")
+    except ValueError:
+        return None
+    return at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
+
+
+def testing_command(results: RunResults) -> str | None:
+    """The command that ran the tests, where the file says. Refuses the results of any other."""
+    args = results.args
+    command = args and (args.which or (args.command if isinstance(args.command, str) else None))
+    if command and command not in _TESTING:
+        spelled = shorten(_SPELLED.get(command, command), 40)
+        raise DqError(f"run_results.json is from `dbt {spelled}`, which runs no tests. {_FIX}")
+    if args and args.empty:
+        raise DqError(EMPTY_RUN)
+    if not command and results.results:
+        statuses = {each.status for each in results.results if each.unique_id.startswith("test.")}
+        if statuses <= {"success"}:
+            suspects = "`dbt docs generate` or `dbt compile`" if statuses else "`dbt run` or the like"
+            raise DqError(f"run_results.json holds no verdict on any test, as after {suspects}. {_FIX}")
+    return command or None
+
+
+def pair_notices(manifest: Manifest, results: RunResults) -> list[str]:
+    """Refuses artifacts of two projects."""
+    notices = []
+    strays = [
+        each.unique_id
+        for each in results.results
+        if each.unique_id not in manifest.nodes and each.unique_id.startswith("test.")
+    ]
+    if strays:
+        packages = {node.package_name for node in manifest.nodes.values()} | {manifest.metadata.project_name}
+        prefixes = tuple(f"test.{package}." for package in packages)
+        if not any(each.unique_id.startswith(prefixes) for each in results.results):
+            raise DqError(
+                f"run_results.json is of another project than manifest.json ({shorten(strays[0], 80)}). "
+                "Run `dbt test` again, or copy both files from one run."
+            )
+    unmatched = f"{count(len(strays), 'result')} {'matches' if len(strays) == 1 else 'match'} no test"
+    if manifest.metadata.invocation_id != results.metadata.invocation_id:
+        manifest_at, results_at = generated_at(manifest), generated_at(results)
+        which = "a later" if manifest_at and results_at and manifest_at > results_at else "another"
+        notices.append(f"manifest.json is from {which} dbt invocation; {unmatched}.")
+    elif strays:
+        notices.append(f"{unmatched} in manifest.json.")
+    if results.args and results.args.sample:
+        notices.append("dbt ran with --sample, so the checks saw only part of the data.")
+    return notices
+
+
+def freshness_notice(measured_at: datetime | None, run_at: datetime | None) -> str:
+    """sources.json outlives the run that wrote it, so its age is always shown."""
+    if measured_at is None or run_at is None:
+        return "Source freshness is from sources.json, of unknown age."
+    hours = (run_at - measured_at).total_seconds() / 3600
+    apart = f"{age(abs(hours))} {'before' if hours > 0 else 'after'}" if abs(hours) >= 1 / 60 else "with"
+    return f"Source freshness was measured {apart} the tests ({measured_at:%Y-%m-%d %H:%M} UTC)."

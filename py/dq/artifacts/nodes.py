@@ -1,0 +1,118 @@
+"""Questions about a manifest that its versions answer in different ways."""
+
+import re
+from collections import Counter
+
+from dq.artifacts.shapes import Manifest, Node
+from dq.records import Graph
+
+OUR_PACKAGE = "dq"
+ASSET_KINDS = frozenset({"model", "seed", "snapshot", "source"})
+
+_DBT_TESTS = frozenset({"not_null", "unique", "accepted_values", "relationships"})
+_CALL = re.compile(r"\b(ref|source)\s*\(([^()]*)\)")
+_VERSION = re.compile(r"""\b(?:v|version)\s*=\s*['"]?([^'"\s,]+)['"]?""")
+_QUOTED = re.compile(r"""['"]([^'"]*)['"]""")
+
+
+def root_project(manifest: Manifest) -> str:
+    if manifest.metadata.project_name:
+        return manifest.metadata.project_name
+
+    from hashlib import md5
+
+    # dbt 1.5 gives only a hash of the name.
+    nodes = [*manifest.nodes.values(), *(manifest.sources or {}).values()]
+    packages = [package for package, _ in Counter(node.package_name for node in nodes).most_common()]
+    for package in packages:
+        if md5(package.encode(), usedforsecurity=False).hexdigest() == manifest.metadata.project_id:
+            return package
+    return packages[0] if packages else "project"
+
+
+def type_of_test(node: Node, manifest: Manifest) -> str | None:
+    """The macro that a generic test runs, as "package.name". A bare name may be anyone's."""
+    metadata = node.test_metadata
+    if metadata is None:
+        return None
+    if metadata.namespace:
+        return f"{metadata.namespace}.{metadata.name}"
+    suffix = ".test_" + metadata.name
+    for macro in node.depends_on.macros or ():
+        if macro and macro.endswith(suffix):
+            return f"{macro[len('macro.') : -len(suffix)]}.{metadata.name}"
+    overridden = f"macro.{node.package_name}{suffix}" in (manifest.macros or ())
+    return f"{'dbt' if metadata.name in _DBT_TESTS and not overridden else node.package_name}.{metadata.name}"
+
+
+def subject_of_test(node: Node, assets: dict[str, Node]) -> str | None:
+    """The asset that a test is about. The order of `depends_on` varies by version: a last resort."""
+    if node.attached_node in assets:
+        return node.attached_node
+    candidates = [parent for parent in dict.fromkeys(node.depends_on.nodes or ()) if parent in assets]
+    if len(candidates) == 1:
+        return candidates[0]
+    if node.test_metadata is None or not candidates:
+        return None
+
+    arguments = node.test_metadata.kwargs or {}
+    if named := [each for each in candidates if _refers_to(str(arguments.get("model")), assets[each])]:
+        return named[0]
+    children = [each for each in candidates if not _refers_to(str(arguments.get("to")), assets[each])]
+    in_name = [each for each in children if f"{node.test_metadata.name}_{assets[each].name}_" in node.name]
+    return max(in_name, key=lambda each: len(assets[each].name), default=(children or candidates)[-1])
+
+
+def _refers_to(expression: str, asset: Node) -> bool:
+    call = _CALL.search(expression)
+    if not call:
+        return False
+    names = _QUOTED.findall(_VERSION.sub("", call[2]))
+    if call[1] == "source":
+        return names == [asset.source_name, asset.name]
+    version = _VERSION.search(call[2])
+    return (
+        asset.resource_type != "source"
+        and names[-1:] == [asset.name]
+        and (version is None or version[1] == str(asset.version))
+    )
+
+
+def columns_of_test(node: Node) -> tuple[str, ...]:
+    given = node.column_name or (node.test_metadata and (node.test_metadata.kwargs or {}).get("column_name"))
+    if not given:
+        return ()
+    return tuple(map(unquoted, given)) if isinstance(given, list) else (unquoted(given),)
+
+
+def unquoted(column: object) -> str:
+    name = str(column)
+    if len(name) > 2 and name[0] == name[-1] and name[0] in '"`' and name[0] not in name[1:-1]:
+        return name[1:-1]
+    return name
+
+
+def owner_names(owner: object) -> tuple[str, ...]:
+    """An owner is written as a name, a list of names, or a mapping with a name or an email."""
+    if isinstance(owner, dict):
+        return owner_names(owner.get("name") or owner.get("email") or owner.get("team"))
+    if isinstance(owner, list):
+        return tuple(dict.fromkeys(name for each in owner for name in owner_names(each)))
+    return (name,) if owner and (name := str(owner).strip()) else ()
+
+
+def read_graph(manifest: Manifest, assets: dict[str, Node]) -> Graph:
+    exposures = {
+        key: node for key, node in (manifest.exposures or {}).items() if node.config.enabled is not False
+    }
+    # An exposure may depend on a model through a metric.
+    parts = (manifest.metrics, manifest.semantic_models, manifest.saved_queries, manifest.functions)
+    return Graph(
+        parents={
+            key: node.depends_on.nodes or []
+            for part in (assets, exposures, *parts)
+            for key, node in (part or {}).items()
+        },
+        models=frozenset(key for key, node in assets.items() if node.resource_type in ("model", "snapshot")),
+        exposures={key: node.name for key, node in exposures.items()},
+    )

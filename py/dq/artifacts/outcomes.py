@@ -1,0 +1,131 @@
+"""dbt's statuses, and the measurements of dq's own checks, as outcomes."""
+
+import re
+from datetime import datetime
+from functools import cache
+
+import msgspec
+
+from dq.artifacts.shapes import Config, Freshness, FreshnessResult, MeasuredLimit, Measurement, NodeResult
+from dq.errors import DqError
+from dq.records import Limit, Outcome, Result
+from dq.words import shorten
+
+EMPTY_RUN = (
+    "run_results.json is from `dbt build --empty`, whose tests saw no rows. "
+    "Run `dbt build` without --empty, then score."
+)
+NOT_RUN = Outcome("not_evaluated", "not selected in this run")
+
+_VERDICTS: dict[str, Result] = {"pass": "passed", "warn": "warning", "fail": "failed"}
+_FRESHNESS_VERDICTS: dict[str, Result] = {"pass": "passed", "warn": "warning", "error": "failed"}
+_HOURS_IN = {"minute": 1 / 60, "hour": 1, "day": 24}
+_NO_ROWS = "there were no rows to judge"
+_UNREADABLE = "its measurement cannot be read; use the same version of dq's command and dbt package"
+_MARK = "/* dq:"
+_MEASUREMENTS = msgspec.json.Decoder(Measurement)
+# Lines that dbt wraps around the database's message.
+_WRAPPING = re.compile(
+    r"^\s*((\w+ )?Error( in test .*)?|compiled (code|Code|SQL) at .*|> (in|called by) .*|LINE \d+:.*|\^+)\s*$"
+)
+
+
+def of_test(result: NodeResult, config: Config, at: datetime | None) -> Outcome:
+    status = (result.status or "").lower()
+    verdict = _VERDICTS.get(status)
+    if verdict is None:
+        return _undecided(status, result.message, at)
+
+    failures = result.failures if type(result.failures) is int else None
+    condition = config.warn_if
+    if verdict == "failed" and "configured to fail if " + str(condition) not in str(result.message):
+        # Under --warn-error it is warn_if that fails a test, and dbt's message says so.
+        condition = config.error_if
+    if condition and ("dq_status" in condition or condition.replace(" ", "") in ("!=0", ">0", "<>0")):
+        condition = None
+
+    code = (result.compiled_code or "").lstrip()
+    if code.startswith(_MARK):
+        return _measured(code, verdict, failures, condition, at)
+    if verdict == "passed":
+        # dbt records 0 for every pass, which is the count only if any other would have warned.
+        failures = None if condition else 0
+    return Outcome(
+        verdict,
+        metric=failures,
+        unit="failures",
+        condition=condition,
+        capped=bool(failures) and failures == config.limit,
+        measured_at=at,
+    )
+
+
+def _undecided(status: str, message: object, at: datetime | None) -> Outcome:
+    if status in ("error", "runtime error"):
+        lines = [line.strip() for line in str(message or "")[:5000].splitlines() if not _WRAPPING.match(line)]
+        reason = shorten(" ".join(filter(None, lines)), 1000) or "it could not run, and dbt gave no message"
+        return Outcome("error", reason, measured_at=at)
+    if status == "skipped":
+        return Outcome("not_evaluated", "skipped by dbt, as after a failure upstream", measured_at=at)
+    return Outcome("not_evaluated", f"dbt gave the unknown status '{shorten(status, 40)}'", measured_at=at)
+
+
+def _measured(
+    code: str, verdict: Result, failures: int | None, condition: str | None, at: datetime | None
+) -> Outcome:
+    try:
+        found = _MEASUREMENTS.decode(code[len(_MARK) : code.find("*/")])
+        limits = _limits(found.limits)
+    except (msgspec.DecodeError, ValueError):
+        if verdict != "passed":
+            return Outcome(verdict, metric=failures, unit="failures", measured_at=at)
+        return Outcome("not_evaluated", _UNREADABLE, measured_at=at)
+    if found.empty_run:
+        raise DqError(EMPTY_RUN)
+
+    failed_rows, metric = found.failed_rows, found.metric
+    if verdict == "passed":
+        verdict = found.on_pass or verdict
+    elif found.rows_scanned is None:
+        # Not measured, as on an ephemeral model: a warning with no failures stands for no rows.
+        if failures == 0:
+            verdict = "no_data"
+        elif found.counts_rows:
+            failed_rows = failures
+            metric = failures if found.unit == "rows" else None
+    reason = _NO_ROWS if verdict == "no_data" else found.reason if verdict == "not_evaluated" else None
+    return Outcome(
+        verdict, reason, found.rows_scanned, failed_rows, metric, found.unit, limits, condition, False, at
+    )
+
+
+@cache
+def _limits(limits: tuple[MeasuredLimit, ...]) -> tuple[Limit, ...]:
+    return tuple(Limit(limit.result, limit.side, float(limit.value), limit.unit) for limit in limits)
+
+
+def freshness_limits(freshness: Freshness | None) -> tuple[Limit, ...]:
+    if freshness is None:
+        return ()
+    return tuple(
+        Limit("failed" if fails else "warning", "above", after.count * _HOURS_IN[after.period], "hours")
+        for fails, after in ((True, freshness.error_after), (False, freshness.warn_after))
+        if after and after.count is not None and after.period in _HOURS_IN
+    )
+
+
+def of_freshness(result: FreshnessResult, at: datetime | None) -> Outcome:
+    status = (result.status or "").lower()
+    verdict = _FRESHNESS_VERDICTS.get(status)
+    if verdict is None:
+        return _undecided(status, result.error, at)
+    seconds = result.max_loaded_at_time_ago_in_s
+    # dbt dates an empty table to the year 1.
+    known = seconds is not None and not (result.max_loaded_at or "").startswith("0001-")
+    return Outcome(
+        verdict,
+        metric=max(0.0, seconds / 3600) if known and seconds is not None else None,
+        unit="hours",
+        limits=freshness_limits(result.criteria),
+        measured_at=at,
+    )

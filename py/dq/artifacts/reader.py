@@ -1,0 +1,188 @@
+"""Joins manifest.json, run_results.json and sources.json into one Run."""
+
+from pathlib import Path
+
+from dq import classify
+from dq.artifacts import files, invocation, nodes, outcomes
+from dq.artifacts.shapes import Manifest, Node, RunResults, Sources
+from dq.errors import DqError
+from dq.records import SOURCE_FRESHNESS, Asset, Check, Dimension, Outcome, Run
+from dq.settings import Settings
+
+
+def read_run(target: Path, settings: Settings) -> Run:
+    files.refuse_oversized(target)
+    results = files.load(target, files.RUN_RESULTS)
+    command = invocation.testing_command(results)
+    manifest = files.load(target, files.MANIFEST)
+    sources = files.load(target, files.SOURCES) if (target / files.SOURCES.file).exists() else None
+    notices = invocation.pair_notices(manifest, results)
+
+    project = _Project(manifest, settings)
+    tests = project.test_checks(results)
+    freshness = project.freshness_checks(sources)
+    at = invocation.generated_at(results)
+    if sources and freshness:
+        notices.append(invocation.freshness_notice(invocation.generated_at(sources), at))
+    return Run(
+        project=project.name,
+        assets=dict(sorted(project.assets.items())),
+        checks=tests + freshness,
+        graph=nodes.read_graph(manifest, project.nodes),
+        command=command,
+        invocation_id=results.metadata.invocation_id,
+        at=at,
+        dbt_version=results.metadata.dbt_version,
+        adapter=manifest.metadata.adapter_type,
+        notices=tuple(notices),
+    )
+
+
+class _Project:
+    def __init__(self, manifest: Manifest, settings: Settings) -> None:
+        self.manifest = manifest
+        self.name = nodes.root_project(manifest)
+        self.own_tests: dict[str, Dimension | None] = {
+            f"{package}.{test}": dimension
+            for test, dimension in settings.test_dimensions.items()
+            for package in (self.name, "dbt")
+        } | settings.test_dimensions
+        self.group_owners = {
+            group.name: nodes.owner_names(group.owner) for group in (manifest.groups or {}).values()
+        }
+        # All that could be an asset. Another package's node becomes one when a check on it is found.
+        self.nodes: dict[str, Node] = {}
+        self.left_out: set[str] = set()
+        for part in (manifest.nodes, manifest.sources or {}):
+            for key, node in part.items():
+                if node.resource_type not in nodes.ASSET_KINDS:
+                    continue
+                if node.config.enabled is False or node.package_name == nodes.OUR_PACKAGE != self.name:
+                    self.left_out.add(key)
+                else:
+                    self.nodes[key] = node
+        self.assets: dict[str, Asset] = {}
+        for key, node in self.nodes.items():
+            if node.package_name == self.name:
+                self._add_asset(key)
+
+    def _owners(self, group: str | None) -> tuple[str, ...]:
+        return (self.group_owners.get(group) or (group,)) if group else ()
+
+    def _add_asset(self, key: str) -> Asset:
+        node = self.nodes[key]
+        meta = node.all_meta()
+        group = node.group or node.config.group
+        label = f"{node.source_name}.{node.name}" if node.source_name else node.name
+        try:
+            not_applicable = classify.not_applicable(meta)
+        except DqError as error:
+            raise DqError(
+                f"{node.resource_type} {label} ({_yaml_file(node) or node.file()}): {error}"
+            ) from None
+        asset = self.assets[key] = Asset(
+            id=key,
+            name=node.name,
+            label=label if node.version is None else f"{label}.v{node.version}",
+            kind=node.resource_type,
+            fqn=node.fqn,
+            file=node.file(),
+            yaml_file=_yaml_file(node),
+            owners=nodes.owner_names(meta.get("owner") or meta.get("owners")) or self._owners(group),
+            group=group,
+            tags=tuple(dict.fromkeys(node.all_tags())),
+            columns=tuple(map(nodes.unquoted, node.columns or ())),
+            not_applicable=not_applicable,
+        )
+        return asset
+
+    def test_checks(self, results: RunResults) -> list[Check]:
+        at = invocation.generated_at(results)
+        by_id = {result.unique_id: result for result in results.results}
+        checks = []
+        for key, node in self.manifest.nodes.items():
+            if node.resource_type != "test" or node.config.enabled is False:
+                continue
+            if node.attached_node in self.left_out:
+                continue
+            result = by_id.get(key)
+            outcome = outcomes.of_test(result, node.config, at) if result else outcomes.NOT_RUN
+            try:
+                checks.append(self._test_check(key, node, outcome))
+            except DqError as error:
+                raise DqError(f"test {node.name} ({node.file()}): {error}") from None
+        return checks
+
+    def _test_check(self, key: str, node: Node, outcome: Outcome) -> Check:
+        subject = nodes.subject_of_test(node, self.nodes)
+        asset = (self.assets.get(subject) or self._add_asset(subject)) if subject else None
+        test = nodes.type_of_test(node, self.manifest)
+        arguments = (node.test_metadata and node.test_metadata.kwargs) or {}
+        meta = node.all_meta()
+        owners = nodes.owner_names(meta["owner"]) if "owner" in meta else ()
+        tags = asset.tags if asset else ()
+        if node.tags or node.config.tags:
+            tags = tuple(dict.fromkeys([*node.all_tags(), *tags]))
+        return Check(
+            id=key,
+            name=node.name,
+            test=test,
+            asset=subject,
+            dimension=classify.dimension_of(test, meta, arguments, self.own_tests),
+            severity=classify.severity_of(meta),
+            outcome=outcome,
+            scored=classify.is_scored(meta),
+            columns=nodes.columns_of_test(node),
+            owners=owners or (asset and asset.owners) or self._owners(node.group or node.config.group),
+            tags=tags,
+            file=node.file(),
+            reads=() if asset else tuple(node.depends_on.nodes or ()),
+            arguments=arguments,
+            description=node.description or "",
+        )
+
+    def freshness_checks(self, sources: Sources | None) -> list[Check]:
+        at = invocation.generated_at(sources) if sources else None
+        by_id = {result.unique_id: result for result in sources.results} if sources else {}
+        missing = "no result in sources.json" if sources else "there is no sources.json"
+        checks = []
+        for key, node in (self.manifest.sources or {}).items():
+            limits = outcomes.freshness_limits(node.freshness)
+            result = by_id.get(key)
+            if key not in self.nodes or not (
+                limits or (result and outcomes.freshness_limits(result.criteria))
+            ):
+                continue
+            if result:
+                outcome = outcomes.of_freshness(result, at)
+            else:
+                reason = f"{missing}; run `dbt source freshness`"
+                outcome = Outcome("not_evaluated", reason, unit="hours", limits=limits)
+            asset = self.assets.get(key) or self._add_asset(key)
+            meta = node.all_meta()
+            try:
+                severity, scored = classify.severity_of(meta), classify.is_scored(meta)
+            except DqError as error:
+                raise DqError(f"source {asset.label} ({asset.file}): {error}") from None
+            checks.append(
+                Check(
+                    id=key,
+                    name=f"source_freshness_{node.source_name}_{node.name}",
+                    test=SOURCE_FRESHNESS,
+                    asset=key,
+                    dimension="timeliness",
+                    severity=severity,
+                    outcome=outcome,
+                    scored=scored,
+                    owners=asset.owners,
+                    tags=asset.tags,
+                    file=asset.file,
+                )
+            )
+        return checks
+
+
+def _yaml_file(node: Node) -> str | None:
+    if node.resource_type == "source":
+        return node.file()
+    return node.patch_path.rpartition("://")[2].replace("\\", "/") if node.patch_path else None

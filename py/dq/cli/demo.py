@@ -1,0 +1,28 @@
+from pathlib import Path
+
+import click
+
+from dq.cli.score import score
+
+
+@click.command()
+@click.option(
+    "--dir",
+    "folder",
+    type=click.Path(path_type=Path, file_okay=False),
+    default="dq-demo",
+    show_default=True,
+    help="Where to put the demo project.",
+)
+@click.pass_context
+def demo(ctx: click.Context, folder: Path) -> None:
+    """Build a small shop warehouse on DuckDB, test it and score it."""
+    import shlex
+
+    from dq.demo.build import build_demo
+
+    build_demo(folder, lambda step: click.echo(step, err=True))
+    click.echo(err=True)
+    ctx.invoke(score, project_dir=folder)
+    click.echo(f"\nNext: dq score --project-dir {shlex.quote(str(folder))} --show issues", err=True)
+    click.echo(f"The planted faults are listed in {folder / 'README.md'}", err=True)

@@ -1,0 +1,32 @@
+from pathlib import Path
+
+import click
+
+from dq.cli import options
+
+
+@click.command()
+@options.project_dir
+@click.option("--git", metavar="URL", help="Have dbt fetch the package from this repository, with no copy.")
+@click.option("--revision", metavar="REF", help="The tag or commit to fetch with --git.")
+@click.option("--upgrade", is_flag=True, help="Replace the copy in vendor/dq with this version's.")
+def init(project_dir: Path | None, git: str | None, revision: str | None, upgrade: bool) -> None:
+    """Add dq's checks to a dbt project.
+
+    Copies the dbt package to vendor/dq, so that it works wherever the project is checked out, and
+    adds it to packages.yml. `dq score` works without it.
+    """
+    from dq.init.install import add_package
+    from dq.project import require_project
+
+    if bool(git) != bool(revision):
+        raise click.UsageError(
+            "Give --git and --revision together, so that every checkout gets the same checks."
+        )
+    if git and upgrade:
+        raise click.UsageError(
+            "--upgrade is for the copy in vendor/dq. With git, change the revision in packages.yml."
+        )
+    source = {"git": git, "revision": revision} if git and revision else None
+    for step in add_package(require_project(project_dir), source, upgrade):
+        click.echo(step)

@@ -1,0 +1,82 @@
+"""Options that several commands share, under dbt's names."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from dq.errors import DqError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_LISTS = ("--select", "-s", "--exclude")
+
+
+class TakesSelectors(click.Command):
+    """Reads `--select a b` as dbt does."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spelled_out: list[str] = []
+        option = None
+        for arg in args:
+            if arg.startswith("-"):
+                option = name if (name := arg.partition("=")[0]) in _LISTS else None
+            elif option and spelled_out[-1] != option:
+                spelled_out.append(option)
+            spelled_out.append(arg)
+        return super().parse_args(ctx, spelled_out)
+
+
+def _dbt_path(name: str, text: str) -> Callable[[F], F]:
+    variable = name.upper().replace("-", "_")
+    return click.option(
+        f"--{name}",
+        type=click.Path(path_type=Path),
+        envvar=[f"DBT_ENGINE_{variable}", f"DBT_{variable}"],
+        help=f"{text} Also DBT_{variable}.",
+    )
+
+
+def project_dir(command: F) -> F:
+    return _dbt_path("project-dir", "The dbt project; by default the one you are in.")(command)
+
+
+def target_path(command: F) -> F:
+    return _dbt_path("target-path", "The folder with dbt's artifacts; by default the project's.")(command)
+
+
+def selectors(command: F) -> F:
+    select = click.option(
+        "--select",
+        "-s",
+        multiple=True,
+        metavar="SELECTOR...",
+        help="Only these: a name, tag:NAME or path:FOLDER.",
+    )
+    exclude = click.option("--exclude", multiple=True, metavar="SELECTOR...", help="Leave these out.")
+    return select(exclude(command))
+
+
+def output(command: F) -> F:
+    kind = click.Path(path_type=Path, dir_okay=False, allow_dash=True)
+    return click.option("--output", "-o", type=kind, help="Write to this file, not to stdout.")(command)
+
+
+def is_stdout(path: Path | None) -> bool:
+    return path is None or str(path) == "-"
+
+
+def emit(content: str | bytes, path: Path | None) -> None:
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    if path is None or is_stdout(path):
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+        return
+
+    from dq.atomic import write_whole
+
+    if path.name in ("manifest.json", "run_results.json", "sources.json"):
+        raise DqError(f"--output {path} would replace one of dbt's artifacts. Choose another name.")
+    write_whole(path, data)

@@ -1,0 +1,67 @@
+import gc
+import sys
+from pathlib import Path
+
+import click
+
+from dq.cli import options
+
+
+def _choice(*values: str) -> "click.Choice[str]":
+    return click.Choice(values, case_sensitive=False)
+
+
+@click.command(cls=options.TakesSelectors)
+@options.project_dir
+@options.target_path
+@options.selectors
+@click.option(
+    "--show",
+    type=_choice("issues", "gaps", "coverage", "unchecked", "checks"),
+    help="One full list in place of the overview.",
+)
+@click.option("--by", type=_choice("asset", "dimension", "column", "owner", "tag"), help="A score for each.")
+@click.option("--format", "format_", type=_choice("text", "json", "csv"), default="text", show_default=True)
+@options.output
+def score(
+    project_dir: Path | None = None,
+    target_path: Path | None = None,
+    select: tuple[str, ...] = (),
+    exclude: tuple[str, ...] = (),
+    show: str | None = None,
+    by: str | None = None,
+    format_: str = "text",
+    output: Path | None = None,
+) -> None:
+    """Score the last `dbt test` or `dbt build`.
+
+    Reads dbt's artifacts only: it needs neither dbt nor credentials, and exits 0 whatever the score.
+    """
+    from dq.artifacts import read_run
+    from dq.project import locate
+    from dq.score.scorecard import build_scorecard
+    from dq.settings import load_settings
+
+    if show and by:
+        raise click.UsageError("Give --show or --by, not both.")
+    # Everything made here is kept until the end, so collecting would only cost time.
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
+
+    project, target = locate(project_dir, target_path)
+    settings = load_settings(project)
+    card = build_scorecard(read_run(target, settings), settings.weights, select, exclude)
+    if format_ == "json":
+        from dq.output.as_json import to_json
+
+        options.emit(to_json(card, by), output)
+    elif format_ == "csv":
+        from dq.output.as_csv import to_csv
+
+        for notice in card.notices:
+            click.echo(notice, err=True)
+        options.emit(to_csv(card, show, by), output)
+    else:
+        from dq.output.terminal import to_text
+
+        options.emit(to_text(card, show, by, options.is_stdout(output) and sys.stdout.isatty()), output)

@@ -1,0 +1,1 @@
+"""The demo: a generated shop warehouse with planted faults."""

@@ -1,0 +1,35 @@
+"""Lays out the demo project and runs dbt on it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from dq.atomic import write_whole
+from dq.dbt_process import require_adapter, run_isolated
+from dq.errors import DqError
+from dq.init.install import add_package
+
+_TEMPLATE = Path(__file__).parent / "project"
+_MARK = ".dq-demo"
+
+
+def build_demo(folder: Path, report: Callable[[str], None]) -> None:
+    require_adapter("duckdb")
+    if folder.exists() and any(folder.iterdir()) and not (folder / _MARK).exists():
+        raise DqError(f"{folder} is not empty and is not a dq demo. Give another folder with --dir.")
+    write_whole(folder / _MARK, b"")
+    # Files that are there stay, so that one can edit a check and run the demo again.
+    for path in _TEMPLATE.rglob("*"):
+        copy = folder / path.relative_to(_TEMPLATE)
+        if path.is_file() and not copy.exists():
+            write_whole(copy, path.read_bytes())
+    add_package(folder, None, upgrade=True)
+
+    report(f"[1/4] Generating the shop's data in {folder}")
+    run_isolated(folder, ["deps"])
+    run_isolated(folder, ["run-operation", "load_shop"])
+    report("[2/4] dbt run")
+    run_isolated(folder, ["run"])
+    report("[3/4] dbt source freshness")
+    run_isolated(folder, ["source", "freshness"], tests_may_fail=True)
+    report("[4/4] dbt test")
+    run_isolated(folder, ["test"], tests_may_fail=True)

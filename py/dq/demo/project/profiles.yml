@@ -1,0 +1,7 @@
+shop:
+  target: demo
+  outputs:
+    demo:
+      type: duckdb
+      path: shop.duckdb
+      threads: 4

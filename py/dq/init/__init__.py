@@ -1,0 +1,1 @@
+"""Adding the dbt package to a project."""

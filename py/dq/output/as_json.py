@@ -1,0 +1,128 @@
+"""The scorecard as JSON. docs/formats.md describes it."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from dq.records import Check, Limit
+from dq.score.lineage import Reach
+from dq.score.problems import problem
+from dq.score.scorecard import AssetScore, Issue, Scorecard
+from dq.score.slices import slices
+
+FORMAT = 1
+
+
+class _CheckRow(msgspec.Struct, gc=False):
+    id: str
+    name: str
+    test: str | None
+    asset: str | None
+    column: str | None
+    dimension: str | None
+    severity: str
+    scored: bool
+    result: str
+    reason: str | None
+    rows_scanned: int | None
+    failed_rows: int | None
+    metric: float | None
+    unit: str | None
+    thresholds: tuple[Limit, ...]
+    measured_at: datetime | None
+    owners: tuple[str, ...]
+    tags: tuple[str, ...]
+    file: str
+    problem: str | None
+    reach: Reach | None
+
+
+def _check(check: Check, issue: Issue | None) -> _CheckRow:
+    outcome = check.outcome
+    return _CheckRow(
+        check.id,
+        check.name,
+        check.test,
+        check.asset,
+        ", ".join(check.columns) or None,
+        check.dimension,
+        check.severity,
+        check.scored,
+        outcome.result,
+        outcome.reason,
+        outcome.rows_scanned,
+        outcome.failed_rows,
+        outcome.metric,
+        outcome.unit,
+        outcome.limits,
+        outcome.measured_at,
+        check.owners,
+        check.tags,
+        check.file,
+        problem(check) if issue else None,
+        issue.reach if issue else None,
+    )
+
+
+def _asset(scored: AssetScore) -> dict[str, Any]:
+    asset = scored.asset
+    return {
+        "id": asset.id,
+        "name": asset.name,
+        "label": asset.label,
+        "kind": asset.kind,
+        **msgspec.structs.asdict(scored.tally),
+        "gaps": sorted(gap.dimension for gap in scored.gaps),
+        "not_applicable": sorted(asset.not_applicable),
+        "owners": asset.owners,
+        "group": asset.group,
+        "tags": asset.tags,
+        "file": asset.file,
+        "reach": scored.reach,
+    }
+
+
+def to_json(card: Scorecard, by: str | None = None) -> bytes:
+    run = card.run
+    issues = {issue.check.id: issue for issue in card.issues}
+    document: dict[str, Any] = {
+        "format": FORMAT,
+        "project": {
+            "name": run.project,
+            **msgspec.structs.asdict(card.total),
+            "score": card.total.score or 0,
+            "coverage_percent": card.coverage_percent,
+        },
+        "run": {
+            "invocation_id": run.invocation_id,
+            "at": run.at,
+            "command": run.command,
+            "dbt_version": run.dbt_version,
+            "adapter": run.adapter,
+        },
+        "selection": card.selection or None,
+        "notices": card.notices,
+        "weights": card.weights,
+        "dimensions": {
+            dimension: {
+                **msgspec.structs.asdict(each.tally),
+                "assets_covered": each.assets_covered,
+                "assets_applicable": each.assets_applicable,
+            }
+            for dimension, each in card.dimensions.items()
+        },
+        "unclassified": card.unclassified,
+        "assets": [_asset(each) for each in card.assets],
+        "checks": [_check(check, issues.get(check.id)) for check in card.checks],
+        "issues": list(issues),
+        "gaps": [gap for each in card.exposed for gap in each.gaps],
+        "unchecked_assets": [each.asset.id for each in card.exposed if each.unchecked],
+    }
+    if by:
+        document["by"] = by
+        document["groups"] = [
+            {"key": each.key, "asset": each.asset, "label": each.label, **msgspec.structs.asdict(each.tally)}
+            for each in slices(card, by)
+        ]
+    return msgspec.json.format(msgspec.json.encode(document), indent=1) + b"\n"

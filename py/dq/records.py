@@ -1,0 +1,108 @@
+"""Plain records: what the reader makes of dbt's artifacts, and all that scoring and outputs see."""
+
+from datetime import datetime
+from typing import Any, Literal, get_args
+
+from msgspec import Struct
+
+Dimension = Literal[
+    "accuracy", "completeness", "consistency", "integrity", "timeliness", "uniqueness", "validity"
+]
+Severity = Literal["critical", "high", "medium", "low"]
+Result = Literal["passed", "warning", "failed", "error", "no_data", "not_evaluated"]
+
+DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+RESULTS: tuple[Result, ...] = get_args(Result)
+VERDICTS: tuple[Result, ...] = ("passed", "warning", "failed")
+UNDECIDED: tuple[Result, ...] = ("error", "no_data", "not_evaluated")
+
+SOURCE_FRESHNESS = "dbt.source_freshness"
+
+
+class Limit(Struct, frozen=True, gc=False):
+    """A check gets `result` when its metric is strictly on that side of `value`."""
+
+    result: Literal["warning", "failed"]
+    side: Literal["above", "below"]
+    value: float
+    unit: str
+
+
+class Outcome(Struct, frozen=True, gc=False):
+    """What one run found for one check. What is unknown is None."""
+
+    result: Result
+    reason: str | None = None
+    rows_scanned: int | None = None
+    failed_rows: int | None = None
+    metric: float | None = None
+    # "rows", "percent" or "hours"; "failures" for dbt's own count, which is not always one of rows.
+    unit: str | None = None
+    limits: tuple[Limit, ...] = ()
+    # The warn_if or error_if that decided, where it is not dbt's default.
+    condition: str | None = None
+    # dbt stopped counting at the test's `limit`.
+    capped: bool = False
+    measured_at: datetime | None = None
+
+
+class Asset(Struct, frozen=True, gc=False):
+    id: str
+    name: str
+    # The name, with its source or version.
+    label: str
+    kind: str = "model"
+    fqn: tuple[str, ...] = ()
+    file: str = ""
+    yaml_file: str | None = None
+    owners: tuple[str, ...] = ()
+    group: str | None = None
+    tags: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    not_applicable: frozenset[Dimension] = frozenset()
+
+
+class Check(Struct, frozen=True, gc=False):
+    id: str
+    name: str
+    # "package.test", by the macro that runs; None for a singular test.
+    test: str | None
+    asset: str | None
+    dimension: Dimension | None
+    severity: Severity
+    outcome: Outcome
+    scored: bool = True
+    columns: tuple[str, ...] = ()
+    owners: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    file: str = ""
+    # What a check without an asset reads.
+    reads: tuple[str, ...] = ()
+    arguments: dict[str, Any] = {}
+    description: str = ""
+
+
+class Graph(Struct, frozen=True):
+    """What depends on what. Tests are not in it."""
+
+    parents: dict[str, list[str]] = {}
+    models: frozenset[str] = frozenset()
+    # Names by id.
+    exposures: dict[str, str] = {}
+
+
+class Run(Struct, frozen=True):
+    """A dbt project and what one invocation found in it."""
+
+    project: str
+    assets: dict[str, Asset]
+    checks: list[Check]
+    graph: Graph = Graph()
+    command: str | None = None
+    invocation_id: str | None = None
+    at: datetime | None = None
+    dbt_version: str | None = None
+    adapter: str | None = None
+    # What a reader must know to trust the scores.
+    notices: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""From a Run to scores, coverage and issues. Nothing here reads or writes a file."""

@@ -1,0 +1,132 @@
+"""What a check is called and what it found, in plain words."""
+
+import re
+from typing import Any
+
+from dq import words
+from dq.catalogue import KNOWN_TESTS
+from dq.records import Check, Limit, Outcome
+
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_QUOTED = re.compile(r"""['"]([^'"]*)['"]""")
+
+
+def label(check: Check) -> str:
+    """The name that the user gave, or the test's type: dbt's own names spell out every argument."""
+    if check.test is None:
+        return words.shorten(check.name, 60)
+    package, _, test = check.test.partition(".")
+    generated = (f"{test}_", f"source_{test}_", f"{package}_{test}_", f"{package}_source_{test}_")
+    if not check.name.startswith(generated):
+        return words.shorten(check.name, 60)
+    return words.shorten(check.test if package == "dq" else test, 60)
+
+
+def problem(check: Check) -> str:
+    """What is wrong with a check that warned or failed, and the threshold that it passed."""
+    return f"{_finding(check)}; {_threshold(check.outcome)}"
+
+
+def measurement(outcome: Outcome) -> str | None:
+    """What was measured, whatever the verdict."""
+    if outcome.failed_rows is not None:
+        return _rows(outcome) if outcome.rows_scanned != 0 else None
+    if outcome.metric is None:
+        return None
+    if outcome.unit == "hours":
+        return f"{words.number(outcome.metric, [limit.value for limit in outcome.limits])} hours old"
+    return words.count(outcome.metric, "row" if outcome.unit == "rows" else "failure")
+
+
+def _rows(outcome: Outcome) -> str:
+    bad, judged = outcome.failed_rows or 0, outcome.rows_scanned
+    if not judged:
+        return words.count(bad, "row")
+    shares = [limit.value for limit in outcome.limits if limit.unit == "percent"]
+    return f"{bad:,} of {words.count(judged, 'row')} ({words.percent(100 * bad / judged, shares)})"
+
+
+def _finding(check: Check) -> str:
+    outcome = check.outcome
+    known = KNOWN_TESTS.get(check.test or "")
+    measured = measurement(outcome)
+    if outcome.unit == "hours" and measured:
+        return f"the newest row is {measured}"
+    if outcome.unit == "hours" and outcome.rows_scanned is None and check.asset == check.id:
+        return "no row has a load time"
+    if outcome.unit == "rows" and outcome.failed_rows is None and measured:
+        return f"the table has {measured}"
+
+    def counted(noun: str) -> str:
+        if outcome.failed_rows is not None:
+            return _rows(outcome)
+        if outcome.metric is None:
+            return noun + "s"
+        return ("at least " if outcome.capped else "") + words.count(outcome.metric, noun)
+
+    if known:
+        fills = {
+            "n": counted("row"),
+            "values": counted("distinct value"),
+            "parent": _parent(check.arguments),
+            "bounds": _bounds(check.arguments),
+            "expression": _expression(check.arguments),
+        }
+        fault = _PLACEHOLDER.sub(lambda match: fills[match[1]], known.fault)
+        if "{n}" in known.fault or "{values}" in known.fault:
+            return fault
+    else:
+        fault = words.shorten(" ".join(check.description.split()).rstrip("."), 120) or "the test found faults"
+        fault = f'not so: "{fault}"' if check.description.strip() else fault
+    return f"{fault} ({counted('failure')})" if measured else fault
+
+
+def _parent(arguments: dict[str, Any]) -> str:
+    names = _QUOTED.findall(str(arguments.get("to")).partition("=")[0])
+    return " in " + words.shorten(".".join(names), 60) if names else ""
+
+
+def _bounds(arguments: dict[str, Any]) -> str:
+    low, high = (arguments.get(end, arguments.get(end + "_value")) for end in ("min", "max"))
+    if low is None and high is None:
+        return "out of range"
+    if arguments.get("inclusive") is False or arguments.get("strictly") is True:
+        sides = [f"{side} {end}" for side, end in (("above", low), ("below", high)) if end is not None]
+        return words.shorten("not " + " and ".join(sides), 70)
+    text = f"below {low}" if high is None else f"above {high}" if low is None else f"outside {low} to {high}"
+    return words.shorten(text, 70)
+
+
+def _expression(arguments: dict[str, Any]) -> str:
+    expression = " ".join(str(arguments.get("expression") or "").split())
+    return ": " + words.shorten(expression, 80) if expression else ""
+
+
+def _threshold(outcome: Outcome) -> str:
+    if outcome.condition:
+        return (
+            f"{'fails' if outcome.result == 'failed' else 'warns'} if {words.shorten(outcome.condition, 40)}"
+        )
+    breached = [limit for limit in outcome.limits if _is_breached(limit, outcome)]
+    limits = breached[:1] or [limit for limit in outcome.limits if limit.result == outcome.result]
+    limits = limits or list(outcome.limits)
+    if not limits or (limits[0].value == 0 and limits[0].unit != "hours" and limits[0].result == "failed"):
+        return "none allowed"
+    return " or ".join(map(describe_limit, limits))
+
+
+def _is_breached(limit: Limit, outcome: Outcome) -> bool:
+    value = outcome.metric
+    if outcome.failed_rows is not None and outcome.rows_scanned:
+        value = outcome.failed_rows * (100 / outcome.rows_scanned if limit.unit == "percent" else 1)
+    return value is not None and (value > limit.value if limit.side == "above" else value < limit.value)
+
+
+def describe_limit(limit: Limit) -> str:
+    if limit.unit == "percent":
+        amount = words.percent(limit.value, [limit.value])
+    elif limit.unit == "hours":
+        amount = words.count(round(limit.value, 4), "hour")
+    else:
+        amount = words.count(limit.value, "row")
+    return f"{'fails' if limit.result == 'failed' else 'warns'} {limit.side} {amount}"

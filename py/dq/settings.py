@@ -1,0 +1,68 @@
+"""dq.yml."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, field
+
+from dq.errors import DqError, nearest
+from dq.records import Dimension, Severity
+from dq.vocabulary import read_dimension, read_severity
+
+DEFAULT_WEIGHTS: dict[Severity, int] = {"critical": 5, "high": 3, "medium": 2, "low": 1}
+
+
+class Settings(Struct, frozen=True):
+    # By "package.test", or by the bare name of the project's own test.
+    test_dimensions: dict[str, Dimension | None] = {}
+    weights: dict[Severity, int] = field(default_factory=DEFAULT_WEIGHTS.copy)
+
+
+def load_settings(project_dir: Path) -> Settings:
+    paths = [path for name in ("dq.yml", "dq.yaml") if (path := project_dir / name).exists()]
+    if not paths:
+        return Settings()
+    if len(paths) > 1:
+        raise DqError(f"{project_dir} has both dq.yml and dq.yaml. Keep one.")
+
+    from dq.yaml_files import read_mapping
+
+    data = read_mapping(paths[0], unique_keys=True)
+    try:
+        return _read(data)
+    except DqError as error:
+        raise DqError(f"{paths[0]}: {error}") from None
+
+
+def _read(data: dict[Any, Any]) -> Settings:
+    keys = Settings.__struct_fields__
+    for key in data:
+        if key not in keys:
+            guess = nearest(str(key).lower(), keys, cutoff=0.5)
+            hint = f" Did you mean '{guess}'?" if guess else ""
+            raise DqError(f"unknown key '{key}'.{hint} The keys are {', '.join(keys)}.")
+    return Settings(
+        test_dimensions={
+            str(test).strip(): None if word is None else read_dimension(word, f"test_dimensions.{test}")
+            for test, word in _section(data, "test_dimensions", "my_test: validity").items()
+        },
+        weights=DEFAULT_WEIGHTS
+        | {
+            read_severity(severity, "a key of weights"): _weight(severity, weight)
+            for severity, weight in _section(data, "weights", "critical: 10").items()
+        },
+    )
+
+
+def _section(data: dict[Any, Any], key: str, example: str) -> dict[Any, str | float | None]:
+    section = {} if data.get(key) is None else data[key]
+    if not isinstance(section, dict) or any(isinstance(value, list | dict) for value in section.values()):
+        raise DqError(f"{key} must hold lines of one name and one value, such as `{example}`.")
+    return section
+
+
+def _weight(severity: str, weight: object) -> int:
+    text = str(weight).strip().removesuffix(".0")
+    if not (text.isdecimal() and len(text) <= 4 and 1 <= int(text) <= 1000):
+        raise DqError(f"weights.{severity} is {weight!r}. Give a whole number from 1 to 1000.")
+    return int(text)

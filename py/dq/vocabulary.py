@@ -1,0 +1,58 @@
+"""Reading the dimensions, severities and flags that users write in `meta` and dq.yml."""
+
+from dq.errors import DqError, nearest
+from dq.records import DIMENSIONS, SEVERITIES, Dimension, Severity
+from dq.words import shorten
+
+_DIMENSION_BY_WORD: dict[str, Dimension] = {
+    **{dimension: dimension for dimension in DIMENSIONS},
+    "freshness": "timeliness",
+    "volume": "completeness",
+    "schema": "consistency",
+    "homogeneity": "consistency",
+    "conformity": "validity",
+}
+_SEVERITY_BY_WORD: dict[str, Severity] = {severity: severity for severity in SEVERITIES}
+_FLAG_BY_WORD = {"true": True, "yes": True, "false": False, "no": False}
+
+
+def _word(value: object) -> str:
+    return str(value).strip().lower()
+
+
+def _quoted(value: object) -> str:
+    return shorten(repr(value), 80)
+
+
+def known_dimension(value: object) -> Dimension | None:
+    return _DIMENSION_BY_WORD.get(_word(value))
+
+
+def read_dimension(value: object, key: str) -> Dimension:
+    if dimension := known_dimension(value):
+        return dimension
+    guess = _DIMENSION_BY_WORD[nearest(_word(value)[:80], _DIMENSION_BY_WORD) or "validity"]
+    raise DqError(
+        f"{key} is {_quoted(value)}, which is not a dimension. Did you mean '{guess}'? "
+        f"Use one of {', '.join(DIMENSIONS)}."
+    )
+
+
+def read_severity(value: object, key: str) -> Severity:
+    word = _word(value)
+    if severity := _SEVERITY_BY_WORD.get(word):
+        return severity
+    if word in ("warn", "error"):
+        hint = "dbt's own severity goes in config, outside meta."
+    else:
+        hint = f"Did you mean '{nearest(word[:80], SEVERITIES)}'?"
+    raise DqError(
+        f"{key} is {_quoted(value)}, which is not a severity. {hint} Use one of {', '.join(SEVERITIES)}."
+    )
+
+
+def read_flag(value: object, key: str) -> bool:
+    flag = _FLAG_BY_WORD.get(_word(value))
+    if flag is None:
+        raise DqError(f"{key} is {_quoted(value)}. Use true or false.")
+    return flag

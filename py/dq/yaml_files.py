@@ -1,0 +1,55 @@
+"""Reading the YAML files that users write."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from dq.errors import DqError
+
+MAX_BYTES = 1_000_000
+
+
+def read_small_file(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise DqError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(content) > MAX_BYTES:
+        raise DqError(f"{path} is over 1 MB, the limit for a settings file. Check that it is the right file.")
+    return content
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, of which PyYAML would silently keep the last."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(
+                        problem=f"the key '{key.value}' is given twice", problem_mark=key.start_mark
+                    )
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def parse_mapping(content: bytes | str, path: Path, *, unique_keys: bool = False) -> dict[Any, Any]:
+    try:
+        data = yaml.load(content, _Loader if unique_keys else yaml.SafeLoader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise DqError(f"{path}{line}: not valid YAML: {error.problem}. Correct that line.") from error
+    except yaml.YAMLError as error:
+        raise DqError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except (ValueError, RecursionError) as error:
+        raise DqError(f"{path} is not valid YAML: {error}. Correct it.") from error
+    if data is not None and not isinstance(data, dict):
+        raise DqError(f"{path} must hold `key: value` lines at its top level. Correct it, or remove it.")
+    return data or {}
+
+
+def read_mapping(path: Path, *, unique_keys: bool = False) -> dict[Any, Any]:
+    return parse_mapping(read_small_file(path), path, unique_keys=unique_keys)
