@@ -1,0 +1,69 @@
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from pytest import approx
+
+from harness.case import Case, column, error
+
+NOW = datetime.now(UTC)
+HOUR_AGO = NOW - timedelta(hours=1)
+NAIVE = column("timestamp", HOUR_AGO.replace(tzinfo=None), "2020-01-01", None)
+# A zone in which it is now between 21:00 and 22:00. Etc/GMT names have the opposite sign.
+EVENING = ZoneInfo(f"Etc/GMT{-((21 - NOW.hour + 12) % 24 - 12):+d}")
+TONIGHT = NOW.astimezone(EVENING)
+
+
+def hours(age):
+    """The clock runs on while the suite does, but a wrong zone is off by more."""
+    return approx(age + 0.4, abs=0.41)
+
+
+CASES = [
+    Case("empty table", column("timestamp"), {"failure": 1}, ("no_data", 0, None)),
+    Case("only nulls", column("timestamp", None), {"failure": 1}, ("no_data", 0, None)),
+    Case("naive utc", NAIVE, {"failure": 2}, ("passed", 2, None), metric=hours(1)),
+    Case("with a zone", column("timestamptz", HOUR_AGO), {"failure": 2}, ("passed", 1, None), metric=hours(1)),
+    Case(
+        "timezone leaves zoned values alone",
+        column("timestamptz", HOUR_AGO),
+        {"failure": 2, "timezone": "Asia/Tokyo"},
+        ("passed", 1, None),
+        metric=hours(1),
+    ),
+    Case(
+        "naive local time",
+        column("timestamp", HOUR_AGO.astimezone(ZoneInfo("Asia/Kolkata")).replace(tzinfo=None)),
+        {"warning": 0.5, "failure": 2, "timezone": "asia/kolkata"},
+        ("warning", 1, None),
+        metric=hours(1),
+    ),
+    Case("too old", NAIVE, {"failure": 0.5}, ("failed", 2, None)),
+    Case("where", NAIVE, {"failure": 24}, ("failed", 1, None), config={"where": "x < '2021-01-01'"}),
+    Case(
+        "yesterday at nine in the evening",
+        column("date", TONIGHT.date() - timedelta(days=1)),
+        {"failure": 24, "timezone": EVENING.key},
+        ("passed", 1, None),
+        metric=hours(21 + TONIGHT.minute / 60),
+    ),
+    Case(
+        "today",
+        column("date", TONIGHT.date()),
+        {"failure": 0, "timezone": EVENING.key},
+        ("passed", 1, None),
+        metric=0,
+    ),
+    Case(
+        "minus infinity",
+        column("timestamp", "-infinity"),
+        {"failure": 24},
+        ("failed", 1, None),
+        engines=("duckdb", "postgres"),
+    ),
+    Case("no threshold", NAIVE, {}, ("not_evaluated", 2, None), metric=hours(1)),
+    Case("a share", NAIVE, {"failure": "5%"}, error("dq.freshness", "`failure`", "hours")),
+    Case("warning above failure", NAIVE, {"warning": 3, "failure": 2}, error("`warning`", "`failure`")),
+    Case("an offset as zone", NAIVE, {"failure": 2, "timezone": "+02:00"}, error("`timezone`", "Europe/")),
+    Case("text column", column("text", "2024"), {"failure": 2}, error("a date or a timestamp"), ephemeral=False),
+    Case("no such column", NAIVE, {"failure": 2}, error("emial"), on="emial"),
+]

@@ -1,0 +1,41 @@
+from harness.case import Case, Table, column, error, without_data
+
+PARENT = {"to": column("integer", 1, 2, 2, None, name="id"), "field": "id"}
+CHILD = column("integer", 1, 2, 2, 9, 9, None)
+PAIRS = Table({"a": "integer", "b": "text"}, [(1, "x"), (1, "y"), (2, "x"), (3, None)])
+PAIR_PARENT = Table({"p": "integer", "q": "text"}, [(1, "x"), (2, "y"), (1, "x")])
+
+CASES = [
+    *without_data("integer", 1, PARENT),
+    Case("all have a parent", column("integer", 1, 2), PARENT, ("passed", 2, 0)),
+    Case("null and repeated parent keys", CHILD, PARENT, ("failed", 5, 2), bad=[9, 9]),
+    Case("warns", CHILD, PARENT | {"warning": "10%"}, ("warning", 5, 2), metric=40),
+    Case("where", CHILD, PARENT, ("failed", 4, 2), config={"where": "x > 1"}),
+    Case("empty parent", CHILD, {"to": column("integer"), "field": "x"}, ("failed", 5, 5)),
+    Case("to itself", CHILD, {"to": CHILD, "field": "x"}, ("passed", 5, 0)),
+    Case("text against numbers", column("text", "1", "oops"), PARENT, ("failed", 2, 1), ephemeral=False),
+    Case(
+        "awkward parent column",
+        CHILD,
+        {"to": column("integer", 1, name="Parent Id"), "field": "Parent Id"},
+        ("failed", 5, 4),
+    ),
+    Case(
+        "composite key",
+        PAIRS,
+        {"to": PAIR_PARENT, "columns": ["a", "b"], "fields": ["p", "q"]},
+        ("failed", 3, 2),
+        on=None,
+        bad=[1, 2],
+    ),
+    Case(
+        "keys of two lengths",
+        PAIRS,
+        {"to": PAIR_PARENT, "columns": ["a", "b"], "fields": ["p"]},
+        error("`columns`", "`fields`"),
+        on=None,
+    ),
+    Case("a field that only the child has", CHILD, PARENT | {"field": "x"}, error("no column x")),
+    Case("no field", CHILD, {"to": PARENT["to"]}, error("`field`")),
+    Case("a bare name as parent", CHILD, {"to": "customers", "field": "id"}, error("`to`", "ref(")),
+]

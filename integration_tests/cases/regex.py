@@ -1,0 +1,31 @@
+from harness.case import Case, column, error, without_data
+
+CODES = column("text", "123", "ddd", "12", None)
+
+
+def matching(name, pattern, good, bad):
+    expect = ("failed" if bad else "passed", len(good + bad), len(bad))
+    return Case(name, column("text", *good, *bad), {"pattern": pattern}, expect, bad=bad)
+
+
+CASES = [
+    *without_data("text", "a", {"pattern": "a"}),
+    Case("backslash", CODES, {"pattern": r"^\d{3}$"}, ("failed", 3, 2), bad=["ddd", "12"]),
+    Case("warns", CODES, {"pattern": r"^\d+$", "warning": "10%", "failure": "50%"}, ("warning", 3, 1)),
+    matching("anywhere in the value", "A", ["xAy"], []),
+    matching("case counts", "A", ["A"], ["a"]),
+    matching("ignoring case", "(?i)^é$", ["É", "é"], ["e"]),
+    matching("quotes and comments", r"^d'Or\*/\\$", ["d'Or*/\\"], ["dOr"]),
+    matching("word boundary", r"\bcat\b", ["a cat", "cat", "écat"], ["concat"]),
+    matching("classes are ascii", r"^\w+\s\d$", ["a_1 2"], ["é 2", "a ٢", "a\u20032"]),
+    matching("classes in brackets", r"^[\w.-]+@[^\s]+$", ["a.b-c@x"], ["é@x", "a@x y"]),
+    matching("a dot is no line break", "^a.b$", ["a-b"], ["a\nb"]),
+    matching("a dot with the s flag", "(?s)^a.b$", ["a\nb"], []),
+    matching("a dot in brackets", r"^[.]\.$", [".."], ["a."]),
+    matching("the end is the end", "^a$", ["a"], ["a\n", "b\na"]),
+    matching("posix class", "^[[:digit:].]+$", ["1.2"], ["1a"]),
+    Case("numbers as text", column("integer", 123, 12), {"pattern": r"^\d{3}$"}, ("failed", 2, 1)),
+    Case("no pattern", CODES, {}, error("dq.regex", "`pattern`")),
+    Case("a pattern that yaml read as a list", CODES, {"pattern": ["a-z"]}, error("`pattern`", "quotes")),
+    Case("broken pattern", CODES, {"pattern": "(a"}, error()),
+]

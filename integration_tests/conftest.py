@@ -1,0 +1,40 @@
+import os
+
+import pytest
+
+from harness.warehouses import DuckDB, Unavailable, throwaway_postgres
+
+ENGINES = ("duckdb", "postgres")
+_missing = {}
+
+
+def _unavailable(engine, error):
+    if os.environ.get("CI"):
+        pytest.fail(f"In CI no engine may be skipped. {error}", pytrace=False)
+    _missing[engine] = str(error)
+    pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def duckdb(tmp_path_factory):
+    return DuckDB(tmp_path_factory.mktemp("duckdb"))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    try:
+        with throwaway_postgres("log_statement=all") as server:
+            yield server
+    except Unavailable as error:
+        _unavailable("PostgreSQL", error)
+
+
+@pytest.fixture(scope="session", params=ENGINES)
+def warehouse(request):
+    return request.getfixturevalue(request.param)
+
+
+def pytest_terminal_summary(terminalreporter):
+    for engine, reason in _missing.items():
+        terminalreporter.section(f"NOT TESTED: every test on {engine} was skipped", "!", red=True, bold=True)
+        terminalreporter.line(reason, red=True)

@@ -1,0 +1,1 @@
+"""Runs real dbt against real databases."""

@@ -1,0 +1,142 @@
+"""The databases that the tests run on. Each lives in a temporary folder."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from harness.case import Sql
+
+
+class Unavailable(Exception):
+    pass
+
+
+class Warehouse:
+    def literal(self, value, type_):
+        if value is None:
+            text = "null"
+        else:
+            text = value if isinstance(value, Sql) else "'" + str(value).replace("'", "''") + "'"
+        return f"cast({text} as {type_})"
+
+    def load(self, schema, tables):
+        statements = [f"create schema if not exists {schema}"]
+        for name, table in tables.items():
+            columns = ", ".join(
+                '"' + column.replace('"', '""') + f'" {type_}' for column, type_ in table.columns.items()
+            )
+            statements.append(f"create table {schema}.{name} ({columns})")
+            if isinstance(table.rows, Sql):
+                statements.append(f"insert into {schema}.{name} {table.rows}")
+            elif table.rows:
+                rows = (", ".join(map(self.literal, row, table.columns.values())) for row in table.rows)
+                statements.append(f"insert into {schema}.{name} values ({'), ('.join(rows)})")
+        self.run(*statements)
+
+    def run(self, *statements):
+        """Returns the rows of each statement."""
+        with closing(self.connect()) as connection:
+            cursor = connection.cursor()
+            found = []
+            for statement in statements:
+                cursor.execute(statement)
+                found.append(cursor.fetchall() if cursor.description else None)
+            return found
+
+
+class DuckDB(Warehouse):
+    name = "duckdb"
+
+    def __init__(self, folder):
+        self.path = str(folder / "warehouse.duckdb")
+        self.run("create type mood as enum ('glad', 'sad', '')", "create type code as text")
+
+    def connect(self):
+        import duckdb
+
+        return duckdb.connect(self.path)
+
+    def profile(self, schema, read_only=False, zone="UTC"):
+        output = {"type": "duckdb", "path": self.path, "schema": schema, "settings": {"TimeZone": zone}}
+        if read_only:
+            output |= {"path": ":memory:", "database": "warehouse"}
+            output["attach"] = [{"path": self.path, "alias": "warehouse", "read_only": True}]
+        return output
+
+
+class Postgres(Warehouse):
+    name = "postgres"
+
+    def __init__(self, port, password, log):
+        self.login = {"host": "127.0.0.1", "port": port, "password": password, "dbname": "postgres"}
+        self.log = log
+        self.run(
+            "create type mood as enum ('glad', 'sad', '')",
+            "create domain code as text",
+            f"create role reader login password '{password}' in role pg_read_all_data",
+            "alter role reader set default_transaction_read_only = on",
+            "revoke temporary on database postgres from public",
+        )
+
+    def connect(self):
+        import psycopg2
+
+        connection = psycopg2.connect(user="owner", **self.login)
+        connection.autocommit = True
+        return connection
+
+    def profile(self, schema, read_only=False, zone="UTC"):
+        user = "reader" if read_only else "owner"
+        self.run(f"alter role {user} set timezone = '{zone}'")
+        return {"type": "postgres", "user": user, "schema": schema, **self.login}
+
+
+def _postgres_programs():
+    on_path = shutil.which("initdb")
+    folders = [Path(on_path).resolve().parent] if on_path else []
+    folders += sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+    for folder in folders:
+        if (folder / "initdb").exists() and (folder / "postgres").exists():
+            return folder
+    raise Unavailable(
+        "PostgreSQL's server programs (initdb, pg_ctl) were not found. Install them with "
+        "`apt-get install postgresql` or `brew install postgresql`, and put them on PATH."
+    )
+
+
+@contextmanager
+def throwaway_postgres(*settings):
+    """A new server on a free loopback port, removed afterwards."""
+    programs = _postgres_programs()
+    # PostgreSQL refuses to run as root.
+    user = "nobody" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory(prefix="dq-postgres-") as temporary:
+        folder = Path(temporary)
+        password = secrets.token_hex(16)
+        (folder / "password").write_text(password)
+        if user:
+            shutil.chown(folder, user)
+            shutil.chown(folder / "password", user)
+
+        def call(program, *arguments):
+            command = [programs / program, "-D", "data", *arguments]
+            done = subprocess.run(command, cwd=folder, user=user, capture_output=True, text=True)
+            assert done.returncode == 0, done.stdout + done.stderr
+
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+        locale = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+        call("initdb", "-N", "-U", "owner", "-A", "md5", "--pwfile=password", "-E", "UTF8", f"--locale={locale}")
+        settings = ("listen_addresses=127.0.0.1", "unix_socket_directories=", f"port={port}", "fsync=off", *settings)
+        call("pg_ctl", "-w", "-l", "log", "-o", " ".join(f"-c {each}" for each in settings), "start")
+        try:
+            yield Postgres(port, password, folder / "log")
+        finally:
+            call("pg_ctl", "-m", "immediate", "stop")

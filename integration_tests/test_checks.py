@@ -1,0 +1,108 @@
+"""Every case, three ways: with a read-only role, with --store-failures, and on an ephemeral model."""
+
+from collections import Counter
+
+import pytest
+
+from cases import ALL_CASES
+from conftest import ENGINES
+from harness.case import Error
+from harness.suite import Suite
+
+DBT_STATUS = {"failed": "fail", "warning": "warn"}
+
+
+def each_case(keep=lambda case: True):
+    pairs = [
+        (engine, name)
+        for engine in ENGINES
+        for name, (_, case) in ALL_CASES.items()
+        if engine in (case.engines or ENGINES) and keep(case)
+    ]
+    return pytest.mark.parametrize(("engine", "name"), pairs)
+
+
+class Runs:
+    def __init__(self, folder, warehouse):
+        self.suite = suite = Suite(folder, warehouse, "cases", ALL_CASES)
+        self.read_only = suite.test(read_only=True, zone="Asia/Tokyo")
+        self.stored = suite.test("--store-failures", "--exclude", "tag:ephemeral", zone="America/Los_Angeles")
+        names = [name for name in suite.cases if self.stored.results[name]["status"] != "error"]
+        queries = [f"select * from cases_dbt_test__audit.{suite.aliases[name]}" for name in names]
+        self.stored_rows = dict(zip(names, warehouse.run(*queries), strict=True))
+
+
+@pytest.fixture(scope="module")
+def all_runs():
+    return {}
+
+
+@pytest.fixture
+def runs(engine, all_runs, request, tmp_path_factory):
+    warehouse = request.getfixturevalue(engine)
+    if engine not in all_runs:
+        all_runs[engine] = None
+        all_runs[engine] = Runs(tmp_path_factory.mktemp("cases"), warehouse)
+    assert all_runs[engine], "dbt did not get through the suite; see the first error"
+    return all_runs[engine]
+
+
+def assert_errors(check, expected):
+    assert check["result"] == "error"
+    assert [word for word in expected.words if word not in check["reason"]] == [], check["reason"]
+
+
+def assert_measured(outcome, name):
+    case, check = ALL_CASES[name][1], outcome.checks[name]
+    if isinstance(case.expect, Error):
+        return assert_errors(check, case.expect)
+    assert (check["result"], check["rows_scanned"], check["failed_rows"]) == case.expect, check["reason"]
+    assert outcome.results[name]["status"] == DBT_STATUS.get(check["result"], "pass")
+    assert bool(check["reason"]) == (check["result"] in ("no_data", "not_evaluated"))
+    if case.metric is not None:
+        assert check["metric"] == case.metric
+    if check["result"] == "no_data":
+        assert check["metric"] is None
+    if check["result"] in DBT_STATUS:
+        assert outcome.results[name]["failures"] == (check["failed_rows"] or 1)
+
+
+@each_case()
+def test_with_a_read_only_role(runs, name):
+    assert_measured(runs.read_only, name)
+
+
+@each_case()
+def test_with_stored_failures(runs, name):
+    assert_measured(runs.stored, name)
+    case = ALL_CASES[name][1]
+    if isinstance(case.expect, Error):
+        return
+    result, _, bad_rows = case.expect
+    stored = runs.stored_rows[name]
+    if case.bad is not None:
+        assert Counter(row[0] for row in stored) == Counter(case.bad)
+    else:
+        assert len(stored) == (int(result in DBT_STATUS) if bad_rows is None else bad_rows)
+
+
+@each_case(lambda case: case.ephemeral)
+def test_on_an_ephemeral_model(runs, name):
+    case, check = ALL_CASES[name][1], runs.read_only.checks[f"{name}__ephemeral"]
+    if isinstance(case.expect, Error):
+        return assert_errors(check, case.expect)
+    result, _, bad_rows = case.expect
+    assert check["result"] == result, check["reason"]
+    assert check["rows_scanned"] is None
+    assert check["failed_rows"] == (bad_rows if result in DBT_STATUS else None)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_dbt_reports_no_deprecation(runs):
+    assert "deprecat" not in runs.read_only.log.lower()
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_one_bad_row_in_100_000_is_not_shown_as_none(runs):
+    shown = runs.suite.project.dq("score", "--show", "issues", "--select", "range__one_in_100000").stdout
+    assert "1 of 100,000 rows (0.001%); warns above 0%" in shown
