@@ -22,7 +22,9 @@ CASES = [
     Case("empty table", column("timestamp"), {"failure": 1}, ("no_data", 0, None)),
     Case("only nulls", column("timestamp", None), {"failure": 1}, ("no_data", 0, None)),
     Case("naive utc", NAIVE, {"failure": 2}, ("passed", 2, None), metric=hours(1)),
-    Case("with a zone", column("timestamptz", HOUR_AGO), {"failure": 2}, ("passed", 1, None), metric=hours(1)),
+    Case(
+        "with a zone", column("timestamptz", HOUR_AGO), {"failure": 2}, ("passed", 1, None), metric=hours(1)
+    ),
     Case(
         "timezone leaves zoned values alone",
         column("timestamptz", HOUR_AGO),
@@ -64,6 +66,8 @@ CASES = [
     Case("a share", NAIVE, {"failure": "5%"}, error("dq.freshness", "`failure`", "hours")),
     Case("warning above failure", NAIVE, {"warning": 3, "failure": 2}, error("`warning`", "`failure`")),
     Case("an offset as zone", NAIVE, {"failure": 2, "timezone": "+02:00"}, error("`timezone`", "Europe/")),
-    Case("text column", column("text", "2024"), {"failure": 2}, error("a date or a timestamp"), ephemeral=False),
+    Case(
+        "text column", column("text", "2024"), {"failure": 2}, error("a date or a timestamp"), ephemeral=False
+    ),
     Case("no such column", NAIVE, {"failure": 2}, error("emial"), on="emial"),
 ]

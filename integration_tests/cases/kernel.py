@@ -27,7 +27,9 @@ THRESHOLDS = [
     judged("one in 100000", {"warning": "0%"}, ("warning", 100_000, 1), ONE_IN_100_000, metric=0.001),
     judged("evaluate false", {"evaluate": False}, ("not_evaluated", 100, 4), metric=4),
     judged("a fraction of a row", {"failure": 0.5}, error("dq.range", "`failure`", "0.5%")),
-    judged("warning above failure", {"warning": "2%", "failure": "1%"}, error("`warning`", "`failure`", "Swap")),
+    judged(
+        "warning above failure", {"warning": "2%", "failure": "1%"}, error("`warning`", "`failure`", "Swap")
+    ),
     judged("a negative threshold", {"failure": -1}, error("`failure`", "-1")),
     judged("over 100 percent", {"failure": "101%"}, error("`failure`", "101%")),
     judged("a decimal comma", {"failure": "0,5%"}, error("0,5%", "0.5%")),

@@ -2,7 +2,20 @@ from datetime import date
 
 from harness.case import Case, column, error, without_data
 
-AWKWARD = ["d'Or", "a\\b", "*/", "/* x", "--", "100%", "%s", "{a}", '"q"', "'); select 1; --", "\\", "naïve 日本"]
+AWKWARD = [
+    "d'Or",
+    "a\\b",
+    "*/",
+    "/* x",
+    "--",
+    "100%",
+    "%s",
+    "{a}",
+    '"q"',
+    "'); select 1; --",
+    "\\",
+    "naïve 日本",
+]
 LETTERS = column("text", "a", "b", "A", None)
 
 CASES = [
@@ -18,7 +31,9 @@ CASES = [
     Case("decimals", column("decimal(5, 2)", 1.5, 2, 3), {"values": [1.5, 2]}, ("failed", 3, 1)),
     Case("reals", column("real", 0.1, 0.2), {"values": [0.1]}, ("failed", 2, 1)),
     Case("booleans", column("boolean", True, False), {"values": [True]}, ("failed", 2, 1), bad=[False]),
-    Case("dates", column("date", "2024-01-01", "2024-01-02"), {"values": [date(2024, 1, 1)]}, ("failed", 2, 1)),
+    Case(
+        "dates", column("date", "2024-01-01", "2024-01-02"), {"values": [date(2024, 1, 1)]}, ("failed", 2, 1)
+    ),
     Case(
         "enum",
         column("mood", "glad", "sad"),

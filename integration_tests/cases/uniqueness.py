@@ -19,5 +19,7 @@ CASES = [
     Case("a list as column_name", PAIRS, {"column_name": ["a", "b"]}, ("failed", 4, 1), on=None),
     Case("key without its column", PAIRS, {"columns": ["b"]}, error("columns", "leaves out a"), on="a"),
     Case("no key", PAIRS, {"columns": []}, error("dq.uniqueness", "columns"), on=None),
-    Case("a column named like ours", column("integer", 5, 5, name="copies"), {}, ("failed", 2, 1), on="copies"),
+    Case(
+        "a column named like ours", column("integer", 5, 5, name="copies"), {}, ("failed", 2, 1), on="copies"
+    ),
 ]

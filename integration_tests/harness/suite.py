@@ -40,11 +40,16 @@ class Suite:
             if case.ephemeral:
                 self._add(models, f"{table}_copy", check, case, f"{name}__ephemeral", {"tags": ["ephemeral"]})
                 select = f"select * from {{{{ source('given', '{table}') }}}}"
-                self.project.write(f"models/{table}_copy.sql", "{{ config(materialized='ephemeral') }} " + select)
+                self.project.write(
+                    f"models/{table}_copy.sql", "{{ config(materialized='ephemeral') }} " + select
+                )
         tables = [sources.get(name, {"name": name}) for name in self.tables]
         self.project.write(
             "models/cases.yml",
-            {"sources": [{"name": "given", "schema": schema, "tables": tables}], "models": list(models.values())},
+            {
+                "sources": [{"name": "given", "schema": schema, "tables": tables}],
+                "models": list(models.values()),
+            },
         )
         warehouse.load(schema, self.tables)
         self.project.connect(warehouse.profile(schema))

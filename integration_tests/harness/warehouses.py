@@ -133,8 +133,25 @@ def throwaway_postgres(*settings):
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         locale = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
-        call("initdb", "-N", "-U", "owner", "-A", "md5", "--pwfile=password", "-E", "UTF8", f"--locale={locale}")
-        settings = ("listen_addresses=127.0.0.1", "unix_socket_directories=", f"port={port}", "fsync=off", *settings)
+        call(
+            "initdb",
+            "-N",
+            "-U",
+            "owner",
+            "-A",
+            "md5",
+            "--pwfile=password",
+            "-E",
+            "UTF8",
+            f"--locale={locale}",
+        )
+        settings = (
+            "listen_addresses=127.0.0.1",
+            "unix_socket_directories=",
+            f"port={port}",
+            "fsync=off",
+            *settings,
+        )
         call("pg_ctl", "-w", "-l", "log", "-o", " ".join(f"-c {each}" for each in settings), "start")
         try:
             yield Postgres(port, password, folder / "log")

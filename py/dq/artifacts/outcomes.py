@@ -66,7 +66,7 @@ def _undecided(status: str, message: object, at: datetime | None) -> Outcome:
         reason = shorten(" ".join(filter(None, lines)), 1000) or "it could not run, and dbt gave no message"
         return Outcome("error", reason, measured_at=at)
     if status == "skipped":
-        return Outcome("not_evaluated", "skipped by dbt, as after a failure upstream", measured_at=at)
+        return Outcome("not_evaluated", "skipped by dbt (a failure upstream?)", measured_at=at)
     return Outcome("not_evaluated", f"dbt gave the unknown status '{shorten(status, 40)}'", measured_at=at)
 
 

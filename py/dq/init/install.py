@@ -97,9 +97,7 @@ def _copy(folder: Path, upgrade: bool) -> list[str]:
         if _package_files(folder) == files:
             return []
         if not upgrade:
-            return [
-                f"{COPY} differs from this version. `dq init --upgrade` replaces it, edits included."
-            ]
+            return [f"{COPY} differs from this version. `dq init --upgrade` replaces it, edits included."]
         for name in _FOLDERS:
             shutil.rmtree(folder / name, ignore_errors=True)
     for name, content in files.items():

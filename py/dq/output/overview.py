@@ -43,7 +43,8 @@ def overview(card: Scorecard, width: int, height: int) -> list[Text]:
         title = spread(title, "--show issues", width)
     else:
         verdicts = card.total.checks - card.total.undecided
-        title = line(("Fix first", "bold"), f"  no issue in {words.count(verdicts, 'check')} with a verdict")
+        found = f"no issue in {words.count(verdicts, 'check')} with a verdict"
+        title = line(("Fix first", "bold"), "  ", found if verdicts else "unknown: no check gave a verdict")
     return [
         *top,
         BLANK,
@@ -133,12 +134,11 @@ def _unchecked_summary(card: Scorecard, width: int) -> list[Text]:
 
 def _gap(each: AssetScore, width: int) -> Text:
     gap = each.gaps[0]
-    lacks = "no check" if each.unchecked else f"no {gap.dimension}"
-    remedy = f": {lacks}; add {gap.test}"
-    reach = f" ({parts.reach_words(each.reach)})"
-    if cell_len(each.asset.label + reach + remedy) > width - 3:
-        reach = f" (feeds {each.reach.models + each.reach.exposures:,})"
-    label = fit(each.asset.label, max(12, width - 3 - len(reach + remedy)))
-    on = f" on {gap.column}" if gap.column else ""
-    text = line("   ", (label, "bold"), (reach, "dim"), remedy)
-    return clip(text + line(on) if text.cell_len + cell_len(on) <= width else text, width)
+    lacks = "no check" if each.unchecked else words.count(len(each.gaps), "gap")
+    reach = parts.reach_words(each.reach)
+    room = width - len(f"   : {lacks}; add   {reach}")
+    remedy = parts.remedy_words(gap)
+    if cell_len(each.asset.label + remedy) > room:
+        remedy = gap.test
+    label = fit(each.asset.label, max(16, room - cell_len(remedy)))
+    return spread(line("   ", (label, "bold"), f": {lacks}; add {remedy}"), reach, width)

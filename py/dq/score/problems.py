@@ -24,7 +24,7 @@ def label(check: Check) -> str:
 
 def problem(check: Check) -> str:
     """What is wrong with a check that warned or failed, and the threshold that it passed."""
-    return f"{_finding(check)}; {_threshold(check.outcome)}"
+    return "; ".join(filter(None, [_finding(check), _threshold(check.outcome)]))
 
 
 def measurement(outcome: Outcome) -> str | None:
@@ -61,7 +61,7 @@ def _finding(check: Check) -> str:
         if outcome.failed_rows is not None:
             return _rows(outcome)
         if outcome.metric is None:
-            return noun + "s"
+            return f"some {noun}s"
         return ("at least " if outcome.capped else "") + words.count(outcome.metric, noun)
 
     if known:
@@ -110,8 +110,8 @@ def _threshold(outcome: Outcome) -> str:
     breached = [limit for limit in outcome.limits if _is_breached(limit, outcome)]
     limits = breached[:1] or [limit for limit in outcome.limits if limit.result == outcome.result]
     limits = limits or list(outcome.limits)
-    if not limits or (limits[0].value == 0 and limits[0].unit != "hours" and limits[0].result == "failed"):
-        return "none allowed"
+    if not limits or (outcome.failed_rows and limits[0].value == 0 and limits[0].result == "failed"):
+        return "none allowed" if outcome.metric or outcome.failed_rows else ""
     return " or ".join(map(describe_limit, limits))
 
 

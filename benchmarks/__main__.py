@@ -1,0 +1,21 @@
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import score
+
+BENCHMARKS = {"score": score.run}
+
+names = sys.argv[1:] or list(BENCHMARKS)
+if unknown := set(names) - set(BENCHMARKS):
+    sys.exit(f"No benchmark is called {', '.join(unknown)}. Choose from {', '.join(BENCHMARKS)}.")
+os.environ["DO_NOT_TRACK"] = "1"
+print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+held = []
+for name in names:
+    print(f"\n== {name}")
+    with tempfile.TemporaryDirectory(prefix="dq-bench-") as folder:
+        held.append(BENCHMARKS[name](Path(folder)))
+sys.exit(0 if all(held) else 1)

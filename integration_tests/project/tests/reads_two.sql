@@ -1,0 +1,1 @@
+select id from {{ ref('customers') }} except select id from {{ ref('people') }}

@@ -1,0 +1,67 @@
+"""The demo, from a wheel, outside the checkout."""
+
+import os
+import re
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from hatchling.build import build_wheel
+
+from harness.projects import REPOSITORY, Project
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(REPOSITORY)
+        zipfile.ZipFile(folder / build_wheel(str(folder))).extractall(folder / "site")
+    code = "import dq.cli, sys; assert 'site' in dq.cli.__file__; dq.cli.main(['demo'])"
+    # Variables that are meant for the user's own project must not reach the demo.
+    environment = os.environ | {
+        "PYTHONPATH": str(folder / "site"),
+        "DBT_TARGET": "prod",
+        "DBT_TARGET_PATH": "x",
+    }
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=folder, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    project = Project(folder / "dq-demo")
+    project.printed = done.stdout
+    return project
+
+
+def test_it_finds_the_documented_faults_and_no_others(demo):
+    table = (demo.folder / "README.md").read_text()
+    planted = re.findall(r"^\| `(\S+)` \| .* \| (\d*) ?\| (\w+) \|$", table, re.MULTILINE)
+    card = demo.score()
+    labels = {asset["id"]: asset["label"] for asset in card["assets"]}
+    found = [
+        (f"{labels[check['asset']]}.{check['column']}", check["result"], check["failed_rows"])
+        for check in card["checks"]
+        if check["result"] != "passed" or check["failed_rows"]
+    ]
+    assert sorted(each[:2] for each in found) == sorted((where, result) for where, _, result in planted)
+    assert {each for each in found if each[2]} <= {
+        (where, result, int(rows or 0)) for where, rows, result in planted
+    }
+    assert max(check["rows_scanned"] or 0 for check in card["checks"]) == 100_000
+
+
+def test_the_readme_shows_what_it_prints(demo):
+    shown = re.search(r"```text\n(.*?)```", (REPOSITORY / "README.md").read_text(), re.DOTALL)[1]
+
+    def timeless(text):
+        return re.sub(r" +dbt test, .*|Source freshness .*|[\d.]+ hours old", "", text)
+
+    assert timeless(demo.printed) == timeless(shown)
+
+
+def test_it_leaves_another_folder_alone(tmp_path):
+    (tmp_path / "mine.txt").write_text("mine")
+    done = Project(tmp_path).dq("demo", "--dir", ".")
+    assert done.returncode == 2 and "--dir" in done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]
