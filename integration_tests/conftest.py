@@ -2,9 +2,8 @@ import os
 
 import pytest
 
-from harness.warehouses import DuckDB, Unavailable, throwaway_postgres
+from harness.warehouses import ENGINES, DuckDB, Unavailable, throwaway_postgres
 
-ENGINES = ("duckdb", "postgres")
 _missing = {}
 
 

@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 
 from cases import ALL_CASES
-from conftest import ENGINES
 from harness.case import Error
 from harness.suite import Suite
+from harness.warehouses import ENGINES
 
 DBT_STATUS = {"failed": "fail", "warning": "warn"}
 

@@ -12,8 +12,11 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 
 
 def run_program(name, *arguments, cwd):
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("DBT_")}
-    environment |= {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_USE_COLORS": "false"}
+    environment = os.environ | {
+        "DO_NOT_TRACK": "1",
+        "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+        "DBT_USE_COLORS": "false",
+    }
     command = [Path(sys.executable).parent / name, *map(str, arguments)]
     return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
 

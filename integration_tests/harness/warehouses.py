@@ -12,6 +12,8 @@ from pathlib import Path
 
 from harness.case import Sql
 
+ENGINES = ("duckdb", "postgres")
+
 
 class Unavailable(Exception):
     pass

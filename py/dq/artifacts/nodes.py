@@ -56,8 +56,8 @@ def subject_of_test(node: Node, assets: dict[str, Node]) -> str | None:
         return None
 
     arguments = node.test_metadata.kwargs or {}
-    if named := [each for each in candidates if _refers_to(str(arguments.get("model")), assets[each])]:
-        return named[0]
+    named = [each for each in candidates if _refers_to(str(arguments.get("model")), assets[each])]
+    candidates = named or candidates
     children = [each for each in candidates if not _refers_to(str(arguments.get("to")), assets[each])]
     in_name = [each for each in children if f"{node.test_metadata.name}_{assets[each].name}_" in node.name]
     return max(in_name, key=lambda each: len(assets[each].name), default=(children or candidates)[-1])

@@ -1,0 +1,39 @@
+"""The YAML and the `dq score` commands in the README and the manual really run."""
+
+import re
+import shlex
+
+import pytest
+import yaml
+
+from harness.projects import REPOSITORY, Project
+
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+ORDERS = "{{ config(tags=['finance']) }} select 'a@example.com' as email, 'placed' as status"
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/scoring.md"])
+def test_examples(name, duckdb, tmp_path):
+    page = REPOSITORY / name
+    project = Project(tmp_path).create("docs")
+    project.connect(duckdb.profile("docs"))
+    project.write("models/orders.sql", ORDERS)
+    for block in blocks(page, "yaml"):
+        project.write("models/orders.yml" if "models" in yaml.safe_load(block) else "dq.yml", block)
+    assert project.dq("init").returncode == 0
+    project.dbt("deps")
+    assert "deprecat" not in project.dbt("build").stdout.lower()
+    assert {check["result"] for check in project.score()["checks"]} == {"passed"}
+    for command in re.findall(r"^dq (score.*)", "".join(blocks(page, "sh")), re.MULTILINE):
+        assert project.dq(*shlex.split(command, comments=True)).returncode == 0, command
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, heading in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text()):
+        headings = re.findall(r"^#+ (.*)", (page.parent / path).read_text(), re.MULTILINE)
+        assert not heading or heading in [each.lower().replace(" ", "-") for each in headings]

@@ -1,0 +1,132 @@
+"""Exit 2, and one line that says what to do."""
+
+import json
+
+import pytest
+
+from builders import dq, metadata
+
+
+@pytest.fixture(autouse=True)
+def one_test(shop):
+    shop.test(shop.model("orders"))
+    shop.write()
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "run_results.json"])
+def test_missing(shop, name):
+    (shop.target / name).unlink()
+    assert f"no {name}" in shop.refusal(write=False) and "dbt test" in shop.refusal(write=False)
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "run_results.json", "sources.json"])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b'{"metadata": {"dbt_sch', "cut short"),
+        (b"\x1f\x8b\x08\xff", "not valid JSON"),
+        (b'{"x":' * 100_000, "not valid JSON"),
+        (b"[]", "as dbt writes it"),
+        (b'{"metadata": {}}', "no dbt schema"),
+    ],
+    ids=range(6),
+)
+def test_damaged(shop, name, content, cause):
+    (shop.target / name).write_bytes(content)
+    message = shop.refusal(write=False)
+    assert name in message and cause in message and "again" in message
+
+
+def test_cut_anywhere(shop):
+    whole = json.dumps(shop.manifest).encode()
+    for end in range(1, len(whole), 7):
+        (shop.target / "manifest.json").write_bytes(whole[:end])
+        assert "cut short" in shop.refusal(write=False)
+
+
+def test_swapped(shop):
+    shop.manifest, shop.run_results = shop.run_results, shop.manifest
+    assert "swapped" in shop.refusal()
+
+
+def test_of_two_projects(shop):
+    shop.run_results["results"] = [{"unique_id": "test.other.not_null_a.1", "status": "pass"}]
+    assert "another project" in shop.refusal()
+
+
+def test_too_old(shop):
+    shop.manifest = {"metadata": metadata("manifest/v8", dbt_version="1.4.9"), "nodes": []}
+    assert "dbt 1.4.9" in shop.refusal() and "1.5" in shop.refusal()
+
+
+def test_too_large_is_refused_unread(shop):
+    with (shop.target / "manifest.json").open("wb") as file:
+        file.truncate(1_000_000_001)
+    assert "1 GB" in shop.refusal(write=False)
+
+
+@pytest.mark.parametrize(("which", "named"), [("generate", "docs generate"), ("compile",) * 2, ("run",) * 2])
+def test_results_of_a_command_that_runs_no_tests(shop, which, named):
+    shop.run_results["args"]["which"] = which
+    assert f"`dbt {named}`" in shop.refusal() and "`dbt test`" in shop.refusal()
+
+
+def test_compiled_results_that_do_not_name_their_command(shop):
+    shop.run_results["args"] = {}
+    shop.run_results["results"][0]["status"] = "success"
+    assert "docs generate" in shop.refusal()
+
+
+@pytest.mark.parametrize(
+    ("meta", "hint"),
+    [
+        ({"dimension": "completness"}, "Did you mean 'completeness'?"),
+        ({"dimension": ["validity", "accuracy"]}, "not a dimension"),
+        ({"severity": "critcal"}, "Did you mean 'critical'?"),
+        ({"severity": "warn"}, "dbt's own severity"),
+        ({"scored": "never"}, "true or false"),
+    ],
+)
+def test_unknown_words_in_meta(shop, meta, hint):
+    shop.test("model.shop.orders", name="my_test", meta=meta, original_file_path="models\\orders.yml")
+    assert hint in shop.refusal() and "test my_test (models/orders.yml)" in shop.refusal()
+
+
+def test_unknown_word_in_not_applicable(shop):
+    shop.model("items", meta={"dq_not_applicable": ["timelyness"]}, patch_path="shop://models/items.yml")
+    assert "models/items.yml" in shop.refusal() and "'timeliness'?" in shop.refusal()
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("wieghts: {}", "Did you mean 'weights'?"),
+        ("- a", "key: value"),
+        ("weights:\n\tlow: 1", "line 2"),
+        ("weights: {low: 1}\nweights: {high: 4}", "given twice"),
+        ("weights: [1]", "critical: 10"),
+        ("weights: {low: 0}", "from 1"),
+        ("weights: {low: true}", "from 1"),
+        ("weights: {lo: 1}", "'low'?"),
+        ("test_dimensions: {mine: valid}", "'validity'?"),
+        ("weights: !!python/object:os.system {}", "not valid YAML"),
+        ("a: 2024-13-45", "not valid YAML"),
+        ("#" * 1_000_001, "1 MB"),
+    ],
+    ids=range(12),
+)
+def test_bad_dq_yml(shop, text, hint):
+    (shop.folder / "dq.yml").write_text(text)
+    assert hint in shop.refusal() and "dq.yml" in shop.refusal()
+
+
+def test_an_output_that_cannot_be_written(shop):
+    assert "Cannot write" in shop.refusal("--output", shop.target / "manifest.json/x")
+    assert "dbt's artifacts" in shop.refusal("--output", shop.target / "manifest.json")
+
+
+def test_outside_a_project(tmp_path_factory, monkeypatch):
+    monkeypatch.chdir(tmp_path_factory.mktemp("nowhere"))
+    done = dq("score")
+    assert done.exit_code == 2 and "--project-dir" in done.stderr

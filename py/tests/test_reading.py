@@ -1,0 +1,209 @@
+"""What dbt's artifacts hold, across its versions, and what dq makes of it."""
+
+from hashlib import md5
+
+import pytest
+
+from builders import measurement, metadata
+
+
+@pytest.mark.parametrize(
+    ("status", "result"),
+    [
+        *[
+            ("pass", "passed"),
+            ("warn", "warning"),
+            ("fail", "failed"),
+            ("error", "error"),
+            ("ERROR", "error"),
+        ],
+        *[("skipped", "not_evaluated"), ("reused", "not_evaluated"), ("success", "not_evaluated")],
+        (None, "not_evaluated"),
+    ],
+)
+def test_statuses(shop, status, result):
+    shop.test(shop.model("orders"), status)
+    check = shop.check()
+    assert check["result"] == result
+    assert bool(check["reason"]) == (result in ("error", "not_evaluated"))
+    assert (check["rows_scanned"], check["failed_rows"]) == (None, None)
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+@pytest.mark.parametrize("child", ["source('raw', 'orders')", "ref('orders')", "ref('orders', version='1')"])
+@pytest.mark.parametrize("parent", ["source('raw', 'customers')", "ref('customers')", "ref('orders', v=2)"])
+def test_a_relationship_counts_once_on_the_child(shop, child, parent, reverse):
+    versioned = "v" in child or "v=" in parent
+    nodes = {
+        "source('raw', 'orders')": shop.source("orders"),
+        "source('raw', 'customers')": shop.source("customers"),
+        "ref('customers')": shop.model("customers"),
+        "ref('orders', v=2)": shop.model("orders", version=2),
+    }
+    nodes.setdefault(child, shop.model("orders", **({"version": 1} if versioned else {})))
+    kwargs = {"model": f"{{{{ get_where_subquery({child}) }}}}", "to": parent}
+    shop.test(
+        [nodes[child], nodes[parent]][:: -1 if reverse else 1], macro="dbt.relationships", kwargs=kwargs
+    )
+    assert shop.check()["asset"] == nodes[child]
+
+
+def test_a_relationship_with_no_arguments_is_placed_by_its_name(shop):
+    child, parent = shop.model("order_items"), shop.model("order")
+    shop.test([child, parent], macro="dbt.relationships", name="relationships_order_items_id__ref_order_")
+    assert shop.check()["asset"] == child
+
+
+def test_singular_tests_and_column_lists(shop):
+    a, b = shop.model("a"), shop.model("b")
+    for refs in ([], [a], [a, a], [a, b]):
+        shop.test(refs, macro=None)
+    shop.test(b, column_name=["x", "y"])
+    card = shop.card()
+    assert [check["asset"] for check in card["checks"]] == [None, a, a, None, b]
+    assert card["checks"][-1]["column"] == "x, y"
+    assert (card["project"]["scored"], card["unclassified"]["scored"]) == (5, 4)
+    assert len(card["assets"][0]["gaps"]) == 7
+
+
+def test_disabled_tests_give_no_coverage_and_are_not_listed(shop):
+    shop.test(shop.model("orders"), None, config={"enabled": False}, meta={"dimension": "nonsense"})
+    shop.test(shop.model("old", config={"enabled": False}), None)
+    card = shop.card()
+    assert card["checks"] == []
+    assert [(asset["name"], len(asset["gaps"])) for asset in card["assets"]] == [("orders", 7)]
+
+
+def test_which_nodes_are_assets(shop):
+    versions = [shop.model("orders", version=version) for version in (1, 2, 0.1)]
+    seed, snapshot = shop.model("s", kind="seed"), shop.model("h", kind="snapshot")
+    theirs = shop.model("tested", package="other")
+    for asset in (seed, snapshot, theirs, shop.model("results", package="dq")):
+        shop.test(asset, macro="dq.row_count")
+    shop.model("untested", package="other")
+    shop.model("scratch", kind="analysis")
+    card = shop.card()
+    gaps = {asset["id"]: len(asset["gaps"]) for asset in card["assets"]}
+    assert gaps == dict.fromkeys(versions, 7) | dict.fromkeys([seed, snapshot, theirs], 6)
+    assert len(card["checks"]) == 3
+
+
+def test_dbt_1_5_names_its_project_by_a_hash(shop):
+    shop.manifest["metadata"] = metadata("manifest/v9", project_id=md5(b"shop").hexdigest())
+    shop.run_results["metadata"] = metadata("run-results/v4")
+    mine = shop.model("orders")
+    shop.model("a", package="big"), shop.model("b", package="big")
+    assert [asset["id"] for asset in shop.card()["assets"]] == [mine]
+
+
+def test_only_data_tests_are_checks(shop):
+    shop.test(shop.model("orders"))
+    for key in ("seed.shop.s", "operation.shop.hook", "exposure.shop.e", "unit_test.shop.orders.u", ""):
+        shop.result(key, "pass")
+    card = shop.card()
+    assert (len(card["checks"]), card["notices"]) == (1, [])
+
+
+def test_tests_that_did_not_run_stand_beside_the_score(shop):
+    orders = shop.model("orders")
+    for status in ("pass", "pass", None, None, None):
+        shop.test(orders, status)
+    assert shop.card()["project"]["results"]["not_evaluated"] == 3
+    assert "3 NOT CHECKED" in shop.text().splitlines()[1]
+
+
+def test_other_versions_spellings_load(shop):
+    shop.manifest["metadata"] = metadata("manifest/v20", project_name="shop", new_key=1)
+    shop.run_results["metadata"]["generated_at"] = "2026-08-20T13:47:12.269157511Z"
+    del shop.run_results["args"]
+    orders = shop.model("orders", config={"tags": "core", "meta": None}, tags=None, columns=None)
+    shop.test(
+        orders, "fail", kwargs={"max_value": float("inf")}, result={"failures": "Test failure"}, novel={}
+    )
+    card = shop.card()
+    assert card["run"]["at"] == "2026-08-20T13:47:12.269157Z"
+    assert [(each["result"], each["metric"], each["tags"]) for each in card["checks"]] == [
+        ("failed", None, ["core"])
+    ]
+
+
+def test_a_later_manifest_is_said(shop):
+    shop.test(shop.model("orders"))
+    shop.result("test.shop.deleted.1", "fail"), shop.result("test.shop.renamed.2", "pass")
+    shop.manifest["metadata"] |= {"invocation_id": "run-2", "generated_at": "2026-01-11T00:00:00Z"}
+    assert "manifest.json is from a later dbt invocation; 2 results match no test." in shop.text()
+    assert shop.card()["project"]["scored"] == 1
+
+
+@pytest.mark.parametrize(
+    ("status", "config", "metric", "problem"),
+    [
+        ("pass", {}, 0, None),
+        ("pass", {"warn_if": ">10"}, None, None),
+        ("fail", {}, 3, "no value in 3 rows; none allowed"),
+        ("fail", {"limit": 3}, 3, "no value in at least 3 rows; none allowed"),
+        ("fail", {"error_if": ">2"}, 3, "no value in 3 rows; fails if >2"),
+        ("warn", {"warn_if": ">1", "error_if": ">9"}, 3, "no value in 3 rows; warns if >1"),
+    ],
+)
+def test_the_count_of_another_packages_test(shop, status, config, metric, problem):
+    shop.test(shop.model("orders"), status, config=config)
+    assert (shop.check()["metric"], shop.check()["problem"]) == (metric, problem)
+
+
+@pytest.mark.parametrize("code", [measurement(format=2), "/* dq:{ */", "/* dq:"])
+def test_a_pass_with_an_unreadable_measurement_is_not_a_pass(shop, code):
+    shop.test(shop.model("orders"), macro="dq.range", result={"compiled_code": code})
+    assert shop.check()["result"] == "not_evaluated"
+
+
+@pytest.mark.parametrize(
+    ("node", "owners"),
+    [
+        ({"meta": {"owner": "ann"}}, ["ann"]),
+        ({"config": {"meta": {"owner": ["ann", "bo"]}}}, ["ann", "bo"]),
+        ({"meta": {"owner": {"email": "a@example.com"}}}, ["a@example.com"]),
+        ({"group": "sales"}, ["Sales data"]),
+        ({"group": "sales", "meta": {"owner": "ann"}}, ["ann"]),
+        ({"config": {"group": "nameless"}}, ["nameless"]),
+        ({}, []),
+    ],
+)
+def test_owners(shop, node, owners):
+    shop.manifest["groups"] = {"group.shop.sales": {"name": "sales", "owner": {"name": "Sales data"}}}
+    shop.test(shop.model("orders", **node))
+    assert shop.check()["owners"] == owners
+
+
+class TestSourceFreshness:
+    RULE = {"warn_after": {"count": 90, "period": "minute"}, "error_after": {"count": 1, "period": "day"}}  # noqa: RUF012
+
+    def measured(self, shop, **result):
+        key = shop.source("orders", freshness=self.RULE)
+        shop.source("never", freshness={"warn_after": {"count": None, "period": None}})
+        shop.sources = {
+            "metadata": metadata("sources/v3", generated_at="2026-01-07T12:00:00Z"),
+            "results": [{"unique_id": key, "criteria": self.RULE, **result}],
+        }
+        return shop.check()
+
+    def test_late(self, shop):
+        check = self.measured(shop, status="error", max_loaded_at_time_ago_in_s=30 * 3600)
+        assert (check["dimension"], check["result"], check["metric"]) == ("timeliness", "failed", 30)
+        assert check["problem"] == "the newest row is 30 hours old; fails above 24 hours"
+        assert "Source freshness was measured 3 days before the tests" in shop.text()
+
+    def test_broken(self, shop):
+        check = self.measured(shop, status="runtime error", error="no such table")
+        assert (check["result"], check["reason"]) == ("error", "no such table")
+
+    def test_empty(self, shop):
+        loaded = {"max_loaded_at": "0001-01-01T00:00:00+00:00", "max_loaded_at_time_ago_in_s": 6e10}
+        check = self.measured(shop, status="error", **loaded)
+        assert (check["result"], check["metric"]) == ("failed", None)
+
+    def test_configured_but_not_run(self, shop):
+        shop.source("orders", freshness=self.RULE)
+        assert shop.check()["result"] == "not_evaluated"
+        assert "dbt source freshness" in shop.check()["reason"]
+        assert "timeliness" not in shop.card()["assets"][0]["gaps"]

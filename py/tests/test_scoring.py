@@ -1,0 +1,145 @@
+"""Scores, coverage and reach against plain oracles."""
+
+import math
+from fractions import Fraction
+
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from dq import words
+from dq.records import DIMENSIONS, RESULTS, SEVERITIES, UNDECIDED, Asset, Check, Graph, Outcome, Run
+from dq.score.coverage import coverage_percent
+from dq.score.lineage import Lineage, walk
+from dq.score.scorecard import build_scorecard
+from dq.score.tally import tally
+from dq.settings import DEFAULT_WEIGHTS
+
+WEIGHT = {"critical": 5, "high": 3, "medium": 2, "low": 1}
+FACTOR = {"passed": 1, "warning": Fraction(1, 2), "failed": 0}
+
+
+def checks(results=RESULTS):
+    one = st.builds(
+        Check,
+        id=st.uuids().map(str),
+        name=st.just("check"),
+        test=st.none(),
+        asset=st.sampled_from(["a", "b", None]),
+        dimension=st.sampled_from([*DIMENSIONS, None]),
+        severity=st.sampled_from(SEVERITIES),
+        outcome=st.sampled_from(results).map(Outcome),
+        scored=st.sampled_from([True, True, False]),
+        arguments=st.just({}),
+    )
+    return st.lists(one, max_size=25)
+
+
+def score(found):
+    return tally(found, DEFAULT_WEIGHTS).score
+
+
+@given(checks())
+def test_the_score_is_the_weighted_mean_rounded_half_up(found):
+    counted = [check for check in found if check.scored and check.outcome.result in FACTOR]
+    earned = sum(WEIGHT[check.severity] * FACTOR[check.outcome.result] for check in counted)
+    possible = sum(WEIGHT[check.severity] for check in counted)
+    assert score(found) == (
+        math.floor(Fraction(100 * earned, possible) + Fraction(1, 2)) if counted else None
+    )
+
+
+@given(checks(), checks(UNDECIDED))
+def test_checks_with_no_verdict_are_counted_but_move_no_score(found, undecided):
+    before, after = tally(found, DEFAULT_WEIGHTS), tally(undecided + found, DEFAULT_WEIGHTS)
+    assert (after.score, after.undecided) == (before.score, before.undecided + len(undecided))
+
+
+@given(checks(list(FACTOR)).filter(bool))
+def test_fixing_a_check_never_lowers_the_score(found):
+    fixed = [replace(found[0], outcome=Outcome("passed")), *found[1:]]
+    assert (score(fixed) or 0) >= (score(found) or 0)
+
+
+@given(checks(), st.frozensets(st.sampled_from(DIMENSIONS)))
+def test_the_parts_add_up(found, exempt):
+    assets = {key: Asset(key, key, key, not_applicable=exempt) for key in "abc"}
+    card = build_scorecard(Run("shop", assets, found), DEFAULT_WEIGHTS)
+    assert sum(each.tally.checks for each in card.dimensions.values()) + card.unclassified.checks == len(
+        found
+    )
+    for each in card.assets:
+        covered = {check.dimension for check in found if check.asset == each.asset.id}
+        assert {gap.dimension for gap in each.gaps} == set(DIMENSIONS) - covered - exempt
+    pairs = 3 * (7 - len(exempt))
+    gaps = sum(len(each.gaps) for each in card.assets)
+    assert card.coverage_percent == coverage_percent(pairs - gaps, pairs)
+    assert len(card.issues) == card.total.results["warning"] + card.total.results["failed"]
+    lost = [issue.weight_lost for issue in card.issues]
+    assert lost == sorted(lost, reverse=True)
+
+
+@given(st.lists(st.lists(st.integers(0, 30), max_size=3), min_size=1, max_size=20))
+def test_reach_equals_a_walk_of_the_graph(choices):
+    parents = {
+        str(index): [str(each % index) for each in picks if index] for index, picks in enumerate(choices)
+    }
+    lineage = Lineage(Graph(parents, frozenset(parents)))
+    for key in parents:
+        assert lineage.reach([key]).models == len(walk({key}, lineage.children, None)) - 1
+
+
+@given(st.integers(0, 10**9), st.integers(1, 10**9), st.integers(1, 999))
+def test_a_share_is_never_shown_on_the_wrong_side_of_a_mark(bad, good, tenths):
+    share, threshold = 100 * bad / (bad + good), tenths / 10
+    shown = float(words.percent(share, [threshold]).rstrip("%"))
+    assert (shown > 0, shown < 100, shown > threshold) == (bad > 0, True, share > threshold)
+
+
+def test_coverage_is_0_or_100_only_when_it_is():
+    found = [coverage_percent(covered, 100_000) for covered in (0, 1, 41_250, 99_999, 100_000)]
+    assert found == [0, 0.1, 41.3, 99.9, 100]
+
+
+def test_a_chain_of_5000_models_needs_no_recursion():
+    parents = {str(index): [str(index - 1)] if index else [] for index in range(5000)}
+    assert Lineage(Graph(parents, frozenset(parents))).reach(["0"]).models == 4999
+
+
+def test_nothing_scored(shop):
+    shop.test(shop.model("orders"), "error")
+    card = shop.card()
+    assert (card["project"]["score"], card["project"]["scored"]) == (0, 0)
+    assert card["assets"][0]["score"] is card["dimensions"]["completeness"]["score"] is None
+    assert "nothing scored" in shop.text()
+
+
+def test_issues_come_by_weight_lost_then_by_reach(shop):
+    leaf, root = shop.model("leaf"), shop.model("root")
+    shop.exposure("dashboard", shop.model("child", [root]))
+    expected = [
+        shop.test(leaf, "fail", meta={"severity": "high"}),
+        shop.test(root, "warn", meta={"severity": "critical"}),
+        shop.test(root, "fail", name="z"),
+        shop.test(leaf, "fail", name="a"),
+        shop.test(root, "fail", meta={"severity": "critical", "scored": False}),
+    ]
+    card = shop.card()
+    assert card["issues"] == expected
+    assert card["project"]["score"] == 21
+
+
+def test_gaps_come_by_reach_each_with_its_check(shop):
+    shop.model("a_leaf")
+    root = shop.model(
+        "root", columns={"id": {}, "updated_at": {}}, meta={"dq_not_applicable": "accuracy, integrity"}
+    )
+    shop.manifest["metrics"] = {"metric.shop.m": {"depends_on": {"nodes": [root]}}}
+    shop.exposure("dashboard", "metric.shop.m")
+    shop.test(root, None)
+    card = shop.card()
+    assert [(gap["asset"], gap["dimension"], gap["test"], gap["column"]) for gap in card["gaps"][:2]] == [
+        (root, "uniqueness", "dq.uniqueness", "id"),
+        (root, "timeliness", "dq.freshness", "updated_at"),
+    ]
+    assert (card["project"]["coverage_percent"], card["unchecked_assets"]) == (8.3, ["model.shop.a_leaf"])

@@ -1,0 +1,96 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def project(shop):
+    raw = shop.source("orders", source_meta={"owner": "loading"})
+    staged = shop.model(
+        "stg_orders",
+        [raw],
+        original_file_path="models\\staging\\stg_orders.sql",
+        fqn=["shop", "staging", "stg_orders"],
+        columns={"id": {}, "note": {}},
+    )
+    mart = shop.model(
+        "revenue", [staged], tags=["finance"], meta={"owner": "ann"}, patch_path="shop://models/marts.yml"
+    )
+    shop.model("bare", tags=["finance", "new"])
+    shop.test(raw, name="a")
+    shop.test(staged, "fail", name="b", tags=["nightly"], column_name="ID")
+    shop.test(staged, name="c", macro="dbt.unique", column_name='"id"')
+    shop.test(mart, "warn", name="d", meta={"owner": "bo"})
+    shop.test([staged, mart], name="e", macro=None, original_file_path="tests/e.sql")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "names"),
+    [
+        ("-s stg_orders", "bce"),
+        ("--select revenue a", "ade"),
+        ("--select=a b --exclude b", "a"),
+        ("-s stg_*", "bce"),
+        ("-s staging", "bce"),
+        ("-s tag:finance", "de"),
+        ("-s tag:nightly", "b"),
+        ("-s path:models/staging", "bce"),
+        ("-s ./models/staging/", "bce"),
+        ("-s path:models/marts.yml", "de"),
+        ("-s stg_orders.sql", "bce"),
+        ("-s path:tests", "e"),
+        ("-s source:raw", "a"),
+        ("-s raw.orders+", "abcde"),
+        ("-s 1+revenue", "bcde"),
+        ("-s stg_orders,tag:nightly", "b"),
+        ("-s owner:bo", "d"),
+        ("--exclude tag:nightly revenue", "ac"),
+    ],
+)
+def test_selectors(shop, arguments, names):
+    assert "".join(check["name"] for check in shop.card(*arguments.split())["checks"]) == names
+
+
+def test_a_selection_keeps_unchecked_assets_and_invents_no_gap(shop):
+    assert [asset["name"] for asset in shop.card("-s", "tag:finance")["assets"]] == ["bare", "revenue"]
+    (asset,) = shop.card("-s", "tag:nightly")["assets"]
+    assert (asset["score"], "uniqueness" in asset["gaps"]) == (0, False)
+    assert "Only --select tag:nightly" in shop.text("-s", "tag:nightly")
+
+
+@pytest.mark.parametrize(
+    ("selector", "hint"),
+    [
+        ("revenu", "'revenue'?"),
+        ("path:models/stag", "matches no"),
+        ("state:modified", "'state'"),
+        ("a,", "comma"),
+    ],
+)
+def test_a_selector_that_finds_nothing_is_an_error(shop, selector, hint):
+    assert hint in shop.refusal("-s", selector)
+
+
+@pytest.mark.parametrize(
+    ("by", "scores"),
+    [
+        (
+            "asset",
+            {"revenue": 50, "stg_orders": 50, "(no single asset)": 100, "raw.orders": 100, "bare": None},
+        ),
+        ("owner", {"bo": 50, "(no owner)": 67, "loading": 100, "ann": None}),
+        ("tag", {"nightly": 0, "finance": 50, "(no tag)": 100, "new": None}),
+        (
+            "column",
+            {
+                "revenue (whole table)": 50,
+                "stg_orders.id": 50,
+                "(whole table)": 100,
+                "raw.orders (whole table)": 100,
+                "stg_orders.note": None,
+            },
+        ),
+    ],
+)
+def test_by(shop, by, scores):
+    assert [(each["label"], each["score"]) for each in shop.card("--by", by)["groups"]] == list(
+        scores.items()
+    )
