@@ -92,6 +92,9 @@ def test_on_an_ephemeral_model(runs, name):
     if isinstance(case.expect, Error):
         return assert_errors(check, case.expect)
     result, _, bad_rows = case.expect
+    if "warn_if" in case.config:
+        # The user's condition leaves no way to tell an empty table from a pass.
+        result = "not_evaluated"
     assert check["result"] == result, check["reason"]
     assert check["rows_scanned"] is None
     assert check["failed_rows"] == (bad_rows if result in DBT_STATUS else None)
@@ -105,4 +108,4 @@ def test_dbt_reports_no_deprecation(runs):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_one_bad_row_in_100_000_is_not_shown_as_none(runs):
     shown = runs.suite.project.dq("score", "--show", "issues", "--select", "range__one_in_100000").stdout
-    assert "1 of 100,000 rows (0.001%); warns above 0%" in shown
+    assert "1 of 100,000 rows (0.001%); warns on any" in shown

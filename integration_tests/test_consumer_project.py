@@ -16,6 +16,7 @@ RAW = {
     ),
     "lines": Table({"order_id": "integer"}, [(1,)]),
 }
+MISPLACED = {"dq.row_count": {"name": "misplaced", "config": {"min": 5}}}
 CUSTOMERS = "model.consumer.customers"
 
 
@@ -99,6 +100,16 @@ def test_retry_measures_again(project):
     project.dbt("retry")
     check = project.score("--select", "on_a_view")["checks"][0]
     assert (check["result"], check["failed_rows"]) == ("warning", 1)
+    assert "`dbt retry`" in project.dq("score").stdout
+
+
+def test_a_threshold_under_config_is_an_error(project):
+    project.write("models/more.yml", {"models": [{"name": "untested", "data_tests": [MISPLACED]}]})
+    try:
+        project.dbt("test", "--select", "untested", exits=[1])
+        assert "Move it under `arguments`" in project.results()["misplaced"]["message"]
+    finally:
+        (project.folder / "models/more.yml").unlink()
 
 
 def test_docs_generate_scans_nothing_and_is_not_scored(project):

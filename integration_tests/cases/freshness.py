@@ -39,6 +39,9 @@ CASES = [
         ("warning", 1, None),
         metric=hours(1),
     ),
+    Case(
+        "a far future value", column("date", "2020-01-01", "9999-12-31"), {"failure": 24}, ("failed", 2, None)
+    ),
     Case("too old", NAIVE, {"failure": 0.5}, ("failed", 2, None)),
     Case("where", NAIVE, {"failure": 24}, ("failed", 1, None), config={"where": "x < '2021-01-01'"}),
     Case(

@@ -42,6 +42,20 @@ CONFIGURATION = [
     judged("severity warn", {}, ("warning", 100, 4), config={"severity": "warn"}),
     judged("own error_if", {}, ("warning", 100, 4), config={"error_if": ">4"}),
     judged("own warn_if and error_if", {}, ("passed", 100, 4), config={"warn_if": ">4", "error_if": ">9"}),
+    judged("own warn_if on no rows", {}, ("no_data", 0, 0), config={"warn_if": ">4", "where": "1 = 0"}),
+    judged("a misspelt argument", {"warn": 1}, error("dq.range", "`warn`")),
+    judged(
+        "a column named status",
+        {},
+        ("failed", 1, 1),
+        Table({"x": "integer", "dq_status": "text"}, [(-1, "pass")]),
+    ),
+    (
+        "row_count",
+        Case(
+            "error_if with no bad rows", FOUR_BAD, {"min": 1}, error("`error_if`"), config={"error_if": ">9"}
+        ),
+    ),
     judged("where", {}, ("failed", 14, 4), config={"where": "x < 10"}),
     judged("where with a comment", {}, ("failed", 14, 4), config={"where": "x < 10 /* ten */"}),
     judged("broken where", {}, error("nope"), config={"where": "nope = 1"}),

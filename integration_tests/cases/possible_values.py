@@ -16,6 +16,8 @@ AWKWARD = [
     "\\",
     "naïve 日本",
 ]
+UUID = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
+TYPED = ("duckdb", "postgres")
 LETTERS = column("text", "a", "b", "A", None)
 
 CASES = [
@@ -39,8 +41,25 @@ CASES = [
         column("mood", "glad", "sad"),
         {"values": ["glad", "mad"]},
         ("failed", 2, 1),
-        engines=("duckdb", "postgres"),
+        engines=TYPED,
     ),
+    Case(
+        "uuid",
+        column("uuid", UUID),
+        {"values": [UUID.upper()]},
+        ("passed", 1, 0),
+        engines=TYPED,
+        ephemeral=False,
+    ),
+    Case(
+        "time",
+        column("time", "10:00:00"),
+        {"values": ["10:00"]},
+        ("passed", 1, 0),
+        engines=TYPED,
+        ephemeral=False,
+    ),
+    Case("unquoted version", LETTERS, {"values": [1.10]}, error("1.1", "quotes"), ephemeral=False),
     Case("empty list", LETTERS, {"values": []}, error("dq.possible_values", "`values`", "such as")),
     Case("only null listed", LETTERS, {"values": [None]}, error("`values`")),
     Case("not a list", LETTERS, {"values": "a, b"}, error("`values`", "as a list")),

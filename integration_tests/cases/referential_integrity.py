@@ -15,6 +15,13 @@ CASES = [
     Case("to itself", CHILD, {"to": CHILD, "field": "x"}, ("passed", 5, 0)),
     Case("text against numbers", column("text", "1", "oops"), PARENT, ("failed", 2, 1), ephemeral=False),
     Case(
+        "decimals against text",
+        column("decimal(10, 2)", 1, 2.5, 3),
+        {"to": column("text", "1", "2.50", "x"), "field": "x"},
+        ("failed", 3, 1),
+        ephemeral=False,
+    ),
+    Case(
         "awkward parent column",
         CHILD,
         {"to": column("integer", 1, name="Parent Id"), "field": "Parent Id"},

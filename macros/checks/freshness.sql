@@ -7,10 +7,14 @@
     {% set column = dq.find_column(scope, column_name) %}
     {% do dq.require_kind(scope, column, dialect.seconds_of, 'freshness needs a date or a timestamp') %}
 
-    {% set newest = 'max(' ~ column.sql ~ ')' %}
+    {#- One value far in the future, such as 9999-12-31, must not keep a stale table fresh. A day allows for zones. -#}
+    {% set tomorrow = dq.moment_literal(scope, column, dq.read_moment('now').at + modules.datetime.timedelta(days=1)) %}
+    {% set newest = 'coalesce(max(case when {0} <= {1} then {0} end), max({0}))'.format(column.sql, tomorrow) %}
     {% set seconds -%}
         {%- if column.kind == 'unknown' -%}
+            {#- The first branch refuses text by its type. A failed cast would quote a value in dbt's log. -#}
             case {{ dialect.type_name.format(value=newest) }}
+                when 'never' then extract(year from {{ newest }})
                 when 'date' then {{ dialect.seconds_of.date.format(value=newest, zone=zone) }}
                 when 'timestamp with time zone' then {{ dialect.seconds_of.timestamptz.format(value=newest) }}
                 else {{ dialect.seconds_of.timestamp.format(value=newest, zone=zone) }}

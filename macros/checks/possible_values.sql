@@ -15,6 +15,8 @@
             {% do dq.reject(scope, '`values` holds ' ~ value ~ ', which is not a single value. Put it in quotes.') %}
         {% elif by_text and value is boolean %}
             {% do dq.reject(scope, '`values` holds ' ~ value | lower ~ ', but the column ' ~ column.name ~ ' is text. YAML reads yes, no, on, off, true and false as booleans: put them in quotes.') %}
+        {% elif by_text and value is float %}
+            {% do dq.reject(scope, '`values` holds the number ' ~ value ~ ', but the column ' ~ column.name ~ ' is text. YAML reads 1.10 as 1.1: put it in quotes.') %}
         {% endif %}
         {% set literal = dq.quote_text(scope, value) if by_text else dq.typed_literal(scope, column, value) %}
         {% if literal is none %}
@@ -30,7 +32,7 @@
 
 {# A value as a literal of the column's type, or none if it is not of that type. #}
 {% macro typed_literal(scope, column, value) %}
-    {% if column.kind == 'unknown' %}
+    {% if column.kind in ('unknown', 'parsed') %}
         {% do return(value | lower if value is boolean else dq.quote_text(scope, value)) %}
     {% elif column.kind == 'boolean' %}
         {% do return({'true': 'true', '1': 'true', 'false': 'false', '0': 'false'}.get(value | string | lower)) %}

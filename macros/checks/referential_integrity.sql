@@ -14,11 +14,10 @@
     {% for name in names %}
         {% set child = dq.find_column(scope, name) %}
         {% set parent = dq.find_column(scope, parent_names[loop.index0], to, 'dq_parent') %}
-        {#- Left to the engine, a text key against a number is an error, or a cast that one bad value breaks. -#}
-        {% set by_text = (child.kind == 'text') != (parent.kind == 'text') %}
+        {% set child_key, parent_key = dq.comparable(scope, child, parent) %}
         {% do judged.append(child.sql ~ ' is not null') %}
-        {% do keys.append((dq.as_text(scope, parent) if by_text else parent.sql) ~ ' as key_' ~ loop.index) %}
-        {% do same.append((dq.as_text(scope, child) if by_text else child.sql) ~ ' = dq_keys.key_' ~ loop.index) %}
+        {% do keys.append(parent_key ~ ' as key_' ~ loop.index) %}
+        {% do same.append(child_key ~ ' = dq_keys.key_' ~ loop.index) %}
     {% endfor %}
 
     {% set joined = scope.source

@@ -8,13 +8,13 @@
     {% set key = parts | join(', ') %}
     {% set keyed_rows = scope.source ~ ' where ' ~ parts | join(' is not null and ') ~ ' is not null' %}
     {#- Grouping, unlike count(distinct), takes a composite key everywhere and runs in parallel on PostgreSQL. -#}
-    {% do return(dq.row_check(scope, none, 'dq_row.dq_occurrence > 1', limits, evaluate, {
+    {% do return(dq.row_check(scope, none, 'dq_row.dq__occurrence > 1', limits, evaluate, {
         'own_scan': '(select count(*) as copies from ' ~ keyed_rows ~ ' group by ' ~ key ~ ') dq_keys',
         'aggregates': {
             'rows_scanned': 'coalesce(sum(copies), 0)',
             'failed_rows': 'coalesce(sum(copies), 0) - count(*)',
             'metric_value': 'null',
         },
-        'bad_source': '(select dq_row.*, row_number() over (partition by ' ~ key ~ ' order by ' ~ key ~ ') as dq_occurrence from ' ~ keyed_rows ~ ') dq_row',
+        'bad_source': '(select dq_row.*, row_number() over (partition by ' ~ key ~ ' order by ' ~ key ~ ') as dq__occurrence from ' ~ keyed_rows ~ ') dq_row',
     })) %}
 {% endmacro %}

@@ -1,7 +1,6 @@
 {% macro duckdb__dialect() %}
     {% do return(dq.base_dialect({
         'matches': 'regexp_matches({text}, {pattern})',
-        'is_blank': "ltrim({text}, {spaces}) = ''",
         'type_name': 'lower(typeof({value}))',
     })) %}
 {% endmacro %}

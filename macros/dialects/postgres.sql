@@ -1,22 +1,18 @@
 {% macro postgres__dialect() %}
     {#-
-        An E'' string means the same whatever standard_conforming_strings says. In a pattern, the
-        classes follow the locale, \b is a backspace and a dot matches a line break.
+        An E'' string means the same whatever standard_conforming_strings says. In a pattern, \b is
+        a backspace, and the engine's own word boundary follows the locale.
     -#}
     {% do return(dq.base_dialect({
         'text_prefix': 'E',
         'text_escapes': [('\\', '\\\\'), ("'", "''")],
         'matches': '{text} ~ {pattern}',
         'regex_tokens': {
-            '\\d': '[0-9]', '\\D': '[^0-9]',
-            '\\w': '[0-9A-Za-z_]', '\\W': '[^0-9A-Za-z_]',
-            '\\s': '[ \\t\\n\\f\\r]', '\\S': '[^ \\t\\n\\f\\r]',
             '\\b': '(?:(?<=[0-9A-Za-z_])(?![0-9A-Za-z_])|(?<![0-9A-Za-z_])(?=[0-9A-Za-z_]))',
             '\\B': '(?:(?<=[0-9A-Za-z_])(?=[0-9A-Za-z_])|(?<![0-9A-Za-z_])(?![0-9A-Za-z_]))',
-            '\\z': '\\Z', '.': '[^\\n]',
+            '\\z': '\\Z',
         },
-        'regex_in_brackets': {'\\d': '0-9', '\\w': '_A-Za-z0-9', '\\s': ' \\t\\n\\f\\r'},
-        'is_blank': "ltrim({text}, {spaces}) = ''",
+        'regex_in_brackets': {'\\p{L}': '[:alpha:]'},
         'type_name': 'cast(pg_typeof(coalesce({value}, null)) as text)',
     })) %}
 {% endmacro %}

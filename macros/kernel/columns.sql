@@ -1,5 +1,5 @@
 {#
-    A column is {name, sql, type, kind}. `kind` is one of the dialect's kinds, 'other' for a type that it
+    A column is {name, sql, type, kind, is_number}. `kind` is one of the dialect's kinds, 'other' for a type that it
     does not list, or 'unknown' where the relation cannot be looked at.
 #}
 
@@ -24,7 +24,7 @@
     {% if found is not none %}
         {% set column = {'name': found, 'sql': alias ~ '.' ~ dq.quote_name(scope, found), 'type': types[found], 'kind': 'other'} %}
         {% for kind, pattern in scope.dialect.kinds.items() if modules.re.fullmatch(pattern, column.type | lower) %}
-            {% do column.update({'kind': kind}) %}
+            {% do column.update({'kind': kind, 'is_number': kind in ('exact', 'numeric', 'real', 'double')}) %}
         {% endfor %}
         {% do return(column) %}
     {% endif %}

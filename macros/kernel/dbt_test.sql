@@ -4,16 +4,19 @@
     dbt records `failures: 0` for a test that passes, so the measurement needs another way out. The
     check is measured while the test renders. The SQL that dbt then runs opens with the measurement
     as a JSON comment, which reaches run_results.json in `compiled_code`, and selects the verdict as
-    two literals, dq_failures and dq_status, which the configuration below reads.
+    two literals, dq__failures and dq__status, which the configuration below reads.
 #}
 
-{% macro configure_test(dimension) %}
+{% macro configure_test(name, dimension, unknown) %}
+    {% if execute %}
+        {% do dq.reject_strays({'name': name}, unknown) %}
+    {% endif %}
     {#- No default severity goes into meta: it would beat a folder's +meta in dbt_project.yml. -#}
     {% do config(
         meta={'dimension': dimension},
-        fail_calc='coalesce(max(dq_failures), 0)',
-        warn_if=">= 0 and coalesce(max(dq_status), 'pass') <> 'pass'",
-        error_if="> 0 and max(dq_status) = 'fail'",
+        fail_calc='coalesce(max(dq__failures), 0)',
+        warn_if=">= 0 and coalesce(max(dq__status), 'pass') <> 'pass'",
+        error_if="> 0 and max(dq__status) = 'fail'",
     ) %}
     {% do return('') %}
 {% endmacro %}
@@ -26,13 +29,17 @@
     {%- if flags.EMPTY -%}
         {%- do check.update({'limits': [], 'unjudged': 'dbt ran with --empty'}) -%}
     {%- endif -%}
-    {%- set measured = dq.measure(check) -%}
     {#-
         dbt skips configure_test when the project or another package has a test of the same name,
         and then fails the test on any row returned. Return rows only for a failure in that case.
     -#}
-    {%- set configured = 'dq_failures' in (config.get('fail_calc') or '') -%}
-/* dq:{{ tojson(dq.measurement(check, measured, configured)) }} */
+    {%- set configured = 'dq__failures' in (config.get('fail_calc') or '') -%}
+    {%- set own_warn_if = configured and 'dq__status' not in config.get('warn_if') -%}
+    {%- if check.bad is none and configured and (own_warn_if or 'dq__status' not in config.get('error_if')) -%}
+        {%- do dq.reject(check, '`warn_if` and `error_if` count bad rows, and this check has none. Remove them, and use its own arguments.') -%}
+    {%- endif -%}
+    {%- set measured = dq.measure(check) -%}
+/* dq:{{ tojson(dq.measurement(check, measured, configured, own_warn_if)) }} */
 with dq_bad_rows as (
     -- To see what is wrong, run this query.
     {{ dq.bad_rows_sql(check) }}
@@ -42,12 +49,12 @@ dq_verdict as (
     {{ dq.verdict_sql(check, measured) }}
 )
 {% if should_store_failures() or not configured %}
-select dq_bad_rows.*, dq_verdict.dq_failures, dq_verdict.dq_status
+select dq_bad_rows.*, dq_verdict.dq__failures, dq_verdict.dq__status
 from dq_verdict
 left join dq_bad_rows on true
-where {{ "dq_verdict.dq_failures > 0 or dq_verdict.dq_status <> 'pass'" if configured else "dq_verdict.dq_status = 'fail'" }}
+where {{ "dq_verdict.dq__failures > 0 or dq_verdict.dq__status <> 'pass'" if configured else "dq_verdict.dq__status = 'fail'" }}
 {%- else %}
-select dq_failures, dq_status from dq_verdict
+select dq__failures, dq__status from dq_verdict
 {%- endif %}
 {% endmacro %}
 
@@ -72,13 +79,13 @@ select dq_failures, dq_status from dq_verdict
     {%- if measured is not none -%}
         {%- set status = {'failed': 'fail', 'warning': 'warn'}.get(measured.verdict, 'pass') -%}
         {%- set failures = (status != 'pass') | int if check.bad is none else measured.failed_rows -%}
-    select {{ failures }} as dq_failures, '{{ status }}' as dq_status
+    select {{ failures }} as dq__failures, '{{ status }}' as dq__status
     {%- else -%}
         {#- Only a status and a count leave this query, so "no data" is told as a warning with no failures. -#}
         {%- set warns = "'warning', 'no_data'" if check.limits else "'warning'" -%}
     select
-        {{ "case when verdict in ('failed', 'warning') then 1 else 0 end" if check.bad is none else 'failed_rows' }} as dq_failures,
-        case when verdict = 'failed' then 'fail' when verdict in ({{ warns }}) then 'warn' else 'pass' end as dq_status
+        {{ "case when verdict in ('failed', 'warning') then 1 else 0 end" if check.bad is none else 'failed_rows' }} as dq__failures,
+        case when verdict = 'failed' then 'fail' when verdict in ({{ warns }}) then 'warn' else 'pass' end as dq__status
     from (
     {{ dq.measure_sql(check) }}
     ) dq_measured
@@ -88,9 +95,9 @@ select dq_failures, dq_status from dq_verdict
 
 {#
     What `dq score` reads. It holds numbers and our own words only, so nothing can end the comment.
-    `on_pass` is the true result where dbt's "pass" would mislead.
+    `on_pass` is the result if dbt says "pass": the measured verdict, unless the user's warn_if replaces it.
 #}
-{% macro measurement(check, measured, configured) %}
+{% macro measurement(check, measured, configured, own_warn_if) %}
     {% set out = {
         'format': 1,
         'check': check.name,
@@ -116,12 +123,12 @@ select dq_failures, dq_status from dq_verdict
     {% if flags.EMPTY %}
         {% do out.update({'empty_run': true}) %}
     {% endif %}
-    {% if verdict == 'no_data' or (verdict == 'warning' and not configured) %}
+    {% if verdict == 'no_data' or (verdict in ('warning', 'failed') and not own_warn_if) %}
         {% do out.update({'on_pass': verdict}) %}
     {% elif not check.limits %}
         {% do out.update({'on_pass': 'not_evaluated', 'reason': check.unjudged}) %}
-    {% elif not measured and not configured %}
-        {% do out.update({'on_pass': 'not_evaluated', 'reason': 'it did not fail, but a warning or an empty table would not have shown'}) %}
+    {% elif not measured and (own_warn_if or not configured) %}
+        {% do out.update({'on_pass': 'not_evaluated', 'reason': 'it did not fail, but on this ephemeral model an empty table would not have shown'}) %}
     {% endif %}
     {% do return(out) %}
 {% endmacro %}

@@ -21,6 +21,28 @@
 {% endmacro %}
 
 
+{#
+    Two columns as SQL that can be compared. Left to the engine, text against another type is an error,
+    or a cast that one bad value breaks. Against a number, text is read as one where it is one.
+#}
+{% macro comparable(scope, one, other) %}
+    {% if (one.kind == 'text') == (other.kind == 'text') %}
+        {% do return([one.sql, other.sql]) %}
+    {% endif %}
+    {% set pair = [] %}
+    {% for column in (one, other) %}
+        {% set text = dq.as_text(scope, column) %}
+        {% if one.is_number or other.is_number %}
+            {% set number = dq.as_text(scope, {'sql': 'cast(' ~ text ~ ' as decimal(38, 10))'}) %}
+            {% set is_number = dq.matches_sql(scope, text, '^-?[0-9]{1,28}([.][0-9]{1,10})?$') %}
+            {% set text = 'case when ' ~ is_number ~ ' then ' ~ number ~ ' else ' ~ text ~ ' end' %}
+        {% endif %}
+        {% do pair.append(text) %}
+    {% endfor %}
+    {% do return(pair) %}
+{% endmacro %}
+
+
 {# A float column is compared in its own precision: stored as a real, 0.1 is above the decimal 0.1. #}
 {% macro number_literal(scope, column, number) %}
     {% if column.kind not in ('real', 'double') %}
@@ -40,25 +62,4 @@
         {% do return(text) %}
     {% endif %}
     {% do return('cast(' ~ text ~ ' as ' ~ scope.dialect.types['timestamptz' if zoned else 'timestamp'] ~ ')') %}
-{% endmacro %}
-
-
-{#
-    A condition: the pattern matches somewhere in the text. Engines read some escapes differently, so
-    the dialect rewrites those to one meaning, RE2's.
-#}
-{% macro matches_sql(scope, text, pattern) %}
-    {% set dialect = scope.dialect %}
-    {% set parts = [] %}
-    {% set dot_is_any = modules.re.match('[(][?][a-z]*s[a-z]*[)]', pattern) %}
-    {% for token in modules.re.findall('(?s)\\\\.|\\[\\^?\\]?(?:\\[:[a-z]+:\\]|\\\\.|[^\\]\\\\])*\\]|.', pattern) %}
-        {% if token | length > 1 and token[0] == '[' %}
-            {% for member in modules.re.findall('(?s)\\\\.|.', token) %}
-                {% do parts.append(dialect.regex_in_brackets.get(member, member)) %}
-            {% endfor %}
-        {% else %}
-            {% do parts.append(token if token == '.' and dot_is_any else dialect.regex_tokens.get(token, token)) %}
-        {% endif %}
-    {% endfor %}
-    {% do return(dialect.matches.format(text=text, pattern=dq.quote_text(scope, parts | join))) %}
 {% endmacro %}

@@ -9,19 +9,18 @@ from dq.vocabulary import known_dimension, read_dimension, read_flag, read_sever
 
 
 def dimension_of(
-    test: str | None,
+    test: str,
     meta: dict[str, Any],
     arguments: dict[str, Any],
     own_tests: Mapping[str, Dimension | None],
 ) -> Dimension | None:
+    """`test` is a generic test's "package.name", or a singular test's name."""
     # A mapping under `dimension` is a BI tool's.
     if "dimension" in meta and not isinstance(given := meta["dimension"], dict):
         return None if given is None else read_dimension(given, "meta.dimension")
     for other in (meta.get("quality_dimension"), arguments.get("kpi_category"), meta.get("kpi_category")):
         if other is not None and (dimension := known_dimension(other)):
             return dimension
-    if test is None:
-        return None
     return own_tests[test] if test in own_tests else known_test_dimension(test, arguments)
 
 

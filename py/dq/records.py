@@ -79,6 +79,8 @@ class Check(Struct, frozen=True, gc=False):
     file: str = ""
     # What a check without an asset reads.
     reads: tuple[str, ...] = ()
+    # The label of the asset that a relationship points to.
+    parent: str | None = None
     arguments: dict[str, Any] = {}
     description: str = ""
 

@@ -56,6 +56,8 @@ def _read(data: dict[Any, Any]) -> Settings:
 
 def _section(data: dict[Any, Any], key: str, example: str) -> dict[Any, str | float | None]:
     section = {} if data.get(key) is None else data[key]
+    if isinstance(section, str) and "\xa0" in section:
+        raise DqError(f"{key} holds a no-break space, which YAML does not read as a space. Retype it.")
     if not isinstance(section, dict) or any(isinstance(value, list | dict) for value in section.values()):
         raise DqError(f"{key} must hold lines of one name and one value, such as `{example}`.")
     return section

@@ -41,7 +41,8 @@ def parse_mapping(content: bytes | str, path: Path, *, unique_keys: bool = False
         data = yaml.load(content, _Loader if unique_keys else yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise DqError(f"{path}{line}: not valid YAML: {error.problem}. Correct that line.") from error
+        fix = "Correct that line; a tab or a no-break space is a common cause."
+        raise DqError(f"{path}{line}: not valid YAML: {error.problem}. {fix}") from error
     except yaml.YAMLError as error:
         raise DqError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except (ValueError, RecursionError) as error:

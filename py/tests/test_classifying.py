@@ -76,3 +76,10 @@ def test_the_map_agrees_with_our_own_generic_tests():
     assert declared == {
         test: known.dimension for test, known in KNOWN_TESTS.items() if test.startswith("dq.")
     }
+
+
+def test_dq_yml_names_singular_tests_and_says_what_it_did_not_find(shop):
+    (shop.folder / "dq.yml").write_text("test_dimensions: {adds_up: accuracy, nto_null: validity}")
+    shop.test([shop.model("orders")], macro=None, name="adds_up")
+    assert shop.check()["dimension"] == "accuracy"
+    assert shop.card()["notices"] == ["dq.yml gives a dimension to nto_null, which no test uses."]

@@ -1,10 +1,12 @@
 """What dbt's artifacts hold, across its versions, and what dq makes of it."""
 
+import json
 from hashlib import md5
+from pathlib import Path
 
 import pytest
 
-from builders import measurement, metadata
+from builders import dq, measurement, metadata
 
 
 @pytest.mark.parametrize(
@@ -207,3 +209,27 @@ class TestSourceFreshness:
         assert shop.check()["result"] == "not_evaluated"
         assert "dbt source freshness" in shop.check()["reason"]
         assert "timeliness" not in shop.card()["assets"][0]["gaps"]
+
+    def test_a_rule_that_cannot_run_covers_nothing(self, shop):
+        shop.manifest["metadata"]["adapter_type"] = "postgres"
+        shop.source("orders", freshness=self.RULE)
+        assert shop.card()["unchecked_assets"] == ["source.shop.raw.orders"]
+
+
+def test_a_model_that_did_not_build_is_named(shop):
+    shop.test(shop.model("orders"), "skipped")
+    shop.result("model.shop.orders", "error")
+    assert shop.card()["notices"] == ["dbt could not build 1 asset: orders."]
+
+
+def test_real_artifacts_of_dbt_1_5():
+    """Those of integration_tests/project without dq's checks, less their macros and docs."""
+    done = dq("score", "--target-path", Path(__file__).parent / "dbt_1_5", "--format", "json")
+    card = json.loads(done.stdout)
+    assert (card["project"]["name"], card["project"]["score"], len(card["assets"])) == ("consumer", 75, 10)
+    assert {each["name"]: each["asset"] for each in card["checks"] if each["dimension"] == "integrity"} == {
+        "model_to_itself": "model.consumer.customers",
+        "model_to_model": "model.consumer.orders.v2",
+        "source_to_model": "source.consumer.shop.orders",
+        "source_to_source": "source.consumer.shop.lines",
+    }

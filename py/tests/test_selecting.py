@@ -94,3 +94,9 @@ def test_by(shop, by, scores):
     assert [(each["label"], each["score"]) for each in shop.card("--by", by)["groups"]] == list(
         scores.items()
     )
+
+
+def test_a_name_selects_a_source_only_where_no_model_has_it(shop):
+    assert [asset["label"] for asset in shop.card("-s", "orders")["assets"]] == ["raw.orders"]
+    shop.model("orders")
+    assert [asset["label"] for asset in shop.card("-s", "orders")["assets"]] == ["orders"]

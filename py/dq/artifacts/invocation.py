@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from dq.artifacts.nodes import ASSET_KINDS
 from dq.artifacts.outcomes import EMPTY_RUN
 from dq.artifacts.shapes import Artifact, Manifest, RunResults
 from dq.errors import DqError
@@ -57,9 +58,23 @@ def pair_notices(manifest: Manifest, results: RunResults) -> list[str]:
     if manifest.metadata.invocation_id != results.metadata.invocation_id:
         manifest_at, results_at = generated_at(manifest), generated_at(results)
         which = "a later" if manifest_at and results_at and manifest_at > results_at else "another"
-        notices.append(f"manifest.json is from {which} dbt invocation; {unmatched}.")
+        matching = unmatched if strays else "every result matches a test"
+        notices.append(f"manifest.json is from {which} dbt invocation; {matching}.")
     elif strays:
         notices.append(f"{unmatched} in manifest.json.")
+    broken = [
+        node.name
+        for each in results.results
+        if each.status == "error"
+        and (node := manifest.nodes.get(each.unique_id))
+        and node.resource_type in ASSET_KINDS
+    ]
+    if broken:
+        notices.append(
+            f"dbt could not build {count(len(broken), 'asset')}: {shorten(', '.join(broken), 48)}."
+        )
+    if results.args and (results.args.invocation_command or "").split()[1:2] == ["retry"]:
+        notices.append("This is `dbt retry`, which runs again only what did not succeed.")
     if results.args and results.args.sample:
         notices.append("dbt ran with --sample, so the checks saw only part of the data.")
     return notices

@@ -30,6 +30,17 @@ def root_project(manifest: Manifest) -> str:
     return packages[0] if packages else "project"
 
 
+def label(asset: Node) -> str:
+    name = f"{asset.source_name}.{asset.name}" if asset.source_name else asset.name
+    return name if asset.version is None else f"{name}.v{asset.version}"
+
+
+def has_load_time(source: Node, manifest: Manifest) -> bool:
+    """Without a field or a query, only a warehouse that records when a table changed can tell its age."""
+    keeps_no_record = manifest.metadata.adapter_type in ("duckdb", "postgres", "spark")
+    return bool(source.loaded_at_field or source.loaded_at_query) or not keeps_no_record
+
+
 def type_of_test(node: Node, manifest: Manifest) -> str | None:
     """The macro that a generic test runs, as "package.name". A bare name may be anyone's."""
     metadata = node.test_metadata

@@ -41,7 +41,7 @@ def of_test(result: NodeResult, config: Config, at: datetime | None) -> Outcome:
     if verdict == "failed" and "configured to fail if " + str(condition) not in str(result.message):
         # Under --warn-error it is warn_if that fails a test, and dbt's message says so.
         condition = config.error_if
-    if condition and ("dq_status" in condition or condition.replace(" ", "") in ("!=0", ">0", "<>0")):
+    if condition and ("dq__status" in condition or condition.replace(" ", "") in ("!=0", ">0", "<>0")):
         condition = None
 
     code = (result.compiled_code or "").lstrip()
@@ -66,7 +66,7 @@ def _undecided(status: str, message: object, at: datetime | None) -> Outcome:
         reason = shorten(" ".join(filter(None, lines)), 1000) or "it could not run, and dbt gave no message"
         return Outcome("error", reason, measured_at=at)
     if status == "skipped":
-        return Outcome("not_evaluated", "skipped by dbt (a failure upstream?)", measured_at=at)
+        return Outcome("not_evaluated", "skipped by dbt", measured_at=at)
     return Outcome("not_evaluated", f"dbt gave the unknown status '{shorten(status, 40)}'", measured_at=at)
 
 

@@ -8,6 +8,7 @@ from dq.artifacts.shapes import Manifest, Node, RunResults, Sources
 from dq.errors import DqError
 from dq.records import SOURCE_FRESHNESS, Asset, Check, Dimension, Outcome, Run
 from dq.settings import Settings
+from dq.words import shorten
 
 
 def read_run(target: Path, settings: Settings) -> Run:
@@ -21,6 +22,11 @@ def read_run(target: Path, settings: Settings) -> Run:
     project = _Project(manifest, settings)
     tests = project.test_checks(results)
     freshness = project.freshness_checks(sources)
+    used = (
+        {name for check in tests for name in _names_in_settings(check)} if settings.test_dimensions else set()
+    )
+    if unused := [name for name in settings.test_dimensions if name not in used]:
+        notices.append(f"dq.yml gives a dimension to {shorten(', '.join(unused), 60)}, which no test uses.")
     at = invocation.generated_at(results)
     if sources and freshness:
         notices.append(invocation.freshness_notice(invocation.generated_at(sources), at))
@@ -73,7 +79,7 @@ class _Project:
         node = self.nodes[key]
         meta = node.all_meta()
         group = node.group or node.config.group
-        label = f"{node.source_name}.{node.name}" if node.source_name else node.name
+        label = nodes.label(node)
         try:
             not_applicable = classify.not_applicable(meta)
         except DqError as error:
@@ -83,7 +89,7 @@ class _Project:
         asset = self.assets[key] = Asset(
             id=key,
             name=node.name,
-            label=label if node.version is None else f"{label}.v{node.version}",
+            label=label,
             kind=node.resource_type,
             fqn=node.fqn,
             file=node.file(),
@@ -123,12 +129,13 @@ class _Project:
         tags = asset.tags if asset else ()
         if node.tags or node.config.tags:
             tags = tuple(dict.fromkeys([*node.all_tags(), *tags]))
+        others = [each for each in node.depends_on.nodes or () if each != subject and each in self.nodes]
         return Check(
             id=key,
             name=node.name,
             test=test,
             asset=subject,
-            dimension=classify.dimension_of(test, meta, arguments, self.own_tests),
+            dimension=classify.dimension_of(test or node.name, meta, arguments, self.own_tests),
             severity=classify.severity_of(meta),
             outcome=outcome,
             scored=classify.is_scored(meta),
@@ -136,7 +143,8 @@ class _Project:
             owners=owners or (asset and asset.owners) or self._owners(node.group or node.config.group),
             tags=tags,
             file=node.file(),
-            reads=() if asset else tuple(node.depends_on.nodes or ()),
+            reads=() if asset else tuple(others),
+            parent=nodes.label(self.nodes[others[0]]) if others and "to" in arguments else None,
             arguments=arguments,
             description=node.description or "",
         )
@@ -144,10 +152,14 @@ class _Project:
     def freshness_checks(self, sources: Sources | None) -> list[Check]:
         at = invocation.generated_at(sources) if sources else None
         by_id = {result.unique_id: result for result in sources.results} if sources else {}
-        missing = "no result in sources.json" if sources else "there is no sources.json"
+        reason = "there is no sources.json; run `dbt source freshness`"
+        if sources:
+            reason = "`dbt source freshness` left it out or could not measure it"
         checks = []
         for key, node in (self.manifest.sources or {}).items():
-            limits = outcomes.freshness_limits(node.freshness)
+            limits = (
+                outcomes.freshness_limits(node.freshness) if nodes.has_load_time(node, self.manifest) else ()
+            )
             result = by_id.get(key)
             if key not in self.nodes or not (
                 limits or (result and outcomes.freshness_limits(result.criteria))
@@ -156,7 +168,6 @@ class _Project:
             if result:
                 outcome = outcomes.of_freshness(result, at)
             else:
-                reason = f"{missing}; run `dbt source freshness`"
                 outcome = Outcome("not_evaluated", reason, unit="hours", limits=limits)
             asset = self.assets.get(key) or self._add_asset(key)
             meta = node.all_meta()
@@ -180,6 +191,10 @@ class _Project:
                 )
             )
         return checks
+
+
+def _names_in_settings(check: Check) -> tuple[str, ...]:
+    return (check.test, check.test.partition(".")[2]) if check.test else (check.name,)
 
 
 def _yaml_file(node: Node) -> str | None:

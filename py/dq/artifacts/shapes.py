@@ -79,6 +79,8 @@ class Node(Struct, gc=False):
     source_name: str | None = None
     source_meta: dict[str, Any] | None = None
     freshness: Freshness | None = None
+    loaded_at_field: str | None = None
+    loaded_at_query: str | None = None
     test_metadata: TestMetadata | None = None
     column_name: Any = None
     attached_node: str | None = None
@@ -124,6 +126,7 @@ class NodeResult(Struct, gc=False):
 class Arguments(Struct):
     which: str | None = None
     command: Any = None
+    invocation_command: str | None = None
     empty: bool | None = None
     sample: Any = None
 
@@ -163,6 +166,6 @@ class Measurement(Struct, gc=False):
     rows_scanned: int | None = None
     failed_rows: int | None = None
     metric: int | float | None = None
-    on_pass: Literal["warning", "no_data", "not_evaluated"] | None = None
+    on_pass: Literal["warning", "failed", "no_data", "not_evaluated"] | None = None
     reason: str | None = None
     empty_run: bool = False

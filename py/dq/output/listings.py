@@ -71,6 +71,7 @@ def _cell(cell: Cell) -> Span:
     marks = {
         "no check": ("gap", "dim"),
         "not scored": ("?", parts.UNDECIDED_STYLE),
+        "not selected": ("-", "dim"),
         "not applicable": ("n/a", "dim"),
     }
     return marks.get(cell.state, ("", ""))
@@ -78,7 +79,7 @@ def _cell(cell: Cell) -> Span:
 
 def coverage(card: Scorecard, width: int) -> Lines:
     note = "A number is the score. gap: no check. ?: checks with no verdict. n/a: does not apply."
-    yield from _heading("Coverage", note, width)
+    yield from _heading("Coverage", note + (" -: not selected." if card.selection else ""), width)
     titles = ["asset", *(name[:5] for name in DIMENSIONS), "other"]
     rows: list[list[Span | str]] = [
         [each.asset.label, *map(_cell, matrix_row(card, each))] for each in card.assets

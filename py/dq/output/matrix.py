@@ -6,7 +6,7 @@ from dq.records import DIMENSIONS
 from dq.score.scorecard import AssetScore, Scorecard
 from dq.score.tally import Tally, tally
 
-State = Literal["scored", "not scored", "no check", "not applicable", "none"]
+State = Literal["scored", "not scored", "no check", "not applicable", "not selected", "none"]
 
 
 class Cell(NamedTuple):
@@ -27,5 +27,7 @@ def matrix_row(card: Scorecard, asset: AssetScore) -> list[Cell]:
             state = "not applicable"
         elif not found.checks and dimension is None:
             state = "none"
+        elif not found.checks:
+            state = "not selected"
         cells.append(Cell(state, found))
     return cells

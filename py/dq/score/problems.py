@@ -8,7 +8,6 @@ from dq.catalogue import KNOWN_TESTS
 from dq.records import Check, Limit, Outcome
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_QUOTED = re.compile(r"""['"]([^'"]*)['"]""")
 
 
 def label(check: Check) -> str:
@@ -68,22 +67,18 @@ def _finding(check: Check) -> str:
         fills = {
             "n": counted("row"),
             "values": counted("distinct value"),
-            "parent": _parent(check.arguments),
+            "parent": " in " + words.shorten(check.parent, 60) if check.parent else "",
             "bounds": _bounds(check.arguments),
             "expression": _expression(check.arguments),
         }
         fault = _PLACEHOLDER.sub(lambda match: fills[match[1]], known.fault)
         if "{n}" in known.fault or "{values}" in known.fault:
             return fault
+    elif description := words.shorten(" ".join(check.description.split()).rstrip("."), 120):
+        fault = f'"{description}" does not hold'
     else:
-        fault = words.shorten(" ".join(check.description.split()).rstrip("."), 120) or "the test found faults"
-        fault = f'not so: "{fault}"' if check.description.strip() else fault
+        return f"its query found {counted('failure')}"
     return f"{fault} ({counted('failure')})" if measured else fault
-
-
-def _parent(arguments: dict[str, Any]) -> str:
-    names = _QUOTED.findall(str(arguments.get("to")).partition("=")[0])
-    return " in " + words.shorten(".".join(names), 60) if names else ""
 
 
 def _bounds(arguments: dict[str, Any]) -> str:
@@ -112,7 +107,8 @@ def _threshold(outcome: Outcome) -> str:
     limits = limits or list(outcome.limits)
     if not limits or (outcome.failed_rows and limits[0].value == 0 and limits[0].result == "failed"):
         return "none allowed" if outcome.metric or outcome.failed_rows else ""
-    return " or ".join(map(describe_limit, limits))
+    # With dbt's `severity: warn` or --warn-error, the result is not the limit's own.
+    return " or ".join(describe_limit(limit, outcome.result) for limit in limits)
 
 
 def _is_breached(limit: Limit, outcome: Outcome) -> bool:
@@ -122,11 +118,14 @@ def _is_breached(limit: Limit, outcome: Outcome) -> bool:
     return value is not None and (value > limit.value if limit.side == "above" else value < limit.value)
 
 
-def describe_limit(limit: Limit) -> str:
+def describe_limit(limit: Limit, result: str | None = None) -> str:
+    verb = "fails" if (result or limit.result) == "failed" else "warns"
+    if limit.value == 0 and limit.side == "above" and limit.unit in ("rows", "percent"):
+        return f"{verb} on any"
     if limit.unit == "percent":
         amount = words.percent(limit.value, [limit.value])
     elif limit.unit == "hours":
         amount = words.count(round(limit.value, 4), "hour")
     else:
         amount = words.count(limit.value, "row")
-    return f"{'fails' if limit.result == 'failed' else 'warns'} {limit.side} {amount}"
+    return f"{verb} {limit.side} {amount}"

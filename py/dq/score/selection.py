@@ -79,6 +79,9 @@ def _match(run: Run, lineage: Lineage, term: str) -> tuple[set[str], set[str]]:
     matches = re.compile(f"{fnmatch.translate(value)}|{fnmatch.translate(value + under)}").match
 
     named = {key for key, asset in run.assets.items() if any(map(matches, _asset_words(asset, method)))}
+    if method == "fqn" and not named:
+        # As in dbt, a model's name does not select the source table of that name.
+        named = {key for key, asset in run.assets.items() if matches(asset.name)}
     assets = set(named)
     for steps, edges in ((parts["up"], lineage.parents), (parts["down"], lineage.children)):
         if steps is not None:
@@ -96,7 +99,7 @@ def _match(run: Run, lineage: Lineage, term: str) -> tuple[set[str], set[str]]:
 def _asset_words(asset: Asset, method: str) -> Sequence[str]:
     if method == "fqn":
         dotted = [".".join(asset.fqn), ".".join(asset.fqn[1:])]
-        return [asset.name, asset.label, asset.label.replace(".v", "_v"), *dotted]
+        return [asset.label, asset.label.replace(".v", "_v"), *dotted]
     if method == "source":
         return [asset.label] if asset.kind == "source" else []
     if method == "group":
