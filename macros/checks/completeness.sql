@@ -4,8 +4,7 @@
     {% set column = dq.find_column(scope, column_name) %}
     {% set missing = [column.sql ~ ' is null'] %}
     {% if dq.read_flag(scope, 'empty_is_missing', empty_is_missing) and column.kind in ('text', 'other', 'unknown') %}
-        {% set spaces = dq.quote_text(scope, ' \t\n\r\f\v\u00a0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff') %}
-        {% do missing.append(scope.dialect.is_blank.format(text=dq.as_text(scope, column), spaces=spaces)) %}
+        {% do missing.append(dq.is_blank_sql(scope, dq.as_text(scope, column))) %}
     {% endif %}
     {% do return(dq.row_check(scope, none, missing | join(' or '), limits, evaluate)) %}
 {% endmacro %}

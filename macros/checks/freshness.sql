@@ -6,6 +6,9 @@
     {% set zone = dq.quote_text(scope, dq.read_timezone(scope, timezone)) %}
     {% set column = dq.find_column(scope, column_name) %}
     {% do dq.require_kind(scope, column, dialect.seconds_of, 'freshness needs a date or a timestamp') %}
+    {% if column.kind == 'unknown' and dialect.type_name is none %}
+        {% do return(dq.unjudged_check(scope, column, 'this engine cannot tell the type of the column here')) %}
+    {% endif %}
 
     {#- One value far in the future, such as 9999-12-31, must not keep a stale table fresh. A day allows for zones. -#}
     {% set tomorrow = dq.moment_literal(scope, column, dq.read_moment('now').at + modules.datetime.timedelta(days=1)) %}
@@ -16,7 +19,7 @@
             case {{ dialect.type_name.format(value=newest) }}
                 when 'never' then extract(year from {{ newest }})
                 when 'date' then {{ dialect.seconds_of.date.format(value=newest, zone=zone) }}
-                when 'timestamp with time zone' then {{ dialect.seconds_of.timestamptz.format(value=newest) }}
+                when '{{ dialect.zoned_type }}' then {{ dialect.seconds_of.timestamptz.format(value=newest) }}
                 else {{ dialect.seconds_of.timestamp.format(value=newest, zone=zone) }}
             end
         {%- else -%}

@@ -1,12 +1,17 @@
 {% macro check_possible_values(model, column_name, values, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('possible_values', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}
+    {% set column = dq.find_column(scope, column_name) %}
+    {% do return(dq.row_check(scope, column.sql ~ ' is not null', dq.not_listed_sql(scope, column, values), limits, evaluate)) %}
+{% endmacro %}
+
+
+{% macro not_listed_sql(scope, column, values) %}
     {#- NULLs are not judged, and one inside NOT IN would let every row pass. -#}
     {% set allowed = values | reject('none') | list if values is iterable and values is not string and values is not mapping else [] %}
     {% if not allowed %}
         {% do dq.reject(scope, '`values` lists no value. Give the allowed ones as a list, such as [placed, shipped].') %}
     {% endif %}
-    {% set column = dq.find_column(scope, column_name) %}
     {% set by_text = column.kind in ('text', 'other') or (column.kind == 'unknown' and not allowed | reject('string') | list) %}
 
     {% set literals = [] %}
@@ -25,21 +30,9 @@
         {% do literals.append(literal) %}
     {% endfor %}
 
-    {% set bad = (dq.as_text(scope, column) if by_text else column.sql) ~ ' not in (' ~ literals | join(', ') ~ ')' %}
-    {% do return(dq.row_check(scope, column.sql ~ ' is not null', bad, limits, evaluate)) %}
-{% endmacro %}
-
-
-{# A value as a literal of the column's type, or none if it is not of that type. #}
-{% macro typed_literal(scope, column, value) %}
-    {% if column.kind in ('unknown', 'parsed') %}
-        {% do return(value | lower if value is boolean else dq.quote_text(scope, value)) %}
-    {% elif column.kind == 'boolean' %}
-        {% do return({'true': 'true', '1': 'true', 'false': 'false', '0': 'false'}.get(value | string | lower)) %}
-    {% elif column.kind in ('date', 'timestamp', 'timestamptz') %}
-        {% set moment = dq.read_moment(value) %}
-        {% do return(dq.moment_literal(scope, column, moment.at) if moment else none) %}
+    {#- Spark gives an untyped literal the column's type in a comparison, but not in a list. -#}
+    {% if column.kind == 'unknown' and not by_text %}
+        {% do return(column.sql ~ ' <> ' ~ literals | join(' and ' ~ column.sql ~ ' <> ')) %}
     {% endif %}
-    {% set number = dq.read_number(value) %}
-    {% do return(dq.number_literal(scope, column, number) if number else none) %}
+    {% do return((dq.as_text(scope, column) if by_text else column.sql) ~ ' not in (' ~ literals | join(', ') ~ ')') %}
 {% endmacro %}

@@ -1,15 +1,17 @@
 {% macro check_referential_integrity(model, column_name, to, field, columns, fields, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('referential_integrity', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}
-    {% if to is none or to is string or to.identifier is not defined %}
-        {% do dq.reject(scope, "`to` must name the parent with ref() or source(), such as ref('customers').") %}
-    {% endif %}
+    {% do dq.require_relation(scope, to) %}
     {% set names = dq.read_key(scope, 'column_name', column_name, 'columns', columns) %}
     {% set parent_names = dq.read_key(scope, 'field', field, 'fields', fields) %}
     {% if names | length != parent_names | length %}
         {% do dq.reject(scope, '`columns` and `fields` differ in length. Give one field of the parent for each column.') %}
     {% endif %}
+    {% do return(dq.parent_check(scope, names, to, parent_names, limits, evaluate)) %}
+{% endmacro %}
 
+
+{% macro parent_check(scope, names, to, parent_names, limits, evaluate) %}
     {% set judged, keys, same = [], [], [] %}
     {% for name in names %}
         {% set child = dq.find_column(scope, name) %}
@@ -26,6 +28,6 @@
     {% do return(dq.row_check(scope, judged | join(' and '), 'dq_keys.key_1 is null', limits, evaluate, {
         'own_scan': joined,
         'bad_source': joined,
-        'measurable': dq.is_measurable(model) and dq.is_measurable(to),
+        'measurable': dq.is_measurable(scope.model) and dq.is_measurable(to),
     })) %}
 {% endmacro %}

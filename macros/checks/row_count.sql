@@ -11,6 +11,6 @@
         {% do dq.require_order(scope, rising[loop.index0][0], rising[loop.index0][1], name, value) %}
     {% endfor %}
     {% set check = dq.table_check(scope, none, 'count(*)', 'rows', limits, evaluate) %}
-    {% do check.update({'needs_rows': false}) %}
+    {% do check.update({'guards': {}}) %}
     {% do return(check) %}
 {% endmacro %}

@@ -13,7 +13,7 @@
         'aggregates': {
             'rows_scanned': 'coalesce(sum(copies), 0)',
             'failed_rows': 'coalesce(sum(copies), 0) - count(*)',
-            'metric_value': 'null',
+            'metric_value': 'cast(null as integer)',
         },
         'bad_source': '(select dq_row.*, row_number() over (partition by ' ~ key ~ ' order by ' ~ key ~ ') as dq__occurrence from ' ~ keyed_rows ~ ') dq_row',
     })) %}

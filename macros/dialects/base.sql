@@ -1,28 +1,42 @@
 {#
     A dialect is data: this mapping, with what an adapter's file overrides. SQL templates are filled
-    by str.format. An adapter's file also says how to look up a relation's columns.
+    by str.format.
+
+    kinds              the type names, in lower case, of each kind of column
+    regex_tokens       what to write for a token of a pattern; regex_in_brackets, for one inside [...]
+    first_code         the code of the first character: 0 for '', and above 159 for any beyond ASCII
+    seconds_of         a value as seconds since 1970, by kind; a date counts to the end of its day
+    type_name          a value's type, as 'date', as `zoned_type` or as another; none if SQL cannot ask
 #}
 {% macro base_dialect(overrides) %}
     {% set dialect = {
         'name_quote': '"',
+        'name_escapes': [('"', '""')],
         'text_prefix': '',
         'text_escapes': [("'", "''")],
-        'types': {'text': 'text', 'real': 'real', 'double': 'double precision', 'timestamp': 'timestamp', 'timestamptz': 'timestamptz'},
+        'exact_number': '{number}',
+        'types': {
+            'text': 'text', 'real': 'real', 'double': 'double precision', 'decimal': 'decimal(38, {scale})',
+            'timestamp': 'timestamp', 'timestamptz': 'timestamptz',
+        },
         'kinds': {
-            'text': 'text|varchar|character( varying)?|enum[(].*[)]',
-            'exact': 'u?(tiny|small|big|huge)int|u?integer|decimal([(].*[)])?',
+            'text': 'text|string|bpchar|(var)?char([(].*[)])?|character( varying)?|enum[(].*[)]',
+            'exact': 'u?(tiny|small|big|huge)int|u?integer|int(64)?|fixed|bignumeric|decimal([(].*[)])?',
             'numeric': 'numeric',
             'real': 'real|float',
             'double': 'double( precision)?',
-            'boolean': 'boolean',
-            'parsed': 'uuid|interval|inet|time( without time zone)?',
+            'boolean': 'bool(ean)?',
+            'parsed': 'uuid|interval|inet|time([(].[)]| without time zone)?',
             'date': 'date',
-            'timestamp': 'timestamp(_s|_ms|_ns| without time zone)?',
-            'timestamptz': 'timestamp with time zone',
+            'timestamp': 'datetime|timestamp(_s|_ms|_ns|_ntz| without time zone)?',
+            'timestamptz': 'timestamp(tz|_tz|_ltz| with time zone)',
         },
+        'regex_flags': '(?{flags})',
         'regex_tokens': {},
         'regex_in_brackets': {},
-        'is_blank': "ltrim({text}, {spaces}) = ''",
+        'replace_all': 'regexp_replace({text}, {pattern}, {by})',
+        'trim': 'trim(both {characters} from {text})',
+        'first_code': 'ascii({text})',
         'is_nan': "{value} = 'NaN'",
         'seconds_now': 'extract(epoch from current_timestamp)',
         'seconds_of': {
@@ -30,24 +44,37 @@
             'timestamp': 'extract(epoch from cast({value} as timestamp) at time zone {zone})',
             'timestamptz': 'extract(epoch from cast({value} as timestamptz))',
         },
+        'type_name': none,
+        'zoned_type': 'timestamp with time zone',
     } %}
-    {% do dialect.update(overrides) %}
+    {% for key, value in overrides.items() %}
+        {% do dialect[key].update(value) if value is mapping else dialect.update({key: value}) %}
+    {% endfor %}
     {% do return(dialect) %}
 {% endmacro %}
 
 
 {% macro default__dialect() %}
     {% do exceptions.raise_compiler_error(
-        "dq's checks have no dialect for " ~ adapter.type() ~ '. They run on DuckDB and PostgreSQL; `dq score` reads your other tests on any adapter.'
+        "dq's checks have no dialect for " ~ adapter.type() ~ '. See docs/engines.md; `dq score` reads your other tests on any adapter.'
     ) %}
 {% endmacro %}
 
 
-{# adapter.get_columns_in_relation takes no subquery, and on PostgreSQL sees no materialized view. #}
+{# {name: type}. adapter.get_columns_in_relation takes no subquery, and on PostgreSQL sees no materialized view. #}
 {% macro default__look_up_columns(scope, relation) %}
     {% set types = {} %}
     {% for column in adapter.get_column_schema_from_query('select * from ' ~ relation ~ ' where false limit 0') %}
         {% do types.update({column.name: column.dtype}) %}
     {% endfor %}
     {% do return(types) %}
+{% endmacro %}
+
+
+{# \b and \B by look-around, for engines whose own depend on the locale or on Unicode. #}
+{% macro word_boundaries() %}
+    {% do return({
+        '\\b': '(?:(?<=[0-9A-Za-z_])(?![0-9A-Za-z_])|(?<![0-9A-Za-z_])(?=[0-9A-Za-z_]))',
+        '\\B': '(?:(?<=[0-9A-Za-z_])(?=[0-9A-Za-z_])|(?<![0-9A-Za-z_])(?![0-9A-Za-z_]))',
+    }) %}
 {% endmacro %}

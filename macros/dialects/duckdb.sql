@@ -1,6 +1,7 @@
 {% macro duckdb__dialect() %}
     {% do return(dq.base_dialect({
         'matches': 'regexp_matches({text}, {pattern})',
+        'replace_all': "regexp_replace({text}, {pattern}, {by}, 'g')",
         'type_name': 'lower(typeof({value}))',
     })) %}
 {% endmacro %}

@@ -1,18 +1,12 @@
 {% macro postgres__dialect() %}
-    {#-
-        An E'' string means the same whatever standard_conforming_strings says. In a pattern, \b is
-        a backspace, and the engine's own word boundary follows the locale.
-    -#}
+    {#- An E'' string means the same whatever standard_conforming_strings says. -#}
     {% do return(dq.base_dialect({
         'text_prefix': 'E',
         'text_escapes': [('\\', '\\\\'), ("'", "''")],
         'matches': '{text} ~ {pattern}',
-        'regex_tokens': {
-            '\\b': '(?:(?<=[0-9A-Za-z_])(?![0-9A-Za-z_])|(?<![0-9A-Za-z_])(?=[0-9A-Za-z_]))',
-            '\\B': '(?:(?<=[0-9A-Za-z_])(?=[0-9A-Za-z_])|(?<![0-9A-Za-z_])(?![0-9A-Za-z_]))',
-            '\\z': '\\Z',
-        },
-        'regex_in_brackets': {'\\p{L}': '[:alpha:]'},
+        'replace_all': "regexp_replace({text}, {pattern}, {by}, 'g')",
+        'regex_tokens': dict(dq.word_boundaries(), **{'\\z': '\\Z'}),
+        'regex_in_brackets': dict(dq.cased_letters(), **{'\\p{L}': '[:alpha:]'}),
         'type_name': 'cast(pg_typeof(coalesce({value}, null)) as text)',
     })) %}
 {% endmacro %}

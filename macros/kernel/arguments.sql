@@ -70,9 +70,32 @@
     {% if not given or given is mapping %}
         {% do dq.reject(scope, 'it needs `' ~ single_name ~ '`, or `' ~ list_name ~ '` with a list of columns.') %}
     {% endif %}
-    {% set names = given if given is iterable and given is not string else [given] %}
+    {% set names = dq.read_list(given) %}
     {% if single is not none and several is not none and single not in names %}
         {% do dq.reject(scope, '`' ~ list_name ~ '` leaves out ' ~ single ~ ', which is its `' ~ single_name ~ '`. Add it to the list, or give only one of the two.') %}
     {% endif %}
     {% do return(names) %}
+{% endmacro %}
+
+
+{% macro require_relation(scope, to) %}
+    {% if to is none or to is string or to.identifier is not defined %}
+        {% do dq.reject(scope, "`to` must name the other table with ref() or source(), such as ref('customers').") %}
+    {% endif %}
+{% endmacro %}
+
+
+{# One of a few words, in any case. #}
+{% macro read_choice(scope, argument, value, choices) %}
+    {% set word = value | string | trim | lower %}
+    {% if value is none or word not in choices %}
+        {% do dq.reject(scope, '`' ~ argument ~ '` is ' ~ ('missing' if value is none else value) ~ '. Give one of: ' ~ choices | join(', ') ~ '.') %}
+    {% endif %}
+    {% do return(word) %}
+{% endmacro %}
+
+
+{# A list, or one item on its own. #}
+{% macro read_list(value) %}
+    {% do return([] if value is none else value | list if value is iterable and value is not string and value is not mapping else [value]) %}
 {% endmacro %}

@@ -13,13 +13,19 @@
     {% endif %}
     {#- No default severity goes into meta: it would beat a folder's +meta in dbt_project.yml. -#}
     {% do config(
-        meta={'dimension': dimension},
+        meta={'dimension': dimension} if dimension else {},
         fail_calc='coalesce(max(dq__failures), 0)',
         warn_if=">= 0 and coalesce(max(dq__status), 'pass') <> 'pass'",
         error_if="> 0 and max(dq__status) = 'fail'",
     ) %}
     {% do return('') %}
 {% endmacro %}
+
+
+{# `dbt show`, which `dq rows` calls, gets the bad rows alone. #}
+{% macro render_check(check) -%}
+    {{ dq.bad_rows_sql(check) if flags.WHICH == 'show' else dq.render_test(check) }}
+{%- endmacro %}
 
 
 {% macro render_test(check) -%}
@@ -66,10 +72,13 @@ select dq__failures, dq__status from dq_verdict
         {% do return(none) %}
     {% endif %}
     {% set row = table.rows[0] %}
+    {% if row[3] == 'error' %}
+        {% do dq.reject(check, check.guards.error.reason) %}
+    {% endif %}
     {% do return({
-        'rows_scanned': row[0] | int,
+        'rows_scanned': none if row[0] is none else row[0] | int,
         'failed_rows': none if row[1] is none else row[1] | int,
-        'metric_value': none if row[2] is none else row[2] | float,
+        'metric_value': row[2] | float if dq.read_number(row[2]) else none,
         'verdict': row[3],
     }) %}
 {% endmacro %}
@@ -82,10 +91,10 @@ select dq__failures, dq__status from dq_verdict
     select {{ failures }} as dq__failures, '{{ status }}' as dq__status
     {%- else -%}
         {#- Only a status and a count leave this query, so "no data" is told as a warning with no failures. -#}
-        {%- set warns = "'warning', 'no_data'" if check.limits else "'warning'" -%}
+        {%- set warns = "'warning', 'no_data', 'not_evaluated'" if check.limits else "'warning'" -%}
     select
-        {{ "case when verdict in ('failed', 'warning') then 1 else 0 end" if check.bad is none else 'failed_rows' }} as dq__failures,
-        case when verdict = 'failed' then 'fail' when verdict in ({{ warns }}) then 'warn' else 'pass' end as dq__status
+        {{ "case when verdict in ('failed', 'warning', 'error') then 1 else 0 end" if check.bad is none else 'failed_rows' }} as dq__failures,
+        case when verdict in ('failed', 'error') then 'fail' when verdict in ({{ warns }}) then 'warn' else 'pass' end as dq__status
     from (
     {{ dq.measure_sql(check) }}
     ) dq_measured
@@ -127,6 +136,8 @@ select dq__failures, dq__status from dq_verdict
         {% do out.update({'on_pass': verdict}) %}
     {% elif not check.limits %}
         {% do out.update({'on_pass': 'not_evaluated', 'reason': check.unjudged}) %}
+    {% elif verdict == 'not_evaluated' %}
+        {% do out.update({'on_pass': verdict, 'reason': check.guards.not_evaluated.reason}) %}
     {% elif not measured and (own_warn_if or not configured) %}
         {% do out.update({'on_pass': 'not_evaluated', 'reason': 'it did not fail, but on this ephemeral model an empty table would not have shown'}) %}
     {% endif %}

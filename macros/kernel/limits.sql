@@ -33,13 +33,21 @@
 {% macro metric_limits(scope, unit, given) %}
     {% set limits = [] %}
     {% for argument, value, result, side in given if value is not none %}
-        {% set number = dq.read_number(value) %}
-        {% if number is none or number | float < 0 or (unit == 'rows' and number | float != number | float | int) %}
-            {% do dq.reject(scope, '`' ~ argument ~ '` is ' ~ value ~ '. Give a ' ~ ('whole ' if unit == 'rows' else '') ~ 'number of ' ~ unit ~ ', 0 or more, such as 24.') %}
-        {% endif %}
-        {% do limits.append({'result': result, 'side': side, 'value': number, 'unit': unit}) %}
+        {% do limits.append({'result': result, 'side': side, 'value': dq.read_amount(scope, argument, value, unit), 'unit': unit}) %}
     {% endfor %}
     {% do return(limits) %}
+{% endmacro %}
+
+
+{# A count of rows or characters, a number of hours, or any number for the unit 'value'. #}
+{% macro read_amount(scope, argument, value, unit) %}
+    {% set number = dq.read_number(value) %}
+    {% set whole = unit in ('rows', 'characters') %}
+    {% if number is none or (unit != 'value' and number | float < 0) or (whole and number | float % 1) %}
+        {% set expected = 'number' if unit == 'value' else ('whole ' if whole else '') ~ 'number of ' ~ unit ~ ', 0 or more' %}
+        {% do dq.reject(scope, '`' ~ argument ~ '` is ' ~ value ~ '. Give a ' ~ expected ~ ', such as 24.') %}
+    {% endif %}
+    {% do return(number) %}
 {% endmacro %}
 
 

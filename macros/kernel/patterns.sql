@@ -1,10 +1,19 @@
-{#
-    A condition: the pattern matches somewhere in the text. Engines read some escapes, classes and
-    anchors differently, so each token is first put in a form that they share, or in the dialect's own.
-#}
-{% macro matches_sql(scope, text, pattern) %}
-    {% set dialect = scope.dialect %}
+{# A condition: the pattern matches somewhere in the text or, with `whole`, matches all of it. #}
+{% macro matches_sql(scope, text, pattern, whole=false) %}
     {% set start, flags, rest = modules.re.fullmatch('(?s)(\\^?)(?:[(][?]([ims]+)[)])?(.*)', pattern).groups('') %}
+    {% set pattern = dq.pattern_literal(scope, '^(' ~ rest ~ ')$' if whole and '|' in rest else '^' ~ rest ~ '$' if whole else start ~ rest, flags) %}
+    {% do return(scope.dialect.matches.format(text=text, pattern=pattern, flags=flags)) %}
+{% endmacro %}
+
+
+{% macro replace_sql(scope, text, pattern, by) %}
+    {% do return(scope.dialect.replace_all.format(text=text, pattern=dq.pattern_literal(scope, pattern, ''), by=dq.quote_text(scope, by))) %}
+{% endmacro %}
+
+
+{# Engines read some escapes, classes and anchors differently. Each is put in a form that they share, or in the dialect's own. #}
+{% macro pattern_literal(scope, pattern, flags) %}
+    {% set dialect = scope.dialect %}
     {% set classes = {
         '\\d': '0-9', '\\w': '_A-Za-z0-9', '\\s': ' \\t\\n\\f\\r',
         '[:digit:]': '0-9', '[:upper:]': 'A-Z', '[:lower:]': 'a-z', '[:alpha:]': 'A-Za-z', '[:alnum:]': '0-9A-Za-z',
@@ -12,7 +21,7 @@
         '[:punct:]': '!-/:-@\\[-`{-~', '[:graph:]': '!-~', '[:print:]': ' -~',
     } %}
     {% set parts = [] %}
-    {% for token in modules.re.findall('(?s)\\\\p[{]\\w+[}]|\\\\.|\\[\\^?\\]?(?:\\[:[a-z]+:\\]|\\\\.|[^\\]\\\\])*\\]|.', start ~ rest) %}
+    {% for token in modules.re.findall('(?s)[^\\\\\\[.$]+|\\\\p[{]\\w+[}]|\\\\.|\\[\\^?\\]?(?:\\[:[a-z]+:\\]|\\\\.|[^\\]\\\\])*\\]|.', pattern) %}
         {% if token | length > 1 and token[0] == '[' %}
             {% do parts.append('[') %}
             {% for member in modules.re.findall('(?s)\\[:[a-z]+:\\]|\\\\p[{]\\w+[}]|\\\\.|.', token[1:]) %}
@@ -28,6 +37,6 @@
             {% do parts.append(token if token == '$' and 'm' in flags else dialect.regex_tokens.get(token, token)) %}
         {% endif %}
     {% endfor %}
-    {% set prefix = '(?' ~ flags ~ ')' if flags else '' %}
-    {% do return(dialect.matches.format(text=text, pattern=dq.quote_text(scope, prefix ~ parts | join))) %}
+    {% set prefix = dialect.regex_flags.format(flags=flags) if flags else '' %}
+    {% do return(dq.quote_text(scope, prefix ~ parts | join)) %}
 {% endmacro %}

@@ -5,7 +5,9 @@
         failed_rows,
         metric_value,
         case
-            when {{ 'rows_scanned = 0' if check.needs_rows else '1 = 0' }} then 'no_data'
+            {%- for result, guard in (check.guards or {'no_data': {'when': '1 = 0'}}).items() %}
+            when {{ guard.when }} then '{{ result }}'
+            {%- endfor %}
             {%- for limit in check.limits %}
             when {{ dq.breach_sql(check, limit) }} then '{{ limit.result }}'
             {%- endfor %}
@@ -26,7 +28,7 @@
     {%- if check.bad is none -%}
         metric_value {{ '>' if limit.side == 'above' else '<' }} {{ limit.value }}
     {%- elif limit.unit == 'percent' -%}
-        failed_rows * 100 > {{ limit.value }} * rows_scanned
+        failed_rows * 100 > {{ check.dialect.exact_number.format(number=limit.value) }} * rows_scanned
     {%- else -%}
         failed_rows > {{ limit.value }}
     {%- endif -%}

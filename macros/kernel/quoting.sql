@@ -2,51 +2,27 @@
 
 {% macro quote_text(scope, value) %}
     {% set text = namespace(sql=value | string) %}
-    {% for plain, escaped in scope.dialect.text_escapes %}
+    {% for plain, escaped in scope.dialect.text_escapes if plain in text.sql %}
         {% set text.sql = text.sql.replace(plain, escaped) %}
     {% endfor %}
-    {% do return(scope.dialect.text_prefix ~ "'" ~ text.sql ~ "'") %}
+    {% do return((scope.dialect.text_prefix if '\\' in text.sql else '') ~ "'" ~ text.sql ~ "'") %}
 {% endmacro %}
 
 
 {# adapter.quote does not escape a quote inside the name. #}
 {% macro quote_name(scope, name) %}
-    {% set mark = scope.dialect.name_quote %}
-    {% do return(mark ~ name.replace(mark, mark ~ mark) ~ mark) %}
-{% endmacro %}
-
-
-{% macro as_text(scope, column) %}
-    {% do return('cast(' ~ column.sql ~ ' as ' ~ scope.dialect.types.text ~ ')') %}
-{% endmacro %}
-
-
-{#
-    Two columns as SQL that can be compared. Left to the engine, text against another type is an error,
-    or a cast that one bad value breaks. Against a number, text is read as one where it is one.
-#}
-{% macro comparable(scope, one, other) %}
-    {% if (one.kind == 'text') == (other.kind == 'text') %}
-        {% do return([one.sql, other.sql]) %}
-    {% endif %}
-    {% set pair = [] %}
-    {% for column in (one, other) %}
-        {% set text = dq.as_text(scope, column) %}
-        {% if one.is_number or other.is_number %}
-            {% set number = dq.as_text(scope, {'sql': 'cast(' ~ text ~ ' as decimal(38, 10))'}) %}
-            {% set is_number = dq.matches_sql(scope, text, '^-?[0-9]{1,28}([.][0-9]{1,10})?$') %}
-            {% set text = 'case when ' ~ is_number ~ ' then ' ~ number ~ ' else ' ~ text ~ ' end' %}
-        {% endif %}
-        {% do pair.append(text) %}
+    {% set text = namespace(sql=name) %}
+    {% for plain, escaped in scope.dialect.name_escapes if plain in name %}
+        {% set text.sql = text.sql.replace(plain, escaped) %}
     {% endfor %}
-    {% do return(pair) %}
+    {% do return(scope.dialect.name_quote ~ text.sql ~ scope.dialect.name_quote) %}
 {% endmacro %}
 
 
 {# A float column is compared in its own precision: stored as a real, 0.1 is above the decimal 0.1. #}
 {% macro number_literal(scope, column, number) %}
     {% if column.kind not in ('real', 'double') %}
-        {% do return(number) %}
+        {% do return(scope.dialect.exact_number.format(number=number)) %}
     {% endif %}
     {% set size = number | float | abs %}
     {% set kind = column.kind if size == 0 or 1.0e-37 < size < 3.4e38 else 'double' %}
@@ -62,4 +38,19 @@
         {% do return(text) %}
     {% endif %}
     {% do return('cast(' ~ text ~ ' as ' ~ scope.dialect.types['timestamptz' if zoned else 'timestamp'] ~ ')') %}
+{% endmacro %}
+
+
+{# A value as a literal of the column's type, or none if it is not of that type. #}
+{% macro typed_literal(scope, column, value) %}
+    {% if column.kind in ('unknown', 'parsed') %}
+        {% do return(value | lower if value is boolean else dq.quote_text(scope, value)) %}
+    {% elif column.kind == 'boolean' %}
+        {% do return({'true': 'true', '1': 'true', 'false': 'false', '0': 'false'}.get(value | string | lower)) %}
+    {% elif column.kind in ('date', 'timestamp', 'timestamptz') %}
+        {% set moment = dq.read_moment(value) %}
+        {% do return(dq.moment_literal(scope, column, moment.at) if moment else none) %}
+    {% endif %}
+    {% set number = dq.read_number(value) %}
+    {% do return(dq.number_literal(scope, column, number) if number else none) %}
 {% endmacro %}

@@ -1,6 +1,15 @@
+{#
+    Holds a column to a list.
+
+    Bad row: a value that is not in the list. Case counts.
+
+    - values: the allowed values
+
+    For a text column, put quotes around what YAML would change, such as `'01'`, `'1.10'` or `'no'`.
+#}
 {% test possible_values(model, column_name=none, values=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('possible_values', dimension='validity', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_test(dq.check_possible_values(model, column_name, values, warning, failure, evaluate)) }}
+        {{ dq.render_check(dq.check_possible_values(model, column_name, values, warning, failure, evaluate)) }}
     {%- endif -%}
 {% endtest %}

@@ -1,6 +1,17 @@
+{#
+    Holds numbers, dates or timestamps between inclusive bounds.
+
+    Bad row: a value outside the bounds, or NaN.
+
+    - min: the lowest value allowed
+    - max: the highest value allowed; give either or both
+
+    Write dates with the year first, or as `today` or `now`. They are in UTC unless they carry an offset, and a
+    date as `max` includes its whole day.
+#}
 {% test range(model, column_name=none, min=none, max=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('range', dimension='validity', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_test(dq.check_range(model, column_name, min, max, warning, failure, evaluate)) }}
+        {{ dq.render_check(dq.check_range(model, column_name, min, max, warning, failure, evaluate)) }}
     {%- endif -%}
 {% endtest %}

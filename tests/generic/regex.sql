@@ -1,6 +1,15 @@
+{#
+    Holds text to a regular expression.
+
+    Bad row: a value with no match anywhere in it. Anchor the pattern with `^` and `$` to judge the whole value.
+
+    - pattern: the expression, in single quotes
+
+    See [patterns](engines.md#patterns) for what means the same on every engine.
+#}
 {% test regex(model, column_name=none, pattern=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('regex', dimension='validity', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_test(dq.check_regex(model, column_name, pattern, warning, failure, evaluate)) }}
+        {{ dq.render_check(dq.check_regex(model, column_name, pattern, warning, failure, evaluate)) }}
     {%- endif -%}
 {% endtest %}

@@ -1,6 +1,13 @@
+{#
+    Finds duplicates.
+
+    Bad row: each row beyond the first of its value.
+
+    - columns: the columns of a composite key, for a test on the table
+#}
 {% test uniqueness(model, column_name=none, columns=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('uniqueness', dimension='uniqueness', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_test(dq.check_uniqueness(model, column_name, columns, warning, failure, evaluate)) }}
+        {{ dq.render_check(dq.check_uniqueness(model, column_name, columns, warning, failure, evaluate)) }}
     {%- endif -%}
 {% endtest %}

@@ -1,0 +1,19 @@
+{% macro check_capitalization(model, column_name, style, warning, failure, evaluate) %}
+    {% set scope = dq.new_scope('capitalization', model) %}
+    {% set limits = dq.row_limits(scope, warning, failure) %}
+    {#-
+        What breaks each style. After a digit or a mark of punctuation either case will do, so that
+        O'Brien, Don't and 3rd are all titles. A combining accent belongs to its letter.
+    -#}
+    {% set faults = {
+        'lower': '\\p{Lu}',
+        'upper': '\\p{Ll}',
+        'title': '(^|[\\s\u00a0])[^\\p{Lu}\\p{Ll}0-9\\s\u00a0]*\\p{Ll}|[\\p{Lu}\\p{Ll}][\u0300-\u036f]*\\p{Lu}',
+        'sentence': '^[^\\p{Lu}\\p{Ll}0-9]*\\p{Ll}|[\\p{Lu}\\p{Ll}][^\\p{Lu}\\p{Ll}.!?]*\\p{Lu}',
+    } %}
+    {% set style = dq.read_choice(scope, 'style', style, faults) %}
+    {% set column = dq.find_column(scope, column_name) %}
+    {% do dq.require_kind(scope, column, ('text', 'other', 'parsed'), 'only text has a capitalization') %}
+    {% set bad = dq.matches_sql(scope, dq.as_text(scope, column), faults[style]) %}
+    {% do return(dq.row_check(scope, column.sql ~ ' is not null', bad, limits, evaluate)) %}
+{% endmacro %}

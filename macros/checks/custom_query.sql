@@ -1,0 +1,46 @@
+{% macro check_custom_query(model, sql, warning, failure, evaluate) %}
+    {% set scope = dq.new_scope('custom_query', model) %}
+    {% set bounds = [] %}
+    {% for argument, given, result in [('failure', failure, 'failed'), ('warning', warning, 'warning')] %}
+        {#- 5% is 5: the query decides what its metric means. -#}
+        {% do bounds.append((argument, given.rstrip('% ') if given is string else given, result, 'above')) %}
+    {% endfor %}
+    {% set unit = 'percent' if '%' in (failure, warning) | join else 'value' %}
+    {% set limits = dq.metric_limits(scope, unit, bounds) %}
+    {% do dq.require_order(scope, 'warning', bounds[1][1], 'failure', bounds[0][1]) %}
+
+    {% set query = dq.query_on_model(scope, sql) %}
+    {% set check = dq.table_check(scope, none, 'max(metric_value)', unit, limits, evaluate) %}
+    {% do check.aggregates.update({
+        'rows_scanned': 'case when count(*) = 0 then 0 else max(rows_scanned) end',
+        'failed_rows': 'max(failed_rows)',
+        'result_rows': 'count(*)',
+    }) %}
+    {% do check.update({
+        'own_scan': '(with dq_model as (select * from ' ~ model ~ ') select * from (\n' ~ query ~ '\n) dq_query) dq_result',
+        'guards': {
+            'error': {'when': 'result_rows > 1', 'reason': '`sql` gave several rows. Aggregate them into one.'},
+            'no_data': check.guards.no_data,
+            'not_evaluated': {'when': 'metric_value is null', 'reason': 'the query gave no metric_value'},
+        },
+        'measurable': dq.is_measurable(model ~ query),
+    }) %}
+    {% do return(check) %}
+{% endmacro %}
+
+
+{# The user's query, reading the rows under test as dq_model. #}
+{% macro query_on_model(scope, sql) %}
+    {% if sql is not string or not sql.strip() %}
+        {% do dq.reject(scope, '`sql` is missing. Give a query with the columns rows_scanned, failed_rows and metric_value.') %}
+    {% endif %}
+    {#- In an argument, dbt renders {{ model }} as the test's own node. -#}
+    {% set query = sql.replace(model | string, 'dq_model').rstrip('; \t\r\n') %}
+    {% if config.get('where') %}
+        {% set query = modules.re.sub(modules.re.escape(dq.unfiltered(scope.model)) ~ '(?!\\w)', 'dq_model', query) %}
+        {% if 'dq_model' not in query | lower %}
+            {% do dq.reject(scope, '`where` would be ignored, as `sql` does not read this table. Select from dq_model.') %}
+        {% endif %}
+    {% endif %}
+    {% do return(query) %}
+{% endmacro %}

@@ -1,0 +1,13 @@
+{% macro check_length(model, column_name, min, max, warning, failure, evaluate) %}
+    {% set scope = dq.new_scope('length', model) %}
+    {% set limits = dq.row_limits(scope, warning, failure) %}
+    {% if min is none and max is none %}
+        {% do dq.reject(scope, 'it has no bound. Give `min`, `max` or both.') %}
+    {% endif %}
+    {% set low = 0 if min is none else dq.read_amount(scope, 'min', min, 'characters') %}
+    {% set high = none if max is none else dq.read_amount(scope, 'max', max, 'characters') %}
+    {% do dq.require_order(scope, 'min', low, 'max', high) %}
+    {% set column = dq.find_column(scope, column_name) %}
+    {% set outside = ' < ' ~ low if high is none else ' not between ' ~ low ~ ' and ' ~ high %}
+    {% do return(dq.row_check(scope, column.sql ~ ' is not null', 'length(' ~ dq.as_text(scope, column) ~ ')' ~ outside, limits, evaluate)) %}
+{% endmacro %}

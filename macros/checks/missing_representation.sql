@@ -1,0 +1,25 @@
+{% macro check_missing_representation(model, column_name, style, tokens, warning, failure, evaluate) %}
+    {% set scope = dq.new_scope('missing_representation', model) %}
+    {% set limits = dq.row_limits(scope, warning, failure) %}
+    {% set style = dq.read_choice(scope, 'style', style, ['nulls', 'empty']) %}
+    {% set column = dq.find_column(scope, column_name) %}
+    {% set text = dq.as_text(scope, column) %}
+    {% set tokens = ['NULL', 'NA', 'N/A', 'N.A.', '#N/A', '<NA>', 'NaN', '\\N'] if tokens is none else dq.read_list(tokens) %}
+
+    {% set words, bad = [], [dq.is_blank_sql(scope, text) if style == 'nulls' else column.sql ~ ' is null'] %}
+    {% for token in tokens %}
+        {% if token is boolean or (token is iterable and token is not string) %}
+            {% do dq.reject(scope, '`tokens` holds ' ~ token ~ ', which YAML did not read as text. Put it in quotes.') %}
+        {% endif %}
+        {#- YAML reads a bare NULL as no value. -#}
+        {% do words.append('lower(' ~ dq.quote_text(scope, 'null' if token is none else token | string | trim) ~ ')') %}
+        {#- A number such as -999 is found by value: as text it may be -999.00. -#}
+        {% if column.is_number and dq.read_number(token) %}
+            {% do bad.append(column.sql ~ ' = ' ~ dq.number_literal(scope, column, dq.read_number(token))) %}
+        {% endif %}
+    {% endfor %}
+    {% if words %}
+        {% do bad.append('lower(' ~ dq.trimmed_sql(scope, text) ~ ') in (' ~ words | join(', ') ~ ')') %}
+    {% endif %}
+    {% do return(dq.row_check(scope, none, bad | join(' or '), limits, evaluate)) %}
+{% endmacro %}

@@ -1,0 +1,40 @@
+{# One scan counts each distinct value; all that follows works on those counts. docs/suspect-values.md gives the method. #}
+{% macro check_suspect_values(model, column_name, warning, failure, evaluate) %}
+    {% set scope = dq.new_scope('suspect_values', model) %}
+    {% set limits = dq.row_limits(scope, warning, failure) %}
+    {% set column = dq.find_column(scope, column_name) %}
+    {% if column.kind == 'unknown' %}
+        {% do return(dq.unjudged_check(scope, column, 'the type of the column is unknown here, as on an ephemeral model')) %}
+    {% elif column.kind == 'boolean' %}
+        {% do dq.reject(scope, 'the column ' ~ column.name ~ ' is boolean, so no value can stand out. Remove the check.') %}
+    {% endif %}
+
+    {% set ordered = column.is_number or column.kind in scope.dialect.seconds_of %}
+    {% set item = column.sql if ordered else dq.as_text(scope, column) %}
+    {% set judged -%}
+        (
+            with dq_values as (
+                select item, count(*) as copies
+                from (select {{ item }} as item from {{ scope.source }}) dq_items
+                where item is not null
+                group by item
+            ),
+            {{ dq.outliers_sql(scope, column) if ordered else dq.odd_text_sql(scope) }}
+        ) dq_judged
+    {%- endset %}
+
+    {% set check = dq.row_check(scope, none, 'dq_row.dq__reason is not null', limits, evaluate, {
+        'own_scan': judged,
+        'aggregates': {
+            'rows_scanned': 'coalesce(sum(copies), 0)',
+            'failed_rows': 'coalesce(sum(case when reason is not null then copies end), 0)',
+            'metric_value': 'cast(null as integer)',
+        },
+        'bad_source': '(select dq_row.*, dq_judged.reason as dq__reason from ' ~ scope.source ~ ' join ' ~ judged ~ ' on ' ~ item ~ ' = dq_judged.item) dq_row',
+    }) %}
+    {% do check.guards.update({'not_evaluated': {
+        'when': 'rows_scanned < 20 and failed_rows = 0',
+        'reason': 'it takes 20 values to tell what is usual',
+    }}) %}
+    {% do return(check) %}
+{% endmacro %}

@@ -1,0 +1,72 @@
+{# Continues a WITH clause that has dq_values (item, copies), and selects item, copies and reason. #}
+{% macro outliers_sql(scope, column) -%}
+    {%- set double = scope.dialect.types.double -%}
+    {%- set number = 'item' if column.is_number else scope.dialect.seconds_of[column.kind].format(value='item', zone="'UTC'") -%}
+    {#- An infinite date has no seconds on some engines, and NaN is on neither side of a bound or above all. -#}
+    {%- set finite = number ~ ' > -1e100 and ' ~ number ~ ' < 1e100' -%}
+    {%- set so_far = 'rows between unbounded preceding and current row' -%}
+    dq_ranked as (
+        select
+            item,
+            copies,
+            cast({{ number }} as {{ double }}) as amount,
+            sum(copies) over (order by item {{ so_far }}) as rows_so_far,
+            sum(copies) over () as total
+        from dq_values
+        where {{ finite }}
+    ),
+    dq_centred as (
+        select item, copies, amount, min(case when rows_so_far * 2 >= total then amount end) over () as middle
+        from dq_ranked
+        where total >= 20
+    ),
+    dq_distances as (
+        select item, copies, middle, case when amount > middle then 1 else 0 end as side, abs(amount - middle) as distance
+        from dq_centred
+        where amount <> middle
+    ),
+    dq_sides as (
+        select
+            dq_distances.*,
+            lag(distance) over (partition by side order by distance) as nearer,
+            sum(copies) over (partition by side order by distance {{ so_far }}) as rows_so_far,
+            sum(copies) over (partition by side) as side_rows
+        from dq_distances
+    ),
+    dq_spread as (
+        select
+            dq_sides.*,
+            min(case when rows_so_far * 2 >= side_rows then distance end) over (partition by side) as usual,
+            min(case when rows_so_far * 10 >= side_rows * 9 then distance end) over (partition by side) as wide
+        from dq_sides
+    ),
+    {#- The further a side's 90th percentile lies beyond its median, the heavier its tail, and the further out its fence. #}
+    dq_fences as (
+        select
+            dq_spread.*,
+            case when side_rows >= 10 then wide * greatest(6, power(least(wide, usual * 1000) / usual / 1.8, 5)) end as fence
+        from dq_spread
+    ),
+    dq_gaps as (
+        select
+            item,
+            side,
+            distance,
+            case
+                when distance > coalesce(fence, max(fence) over (), nullif(10 * abs(middle), 0))
+                    and distance >= 3 * coalesce(nearer, 0) then 1
+                else 0
+            end as leaps
+        from dq_fences
+    ),
+    dq_outliers as (
+        select item, max(leaps) over (partition by side order by distance {{ so_far }}) as is_beyond
+        from dq_gaps
+    )
+    select
+        dq_values.item,
+        copies,
+        case when is_beyond = 1 then 'outlier' when is_finite = 0 then 'not a finite value' end as reason
+    from (select item, copies, case when {{ finite }} then 1 else 0 end as is_finite from dq_values) dq_values
+    left join dq_outliers on dq_outliers.item = dq_values.item and is_beyond = 1
+{%- endmacro %}

@@ -1,0 +1,35 @@
+{# Untested. #}
+{% macro bigquery__dialect() %}
+    {#- A literal with a point is a float, and no string may hold a raw line break. `datetime` is the naive type. -#}
+    {% do return(dq.base_dialect({
+        'name_quote': '`',
+        'name_escapes': [('\\', '\\\\'), ('`', '\\`')],
+        'text_escapes': [('\\', '\\\\'), ("'", "\\'"), ('\n', '\\n'), ('\r', '\\r')],
+        'exact_number': "cast('{number}' as bignumeric)",
+        'types': {'text': 'string', 'double': 'float64', 'decimal': 'bignumeric', 'timestamp': 'datetime', 'timestamptz': 'timestamp'},
+        'kinds': {
+            'exact': 'integer|int64|(big)?numeric', 'numeric': '', 'real': '', 'double': 'float(64)?',
+            'timestamp': 'datetime', 'timestamptz': 'timestamp',
+        },
+        'matches': 'regexp_contains({text}, {pattern})',
+        'trim': 'trim({text}, {characters})',
+        'first_code': 'unicode({text})',
+        'is_nan': 'is_nan({value})',
+        'seconds_now': 'unix_seconds(current_timestamp())',
+        'seconds_of': {
+            'date': 'unix_seconds(timestamp({value}, {zone})) + 86400',
+            'timestamp': 'unix_seconds(timestamp({value}, {zone}))',
+            'timestamptz': 'unix_seconds({value})',
+        },
+    })) %}
+{% endmacro %}
+
+
+{# The adapter lists a struct's fields, as `address.city`, in place of the struct. #}
+{% macro bigquery__look_up_columns(scope, relation) %}
+    {% set types = {} %}
+    {% for name, type in dq.default__look_up_columns(scope, relation).items() %}
+        {% do types.update({name.split('.')[0]: 'struct' if '.' in name else type}) %}
+    {% endfor %}
+    {% do return(types) %}
+{% endmacro %}

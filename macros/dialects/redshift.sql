@@ -1,0 +1,25 @@
+{# Untested. Without these two macros, dbt would give Redshift PostgreSQL's. #}
+{% macro redshift__dialect() %}
+    {#- Its `text` holds only 256 bytes. 'p' asks for Perl's patterns, in which $ also matches before a final line break. -#}
+    {% do return(dq.base_dialect({
+        'text_escapes': [('\\', '\\\\'), ("'", "''")],
+        'types': {'text': 'varchar(65535)'},
+        'kinds': {'exact': '(small|big)int|integer|numeric|decimal', 'numeric': '', 'real': 'real', 'double': 'float|double precision'},
+        'matches': "regexp_instr({text}, {pattern}, 1, 1, 0, 'p') > 0",
+        'replace_all': "regexp_replace({text}, {pattern}, {by}, 1, 'p')",
+        'regex_tokens': {'$': '\\z'},
+        'regex_in_brackets': dq.cased_letters(),
+        'trim': 'btrim({text}, {characters})',
+        'seconds_now': 'extract(epoch from cast(current_timestamp as timestamptz))',
+        'seconds_of': {
+            'date': "extract(epoch from convert_timezone({zone}, 'UTC', dateadd(day, 1, {value})))",
+            'timestamp': "extract(epoch from convert_timezone({zone}, 'UTC', {value}))",
+            'timestamptz': 'extract(epoch from {value})',
+        },
+    })) %}
+{% endmacro %}
+
+
+{% macro redshift__look_up_columns(scope, relation) %}
+    {% do return(dq.default__look_up_columns(scope, relation)) %}
+{% endmacro %}

@@ -1,0 +1,27 @@
+{% macro spark__dialect() %}
+    {#-
+        Spark substitutes ${name} even inside a literal. Its `timestamp` is an instant; only
+        timestamp_ntz is naive. In Java's patterns, $ also matches before a final line break, and
+        [ and && are operators inside brackets.
+    -#}
+    {% do return(dq.base_dialect({
+        'name_quote': '`',
+        'name_escapes': [('`', '``')],
+        'text_escapes': [('\\', '\\\\'), ("'", "\\'"), ('${', '$\\u007B')],
+        'types': {'text': 'string', 'real': 'float', 'double': 'double', 'timestamp': 'timestamp_ntz', 'timestamptz': 'timestamp'},
+        'kinds': {'text': 'string( collate .*)?|(var)?char[(].*[)]', 'timestamp': 'timestamp_ntz', 'timestamptz': 'timestamp'},
+        'matches': '{text} rlike {pattern}',
+        'regex_flags': '(?ud{flags})',
+        'regex_tokens': dict(dq.word_boundaries(), **{'$': '\\z'}),
+        'regex_in_brackets': {'[': '\\[', '&': '\\&'},
+        'is_nan': 'isnan({value})',
+        'seconds_now': 'unix_micros(current_timestamp()) / 1e6',
+        'seconds_of': {
+            'date': "unix_micros(cast(concat(date_add(cast({value} as date), 1), ' 00:00:00 ', {zone}) as timestamp)) / 1e6",
+            'timestamp': "unix_micros(cast(concat(cast({value} as string), ' ', {zone}) as timestamp)) / 1e6",
+            'timestamptz': 'unix_micros(cast({value} as timestamp)) / 1e6',
+        },
+        'type_name': 'typeof({value})',
+        'zoned_type': 'timestamp',
+    })) %}
+{% endmacro %}

@@ -1,0 +1,17 @@
+{#
+    Holds text to one style of capitals.
+
+    Bad row: a value in another style. Accented letters are letters; digits and punctuation are neutral.
+
+    - style: `lower`, `upper`, `title` or `sentence`
+
+    In a `title`, each word starts with a capital and no capital follows a letter: `O'Brien`, `Don't` and `3rd
+    Street` fit, `McDonald` does not. A `sentence` starts with a capital, and has another only after `.`, `!` or
+    `?`.
+#}
+{% test capitalization(model, column_name=none, style=none, warning=none, failure=none, evaluate=true) %}
+    {{- dq.configure_test('capitalization', dimension='consistency', unknown=kwargs) -}}
+    {%- if execute -%}
+        {{ dq.render_check(dq.check_capitalization(model, column_name, style, warning, failure, evaluate)) }}
+    {%- endif -%}
+{% endtest %}

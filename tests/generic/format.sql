@@ -1,0 +1,16 @@
+{#
+    Holds text to a mask.
+
+    Bad row: a value that, as a whole, fits none of the masks.
+
+    - pattern: a mask, or a list of masks
+
+    In a mask, `A` is an upper-case letter, `a` a lower-case letter and `9` a digit from 0 to 9. Every other
+    character stands for itself. Accented letters are letters.
+#}
+{% test format(model, column_name=none, pattern=none, warning=none, failure=none, evaluate=true) %}
+    {{- dq.configure_test('format', dimension='validity', unknown=kwargs) -}}
+    {%- if execute -%}
+        {{ dq.render_check(dq.check_format(model, column_name, pattern, warning, failure, evaluate)) }}
+    {%- endif -%}
+{% endtest %}

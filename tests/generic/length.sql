@@ -1,0 +1,14 @@
+{#
+    Holds the length of text between inclusive bounds.
+
+    Bad row: a value with fewer or more characters. A character is a Unicode code point.
+
+    - min: the fewest characters allowed
+    - max: the most allowed; give either or both
+#}
+{% test length(model, column_name=none, min=none, max=none, warning=none, failure=none, evaluate=true) %}
+    {{- dq.configure_test('length', dimension='validity', unknown=kwargs) -}}
+    {%- if execute -%}
+        {{ dq.render_check(dq.check_length(model, column_name, min, max, warning, failure, evaluate)) }}
+    {%- endif -%}
+{% endtest %}

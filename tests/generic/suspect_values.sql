@@ -1,0 +1,14 @@
+{#
+    Finds values that are unlike the rest of their column, with no rule given.
+
+    Bad row: an outlier, a rare shape or length, a rare near-spelling of a frequent value, or garbled
+    characters.
+
+    See [the method and how well it does](suspect-values.md).
+#}
+{% test suspect_values(model, column_name=none, warning=none, failure=none, evaluate=true) %}
+    {{- dq.configure_test('suspect_values', dimension='consistency', unknown=kwargs) -}}
+    {%- if execute -%}
+        {{ dq.render_check(dq.check_suspect_values(model, column_name, warning, failure, evaluate)) }}
+    {%- endif -%}
+{% endtest %}
