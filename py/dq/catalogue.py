@@ -26,12 +26,21 @@ _DQ = _package(
     "dq",
     ("completeness", "no value in {n}", "completeness"),
     ("completeness", "the row count is out of bounds", "row_count"),
+    ("consistency", "another capitalization in {n}", "capitalization"),
+    ("consistency", "no equal record{parent} for {n}", "comparison"),
+    ("consistency", "another way of saying missing in {n}", "missing_representation"),
+    ("consistency", "a value unlike the rest in {n}", "suspect_values"),
     ("integrity", "no parent{parent} for {n}", "referential_integrity"),
     ("timeliness", "the newest value is too old", "freshness"),
     ("uniqueness", "a duplicate in {n}", "uniqueness"),
     ("validity", "a value that is not allowed in {n}", "possible_values"),
     ("validity", "a value {bounds} in {n}", "range"),
     ("validity", "no match for the pattern in {n}", "regex"),
+    ("validity", "a length {bounds} in {n}", "length"),
+    ("validity", "another format in {n}", "format"),
+    ("validity", "a value that fits no {type} in {n}", "data_type"),
+    ("validity", "no valid {class} in {n}", "data_class"),
+    (None, "the metric is too high", "custom_query"),
 )
 
 _DBT = _package(

@@ -1,24 +1,35 @@
 """The only code that calls dbt."""
 
 import os
+import re
+import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import chdir, contextmanager, redirect_stdout, suppress
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from dq.errors import DqError
 
+_LIGHT = ("--no-write-json", "--no-populate-cache")
+
 
 def require_adapter(adapter: str) -> None:
+    _require(f"dbt.adapters.{adapter}", f"dbt and its {adapter} adapter", adapter)
+
+
+def _require(module: str, what: str, extra: str) -> None:
     try:
-        installed = find_spec("dbt.cli") and find_spec(f"dbt.adapters.{adapter}")
+        installed = find_spec("dbt.cli") and find_spec(module)
     except ModuleNotFoundError:
         installed = None
     if not installed:
         raise DqError(
-            f"This needs dbt and its {adapter} adapter in dq's environment. Install dq with the extra: "
-            f"`pip install '.[{adapter}]'` in its clone, or `pip install 'dbt-dq[{adapter}] @ git+URL'`."
+            f"This needs {what} in the same Python environment as dq. Install dq beside your dbt, or "
+            f"with an extra: `pip install '.[{extra}]'` in its clone."
         )
 
 
@@ -49,3 +60,98 @@ def run_isolated(project: Path, arguments: Sequence[str], *, tests_may_fail: boo
     if done.returncode not in ((0, 1) if tests_may_fail else (0,)):
         last_lines = "\n".join(done.stdout.strip().splitlines()[-15:])
         raise DqError(f"`dbt {' '.join(arguments)}` failed in {project}:\n{last_lines}")
+
+
+class Connection(NamedTuple):
+    """dbt's own flags for finding the user's profile."""
+
+    project: Path
+    target_path: Path
+    profiles_dir: Path | None = None
+    profile: str | None = None
+    target: str | None = None
+    vars: str | None = None
+
+
+class Table(NamedTuple):
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+
+
+class Session:
+    """dbt in this process, on the user's profile. It keeps no log, and writes only to `artifacts`."""
+
+    def __init__(self, connection: Connection, artifacts: Path) -> None:
+        self.artifacts = artifacts
+        flags = {
+            "project-dir": connection.project,
+            "profiles-dir": connection.profiles_dir,
+            "profile": connection.profile,
+            "target": connection.target,
+            "vars": connection.vars,
+            "target-path": artifacts,
+            "log-path": artifacts,
+            "log-level": "none",
+            "log-level-file": "none",
+        }
+        self._flags = [f"--{name}={value}" for name, value in flags.items() if value is not None]
+        with suppress(OSError):
+            shutil.copy(connection.target_path / "partial_parse.msgpack", artifacts)
+        self._manifest: Any = None
+        self._manifest = self._invoke("parse", "--write-json")
+
+    def _invoke(self, *arguments: str) -> Any:
+        from dbt.cli.main import dbtRunner
+
+        # Results go to stdout, and nothing of dbt's or an adapter's may mix with them.
+        with redirect_stdout(sys.stderr):
+            done = dbtRunner(self._manifest).invoke([*arguments, *self._flags])
+        if done.exception is not None:
+            raise DqError(f"dbt: {str(done.exception).strip()}")
+        return done.result
+
+    def test_sql(self, test_id: str, test_name: str, *, as_shown: bool) -> str:
+        """A test's SQL as `dbt compile` renders it or, `as_shown`, as `dbt show` does."""
+        selector = "resource_type:test,*." + re.sub(r"[^\w]", "?", test_name)
+        command = ["show", "--limit=0"] if as_shown else ["compile"]
+        results = self._invoke(*command, f"--select={selector}", "--indirect-selection=empty", *_LIGHT)
+        node = next((each.node for each in results if each.node.unique_id == test_id), None)
+        if node is None:
+            raise DqError(
+                f"dbt did not select the test {test_name}. Check DBT_* variables that exclude tests."
+            )
+        # `dbt show` appends its limit to the node's code, but not to the file.
+        return Path(node.compiled_path).read_text(encoding="utf-8") if as_shown else str(node.compiled_code)
+
+    def render(self, jinja: str) -> str:
+        return str(self._invoke("compile", f"--inline={jinja}", *_LIGHT).results[-1].node.compiled_code)
+
+    def query(self, sql: str) -> Table:
+        from dbt.adapters.factory import FACTORY
+
+        adapter: Any = FACTORY.lookup_adapter(self._manifest.metadata.adapter_type)
+        try:
+            with adapter.connection_named("dq"):
+                _, table = adapter.execute(sql, fetch=True)
+        # Not every adapter wraps its driver's errors.
+        except Exception as error:
+            raise DqError(f"The query failed: {str(error).strip()}") from error
+        finally:
+            adapter.cleanup_connections()
+        return Table(list(table.column_names), [tuple(row) for row in table.rows])
+
+
+@contextmanager
+def open_session(connection: Connection) -> Iterator[Session]:
+    _require("dbt.cli", "dbt", "duckdb")
+    project, start = connection.project.resolve(), Path.cwd()
+    connection = connection._replace(project=project, target_path=connection.target_path.resolve())
+    if (
+        connection.profiles_dir is None
+        and not (start / "profiles.yml").exists()
+        and (project / "profiles.yml").exists()
+    ):
+        # dbt finds that profile only from the project's folder, so its relative paths start there.
+        start = project
+    with tempfile.TemporaryDirectory(prefix="dq-") as folder, chdir(start):
+        yield Session(connection, Path(folder))

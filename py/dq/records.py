@@ -37,7 +37,7 @@ class Outcome(Struct, frozen=True, gc=False):
     rows_scanned: int | None = None
     failed_rows: int | None = None
     metric: float | None = None
-    # "rows", "percent" or "hours"; "failures" for dbt's own count, which is not always one of rows.
+    # "rows", "percent", "hours" or "value"; "failures" for dbt's own count, not always one of rows.
     unit: str | None = None
     limits: tuple[Limit, ...] = ()
     # The warn_if or error_if that decided, where it is not dbt's default.
@@ -82,6 +82,7 @@ class Check(Struct, frozen=True, gc=False):
     # The label of the asset that a relationship points to.
     parent: str | None = None
     arguments: dict[str, Any] = {}
+    where: str | None = None
     description: str = ""
 
 

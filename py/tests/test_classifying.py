@@ -70,7 +70,7 @@ def test_accuracy_is_never_derived_and_integrity_only_for_relationships():
 
 def test_the_map_agrees_with_our_own_generic_tests():
     declared = {
-        f"dq.{path.stem}": re.search(r"dimension=(?:'(\w+)')?", path.read_text())[1]
+        f"dq.{path.stem}": re.search(r"dimension=(?:'(\w+)'|none)", path.read_text())[1]
         for path in (Path(__file__).parents[2] / "tests/generic").glob("*.sql")
     }
     assert declared == {

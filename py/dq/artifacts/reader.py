@@ -4,7 +4,7 @@ from pathlib import Path
 
 from dq import classify
 from dq.artifacts import files, invocation, nodes, outcomes
-from dq.artifacts.shapes import Manifest, Node, RunResults, Sources
+from dq.artifacts.shapes import Manifest, Metadata, Node, RunResults, Sources
 from dq.errors import DqError
 from dq.records import SOURCE_FRESHNESS, Asset, Check, Dimension, Outcome, Run
 from dq.settings import Settings
@@ -42,6 +42,13 @@ def read_run(target: Path, settings: Settings) -> Run:
         adapter=manifest.metadata.adapter_type,
         notices=tuple(notices),
     )
+
+
+def read_project(target: Path, settings: Settings) -> Run:
+    """The assets and checks of a manifest, none of them run."""
+    project = _Project(files.load(target, files.MANIFEST), settings)
+    checks = project.test_checks(RunResults(Metadata(), [])) + project.freshness_checks(None)
+    return Run(project.name, project.assets, checks)
 
 
 class _Project:
@@ -146,6 +153,7 @@ class _Project:
             reads=() if asset else tuple(others),
             parent=nodes.label(self.nodes[others[0]]) if others and "to" in arguments else None,
             arguments=arguments,
+            where=node.config.where,
             description=node.description or "",
         )
 

@@ -43,7 +43,7 @@ class Config(Struct, frozen=True, gc=False):
     group: str | None = None
     warn_if: str | None = None
     error_if: str | None = None
-    fail_calc: str | None = None
+    where: Any = None
     limit: Any = None
 
 

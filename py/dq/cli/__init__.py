@@ -6,6 +6,7 @@ import click
 
 from dq.cli.demo import demo
 from dq.cli.init import init
+from dq.cli.rows import rows
 from dq.cli.score import score
 from dq.errors import DqError
 from dq.words import printable
@@ -28,7 +29,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[score, init, demo], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Commands,
+    commands=[score, rows, init, demo],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="dbt-dq", prog_name="dq")
 def main() -> None:

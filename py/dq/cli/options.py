@@ -47,6 +47,26 @@ def target_path(command: F) -> F:
     return _dbt_path("target-path", "The folder with dbt's artifacts; by default the project's.")(command)
 
 
+def connection(command: F) -> F:
+    """dbt reads its own variables for --profile and --target."""
+    for option in (
+        click.option("--vars", "vars_", metavar="YAML", help="As for dbt."),
+        click.option("--target", "-t", help="As for dbt."),
+        click.option("--profile", help="As for dbt."),
+        _dbt_path("profiles-dir", "The folder with profiles.yml."),
+    ):
+        command = option(command)
+    return command
+
+
+def choice(*values: str) -> "click.Choice[str]":
+    return click.Choice(values, case_sensitive=False)
+
+
+def format_(*formats: str) -> Callable[[F], F]:
+    return click.option("--format", "format_", type=choice(*formats), default=formats[0], show_default=True)
+
+
 def selectors(command: F) -> F:
     select = click.option(
         "--select",

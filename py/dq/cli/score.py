@@ -7,21 +7,19 @@ import click
 from dq.cli import options
 
 
-def _choice(*values: str) -> "click.Choice[str]":
-    return click.Choice(values, case_sensitive=False)
-
-
 @click.command(cls=options.TakesSelectors)
 @options.project_dir
 @options.target_path
 @options.selectors
 @click.option(
     "--show",
-    type=_choice("issues", "gaps", "coverage", "unchecked", "checks"),
+    type=options.choice("issues", "gaps", "coverage", "unchecked", "checks"),
     help="One full list in place of the overview.",
 )
-@click.option("--by", type=_choice("asset", "dimension", "column", "owner", "tag"), help="A score for each.")
-@click.option("--format", "format_", type=_choice("text", "json", "csv"), default="text", show_default=True)
+@click.option(
+    "--by", type=options.choice("asset", "dimension", "column", "owner", "tag"), help="A score for each."
+)
+@options.format_("text", "json", "csv")
 @options.output
 def score(
     project_dir: Path | None = None,

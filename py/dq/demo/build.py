@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from dq.atomic import write_whole
-from dq.dbt_process import require_adapter, run_isolated
+from dq.dbt_calls import require_adapter, run_isolated
 from dq.errors import DqError
 from dq.init.install import add_package
 

@@ -1,5 +1,6 @@
 """The terminal's full lists: --show and --by."""
 
+import shlex
 from collections.abc import Callable, Iterator
 
 from rich.text import Text
@@ -8,8 +9,9 @@ from dq import words
 from dq.output import parts
 from dq.output.layout import BLANK, Span, fit, line, paragraph, table
 from dq.output.matrix import Cell, matrix_row
-from dq.records import DIMENSIONS, UNDECIDED, VERDICTS, Check, Result
+from dq.records import DIMENSIONS, SOURCE_FRESHNESS, UNDECIDED, VERDICTS, Check, Result
 from dq.score.coverage import REMEDIES
+from dq.score.handles import Handles
 from dq.score.problems import describe_limit, measurement, problem
 from dq.score.scorecard import Scorecard
 from dq.score.slices import slices
@@ -26,6 +28,7 @@ def _heading(title: str, note: str, width: int) -> Lines:
 def issues(card: Scorecard, width: int) -> Lines:
     note = "Worst first: by weight lost, then by what lies downstream."
     yield from _heading(words.count(len(card.issues), "issue"), note, width)
+    handles = Handles(card.run)
     indent = len(str(len(card.issues))) + 2
     for rank, issue in enumerate(card.issues, 1):
         check = issue.check
@@ -35,7 +38,9 @@ def issues(card: Scorecard, width: int) -> Lines:
         facts = (check.dimension or "unclassified", parts.owner_words(check.owners), check.file)
         yield from paragraph(" | ".join(facts), width, indent, "dim")
         yield from paragraph(parts.reach_words(issue.reach, names=True), width, indent, "dim")
-        yield line(" " * indent, (fit(check.name, width - indent), "dim"))
+        if check.test != SOURCE_FRESHNESS:
+            # Never cut or wrapped, so that it can be pasted.
+            yield line(" " * indent, (f"dq rows {shlex.quote(handles.shortest(check))}", "dim"))
 
 
 def gaps(card: Scorecard, width: int) -> Lines:

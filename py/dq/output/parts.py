@@ -8,7 +8,7 @@ from rich.text import Text
 from dq import words
 from dq.output.layout import Span, clip, fit, line, paragraph, spread
 from dq.records import UNDECIDED, VERDICTS, Check, Result
-from dq.score import problems
+from dq.score import handles, problems
 from dq.score.coverage import Gap
 from dq.score.lineage import Reach
 from dq.score.scorecard import Scorecard
@@ -71,10 +71,7 @@ def header(card: Scorecard, width: int) -> list[Text]:
 
 
 def place(card: Scorecard, check: Check) -> str:
-    if check.asset is None:
-        return "(no single asset)"
-    column = "." + ", ".join(check.columns) if check.columns else ""
-    return card.run.assets[check.asset].label + column
+    return handles.place(card.run, check) or "(no single asset)"
 
 
 def check_title(card: Scorecard, check: Check, width: int, prefix: str = "") -> Text:

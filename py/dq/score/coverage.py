@@ -40,8 +40,9 @@ REMEDIES: dict[Dimension, Remedy] = {
         _names(r"._(id|key|fk)$"),
     ),
     "consistency": Remedy(
-        "dbt_utils.equal_rowcount",
-        """- dbt_utils.equal_rowcount: {arguments: {compare_model: "ref('other')"}}""",
+        "dq.suspect_values",
+        "- dq.suspect_values: {arguments: {warning: 0}}",
+        _names(r"(^|_)(amount|price|total|quantity|code|sku|city|country|category|status)$"),
     ),
     "accuracy": Remedy(
         "singular test",

@@ -32,6 +32,8 @@ def measurement(outcome: Outcome) -> str | None:
         return _rows(outcome) if outcome.rows_scanned != 0 else None
     if outcome.metric is None:
         return None
+    if outcome.unit in ("value", "percent"):
+        return f"metric {words.number(outcome.metric, decimals=3)}"
     if outcome.unit == "hours":
         return f"{words.number(outcome.metric, [limit.value for limit in outcome.limits])} hours old"
     return words.count(outcome.metric, "row" if outcome.unit == "rows" else "failure")
@@ -49,6 +51,9 @@ def _finding(check: Check) -> str:
     outcome = check.outcome
     known = KNOWN_TESTS.get(check.test or "")
     measured = measurement(outcome)
+    if check.test == "dq.custom_query" and outcome.metric is not None:
+        value = words.number(outcome.metric, [limit.value for limit in outcome.limits], decimals=3)
+        return f"the metric is {value}" + (f", with {_rows(outcome)} bad" if outcome.failed_rows else "")
     if outcome.unit == "hours" and measured:
         return f"the newest row is {measured}"
     if outcome.unit == "hours" and outcome.rows_scanned is None and check.asset == check.id:
@@ -69,6 +74,7 @@ def _finding(check: Check) -> str:
             "values": counted("distinct value"),
             "parent": " in " + words.shorten(check.parent, 60) if check.parent else "",
             "bounds": _bounds(check.arguments),
+            **{name: words.shorten(str(check.arguments.get(name, name)), 30) for name in ("type", "class")},
             "expression": _expression(check.arguments),
         }
         fault = _PLACEHOLDER.sub(lambda match: fills[match[1]], known.fault)
@@ -105,7 +111,7 @@ def _threshold(outcome: Outcome) -> str:
     breached = [limit for limit in outcome.limits if _is_breached(limit, outcome)]
     limits = breached[:1] or [limit for limit in outcome.limits if limit.result == outcome.result]
     limits = limits or list(outcome.limits)
-    if not limits or (outcome.failed_rows and limits[0].value == 0 and limits[0].result == "failed"):
+    if not limits or (outcome.failed_rows and limits[0] == Limit("failed", "above", 0, "rows")):
         return "none allowed" if outcome.metric or outcome.failed_rows else ""
     # With dbt's `severity: warn` or --warn-error, the result is not the limit's own.
     return " or ".join(describe_limit(limit, outcome.result) for limit in limits)
@@ -113,7 +119,7 @@ def _threshold(outcome: Outcome) -> str:
 
 def _is_breached(limit: Limit, outcome: Outcome) -> bool:
     value = outcome.metric
-    if outcome.failed_rows is not None and outcome.rows_scanned:
+    if limit.unit != outcome.unit and outcome.failed_rows is not None and outcome.rows_scanned:
         value = outcome.failed_rows * (100 / outcome.rows_scanned if limit.unit == "percent" else 1)
     return value is not None and (value > limit.value if limit.side == "above" else value < limit.value)
 
@@ -124,6 +130,8 @@ def describe_limit(limit: Limit, result: str | None = None) -> str:
         return f"{verb} on any"
     if limit.unit == "percent":
         amount = words.percent(limit.value, [limit.value])
+    elif limit.unit == "value":
+        amount = words.number(limit.value, [limit.value])
     elif limit.unit == "hours":
         amount = words.count(round(limit.value, 4), "hour")
     else:

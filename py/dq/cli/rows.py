@@ -1,0 +1,81 @@
+import shutil
+import sys
+from pathlib import Path
+
+import click
+
+from dq.cli import options
+
+ON_SCREEN = 20
+MOST_ROWS = 100_000
+
+
+@click.command()
+@click.argument("handle", metavar="CHECK")
+@click.option(
+    "--limit",
+    type=click.IntRange(1, MOST_ROWS),
+    help=f"At most this many rows. [default: {ON_SCREEN} as text, else {MOST_ROWS}]",
+)
+@click.option("--sql", "sql_only", is_flag=True, help="Print the query, and fetch no row.")
+@options.format_("text", "csv", "json")
+@options.output
+@options.project_dir
+@options.target_path
+@options.connection
+def rows(
+    handle: str,
+    limit: int | None,
+    sql_only: bool,
+    format_: str,
+    output: Path | None,
+    project_dir: Path | None,
+    target_path: Path | None,
+    profiles_dir: Path | None,
+    profile: str | None,
+    target: str | None,
+    vars_: str | None,
+) -> None:
+    """Print the rows that a check finds bad now.
+
+    CHECK is a test's name or id, or its place, such as orders.email or orders.email:regex. The query
+    runs through your dbt profile, so the warehouse's grants decide who sees the rows.
+    """
+    from dq.artifacts import read_project
+    from dq.dbt_calls import Connection, open_session
+    from dq.project import locate, require_project
+    from dq.rows import query, render
+    from dq.score.handles import Handles
+    from dq.settings import load_settings
+    from dq.words import count
+
+    project, artifacts = locate(require_project(project_dir), target_path)
+    limit = limit or (ON_SCREEN if format_ == "text" else MOST_ROWS)
+    settings = load_settings(project)
+    with open_session(Connection(project, artifacts, profiles_dir, profile, target, vars_)) as session:
+        run = read_project(session.artifacts, settings)
+        check = Handles(run).find(handle)
+        sql = query.bad_rows_sql(session, check)
+        table = None if sql_only else session.query(query.limited(sql, limit + 1))
+    if table is None:
+        options.emit(sql + "\n", output)
+        return
+
+    more = len(table.rows) > limit
+    del table.rows[limit:]
+    if format_ == "text":
+        on_terminal = options.is_stdout(output) and sys.stdout.isatty()
+        width = shutil.get_terminal_size().columns if on_terminal else None
+        options.emit(render.to_text(table, query.leading_columns(run, check), width), output)
+    else:
+        options.emit(render.to_csv(table) if format_ == "csv" else render.to_json(table), output)
+
+    if check.test in ("dq.freshness", "dq.row_count", "dq.custom_query"):
+        click.echo("This check judges the table as a whole: that is its measurement.", err=True)
+    elif more:
+        click.echo(
+            f"{count(limit, 'bad row')}, and there are more: raise --limit, or use --sql.",
+            err=True,
+        )
+    else:
+        click.echo(f"{count(len(table.rows), 'bad row')}.", err=True)

@@ -1,0 +1,57 @@
+"""The query for a check's bad rows."""
+
+from dq.dbt_calls import Session
+from dq.errors import DqError
+from dq.records import SOURCE_FRESHNESS, Check, Run
+
+# dbt's own tests return the bad values without their rows, in a column of this name.
+_VALUE_COLUMNS = {
+    "dbt.unique": "unique_field",
+    "dbt.accepted_values": "value_field",
+    "dbt.relationships": "from_field",
+}
+
+
+def bad_rows_sql(session: Session, check: Check) -> str:
+    if check.test == SOURCE_FRESHNESS:
+        raise DqError(
+            f"{check.name} is a source's freshness, which has no bad rows. `dq score` shows its age."
+        )
+    ours = (check.test or "").startswith("dq.")
+    sql = session.test_sql(check.id, check.name, as_shown=ours).strip()
+    column = check.arguments.get("column_name")
+    if check.test == "dbt.not_null":
+        bad = f"{column} is null"
+    elif check.test in _VALUE_COLUMNS:
+        bad = f"{column} in (\nselect {_VALUE_COLUMNS[check.test]} from (\n{sql}\n) dq_values\n)"
+    else:
+        return sql
+    # The column and the filter are the user's SQL, as in the test itself.
+    rows = session.render(f"select * from {check.arguments['model']}").strip()
+    kept = f"({check.where}\n) and " if check.where else ""
+    return f"{rows}\nwhere {kept}{bad}"
+
+
+def limited(sql: str, rows: int) -> str:
+    return f"select * from (\n{sql}\n) dq_rows limit {rows}"
+
+
+def leading_columns(run: Run, check: Check) -> list[str]:
+    """What to show first: the asset's keys, as its uniqueness checks tell them, then what was checked."""
+
+    def named(each: Check) -> list[str]:
+        listed = (
+            each.arguments.get(name) for name in ("key", "columns", "combination_of_columns", "column_list")
+        )
+        return [
+            *each.columns,
+            *(
+                str(name)
+                for names in listed
+                for name in (names if isinstance(names, list) else [names])
+                if name
+            ),
+        ]
+
+    keys = [each for each in run.checks if each.asset == check.asset and each.dimension == "uniqueness"]
+    return [name.lower() for each in (*keys, check) for name in named(each)] + ["dq__reason"]
