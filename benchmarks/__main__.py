@@ -4,9 +4,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import score
+from benchmarks import checks, score, suspects
 
-BENCHMARKS = {"score": score.run}
+BENCHMARKS = {
+    "score": score.run,
+    "checks": checks.against_built_in,
+    "all-checks": checks.against_plain,
+    "suspects": suspects.run,
+}
 
 names = sys.argv[1:] or list(BENCHMARKS)
 if unknown := set(names) - set(BENCHMARKS):

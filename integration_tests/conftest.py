@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from harness.warehouses import ENGINES, DuckDB, Unavailable, throwaway_postgres
+from harness.spark import Spark
+from harness.warehouses import DuckDB, Unavailable, throwaway_postgres
 
 _missing = {}
 
@@ -28,7 +29,16 @@ def postgres():
         _unavailable("PostgreSQL", error)
 
 
-@pytest.fixture(scope="session", params=ENGINES)
+@pytest.fixture(scope="session")
+def spark(tmp_path_factory):
+    try:
+        return Spark(tmp_path_factory.mktemp("spark"))
+    except Unavailable as error:
+        _unavailable("Spark", error)
+
+
+# Spark has no snapshots without a table format, and takes ten seconds to start for each command.
+@pytest.fixture(scope="session", params=["duckdb", "postgres"])
 def warehouse(request):
     return request.getfixturevalue(request.param)
 

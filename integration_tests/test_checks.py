@@ -9,6 +9,7 @@ from harness.case import Error
 from harness.suite import Suite
 from harness.warehouses import ENGINES
 
+ON_THE_TABLE = ("freshness", "row_count", "custom_query")
 DBT_STATUS = {"failed": "fail", "warning": "warn"}
 
 
@@ -53,7 +54,8 @@ def assert_errors(check, expected):
 
 
 def assert_measured(outcome, name):
-    case, check = ALL_CASES[name][1], outcome.checks[name]
+    kind, case = ALL_CASES[name]
+    check = outcome.checks[name]
     if isinstance(case.expect, Error):
         return assert_errors(check, case.expect)
     assert (check["result"], check["rows_scanned"], check["failed_rows"]) == case.expect, check["reason"]
@@ -64,7 +66,7 @@ def assert_measured(outcome, name):
     if check["result"] == "no_data":
         assert check["metric"] is None
     if check["result"] in DBT_STATUS:
-        assert outcome.results[name]["failures"] == (check["failed_rows"] or 1)
+        assert outcome.results[name]["failures"] == (1 if kind in ON_THE_TABLE else check["failed_rows"])
 
 
 @each_case()
@@ -75,7 +77,7 @@ def test_with_a_read_only_role(runs, name):
 @each_case()
 def test_with_stored_failures(runs, name):
     assert_measured(runs.stored, name)
-    case = ALL_CASES[name][1]
+    kind, case = ALL_CASES[name]
     if isinstance(case.expect, Error):
         return
     result, _, bad_rows = case.expect
@@ -83,21 +85,22 @@ def test_with_stored_failures(runs, name):
     if case.bad is not None:
         assert Counter(row[0] for row in stored) == Counter(case.bad)
     else:
-        assert len(stored) == (int(result in DBT_STATUS) if bad_rows is None else bad_rows)
+        assert len(stored) == (int(result in DBT_STATUS) if kind in ON_THE_TABLE else bad_rows)
 
 
 @each_case(lambda case: case.ephemeral)
 def test_on_an_ephemeral_model(runs, name):
-    case, check = ALL_CASES[name][1], runs.read_only.checks[f"{name}__ephemeral"]
+    kind, case = ALL_CASES[name]
+    check = runs.read_only.checks[f"{name}__ephemeral"]
     if isinstance(case.expect, Error):
         return assert_errors(check, case.expect)
     result, _, bad_rows = case.expect
-    if "warn_if" in case.config:
-        # The user's condition leaves no way to tell an empty table from a pass.
+    if "warn_if" in case.config or kind == "suspect_values":
+        # The user's condition hides an empty table; what is suspect depends on the column's type.
         result = "not_evaluated"
     assert check["result"] == result, check["reason"]
     assert check["rows_scanned"] is None
-    assert check["failed_rows"] == (bad_rows if result in DBT_STATUS else None)
+    assert check["failed_rows"] == (bad_rows if result in DBT_STATUS and kind not in ON_THE_TABLE else None)
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -6,7 +6,9 @@ import shlex
 import pytest
 import yaml
 
+from cases import CHECKS
 from harness.projects import REPOSITORY, Project
+from reference import PAGE, reference
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 ORDERS = "{{ config(tags=['finance']) }} select 'a@example.com' as email, 'placed' as status"
@@ -37,3 +39,9 @@ def test_links_lead_somewhere(page):
     for path, heading in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text()):
         headings = re.findall(r"^#+ (.*)", (page.parent / path).read_text(), re.MULTILINE)
         assert not heading or heading in [each.lower().replace(" ", "-") for each in headings]
+
+
+def test_the_reference_is_fresh_and_whole():
+    page = PAGE.read_text()
+    assert page == reference(), "run scripts/reference"
+    assert re.findall(r"^## (.*)", page, re.MULTILINE) == CHECKS

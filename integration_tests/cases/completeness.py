@@ -1,4 +1,4 @@
-from harness.case import NAN, Case, column, error
+from harness.case import NAN, Case, column, error, example
 
 BLANKS = column("text", "a", " a ", "", " ", "\t\n", "\u00a0", None, "0")
 
@@ -8,6 +8,14 @@ def nulls(missing, of):
 
 
 CASES = [
+    example(
+        "email",
+        "text",
+        ["a@example.com", "b@example.com", " ", None],
+        {"warning": "10%", "failure": "60%"},
+        ("warning", 4, 2),
+        bad=[" ", None],
+    ),
     Case("full", column("text", "a", "b"), {}, ("passed", 2, 0), metric=0),
     Case("three nulls", nulls(3, of=3), {}, ("failed", 3, 3), metric=100),
     Case("empty table", column("text"), {}, ("no_data", 0, 0)),

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 from pytest import approx
 
-from harness.case import Case, column, error
+from harness.case import Case, column, error, example
 
 NOW = datetime.now(UTC)
 HOUR_AGO = NOW - timedelta(hours=1)
@@ -19,6 +19,9 @@ def hours(age):
 
 
 CASES = [
+    example(
+        "loaded_at", "timestamp", ["2020-01-01 06:00:00"], {"warning": 12, "failure": 24}, ("failed", 1, None)
+    ),
     Case("empty table", column("timestamp"), {"failure": 1}, ("no_data", 0, None)),
     Case("only nulls", column("timestamp", None), {"failure": 1}, ("no_data", 0, None)),
     Case("naive utc", NAIVE, {"failure": 2}, ("passed", 2, None), metric=hours(1)),

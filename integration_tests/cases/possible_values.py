@@ -1,6 +1,6 @@
 from datetime import date
 
-from harness.case import Case, column, error, without_data
+from harness.case import Case, column, error, example, without_data
 
 AWKWARD = [
     "d'Or",
@@ -15,18 +15,27 @@ AWKWARD = [
     "'); select 1; --",
     "\\",
     "naïve 日本",
+    "${java.version}",
 ]
 UUID = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
 TYPED = ("duckdb", "postgres")
 LETTERS = column("text", "a", "b", "A", None)
 
 CASES = [
+    example(
+        "status",
+        "text",
+        ["placed", "shipped", "Shipped"],
+        {"values": ["placed", "shipped"]},
+        ("failed", 3, 1),
+        bad=["Shipped"],
+    ),
     *without_data("text", "a", {"values": ["a"]}),
     Case("all allowed", LETTERS, {"values": ["a", "b", "A"]}, ("passed", 3, 0)),
     Case("case counts", LETTERS, {"values": ["a", "b"]}, ("failed", 3, 1), bad=["A"]),
     Case("warns", LETTERS, {"values": ["a", "b"], "warning": 0}, ("warning", 3, 1)),
     Case("null in the list", column("integer", 1, 7), {"values": [1, None]}, ("failed", 2, 1), bad=[7]),
-    Case("no escaping needed", column("text", *AWKWARD), {"values": AWKWARD}, ("passed", 12, 0)),
+    Case("no escaping needed", column("text", *AWKWARD), {"values": AWKWARD}, ("passed", 13, 0)),
     Case("rows not values", column("text", *"a" * 60, *"z" * 40), {"values": ["a"]}, ("failed", 100, 40)),
     Case("numbers for text", column("text", "1", "01", "x"), {"values": [1]}, ("failed", 3, 2)),
     Case("text for numbers", column("integer", 1, 2), {"values": ["1"]}, ("failed", 2, 1)),

@@ -1,6 +1,6 @@
 from datetime import date
 
-from harness.case import INF, NAN, Case, column, error, without_data
+from harness.case import INF, NAN, Case, column, error, example, without_data
 
 NUMBERS = column("integer", -1, 0, 5, 10, 11, None)
 FLOATS = column("double precision", 1.0, NAN, INF)
@@ -10,6 +10,7 @@ ZONED = column("timestamptz", *(time + "+00:00" for time in TIMES))
 JANUARY = {"min": date(2024, 1, 1), "max": date(2024, 1, 31)}
 
 CASES = [
+    example("quantity", "integer", [1, 100, 0, None], {"min": 1, "max": 100}, ("failed", 3, 1), bad=[0]),
     *without_data("integer", 1, {"min": 0}),
     Case("inside", NUMBERS, {"min": -1, "max": 11}, ("passed", 5, 0)),
     Case("bounds are inclusive", NUMBERS, {"min": 0, "max": 10}, ("failed", 5, 2), bad=[-1, 11]),

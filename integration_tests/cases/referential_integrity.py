@@ -1,4 +1,4 @@
-from harness.case import Case, Table, column, error, without_data
+from harness.case import Case, Table, column, error, example, without_data
 
 PARENT = {"to": column("integer", 1, 2, 2, None, name="id"), "field": "id"}
 CHILD = column("integer", 1, 2, 2, 9, 9, None)
@@ -6,6 +6,14 @@ PAIRS = Table({"a": "integer", "b": "text"}, [(1, "x"), (1, "y"), (2, "x"), (3, 
 PAIR_PARENT = Table({"p": "integer", "q": "text"}, [(1, "x"), (2, "y"), (1, "x")])
 
 CASES = [
+    example(
+        "customer_id",
+        "integer",
+        [1, 2, 9],
+        {"to": column("integer", 1, 2, name="id"), "field": "id"},
+        ("failed", 3, 1),
+        bad=[9],
+    ),
     *without_data("integer", 1, PARENT),
     Case("all have a parent", column("integer", 1, 2), PARENT, ("passed", 2, 0)),
     Case("null and repeated parent keys", CHILD, PARENT, ("failed", 5, 2), bad=[9, 9]),

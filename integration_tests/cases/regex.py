@@ -1,14 +1,16 @@
-from harness.case import Case, column, error, without_data
+from harness.case import Case, column, error, example, sorting, without_data
 
 CODES = column("text", "123", "ddd", "12", None)
 
 
 def matching(name, pattern, good, bad):
-    expect = ("failed" if bad else "passed", len(good + bad), len(bad))
-    return Case(name, column("text", *good, *bad), {"pattern": pattern}, expect, bad=bad)
+    return sorting(name, {"pattern": pattern}, good, bad)
 
 
 CASES = [
+    example(
+        "code", "text", ["123", "12", "1234"], {"pattern": r"^\d{3}$"}, ("failed", 3, 2), bad=["12", "1234"]
+    ),
     *without_data("text", "a", {"pattern": "a"}),
     Case("backslash", CODES, {"pattern": r"^\d{3}$"}, ("failed", 3, 2), bad=["ddd", "12"]),
     Case("warns", CODES, {"pattern": r"^\d+$", "warning": "10%", "failure": "50%"}, ("warning", 3, 1)),
@@ -26,6 +28,9 @@ CASES = [
     matching("posix classes are ascii", "^[[:alpha:]]+$", ["Emile"], ["Émile"]),
     matching("any letter", r"^\p{L}+$", ["Émile", "日本"], ["a1"]),
     matching("flags after the anchor", "^(?i)émile$", ["Émile"], ["x"]),
+    matching("line by line", "(?m)^b$", ["a\nb\nc"], ["ab", "a\rb"]),
+    matching("operators of java", "^[a[&&]+$", ["a[&"], ["b"]),
+    matching("cased letters", r"^\p{Lu}\p{Ll}+$", ["Émile", "Ωμέγα"], ["émile", "日本"]),
     matching("posix class", "^[[:digit:].]+$", ["1.2"], ["1a"]),
     Case("numbers as text", column("integer", 123, 12), {"pattern": r"^\d{3}$"}, ("failed", 2, 1)),
     Case("no pattern", CODES, {}, error("dq.regex", "`pattern`")),

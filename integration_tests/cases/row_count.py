@@ -1,4 +1,4 @@
-from harness.case import Case, column, error
+from harness.case import Case, column, error, example
 
 THREE = column("integer", 1, 2, None)
 
@@ -11,6 +11,7 @@ def counted(name, arguments, expect, table=THREE, **more):
 
 
 CASES = [
+    example("id", "integer", [1, 2, 3], {"min": 1, "warn_min": 10}, ("warning", 3, None), on=None),
     counted("bounds are inclusive", {"min": 3, "max": 3}, "passed"),
     counted("too few", {"min": 4}, "failed"),
     counted("too many", {"max": 2}, "failed"),

@@ -1,4 +1,4 @@
-from harness.case import NAN, Case, Table, column, error, without_data
+from harness.case import NAN, Case, Table, column, error, example, without_data
 
 TRIPLE = column("integer", 1, 1, 1, 2, 2, 3, None, None)
 PAIRS = Table(
@@ -7,6 +7,7 @@ PAIRS = Table(
 )
 
 CASES = [
+    example("order_id", "integer", [1, 2, 2, 2, None], {}, ("failed", 4, 2), bad=[2, 2]),
     *without_data("integer", 1, {}),
     Case("distinct", column("text", "a", "A", "a "), {}, ("passed", 3, 0)),
     Case("each row beyond the first", TRIPLE, {}, ("failed", 6, 3), bad=[1, 1, 2], metric=3),

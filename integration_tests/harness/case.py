@@ -49,6 +49,26 @@ class Case:
     engines: tuple[str, ...] | None = None
     # False where the answer needs the column's type, which an ephemeral model does not give.
     ephemeral: bool = True
+    # The project's vars that it needs.
+    vars: dict[str, Any] = field(default_factory=dict)
+    # Shown in the reference.
+    example: bool = False
+
+
+def sorting(name, arguments, good, bad, type_="text", **more):
+    """A case in which exactly the `bad` values are found."""
+    expect = ("failed" if bad else "passed", len(good) + len(bad), len(bad))
+    return Case(name, column(type_, *good, *bad), arguments, expect, **{"bad": bad} | more)
+
+
+def example(name, type_, values, arguments, expect, **more):
+    return Case(
+        "example",
+        column(type_, *values, name=name),
+        arguments,
+        expect,
+        **{"on": name, "example": True} | more,
+    )
 
 
 def without_data(type_, value, arguments):

@@ -30,8 +30,8 @@ class Project:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(content if isinstance(content, str) else yaml.safe_dump(content, sort_keys=False))
 
-    def create(self, name):
-        self.write("dbt_project.yml", {"name": name, "profile": "tests"})
+    def create(self, name, **more):
+        self.write("dbt_project.yml", {"name": name, "profile": "tests", **more})
         return self
 
     def install_package(self):

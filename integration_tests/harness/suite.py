@@ -25,7 +25,7 @@ class Suite:
 
     def __init__(self, folder, warehouse, schema, cases):
         self.warehouse, self.schema = warehouse, schema
-        self.project = Project(folder).create("cases")
+        self.project = Project(folder)
         self.cases = {
             name: (check, case)
             for name, (check, case) in cases.items()
@@ -43,6 +43,11 @@ class Suite:
                 self.project.write(
                     f"models/{table}_copy.sql", "{{ config(materialized='ephemeral') }} " + select
                 )
+        variables = {}
+        for _, case in self.cases.values():
+            for key, value in case.vars.items():
+                variables[key] = variables.get(key, {}) | self._with_sources(value)
+        self.project.create("cases", vars=variables)
         tables = [sources.get(name, {"name": name}) for name in self.tables]
         self.project.write(
             "models/cases.yml",
@@ -60,11 +65,13 @@ class Suite:
         self.tables[name] = table
         return name
 
+    def _with_sources(self, value):
+        if isinstance(value, dict):
+            return {key: self._with_sources(each) for key, each in value.items()}
+        return f"source('given', '{self._table_name(value)}')" if isinstance(value, Table) else value
+
     def _add(self, assets, asset, check, case, name, config):
-        arguments = {
-            key: f"source('given', '{self._table_name(value)}')" if isinstance(value, Table) else value
-            for key, value in case.arguments.items()
-        }
+        arguments = self._with_sources(case.arguments)
         test = {f"dq.{check}": {"name": name, "arguments": arguments, "config": config | case.config}}
         holder = assets.setdefault(asset, {"name": asset})
         if case.on is not None:

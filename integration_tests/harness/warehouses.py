@@ -12,7 +12,7 @@ from pathlib import Path
 
 from harness.case import Sql
 
-ENGINES = ("duckdb", "postgres")
+ENGINES = ("duckdb", "postgres", "spark")
 
 
 class Unavailable(Exception):
@@ -28,18 +28,20 @@ class Warehouse:
         return f"cast({text} as {type_})"
 
     def load(self, schema, tables):
-        statements = [f"create schema if not exists {schema}"]
-        for name, table in tables.items():
-            columns = ", ".join(
-                '"' + column.replace('"', '""') + f'" {type_}' for column, type_ in table.columns.items()
-            )
-            statements.append(f"create table {schema}.{name} ({columns})")
-            if isinstance(table.rows, Sql):
-                statements.append(f"insert into {schema}.{name} {table.rows}")
-            elif table.rows:
-                rows = (", ".join(map(self.literal, row, table.columns.values())) for row in table.rows)
-                statements.append(f"insert into {schema}.{name} values ({'), ('.join(rows)})")
-        self.run(*statements)
+        creations = (
+            each for name, table in tables.items() for each in self.create(f"{schema}.{name}", table)
+        )
+        self.run(f"create schema if not exists {schema}", *creations)
+
+    def values(self, table):
+        rows = (", ".join(map(self.literal, row, table.columns.values())) for row in table.rows)
+        return table.rows if isinstance(table.rows, Sql) else f"values ({'), ('.join(rows)})"
+
+    def create(self, name, table):
+        columns = ('"' + column.replace('"', '""') + f'" {type_}' for column, type_ in table.columns.items())
+        yield f"create table {name} ({', '.join(columns)})"
+        if table.rows:
+            yield f"insert into {name} {self.values(table)}"
 
     def run(self, *statements):
         """Returns the rows of each statement."""

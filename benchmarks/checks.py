@@ -1,0 +1,84 @@
+"""`dbt test` with dq's checks, against a project without dq that asks the same of the same tables."""
+
+from pathlib import Path
+from typing import Any
+
+from benchmarks.timing import PROGRAMS, race, verdict
+from benchmarks.workloads import DEEP, WIDE, Workload, pairs, table_sql
+from harness.projects import Project
+from harness.warehouses import DuckDB, throwaway_postgres
+
+# For the checks that dbt does not have: the shortest test that finds the same rows.
+PLAIN_TESTS = """
+{% test plain_range(model, column_name, min, max) %}
+select 1 as bad from {{ model }} where {{ column_name }} not between {{ min }} and {{ max }}
+{% endtest %}
+{% test plain_length(model, column_name, min, max) %}
+select 1 as bad from {{ model }} where length({{ column_name }}) not between {{ min }} and {{ max }}
+{% endtest %}
+{% test plain_regex(model, column_name, pattern) %}
+select 1 as bad from {{ model }} where not {{ column_name }} ~ '{{ pattern }}'
+{% endtest %}
+{% test plain_row_count(model, column_name, min) %}
+select 1 as bad from {{ model }} having count(*) < {{ min }}
+{% endtest %}
+"""
+
+
+def _project(
+    folder: Path, warehouse: Any, workload: Workload, ours: bool, built_in_only: bool
+) -> list[str | Path]:
+    project = Project(folder).create("bench")
+    project.connect(warehouse.profile(workload.name))
+    columns: dict[str, list[Any]] = {}
+    for pair in pairs(workload):
+        if pair.is_built_in or not built_in_only:
+            # Both sides then fail the same tests, which dbt takes time to report.
+            arguments = pair.arguments | ({"failure": 0} if ours and pair.ours == "completeness" else {})
+            columns.setdefault(pair.column, []).append(
+                {f"dq.{pair.ours}" if ours else pair.theirs: {"arguments": arguments}}
+            )
+    listed = [{"name": name, "data_tests": tests} for name, tests in columns.items()]
+    tables = [{"name": f"t{index}", "columns": listed} for index in range(workload.tables)]
+    project.write("models/sources.yml", {"sources": [{"name": workload.name, "tables": tables}]})
+    if ours:
+        project.install_package()
+    else:
+        project.write("macros/plain.sql", PLAIN_TESTS)
+    return [PROGRAMS / "dbt", "test", "--project-dir", folder, "--profiles-dir", folder]
+
+
+def _run(folder: Path, built_in_only: bool) -> bool:
+    held = []
+    with throwaway_postgres() as postgres:
+        for warehouse in (DuckDB(folder), postgres):
+            for workload in (WIDE, DEEP):
+                names = [f"{workload.name}.t{index}" for index in range(workload.tables)]
+                creations = [f"create table {name} as {table_sql(workload.rows)}" for name in names]
+                warehouse.run(f"create schema {workload.name}", *creations, "vacuum analyze")
+                label = f"{workload.name.upper()} on {warehouse.name}"
+                folders = {side: folder / label / side for side in ("dbt", "dq")}
+                commands = {
+                    side: _project(at, warehouse, workload, side == "dq", built_in_only)
+                    for side, at in folders.items()
+                }
+                dbt, dq = (cost.seconds for cost in race(commands, rounds=3, exits=[1]).values())
+
+                theirs, ours = (
+                    sorted(each["status"] for each in Project(at).results().values())
+                    for at in folders.values()
+                )
+                if theirs != ours or "error" in ours:
+                    raise SystemExit(f"{label}: the two sides do not give the same statuses")
+                held.append(
+                    verdict(f"{label}, {len(ours)} tests, {dq:.1f} s against {dbt:.1f} s", dq / dbt, 1.3)
+                )
+    return all(held)
+
+
+def against_built_in(folder: Path) -> bool:
+    return _run(folder, built_in_only=True)
+
+
+def against_plain(folder: Path) -> bool:
+    return _run(folder, built_in_only=False)

@@ -1,0 +1,16 @@
+from harness.case import Case, column, error, example, sorting, without_data
+
+WORDS = column("text", "", "ab", "abcd")
+
+CASES = [
+    example("state", "text", ["CA", "NY", "Texas"], {"min": 2, "max": 2}, ("failed", 3, 1), bad=["Texas"]),
+    *without_data("text", "a", {"min": 1}),
+    sorting("inside", {"min": 0, "max": 4}, ["", "abcd"], []),
+    sorting("characters not bytes", {"min": 2, "max": 2}, ["éé", "日本", "😀😀", "a "], ["😀", "abc", ""]),
+    sorting("min alone", {"min": 2}, ["ab"], ["a"]),
+    sorting("numbers as text", {"max": 2}, [99], [100], "integer"),
+    Case("warns", WORDS, {"max": 3, "warning": 0}, ("warning", 3, 1)),
+    Case("no bound", WORDS, {}, error("dq.length", "`min`", "`max`")),
+    Case("min above max", WORDS, {"min": 3, "max": 2}, error("`min`", "Swap")),
+    Case("a fraction", WORDS, {"max": 2.5}, error("`max`", "whole number")),
+]

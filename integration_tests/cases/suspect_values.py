@@ -1,0 +1,58 @@
+from dataclasses import replace
+from datetime import date, timedelta
+from random import Random
+
+from harness.case import INF, NAN, Case, column, error, sorting, without_data
+
+chance = Random(0)
+CODES = [f"AB-{chance.randrange(10**6):06d}" for _ in range(120)]
+CITIES = ["London"] * 50 + ["Berlin"] * 40 + ["Zürich"] * 30
+WORDS = "the a quick order arrived late thanks 2 would buy again, I'm OK café São (mostly) 10/10 :)".split()  # noqa: SIM905
+SENTENCES = [" ".join(chance.choices(WORDS, k=chance.randint(1, 12))) for _ in range(300)]
+DAYS = [date(2024, 1, 1) + timedelta(days=day) for day in range(60)]
+
+
+def suspects(name, good, bad, type_="text", **more):
+    return sorting(name, {}, good, bad, type_, **more)
+
+
+def amounts(draw):
+    return [round(draw(), 2) for _ in range(400)]
+
+
+_CASES = [
+    Case(
+        "example",
+        column("text", *["London"] * 20, *["Berlin"] * 15, "Lodnon", "ZÃ¼rich", name="city"),
+        {},
+        ("failed", 37, 2),
+        on="city",
+        bad=["Lodnon", "ZÃ¼rich"],
+        example=True,
+    ),
+    *without_data("text", "a", {}),
+    suspects("outliers on both sides", list(range(100, 200)), [-5000, 9999, 9999], "integer"),
+    suspects("one among equals", [5] * 40, [5000], "integer"),
+    suspects("the ends of bigint", list(range(60)), [2**63 - 1, -(2**63)], "bigint"),
+    Case("not finite", column("double precision", *range(30), NAN, INF, 1e300), {}, ("failed", 33, 3)),
+    suspects("dates", DAYS, [date(1970, 1, 1), date(9999, 12, 31)], "date"),
+    suspects("log normal amounts", amounts(lambda: chance.lognormvariate(4, 1.5)), [], "double precision"),
+    suspects("pareto amounts", amounts(lambda: 10 * chance.paretovariate(1.2)), [], "decimal(18, 2)"),
+    suspects("mostly zero", amounts(lambda: (chance.random() < 0.1) * chance.expovariate(0.01)), [], "real"),
+    suspects("rare shapes", CODES, ["AB_123456", "ab-123456", "AB-12x456"]),
+    suspects("rare length", CODES, ["AB-12345"]),
+    suspects(
+        "near spellings", CITIES, ["Londn", "Lonndon", "Berlni", "Zurich", "L0nd0n", "london", "Berlin "]
+    ),
+    suspects("rare but unlike", [*CITIES, "Oslo", "Rio de Janeiro"], []),
+    suspects("a series", ["Plan A"] * 40 + ["Store 101"] * 40 + ["Plan B", "Store 102"], []),
+    suspects("numbers as text", [str(number) for number in range(1, 400)] + ["1.5", "-2"], []),
+    suspects("free text", SENTENCES, []),
+    suspects("garbled", [*SENTENCES[:30], "SÃO JOÃO", "a\tb"], ["cafÃ©", "itâ€™s", "x\ufffd", "a\x07"]),
+    Case("too few to tell", column("integer", 1, 2, 10**6), {}, ("not_evaluated", 3, 0)),
+    Case("garbled among few", column("text", "a", "Ã©"), {}, ("failed", 2, 1)),
+    Case("warns", column("text", *CITIES, "Londn"), {"warning": 0}, ("warning", 121, 1)),
+    Case("boolean", column("boolean", True), {}, error("dq.suspect_values", "boolean")),
+]
+# On an ephemeral model every case is not_evaluated; one shows it.
+CASES = [replace(case, ephemeral=case.example) for case in _CASES]

@@ -1,0 +1,97 @@
+"""Writes docs/reference.md from the generic tests' comments and signatures, and their example cases."""
+
+import re
+import textwrap
+
+import yaml
+
+from cases import ALL_CASES
+from harness.case import Table
+from harness.projects import REPOSITORY
+
+PAGE = REPOSITORY / "docs/reference.md"
+SHARED = ("column_name", "warning", "failure", "evaluate")
+
+
+class _Dumper(yaml.SafeDumper):
+    def increase_indent(self, flow=False, indentless=False):
+        return super().increase_indent(flow, False)
+
+    def represent_list(self, data):
+        return self.represent_sequence("tag:yaml.org,2002:seq", data, not isinstance(data[0], dict))
+
+    def represent_str(self, data):
+        return self.represent_scalar("tag:yaml.org,2002:str", data, "|" if "\n" in data else None)
+
+
+_Dumper.add_representer(list, _Dumper.represent_list)
+_Dumper.add_representer(str, _Dumper.represent_str)
+
+
+def _values(rows):
+    cells = ["null" if row[0] is None else repr(row if len(row) > 1 else row[0]) for row in rows]
+    return ", ".join(
+        f"`{cell}`" + (f" {cells.count(cell)} times" if cells.count(cell) > 1 else "")
+        for cell in dict.fromkeys(cells)
+    )
+
+
+def _example(check, case):
+    others = [value for value in case.arguments.values() if isinstance(value, Table)]
+    arguments = {key: "ref('other')" if value in others else value for key, value in case.arguments.items()}
+    tests = {"data_tests": [{f"dq.{check}": {"arguments": arguments}} if arguments else f"dq.{check}"]}
+    shown = {"columns": [{"name": case.on, **tests}]} if case.on else tests
+    result, judged, bad = case.expect
+    text = f"With {_values(case.table.rows)} in `{', '.join(case.table.columns)}`"
+    text += "".join(f", and {_values(other.rows)} in `other`" for other in others)
+    text += f", the result is `{result}`. Rows judged: {judged}." + (
+        f" Bad rows: {bad}" if bad is not None else ""
+    )
+    text += f" ({_values([(value,) for value in case.bad])})." if case.bad else "." * (bad is not None)
+    text += f" Metric: {case.metric}." if case.metric else ""
+    block = yaml.dump(shown, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    return f"```yaml\n{block}```\n\n{textwrap.fill(text, 112)}"
+
+
+def _section(check, case):
+    source = (REPOSITORY / f"tests/generic/{check}.sql").read_text()
+    summary, bad_row, *rest = textwrap.dedent(re.match(r"\{#\n(.*?)\n#\}", source, re.DOTALL)[1]).split(
+        "\n\n"
+    )
+    listed = rest.pop(0) if rest[0].startswith("- ") else ""
+    meanings = {
+        name: " ".join(text.split())
+        for name, text in re.findall(r"^- (\w+): (.*(?:\n  .*)*)", listed, re.MULTILINE)
+    }
+    defaults = dict(re.findall(r"(\w+)=([^,)]+)", re.search(r"\{% test .*", source)[0]))
+    own = [name for name in defaults if name not in SHARED]
+    assert own == list(meanings), f"the comment in {check}.sql must describe exactly its own arguments"
+    rows = [
+        f"| `{name}` | {defaults[name].strip(chr(39)).replace('none', '')} | {meanings[name]} |"
+        for name in own
+    ]
+    table = "\n".join(["| Argument | Default | Meaning |", "|---|---|---|", *rows]) if rows else ""
+    dimension = re.search(r"dimension='?(\w+)", source)[1]
+    parts = [
+        f"## {check}",
+        summary,
+        f"**Dimension:** {dimension}. " + bad_row.replace("Bad row:", "**Bad row:**"),
+        table,
+        *rest,
+    ]
+    return "\n\n".join(filter(None, [*parts, _example(check, case)]))
+
+
+def reference():
+    examples = {check: case for check, case in ALL_CASES.values() if case.example}
+    start = (
+        "# Check reference\n\n<!-- Written by scripts/reference. Edit the comments in tests/generic/. -->\n\n"
+        "Every check also takes `evaluate` and, but for `row_count`, `warning` and `failure`: see\n"
+        "[thresholds](checks.md#thresholds). The tests run each example on DuckDB, PostgreSQL and Spark."
+    )
+    index = textwrap.fill(" ".join(f"[{check}](reference.md#{check})" for check in examples), 112)
+    return "\n\n".join([start, index, *(_section(check, case) for check, case in examples.items())]) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference())

@@ -1,0 +1,142 @@
+"""The dialects of engines that cannot run here: the SQL of every case must at least parse."""
+
+import json
+import re
+import sys
+import unicodedata
+
+import pytest
+import sqlglot
+from sqlglot import exp
+
+from cases import ALL_CASES, CHECKS
+from harness.case import Error, Table
+from harness.projects import REPOSITORY, Project
+
+# Each engine's names, as its adapter reports them, for the types in the cases.
+STANDARD = [
+    "text",
+    "integer",
+    "bigint",
+    "decimal",
+    "real",
+    "double",
+    "boolean",
+    "date",
+    "timestamp",
+    "timestamptz",
+    "char",
+]
+TYPES = {
+    "snowflake": "TEXT FIXED FIXED FIXED REAL REAL BOOLEAN DATE TIMESTAMP_NTZ TIMESTAMP_TZ TEXT",
+    "bigquery": "STRING INT64 INTEGER NUMERIC FLOAT FLOAT64 BOOLEAN DATE DATETIME TIMESTAMP STRING",
+    "databricks": "string int bigint decimal(10,2) float double boolean date timestamp_ntz timestamp string",
+    "redshift": "VARCHAR INTEGER BIGINT NUMERIC REAL FLOAT BOOLEAN DATE TIMESTAMP TIMESTAMPTZ BPCHAR",
+}
+CASES = {
+    name: (check, case)
+    for name, (check, case) in ALL_CASES.items()
+    if not (isinstance(case.expect, Error) or case.engines or "{{" in str(case.arguments))
+    and case.arguments.get("class") != "depot"
+}
+
+# The project stands in for the adapter, by dbt's own dispatch.
+MACROS = """
+{% macro duckdb__dialect() %}{% do return(dq[graph.engine ~ '__dialect']()) %}{% endmacro %}
+{% macro duckdb__look_up_columns(scope, relation) %}
+    {% do return(graph.given[graph.engine]['other' if 'other' in relation else 'model']) %}
+{% endmacro %}
+{% macro render_all() %}
+    {% for engine in var('engines') %}{% for name, case in var('cases').items() %}
+        {% do graph.clear() %}
+        {% do graph.update({'engine': engine, 'given': case.types}) %}
+        {% set other = {'to': api.Relation.create(identifier='other').quote(identifier=false)} %}
+        {% set arguments = dict(case.arguments, **(other if case.arguments.get('to') else {})) %}
+        {% set check = dq['check_' ~ case.check]('orders', **arguments) %}
+        {% do check.update({'measurable': false}) %}
+        {{ print('SQL ' ~ tojson([engine, name, dq.render_test(check), dq.measure_sql(check)])) }}
+    {% endfor %}{% endfor %}
+{% endmacro %}
+"""
+
+
+def _types(table, engine):
+    names = dict(zip(STANDARD, TYPES[engine].split(), strict=True))
+    return {column: names[re.match("[a-z]+", type_)[0]] for column, type_ in table.columns.items()}
+
+
+def _described(check, case):
+    source = (REPOSITORY / f"tests/generic/{check}.sql").read_text()
+    defaults = {
+        name: {"none": None, "true": True}.get(value, value.strip("'"))
+        for name, value in re.findall(r"(\w+)=([^,)]+)", re.search(r"\{% test .*", source)[0])
+    }
+    taken = re.search(rf"check_{check}\(model, (.*?)\)", source)[1].split(", ")
+    arguments = defaults | {"column_name": case.on} | case.arguments
+    other = arguments.get("to")
+    return {
+        "check": check,
+        "arguments": {
+            name: True if isinstance(arguments[name], Table) else arguments[name] for name in taken
+        },
+        "types": {
+            engine: {"model": _types(case.table, engine), "other": other and _types(other, engine)}
+            for engine in TYPES
+        },
+    }
+
+
+@pytest.fixture(scope="module")
+def rendered(tmp_path_factory):
+    own = {
+        name: each
+        for name, each in CASES["data_class__sku"][1].vars["dq_data_classes"].items()
+        if "to" not in each
+    }
+    variables = {
+        "engines": list(TYPES),
+        "cases": {name: _described(*pair) for name, pair in CASES.items()},
+        "dq_data_classes": own,
+    }
+    dispatch = [{"macro_namespace": "dq", "search_order": ["dialects", "dq"]}]
+    project = Project(tmp_path_factory.mktemp("dialects")).create(
+        "dialects", vars=variables, dispatch=dispatch
+    )
+    project.connect({"type": "duckdb"})
+    project.write("macros/render.sql", MACROS)
+    project.install_package()
+    lines = project.dbt("run-operation", "render_all").stdout.split("\n")
+    return {
+        tuple(found[:2]): found[2:]
+        for found in (json.loads(line[4:]) for line in lines if line.startswith("SQL "))
+    }
+
+
+@pytest.mark.parametrize("check", CHECKS)
+@pytest.mark.parametrize("engine", TYPES)
+def test_every_case_parses(rendered, engine, check):
+    names = [name for name, (kind, _) in CASES.items() if kind == check]
+    assert names
+    for name in names:
+        for sql in rendered[engine, name]:
+            (statement,) = sqlglot.parse(sql, read=engine)
+            assert isinstance(statement, exp.Select), name
+            # Any name parses as a function. One that sqlglot does not know is likely a slip.
+            assert {each.name.lower() for each in statement.find_all(exp.Anonymous)} <= {"unix_micros"}, name
+
+
+@pytest.mark.parametrize("engine", TYPES)
+def test_awkward_values_stay_whole(rendered, engine):
+    name = "possible_values__no_escaping_needed"
+    listed = sqlglot.parse_one(rendered[engine, name][1], read=engine).find(exp.In).expressions
+    assert [each.name.replace("\\u007B", "{") for each in listed] == CASES[name][1].arguments["values"]
+
+
+@pytest.mark.parametrize("category", ["Lu", "Ll"])
+def test_the_listed_letters_are_unicodes(category):
+    source = (REPOSITORY / "macros/dialects/letters.sql").read_text()
+    listed = "".join(re.findall(r"'(.*)'", re.search(rf"{category}\}}': \((.*?)\)", source, re.DOTALL)[1]))
+    found = set(re.findall(f"[{listed}]", "".join(map(chr, range(sys.maxunicode)))))
+    known = {chr(code) for code in range(sys.maxunicode) if unicodedata.category(chr(code)) == category}
+    # Later versions of Unicode add a few letters.
+    assert found <= known and {each for each in known - found if each < "\u1c00"} == set()

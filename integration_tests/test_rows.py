@@ -1,0 +1,206 @@
+"""Bad rows: `dq rows`, the query in the compiled test, and where values must never go."""
+
+import csv
+import io
+import json
+import re
+import time
+
+import pytest
+
+from cases import CHECKS
+from harness.case import NAN, Table
+from harness.projects import Project
+from harness.warehouses import throwaway_postgres
+
+SECRET = "s3cret"
+PEOPLE = Table(
+    {
+        "note": "text",
+        "id": "integer",
+        "email": "text",
+        "boss": "integer",
+        "score": "double precision",
+        "at": "timestamp",
+    },
+    [
+        (f"{SECRET} one", 1, f"{SECRET}@example.com", None, 1.5, "2020-01-01"),
+        (f"={SECRET}()", 2, f"{SECRET}\x1b[31m ", 1, NAN, "2020-01-01"),
+        (f"{SECRET} three", 3, None, 9, 2.5, "2020-01-01"),
+        (f"{SECRET} four", 4, "", 9, 2.5, "2020-01-01"),
+    ],
+)
+SELF = "source('given', 'people')"
+ON_EMAIL = {
+    "capitalization": {"style": "upper"},
+    "comparison": {"to": "source('given', 'others')", "key": "id", "columns": ["email"]},
+    "completeness": {},
+    "custom_query": {
+        "sql": "select count(*) as rows_scanned, 0 as failed_rows, 1 as metric_value from dq_model"
+    },
+    "data_class": {"class": "iban"},
+    "data_type": {"type": "integer"},
+    "format": {"pattern": "A"},
+    "length": {"max": 1},
+    "missing_representation": {},
+    "possible_values": {"values": ["a"]},
+    "referential_integrity": {"to": "source('given', 'others')", "field": "id"},
+    "regex": {"pattern": "@"},
+    "row_count": {"min": 9},
+    "suspect_values": {},
+    "uniqueness": {},
+}
+COLUMNS = {
+    "id": ["unique"],
+    "email": [{f"dq.{check}": {"arguments": arguments}} for check, arguments in ON_EMAIL.items()],
+    "boss": [
+        "not_null",
+        {"unique": {"config": {"where": "id > 1", "meta": {"dimension": None}}}},
+        {"relationships": {"arguments": {"to": SELF, "field": "id"}}},
+    ],
+    "score": [{"dq.range": {"arguments": {"min": 0}, "config": {"where": "id > 1"}}}],
+    "at": [{"dq.freshness": {"arguments": {"failure": 1}}}],
+}
+
+
+def build(folder, warehouse):
+    warehouse.load(
+        "given", {"people": PEOPLE, "others": Table(PEOPLE.columns, [(None, 1, SECRET, *[None] * 3)])}
+    )
+    project = Project(folder).create("rows")
+    people = {
+        "name": "people",
+        "columns": [{"name": name, "data_tests": tests} for name, tests in COLUMNS.items()],
+    }
+    copied = {
+        "name": "email",
+        "data_tests": ["dq.completeness", {"accepted_values": {"arguments": {"values": [""]}}}],
+    }
+    sources = [{"name": "given", "tables": [people, {"name": "others"}]}]
+    project.write(
+        "models/schema.yml", {"sources": sources, "models": [{"name": "copied", "columns": [copied]}]}
+    )
+    project.write(
+        "models/copied.sql", f"{{{{ config(materialized='ephemeral') }}}} select * from {{{{ {SELF} }}}}"
+    )
+    project.write("tests/first_two.sql", f"select id from {{{{ {SELF} }}}} order by id limit 2 -- two")
+    project.connect(warehouse.profile("given", read_only=True))
+    project.install_package()
+    return project
+
+
+@pytest.fixture(scope="module")
+def project(warehouse, tmp_path_factory):
+    project = build(tmp_path_factory.mktemp("rows"), warehouse)
+    project.dbt("--debug", "test", "--threads", "1", "--exclude", "first_two", exits=[1])
+    project.log = (project.folder / "logs/dbt.log").read_text()
+    return project
+
+
+def rows(project, handle, *arguments):
+    done = project.dq("rows", handle, "--format", "csv", *arguments)
+    assert done.returncode == 0, done.stderr
+    return list(csv.DictReader(io.StringIO(done.stdout)))
+
+
+def written(project):
+    return {
+        path: path.read_bytes()
+        for name in ("target", "logs")
+        for path in (project.folder / name).rglob("*.*")
+        if path.is_file()
+    }
+
+
+@pytest.mark.parametrize(
+    ("handle", "ids"),
+    [
+        ("given.people.boss:not_null", "1"),
+        ("given.people.boss:unique", "34"),
+        ("given.people.boss:relationships", "34"),
+        ("copied.email:completeness", "34"),
+        ("copied.email:accepted_values", "12"),
+        ("first_two", "12"),
+    ],
+)
+def test_any_test_gives_its_rows_with_their_keys(project, handle, ids):
+    assert sorted(row["id"] for row in rows(project, handle)) == list(ids)
+
+
+def test_text_leads_with_the_key_and_leaves_no_trace(project):
+    before = written(project)
+    done = project.dq("rows", "given.people.email:dq.regex")
+    header, _, *lines = done.stdout.splitlines()
+    assert header.split()[:3] == ["id", "email", "note"]
+    assert sorted(line.split("  ")[:2] for line in lines) == [["2", f' "{SECRET}\\u001b[31m "'], ["4", ' ""']]
+    assert done.stderr == "2 bad rows.\n"
+    assert written(project) == before
+
+
+def test_a_limit_says_that_there_are_more(project):
+    done = project.dq("rows", "given.people.email:completeness", "--limit", "1", "--format", "csv")
+    assert len(done.stdout.splitlines()) == 2 and "there are more" in done.stderr
+
+
+def test_json_is_strict_and_honours_where(project):
+    (row,) = json.loads(project.dq("rows", "given.people.score", "--format", "json").stdout)
+    assert (row["id"], row["score"], row["note"]) == (2, "NaN", f"={SECRET}()")
+
+
+def test_a_comparison_shows_both_sides(project):
+    found = {
+        row["id"]: (row["email__other"], row["dq__reason"])
+        for row in rows(project, "given.people.email:comparison")
+    }
+    assert found == {"1": (SECRET, "differs"), **dict.fromkeys("234", ("", "only here"))}
+
+
+def test_the_query_can_be_pasted(project, warehouse):
+    printed = project.dq("rows", "given.people.email:completeness", "--sql").stdout
+    compiled = project.results()["dq_source_completeness_given_people_email"]["compiled_code"]
+    in_test = re.search(r"-- To see what is wrong.*?\n(.*?)\n\),\n", compiled, re.DOTALL)[1]
+    assert [sorted(row[1] for row in found) for found in warehouse.run(printed, in_test)] == [[3, 4]] * 2
+
+
+def test_an_unclear_check_lists_the_choices(project):
+    done = project.dq("rows", "given.people.boss")
+    assert done.returncode == 2 and "given.people.boss:unique" in done.stderr
+
+
+def test_no_value_reaches_the_artifacts_or_the_log(project):
+    assert sorted([*ON_EMAIL, "freshness", "range"]) == CHECKS
+    assert "error" not in {result["status"] for result in project.results().values()}
+    assert [path for path, content in written(project).items() if SECRET.encode() in content] == []
+
+
+def test_a_tables_columns_are_looked_up_once(project):
+    look_ups = re.findall(
+        r'describe select \* from \S+"(\w+)"|from \(select 1\) dq_one .*"(\w+)" limit 0', project.log
+    )
+    assert sorted("".join(each) for each in look_ups) == ["others", "people"]
+
+
+def test_on_postgres_a_check_scans_once_and_grants_decide(postgres, tmp_path):
+    # A server of its own, so that its statistics are of this test alone.
+    with throwaway_postgres() as server:
+        project = build(tmp_path, server)
+        project.dbt("test", "--select", "source:given.people,dq_*", "--exclude", "copied", exits=[1])
+        assert len(project.results()) == len(CHECKS)
+        # A session reports its counts as it ends, a moment after its client has gone.
+        while server.run("select count(*) from pg_stat_activity where usename = 'reader'") != [[(0,)]]:
+            time.sleep(0.05)
+        assert server.run("select seq_scan from pg_stat_user_tables where relname = 'people'") == [
+            [(len(CHECKS),)]
+        ]
+
+        server.run("revoke pg_read_all_data from reader")
+        done = project.dq("rows", "given.people.score")
+        assert (done.returncode, done.stdout) == (2, "")
+        assert "permission denied" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_on_spark(spark, tmp_path):
+    assert sorted(row["id"] for row in rows(build(tmp_path, spark), "given.people.email:completeness")) == [
+        "3",
+        "4",
+    ]
