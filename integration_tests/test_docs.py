@@ -11,21 +11,26 @@ from harness.projects import REPOSITORY, Project
 from reference import PAGE, reference
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-ORDERS = "{{ config(tags=['finance']) }} select 'a@example.com' as email, 'placed' as status"
+ORDERS = "{{ config(tags=['finance']) }} select 'a@example.com' as email, 'placed' as status, 'LON' as depot"
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/scoring.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/scoring.md", "docs/data-classes.md"])
 def test_examples(name, duckdb, tmp_path):
     page = REPOSITORY / name
     project = Project(tmp_path).create("docs")
+    project.write("models/depots.sql", "select 'LON' as code")
     project.connect(duckdb.profile("docs"))
     project.write("models/orders.sql", ORDERS)
     for block in blocks(page, "yaml"):
-        project.write("models/orders.yml" if "models" in yaml.safe_load(block) else "dq.yml", block)
+        content = yaml.safe_load(block)
+        if "vars" in content:
+            project.create("docs", **content)
+        else:
+            project.write("models/orders.yml" if "models" in content else "dq.yml", block)
     assert project.dq("init").returncode == 0
     project.dbt("deps")
     assert "deprecat" not in project.dbt("build").stdout.lower()

@@ -158,7 +158,7 @@ def test_a_comparison_shows_both_sides(project):
 def test_the_query_can_be_pasted(project, warehouse):
     printed = project.dq("rows", "given.people.email:completeness", "--sql").stdout
     compiled = project.results()["dq_source_completeness_given_people_email"]["compiled_code"]
-    in_test = re.search(r"-- To see what is wrong.*?\n(.*?)\n\),\n", compiled, re.DOTALL)[1]
+    in_test = re.search(r"To see what is wrong, run:\n(.*?)\*/", compiled, re.DOTALL)[1]
     assert [sorted(row[1] for row in found) for found in warehouse.run(printed, in_test)] == [[3, 4]] * 2
 
 
@@ -174,9 +174,7 @@ def test_no_value_reaches_the_artifacts_or_the_log(project):
 
 
 def test_a_tables_columns_are_looked_up_once(project):
-    look_ups = re.findall(
-        r'describe select \* from \S+"(\w+)"|from \(select 1\) dq_one .*"(\w+)" limit 0', project.log
-    )
+    look_ups = re.findall(r'describe select \* from \S+"(\w+)"|"(\w+)". as regclass', project.log)
     assert sorted("".join(each) for each in look_ups) == ["others", "people"]
 
 

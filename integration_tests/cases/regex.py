@@ -28,6 +28,7 @@ CASES = [
     matching("posix classes are ascii", "^[[:alpha:]]+$", ["Emile"], ["Émile"]),
     matching("any letter", r"^\p{L}+$", ["Émile", "日本"], ["a1"]),
     matching("flags after the anchor", "^(?i)émile$", ["Émile"], ["x"]),
+    matching("a character by its code", r"^\x{e9}[\x{1F600}a]$", ["é😀"], ["e😀"]),
     matching("line by line", "(?m)^b$", ["a\nb\nc"], ["ab", "a\rb"]),
     matching("operators of java", "^[a[&&]+$", ["a[&"], ["b"]),
     matching("cased letters", r"^\p{Lu}\p{Ll}+$", ["Émile", "Ωμέγα"], ["émile", "日本"]),

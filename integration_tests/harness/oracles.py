@@ -90,7 +90,9 @@ def outliers(values):
     for side, distances in sides.items():
         if len(distances) >= 10:
             usual, wide = (distances[math.ceil(len(distances) * tenths / 10) - 1] for tenths in (5, 9))
-            fences[side] = wide * max(6, (min(wide / usual, 1000) / 1.8) ** 5)
+            fences[side] = wide * max(
+                6, (min(wide / usual, 1000) / 1.8) ** max(5, 0.6 * math.log(len(distances)))
+            )
     first = {}
     for side, distances in sides.items():
         fence = fences.get(side) or max(fences.values(), default=10 * abs(middle) or math.inf)

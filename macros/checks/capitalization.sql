@@ -8,7 +8,7 @@
     {% set faults = {
         'lower': '\\p{Lu}',
         'upper': '\\p{Ll}',
-        'title': '(^|[\\s\u00a0])[^\\p{Lu}\\p{Ll}0-9\\s\u00a0]*\\p{Ll}|[\\p{Lu}\\p{Ll}][\u0300-\u036f]*\\p{Lu}',
+        'title': '(^|[\\p{Blank}])[^\\p{Lu}\\p{Ll}0-9\\p{Blank}]*\\p{Ll}|[\\p{Lu}\\p{Ll}][\\x{300}-\\x{36f}]*\\p{Lu}',
         'sentence': '^[^\\p{Lu}\\p{Ll}0-9]*\\p{Ll}|[\\p{Lu}\\p{Ll}][^\\p{Lu}\\p{Ll}.!?]*\\p{Lu}',
     } %}
     {% set style = dq.read_choice(scope, 'style', style, faults) %}

@@ -12,10 +12,11 @@
     {% endif %}
     {% set compared = dq.read_list(columns) | reject('in', keys) | unique(case_sensitive=true) | list %}
 
+    {% set other = dq.describe_relation(to, 'dq_row') %}
     {% set here, there, parts, shown = [], [], [], [] %}
     {% for name in keys + compared %}
         {% set column = dq.find_column(scope, name) %}
-        {% set pair = dq.comparable(scope, column, dq.find_column(scope, name, to)) %}
+        {% set pair = dq.comparable(scope, column, dq.find_column(scope, name, other)) %}
         {% do parts.append('part_' ~ loop.index) %}
         {% do here.append(pair[0] ~ ' as ' ~ parts[-1]) %}
         {% do there.append(pair[1] ~ ' as ' ~ parts[-1]) %}
@@ -93,6 +94,6 @@
             'metric_value': 'cast(null as integer)',
         },
         'bad_source': bad_source,
-        'measurable': dq.is_measurable(model) and dq.is_measurable(to),
+        'measurable': scope.measurable and other.measurable,
     })) %}
 {% endmacro %}

@@ -23,7 +23,7 @@
             'no_data': check.guards.no_data,
             'not_evaluated': {'when': 'metric_value is null', 'reason': 'the query gave no metric_value'},
         },
-        'measurable': dq.is_measurable(model ~ query),
+        'measurable': scope.measurable and dq.describe_relation(query, 'dq_query').measurable,
     }) %}
     {% do return(check) %}
 {% endmacro %}
@@ -37,7 +37,7 @@
     {#- In an argument, dbt renders {{ model }} as the test's own node. -#}
     {% set query = sql.replace(model | string, 'dq_model').rstrip('; \t\r\n') %}
     {% if config.get('where') %}
-        {% set query = modules.re.sub(modules.re.escape(dq.unfiltered(scope.model)) ~ '(?!\\w)', 'dq_model', query) %}
+        {% set query = modules.re.sub(modules.re.escape(scope.unfiltered) ~ '(?!\\w)', 'dq_model', query) %}
         {% if 'dq_model' not in query | lower %}
             {% do dq.reject(scope, '`where` would be ignored, as `sql` does not read this table. Select from dq_model.') %}
         {% endif %}

@@ -57,7 +57,7 @@
 {# Groups repeat a bounded number of times: Java's matcher recurses on each, and a long value would overflow its stack. #}
 {% macro built_in_classes() %}
     {% set codes = dq.standard_codes() %}
-    {% set letters = 'A-Za-z\u00c0-\u1fff\u3040-\ud7a3' %}
+    {% set letters = 'A-Za-z\\x{c0}-\\x{1fff}\\x{3040}-\\x{d7a3}' %}
     {% set label = '[0-9' ~ letters ~ ']([-0-9' ~ letters ~ ']*[0-9' ~ letters ~ '])?' %}
     {% set word = "[-0-9!#$%&'*+/=?^_`{|}~" ~ letters ~ ']+' %}
     {% set octet = '(25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])' %}

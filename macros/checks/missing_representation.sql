@@ -19,7 +19,7 @@
         {% endif %}
     {% endfor %}
     {% if words %}
-        {% do bad.append('lower(' ~ dq.trimmed_sql(scope, text) ~ ') in (' ~ words | join(', ') ~ ')') %}
+        {% do bad.append('lower(' ~ dq.replace_sql(scope, text, '^[\\p{Blank}]+|[\\p{Blank}]+$', '') ~ ') in (' ~ words | join(', ') ~ ')') %}
     {% endif %}
     {% do return(dq.row_check(scope, none, bad | join(' or '), limits, evaluate)) %}
 {% endmacro %}

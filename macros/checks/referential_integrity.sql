@@ -12,10 +12,11 @@
 
 
 {% macro parent_check(scope, names, to, parent_names, limits, evaluate) %}
+    {% set other = dq.describe_relation(to, 'dq_parent') %}
     {% set judged, keys, same = [], [], [] %}
     {% for name in names %}
         {% set child = dq.find_column(scope, name) %}
-        {% set parent = dq.find_column(scope, parent_names[loop.index0], to, 'dq_parent') %}
+        {% set parent = dq.find_column(scope, parent_names[loop.index0], other) %}
         {% set child_key, parent_key = dq.comparable(scope, child, parent) %}
         {% do judged.append(child.sql ~ ' is not null') %}
         {% do keys.append(parent_key ~ ' as key_' ~ loop.index) %}
@@ -23,11 +24,11 @@
     {% endfor %}
 
     {% set joined = scope.source
-        ~ ' left join (select distinct ' ~ keys | join(', ') ~ ' from (select * from ' ~ to ~ ') dq_parent) dq_keys'
+        ~ ' left join (select distinct ' ~ keys | join(', ') ~ ' from ' ~ other.source ~ ') dq_keys'
         ~ ' on ' ~ same | join(' and ') %}
     {% do return(dq.row_check(scope, judged | join(' and '), 'dq_keys.key_1 is null', limits, evaluate, {
         'own_scan': joined,
         'bad_source': joined,
-        'measurable': dq.is_measurable(scope.model) and dq.is_measurable(to),
+        'measurable': scope.measurable and other.measurable,
     })) %}
 {% endmacro %}

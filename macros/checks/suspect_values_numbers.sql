@@ -40,11 +40,11 @@
             min(case when rows_so_far * 10 >= side_rows * 9 then distance end) over (partition by side) as wide
         from dq_sides
     ),
-    {#- The further a side's 90th percentile lies beyond its median, the heavier its tail, and the further out its fence. #}
+    {#- The further a side's 90th percentile lies beyond its median, the heavier its tail, and the further out its fence. More rows reach further. #}
     dq_fences as (
         select
             dq_spread.*,
-            case when side_rows >= 10 then wide * greatest(6, power(least(wide, usual * 1000) / usual / 1.8, 5)) end as fence
+            case when side_rows >= 10 then wide * greatest(6, power(least(wide, usual * 1000) / usual / 1.8, greatest(5, 0.6 * ln(side_rows)))) end as fence
         from dq_spread
     ),
     dq_gaps as (

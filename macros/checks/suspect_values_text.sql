@@ -6,7 +6,7 @@
     {%- set shape = dq.replace_sql(scope, shape, '^-?9([.]9)?$', '9') -%}
     {%- set is_code = "shape like '%9%' and not (" ~ dq.matches_sql(scope, 'shape', '[Aa] [Aa]|@') ~ ')' -%}
     {#- Control characters, the replacement character, and UTF-8 that was read as Latin-1 or Windows-1252. -#}
-    {%- set garbled = '[\\x01-\\x08\\x0b\\x0e-\\x1f\x7f-\x9f\ufffd]|[ÃÂ][\u00a0-\u00bf€‚ƒ„…†‡ˆ‰Š‹Œ–—˜™š›œžŸ]|â€|ï»¿|ï¿½|ðŸ' -%}
+    {%- set garbled = '[\\x{1}-\\x{8}\\x{b}\\x{e}-\\x{1f}\\x{7f}-\\x{9f}\\x{fffd}]|[ÃÂ][\\x{a0}-\\x{bf}€‚ƒ„…†‡ˆ‰Š‹Œ–—˜™š›œžŸ]|â€|ï»¿|ï¿½|ðŸ' -%}
     dq_shaped as (
         select
             item,

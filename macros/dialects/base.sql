@@ -4,6 +4,7 @@
 
     kinds              the type names, in lower case, of each kind of column
     regex_tokens       what to write for a token of a pattern; regex_in_brackets, for one inside [...]
+    regex_code         how a pattern spells the character with a given code
     first_code         the code of the first character: 0 for '', and above 159 for any beyond ASCII
     seconds_of         a value as seconds since 1970, by kind; a date counts to the end of its day
     type_name          a value's type, as 'date', as `zoned_type` or as another; none if SQL cannot ask
@@ -32,10 +33,10 @@
             'timestamptz': 'timestamp(tz|_tz|_ltz| with time zone)',
         },
         'regex_flags': '(?{flags})',
+        'regex_code': '\\x{{{code:x}}}',
         'regex_tokens': {},
         'regex_in_brackets': {},
         'replace_all': 'regexp_replace({text}, {pattern}, {by})',
-        'trim': 'trim(both {characters} from {text})',
         'first_code': 'ascii({text})',
         'is_nan': "{value} = 'NaN'",
         'seconds_now': 'extract(epoch from current_timestamp)',
@@ -50,7 +51,11 @@
     {% for key, value in overrides.items() %}
         {% do dialect[key].update(value) if value is mapping else dialect.update({key: value}) %}
     {% endfor %}
-    {% do return(dialect) %}
+    {% set groups = [] %}
+    {% for kind, names in dialect.kinds.items() %}
+        {% do groups.append('(?P<' ~ kind ~ '>' ~ names ~ ')') %}
+    {% endfor %}
+    {% do return(dict(dialect, kind_pattern=groups | join('|'))) %}
 {% endmacro %}
 
 
@@ -66,6 +71,16 @@
     {% set types = {} %}
     {% for column in adapter.get_column_schema_from_query('select * from ' ~ relation ~ ' where false limit 0') %}
         {% do types.update({column.name: column.dtype}) %}
+    {% endfor %}
+    {% do return(types) %}
+{% endmacro %}
+
+
+{# From a query whose first two columns are a name and a type. #}
+{% macro types_from(query) %}
+    {% set types = {} %}
+    {% for row in adapter.execute(query, fetch=true)[1] or [] %}
+        {% do types.update({row[0]: row[1]}) %}
     {% endfor %}
     {% do return(types) %}
 {% endmacro %}

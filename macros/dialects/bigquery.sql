@@ -12,7 +12,6 @@
             'timestamp': 'datetime', 'timestamptz': 'timestamp',
         },
         'matches': 'regexp_contains({text}, {pattern})',
-        'trim': 'trim({text}, {characters})',
         'first_code': 'unicode({text})',
         'is_nan': 'is_nan({value})',
         'seconds_now': 'unix_seconds(current_timestamp())',

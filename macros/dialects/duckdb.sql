@@ -9,9 +9,5 @@
 
 {# The adapter's own look-up replaces a struct with its fields. #}
 {% macro duckdb__look_up_columns(scope, relation) %}
-    {% set types = {} %}
-    {% for row in run_query('describe select * from ' ~ relation) or [] %}
-        {% do types.update({row[0]: row[1]}) %}
-    {% endfor %}
-    {% do return(types) %}
+    {% do return(dq.types_from('describe select * from ' ~ relation)) %}
 {% endmacro %}

@@ -5,6 +5,7 @@
         'text_escapes': [('\\', '\\\\'), ("'", "''")],
         'matches': '{text} ~ {pattern}',
         'replace_all': "regexp_replace({text}, {pattern}, {by}, 'g')",
+        'regex_code': '\\U{code:08x}',
         'regex_tokens': dict(dq.word_boundaries(), **{'\\z': '\\Z'}),
         'regex_in_brackets': dict(dq.cased_letters(), **{'\\p{L}': '[:alpha:]'}),
         'type_name': 'cast(pg_typeof(coalesce({value}, null)) as text)',
@@ -13,26 +14,20 @@
 
 
 {#
-    Asks the relation itself, which needs no grant but SELECT and reads no row. The driver's type
-    names would warn on an enum. coalesce turns a domain into its base type.
+    The catalog lists materialized views too, and needs no grant. The driver's type names would warn on
+    an enum. With --empty or --sample, the relation's name is inside a subquery.
 #}
 {% macro postgres__look_up_columns(scope, relation) %}
-    {% set no_rows = 'select * from ' ~ relation ~ ' limit 0' %}
-    {% set names = run_query(no_rows).column_names %}
-    {% set types = {} %}
-    {% if names %}
-        {% set query %}
-            select
-            {%- for name in names %}
-                {{ scope.dialect.type_name.format(value='dq_row.' ~ dq.quote_name(scope, name)) }} as type_{{ loop.index }}{{ ',' if not loop.last }}
-            {%- endfor %}
-            from (select 1) dq_one left join ({{ no_rows }}) dq_row on true
-        {% endset %}
-        {% for row in run_query(query) %}
-            {% for name in names %}
-                {% do types.update({name: row[loop.index0]}) %}
-            {% endfor %}
-        {% endfor %}
+    {% set name = modules.re.match('(?:[(]select [*] from )*((?:"[^"]*"|[\\w.$])+)', relation) %}
+    {% if not name %}
+        {% do return(dq.default__look_up_columns(scope, relation)) %}
     {% endif %}
-    {% do return(types) %}
+    {% set query -%}
+        select attname, format_type(coalesce(nullif(typbasetype, 0), atttypid), null)
+        from pg_catalog.pg_attribute
+        join pg_catalog.pg_type on pg_type.oid = atttypid
+        where attrelid = cast({{ dq.quote_text(scope, name.group(1)) }} as regclass) and attnum > 0 and not attisdropped
+        order by attnum
+    {%- endset %}
+    {% do return(dq.types_from(query)) %}
 {% endmacro %}

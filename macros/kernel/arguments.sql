@@ -5,17 +5,6 @@
 {% endmacro %}
 
 
-{# A misspelt argument, or a threshold in the wrong place, would otherwise leave the check on its defaults. #}
-{% macro reject_strays(scope, unknown) %}
-    {% for name in unknown %}
-        {% do dq.reject(scope, 'it takes no argument `' ~ name ~ '`. Check the spelling against docs/checks.md.') %}
-    {% endfor %}
-    {% for name in ('warning', 'failure', 'evaluate', 'min', 'max', 'warn_min', 'warn_max') if name in (model.get('config') or {}) %}
-        {% do dq.reject(scope, '`' ~ name ~ '` is under `config`. Move it under `arguments`.') %}
-    {% endfor %}
-{% endmacro %}
-
-
 {# A flag arrives as text when it was quoted or came from env_var(). #}
 {% macro read_flag(scope, argument, value) %}
     {% set flag = {'true': true, 'yes': true, 'false': false, 'no': false}.get(value | string | trim | lower) %}

@@ -16,13 +16,30 @@
     measurable  whether its relations can be queried while the test renders
 #}
 
-{# What every step of building a check needs to know. #}
+{# What every step of building a check needs to know. `graph` is the only mapping that all tests share. #}
 {% macro new_scope(name, model) %}
+    {% if 'dq dialect' not in graph %}
+        {% do graph.update({'dq dialect': adapter.dispatch('dialect', 'dq')()}) %}
+    {% endif %}
+    {% do return(dict(dq.describe_relation(model, 'dq_row'), name=name, model=model, dialect=graph['dq dialect'])) %}
+{% endmacro %}
+
+
+{#
+    source      a FROM clause with that alias. With `where` or --empty, dbt passes a subquery that may have its own
+    unfiltered  the relation without the test's `where`; all filters on a relation share its columns
+    measurable  whether it can be queried now. `dbt compile` and `dbt docs generate` render tests too, and must
+                scan nothing; an ephemeral model is a CTE that dbt adds only after rendering
+#}
+{% macro describe_relation(relation, alias) %}
+    {% set text = relation | string %}
+    {% set head = '(select * from ' %}
+    {% set tail = ' where ' ~ config.get('where') ~ ') dbt_subquery' if text[0] == '(' else none %}
     {% do return({
-        'name': name,
-        'model': model,
-        'source': '(select * from ' ~ model ~ ') dq_row',
-        'dialect': adapter.dispatch('dialect', 'dq')(),
+        'source': (head ~ text ~ ') ' if tail else text ~ ' ') ~ alias,
+        'alias': alias,
+        'unfiltered': text[head | length:-(tail | length)] if tail and text.endswith(tail) else text,
+        'measurable': flags.WHICH in ('test', 'build', 'show', 'run-operation') and '__dbt__cte__' not in text,
     }) %}
 {% endmacro %}
 
@@ -40,7 +57,7 @@
 
 {# A check that judges one aggregate of the table. `judged` is a condition, or none for all rows. #}
 {% macro table_check(scope, judged, metric, unit, limits, evaluate) %}
-    {% set evaluate = dq.read_flag(scope, 'evaluate', evaluate) %}
+    {% set evaluate = evaluate is true or dq.read_flag(scope, 'evaluate', evaluate) %}
     {% do return({
         'name': scope.name,
         'dialect': scope.dialect,
@@ -57,7 +74,7 @@
         'unit': unit,
         'unjudged': 'no threshold is set' if evaluate else 'evaluate is false',
         'guards': {'no_data': {'when': 'rows_scanned = 0'}},
-        'measurable': dq.is_measurable(scope.model),
+        'measurable': scope.measurable,
     }) %}
 {% endmacro %}
 
@@ -67,13 +84,4 @@
     {% set check = dq.row_check(scope, column.sql ~ ' is not null', '1 = 0', dq.row_limits(scope, none, none), false) %}
     {% do check.update({'unjudged': reason}) %}
     {% do return(check) %}
-{% endmacro %}
-
-
-{#
-    Only a command that runs SQL may query: `dbt compile` and `dbt docs generate` render tests too.
-    An ephemeral model is a CTE that dbt adds after rendering, so it cannot be queried yet.
-#}
-{% macro is_measurable(relation) %}
-    {% do return(flags.WHICH in ('test', 'build', 'show', 'run-operation') and '__dbt__cte__' not in relation | string) %}
 {% endmacro %}

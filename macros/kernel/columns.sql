@@ -1,18 +1,23 @@
 {#
     A column is {name, sql, type, kind, is_number}. `kind` is one of the dialect's kinds, 'other' for a type that it
-    does not list, or 'unknown' where the relation cannot be looked at.
+    does not list, or 'unknown' where the relation cannot be looked at. A relation's columns are looked up once a run.
 #}
 
-{% macro find_column(scope, name, relation=none, alias='dq_row') %}
+{# `other` describes another relation than the scope's own. #}
+{% macro find_column(scope, name, other=none) %}
     {% if name is none or name == '' or (name is iterable and name is not string) %}
         {% do dq.reject(scope, 'it checks one column. List it under a column, or give `column_name`.') %}
     {% endif %}
-    {% set relation = dq.unfiltered(scope.model) if relation is none else relation | string %}
+    {% set relation, alias = (other or scope).unfiltered, (other or scope).alias %}
     {% set written = name | string %}
     {#- With `quote: true`, dbt passes the name in quotes. -#}
     {% set quoted = written | length > 2 and written[0] == written[-1] and written[0] in '"`' %}
     {% set name = written[1:-1] if quoted else written %}
-    {% set types = dq.column_types(scope, relation) %}
+    {% set key = 'dq columns ' ~ invocation_id ~ ' ' ~ relation %}
+    {% if (other or scope).measurable and not graph.get(key) %}
+        {% do graph.update({key: adapter.dispatch('look_up_columns', 'dq')(scope, relation)}) %}
+    {% endif %}
+    {% set types = graph.get(key) %}
 
     {% if not types %}
         {#- Left unquoted, a plain name has its case folded as in the model's own SQL. The alias keeps `user` a column. -#}
@@ -20,13 +25,17 @@
         {% do return({'name': name, 'sql': alias ~ '.' ~ (name if plain else dq.quote_name(scope, name)), 'type': none, 'kind': 'unknown'}) %}
     {% endif %}
 
-    {% set found = dq.match_name(scope, name, types) %}
+    {% set found = name if name in types else dq.match_name(scope, name, types) %}
     {% if found is not none %}
-        {% set column = {'name': found, 'sql': alias ~ '.' ~ dq.quote_name(scope, found), 'type': types[found], 'kind': 'other'} %}
-        {% for kind, pattern in scope.dialect.kinds.items() if modules.re.fullmatch(pattern, column.type | lower) %}
-            {% do column.update({'kind': kind, 'is_number': kind in ('exact', 'numeric', 'real', 'double')}) %}
-        {% endfor %}
-        {% do return(column) %}
+        {% set match = modules.re.fullmatch(scope.dialect.kind_pattern, types[found] | lower) %}
+        {% set kind = match.lastgroup if match else 'other' %}
+        {% do return({
+            'name': found,
+            'sql': alias ~ '.' ~ dq.quote_name(scope, found),
+            'type': types[found],
+            'kind': kind,
+            'is_number': kind in ('exact', 'numeric', 'real', 'double'),
+        }) %}
     {% endif %}
 
     {% set path = name.split('.') %}
@@ -56,27 +65,6 @@
         {% do dq.reject(scope, 'the column ' ~ name ~ ' could be ' ~ alike | join(' or ') ~ '. Spell it as the warehouse does.') %}
     {% endif %}
     {% do return(alike[0] if alike else none) %}
-{% endmacro %}
-
-
-{# {name: type}, looked up once a run; `graph` is the only mapping that all tests share. #}
-{% macro column_types(scope, relation) %}
-    {% if not dq.is_measurable(relation) %}
-        {% do return({}) %}
-    {% endif %}
-    {% set key = 'dq columns ' ~ invocation_id ~ ' ' ~ relation %}
-    {% set types = graph.get(key) or adapter.dispatch('look_up_columns', 'dq')(scope, relation) %}
-    {% do graph.update({key: types}) %}
-    {% do return(types) %}
-{% endmacro %}
-
-
-{# With `where`, dbt passes the model as a subquery. All filters on a relation share its columns. #}
-{% macro unfiltered(model) %}
-    {% set text = model | string %}
-    {% set head = '(select * from ' %}
-    {% set tail = ' where ' ~ config.get('where') ~ ') dbt_subquery' %}
-    {% do return(text[head | length:-(tail | length)] if text.startswith(head) and text.endswith(tail) else text) %}
 {% endmacro %}
 
 

@@ -8,9 +8,6 @@
 #}
 
 {% macro configure_test(name, dimension, unknown) %}
-    {% if execute %}
-        {% do dq.reject_strays({'name': name}, unknown) %}
-    {% endif %}
     {#- No default severity goes into meta: it would beat a folder's +meta in dbt_project.yml. -#}
     {% do config(
         meta={'dimension': dimension} if dimension else {},
@@ -18,17 +15,25 @@
         warn_if=">= 0 and coalesce(max(dq__status), 'pass') <> 'pass'",
         error_if="> 0 and max(dq__status) = 'fail'",
     ) %}
+    {#- A misspelt argument, or a threshold in the wrong place, would otherwise leave the check on its defaults. -#}
+    {% if execute %}
+        {% for argument in unknown %}
+            {% do dq.reject({'name': name}, 'it takes no argument `' ~ argument ~ '`. Check the spelling against docs/reference.md.') %}
+        {% endfor %}
+        {% set settings = model.get('config') or {} %}
+        {% for argument in ('warning', 'failure', 'evaluate', 'min', 'max', 'warn_min', 'warn_max') if argument in settings %}
+            {% do dq.reject({'name': name}, '`' ~ argument ~ '` is under `config`. Move it under `arguments`.') %}
+        {% endfor %}
+    {% endif %}
     {% do return('') %}
 {% endmacro %}
 
 
-{# `dbt show`, which `dq rows` calls, gets the bad rows alone. #}
-{% macro render_check(check) -%}
-    {{ dq.bad_rows_sql(check) if flags.WHICH == 'show' else dq.render_test(check) }}
-{%- endmacro %}
-
-
 {% macro render_test(check) -%}
+    {#- `dbt show`, which `dq rows` calls, gets the bad rows alone. -#}
+    {%- if flags.WHICH == 'show' -%}
+        {%- do return(dq.bad_rows_sql(check)) -%}
+    {%- endif -%}
     {%- if config.get('limit') == 0 -%}
         {%- do dq.reject(check, '`limit: 0` would hide the verdict from dbt. Use a limit of 1 or more.') -%}
     {%- endif -%}
@@ -46,28 +51,35 @@
     {%- endif -%}
     {%- set measured = dq.measure(check) -%}
 /* dq:{{ tojson(dq.measurement(check, measured, configured, own_warn_if)) }} */
-with dq_bad_rows as (
-    -- To see what is wrong, run this query.
-    {{ dq.bad_rows_sql(check) }}
-),
-
-dq_verdict as (
-    {{ dq.verdict_sql(check, measured) }}
-)
-{% if should_store_failures() or not configured %}
+    {%- set bad_rows = dq.bad_rows_sql(check) %}
+    {%- set verdict = dq.verdict_sql(check, measured) %}
+    {%- if should_store_failures() or not configured %}
 select dq_bad_rows.*, dq_verdict.dq__failures, dq_verdict.dq__status
-from dq_verdict
-left join dq_bad_rows on true
+from ({{ verdict }}) dq_verdict
+left join (
+    -- To see what is wrong, run:
+    {{ bad_rows }}
+) dq_bad_rows on true
 where {{ "dq_verdict.dq__failures > 0 or dq_verdict.dq__status <> 'pass'" if configured else "dq_verdict.dq__status = 'fail'" }}
-{%- else %}
-select dq__failures, dq__status from dq_verdict
-{%- endif %}
+    {%- elif '*/' in bad_rows or '/*' in bad_rows %}
+        {#- Users' text would end a block comment. A query that nothing reads is not run either. #}
+with dq_bad_rows as (
+    -- To see what is wrong, run:
+    {{ bad_rows }}
+)
+{{ verdict }}
+    {%- else %}
+/* To see what is wrong, run:
+    {{ bad_rows }}
+*/
+{{ verdict }}
+    {%- endif %}
 {% endmacro %}
 
 
 {# Runs the measuring query. None where it cannot run yet, or gives no row, as while dbt 2 parses. #}
 {% macro measure(check) %}
-    {% set table = run_query(dq.measure_sql(check)) if check.measurable else none %}
+    {% set table = adapter.execute(dq.measure_sql(check), fetch=true)[1] if check.measurable else none %}
     {% if not table or not table.rows %}
         {% do return(none) %}
     {% endif %}
@@ -78,7 +90,7 @@ select dq__failures, dq__status from dq_verdict
     {% do return({
         'rows_scanned': none if row[0] is none else row[0] | int,
         'failed_rows': none if row[1] is none else row[1] | int,
-        'metric_value': row[2] | float if dq.read_number(row[2]) else none,
+        'metric_value': row[2] | float if row[2] is not none and dq.read_number(row[2]) else none,
         'verdict': row[3],
     }) %}
 {% endmacro %}

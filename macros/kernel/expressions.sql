@@ -5,15 +5,10 @@
 {% endmacro %}
 
 
-{% macro trimmed_sql(scope, text) %}
-    {% set spaces = dq.quote_text(scope, ' \t\n\r\f\v\u00a0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff') %}
-    {% do return(scope.dialect.trim.format(text=text, characters=spaces)) %}
-{% endmacro %}
-
-
-{# Trimming is slow, and the first character rules out nearly every value. #}
+{# A pattern is slow, and the first character rules out nearly every value. #}
 {% macro is_blank_sql(scope, text) %}
-    {% do return('(' ~ scope.dialect.first_code.format(text=text) ~ ' not between 33 and 159 and ' ~ dq.trimmed_sql(scope, text) ~ " = '')") %}
+    {% set blank = dq.matches_sql(scope, text, '^[\\p{Blank}]*$') %}
+    {% do return('(' ~ scope.dialect.first_code.format(text=text) ~ ' not between 33 and 159 and ' ~ blank ~ ')') %}
 {% endmacro %}
 
 

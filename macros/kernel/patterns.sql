@@ -11,21 +11,37 @@
 {% endmacro %}
 
 
-{# Engines read some escapes, classes and anchors differently. Each is put in a form that they share, or in the dialect's own. #}
+{# Rewriting takes longer than many a query, so each pattern is rewritten once a run. #}
 {% macro pattern_literal(scope, pattern, flags) %}
-    {% set dialect = scope.dialect %}
+    {% set key = 'dq pattern ' ~ flags ~ ' ' ~ pattern %}
+    {% if key not in graph %}
+        {% set prefix = scope.dialect.regex_flags.format(flags=flags) if flags else '' %}
+        {% do graph.update({key: dq.quote_text(scope, prefix ~ dq.rewrite_pattern(scope.dialect, pattern, flags))}) %}
+    {% endif %}
+    {% do return(graph[key]) %}
+{% endmacro %}
+
+
+{#
+    Engines read some escapes, classes and anchors differently. Each is put in a form that they share, or
+    in the dialect's own. \p{Blank}, in brackets, is all that looks like a space.
+#}
+{% macro rewrite_pattern(dialect, pattern, flags) %}
     {% set classes = {
         '\\d': '0-9', '\\w': '_A-Za-z0-9', '\\s': ' \\t\\n\\f\\r',
         '[:digit:]': '0-9', '[:upper:]': 'A-Z', '[:lower:]': 'a-z', '[:alpha:]': 'A-Za-z', '[:alnum:]': '0-9A-Za-z',
-        '[:xdigit:]': '0-9A-Fa-f', '[:word:]': '_A-Za-z0-9', '[:space:]': ' \\t\\n\\x0b\\f\\r', '[:blank:]': ' \\t',
+        '[:xdigit:]': '0-9A-Fa-f', '[:word:]': '_A-Za-z0-9', '[:space:]': ' \\t-\\r', '[:blank:]': ' \\t',
         '[:punct:]': '!-/:-@\\[-`{-~', '[:graph:]': '!-~', '[:print:]': ' -~',
     } %}
+    {% set escape = '\\\\x[{][0-9A-Fa-f]{1,5}[}]|\\\\p[{]\\w+[}]|\\\\.' %}
+    {% set brackets = '\\[\\^?\\]?(?:\\[:[a-z]+:\\]|\\\\.|[^\\]\\\\])*\\]' %}
+    {% set pattern = pattern.replace('\\p{Blank}', '\\t-\\r \\x{a0}\\x{2000}-\\x{200b}\\x{202f}\\x{3000}\\x{feff}') %}
     {% set parts = [] %}
-    {% for token in modules.re.findall('(?s)[^\\\\\\[.$]+|\\\\p[{]\\w+[}]|\\\\.|\\[\\^?\\]?(?:\\[:[a-z]+:\\]|\\\\.|[^\\]\\\\])*\\]|.', pattern) %}
+    {% for token in modules.re.findall('(?s)[^\\\\\\[.$]+|' ~ escape ~ '|' ~ brackets ~ '|.', pattern) %}
         {% if token | length > 1 and token[0] == '[' %}
             {% do parts.append('[') %}
-            {% for member in modules.re.findall('(?s)\\[:[a-z]+:\\]|\\\\p[{]\\w+[}]|\\\\.|.', token[1:]) %}
-                {% do parts.append(classes.get(member) or dialect.regex_in_brackets.get(member, member)) %}
+            {% for member in modules.re.findall('(?s)\\[:[a-z]+:\\]|' ~ escape ~ '|.', token[1:]) %}
+                {% do parts.append(classes.get(member) or dialect.regex_in_brackets.get(member) or dq.spell_code(dialect, member)) %}
             {% endfor %}
         {% elif token | lower in classes %}
             {% do parts.append(('[' if token in classes else '[^') ~ classes[token | lower] ~ ']') %}
@@ -34,9 +50,14 @@
         {% elif token == '.' %}
             {% do parts.append('.' if 's' in flags else '[^\\n]') %}
         {% else %}
-            {% do parts.append(token if token == '$' and 'm' in flags else dialect.regex_tokens.get(token, token)) %}
+            {% do parts.append(token if token == '$' and 'm' in flags else dialect.regex_tokens.get(token) or dq.spell_code(dialect, token)) %}
         {% endif %}
     {% endfor %}
-    {% set prefix = dialect.regex_flags.format(flags=flags) if flags else '' %}
-    {% do return(dq.quote_text(scope, prefix ~ parts | join)) %}
+    {% do return(parts | join) %}
+{% endmacro %}
+
+
+{# \x{a0} is the character with that code. Any other token stays as it is. #}
+{% macro spell_code(dialect, token) %}
+    {% do return(dialect.regex_code.format(code=token[3:-1] | int(base=16)) if token.startswith('\\x{') else token) %}
 {% endmacro %}

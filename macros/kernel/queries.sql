@@ -1,18 +1,21 @@
 {# One row: rows_scanned, failed_rows, metric_value and the verdict. It holds no value from the data. #}
 {% macro measure_sql(check) -%}
-    select
-        rows_scanned,
-        failed_rows,
-        metric_value,
-        case
-            {%- for result, guard in (check.guards or {'no_data': {'when': '1 = 0'}}).items() %}
-            when {{ guard.when }} then '{{ result }}'
-            {%- endfor %}
-            {%- for limit in check.limits %}
-            when {{ dq.breach_sql(check, limit) }} then '{{ limit.result }}'
-            {%- endfor %}
-            else '{{ 'passed' if check.limits else 'not_evaluated' }}'
-        end as verdict
+    select rows_scanned, failed_rows, metric_value, case
+        {%- for result, guard in (check.guards or {'no_data': {'when': '1 = 0'}}).items() %}
+        when {{ guard.when }} then '{{ result }}'
+        {%- endfor %}
+        {%- for limit in check.limits %}
+        when {% if check.bad is none -%}
+            metric_value {{ '>' if limit.side == 'above' else '<' }} {{ limit.value }}
+        {%- elif limit.unit == 'percent' -%}
+            {#- Multiplied out, so that nothing is rounded and nothing divided by zero. -#}
+            failed_rows * 100 > {{ check.dialect.exact_number.format(number=limit.value) }} * rows_scanned
+        {%- else -%}
+            failed_rows > {{ limit.value }}
+        {%- endif %} then '{{ limit.result }}'
+        {%- endfor %}
+        else '{{ 'passed' if check.limits else 'not_evaluated' }}'
+    end as verdict
     from (
         select
             {%- for name, sql in check.aggregates.items() %}
@@ -20,18 +23,6 @@
             {%- endfor %}
         from {{ check.own_scan or check.source }}
     ) dq_totals
-{%- endmacro %}
-
-
-{# A share is compared by multiplying out, so that nothing is rounded and nothing divided by zero. #}
-{% macro breach_sql(check, limit) -%}
-    {%- if check.bad is none -%}
-        metric_value {{ '>' if limit.side == 'above' else '<' }} {{ limit.value }}
-    {%- elif limit.unit == 'percent' -%}
-        failed_rows * 100 > {{ check.dialect.exact_number.format(number=limit.value) }} * rows_scanned
-    {%- else -%}
-        failed_rows > {{ limit.value }}
-    {%- endif -%}
 {%- endmacro %}
 
 

@@ -121,7 +121,7 @@ class Session:
                 f"dbt did not select the test {test_name}. Check DBT_* variables that exclude tests."
             )
         # `dbt show` appends its limit to the node's code, but not to the file.
-        return Path(node.compiled_path).read_text(encoding="utf-8") if as_shown else str(node.compiled_code)
+        return Path(node.compiled_path).read_bytes().decode() if as_shown else str(node.compiled_code)
 
     def render(self, jinja: str) -> str:
         return str(self._invoke("compile", f"--inline={jinja}", *_LIGHT).results[-1].node.compiled_code)

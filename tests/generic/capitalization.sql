@@ -12,6 +12,6 @@
 {% test capitalization(model, column_name=none, style=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('capitalization', dimension='consistency', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_check(dq.check_capitalization(model, column_name, style, warning, failure, evaluate)) }}
+        {{ dq.render_test(dq.check_capitalization(model, column_name, style, warning, failure, evaluate)) }}
     {%- endif -%}
 {% endtest %}

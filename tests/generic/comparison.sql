@@ -15,6 +15,6 @@
 {% test comparison(model, to=none, key=none, columns=none, to_where=none, warning=none, failure=none, evaluate=true, column_name=none) %}
     {{- dq.configure_test('comparison', dimension='consistency', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_check(dq.check_comparison(model, to, key, columns, to_where, warning, failure, evaluate, column_name)) }}
+        {{ dq.render_test(dq.check_comparison(model, to, key, columns, to_where, warning, failure, evaluate, column_name)) }}
     {%- endif -%}
 {% endtest %}

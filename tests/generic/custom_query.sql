@@ -12,6 +12,6 @@
 {% test custom_query(model, sql=none, warning=none, failure=none, evaluate=true, column_name=none) %}
     {{- dq.configure_test('custom_query', dimension=none, unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_check(dq.check_custom_query(model, sql, warning, failure, evaluate)) }}
+        {{ dq.render_test(dq.check_custom_query(model, sql, warning, failure, evaluate)) }}
     {%- endif -%}
 {% endtest %}

@@ -9,6 +9,6 @@
     {{- dq.configure_test('data_class', dimension='validity', unknown=kwargs) -}}
     {%- do dq.class_relation(class) -%}
     {%- if execute -%}
-        {{ dq.render_check(dq.check_data_class(model, column_name, class, warning, failure, evaluate)) }}
+        {{ dq.render_test(dq.check_data_class(model, column_name, class, warning, failure, evaluate)) }}
     {%- endif -%}
 {% endtest %}

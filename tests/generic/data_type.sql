@@ -14,6 +14,6 @@
 {% test data_type(model, column_name=none, type=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('data_type', dimension='validity', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_check(dq.check_data_type(model, column_name, type, warning, failure, evaluate)) }}
+        {{ dq.render_test(dq.check_data_type(model, column_name, type, warning, failure, evaluate)) }}
     {%- endif -%}
 {% endtest %}

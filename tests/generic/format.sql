@@ -11,6 +11,6 @@
 {% test format(model, column_name=none, pattern=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('format', dimension='validity', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_check(dq.check_format(model, column_name, pattern, warning, failure, evaluate)) }}
+        {{ dq.render_test(dq.check_format(model, column_name, pattern, warning, failure, evaluate)) }}
     {%- endif -%}
 {% endtest %}

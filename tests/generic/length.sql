@@ -9,6 +9,6 @@
 {% test length(model, column_name=none, min=none, max=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('length', dimension='validity', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_check(dq.check_length(model, column_name, min, max, warning, failure, evaluate)) }}
+        {{ dq.render_test(dq.check_length(model, column_name, min, max, warning, failure, evaluate)) }}
     {%- endif -%}
 {% endtest %}

@@ -11,6 +11,6 @@
 {% test missing_representation(model, column_name=none, style='nulls', tokens=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('missing_representation', dimension='consistency', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_check(dq.check_missing_representation(model, column_name, style, tokens, warning, failure, evaluate)) }}
+        {{ dq.render_test(dq.check_missing_representation(model, column_name, style, tokens, warning, failure, evaluate)) }}
     {%- endif -%}
 {% endtest %}

@@ -9,6 +9,6 @@
 {% test suspect_values(model, column_name=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('suspect_values', dimension='consistency', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_check(dq.check_suspect_values(model, column_name, warning, failure, evaluate)) }}
+        {{ dq.render_test(dq.check_suspect_values(model, column_name, warning, failure, evaluate)) }}
     {%- endif -%}
 {% endtest %}

@@ -8,6 +8,6 @@
 {% test uniqueness(model, column_name=none, columns=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('uniqueness', dimension='uniqueness', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_check(dq.check_uniqueness(model, column_name, columns, warning, failure, evaluate)) }}
+        {{ dq.render_test(dq.check_uniqueness(model, column_name, columns, warning, failure, evaluate)) }}
     {%- endif -%}
 {% endtest %}
