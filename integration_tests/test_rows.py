@@ -74,7 +74,12 @@ def build(folder, warehouse):
     }
     copied = {
         "name": "email",
-        "data_tests": ["dq.completeness", {"accepted_values": {"arguments": {"values": [""]}}}],
+        "data_tests": [
+            "dq.completeness",
+            "dq.suspect_values",
+            {"dq.referential_integrity": {"arguments": {"to": SELF, "field": "id"}}},
+            {"accepted_values": {"arguments": {"values": [""]}}},
+        ],
     }
     sources = [{"name": "given", "tables": [people, {"name": "others"}]}]
     project.write(
@@ -84,6 +89,11 @@ def build(folder, warehouse):
         "models/copied.sql", f"{{{{ config(materialized='ephemeral') }}}} select * from {{{{ {SELF} }}}}"
     )
     project.write("tests/first_two.sql", f"select id from {{{{ {SELF} }}}} order by id limit 2 -- two")
+    project.write(
+        "tests/odd_values.sql",
+        "select cast('ab' as bytea) as raw, array['é', null] as items, "
+        "cast(0 as decimal(20, 10)) as zero, '-5' as minus",
+    )
     project.connect(warehouse.profile("given", read_only=True))
     project.install_package()
     return project
@@ -160,6 +170,16 @@ def test_the_query_can_be_pasted(project, warehouse):
     compiled = project.results()["dq_source_completeness_given_people_email"]["compiled_code"]
     in_test = re.search(r"To see what is wrong, run:\n(.*?)\*/", compiled, re.DOTALL)[1]
     assert [sorted(row[1] for row in found) for found in warehouse.run(printed, in_test)] == [[3, 4]] * 2
+
+
+def test_a_check_that_cannot_judge_does_not_report_no_rows(project):
+    done = project.dq("rows", "copied.email:suspect_values")
+    assert done.returncode == 2 and "unknown" in done.stderr
+
+
+def test_values_keep_their_form(project):
+    (row,) = rows(project, "odd_values")
+    assert row == {"raw": "0x6162", "items": '["é",null]', "zero": "0.0000000000", "minus": "-5"}
 
 
 def test_an_unclear_check_lists_the_choices(project):

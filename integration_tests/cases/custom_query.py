@@ -37,6 +37,13 @@ CASES = [
     queried("where", {"failure": 9}, ("passed", 2, 0), config={"where": "x > 0"}, metric=3.5),
     queried("no row", {"sql": NEGATIVE + " having 1 = 0", "failure": 0}, ("no_data", 0, None)),
     queried("as typed", {"sql": "-- note\n" + NEGATIVE + ";\n", "failure": 1}, ("passed", 3, 1)),
+    queried("a comment after the end", {"sql": NEGATIVE + "; -- done", "failure": 1}, ("passed", 3, 1)),
+    queried(
+        "minus infinity",
+        {"sql": literal("cast('-Infinity' as real)"), "failure": 0},
+        ("not_evaluated", 5, 0),
+        ephemeral=False,
+    ),
     queried("a last comment", {"sql": NEGATIVE + " -- note", "failure": 1}, ("passed", 3, 1)),
     queried(
         "its own ctes", {"sql": f"with a as ({NEGATIVE}) select * from a", "failure": 1}, ("passed", 3, 1)

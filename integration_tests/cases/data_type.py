@@ -63,7 +63,12 @@ CASES = [
         ["2023-02-29 00:00", "2024-01-01 25:00", "2024-01-01 00:00+99:00", "infinity", "12:00"],
     ),
     stored_as("bigint", "tinyint", [127, -128], [128]),
-    stored_as("decimal(10, 2)", "tinyint", [127, 0], [1.5, 128]),
+    Case(
+        "decimals as tinyint",
+        column("decimal(10, 2)", 127, 0, 1.5, 128),
+        {"type": "tinyint"},
+        ("failed", 4, 2),
+    ),
     stored_as("double precision", "integer", [1, -(2**31), 1e7], [0.5, 2**31, 1e300, NAN, -INF, 1e-300]),
     stored_as("double precision", "decimal(4,2)", [0.1, 99.99, -1e-2], [0.1 + 0.2, 99.999, 100]),
     stored_as("real", "decimal(4,2)", [0.1, 99.99], [0.125]),

@@ -56,6 +56,13 @@ CONFIGURATION = [
             "error_if with no bad rows", FOUR_BAD, {"min": 1}, error("`error_if`"), config={"error_if": ">9"}
         ),
     ),
+    judged(
+        "stored failures again",
+        {},
+        error("dq__status"),
+        Table({"x": "integer", "dq__status": "text"}, []),
+        ephemeral=False,
+    ),
     judged("where", {}, ("failed", 14, 4), config={"where": "x < 10"}),
     judged("where with a comment", {}, ("failed", 14, 4), config={"where": "x < 10 /* ten */"}),
     judged("broken where", {}, error("nope"), config={"where": "nope = 1"}),

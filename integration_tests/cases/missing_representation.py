@@ -15,7 +15,7 @@ CASES = [
     sorting("empty", {"style": "Empty"}, ["a", "", " "], [None, *TOKENS]),
     sorting("own tokens", {"tokens": ["?", "d'oh", None, -999]}, ["NA"], ["?", "D'OH", "Null", "-999", ""]),
     sorting("no tokens", {"tokens": []}, ["NA"], [""]),
-    Case("a number", column("decimal(6, 2)", 1, -999), {"tokens": [-999]}, ("failed", 2, 1), ephemeral=False),
+    Case("a number", column("decimal(6, 2)", 1, -999), {"tokens": [-999]}, ("failed", 2, 1)),
     Case("warns", MIXED, {"warning": "33%", "failure": "34%"}, ("warning", 3, 1)),
     Case("unknown style", MIXED, {"style": "blank"}, error("`style`", "nulls, empty")),
     Case("an unquoted no", MIXED, {"tokens": [False]}, error("`tokens`", "quotes")),

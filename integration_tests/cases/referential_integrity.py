@@ -1,3 +1,4 @@
+from cases.possible_values import TYPED, UUID
 from harness.case import Case, Table, column, error, example, without_data
 
 PARENT = {"to": column("integer", 1, 2, 2, None, name="id"), "field": "id"}
@@ -21,7 +22,28 @@ CASES = [
     Case("where", CHILD, PARENT, ("failed", 4, 2), config={"where": "x > 1"}),
     Case("empty parent", CHILD, {"to": column("integer"), "field": "x"}, ("failed", 5, 5)),
     Case("to itself", CHILD, {"to": CHILD, "field": "x"}, ("passed", 5, 0)),
-    Case("text against numbers", column("text", "1", "oops"), PARENT, ("failed", 2, 1), ephemeral=False),
+    Case("text against numbers", column("text", "1", "oops"), PARENT, ("failed", 2, 1)),
+    Case(
+        "real against double",
+        column("real", 0.1, 0.2),
+        {"to": column("double precision", 0.1), "field": "x"},
+        ("failed", 2, 1),
+    ),
+    Case(
+        "uuid against upper case",
+        column("uuid", UUID),
+        {"to": column("text", UUID.upper()), "field": "x"},
+        ("passed", 1, 0),
+        engines=TYPED,
+        ephemeral=False,
+    ),
+    Case(
+        "timestamp against iso text",
+        column("text", "2024-01-01T10:00:00"),
+        {"to": column("timestamp", "2024-01-01 10:00:00"), "field": "x"},
+        ("passed", 1, 0),
+        ephemeral=False,
+    ),
     Case(
         "decimals against text",
         column("decimal(10, 2)", 1, 2.5, 3),

@@ -93,10 +93,15 @@ def outliers(values):
             fences[side] = wide * max(
                 6, (min(wide / usual, 1000) / 1.8) ** max(5, 0.6 * math.log(len(distances)))
             )
-    first = {}
+    first, rare = {}, max(1, math.sqrt(len(finite) / 20))
     for side, distances in sides.items():
         fence = fences.get(side) or max(fences.values(), default=10 * abs(middle) or math.inf)
-        leaps = (far for near, far in pairwise([0, *distances]) if far > fence and far >= 3 * near)
+        leaps = (
+            far
+            for before, (near, far) in enumerate(pairwise([0, *distances]))
+            if (far >= 3 * near and far > fence * (1 if distances.count(far) <= rare else 10))
+            or (far >= 1000 * near and before >= 10 and (len(distances) - before) * 20 <= len(finite))
+        )
         first[side] = next(leaps, math.inf)
     return [
         not abs(each) < 1e100 or abs(each - middle) >= first[1 if each > middle else -1] for each in values

@@ -21,7 +21,7 @@
         'guards': {
             'error': {'when': 'result_rows > 1', 'reason': '`sql` gave several rows. Aggregate them into one.'},
             'no_data': check.guards.no_data,
-            'not_evaluated': {'when': 'metric_value is null', 'reason': 'the query gave no metric_value'},
+            'not_evaluated': {'when': 'rows_scanned is null or metric_value is null or metric_value < -1e308', 'reason': 'the query gave no rows_scanned or no metric_value'},
         },
         'measurable': scope.measurable and dq.describe_relation(query, 'dq_query').measurable,
     }) %}
@@ -35,8 +35,10 @@
         {% do dq.reject(scope, '`sql` is missing. Give a query with the columns rows_scanned, failed_rows and metric_value.') %}
     {% endif %}
     {#- In an argument, dbt renders {{ model }} as the test's own node. -#}
-    {% set query = sql.replace(model | string, 'dq_model').rstrip('; \t\r\n') %}
-    {% if config.get('where') %}
+    {% set query = sql.replace(model | string, 'dq_model') %}
+    {% set query = modules.re.sub(";\\s*(--[^\\n']*\\s*)*$", '', query) %}
+    {#- A query that knows of dq_model may name the table to mean all of it. -#}
+    {% if config.get('where') and 'dq_model' not in query | lower %}
         {% set query = modules.re.sub(modules.re.escape(scope.unfiltered) ~ '(?!\\w)', 'dq_model', query) %}
         {% if 'dq_model' not in query | lower %}
             {% do dq.reject(scope, '`where` would be ignored, as `sql` does not read this table. Select from dq_model.') %}

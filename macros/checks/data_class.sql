@@ -22,6 +22,9 @@
     {% else %}
         {% set matches = dq.matches_sql(scope, text, definition.regex, whole=true) %}
         {% set bad = 'not (' ~ matches ~ ')' %}
+        {% if definition.get('unless') %}
+            {% set bad = bad ~ ' or ' ~ dq.matches_sql(scope, text, definition.unless, whole=true) %}
+        {% endif %}
         {#- Only CASE keeps the arithmetic away from text that is not digits. -#}
         {% if name not in own and name in ('credit_card', 'iban') %}
             {% set wrong = dq.luhn_fails_sql(text) if name == 'credit_card' else dq.iban_fails_sql(text) %}
@@ -57,7 +60,7 @@
 {# Groups repeat a bounded number of times: Java's matcher recurses on each, and a long value would overflow its stack. #}
 {% macro built_in_classes() %}
     {% set codes = dq.standard_codes() %}
-    {% set letters = 'A-Za-z\\x{c0}-\\x{1fff}\\x{3040}-\\x{d7a3}' %}
+    {% set letters = 'A-Za-z\\x{c0}-\\x{d6}\\x{d8}-\\x{f6}\\x{f8}-\\x{1fff}\\x{3040}-\\x{d7a3}' %}
     {% set label = '[0-9' ~ letters ~ ']([-0-9' ~ letters ~ ']*[0-9' ~ letters ~ '])?' %}
     {% set word = "[-0-9!#$%&'*+/=?^_`{|}~" ~ letters ~ ']+' %}
     {% set octet = '(25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])' %}
@@ -67,7 +70,8 @@
         'email': {'regex': word ~ '([.]' ~ word ~ '){0,31}@(' ~ label ~ '[.]){1,10}([' ~ letters ~ ']{2,}|xn--[-0-9a-z]+)'},
         'credit_card': {'regex': '[0-9]([ -]?[0-9]){11,18}'},
         'iban': {'regex': '[A-Z]{2}(0[2-9]|[1-8][0-9]|9[0-8])( ?[0-9A-Z]){11,30}'},
-        'phone': {'regex': '[(]?[+]?[0-9]([)]?[ ./-]?[(]?[0-9]){6,14}( ?(x|ext[.]?) ?[0-9]{1,6})?'},
+        'phone': {'regex': '[(]?[+]?[0-9]([)]?[ ./-]?[(]?[0-9]){6,14}( ?(x|ext[.]?) ?[0-9]{1,6})?',
+            'unless': '[0-9]{4}([-./][0-9]{2}){2}|([0-9]{2}[-/]){2}[0-9]{4}|[0-9]{1,3}([.][0-9]{1,3}){3}|[^)]*[(][^)]*|[^(]*[)].*'},
         'uuid': {'regex': '[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}'},
         'url': {'regex': '([Hh][Tt][Tt][Pp][Ss]?|[Ff][Tt][Pp])://([^\\s/?#@]+@)?'
             ~ '(' ~ label ~ '([.]' ~ label ~ '){0,10}|\\[[0-9A-Fa-f:.]+\\])(:[0-9]{1,5})?([/?#]\\S*)?'},

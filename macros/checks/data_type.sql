@@ -14,6 +14,11 @@
     {% else %}
         {% set pattern = dq.number_pattern(wanted, column.is_number) if numeric else dq.moment_patterns()[wanted.name] %}
         {% set bad = 'not (' ~ dq.matches_sql(scope, text, ' *(' ~ pattern ~ ') *', whole=true) ~ ')' %}
+        {% if wanted.name == 'integer' and column.kind == 'unknown' and scope.dialect.type_name %}
+            {% set is_number = dq.matches_sql(scope, scope.dialect.type_name.format(value=column.sql), '^(decimal|numeric|double|float|real)') %}
+            {% set fits = dq.matches_sql(scope, text, dq.number_pattern(wanted, true), whole=true) %}
+            {% set bad = bad ~ ' and not (' ~ is_number ~ ' and ' ~ fits ~ ')' %}
+        {% endif %}
     {% endif %}
     {% do return(dq.row_check(scope, column.sql ~ ' is not null', bad, limits, evaluate)) %}
 {% endmacro %}

@@ -16,6 +16,8 @@
         {#- A number such as -999 is found by value: as text it may be -999.00. -#}
         {% if column.is_number and dq.read_number(token) %}
             {% do bad.append(column.sql ~ ' = ' ~ dq.number_literal(scope, column, dq.read_number(token))) %}
+        {% elif column.kind == 'unknown' and dq.read_number(token) %}
+            {% do bad.append(dq.matches_sql(scope, text, modules.re.escape(token | string) ~ ('0*' if '.' in token | string else '[.]0+'), whole=true)) %}
         {% endif %}
     {% endfor %}
     {% if words %}

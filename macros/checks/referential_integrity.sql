@@ -21,6 +21,10 @@
         {% do judged.append(child.sql ~ ' is not null') %}
         {% do keys.append(parent_key ~ ' as key_' ~ loop.index) %}
         {% do same.append(child_key ~ ' = dq_keys.key_' ~ loop.index) %}
+        {#- coalesce refuses unlike types as such, where = would cast and quote the value that it failed on. -#}
+        {% if child_key == child.sql and 'unknown' in (child.kind, parent.kind) %}
+            {% do same.append('coalesce(' ~ child_key ~ ', dq_keys.key_' ~ loop.index ~ ') is not null') %}
+        {% endif %}
     {% endfor %}
 
     {% set joined = scope.source

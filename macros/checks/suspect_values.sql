@@ -38,3 +38,9 @@
     }}) %}
     {% do return(check) %}
 {% endmacro %}
+
+
+{# In a larger table a slip recurs more often, but its share falls: what keeps its share is a category. #}
+{% macro is_rare_sql(rows, total) -%}
+    ({{ rows }} = 1 or {{ rows }} <= sqrt({{ total }} / 20.0))
+{%- endmacro %}

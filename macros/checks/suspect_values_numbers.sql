@@ -16,12 +16,12 @@
         where {{ finite }}
     ),
     dq_centred as (
-        select item, copies, amount, min(case when rows_so_far * 2 >= total then amount end) over () as middle
+        select item, copies, total, amount, min(case when rows_so_far * 2 >= total then amount end) over () as middle
         from dq_ranked
         where total >= 20
     ),
     dq_distances as (
-        select item, copies, middle, case when amount > middle then 1 else 0 end as side, abs(amount - middle) as distance
+        select item, copies, total, middle, case when amount > middle then 1 else 0 end as side, abs(amount - middle) as distance
         from dq_centred
         where amount <> middle
     ),
@@ -53,8 +53,11 @@
             side,
             distance,
             case
-                when distance > coalesce(fence, max(fence) over (), nullif(10 * abs(middle), 0))
-                    and distance >= 3 * coalesce(nearer, 0) then 1
+                when distance >= 3 * coalesce(nearer, 0)
+                    and distance > coalesce(fence, max(fence) over (), nullif(10 * abs(middle), 0))
+                        * case when {{ dq.is_rare_sql('copies', 'total') }} then 1 else 10 end then 1
+                {#- Outliers that are over a tenth of their side push its fence out, but cannot hide such a leap. #}
+                when distance >= 1000 * nearer and rows_so_far - copies >= 10 and (side_rows - rows_so_far + copies) * 20 <= total then 1
                 else 0
             end as leaps
         from dq_fences

@@ -78,14 +78,9 @@
             when {{ dq.matches_sql(scope, 'dq_column.item', garbled) }} then 'garbled characters'
             when total < 20 then null
             when dq_misspelt.item is not null then 'near-spelling of a frequent value'
-            when regular_rows * 10 >= total * 9 and code_rows * 2 >= total and {{ dq.is_rare_sql('shape_rows', 'total') }} then 'rare shape'
+            when regular_rows * 10 >= total * 9 and code_rows * 2 >= total and (shape_rows = 1 or shape_rows * 50 <= total) then 'rare shape'
             when same_length_rows * 100 >= total * 95 and {{ dq.is_rare_sql('length_rows', 'total') }} then 'rare length'
         end as reason
     from dq_column
     left join dq_misspelt on dq_misspelt.item = dq_column.item
-{%- endmacro %}
-
-
-{% macro is_rare_sql(rows, total) -%}
-    ({{ rows }} = 1 or {{ rows }} * 50 <= {{ total }})
 {%- endmacro %}

@@ -2,7 +2,7 @@
     A dialect is data: this mapping, with what an adapter's file overrides. SQL templates are filled
     by str.format.
 
-    kinds              the type names, in lower case, of each kind of column
+    kinds              the type names, in lower case, of each kind of column; the first that fits counts
     regex_tokens       what to write for a token of a pattern; regex_in_brackets, for one inside [...]
     regex_code         how a pattern spells the character with a given code
     first_code         the code of the first character: 0 for '', and above 159 for any beyond ASCII
@@ -21,6 +21,7 @@
             'timestamp': 'timestamp', 'timestamptz': 'timestamptz',
         },
         'kinds': {
+            'opaque': 'bytea|blob|bytes|(var)?binary|(array|map|struct|record).*|.*[]]',
             'text': 'text|string|bpchar|(var)?char([(].*[)])?|character( varying)?|enum[(].*[)]',
             'exact': 'u?(tiny|small|big|huge)int|u?integer|int(64)?|fixed|bignumeric|decimal([(].*[)])?',
             'numeric': 'numeric',

@@ -82,6 +82,6 @@
 {# For a column whose type a check must know and cannot: it never passes. #}
 {% macro unjudged_check(scope, column, reason) %}
     {% set check = dq.row_check(scope, column.sql ~ ' is not null', '1 = 0', dq.row_limits(scope, none, none), false) %}
-    {% do check.update({'unjudged': reason}) %}
+    {% do check.update({'unjudged': reason, 'is_blind': true}) %}
     {% do return(check) %}
 {% endmacro %}

@@ -25,6 +25,9 @@
         {% do return({'name': name, 'sql': alias ~ '.' ~ (name if plain else dq.quote_name(scope, name)), 'type': none, 'kind': 'unknown'}) %}
     {% endif %}
 
+    {% for ours in ('dq__status', 'dq__reason', 'dq__occurrence') if ours in types %}
+        {% do dq.reject(scope, relation ~ ' has the column ' ~ ours ~ ', which dq adds to bad rows. Check a model that leaves it out.') %}
+    {% endfor %}
     {% set found = name if name in types else dq.match_name(scope, name, types) %}
     {% if found is not none %}
         {% set match = modules.re.fullmatch(scope.dialect.kind_pattern, types[found] | lower) %}

@@ -32,6 +32,7 @@
 {% macro render_test(check) -%}
     {#- `dbt show`, which `dq rows` calls, gets the bad rows alone. -#}
     {%- if flags.WHICH == 'show' -%}
+        {%- do dq.reject(check, check.unjudged ~ ', so it has no bad rows to show.') if check.get('is_blind') -%}
         {%- do return(dq.bad_rows_sql(check)) -%}
     {%- endif -%}
     {%- if config.get('limit') == 0 -%}
@@ -61,8 +62,8 @@ left join (
     {{ bad_rows }}
 ) dq_bad_rows on true
 where {{ "dq_verdict.dq__failures > 0 or dq_verdict.dq__status <> 'pass'" if configured else "dq_verdict.dq__status = 'fail'" }}
-    {%- elif '*/' in bad_rows or '/*' in bad_rows %}
-        {#- Users' text would end a block comment. A query that nothing reads is not run either. #}
+    {%- elif not measured or '*/' in bad_rows or '/*' in bad_rows %}
+        {#- A comment costs less, but users' text could end it, and an ephemeral model's CTE is outside it. #}
 with dq_bad_rows as (
     -- To see what is wrong, run:
     {{ bad_rows }}

@@ -1,6 +1,9 @@
 {# SQL on a column's values that several checks share. #}
 
 {% macro as_text(scope, column) %}
+    {% if column.kind == 'opaque' %}
+        {% do dq.reject(scope, 'the column ' ~ column.name ~ ' is ' ~ column.type ~ ', which has no one form as text. Convert it in a model, and check that.') %}
+    {% endif %}
     {% do return('cast(' ~ column.sql ~ ' as ' ~ scope.dialect.types.text ~ ')') %}
 {% endmacro %}
 
@@ -14,19 +17,26 @@
 
 {#
     Two columns as SQL that can be compared. Left to the engine, text against another type is an error,
-    or a cast that one bad value breaks. Against a number, text is read as one where it is one.
+    or a cast whose failure quotes a value, and a real 0.1 differs from a double 0.1. Such pairs are
+    compared as text in one spelling.
 #}
 {% macro comparable(scope, one, other) %}
-    {% if (one.kind == 'text') == (other.kind == 'text') %}
+    {% set kinds = [one.kind, other.kind] %}
+    {% set of_numbers = one.is_number or other.is_number %}
+    {% if one.kind == other.kind or not ('text' in kinds or (of_numbers and ('unknown' in kinds or 'real' in kinds))) %}
         {% do return([one.sql, other.sql]) %}
     {% endif %}
     {% set pair = [] %}
     {% for column in (one, other) %}
         {% set text = dq.as_text(scope, column) %}
-        {% if one.is_number or other.is_number %}
+        {% if of_numbers %}
             {% set number = dq.as_text(scope, {'sql': 'cast(' ~ text ~ ' as ' ~ scope.dialect.types.decimal.format(scale=10) ~ ')'}) %}
-            {% set is_number = dq.matches_sql(scope, text, '^-?[0-9]{1,28}([.][0-9]{1,10})?$') %}
+            {% set is_number = dq.matches_sql(scope, text, '^-?[0-9]{1,28}([.][0-9]{1,10}|[.][0-9]{10}0+)?$') %}
             {% set text = 'case when ' ~ is_number ~ ' then ' ~ number ~ ' else ' ~ text ~ ' end' %}
+        {% elif 'parsed' in kinds %}
+            {% set text = 'lower(' ~ text ~ ')' %}
+        {% elif 'timestamp' in kinds %}
+            {% set text = 'replace(' ~ text ~ ", 'T', ' ')" %}
         {% endif %}
         {% do pair.append(text) %}
     {% endfor %}

@@ -128,17 +128,24 @@ class Session:
 
     def query(self, sql: str) -> Table:
         from dbt.adapters.factory import FACTORY
+        from dbt.adapters.sql.impl import SQLAdapter
 
         adapter: Any = FACTORY.lookup_adapter(self._manifest.metadata.adapter_type)
         try:
             with adapter.connection_named("dq"):
+                if isinstance(adapter, SQLAdapter):
+                    # dbt's own tables turn binary, JSON and other values into Python's text for them.
+                    _, cursor = adapter.connections.add_select_query(sql)
+                    return Table(
+                        [each[0] for each in cursor.description], list(map(tuple, cursor.fetchall()))
+                    )
                 _, table = adapter.execute(sql, fetch=True)
+                return Table(list(table.column_names), list(map(tuple, table.rows)))
         # Not every adapter wraps its driver's errors.
         except Exception as error:
             raise DqError(f"The query failed: {str(error).strip()}") from error
         finally:
             adapter.cleanup_connections()
-        return Table(list(table.column_names), [tuple(row) for row in table.rows])
 
 
 @contextmanager

@@ -153,6 +153,12 @@ def test_the_count_of_another_packages_test(shop, status, config, metric, proble
     assert (shop.check()["metric"], shop.check()["problem"]) == (metric, problem)
 
 
+def test_a_measurement_is_found_behind_an_ephemeral_models_cte(shop):
+    code = "with a as (select 1 /* one */) " + measurement(on_pass="no_data")
+    shop.test(shop.model("orders"), macro="dq.range", result={"compiled_code": code})
+    assert shop.check()["result"] == "no_data"
+
+
 @pytest.mark.parametrize("code", [measurement(format=2), "/* dq:{ */", "/* dq:"])
 def test_a_pass_with_an_unreadable_measurement_is_not_a_pass(shop, code):
     shop.test(shop.model("orders"), macro="dq.range", result={"compiled_code": code})

@@ -44,9 +44,10 @@ def of_test(result: NodeResult, config: Config, at: datetime | None) -> Outcome:
     if condition and ("dq__status" in condition or condition.replace(" ", "") in ("!=0", ">0", "<>0")):
         condition = None
 
-    code = (result.compiled_code or "").lstrip()
-    if code.startswith(_MARK):
-        return _measured(code, verdict, failures, condition, at)
+    # dbt may put an ephemeral model's CTE before the mark.
+    _, mark, rest = (result.compiled_code or "").partition(_MARK)
+    if mark:
+        return _measured(rest.partition("*/")[0], verdict, failures, condition, at)
     if verdict == "passed":
         # dbt records 0 for every pass, which is the count only if any other would have warned.
         failures = None if condition else 0
@@ -71,10 +72,10 @@ def _undecided(status: str, message: object, at: datetime | None) -> Outcome:
 
 
 def _measured(
-    code: str, verdict: Result, failures: int | None, condition: str | None, at: datetime | None
+    comment: str, verdict: Result, failures: int | None, condition: str | None, at: datetime | None
 ) -> Outcome:
     try:
-        found = _MEASUREMENTS.decode(code[len(_MARK) : code.find("*/")])
+        found = _MEASUREMENTS.decode(comment)
         limits = _limits(found.limits)
     except (msgspec.DecodeError, ValueError):
         if verdict != "passed":

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from dq.output.matrix import matrix_row
@@ -9,6 +10,8 @@ from dq.records import DIMENSIONS, RESULTS, UNDECIDED, Check
 from dq.score.problems import describe_limit, problem
 from dq.score.scorecard import Scorecard
 from dq.score.slices import slices
+
+_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
 Rows = Iterator[Sequence[object]]
 
@@ -22,7 +25,7 @@ def write_csv(rows: Iterable[Sequence[object]]) -> str:
 def _inert(cell: object) -> object:
     """A spreadsheet runs text that starts like a formula. An apostrophe keeps it text."""
     if isinstance(cell, str) and (cell.lstrip()[:1] in tuple("=+-@") or cell[:1] in ("\t", "\r")):
-        return "'" + cell
+        return cell if _NUMBER.fullmatch(cell) else "'" + cell
     return str(cell).lower() if isinstance(cell, bool) else cell
 
 

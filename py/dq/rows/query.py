@@ -54,4 +54,5 @@ def leading_columns(run: Run, check: Check) -> list[str]:
         ]
 
     keys = [each for each in run.checks if each.asset == check.asset and each.dimension == "uniqueness"]
-    return [name.lower() for each in (*keys, check) for name in named(each)] + ["dq__reason"]
+    names = [name.lower() for each in (*keys, check) for name in named(each)]
+    return [*(name + side for name in names for side in ("", "__other")), "dq__reason"]

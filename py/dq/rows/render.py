@@ -14,20 +14,35 @@ from dq.words import count, printable
 WIDEST_CELL = 40
 
 
+_JSON = msgspec.json.Encoder(decimal_format="number", enc_hook=str)
+
+
+def _plain(value: object) -> object:
+    """Binary is hexadecimal. NaN and infinity, which JSON lacks, are text."""
+    if isinstance(value, bytes | bytearray | memoryview):
+        return "0x" + value.hex()
+    if isinstance(value, float | Decimal) and not Decimal(value).is_finite():
+        return str(Decimal(value))
+    if isinstance(value, dict):
+        return {str(key): _plain(each) for key, each in value.items()}
+    return [_plain(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def _flat(value: object) -> object:
+    """For a cell of a table."""
+    value = _plain(value)
+    if isinstance(value, Decimal):
+        return format(value, "f")
+    return _JSON.encode(value).decode() if isinstance(value, dict | list) else value
+
+
 def to_csv(table: Table) -> str:
-    return write_csv([table.columns, *table.rows])
+    return write_csv([table.columns, *([*map(_flat, row)] for row in table.rows)])
 
 
 def to_json(table: Table) -> bytes:
-    """Decimals keep every digit. NaN and infinity, which JSON lacks, are text."""
-    rows = [
-        {
-            name: str(value) if isinstance(value, Decimal) and not value.is_finite() else value
-            for name, value in zip(table.columns, row, strict=True)
-        }
-        for row in table.rows
-    ]
-    return msgspec.json.format(msgspec.json.Encoder(decimal_format="number").encode(rows), indent=1) + b"\n"
+    rows = [_plain(dict(zip(table.columns, row, strict=True))) for row in table.rows]
+    return msgspec.json.format(_JSON.encode(rows), indent=1) + b"\n"
 
 
 def _cell(value: object) -> str:
@@ -49,7 +64,7 @@ def to_text(table: Table, leading: list[str], width: int | None) -> str:
     columns: list[list[str]] = []
     used = -2
     for index in order:
-        cells = [printable(table.columns[index]), *(_cell(row[index]) for row in table.rows)]
+        cells = [printable(table.columns[index]), *(_cell(_flat(row[index])) for row in table.rows)]
         cells = [fit(cell, WIDEST_CELL) for cell in cells] if width else cells
         size = max(map(cell_len, cells))
         used += size + 2
