@@ -177,6 +177,11 @@ def test_a_check_that_cannot_judge_does_not_report_no_rows(project):
     assert done.returncode == 2 and "unknown" in done.stderr
 
 
+def test_dbt_can_still_show_a_model_with_such_a_check(project):
+    elsewhere = ("--target-path", "shown", "--log-path", "shown")
+    assert SECRET in project.dbt("show", "--select", "copied", *elsewhere).stdout
+
+
 def test_values_keep_their_form(project):
     (row,) = rows(project, "odd_values")
     assert row == {"raw": "0x6162", "items": '["é",null]', "zero": "0.0000000000", "minus": "-5"}

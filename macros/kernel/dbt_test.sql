@@ -32,8 +32,8 @@
 {% macro render_test(check) -%}
     {#- `dbt show`, which `dq rows` calls, gets the bad rows alone. -#}
     {%- if flags.WHICH == 'show' -%}
-        {%- do dq.reject(check, check.unjudged ~ ', so it has no bad rows to show.') if check.get('is_blind') -%}
-        {%- do return(dq.bad_rows_sql(check)) -%}
+        {#- No error for a check that cannot judge: showing a model renders its tests too. -#}
+        {%- do return(('-- Not evaluated: ' ~ check.unjudged ~ '\n' if check.get('is_blind') else '') ~ dq.bad_rows_sql(check)) -%}
     {%- endif -%}
     {%- if config.get('limit') == 0 -%}
         {%- do dq.reject(check, '`limit: 0` would hide the verdict from dbt. Use a limit of 1 or more.') -%}

@@ -1,9 +1,12 @@
 """The query for a check's bad rows."""
 
+import re
+
 from dq.dbt_calls import Session
 from dq.errors import DqError
 from dq.records import SOURCE_FRESHNESS, Check, Run
 
+_CANNOT_JUDGE = re.compile("-- Not evaluated: (.*)")
 # dbt's own tests return the bad values without their rows, in a column of this name.
 _VALUE_COLUMNS = {
     "dbt.unique": "unique_field",
@@ -19,6 +22,8 @@ def bad_rows_sql(session: Session, check: Check) -> str:
         )
     ours = (check.test or "").startswith("dq.")
     sql = session.test_sql(check.id, check.name, as_shown=ours).strip()
+    if ours and (blind := _CANNOT_JUDGE.search(sql)):
+        raise DqError(f"{check.name} is not evaluated, so it has no bad rows to show: {blind[1]}.")
     column = check.arguments.get("column_name")
     if check.test == "dbt.not_null":
         bad = f"{column} is null"
