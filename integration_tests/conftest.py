@@ -23,7 +23,7 @@ def duckdb(tmp_path_factory):
 @pytest.fixture(scope="session")
 def postgres():
     try:
-        with throwaway_postgres("log_statement=all") as server:
+        with throwaway_postgres() as server:
             yield server
     except Unavailable as error:
         _unavailable("PostgreSQL", error)

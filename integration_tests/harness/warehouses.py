@@ -77,9 +77,8 @@ class DuckDB(Warehouse):
 class Postgres(Warehouse):
     name = "postgres"
 
-    def __init__(self, port, password, log):
+    def __init__(self, port, password):
         self.login = {"host": "127.0.0.1", "port": port, "password": password, "dbname": "postgres"}
-        self.log = log
         self.run(
             "create type mood as enum ('glad', 'sad', '')",
             "create domain code as text",
@@ -115,7 +114,7 @@ def _postgres_programs():
 
 
 @contextmanager
-def throwaway_postgres(*settings):
+def throwaway_postgres():
     """A new server on a free loopback port, removed afterwards."""
     programs = _postgres_programs()
     # PostgreSQL refuses to run as root.
@@ -154,10 +153,9 @@ def throwaway_postgres(*settings):
             "unix_socket_directories=",
             f"port={port}",
             "fsync=off",
-            *settings,
         )
         call("pg_ctl", "-w", "-l", "log", "-o", " ".join(f"-c {each}" for each in settings), "start")
         try:
-            yield Postgres(port, password, folder / "log")
+            yield Postgres(port, password)
         finally:
             call("pg_ctl", "-m", "immediate", "stop")
