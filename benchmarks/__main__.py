@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import checks, history, report, score, stability, suspects
+from benchmarks import checks, history, profile, report, score, stability, suggestions, suspects
 
 BENCHMARKS = {
     "score": score.run,
@@ -15,6 +15,8 @@ BENCHMARKS = {
     "checks": checks.against_built_in,
     "all-checks": checks.against_plain,
     "suspects": suspects.run,
+    "profile": profile.run,
+    "suggestions": suggestions.run,
 }
 
 names = sys.argv[1:] or list(BENCHMARKS)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.timing import PROGRAMS, race, verdict
-from benchmarks.workloads import DEEP, WIDE, Workload, pairs, table_sql
+from benchmarks.workloads import DEEP, WIDE, Workload, load, pairs
 from harness.projects import Project
 from harness.warehouses import DuckDB, throwaway_postgres
 
@@ -50,18 +50,12 @@ def _project(
     return [PROGRAMS / "dbt", "test", "--project-dir", folder, "--profiles-dir", folder]
 
 
-def _load(warehouse: Any, workload: Workload) -> None:
-    names = [f"{workload.name}.t{index}" for index in range(workload.tables)]
-    creations = [f"create table {name} as {table_sql(workload.rows)}" for name in names]
-    warehouse.run(f"create schema {workload.name}", *creations, "vacuum analyze")
-
-
 def _run(folder: Path, built_in_only: bool) -> bool:
     held = []
     with throwaway_postgres() as postgres:
         for warehouse in (DuckDB(folder), postgres):
             for workload in (WIDE, DEEP):
-                _load(warehouse, workload)
+                load(warehouse, workload)
                 label = f"{workload.name.upper()} on {warehouse.name}"
                 folders = {side: folder / label / side for side in ("dbt", "dq")}
                 commands = {
@@ -95,7 +89,7 @@ def hook(folder: Path) -> bool:
     held = []
     with throwaway_postgres() as postgres:
         for warehouse in (DuckDB(folder), postgres):
-            _load(warehouse, WIDE)
+            load(warehouse, WIDE)
             projects = {side: Project(folder / warehouse.name / side) for side in ("without", "with")}
             commands = {
                 side: _project(each.folder, warehouse, WIDE, True, False) for side, each in projects.items()

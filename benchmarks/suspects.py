@@ -1,12 +1,8 @@
-"""How well `dq.suspect_values` finds known errors, and how quiet it is on clean data.
+"""How well `dq.suspect_values` finds known errors, and how quiet it is on clean data."""
 
-DQ_RAHA names a folder of pairs from the Raha benchmark, each as NAME/dirty.csv and NAME/clean.csv.
-"""
-
-import csv
-import os
 from pathlib import Path
 
+from benchmarks import raha
 from harness.projects import Project
 from harness.warehouses import DuckDB
 
@@ -58,25 +54,8 @@ def _flagged(folder: Path, selects: dict[str, str]) -> dict[str, set[tuple[int, 
     return found
 
 
-def _wrong_cells(pair: Path) -> set[tuple[int, int]]:
-    dirty, clean = (
-        list(csv.reader((pair / name).read_text(encoding="utf-8").splitlines(keepends=True)))
-        for name in ("dirty.csv", "clean.csv")
-    )
-    return {
-        (row, column)
-        for row in range(1, len(dirty))
-        for column, (one, other) in enumerate(zip(dirty[row], clean[row], strict=True))
-        if one != other
-    }
-
-
 def run(folder: Path) -> bool:
-    pairs = (
-        sorted(path.parent for path in Path(os.environ["DQ_RAHA"]).glob("*/dirty.csv"))
-        if "DQ_RAHA" in os.environ
-        else []
-    )
+    pairs = raha.pairs()
     selects = {
         f"{pair.name}_{side}": f"select row_number() over () as dq_number, * "
         f"from read_csv($${pair / side}.csv$$, header = true)"
@@ -98,7 +77,7 @@ def run(folder: Path) -> bool:
     if not pairs:
         print("NOT MEASURED: precision and recall. Set DQ_RAHA to a folder of dirty and clean pairs.")
     for pair in pairs:
-        wrong, flagged = _wrong_cells(pair), found[f"{pair.name}_dirty"]
+        wrong, flagged = raha.wrong_cells(pair), found[f"{pair.name}_dirty"]
         right = len(wrong & flagged)
         precision = f"{right / len(flagged):.1%}" if flagged else "none"
         print(

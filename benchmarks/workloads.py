@@ -47,6 +47,12 @@ def table_sql(rows: int) -> str:
     return f"select {', '.join(columns)} from generate_series(cast(1 as bigint), {rows}) series(n)"
 
 
+def load(warehouse: Any, workload: Workload) -> None:
+    names = [f"{workload.name}.t{index}" for index in range(workload.tables)]
+    creations = [f"create table {name} as {table_sql(workload.rows)}" for name in names]
+    warehouse.run(f"create schema {workload.name}", *creations, "vacuum analyze")
+
+
 class Pair(NamedTuple):
     """One check, as dq's and as the plain dbt test that asks the same."""
 

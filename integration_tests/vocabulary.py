@@ -3,10 +3,9 @@
 import textwrap
 from collections import defaultdict
 
-from dq.artifacts.outcomes import WRAPPING
 from dq.catalogue import KNOWN_TESTS
 from dq.identity import NOT_IDENTIFYING
-from dq.messages import HARMLESS, KIND, WITHHELD
+from dq.messages import HARMLESS, KIND, WITHHELD, WRAPPING
 from dq.vocabulary import DIMENSION_BY_WORD
 from harness.projects import REPOSITORY
 

@@ -9,6 +9,8 @@
     seconds_of         a value as seconds since 1970, by kind; a date counts to the end of its day
     type_name          a value's type, as 'date', as `zoned_type` or as another; none if SQL cannot ask
     can_insert         a query that gives true if this connection may add rows to a table; none if SQL cannot ask
+    sample             a query for about that share of the rows; where the engine allows, the same ones each time
+    unpivot            a query that gives a row's values one under the other, as place and item
     swaps_tables       whether dbt builds a table's replacement before it drops the table
 #}
 {% macro base_dialect(overrides) %}
@@ -52,6 +54,8 @@
         'zoned_type': 'timestamp with time zone',
         'can_insert': none,
         'swaps_tables': true,
+        'sample': 'select * from {source} where random() < {share}',
+        'unpivot': 'select dq_place as place, case dq_place {cases} end as item from {source} cross join ({places}) dq_places',
     } %}
     {% for key, value in overrides.items() %}
         {% do dialect[key].update(value) if value is mapping else dialect.update({key: value}) %}

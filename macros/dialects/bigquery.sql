@@ -20,6 +20,7 @@
             'timestamp': 'unix_seconds(timestamp({value}, {zone}))',
             'timestamptz': 'unix_seconds({value})',
         },
+        'sample': 'select * from {source} where rand() < {share}',
     })) %}
 {% endmacro %}
 

@@ -4,6 +4,8 @@
         'replace_all': "regexp_replace({text}, {pattern}, {by}, 'g')",
         'type_name': 'lower(typeof({value}))',
         'can_insert': 'select not readonly from duckdb_databases() where lower(database_name) = lower({database})',
+        'sample': 'select * from {source} using sample {percent}% (bernoulli, 1)',
+        'unpivot': 'select unnest(array[{numbers}]) as place, unnest(array[{values}]) as item from {source}',
     })) %}
 {% endmacro %}
 

@@ -13,6 +13,8 @@
             ~ " and has_table_privilege(pg_class.oid, 'select') and has_table_privilege(pg_class.oid, 'insert')"
             ~ ' from pg_catalog.pg_class join pg_catalog.pg_namespace on pg_namespace.oid = relnamespace'
             ~ ' where nspname = {schema} and relname = {table}',
+        'sample': 'select * from {source} where (select setseed(0.5)) is not null and random() < {share}',
+        'unpivot': 'select unnest(array[{numbers}]) as place, unnest(array[{values}]) as item from {source}',
     })) %}
 {% endmacro %}
 
@@ -25,7 +27,14 @@
 {% macro postgres__look_up_columns(scope, relation) %}
     {% set name = modules.re.match('(?:[(]select [*] from )*((?:"[^"]*"|[\\w.$])+)', relation) %}
     {% if not name %}
-        {% do return(dq.default__look_up_columns(scope, relation)) %}
+        {% set queries = [] %}
+        {% for column in adapter.execute('select * from ' ~ relation ~ ' limit 0', fetch=true)[1].column_names %}
+            {% do queries.append('(' ~ dq.quote_text(scope, column) ~ ', ' ~ scope.dialect.type_name.format(value='dq_none.' ~ dq.quote_name(scope, column)) ~ ')') %}
+        {% endfor %}
+        {% do return(dq.types_from(
+            'select dq_types.* from (select 1) dq_one left join (select * from ' ~ relation ~ ' limit 0) dq_none on true'
+            ~ ' cross join lateral (values ' ~ queries | join(', ') ~ ') dq_types'
+        )) %}
     {% endif %}
     {% set query -%}
         select attname, {{ 'format_type(atttypid, atttypmod)' if scope.get('as_declared') else 'format_type(coalesce(nullif(typbasetype, 0), atttypid), null)' }}

@@ -16,5 +16,6 @@
             'timestamp': "date_part(epoch_second, convert_timezone({zone}, 'UTC', {value}))",
             'timestamptz': 'date_part(epoch_second, {value})',
         },
+        'sample': 'select * from {source} sample ({percent})',
     })) %}
 {% endmacro %}

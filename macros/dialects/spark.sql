@@ -24,5 +24,7 @@
         'type_name': 'typeof({value})',
         'zoned_type': 'timestamp',
         'swaps_tables': false,
+        'sample': 'select * from {source} where rand(1) < {share}',
+        'unpivot': 'select posexplode(array({values})) as (place, item) from {source}',
     })) %}
 {% endmacro %}

@@ -1,6 +1,19 @@
 {# One row: rows_scanned, failed_rows, metric_value and the verdict. It holds no value from the data. #}
 {% macro measure_sql(check) -%}
-    select rows_scanned, failed_rows, metric_value, case
+    select rows_scanned, failed_rows, metric_value, {{ dq.result_sql(check) }} as verdict
+    from (
+        select
+            {%- for name, sql in check.aggregates.items() %}
+            {{ sql }} as {{ name }}{{ ',' if not loop.last }}
+            {%- endfor %}
+        from {{ check.own_scan or check.source }}
+    ) dq_totals
+{%- endmacro %}
+
+
+{# The verdict, from the aggregates by their names. dq's commands put it over aggregates that many checks share. #}
+{% macro result_sql(check) -%}
+    case
         {%- for result, guard in (check.guards or {'no_data': {'when': '1 = 0'}}).items() %}
         when {{ guard.when }} then '{{ result }}'
         {%- endfor %}
@@ -15,14 +28,7 @@
         {%- endif %} then '{{ limit.result }}'
         {%- endfor %}
         else '{{ 'passed' if check.limits else 'not_evaluated' }}'
-    end as verdict
-    from (
-        select
-            {%- for name, sql in check.aggregates.items() %}
-            {{ sql }} as {{ name }}{{ ',' if not loop.last }}
-            {%- endfor %}
-        from {{ check.own_scan or check.source }}
-    ) dq_totals
+    end
 {%- endmacro %}
 
 

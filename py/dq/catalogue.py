@@ -217,8 +217,52 @@ _ELEMENTARY = _package(
 
 KNOWN_TESTS = _DQ | _DBT | _DBT_UTILS | _DBT_EXPECTATIONS | _ELEMENTARY
 
+DQ_CHECKS = tuple(sorted(test.removeprefix("dq.") for test in _DQ))
 # dq's checks that judge a table as a whole, and so have no bad rows.
 TABLE_CHECKS = ("custom_query", "freshness", "historical_stability", "row_count", "schema_compliance")
+
+
+# Other packages' tests that ask what one of dq's checks does. A name with no package is dbt_expectations'.
+_EQUIVALENTS = {
+    "capitalization": "expect_column_values_to_have_consistent_casing",
+    "completeness": """dbt.not_null dbt_utils.not_null_where dbt_utils.not_null_proportion
+        dbt_utils.not_empty_string expect_column_values_to_not_be_null expect_column_values_to_be_null
+        expect_column_proportion_of_non_null_values_to_be_between""",
+    "data_type": "expect_column_values_to_be_of_type expect_column_values_to_be_in_type_list",
+    "format": "expect_column_values_to_match_like_pattern expect_column_values_to_match_like_pattern_list",
+    "freshness": """dbt_utils.recency expect_row_values_to_have_recent_data
+        expect_grouped_row_values_to_have_recent_data elementary.freshness_anomalies
+        elementary.event_freshness_anomalies elementary.data_freshness_sla""",
+    "historical_stability": "elementary.volume_anomalies elementary.table_anomalies",
+    "length": "expect_column_value_lengths_to_be_between expect_column_value_lengths_to_equal",
+    "possible_values": """dbt.accepted_values expect_column_values_to_be_in_set
+        expect_column_distinct_values_to_be_in_set expect_column_distinct_values_to_equal_set""",
+    "range": """dbt_utils.accepted_range expect_column_values_to_be_between
+        expect_column_min_to_be_between""",
+    "referential_integrity": "dbt.relationships dbt_utils.relationships_where",
+    "regex": "expect_column_values_to_match_regex expect_column_values_to_match_regex_list",
+    "row_count": """expect_table_row_count_to_be_between expect_table_row_count_to_equal
+        elementary.volume_threshold""",
+    "schema_compliance": "elementary.schema_changes elementary.schema_changes_from_baseline",
+    "suspect_values": """expect_column_values_to_be_within_n_stdevs
+        expect_column_values_to_be_within_n_moving_stdevs""",
+    "uniqueness": """dbt.unique dbt_utils.unique_where dbt_utils.unique_combination_of_columns
+        expect_column_values_to_be_unique expect_compound_columns_to_be_unique
+        expect_column_proportion_of_unique_values_to_be_between""",
+}
+EQUIVALENTS = {
+    test if "." in test else f"dbt_expectations.{test}": check
+    for check, tests in _EQUIVALENTS.items()
+    for test in tests.split()
+} | {f"dq.{check}": check for check in DQ_CHECKS}
+_BY_BARE_NAME = {
+    test.partition(".")[2]: check for test, check in EQUIVALENTS.items() if not test.startswith("dq.")
+}
+
+
+def equivalent_check(test: str) -> str | None:
+    """A project's override of a test, or Elementary's copy of it, is taken to ask the same."""
+    return EQUIVALENTS.get(test) or _BY_BARE_NAME.get(test.partition(".")[2].removesuffix("_with_context"))
 
 
 def known_test_dimension(test: str, arguments: dict[str, Any]) -> Dimension | None:

@@ -20,6 +20,8 @@ ISSUES: tuple[Result, ...] = ("warning", "failed")
 
 SOURCE_FRESHNESS = "dbt.source_freshness"
 FRESHNESS = "source freshness"
+# The keys of `meta` that mark a test as a rule's.
+RULESET, RULE = "dq_ruleset", "dq_rule"
 SIMULATED = "simulated"
 SAMPLED = "it saw a sample"
 OTHER_TARGET = "manifest.json is for another target"
@@ -100,6 +102,8 @@ class Check(Struct, frozen=True, gc=False):
     package: str = ""
     # As dbt compiled it in this run.
     sql: str = ""
+    # The dataset whose ruleset made it.
+    ruleset: str | None = None
     # What history knows it by; see identity.py.
     key: str = ""
     # Changes with anything that could change its verdict on the same data.

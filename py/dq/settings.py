@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 
 from dq.errors import DqError
 from dq.gate.rules import Rules, read_rules
 from dq.records import Dimension, Severity
+from dq.suggest.preferences import Preferences, read_preferences
 from dq.vocabulary import read_dimension, read_keys, read_severity
 
 DEFAULT_WEIGHTS: dict[Severity, int] = {"critical": 5, "high": 3, "medium": 2, "low": 1}
@@ -23,34 +23,47 @@ class Settings(Struct, frozen=True):
     # How long a check that later runs leave out keeps its result.
     max_age_days: int = DEFAULT_MAX_AGE_DAYS
     gate: Rules = field(default_factory=Rules)
+    suggest: Preferences = field(default_factory=Preferences)
+    # Paths in the project.
+    glossary: str | None = None
+    rulesets: str = "rulesets"
 
     @property
     def max_age(self) -> timedelta:
         return timedelta(days=self.max_age_days)
 
 
-def load_settings(project_dir: Path) -> Settings:
+def settings_file(project_dir: Path) -> Path:
     paths = [path for name in ("dq.yml", "dq.yaml") if (path := project_dir / name).exists()]
-    if not paths:
-        return Settings()
     if len(paths) > 1:
         raise DqError(f"{project_dir} has both dq.yml and dq.yaml. Keep one.")
+    return paths[0] if paths else project_dir / "dq.yml"
+
+
+def load_settings(project_dir: Path) -> Settings:
+    path = settings_file(project_dir)
+    if not path.exists():
+        return Settings()
 
     from dq.yaml_files import read_mapping
 
-    data = read_mapping(paths[0], unique_keys=True)
+    data = read_mapping(path, unique_keys=True)
     try:
         return _read(data)
     except DqError as error:
-        raise DqError(f"{paths[0]}: {error}") from None
+        raise DqError(f"{path}: {error}") from None
 
 
 def agrees(settings: Settings, copy: object) -> bool:
     """dbt cannot read dq.yml, so the package takes a copy of it as a var."""
     try:
-        return settings == replace(_read(copy if isinstance(copy, dict) else {}), gate=settings.gate)
+        other = _read(copy if isinstance(copy, dict) else {})
     except DqError:
         return False
+    return all(
+        getattr(settings, key) == getattr(other, key)
+        for key in ("test_dimensions", "weights", "max_age_days")
+    )
 
 
 def _read(data: dict[Any, Any]) -> Settings:
@@ -68,6 +81,9 @@ def _read(data: dict[Any, Any]) -> Settings:
         },
         max_age_days=DEFAULT_MAX_AGE_DAYS if max_age is None else _whole("max_age_days", max_age, 0),
         gate=read_rules(data.get("gate")),
+        suggest=read_preferences(data.get("suggest")),
+        glossary=str(data["glossary"]) if "glossary" in data else None,
+        rulesets=str(data.get("rulesets", "rulesets")),
     )
 
 

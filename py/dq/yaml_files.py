@@ -21,6 +21,12 @@ def read_small_file(path: Path) -> bytes:
     return content
 
 
+class YamlError(DqError):
+    def __init__(self, path: Path, line: int, problem: str) -> None:
+        super().__init__(f"{path}, line {line}: {problem}")
+        self.line, self.problem = line, problem
+
+
 class _Loader(yaml.SafeLoader):
     """Refuses a repeated key, of which PyYAML would silently keep the last."""
 
@@ -40,9 +46,9 @@ def parse_mapping(content: bytes | str, path: Path, *, unique_keys: bool = False
     try:
         data = yaml.load(content, _Loader if unique_keys else yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
         fix = "Correct that line; a tab or a no-break space is a common cause."
-        raise DqError(f"{path}{line}: not valid YAML: {error.problem}. {fix}") from error
+        raise YamlError(path, line, f"not valid YAML: {error.problem}. {fix}") from error
     except yaml.YAMLError as error:
         raise DqError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except (ValueError, RecursionError) as error:

@@ -12,7 +12,7 @@ from builders import measurement
 
 VIEWS = [
     *(["--show", view] for view in ("issues", "gaps", "coverage", "unchecked", "checks")),
-    *(["--by", by] for by in ("asset", "dimension", "column", "owner", "tag")),
+    *(["--by", by] for by in ("asset", "dimension", "column", "owner", "tag", "ruleset")),
 ]
 HOSTILE = "[bold]x[/] \x1b[31m\x07 =1+1 {n} 日本語"
 

@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from dq.artifacts.nodes import NOTES_HEADING, unquoted, without_notes
-from dq.artifacts.outcomes import error_reason
 from dq.atomic import write_whole
 from dq.errors import DqError
-from dq.messages import without_values
+from dq.messages import error_reason, without_values
 from dq.records import Notes
 
 _PREFIX = "dq "

@@ -100,19 +100,20 @@ def subject_of_test(node: Node, assets: dict[str, Node]) -> str | None:
     return max(in_name, key=lambda each: len(assets[each].name), default=(children or candidates)[-1])
 
 
-def _refers_to(expression: str, asset: Node) -> bool:
+def read_call(expression: str) -> tuple[str | None, str, str | None] | None:
+    """The source, the name and the version in a ref() or source()."""
     call = _CALL.search(expression)
-    if not call:
-        return False
-    names = _QUOTED.findall(_VERSION.sub("", call[2]))
-    if call[1] == "source":
-        return names == [asset.source_name, asset.name]
+    names = _QUOTED.findall(_VERSION.sub("", call[2])) if call else []
+    if not call or not names or (call[1] == "source" and len(names) != 2):
+        return None
     version = _VERSION.search(call[2])
-    return (
-        asset.resource_type != "source"
-        and names[-1:] == [asset.name]
-        and (version is None or version[1] == str(asset.version))
-    )
+    return names[0] if call[1] == "source" else None, names[-1], version[1] if version else None
+
+
+def _refers_to(expression: str, asset: Node) -> bool:
+    return read_call(expression) in [
+        (asset.source_name, asset.name, version) for version in (None, str(asset.version))
+    ]
 
 
 def columns_of_test(node: Node) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ import msgspec
 
 from dq.artifacts.shapes import Config, Freshness, FreshnessResult, MeasuredLimit, Measurement, NodeResult
 from dq.errors import DqError
+from dq.messages import error_reason
 from dq.records import Limit, Outcome, Result
 from dq.words import shorten
 
@@ -26,10 +27,6 @@ _UNREADABLE = "its measurement cannot be read; use the same version of dq's comm
 _MARK = "/* dq:"
 _BAD_ROWS = "/* To see what is wrong, run:"
 _MEASUREMENTS = msgspec.json.Decoder(Measurement)
-# Lines that dbt wraps around the database's message.
-WRAPPING = re.compile(
-    r"^\s*((\w+ )?Error( in test .*)?|compiled (code|Code|SQL) at .*|> (in|called by) .*|LINE \d+:.*|\^+)\s*$"
-)
 
 
 def of_test(result: NodeResult, config: Config, at: datetime | None) -> Outcome:
@@ -61,11 +58,6 @@ def of_test(result: NodeResult, config: Config, at: datetime | None) -> Outcome:
         capped=bool(failures) and failures == config.limit,
         measured_at=at,
     )
-
-
-def error_reason(message: object) -> str:
-    lines = [line.strip() for line in str(message or "")[:5000].splitlines() if not WRAPPING.match(line)]
-    return shorten(" ".join(filter(None, lines)), 1000) or "it could not run, and dbt gave no message"
 
 
 def _undecided(status: str, message: object, at: datetime | None) -> Outcome:

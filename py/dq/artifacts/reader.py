@@ -8,6 +8,7 @@ from dq.artifacts.shapes import Manifest, Metadata, Node, RunResults, Sources
 from dq.errors import DqError
 from dq.records import (
     FRESHNESS,
+    RULESET,
     SOURCE_FRESHNESS,
     Asset,
     Check,
@@ -195,6 +196,7 @@ class _Project:
             description=nodes.without_notes(node.description) if node.description else "",
             package=node.package_name,
             sql=sql or "",
+            ruleset=str(meta[RULESET]) if RULESET in meta else None,
             key=identity.key_of(asset, node.name, test, arguments)
             if asset
             else identity.key_without_asset(node.name, (self.nodes[each].location() for each in others)),

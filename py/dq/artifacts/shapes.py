@@ -130,6 +130,52 @@ class Manifest(Artifact):
     macros: dict[str, Skipped] | None = None
 
 
+class Constraint(Struct):
+    type: str = ""
+    columns: list[str] | None = None
+    expression: str | None = None
+    to: str | None = None
+    to_columns: list[str] | None = None
+
+
+class Column(Struct):
+    name: str = ""
+    description: str | None = None
+    data_type: str | None = None
+    constraints: list[Constraint] | None = None
+    meta: dict[str, Any] | None = None
+    tags: list[str] | None = None
+    config: Config | None = None
+    policy_tags: Any = None
+
+
+class Contract(Struct):
+    enforced: bool | None = None
+
+
+class Materialization(Struct):
+    materialized: str | None = None
+
+
+class Details(Struct):
+    """What `Node` skips, as scoring has no use for it."""
+
+    columns: dict[str, Column] | None = None
+    constraints: list[Constraint] | None = None
+    contract: Contract | None = None
+    config: Materialization | None = None
+    access: str | None = None
+    latest_version: str | int | float | None = None
+    alias: str | None = None
+    identifier: str | None = None
+
+
+class ManifestDetails(Artifact):
+    nodes: dict[str, Details]
+    sources: dict[str, Details] | None = None
+    disabled: dict[str, list[Node]] | None = None
+
+
 class NodeResult(Struct, gc=False):
     unique_id: str = ""
     status: str | None = None

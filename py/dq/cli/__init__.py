@@ -9,9 +9,12 @@ from dq.cli.docs import docs
 from dq.cli.gate import gate
 from dq.cli.history import history
 from dq.cli.init import init
+from dq.cli.profile import profile
 from dq.cli.report import report
 from dq.cli.rows import rows
+from dq.cli.rules import rules
 from dq.cli.score import score
+from dq.cli.suggest import suggest
 from dq.errors import DqError
 from dq.words import printable
 
@@ -34,7 +37,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[score, report, gate, docs, history, rows, init, demo],
+    commands=[score, report, gate, docs, history, rows, profile, suggest, rules, init, demo],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="dbt-dq", prog_name="dq")

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Unpack
 
 import click
 
@@ -10,35 +11,27 @@ from dq.cli import options
 @click.option("--static", is_flag=True, help="Also write the site as one file, static_index.html.")
 @click.option("--no-history", is_flag=True, help="Neither read nor write the history.")
 @options.history_path
-@options.project_dir
-@options.target_path
 @options.connection
 def docs(
     no_generate: bool,
     static: bool,
     no_history: bool,
     history_path: Path | None,
-    project_dir: Path | None,
-    target_path: Path | None,
-    profiles_dir: Path | None,
-    profile: str | None,
-    target: str | None,
-    vars_: str | None,
+    **given: Unpack[options.Dbt],
 ) -> None:
     """Generate dbt's docs site with scores, gaps and issues in it.
 
     Use it in place of `dbt docs generate`, which overwrites the test results. It changes only
     generated files.
     """
-    from dq.dbt_calls import Connection
     from dq.docs.site import build_site
-    from dq.project import PROJECT_FILE, history_file, locate
+    from dq.project import PROJECT_FILE, history_file
     from dq.words import count, printable
 
-    project, artifacts = locate(project_dir, target_path)
+    connection = options.connection_of(given, needs_project=False)
+    project, artifacts = connection.project, connection.target_path
     generate = not no_generate and (project / PROJECT_FILE).is_file()
     history = None if no_history else history_file(project, history_path).absolute()
-    connection = Connection(project, artifacts, profiles_dir, profile, target, vars_)
     card = build_site(
         connection, history, generate, static, lambda step: click.echo(printable(step), err=True)
     )

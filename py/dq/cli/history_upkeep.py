@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
+from typing import Unpack
 
 import click
 
@@ -41,63 +42,48 @@ def prune(keep_days: int, dry_run: bool, project_dir: Path | None, history_path:
 
 @click.command()
 @click.option("--days", type=DAYS, help="Only the runs of so many days, up to today. [default: all]")
-@options.project_dir
-@options.target_path
 @options.history_path
 @options.connection
 def pull(
     days: int | None,
-    project_dir: Path | None,
-    target_path: Path | None,
     history_path: Path | None,
-    profiles_dir: Path | None,
-    profile: str | None,
-    target: str | None,
-    vars_: str | None,
+    **given: Unpack[options.Dbt],
 ) -> None:
     """Copy the runs in the warehouse to the local history.
 
     Give --target if, and only if, you give it to dbt.
     """
-    from dq.dbt_calls import Connection, open_session
+    from dq.dbt_calls import open_session
     from dq.history.pull import pull_runs
-    from dq.project import history_file, locate, require_project
+    from dq.project import history_file
     from dq.words import count
 
-    project, artifacts = locate(require_project(project_dir), target_path)
-    path = history_file(project, history_path).resolve()
-    with open_session(Connection(project, artifacts, profiles_dir, profile, target, vars_)) as session:
+    connection = options.connection_of(given)
+    path = history_file(connection.project, history_path).resolve()
+    with open_session(connection) as session:
         copied, found = pull_runs(session, path, _start_of(days) if days else None)
     click.echo(f"Copied {count(copied, 'run')}; {found - copied:,} were here already.")
 
 
 @click.command()
 @click.argument("handles", metavar="CHECK...", nargs=-1, required=True)
-@options.project_dir
-@options.target_path
 @options.connection
 def accept(
     handles: tuple[str, ...],
-    project_dir: Path | None,
-    target_path: Path | None,
-    profiles_dir: Path | None,
-    profile: str | None,
-    target: str | None,
-    vars_: str | None,
+    **given: Unpack[options.Dbt],
 ) -> None:
     """Accept a table's columns, or a metric's new level, as they are now.
 
     CHECK is a schema_compliance or historical_stability check, named as for `dq rows`. An asset's name
     means its schema_compliance check.
     """
-    from dq.dbt_calls import Connection, open_session
+    from dq.dbt_calls import open_session
     from dq.history.accept import accept_changes
-    from dq.project import locate, require_project
     from dq.settings import load_settings
     from dq.words import printable
 
-    project, artifacts = locate(require_project(project_dir), target_path)
-    settings = load_settings(project)
-    with open_session(Connection(project, artifacts, profiles_dir, profile, target, vars_)) as session:
+    connection = options.connection_of(given)
+    settings = load_settings(connection.project)
+    with open_session(connection) as session:
         for done in accept_changes(session, settings, handles):
             click.echo(printable(done))

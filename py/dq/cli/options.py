@@ -1,13 +1,18 @@
 """Options that several commands share, under dbt's names."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 import click
 
 from dq.errors import DqError
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from dq.dbt_calls import Connection
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -60,16 +65,38 @@ def history_path(command: F) -> F:
     )(command)
 
 
+class Dbt(TypedDict):
+    project_dir: Path | None
+    target_path: Path | None
+    profiles_dir: Path | None
+    profile: str | None
+    target: str | None
+    vars: str | None
+
+
 def connection(command: F) -> F:
-    """dbt reads its own variables for --profile and --target."""
+    """The options of `Dbt`. dbt reads its own variables for --profile and --target."""
     for option in (
-        click.option("--vars", "vars_", metavar="YAML", help="As for dbt."),
+        click.option("--vars", metavar="YAML", help="As for dbt."),
         click.option("--target", "-t", help="As for dbt."),
         click.option("--profile", help="As for dbt."),
         _dbt_path("profiles-dir", "The folder with profiles.yml."),
+        target_path,
+        project_dir,
     ):
         command = option(command)
     return command
+
+
+def connection_of(given: Dbt, *, needs_project: bool = True) -> "Connection":
+    from dq.dbt_calls import Connection
+    from dq.project import locate, require_project
+
+    folder = require_project(given["project_dir"]) if needs_project else given["project_dir"]
+    project, artifacts = locate(folder, given["target_path"])
+    return Connection(
+        project, artifacts, given["profiles_dir"], given["profile"], given["target"], given["vars"]
+    )
 
 
 def choice(*values: str) -> "click.Choice[str]":
@@ -90,6 +117,14 @@ def selectors(command: F) -> F:
     )
     exclude = click.option("--exclude", multiple=True, metavar="SELECTOR...", help="Leave these out.")
     return select(exclude(command))
+
+
+def sample_rows(command: F) -> F:
+    return click.option(
+        "--sample-rows",
+        type=click.IntRange(0),
+        help="Read values from about this many rows of a larger table; 0 for all. [default: 100000]",
+    )(command)
 
 
 def baseline(command: F) -> F:
@@ -129,3 +164,22 @@ def emit(content: str | bytes, path: Path | None) -> None:
     if path.name in ("manifest.json", "run_results.json", "sources.json"):
         raise DqError(f"--output {path} would replace one of dbt's artifacts. Choose another name.")
     write_whole(path, data)
+
+
+def emit_lines(lines: "Callable[[int], Iterable[Text]]", path: Path | None) -> None:
+    """`lines` takes the width."""
+    from dq.output.terminal import render, screen
+
+    emit(render(lines(screen(is_terminal(path))[0]), is_terminal(path)), path)
+
+
+def report_unread(reasons: Mapping[str, str], tables: int) -> None:
+    """It is an error only if no table was read."""
+    from dq.words import printable, shorten
+
+    if len(reasons) == tables > 0:
+        label, reason = next(iter(reasons.items()))
+        raise DqError(f"No table could be read. If they are not built, run `dbt run`. {label}: {reason}")
+    if reasons:
+        names = printable(shorten(", ".join(reasons), 200))
+        click.echo(f"{len(reasons)} of {tables} tables could not be read: {names}", err=True)

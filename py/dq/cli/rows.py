@@ -1,5 +1,6 @@
 import shutil
 from pathlib import Path
+from typing import Unpack
 
 import click
 
@@ -19,8 +20,6 @@ MOST_ROWS = 100_000
 @click.option("--sql", "sql_only", is_flag=True, help="Print the query, and fetch no row.")
 @options.format_("text", "csv", "json")
 @options.output
-@options.project_dir
-@options.target_path
 @options.connection
 def rows(
     handle: str,
@@ -28,12 +27,7 @@ def rows(
     sql_only: bool,
     format_: str,
     output: Path | None,
-    project_dir: Path | None,
-    target_path: Path | None,
-    profiles_dir: Path | None,
-    profile: str | None,
-    target: str | None,
-    vars_: str | None,
+    **given: Unpack[options.Dbt],
 ) -> None:
     """Print the rows that a check finds bad now.
 
@@ -42,17 +36,16 @@ def rows(
     """
     from dq.artifacts import read_project
     from dq.catalogue import TABLE_CHECKS
-    from dq.dbt_calls import Connection, open_session
-    from dq.project import locate, require_project
+    from dq.dbt_calls import open_session
     from dq.rows import query, render
     from dq.score.handles import Handles
     from dq.settings import load_settings
     from dq.words import count
 
-    project, artifacts = locate(require_project(project_dir), target_path)
+    connection = options.connection_of(given)
     limit = limit or (ON_SCREEN if format_ == "text" else MOST_ROWS)
-    settings = load_settings(project)
-    with open_session(Connection(project, artifacts, profiles_dir, profile, target, vars_)) as session:
+    settings = load_settings(connection.project)
+    with open_session(connection) as session:
         run = read_project(session.artifacts, settings)
         check = Handles(run).find(handle)
         sql = query.bad_rows_sql(session, check)

@@ -18,7 +18,9 @@ _FOR_CI = ("junit", "markdown", "github")
     help="One full list in place of the overview.",
 )
 @click.option(
-    "--by", type=options.choice("asset", "dimension", "column", "owner", "tag"), help="A score for each."
+    "--by",
+    type=options.choice("asset", "dimension", "column", "owner", "tag", "ruleset"),
+    help="A score for each.",
 )
 @options.format_("text", "json", "csv", *_FOR_CI)
 @options.baseline

@@ -1,4 +1,4 @@
-"""Scores by asset, dimension, column, owner or tag. What has no check is listed too, with no score."""
+"""Scores by asset, dimension, column, owner, tag or ruleset. What has no check is listed too."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from dq.score.tally import Tally, tally
 
 
 class Slice(NamedTuple):
-    # The dimension, column, owner or tag, or the asset's id. None for the checks that have none.
+    # The dimension, column, owner, tag or ruleset, or the asset's id. None for the checks that have none.
     key: str | None
     # For a column, the id of its asset.
     asset: str | None
@@ -29,6 +29,7 @@ GROUPINGS = {
     "column": _Grouping(lambda check: check.columns, lambda asset: asset.columns, "(whole table)"),
     "owner": _Grouping(lambda check: check.owners, lambda asset: asset.owners, "(no owner)"),
     "tag": _Grouping(lambda check: check.tags, lambda asset: asset.tags, "(no tag)"),
+    "ruleset": _Grouping(lambda check: [check.ruleset], lambda asset: [], "(no ruleset)"),
 }
 
 

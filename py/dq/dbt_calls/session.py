@@ -1,66 +1,22 @@
-"""The only code that calls dbt."""
+"""dbt in this process, on the user's project and profile."""
 
 import json
 import os
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir, contextmanager, redirect_stdout, suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from dq.dbt_calls.client import Client, Table
+from dq.dbt_calls.macros import Macros
+from dq.dbt_calls.process import require
 from dq.errors import DqError
 
 _LIGHT = ("--no-write-json", "--no-populate-cache")
-
-
-def require_adapter(adapter: str) -> None:
-    _require(f"dbt.adapters.{adapter}", f"dbt and its {adapter} adapter", adapter)
-
-
-def _require(module: str, what: str, extra: str) -> None:
-    try:
-        installed = find_spec("dbt.cli") and find_spec(module)
-    except ModuleNotFoundError:
-        installed = None
-    if not installed:
-        raise DqError(
-            f"This needs {what} in the same Python environment as dq. Install dq beside your dbt, or "
-            f"with an extra: `pip install '.[{extra}]'` in its clone."
-        )
-
-
-def run_isolated(project: Path, arguments: Sequence[str], *, tests_may_fail: bool = False) -> None:
-    """Runs dbt on a project that has its own profiles.yml.
-
-    The user's DBT_* variables are left out, as they could point it at their warehouse.
-    """
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
-    done = subprocess.run(
-        [
-            sys.executable,
-            "-P",
-            "-c",
-            "from dbt.cli.main import cli; cli()",
-            *arguments,
-            "--profiles-dir",
-            ".",
-        ],
-        cwd=project,
-        env=environment | {"DO_NOT_TRACK": "1", "DBT_USE_COLORS": "false"},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-        check=False,
-    )
-    if done.returncode not in ((0, 1) if tests_may_fail else (0,)):
-        last_lines = "\n".join(done.stdout.strip().splitlines()[-15:])
-        raise DqError(f"`dbt {' '.join(arguments)}` failed in {project}:\n{last_lines}")
 
 
 class Connection(NamedTuple):
@@ -74,16 +30,11 @@ class Connection(NamedTuple):
     vars: str | None = None
 
 
-class Table(NamedTuple):
-    columns: list[str]
-    rows: list[tuple[Any, ...]]
-
-
 class Session:
-    """dbt in this process, on the user's profile. It keeps no log, and writes only to `artifacts`."""
+    """It keeps no log, and writes only to `artifacts`."""
 
     def __init__(self, connection: Connection, artifacts: Path) -> None:
-        self.artifacts = artifacts
+        self.project, self.artifacts = connection.project, artifacts
         flags = {
             "project-dir": connection.project,
             "profiles-dir": connection.profiles_dir,
@@ -99,6 +50,9 @@ class Session:
         with suppress(OSError):
             shutil.copy(connection.target_path / "partial_parse.msgpack", artifacts)
         self.target = connection.target or os.environ.get("DBT_ENGINE_TARGET") or os.environ.get("DBT_TARGET")
+        self.parse()
+
+    def parse(self) -> None:
         self._manifest: Any = None
         self._manifest = self._invoke("parse", "--write-json")
 
@@ -150,30 +104,36 @@ class Session:
         return said
 
     def query(self, sql: str) -> Table:
-        from dbt.adapters.factory import FACTORY
-        from dbt.adapters.sql.impl import SQLAdapter
-
-        adapter: Any = FACTORY.lookup_adapter(self._manifest.metadata.adapter_type)
         try:
-            with adapter.connection_named("dq"):
-                if isinstance(adapter, SQLAdapter):
-                    # dbt's own tables turn binary, JSON and other values into Python's text for them.
-                    _, cursor = adapter.connections.add_select_query(sql)
-                    return Table(
-                        [each[0] for each in cursor.description], list(map(tuple, cursor.fetchall()))
-                    )
-                _, table = adapter.execute(sql, fetch=True)
-                return Table(list(table.column_names), list(map(tuple, table.rows)))
-        # Not every adapter wraps its driver's errors.
-        except Exception as error:
-            raise DqError(f"The query failed: {str(error).strip()}") from error
+            return Client(self._adapter()).query(sql)
+        except DqError as error:
+            raise DqError(f"The query failed: {error}") from error
+        finally:
+            self._adapter().cleanup_connections()
+
+    def _adapter(self) -> Any:
+        from dbt.adapters.factory import FACTORY
+
+        return FACTORY.lookup_adapter(self._manifest.metadata.adapter_type)
+
+    @contextmanager
+    def connected(self) -> Iterator[tuple[Client, Macros]]:
+        """No other method may be called meanwhile: each dbt command replaces the adapter."""
+        adapter = self._adapter()
+        try:
+            yield Client(adapter), Macros(adapter, self._manifest)
         finally:
             adapter.cleanup_connections()
+
+    @property
+    def nests_arguments(self) -> bool:
+        """Whether a test's arguments go under `arguments` in this project."""
+        return bool(getattr(self._adapter().config.args, "require_generic_test_arguments_property", True))
 
 
 @contextmanager
 def open_session(connection: Connection) -> Iterator[Session]:
-    _require("dbt.cli", "dbt", "duckdb")
+    require("dbt.cli", "dbt", "duckdb")
     project, start = connection.project.resolve(), Path.cwd()
     connection = connection._replace(project=project, target_path=connection.target_path.resolve())
     if (

@@ -1,0 +1,42 @@
+from pathlib import Path
+from typing import Unpack
+
+import click
+
+from dq.cli import options
+
+
+@click.command(cls=options.TakesSelectors)
+@options.selectors
+@options.sample_rows
+@options.format_("text", "json")
+@options.output
+@options.connection
+def profile(
+    select: tuple[str, ...],
+    exclude: tuple[str, ...],
+    sample_rows: int | None,
+    format_: str,
+    output: Path | None,
+    **given: Unpack[options.Dbt],
+) -> None:
+    """Describe what each column holds, measured in the warehouse.
+
+    Personal values are never printed.
+    """
+    from dq.dbt_calls import open_session
+    from dq.measure.warehouse import open_warehouse
+    from dq.profile import render
+    from dq.profile.profiler import Profiler
+    from dq.workspace import read_workspace
+
+    with open_session(options.connection_of(given)) as session:
+        workspace = read_workspace(session.project, session.artifacts)
+        assets = workspace.selected(select, exclude)
+        with open_warehouse(session) as warehouse:
+            tables = Profiler(warehouse, workspace).profile(assets, sample_rows)
+    if format_ == "json":
+        options.emit(render.to_json(tables), output)
+    else:
+        options.emit_lines(lambda width: render.to_lines(tables, width), output)
+    options.report_unread({each.label: each.error for each in tables if each.error}, len(tables))

@@ -1,0 +1,17 @@
+"""The only code that calls dbt or knows its internals. dbt itself is imported only when it is needed."""
+
+from dq.dbt_calls.client import Client, Table
+from dq.dbt_calls.macros import Macros
+from dq.dbt_calls.process import require_adapter, run_isolated
+from dq.dbt_calls.session import Connection, Session, open_session
+
+__all__ = [
+    "Client",
+    "Connection",
+    "Macros",
+    "Session",
+    "Table",
+    "open_session",
+    "require_adapter",
+    "run_isolated",
+]

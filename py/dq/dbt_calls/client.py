@@ -1,0 +1,48 @@
+"""Queries through the user's adapter."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+
+from dq.errors import DqError
+
+
+class Table(NamedTuple):
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+
+
+@contextmanager
+def connected(adapter: Any) -> Iterator[None]:
+    """The connection opens when it is first used. Closing it ends a transaction that an error has spoilt."""
+    try:
+        with adapter.connection_named("dq"):
+            yield
+    # Not every adapter wraps its driver's errors.
+    except Exception as error:
+        raise DqError(str(error).strip()) from error
+
+
+class Client:
+    """Each thread has a connection of its own."""
+
+    def __init__(self, adapter: Any) -> None:
+        self._adapter = adapter
+        self.threads: int = adapter.config.threads
+
+    def query(self, sql: str) -> Table:
+        from dbt.adapters.sql.impl import SQLAdapter
+
+        with connected(self._adapter):
+            if isinstance(self._adapter, SQLAdapter):
+                # dbt's own tables turn binary, JSON and other values into Python's text for them.
+                _, cursor = self._adapter.connections.add_select_query(sql)
+                return Table([each[0] for each in cursor.description], list(map(tuple, cursor.fetchall())))
+            _, table = self._adapter.execute(sql, fetch=True)
+            return Table(list(table.column_names), list(map(tuple, table.rows)))
+
+    def cancel(self) -> None:
+        """Stops the queries of the other threads, where the adapter can."""
+        if self._adapter.is_cancelable():
+            with suppress(DqError), connected(self._adapter):
+                self._adapter.cancel_open_connections()

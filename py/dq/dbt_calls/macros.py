@@ -1,0 +1,95 @@
+"""The installed package's macros, called from Python."""
+
+from collections.abc import Mapping
+from copy import copy
+from functools import cache
+from types import SimpleNamespace
+from typing import Any
+
+from dq.dbt_calls.client import connected
+from dq.errors import DqError
+
+PACKAGE = "dq"
+# The newest macro that Python calls.
+_NEWEST = "macro.dq.result_sql"
+
+
+def has_package(manifest: Any) -> bool:
+    if _NEWEST not in manifest.macros and "macro.dq.measure_sql" in manifest.macros:
+        raise DqError(
+            "The project's dq package is older than this dq. Run `dq init --upgrade` and `dbt deps`."
+        )
+    return _NEWEST in manifest.macros
+
+
+def reuse_macros(context: Mapping[str, Any]) -> None:
+    """dbt loads a macro's file again for every call, which takes longer than most of dq's macros."""
+    for generator in context[PACKAGE].values():
+        generator.get_macro = cache(generator.get_macro)
+
+
+class _Subquery:
+    """Stands in for the relation of an ephemeral model."""
+
+    def __init__(self, identifier: str, sql: str) -> None:
+        self.identifier = identifier
+        # The macros take dbt's prefix to mean a CTE that is not there yet.
+        self._text = f"(\n{sql.replace('__dbt__cte__', '__dq__cte__')}\n) dq_subquery"
+
+    def __str__(self) -> str:
+        return self._text
+
+
+class Macros:
+    """For checks that are no test of the project. Any thread may call them."""
+
+    def __init__(self, adapter: Any, manifest: Any) -> None:
+        from dbt.context.providers import generate_runtime_macro_context
+
+        if not has_package(manifest):
+            raise DqError("This needs dq's dbt package in the project. Run `dq init`, and then `dbt deps`.")
+        self._adapter, self._manifest = adapter, manifest
+        root = adapter.config.project_name
+        # As in a test, var() must see the root project's own variables.
+        caller = copy(manifest.macros[_NEWEST])
+        caller.package_name = root
+        self._context = context = generate_runtime_macro_context(caller, adapter.config, manifest, root)
+        context["flags"].WHICH = "run-operation"
+        context["ref"].create_relation = self._relation_of
+        reuse_macros(context)
+        context[PACKAGE]["render_test"] = context["return"]
+        context[PACKAGE]["find_baseline"] = lambda _: {"why_not": "it has no earlier runs yet"}
+
+    def call(self, name: str, *arguments: object, **named: object) -> Any:
+        """For a macro that runs no query."""
+        return self._context[PACKAGE][name](*arguments, **named)
+
+    def call_connected(self, name: str, *arguments: object, **named: object) -> Any:
+        with connected(self._adapter):
+            return self.call(name, *arguments, **named)
+
+    def relation(self, asset_id: str) -> object:
+        with connected(self._adapter):
+            return self._relation_of(self._manifest.nodes.get(asset_id) or self._manifest.sources[asset_id])
+
+    def _relation_of(self, node: Any) -> object:
+        from dbt.compilation import Compiler
+
+        if node.is_ephemeral_model:
+            if not node.extra_ctes_injected:
+                Compiler(self._adapter.config).compile_node(node, self._manifest, write=False)
+            return _Subquery(node.name, node.compiled_code)
+        if node.resource_type == "source":
+            return self._context["source"](node.source_name, node.name)
+        return self._adapter.Relation.create_from(self._adapter.config, node)
+
+    def check(self, name: str, relation: object, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """What the generic test makes of `arguments` as they stand in YAML; see macros/kernel/check.sql."""
+        from dbt.clients.jinja import GENERIC_TEST_KWARGS_NAME, add_rendered_test_kwargs
+
+        context = dict(self._context)
+        test: Any = SimpleNamespace(test_metadata=SimpleNamespace(kwargs=dict(arguments)))
+        with connected(self._adapter):
+            add_rendered_test_kwargs(context, test)
+            found: dict[str, Any] = self.call(f"test_{name}", relation, **context[GENERIC_TEST_KWARGS_NAME])
+            return found

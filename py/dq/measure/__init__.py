@@ -1,0 +1,1 @@
+"""The one executor: many aggregates in few scans, through the user's adapter."""

@@ -1,0 +1,1 @@
+"""`dq profile`: what each column holds."""

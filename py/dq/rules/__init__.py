@@ -1,0 +1,1 @@
+"""`dq rules`: rulesets, and the library of templates."""

@@ -1,0 +1,1 @@
+"""`dq suggest`: checks that are ready to accept."""

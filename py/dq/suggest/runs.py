@@ -1,0 +1,32 @@
+"""How many runs are recorded, here or in the warehouse."""
+
+from pathlib import Path
+
+from dq.artifacts import read_own_relations
+from dq.dbt_calls import Session
+from dq.errors import DqError
+from dq.history import database
+from dq.history.store import Store
+from dq.measure.warehouse import Warehouse
+from dq.records import Run
+
+
+def recorded_runs(session: Session, warehouse: Warehouse, run: Run, history: Path) -> int:
+    with database.reading(history) as connection:
+        store = Store(connection)
+        ours = [
+            each
+            for each in store.environments()
+            if (each.project, each.location) == (run.project, run.environment.location)
+        ]
+        local = sum(
+            each.command in ("test", "build") for place in ours for each in store.timeline(place).runs
+        )
+    log = read_own_relations(session.artifacts).get("dq_run_log")
+    if log is None:
+        return local
+    name = warehouse.macros.call("quote_text", warehouse.scope, warehouse.macros.call("environment_name"))
+    query = f"select count(*) from {log} where environment = {name} and command in ('test', 'build')"
+    (answer,) = warehouse.executor.fetch("Counting runs", [query])
+    # The tables need not be built.
+    return local if isinstance(answer, DqError) else max(local, int(answer.rows[0][0]))
