@@ -29,14 +29,14 @@ def run(folder: Path) -> bool:
     commands: dict[str, list[str | Path]] = {
         "start": [PROGRAMS / "dbt", "parse", *flags],
         "summarize": [sys.executable, "-c", summarize],
-    } | {
-        name: [PROGRAMS / "dq", "profile", "-s", name, "--format=json", "-o", folder / f"{name}.json", *flags]
-        for name in ("t0", "broad")
     }
+    for name in ("t0", "broad"):
+        output = folder / f"{name}.json"
+        commands[name] = [PROGRAMS / "dq", "profile", "-s", name, "--format=json", "-o", output, *flags]
     start, summary, deep, broad = race(commands, rounds=3).values()
     for name, columns in (("t0", 20), ("broad", BROAD_COLUMNS)):
         if len(json.loads((folder / f"{name}.json").read_text())["tables"][0]["columns"]) != columns:
             raise SystemExit(f"{name} was not profiled whole")
     print(f"{BROAD_COLUMNS} columns of {BROAD_ROWS:,} rows: {broad.seconds:.1f} s, {broad.megabytes:.0f} MB")
-    label = f"DEEP, {deep.seconds:.1f} s less dbt's start of {start.seconds:.1f} s, against {summary.seconds:.1f} s"
+    label = f"DEEP, {deep.seconds:.1f} s less {start.seconds:.1f} s for dbt, against {summary.seconds:.1f} s"
     return verdict(label, (deep.seconds - start.seconds) / summary.seconds, 3)

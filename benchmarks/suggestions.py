@@ -12,6 +12,7 @@ from harness.projects import Project
 from harness.warehouses import DuckDB
 
 SPLITS = 5
+AS_TEXT = "header = true, all_varchar = true"
 ALARMS = ("warning", "failed", "error")
 # The demo's tables without their planted faults.
 CLEAN_DEMO = {
@@ -91,7 +92,7 @@ def _halves(folder: Path, warehouse: Any, tables: list[str]) -> bool:
 
 
 def _planted(warehouse: Any, trial: _Trial, tables: list[str], false_alarms: set[str]) -> None:
-    """Each fault goes into 2% of the rows of the first split's other half, in every column that it changes."""
+    """Each fault goes into 2% of the rows of one other half, in every column that it changes."""
     for index, (fault, (types, change)) in enumerate(FAULTS.items()):
         planted = set()
         warehouse.run(f"create schema fault{index}")
@@ -101,8 +102,8 @@ def _planted(warehouse: Any, trial: _Trial, tables: list[str], false_alarms: set
             )
             quoted = {column: f'"{column}"' for column, _ in columns}
             cells = {
-                column: f"case when md5_number_lower('{column}' || rowid) % 50 = 0 and {quoted[column]} is not null "
-                f"then {change.format(quoted[column])} else {quoted[column]} end"
+                column: f"case when md5_number_lower('{column}' || rowid) % 50 = 0 "
+                f"and {quoted[column]} is not null then {change.format(quoted[column])} else {quoted[column]} end"
                 for column, fits in columns
                 if fits
             }
@@ -166,9 +167,9 @@ def run(folder: Path) -> bool:
     for pair in pairs:
         warehouse.run(
             f"create table clean.{pair.name} as from read_csv($${pair}/clean.csv$$, header = true)",
-            f"create table text_clean.{pair.name} as from read_csv($${pair}/clean.csv$$, header = true, all_varchar = true)",
+            f"create table text_clean.{pair.name} as from read_csv($${pair}/clean.csv$$, {AS_TEXT})",
             f"create table text_dirty.{pair.name} as from text_clean.{pair.name} limit 0",
-            f"insert into text_dirty.{pair.name} from read_csv($${pair}/dirty.csv$$, header = true, all_varchar = true)",
+            f"insert into text_dirty.{pair.name} from read_csv($${pair}/dirty.csv$$, {AS_TEXT})",
         )
     holds = _halves(folder, warehouse, [*CLEAN_DEMO, *(pair.name for pair in pairs)])
     if pairs:

@@ -93,14 +93,14 @@ class Library:
     def search(
         self, words: Sequence[str], dimension: Dimension | None, column_type: str | None
     ) -> list[Template]:
-        wanted = column_type and _column_type(column_type)
+        wanted = _column_type(column_type) if column_type else ""
         fitting = [wanted, "any"] if wanted in KINDS else [wanted]
         return [
             each
             for _, each in sorted(self._templates.items())
             if all(as_word(word) in as_word(f"{each.name} {each.description}") for word in words)
             and (dimension is None or dimension in each.dimensions)
-            and (wanted is None or any(map(fitting.__contains__, each.column_types)))
+            and (not wanted or any(map(fitting.__contains__, each.column_types)))
         ]
 
 

@@ -208,7 +208,11 @@ class Suggester:
         used = self._workspace.test_names()
         found = []
         for each, outcome in measured:
-            name = short_name(self._workspace.label(each.asset), *each.columns, each.check).lower()
+            name = (
+                short_name(self._workspace.label(each.asset), *each.columns, each.check)
+                .lower()
+                .replace("-", "_")
+            )
             if name in used:
                 name = short_name(name, digest(self._handle(each))[:6])
             used.add(name)
