@@ -103,7 +103,8 @@ def _planted(warehouse: Any, trial: _Trial, tables: list[str], false_alarms: set
             quoted = {column: f'"{column}"' for column, _ in columns}
             cells = {
                 column: f"case when md5_number_lower('{column}' || rowid) % 50 = 0 "
-                f"and {quoted[column]} is not null then {change.format(quoted[column])} else {quoted[column]} end"
+                f"and {quoted[column]} is not null "
+                f"then {change.format(quoted[column])} else {quoted[column]} end"
                 for column, fits in columns
                 if fits
             }

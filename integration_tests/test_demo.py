@@ -3,12 +3,14 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
 import pytest
+import yaml
 from hatchling.build import build_wheel
 
 from harness.browser import watched_page
@@ -92,6 +94,38 @@ def test_annotations_point_at_the_checks(demo):
     assert len(found) == 10
     for file, line, test in found:
         assert test in (demo.folder / file).read_text().splitlines()[int(line) - 1]
+
+
+def _without_tests(value):
+    if isinstance(value, dict):
+        return {
+            key: _without_tests(each) for key, each in value.items() if key not in ("data_tests", "freshness")
+        }
+    return [_without_tests(each) for each in value] if isinstance(value, list) else value
+
+
+def test_suggestions_cover_it_from_nothing_and_expose_most_faults(demo, tmp_path):
+    project = Project(
+        shutil.copytree(demo.folder, tmp_path / "bare", ignore=shutil.ignore_patterns("target", ".dq"))
+    )
+    shutil.rmtree(project.folder / "tests")
+    for path in project.folder.glob("models/*.yml"):
+        project.write(path, _without_tests(yaml.safe_load(path.read_text())))
+    with project.one_process():
+        assert all(each["closes_gap"] for each in project.json("suggest", "--apply")["suggestions"])
+        project.dbt("test")
+        card = project.score()
+    labels = {asset["id"]: asset["label"] for asset in card["assets"]}
+    for table in ("raw.customers", "raw.orders", "raw.order_items", "raw.payments", "order_totals"):
+        assert len({each["dimension"] for each in card["checks"] if labels[each["asset"]] == table}) >= 5
+    exposed = {
+        f"{labels[each['asset']]}.{each['column']}"
+        for each in card["checks"]
+        if each["result"] == "warning" and labels[each["asset"]].startswith("raw.")
+    }
+    planted = set(re.findall(r"^\| `(\S+)` \|", (demo.folder / "README.md").read_text(), re.MULTILINE))
+    # These two need a history.
+    assert exposed == planted - {"raw.payments", "raw.orders"}
 
 
 def test_it_leaves_another_folder_alone(tmp_path):

@@ -1,5 +1,6 @@
 """The YAML and the `dq score` commands in the README and the manual really run."""
 
+import json
 import os
 import re
 import shlex
@@ -7,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import jsonschema
 import pytest
 import yaml
 
@@ -41,9 +43,39 @@ def test_examples(name, duckdb, tmp_path):
     assert "deprecat" not in project.dbt("build").stdout.lower()
     assert {check["result"] for check in project.score()["checks"]} == {"passed"}
     for command in re.findall(
-        r"^dq ((?:score|history|report|gate|docs).*)", "".join(blocks(page, "sh")), re.MULTILINE
+        r"^dq ((?:score|history|report|gate|docs|profile|suggest).*)",
+        "".join(blocks(page, "sh")),
+        re.MULTILINE,
     ):
         assert project.dq(*shlex.split(command, comments=True)).returncode == 0, command
+
+
+def test_the_pages_on_closing_gaps(duckdb, tmp_path):
+    project = Project(tmp_path).create("docs")
+    project.connect(duckdb.profile("gaps"))
+    project.write("models/orders.sql", ORDERS + " from range(30)")
+    project.install_package()
+    pages = [REPOSITORY / f"docs/{name}.md" for name in ("profile", "suggestions", "rules")]
+    files = {"suggest": "dq.yml", "terms": "glossary.yml", "models": "models/orders.yml"}
+    files |= {"entity_alias": "rulesets/orders.yml", "templates": "rule_templates/own.yml"}
+    for block in (block for page in pages for block in blocks(page, "yaml")):
+        project.write(files[block.partition(":")[0]], block)
+    with project.one_process():
+        project.dbt("run")
+        for line in (line for page in pages for block in blocks(page, "sh") for line in block.splitlines()):
+            program, *arguments = shlex.split(line, comments=True)
+            assert getattr(project, program)(*arguments).returncode == 0, line
+        (orders, _) = sorted(project.score("--by", "ruleset")["groups"], key=lambda each: each["key"] is None)
+        assert (orders["key"], orders["score"], orders["scored"]) == ("orders", 100, 3)
+        for selection, count in (
+            ("tag:dq_cron_0_6_x_x_x", 3),
+            ("tag:dq_on_schedule", 3),
+            ("tag:dq_manual_only", 0),
+        ):
+            project.dbt("test", "--select", selection)
+            assert len(project.results()) == count
+        schema = json.loads(project.dq("rules", "schema").stdout)
+    jsonschema.validate(yaml.safe_load((tmp_path / "rulesets/orders.yml").read_text()), schema)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -4,26 +4,50 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from importlib import import_module
+from multiprocessing import get_context
 from pathlib import Path
 
 import yaml
+from click.testing import CliRunner
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+QUIET = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_USE_COLORS": "false"}
 
 
 def run_program(name, *arguments, cwd):
-    environment = os.environ | {
-        "DO_NOT_TRACK": "1",
-        "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
-        "DBT_USE_COLORS": "false",
-    }
     command = [Path(sys.executable).parent / name, *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+    return subprocess.run(command, cwd=cwd, env=os.environ | QUIET, capture_output=True, text=True)
+
+
+def _run_here(name, arguments, cwd):
+    os.chdir(cwd)
+    os.environ.update(QUIET)
+    main = import_module("dq.cli").main if name == "dq" else import_module("dbt.cli.main").cli
+    done = CliRunner().invoke(main, arguments, catch_exceptions=False)
+    return subprocess.CompletedProcess(arguments, done.exit_code, done.stdout, done.stderr)
 
 
 class Project:
     def __init__(self, folder):
         self.folder = folder
+        self._worker = None
+
+    @contextmanager
+    def one_process(self):
+        """Saves starting dbt and Spark for each command. Meanwhile only these can reach the warehouse."""
+        with ProcessPoolExecutor(1, get_context("spawn")) as self._worker:
+            try:
+                yield self
+            finally:
+                self._worker = None
+
+    def _run(self, name, arguments):
+        if self._worker:
+            return self._worker.submit(_run_here, name, list(map(str, arguments)), self.folder).result()
+        return run_program(name, *arguments, cwd=self.folder)
 
     def write(self, name, content):
         path = self.folder / name
@@ -43,17 +67,31 @@ class Project:
         self.write("profiles.yml", {"tests": {"target": "tests", "outputs": outputs}})
 
     def dbt(self, *arguments, exits=(0,)):
-        done = run_program("dbt", *arguments, cwd=self.folder)
+        done = self._run("dbt", arguments)
         assert done.returncode in exits, (done.stdout + done.stderr)[-6000:]
         return done
 
     def dq(self, *arguments):
-        return run_program("dq", *arguments, cwd=self.folder)
+        return self._run("dq", arguments)
+
+    def json(self, *arguments, exits=(0,)):
+        done = self.dq(*arguments, "--format", "json")
+        assert done.returncode in exits, done.stderr + done.stdout[:3000]
+        return json.loads(done.stdout, parse_constant=_not_strict)
 
     def score(self, *arguments):
-        done = self.dq("score", "--format", "json", *arguments)
-        assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout, parse_constant=_not_strict)
+        return self.json("score", *arguments)
+
+    def files(self):
+        """The user's YAML, by path."""
+        found = (
+            each for part in ("*.yml", "models/**/*.yml", "seeds/*.yml") for each in self.folder.glob(part)
+        )
+        return {
+            each.relative_to(self.folder).as_posix(): each.read_bytes()
+            for each in found
+            if each.name[0] != "."
+        }
 
     def results(self):
         """dbt's own results for tests, by name."""

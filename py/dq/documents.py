@@ -62,6 +62,7 @@ class Document(Struct, frozen=True):
     is_private: bool = False
     has_contract: bool = False
     loaded_at: str | None = None
+    sql: str = ""
 
     def column(self, name: str) -> ColumnDocument:
         return self.columns.get(name.lower()) or ColumnDocument(name)

@@ -73,8 +73,9 @@ def _term(name: str, given: object) -> Term:
             raise DqError(
                 f"{where} has '{written}', which is no check. Did you mean '{nearest(check, DQ_CHECKS)}'?"
             )
+        arguments = arguments.get("arguments", arguments) if isinstance(arguments, dict) else arguments
         if check in constraints or not isinstance(arguments, dict | None):
             raise DqError(f"{where} must have {check} once, with its arguments as `name: value` lines.")
-        constraints[check] = (arguments or {}).get("arguments") or arguments or {}
+        constraints[check] = arguments or {}
     personal = read_flag(body.get("personal", False), f"`personal` of {where}")
     return Term(name, str(body.get("description", "")).strip(), personal, constraints)

@@ -1,5 +1,6 @@
 """Reading the YAML files that users write."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,10 @@ class YamlError(DqError):
 class _Loader(yaml.SafeLoader):
     """Refuses a repeated key, of which PyYAML would silently keep the last."""
 
+    def construct_number(self, node: yaml.ScalarNode) -> int | str:
+        """PyYAML would read the code 010 as 8, and the time 1:30 as 90."""
+        return str(node.value) if re.match(r"[-+]?0.|.*:", node.value) else self.construct_yaml_int(node)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
@@ -40,6 +45,9 @@ class _Loader(yaml.SafeLoader):
                     )
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_number)
 
 
 def parse_mapping(content: bytes | str, path: Path, *, unique_keys: bool = False) -> dict[Any, Any]:

@@ -49,7 +49,7 @@ def test_users_text_stays_text_and_inside_the_margin(shop, view):
     )
     text = shop.text(*view)
     assert "\x1b" not in text and "\x07" not in text
-    assert "[bold]" in text or view == ["--by", "dimension"]
+    assert "[bold]" in text or view in (["--by", "dimension"], ["--by", "ruleset"])
     assert max(cell_len(row) for row in text.splitlines() if "dq rows" not in row) <= 80
 
 

@@ -97,6 +97,7 @@ class _Reader:
             is_private=details.access == "private",
             has_contract=bool(details.contract and details.contract.enforced),
             loaded_at=node.loaded_at_field,
+            sql=details.raw_code or "",
         )
 
     def _constraint(self, constraint: shapes.Constraint, columns: list[str]) -> Constraint:

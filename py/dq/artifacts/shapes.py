@@ -168,6 +168,7 @@ class Details(Struct):
     latest_version: str | int | float | None = None
     alias: str | None = None
     identifier: str | None = None
+    raw_code: str | None = None
 
 
 class ManifestDetails(Artifact):

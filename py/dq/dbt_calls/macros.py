@@ -55,7 +55,7 @@ class Macros:
         caller.package_name = root
         self._context = context = generate_runtime_macro_context(caller, adapter.config, manifest, root)
         context["flags"].WHICH = "run-operation"
-        context["ref"].create_relation = self._relation_of
+        context["ref"].resolve = self._ref
         reuse_macros(context)
         context[PACKAGE]["render_test"] = context["return"]
         context[PACKAGE]["find_baseline"] = lambda _: {"why_not": "it has no earlier runs yet"}
@@ -71,6 +71,14 @@ class Macros:
     def relation(self, asset_id: str) -> object:
         with connected(self._adapter):
             return self._relation_of(self._manifest.nodes.get(asset_id) or self._manifest.sources[asset_id])
+
+    def _ref(self, name: str, package: str | None = None, version: object = None) -> object:
+        """Unlike a macro's own, it reaches private and ephemeral models."""
+        root = self._adapter.config.project_name
+        node = self._manifest.resolve_ref(None, name, package, version, root, root)
+        if not hasattr(node, "unique_id"):
+            raise DqError(f"ref('{name}') names no enabled model, seed or snapshot.")
+        return self._relation_of(node)
 
     def _relation_of(self, node: Any) -> object:
         from dbt.compilation import Compiler

@@ -1,5 +1,6 @@
 """The project's tables as they are now, and checks on them that are no test yet."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -94,7 +95,9 @@ class Warehouse:
         columns: list[Column] = []
         for name, declared in call("declared_columns", scope, scope["unfiltered"]).items():
             column = (self.macros.call if columns else call)("find_column", scope, name)
-            columns.append(Column(column["name"], column["sql"], declared, column["kind"]))
+            # An enum's labels are values.
+            type_ = re.sub(r"(?is)\b(enum)\(.*\)", r"\1", declared)
+            columns.append(Column(column["name"], column["sql"], type_, column["kind"]))
         if not columns:
             raise DqError("dq.profile: it has no columns.")
         return Relation(model, scope["source"], columns)

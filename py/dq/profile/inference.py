@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from dq import names
-from dq.privacy import holds_personal
+from dq.measure.warehouse import NUMBERS
+from dq.privacy import holds_personal, may_be_card
 from dq.profile.queries import STYLES, TEXTS, TYPES, Group
 from dq.profile.records import ColumnProfile, Frequent, Share
 
@@ -61,19 +62,25 @@ def add_values(
     if column.withheld:
         # A mask keeps the characters that are no cased letter and no digit.
         column.formats = [each for each in column.formats if _PLAIN_MASK.fullmatch(each.name)]
+    if column.withheld or (
+        column.kind in NUMBERS and any(may_be_card(each or 0) for each in (column.min, column.max))
+    ):
         column.min = column.max = None
+    if column.withheld:
         return
     column.frequent = sorted(
         (
             Frequent(group.value, group.rows)
             for group in groups
-            if group.value is not None and not (column.kind in TEXTS and _is_personal(group, telling))
+            if group.value is not None and not _is_personal(column, group, telling)
         ),
         key=lambda each: (-each.rows, each.value),
     )
 
 
-def _is_personal(group: Group, classes: Sequence[str]) -> bool:
+def _is_personal(column: ColumnProfile, group: Group, classes: Sequence[str]) -> bool:
+    if column.kind not in TEXTS:
+        return column.kind in NUMBERS and may_be_card(group.value)
     return holds_personal(group.value or "") or any(
         group.traits.get(f"data_class {name}") for name in classes
     )

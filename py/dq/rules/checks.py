@@ -106,10 +106,19 @@ def read_check(
     elif name == "range_check" and not _read_between(source, field, arguments):
         return unsound
     if check == "row_count":
-        value = arguments.pop("value", None) if name == "row_count_minimum" else None
-        bounds = {"failure": "min", "warning": "warn_min"}
-        arguments |= {bounds[level]: each or value or 0 for level, each in levels.items()}
-        levels, is_judged = {}, not _ROW_BOUNDS.isdisjoint(arguments)
+        is_judged = bool(levels) or not _ROW_BOUNDS.isdisjoint(arguments)
+        if name == "row_count_minimum" and "value" in arguments:
+            arguments["min"] = arguments.pop("value")
+        # A threshold is the fewest rows allowed. Beside a bound, 0 means that no row may be lacking.
+        for level, bound in (("failure", "min"), ("warning", "warn_min")):
+            fewest = levels.pop(level, None)
+            if fewest and arguments.setdefault(bound, fewest) != fewest:
+                source.report(
+                    (*rule, "thresholds", level),
+                    f"is {fewest}, but the check's minimum is {arguments[bound]}. Give one.",
+                )
+        if is_judged and _ROW_BOUNDS.isdisjoint(arguments):
+            source.report((*rule, "thresholds"), "must give the fewest rows allowed: every table has 0.")
     else:
         levels, is_judged = {} if check == "schema_compliance" else levels, bool(levels)
     arguments |= levels if is_judged else {"evaluate": False}

@@ -48,7 +48,8 @@ templates:
     description: The table has a minimum number of rows, by default 1.
     column_types: [table]
     parameters: [min]
-    checks: [{type: row_count, min: 1}]
+    checks: [{type: row_count}]
+    thresholds: {failure: 1}
 
   - name: schema_compliance
     version: 1

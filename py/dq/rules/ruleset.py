@@ -35,8 +35,8 @@ class Rule(NamedTuple):
     field: Field
     alias: str
     name: str
-    severity: Severity
-    dimension: Dimension | None
+    # What goes into the test's meta. An explicit null makes it unclassified.
+    meta: dict[str, Dimension | Severity | None]
     checks: list[RuleCheck]
     template: Template | None
 
@@ -144,8 +144,12 @@ def _rule(source: Source, field: Field, given: object, library: Library) -> Rule
     elif template := _template(source, (*field, "template"), body["template"], library):
         checks = _bound(source, field, template, body.get("binding"), thresholds)
     name = str(body.get("name", "")).strip()
-    dimension = dimension or (template.dimension if template else None)
-    return Rule(field, alias, name, severity or "medium", dimension, checks, template)
+    meta: dict[str, Dimension | Severity | None] = {"severity": severity}
+    if isinstance(given, dict) and "dimension" in given:
+        meta["dimension"] = dimension
+    elif template and template.dimension:
+        meta["dimension"] = template.dimension
+    return Rule(field, alias, name, meta, checks, template)
 
 
 def _template(source: Source, field: Field, given: object, library: Library) -> Template | None:
@@ -165,7 +169,8 @@ def _bound(
 ) -> list[RuleCheck]:
     keys = ["where", *template.parameters, *([] if template.column_types == ["table"] else ["column"])]
     binding = source.mapping((*field, "binding"), given, keys)
-    thresholds = thresholds if thresholds.levels else template.thresholds
+    if not thresholds.levels and not (template.checks[0]["type"] == "row_count" and "min" in binding):
+        thresholds = template.thresholds
     checks = []
     for check in template.checks:
         arguments: dict[str, Any] = check | binding

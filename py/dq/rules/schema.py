@@ -44,7 +44,7 @@ def json_schema() -> str:
         "name": _text("It becomes the test's description."),
         "description": _text("A note for readers of this file."),
         "severity": {"enum": SEVERITIES},
-        "dimension": {"enum": DIMENSIONS},
+        "dimension": {"enum": [*DIMENSIONS, None]},
         "thresholds": _object({"warning": level, "failure": level, "unit": {"enum": UNITS}}),
         "check": _object(
             check,

@@ -32,7 +32,8 @@ def read_rulesets(workspace: Workspace, given: Sequence[Path]) -> list[Ruleset]:
     folder = workspace.folder / workspace.settings.rulesets
     if not given and not folder.is_dir():
         raise DqError(
-            f"There is no folder {folder}. Put a YAML file for each dataset there, or name the files."
+            f"There is no folder {folder}. Put a YAML file for each dataset there, or name the files. "
+            "If it is empty, `apply` removes the tests of all rules."
         )
     paths = [path for each in given or [folder] for path in (yaml_files(each) if each.is_dir() else [each])]
     library = Library(workspace.folder)
@@ -65,7 +66,10 @@ class Validator:
         answers = self._warehouse.executor.fetch("Trying the rules", [sql for _, _, sql in self._trials])
         for (source, field, _), answer in zip(self._trials, answers, strict=True):
             if isinstance(answer, DqError):
-                source.report(field, f"the warehouse refuses it: {reason_of(answer, may_quote=True)}")
+                needs = " The query must give rows_scanned, failed_rows and metric_value." * (
+                    field[-1] == "sql"
+                )
+                source.report(field, f"the warehouse refuses it: {reason_of(answer, may_quote=True)}{needs}")
         return found
 
     def _asset(self, ruleset: Ruleset, files: dict[str, str]) -> Asset | None:
@@ -84,7 +88,11 @@ class Validator:
         document = self._workspace.documents.assets[asset.id]
         for rule in ruleset.rules:
             for index, check in enumerate(rule.checks):
-                if check.check == "freshness" and not check.column:
+                if (
+                    check.check == "freshness"
+                    and not check.column
+                    and relation.find(document.loaded_at or "")
+                ):
                     check = check._replace(column=document.loaded_at)
                 if not self._is_sound(ruleset.source, rule, check, relation):
                     continue
@@ -96,12 +104,11 @@ class Validator:
                         (*rule.field, "alias"), f"there is a test called {name} already. Rename one."
                     )
                 self._names.add(name)
-                meta = {"severity": rule.severity} | ({"dimension": rule.dimension} if rule.dimension else {})
                 config: dict[str, Any] = {} if ruleset.status == "active" else {"enabled": False}
                 config |= {"where": check.where} if check.where else {}
                 config |= {
                     "tags": ruleset.tags,
-                    "meta": Inline(meta | {RULESET: asset.label, RULE: rule.alias}),
+                    "meta": Inline({**rule.meta, RULESET: asset.label, RULE: rule.alias}),
                 }
                 spelt = relation.spelling(column.name, document) if column else check.column
                 yield rule, NewTest(asset.id, spelt, check.check, name, check.arguments, config, rule.name)
@@ -129,7 +136,6 @@ class Validator:
             built = self._warehouse.check(Question(relation, check.check, arguments))
         except DqError as error:
             message = reason_of(error, may_quote=True).removeprefix(f"dq.{check.check}: ")
-            message = re.sub(r"Macro '\S+' \(\S+\) depends on", "it refers to", message)
             source.report(_field_of(rule, check, message), message)
             return False
 

@@ -56,7 +56,9 @@ def child_check(workspace: Workspace, link: Link, is_declared: bool) -> Candidat
 
 def parent_checks(workspace: Workspace, link: Link) -> Iterator[Candidate]:
     evidence = f"{workspace.label(link.child)}.{','.join(link.columns)} refers to it"
-    yield from _key_checks(link.parent, link.fields, evidence, ("uniqueness", "completeness"))
+    # A snapshot has a row for each version of a key.
+    checks = ["completeness"] if link.parent.startswith("snapshot.") else ["uniqueness", "completeness"]
+    yield from _key_checks(link.parent, link.fields, evidence, checks)
 
 
 def constraint_checks(workspace: Workspace, asset: str) -> Iterator[Candidate]:

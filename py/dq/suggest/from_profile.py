@@ -19,6 +19,7 @@ _SIGNED = """lat(itude)? lon(g|gitude)? lng delta change diff(erence)? balance p
     temp(erature)? growth variance adjustment gain pnl x y z"""
 _CATEGORIES = "status state type kind category class code flag level tier priority rating is has"
 _GROWING = "year month week day date period quarter version batch build release file"
+_HISTORY = "(valid|effective)_(to|until) is_current"
 _TOKENS = ("null", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "\\n")
 
 
@@ -38,7 +39,8 @@ def from_profile(table: TableProfile) -> Iterator[Candidate]:
     bounds = {"min": 1} | ({"warn_min": floor} if floor > 1 else {})
     yield Candidate(table.asset, (), "row_count", bounds, "profile", f"it has {words.count(rows, 'row')}")
     for column in table.columns if rows else ():
-        for rule in RULES:
+        # A snapshot's own columns are dbt's business.
+        for rule in [uniqueness] if column.name.lower().startswith("dbt_") else RULES:
             if idea := rule(table, column):
                 yield Candidate(table.asset, (column.name,), idea.check, idea.arguments, "profile", *idea[2:])
 
@@ -60,6 +62,9 @@ def is_key(table: TableProfile, column: ColumnProfile) -> bool:
     filled = column.values - (column.blanks or 0) * column.values // max(1, (table.rows or 0) - column.nulls)
     if filled < 2 or (column.distinct or 0) < 0.95 * filled:
         return False
+    if any(names.says(each.name, _HISTORY) for each in table.columns):
+        # What is unique today repeats as soon as a row changes.
+        return names.says(column.name, "scd_id sk surrogate")
     if column is table.columns[0]:
         return column.kind in ("text", "exact", "parsed", "date") or names.is_identifier(column.name)
     is_named = names.is_identifier(column.name) or names.says(column.name, f"({_CODES.replace(' ', '|')})$")
@@ -118,7 +123,7 @@ def format_(table: TableProfile, column: ColumnProfile) -> Idea | None:
     # The lengths of words, and of plain numbers, are no format.
     of_words = "9" not in dominant.name and possible_values(table, column)
     of_numbers = column.inferred_type and dominant.share < 0.95 and re.fullmatch("[9.]+", dominant.name)
-    if of_words or of_numbers:
+    if of_words or of_numbers or (column.data_class and column.data_class.name in ("email", "url")):
         return None
     listed = "".join(f", {_percent(each.share)} {each.name}" for each in common)
     pattern = [each.name for each in (dominant, *common)] if common else dominant.name

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from dq.catalogue import equivalent_check, known_test_dimension
 from dq.identity import digest
 from dq.measure.warehouse import Question, Relation, Warehouse
+from dq.privacy import OWN_MARK
 from dq.profile.profiler import Profiler
 from dq.profile.records import TableProfile
 from dq.records import Asset, Outcome
@@ -134,9 +135,16 @@ class Suggester:
                     "profile",
                     f"{self._runs:,} runs are recorded",
                 )
-            if table.rows and table.asset not in timed and (table.asset, "timeliness") not in self._covered:
+            is_loaded = self._workspace.run.assets[table.asset].kind in ("model", "source")
+            if (
+                table.rows
+                and is_loaded
+                and table.asset not in timed
+                and (table.asset, "timeliness") not in self._covered
+            ):
                 filled = {
-                    each.name: 0 if each.withheld else 1 - each.nulls / table.rows for each in table.columns
+                    each.name: 0 if each.withheld == OWN_MARK else 1 - each.nulls / table.rows
+                    for each in table.columns
                 }
                 if clock := clock_of(relation, filled, document.loaded_at):
                     clocks.append((table.asset, relation, clock))

@@ -1,5 +1,6 @@
 """Edits to one YAML text. They are collected against its tree, and made all at once."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from dq.yaml_tree import Node, parse_tree
 
 # A new key goes before those that follow it here.
 _ORDER = ("name", "description", "meta", "config", "data_tests", "tests", "columns", "versions", "tables")
+_COMMA = re.compile(r"(?:\s|#.*\n)*(,(?: (?!#))?)")
 
 
 class Entry(NamedTuple):
@@ -39,6 +41,7 @@ class Editor:
         self._layout = Layout(indents.get("map") or 2, indents.get("list", 2))
         self.keys = {key for each in self.root.walk() for key in each.pairs}
         self._added: dict[Node, Any] = {}
+        self._new_entries: dict[tuple[int, Entry], dict[str, Any]] = {}
         self._removed: set[Node] = set()
         self._replaced: dict[Node, Any] = {}
         self._entries: dict[tuple[Node, str], dict[str, Node]] = {}
@@ -88,10 +91,10 @@ class Editor:
             if isinstance(step, str):
                 found = found.setdefault(step, new(rest[index:]))
                 continue
-            name = literal(step.value)
-            if not any(each.get(step.key) == name for each in reversed(found)):
-                found.append({step.key: name})
-            found = next(each for each in reversed(found) if each.get(step.key) == name)
+            if (id(found), step) not in self._new_entries:
+                found.append({step.key: literal(step.value)})
+                self._new_entries[id(found), step] = found[-1]
+            found = self._new_entries[id(found), step]
         return found
 
     def append(self, path: Path, item: Any) -> None:
@@ -156,25 +159,30 @@ class Editor:
             yield node.start, node.end, text if node.end > node.start else " " + text
         elif node.kind == "scalar" and added:
             yield from self._fill(node, key, added)
-        elif node.is_flow and not self._removed.isdisjoint(node.items):
-            kept = [each for each in node.items if each not in self._removed]
-            texts = [
-                flow(self._replaced[each]) if each in self._replaced else self.original[each.start : each.end]
-                for each in kept
-            ]
-            yield node.start, node.end, f"[{', '.join([*texts, *map(flow, added or ())])}]"
         elif node.kind in ("map", "list"):
             for place, child in enumerate(node.children):
                 if child in self._removed:
-                    yield self._lines_of(self.original.rfind("-", 0, child.start), child.end)
+                    yield from self._cut(node, place)
                 else:
                     yield from self._edits(child, node.children[place - 1] if node.kind == "map" else None)
             if added:
                 yield from self._extend(node, added)
             elif key and node.items and not node.is_flow and self._removed.issuperset(node.items):
-                starts_line = self.original[key.start - key.column : key.start].isspace()
-                colon = self.original.index(":", key.end) + 1
-                yield self._lines_of(key.start, key.end) if starts_line else (colon, colon, " []")
+                line = self.original[key.start - key.column : self._line_end(key.end)]
+                at = key.start - key.column + len(line.partition("#")[0].rstrip())
+                yield (
+                    self._lines_of(key.start, key.end) if line.strip() == f"{key.text}:" else (at, at, " []")
+                )
+
+    def _cut(self, items: Node, place: int) -> Iterator[_Edit]:
+        item = items.children[place]
+        if not items.is_flow:
+            yield self._lines_of(self.original.rfind("-", 0, item.start), item.end)
+            return
+        yield item.start, item.end, ""
+        is_first = self._removed.issuperset(items.children[:place])
+        if comma := _COMMA.match(self.original, items.children[place - (not is_first)].end):
+            yield *comma.span(1), ""
 
     def _fill(self, null: Node, key: Node | None, added: Any) -> Iterator[_Edit]:
         if null.end > null.start:
@@ -190,7 +198,7 @@ class Editor:
     def _extend(self, node: Node, added: Any) -> Iterator[_Edit]:
         if node.is_flow:
             at = node.children[-1].end if node.children else node.end - 1
-            yield at, at, (", " if node.children else "") + flow(added)[1:-1]
+            yield at, at, ("" if self._removed.issuperset(node.children) else ", ") + flow(added)[1:-1]
         elif node.kind == "list":
             yield self._below(node.end, added, node.column)
         else:

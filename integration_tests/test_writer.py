@@ -1,0 +1,234 @@
+"""Writing into YAML as teams keep it, with dbt as the judge."""
+
+import pytest
+
+from harness.projects import Project
+from harness.warehouses import DuckDB
+
+ROWS = "select n as id, ['a{{ '{{' }}', 'b'][1 + n % 2] as kind, 1 + n % 5 as team from range(1, 61) rows(n)"
+MODELS = """\
+version: 2
+models:
+- name: one
+  columns: &shared
+  - name: id
+    tests:
+    - unique
+- name: two
+  columns: *shared
+- name: locked
+  columns: *shared
+  tests: &locked
+  - dq.row_count: {arguments: {min: 1}}
+- name: locked_too
+  columns: *shared
+  tests: *locked
+- name: versioned
+  latest_version: 2
+  columns:
+  - name: id
+  versions:
+  - v: 1
+  - v: 2
+- name: teams
+  config: {materialized: table}
+  description: |
+    The last line has no break.""".replace("\n", "\r\n")
+CONTRACT = """\
+models:
+    -   name: members
+        config: {materialized: view, contract: {enforced: true}}
+        constraints:
+            - {type: primary_key, columns: [id, kind], warn_unsupported: false}
+        columns:
+            - {name: id, data_type: bigint}
+            - {name: kind, data_type: varchar}
+            -   name: team
+                data_type: bigint
+                constraints: [{type: foreign_key, to: ref('teams'), to_columns: [id]}]
+"""
+RULESET = """\
+entity_alias: one
+rules:
+  - {alias: a, check: {type: missing_percent, column: kind}, thresholds: {failure: 1}}
+  - {alias: b, template: minimum_rows, binding: {min: 10}}
+"""
+
+
+@pytest.fixture(scope="module")
+def started(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("writer")
+    project = Project(folder).create("writer")
+    project.connect(DuckDB(folder).profile("main"))
+    for name in (
+        "one",
+        "two",
+        "locked",
+        "locked_too",
+        "versioned_v1",
+        "versioned_v2",
+        "teams",
+        "members",
+        "bare",
+    ):
+        project.write(f"models/{name}.sql", ROWS)
+    project.write("seeds/sizes.csv", "size\n1\n2\n")
+    project.write("models/models.yml", MODELS)
+    project.write("models/members.yml", CONTRACT)
+    with project.one_process():
+        project.install_package()
+        project.dbt("build", "--exclude", "package:dq")
+        yield project
+
+
+@pytest.fixture
+def project(started):
+    before = started.files()
+    yield started
+    for name in (*started.files(), "rulesets/one.yml", ".dbtignore"):
+        (started.folder / name).unlink(missing_ok=True)
+    for name, content in before.items():
+        (started.folder / name).write_bytes(content)
+
+
+def test_each_test_lands_on_its_own_asset_and_a_second_apply_changes_nothing(project):
+    before = project.files()
+    done = project.dq("suggest")
+    assert "Nothing was written" in done.stderr and project.files() == before
+
+    suggestions = project.json("suggest", "--apply")["suggestions"]
+    after = project.files()
+    lines = iter(after["models/models.yml"].decode().split("\r\n"))
+    assert all(line in lines for line in MODELS.split("\r\n")) and b"\n" not in after[
+        "models/models.yml"
+    ].replace(b"\r\n", b"")
+    assert after.keys() - before.keys() == {"models/bare.yml", "seeds/sizes.yml"}
+    assert {each["id"].partition(".")[0] for each in suggestions if not each["applied"]} == {
+        "locked",
+        "locked_too",
+    }
+    declared = {each["id"] for each in suggestions if each["origin"] == "relationship"}
+    assert declared == {
+        *("members.id,kind:uniqueness", "members.id:completeness", "members.kind:completeness"),
+        *("members.team:referential_integrity", "teams.id:uniqueness", "teams.id:completeness"),
+    }
+
+    project.dbt("build", "--exclude", "package:dq")
+    checks = {
+        each["name"]: (each["asset"], each["result"]) for each in project.score("--no-history")["checks"]
+    }
+    assert all(checks[each["name"]] == (each["asset"], "passed") for each in suggestions if each["applied"])
+    assert "versioned_v1_kind_possible_values" in checks
+    assert not any(each["applied"] for each in project.json("suggest", "--apply")["suggestions"])
+    assert project.files() == after
+
+
+def test_if_dbt_does_not_see_a_test_every_file_is_put_back(project):
+    project.write(".dbtignore", "bare.yml\n")
+    before = project.files()
+    done = project.dq("suggest", "--apply", "-s", "one", "bare", "members")
+    assert done.returncode == 2 and "Nothing was written" in done.stderr and project.files() == before
+
+
+def test_if_dbt_cannot_parse_the_result_every_file_is_put_back(project):
+    project.write(
+        "models/private.yml",
+        {
+            "groups": [{"name": "own", "owner": {"name": "team"}}],
+            "models": [{"name": "bare", "config": {"access": "private", "group": "own"}}],
+        },
+    )
+    check = {"type": "referential_integrity", "column": "id", "to": "ref('bare')", "field": "id"}
+    project.write("rulesets/one.yml", {"entity_alias": "one", "rules": [{"alias": "a", "check": check}]})
+    before = project.files()
+    done = project.dq("rules", "apply")
+    assert done.returncode == 2 and "Nothing was written" in done.stderr and "private" in done.stderr
+    assert project.files() == before
+
+
+def test_dq_yml_restricts_and_a_rejection_lasts(project):
+    project.write("dq.yml", "# Ours.\nsuggest:\n  origins: [profile]\n  types: [Completeness, dq.range]\n")
+    assert (
+        project.dq("suggest", "--reject", "members.kind:completeness", "--reject", "*.team").returncode == 0
+    )
+    found = project.json("suggest", "-s", "members")
+    assert [(each["id"], each["origin"]) for each in found["suggestions"]] == [
+        ("members.id:completeness", "profile")
+    ]
+    assert found["rejected"] == 3 and project.files()["dq.yml"].startswith(b"# Ours.\n")
+    assert "names no check" in project.dq("suggest", "--reject", "members.kind:formt").stderr
+
+
+def test_stability_comes_with_the_tenth_run(project):
+    for runs in range(1, 11):
+        project.dbt("test", "-s", "one", "--quiet")
+        project.score("--history-path", "ten")
+        if runs >= 9:
+            found = project.json("suggest", "--only", "one:historical_stability", "--history-path", "ten")
+            assert [each["holds"] for each in found["suggestions"]] == [None] * (runs == 10)
+
+
+def test_rules_are_created_updated_and_removed(project):
+    def changes(command):
+        return [
+            (each["action"], each["rule"], each["fields"])
+            for each in project.json("rules", command)["changes"]
+        ]
+
+    before = project.files()
+    project.write("rulesets/one.yml", RULESET)
+    assert [each[:2] for each in changes("preview")] == [
+        ("create", "a"),
+        ("create", "b"),
+    ] and project.files() == before
+    assert len(changes("apply")) == 2 and changes("apply") == []
+
+    project.write(
+        "rulesets/one.yml",
+        "status: paused\n" + RULESET.replace("failure: 1", "failure: 2.5").rpartition("  - ")[0],
+    )
+    fields = {"failure": {"before": "1%", "after": "2.5%"}, "enabled": {"before": None, "after": False}}
+    assert changes("apply") == [("update", "a", fields), ("remove", "b", {})]
+    project.dbt("test", "-s", "one")
+    assert list(project.results()) == ["unique_one_id"]
+
+    (project.folder / "rulesets/one.yml").unlink()
+    assert changes("apply") == [("remove", "a", {})] and project.files() == before
+
+
+def test_every_problem_has_its_file_line_and_field(project):
+    project.write(
+        "rulesets/one.yml",
+        RULESET
+        + "  - {alias: c, check: {type: regex, column: knd, pattern: a}}\n"
+        + "  - {alias: d, check: {type: regex, column: kind, pattern: '(a'}}\n"
+        + "  - {alias: e, template: email, binding: {column: id}}\n"
+        + "  - alias: f\n    check: {type: range, column: id, min: low}\n    severity: grave\n"
+        + "  - {alias: g, check: {type: custom_query, sql: select nothing from dq_model}}\n",
+    )
+    before = project.files()
+    problems = project.json("rules", "apply", exits=[2])["problems"]
+    assert [(each["line"], each["field"]) for each in problems] == [
+        (5, "rules[2].check.column"),
+        (6, "rules[3].check.pattern"),
+        (7, "rules[4].binding.column"),
+        (9, "rules[5].check.min"),
+        (10, "rules[5].severity"),
+        (11, "rules[6].check.sql"),
+    ]
+    assert {each["file"] for each in problems} == {"rulesets/one.yml"} and project.files() == before
+
+
+def test_a_table_of_500_columns(warehouse, tmp_path):
+    columns = ", ".join(f"'v' || n % {2 + place} as c{place}" for place in range(500))
+    warehouse.run(
+        "create schema broad", f"create table broad.t as select {columns} from generate_series(1, 50) rows(n)"
+    )
+    project = Project(tmp_path).create("broad")
+    project.connect(warehouse.profile("broad"))
+    project.write("models/sources.yml", {"sources": [{"name": "broad", "tables": [{"name": "t"}]}]})
+    with project.one_process():
+        assert "dq init" in project.dq("profile").stderr
+        project.install_package()
+        (table,) = project.json("profile")["tables"]
+    assert [each["distinct"] for each in table["columns"]] == [min(50, 2 + place) for place in range(500)]

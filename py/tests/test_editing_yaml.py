@@ -1,0 +1,144 @@
+import jinja2
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dq.writer.editor import Editor, Entry
+from dq.writer.spelling import Inline, flow, literal
+
+TEST = {"dq.range": {"name": "new", "arguments": Inline(min=0)}}
+PATH = ["models", Entry("a"), "columns", Entry("x"), "data_tests"]
+
+names = st.sampled_from(["a", "b", "x", "y"])
+texts = st.text("ab \n#:-'", max_size=8)
+columns = st.fixed_dictionaries(
+    {"name": names}, optional={"description": texts, "data_tests": st.just(["unique"])}
+)
+models = st.fixed_dictionaries(
+    {"name": names},
+    optional={
+        "columns": st.lists(columns, min_size=1, max_size=3, unique_by=lambda each: each["name"]),
+        "description": texts,
+    },
+)
+files = st.fixed_dictionaries(
+    {"models": st.lists(models, min_size=1, max_size=3, unique_by=lambda each: each["name"])}
+)
+
+
+def dumped(data, indent, is_flow, is_indented, has_blocks):
+    class Dumper(yaml.SafeDumper):
+        def ignore_aliases(self, data):
+            return True
+
+        def increase_indent(self, flow=False, indentless=False):
+            return super().increase_indent(flow, indentless and not is_indented)
+
+    Dumper.add_representer(
+        str,
+        lambda self, text: self.represent_scalar(
+            "tag:yaml.org,2002:str", text, "|" if has_blocks and "\n" in text else None
+        ),
+    )
+    return yaml.dump(data, Dumper=Dumper, indent=indent, default_flow_style=is_flow, sort_keys=False)
+
+
+def entry(holder, key, name):
+    items = holder.setdefault(key, [])
+    if all(each["name"] != name for each in items):
+        items.append({"name": name})
+    return next(each for each in items if each["name"] == name)
+
+
+@given(
+    files,
+    st.lists(st.tuples(names, names), min_size=1, max_size=4),
+    st.tuples(st.sampled_from([2, 4]), st.sampled_from([False, None, True]), st.booleans(), st.booleans()),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_additions_change_nothing_else(data, places, style, newline):
+    text = ("# kept\n" + dumped(data, *style)).replace("\n", newline)
+    editor, expected, costs = Editor(text), yaml.safe_load(text), []
+    for model, column in places:
+        path = ["models", Entry(model), "columns", Entry(column), "data_tests"]
+        costs.append(editor.cost(path))
+        editor.append(path, TEST)
+        entry(entry(expected, "models", model), "columns", column).setdefault("data_tests", []).append(TEST)
+    edited = editor.text()
+    assert yaml.safe_load(edited) == expected
+    lines = iter(edited.split(newline))
+    assert all(line in lines for line in text.split(newline)) == (not any(costs))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "# only a comment",
+        "\ufeffversion: 2",
+        "---\nmodels:\n",
+        "models: []\n",
+        "models: ~\n",
+        "models:\n  - name: a\n    columns:  # none\n",
+    ],
+)
+def test_empty_places_are_filled(text):
+    editor = Editor(text)
+    editor.append(PATH, TEST)
+    assert yaml.safe_load(editor.text())["models"] == [
+        {"name": "a", "columns": [{"name": "x", "data_tests": [TEST]}]}
+    ]
+
+
+@pytest.mark.parametrize(
+    ("body", "cost"),
+    [
+        ("columns: &c\n    - name: x", 0),
+        ("columns: &c\n    - name: x\n  - {name: b, columns: *c}", None),
+        ("columns:\n    - *x", None),
+        ("columns:\n    - <<: *x", None),
+        ("columns:\n    - <<: *x\n      data_tests:\n      - unique", 0),
+        ("columns:\n    - {name: x}", 1),
+    ],
+)
+def test_what_an_alias_shares_is_never_changed(body, cost):
+    text = f"x: &x {{name: x, data_tests: [unique]}}\nmodels:\n  - name: a\n    {body}\n"
+    assert Editor(text).cost(PATH) == cost
+
+
+@pytest.mark.parametrize(
+    "tests", ["", "        data_tests:\n          - unique  # mine\n", "        data_tests: [unique]\n"]
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_removing_undoes_adding(tests, newline):
+    text = f"models:\n  - name: a\n    columns:\n      - name: x\n{tests}\n      - name: y".replace(
+        "\n", newline
+    )
+    editor = Editor(text)
+    editor.append(PATH, TEST)
+    editor = Editor(editor.text())
+    editor.remove(editor.find(PATH).items[-1])
+    assert editor.text() == text
+
+
+@given(
+    st.lists(st.sampled_from([*"{}%#'\"\\\n\r é:,[", "{{", "ref(", "no", "\x85", "\u2028"]), max_size=8).map(
+        "".join
+    )
+)
+def test_text_survives_yaml_and_jinja(text):
+    assert jinja2.Template(yaml.safe_load(flow([literal(text)]))[0]).render() == text
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("tests: [\n  a, # mine, too\n  {b: 1}]\n", "tests: [\n  a # mine, too\n  ]\n"),
+        ("tests: &own  # mine\n  - b\n", "tests: &own []  # mine\n"),
+    ],
+)
+def test_removing_keeps_comments(text, left):
+    editor = Editor(text)
+    editor.remove(editor.find(["tests"]).items[-1])
+    assert editor.text() == left

@@ -1,0 +1,222 @@
+import json
+
+import jsonschema
+import pytest
+import yaml
+
+from builders import dq
+from dq.errors import DqError
+from dq.glossary import load_glossary
+from dq.rules.library import Library
+from dq.rules.ruleset import KEYS, RULE_KEYS, read_ruleset
+from dq.rules.schema import json_schema
+from dq.rules.source import Source
+
+SCHEMA = json.loads(json_schema())
+
+
+@pytest.fixture
+def read(tmp_path):
+    def reader(*rules, head=""):
+        text = f"entity_alias: orders\n{head}rules:\n" + "".join(
+            f"  - {each}\n" for each in rules or ["{alias: a, template: email}"]
+        )
+        (tmp_path / "orders.yml").write_text(text)
+        return read_ruleset(Source(tmp_path / "orders.yml", tmp_path), Library(tmp_path))
+
+    return reader
+
+
+@pytest.mark.parametrize(
+    ("rule", "check", "arguments"),
+    [
+        (
+            "check: {type: missing_percent}, thresholds: {failure: 0.5}",
+            "completeness",
+            {"empty_is_missing": False, "failure": "0.5%"},
+        ),
+        (
+            "check: {type: missing_value}, thresholds: {warning: 10}",
+            "completeness",
+            {"empty_is_missing": False, "warning": 10},
+        ),
+        (
+            "check: {type: duplicate_count}, thresholds: {failure: 0, unit: count}",
+            "uniqueness",
+            {"failure": 0},
+        ),
+        ("check: {type: duplicate_value}", "uniqueness", {"evaluate": False}),
+        (
+            "check: {type: format_regex, pattern: a}, thresholds: {warning: 0, failure: 10%}",
+            "regex",
+            {"pattern": "a", "warning": "0%", "failure": "10%"},
+        ),
+        (
+            "check: {type: range_check, comparator: between, value: 0, secondary_value: 5}, "
+            "thresholds: {failure: 0}",
+            "range",
+            {"min": 0, "max": 5, "failure": 0},
+        ),
+        ("check: {type: freshness}, thresholds: {failure: 24, unit: hours}", "freshness", {"failure": 24}),
+        (
+            "check: {type: row_count_minimum}, thresholds: {warning: 100, failure: 10}",
+            "row_count",
+            {"warn_min": 100, "min": 10},
+        ),
+        ("check: {type: row_count, min: 99}, thresholds: {failure: 0}", "row_count", {"min": 99}),
+        ("template: minimum_rows, binding: {min: 99}", "row_count", {"min": 99}),
+        ("template: minimum_rows, thresholds: {failure: 5}", "row_count", {"min": 5}),
+        (
+            "check: {type: possible_values, values: [010, 1:30]}",
+            "possible_values",
+            {"values": ["010", "1:30"], "evaluate": False},
+        ),
+        ("check: {type: row_count, max: 9}", "row_count", {"max": 9}),
+        ("check: {type: schema_compliance}", "schema_compliance", {"evaluate": False}),
+        ("check: {type: schema_compliance}, thresholds: {failure: 0}", "schema_compliance", {}),
+        ("template: value_range@1, binding: {min: 1}", "range", {"min": 1, "failure": 0}),
+        (
+            "template: {name: daily_freshness, version: 1}, thresholds: {failure: 6}",
+            "freshness",
+            {"failure": 6},
+        ),
+    ],
+)
+def test_a_rule_becomes_a_check(read, tmp_path, rule, check, arguments):
+    ruleset = read(f"{{alias: a, {rule}}}")
+    (found,) = ruleset.rules[0].checks
+    assert (ruleset.source.problems, found.check, found.arguments) == ([], check, arguments)
+    jsonschema.validate(ruleset.source.data, SCHEMA)
+
+
+@pytest.mark.parametrize(
+    ("rule", "field", "schema_sees_it"),
+    [
+        ("{alias: a b, template: email}", "alias", True),
+        ("{template: email}", "alias", True),
+        ("{alias: a, template: email, check: {type: regex}}", "template", True),
+        ("{alias: a, template: email, severity: error}", "severity", True),
+        ("{alias: a, template: email, dimension: quality}", "dimension", True),
+        ("{alias: a, template: email, threshold: 1}", "threshold", True),
+        ("{alias: a, template: email, thresholds: {failure: many}}", "thresholds.failure", True),
+        (
+            "{alias: a, check: {type: range_check, comparator: between, value: 1}}",
+            "check.secondary_value",
+            True,
+        ),
+        ("{alias: a, check: {type: nulls}}", "check.type", True),
+        (
+            "{alias: a, check: {type: row_count_minimum, value: 9}, thresholds: {failure: 1}}",
+            "thresholds.failure",
+            False,
+        ),
+        ("{alias: a, template: email@2}", "template", False),
+        ("{alias: a, template: email, binding: {min: 1}}", "binding.min", False),
+        ("{alias: a, template: email, thresholds: {failure: 1, unit: hours}}", "thresholds.unit", False),
+    ],
+)
+def test_a_problem_names_its_field(read, rule, field, schema_sees_it):
+    source = read(rule).source
+    assert [each[:3] for each in source.problems] == [("orders.yml", 3, f"rules[0].{field}")]
+    assert jsonschema.Draft7Validator(SCHEMA).is_valid(source.data) is not schema_sees_it
+
+
+def test_an_alias_is_kept_as_typed_and_must_be_unique(read):
+    ruleset = read(*(f"{{alias: {each}, template: email}}" for each in ("no", "010", "no")))
+    assert [each.alias for each in ruleset.rules] == ["no", "010", "no"]
+    assert [each.field for each in ruleset.source.problems] == ["rules[2].alias"]
+
+
+@pytest.mark.parametrize(
+    ("trigger", "tags"),
+    [
+        ("Manual only", ["dq_manual_only"]),
+        (
+            "{type: on_schedule, expression: '*/15 6,18 * * MON-FRI'}",
+            ["dq_on_schedule", "dq_cron_xby15_6and18_x_x_mon-fri"],
+        ),
+        ("on_schedule", None),
+        ("{type: on_schedule, expression: '0 25 * * *'}", None),
+    ],
+)
+def test_triggers(read, trigger, tags):
+    ruleset = read(head=f"trigger: {trigger}\n")
+    assert (None if ruleset.source.problems else ruleset.tags) == tags
+
+
+def test_the_schema_has_every_key():
+    assert set(SCHEMA["properties"]) == set(KEYS)
+    assert set(SCHEMA["properties"]["rules"]["items"]["properties"]) == set(RULE_KEYS)
+
+
+def test_packages_and_the_project_add_templates(read, tmp_path):
+    sql = (
+        "select count(*) as rows_scanned, 0 as failed_rows, max($column) - $top as metric_value from dq_model"
+    )
+    ceiling = {"name": "ceiling", "dimension": "accuracy", "column_types": "number", "parameters": ["top"]}
+    for folder, template in (
+        ("dbt_packages/shared", ceiling | {"checks": [{"type": "custom_query", "sql": sql}]}),
+        (
+            ".",
+            {
+                "name": "email",
+                "version": 2,
+                "column_types": ["text"],
+                "checks": [{"type": "regex", "pattern": "@"}],
+            },
+        ),
+    ):
+        (tmp_path / folder / "rule_templates").mkdir(parents=True)
+        (tmp_path / folder / "rule_templates/own.yml").write_text(yaml.safe_dump({"templates": [template]}))
+
+    def search(*options):
+        found = json.loads(
+            dq("rules", "library", "--project-dir", tmp_path, "--format=json", *options).stdout
+        )
+        return [f"{each['name']}@{each['version']}" for each in found["templates"]]
+
+    assert search("--dimension", "validity", "--column-type", "varchar") == [
+        "email@1",
+        "email@2",
+        "uk_postcode@1",
+    ]
+    assert search("--column-type", "number") == ["ceiling@1", "not_null@1", "primary_key@1", "value_range@1"]
+    assert search("UK", "postcode") == ["uk_postcode@1"]
+    newest, pinned, own = read(
+        "{alias: a, template: email}",
+        "{alias: b, template: email@1}",
+        "{alias: c, template: ceiling, binding: {column: x, top: 5}}",
+    ).rules
+    assert (newest.checks[0].check, pinned.checks[0].check, own.meta["dimension"]) == (
+        "regex",
+        "data_class",
+        "accuracy",
+    )
+    assert "max(x) - 5 as" in own.checks[0].arguments["sql"] and "top" not in own.checks[0].arguments
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        "[{name: Age, constraints: {range: {min: 0}, completeness: }}]",
+        "{Age: {constraints: [{dq.range: {arguments: {min: 0}}}, Completeness]}}",
+        "[{name: Age, constraints: [{check: range, min: 0}, {check: completeness}]}]",
+    ],
+)
+def test_a_glossary_in_each_spelling(tmp_path, terms):
+    (tmp_path / "glossary.yml").write_text(f"terms: {terms}")
+    assert load_glossary(tmp_path, None)["age"].constraints == {"range": {"min": 0}, "completeness": {}}
+
+
+@pytest.mark.parametrize(
+    ("terms", "words"),
+    [
+        ("[{name: a}, {name: A}]", "twice"),
+        ("{a: {constraints: [rang]}}", "mean 'range'"),
+        ("{a: {checks: []}}", "unknown key"),
+    ],
+)
+def test_a_bad_glossary(tmp_path, terms, words):
+    (tmp_path / "glossary.yml").write_text(f"terms: {terms}")
+    with pytest.raises(DqError, match=words):
+        load_glossary(tmp_path, None)
