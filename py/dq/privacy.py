@@ -39,7 +39,7 @@ _FLAGS = "^(is|has|n|num) (opt_?(in|out)|verified|consent|count|type|status|kind
 # Inside a longer value too: an email or IP address, or a number as long as a card's or a telephone's.
 # A JSON document may hold anything.
 _INSIDE = re.compile(
-    r'^\s*[{\[]\s*[{"]|(?i:([0-9a-f]{0,4}:){3})|' r"\w@\w|\b\d{1,3}(\.\d{1,3}){3}\b|\d([ ()./-]{0,2}\d){8}"
+    r'^[\s\[]*[{\[]\s*"|(?i:([0-9a-f]{0,4}:){3})|' r"\w@\w|\b\d{1,3}(\.\d{1,3}){3}\b|\d([ ()./-]{0,2}\d){8}"
 )
 _MOMENT_OR_DECIMAL = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.+-]+)?|(?<![\d.])\d{1,8}\.\d+(?![\d.])")
 
@@ -103,7 +103,7 @@ class Privacy:
         return _marked(self._workspace.documents.assets[asset].meta, found.tags if found else ())
 
     def _inherited(self, asset: str) -> tuple[frozenset[str], frozenset[str], bool]:
-        """With what is upstream: the names that are personal, those that are not, and whether the rest are."""
+        """With those upstream: the personal names, the cleared ones, and whether the rest are personal."""
         if asset not in self._known:
             documents = self._workspace.documents.assets
             parents = [

@@ -113,9 +113,7 @@ def test_every_equivalent_is_a_known_test():
         (
             "new",
             {},
-            {
-                "raw_code": "with a as (select id, trim(t.inherited, 'x') as old from t) select old as New from a"
-            },
+            {"raw_code": "with a as (select trim(t.inherited, 'x') as old) select old as New from a"},
             True,
         ),
         ("n", {}, {"raw_code": "select inherited, count(inherited) as n from t"}, False),
