@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import checks, history, profile, report, score, stability, suggestions, suspects
+from benchmarks import checks, dictionaries, history, profile, report, score, stability, suggestions, suspects
 
 BENCHMARKS = {
     "score": score.run,
@@ -15,6 +15,7 @@ BENCHMARKS = {
     "checks": checks.against_built_in,
     "all-checks": checks.against_plain,
     "suspects": suspects.run,
+    "dictionaries": dictionaries.run,
     "profile": profile.run,
     "suggestions": suggestions.run,
 }

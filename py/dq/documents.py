@@ -73,3 +73,12 @@ class Documents(Struct, frozen=True):
     assets: dict[str, Document]
     # Those on no enabled asset too.
     tests: list[DeclaredTest]
+
+
+class Metric(Struct, frozen=True):
+    name: str
+    label: str
+    file: str
+    formula: str
+    # By asset and column in lower case: whether it takes the column as it is, neither scaled nor filtered.
+    columns: dict[tuple[str, str], bool]

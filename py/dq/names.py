@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
+_LAYERS = ("stg", "dim", "fct", "fact", "int", "raw", "src", "base", "bronze", "silver", "gold")
 
 
 @cache
@@ -26,3 +27,11 @@ def is_identifier(name: str) -> bool:
 
 def singular(word: str) -> str:
     return re.sub(r"(?<=ss|ch|sh|us)es$|(?<=x)es$|(?<![su])s$", "", re.sub("ies$", "y", word))
+
+
+def subject(name: str) -> tuple[str, ...]:
+    """stg_shop__order_items is about (order, item)."""
+    parts = words(name.rpartition("__")[2])
+    while len(parts) > 1 and parts[0] in _LAYERS:
+        parts = parts[1:]
+    return (*parts[:-1], *map(singular, parts[-1:]))

@@ -61,7 +61,7 @@ def _is_mark(text: object, more: str = "") -> bool:
     return names.says(str(text), f"{_MARKS} {more}") and not names.says(str(text), "^(no|non|not)")
 
 
-def _marked(meta: Mapping[str, Any], tags: Sequence[str]) -> bool | None:
+def is_marked(meta: Mapping[str, Any], tags: Sequence[str] = ()) -> bool | None:
     """None if it says nothing either way."""
     said = [True for tag in tags if _is_mark(tag)]
     for key, value in meta.items():
@@ -80,7 +80,7 @@ class Privacy:
         self._workspace = workspace
         self._known: dict[str, tuple[frozenset[str], frozenset[str], bool]] = {}
         self.classes = PERSONAL_CLASSES | {
-            name for name, body in own_classes.items() if isinstance(body, dict) and _marked(body, ())
+            name for name, body in own_classes.items() if isinstance(body, dict) and is_marked(body)
         }
 
     def _own_mark(self, asset: str, name: str) -> bool | None:
@@ -96,11 +96,11 @@ class Privacy:
             return True
         if any(str(each).strip().lower() in self.classes for each in classes):
             return True
-        return _marked(column.meta, column.tags)
+        return is_marked(column.meta, column.tags)
 
     def _table_mark(self, asset: str) -> bool | None:
         found = self._workspace.run.assets.get(asset)
-        return _marked(self._workspace.documents.assets[asset].meta, found.tags if found else ())
+        return is_marked(self._workspace.documents.assets[asset].meta, found.tags if found else ())
 
     def _inherited(self, asset: str) -> tuple[frozenset[str], frozenset[str], bool]:
         """With those upstream: the personal names, the cleared ones, and whether the rest are personal."""

@@ -1,6 +1,8 @@
 """What the commands that read tables know of the project."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -15,7 +17,7 @@ from dq.score.selection import select
 from dq.settings import Settings, load_settings
 
 
-class Workspace(Struct, frozen=True):
+class Workspace(Struct, frozen=True, dict=True):
     folder: Path
     settings: Settings
     run: Run
@@ -47,31 +49,38 @@ class Workspace(Struct, frozen=True):
         """Another package's YAML is not the user's to change."""
         return self.documents.assets[asset].package == self.run.project
 
-    def asset_named(self, name: str, among: Sequence[Asset] | None = None) -> Asset:
-        """By id or label; else by the name of a model, or that of a table, with or without its schema."""
-        assets = list(self.run.assets.values()) if among is None else among
-        wanted = name.strip().lower().replace('"', "").replace("`", "")
-
-        def spellings(asset: Asset) -> list[tuple[str, ...]]:
+    @cached_property
+    def _by_name(self) -> dict[tuple[int, str], list[Asset]]:
+        found = defaultdict(list)
+        for asset in self.run.assets.values():
             document = self.documents.assets[asset.id]
             table = f"{asset.location}.{document.identifier}"
-            return [
-                (asset.id, asset.label),
-                (asset.name,) if document.is_latest else (),
-                (table, table.partition(".")[2], document.identifier),
+            spellings = [
+                {asset.id, asset.label},
+                {asset.name} if document.is_latest else set(),
+                {table, table.partition(".")[2], document.identifier},
             ]
+            for rank, names in enumerate(spellings):
+                for name in names:
+                    found[rank, name.lower()].append(asset)
+        return found
 
-        ranked = [(asset, spellings(asset)) for asset in assets]
-        for rank in range(3):
-            found = [asset for asset, names in ranked if wanted in map(str.lower, names[rank])]
-            if len(found) > 1:
-                choices = ", ".join(each.id if rank == 0 else each.label for each in found[:5])
-                raise DqError(f"'{name}' could be any of {choices}. Give one of these.")
-            if found:
-                return found[0]
-        guess = nearest(wanted, (asset.label for asset in assets), cutoff=0.6)
-        hint = f" Did you mean '{guess}'?" if guess else ""
-        raise DqError(f"no model, seed, snapshot or source is called '{name}'.{hint}")
+    def assets_named(self, name: str) -> list[Asset]:
+        """By id or label; else by name; else by the name of the table, with or without its schema."""
+        wanted = name.strip().lower().replace('"', "").replace("`", "")
+        return next(filter(None, (self._by_name.get((rank, wanted)) for rank in range(3))), [])
+
+    def asset_named(self, name: str) -> Asset:
+        found = self.assets_named(name)
+        if len(found) > 1:
+            raise DqError(
+                f"'{name}' could be any of {', '.join(each.id for each in found[:5])}. Give one of these."
+            )
+        if not found:
+            guess = nearest(name.lower(), (asset.label for asset in self.run.assets.values()), cutoff=0.6)
+            hint = f" Did you mean '{guess}'?" if guess else ""
+            raise DqError(f"no model, seed, snapshot or source is called '{name}'.{hint}")
+        return found[0]
 
 
 def read_workspace(folder: Path, artifacts: Path) -> Workspace:

@@ -48,12 +48,7 @@ class LineFinder:
         """That of its asset if the check cannot be found, and None if that cannot."""
         if check.test is None or asset is None:
             return 1
-        root = self._root(check.file)
-        if asset.kind == "source":
-            sources = _named(root, "sources", asset.label.removesuffix("." + asset.name))
-            entries = [table for source in sources for table in _named(source, "tables", asset.name)]
-        else:
-            entries = _named(root, asset.kind + "s", asset.name)
+        entries = self._entries(check.file, asset)
         if not entries:
             return None
         entry = entries[0]
@@ -70,6 +65,18 @@ class LineFinder:
         ]
         found = [each for holder in (*versions, entry) for each in _candidates(holder, check)]
         return int(max(found, key=lambda each: each[0], default=(0, entry))[1].start_mark.line) + 1
+
+    def line_of_entry(self, asset: Asset, column: str | None) -> int | None:
+        """That of the asset if its column cannot be found."""
+        entries = self._entries(asset.yaml_file, asset) if asset.yaml_file else []
+        columns = [each for entry in entries for each in _named(entry, "columns", column or "")]
+        return next((int(each.start_mark.line) + 1 for each in (*columns, *entries)), None)
+
+    def _entries(self, file: str, asset: Asset) -> list[Node]:
+        if asset.kind != "source":
+            return _named(self._root(file), asset.kind + "s", asset.name)
+        sources = _named(self._root(file), "sources", asset.label.removesuffix("." + asset.name))
+        return [table for source in sources for table in _named(source, "tables", asset.name)]
 
     def _root(self, file: str) -> Node | None:
         if file not in self._files:

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from dq.artifacts.shapes import Artifact, Manifest, ManifestDetails, RunResults, Sources
+from dq.artifacts.shapes import Artifact, Manifest, ManifestDetails, RunResults, SemanticLayer, Sources
 from dq.errors import DqError
 
 MAX_BYTES = 1_000_000_000
@@ -24,7 +24,8 @@ class Kind(NamedTuple, Generic[A]):
 
 
 MANIFEST = Kind("manifest.json", Manifest, "manifest", 9, "`dbt test` or `dbt build`")
-DETAILS = Kind(MANIFEST.file, ManifestDetails, MANIFEST.schema, MANIFEST.oldest, MANIFEST.command)
+DETAILS = Kind(MANIFEST.file, ManifestDetails, *MANIFEST[2:])
+SEMANTICS = Kind(MANIFEST.file, SemanticLayer, *MANIFEST[2:])
 RUN_RESULTS = Kind("run_results.json", RunResults, "run-results", 4, "`dbt test` or `dbt build`")
 SOURCES = Kind("sources.json", Sources, "sources", 3, "`dbt source freshness`")
 

@@ -177,6 +177,11 @@ class ManifestDetails(Artifact):
     disabled: dict[str, list[Node]] | None = None
 
 
+class SemanticLayer(Artifact):
+    semantic_models: dict[str, dict[str, Any]] | None = None
+    metrics: dict[str, dict[str, Any]] | None = None
+
+
 class NodeResult(Struct, gc=False):
     unique_id: str = ""
     status: str | None = None

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from dq.cli.demo import demo
+from dq.cli.dictionary import dictionary
 from dq.cli.docs import docs
 from dq.cli.gate import gate
 from dq.cli.history import history
@@ -37,7 +38,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[score, report, gate, docs, history, rows, profile, suggest, rules, init, demo],
+    commands=[score, report, gate, docs, history, rows, profile, suggest, rules, dictionary, init, demo],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="dbt-dq", prog_name="dq")

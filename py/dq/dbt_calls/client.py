@@ -28,6 +28,7 @@ class Client:
 
     def __init__(self, adapter: Any) -> None:
         self._adapter = adapter
+        self.adapter: str = adapter.type()
         self.threads: int = adapter.config.threads
 
     def query(self, sql: str) -> Table:

@@ -8,11 +8,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from dq import words
+from dq.artifacts import read_run
+from dq.errors import DqError
 from dq.history import database
 from dq.history.recordings import recordings
 from dq.history.store import Store
 from dq.history.timeline import Lapse, Timeline
+from dq.messages import without_messages
 from dq.records import ISSUES, SIMULATED, SOURCE_FRESHNESS, Check, Environment, Outcome, Previous, Run
+from dq.settings import Settings
 
 
 def with_history(run: Run, path: Path, max_age: timedelta, *, alone: bool) -> Run:
@@ -51,6 +55,26 @@ def from_history(project: Run, target: str | None, path: Path, max_age: timedelt
                 run = replace(project, environment=environment, invocation_id=last.id, at=last.at)
                 return _complete(run, last.at, store, timeline, max_age)
     return None
+
+
+def latest_of_project(
+    project: Run, settings: Settings, artifacts: Path, path: Path, target: str | None
+) -> Run:
+    """A freshly parsed project with the results of its last run, or else those of the history."""
+    with suppress(DqError):
+        run = read_run(artifacts, settings)
+        if run.environment.location == project.environment.location and not run.unfit:
+            known = {each.id: each for each in with_history(run, path, settings.max_age, alone=False).checks}
+            checks = [
+                old if (old := known.get(each.id)) and old.version == each.version else each
+                for each in project.checks
+            ]
+            return without_messages(replace(project, checks=checks))
+    found = from_history(project, target, path, settings.max_age)
+    notices = (
+        () if found else ("No results were found for this target. Run `dbt test`, and build this again.",)
+    )
+    return without_messages(replace(found or project, notices=notices))
 
 
 def _without_foreign_freshness(run: Run, store: Store) -> Run:

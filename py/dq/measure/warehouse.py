@@ -66,6 +66,7 @@ class Question(NamedTuple):
 class Warehouse:
     def __init__(self, client: Client, macros: Macros) -> None:
         self.macros, self.executor = macros, Executor(client)
+        self.adapter, self.query = client.adapter, client.query
         self.dialect: dict[str, Any] = macros.call("load_dialect")
         self.scope = {"name": "profile", "dialect": self.dialect}
         self._relations: dict[str, Relation | str] = {}

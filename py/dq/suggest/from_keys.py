@@ -14,8 +14,6 @@ from dq.workspace import Workspace
 # With more orphans than this, a column only happens to have the name of another table's key.
 MOST_ORPHANS = 0.05
 
-_LAYERS = ("stg", "dim", "fct", "fact", "int", "raw", "src", "base", "d", "f")
-
 
 class Link(NamedTuple):
     child: str
@@ -83,27 +81,20 @@ def _key_checks(
         yield Candidate(asset, (column,), "completeness", {"failure": 0}, "relationship", evidence)
 
 
-def _subject(name: str) -> tuple[str, ...]:
-    """stg_shop__order_items is about (order, item)."""
-    parts = names.words(name.rpartition("__")[2])
-    parts = parts[1:] if len(parts) > 1 and parts[0] in _LAYERS else parts
-    return (*parts[:-1], *map(names.singular, parts[-1:]))
-
-
 def named_links(workspace: Workspace, warehouse: Warehouse, children: dict[str, Relation]) -> Iterator[Link]:
     """customer_id may point to the customer_id or the id of a table of customers."""
     assets, documents, parents = workspace.run.assets, workspace.documents.assets, workspace.run.graph.parents
     by_subject = defaultdict(list)
     for key, asset in assets.items():
         if documents[key].is_latest and not documents[key].is_private and not documents[key].is_ephemeral:
-            by_subject[_subject(asset.name)].append(key)
+            by_subject[names.subject(asset.name)].append(key)
 
     guesses = []
     for child, relation in children.items():
         upstream = walk({child}, parents, None)
         for column in relation.columns:
             subject = names.words(column.name)[:-1]
-            if not names.is_identifier(column.name) or subject == _subject(assets[child].name):
+            if not names.is_identifier(column.name) or subject == names.subject(assets[child].name):
                 continue
             # A source may point only to its own kind, and no table to one that is built from it.
             fitting = [

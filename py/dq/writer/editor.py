@@ -101,9 +101,9 @@ class Editor:
         self._container(path, Entries()).append(item)
 
     def put(self, path: Path, key: str, value: Any) -> None:
-        old = self.find([*path, key])
-        if old:
-            self._replaced[old] = value
+        holder = self.find(path)
+        if holder and key in holder.pairs:
+            self._replaced[holder.pairs[key][1]] = value
         else:
             self._container(path, {})[key] = value
 

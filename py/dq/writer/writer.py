@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path as FilePath
 from typing import Any
 
@@ -186,17 +186,17 @@ class Writer:
         self._editor(test.file).remove(self._find(test))
         self._gone.add(test.id)
 
-    def put(self, asset: str, column: str | None, keys: Sequence[str], value: str) -> None:
-        """Sets a description, or a key of meta, of an asset or its column."""
-        editor, path = self._home(asset)
-        found = self._column_path(asset, column) if column else path
-        if found is None or editor.cost([*found, *keys[:-1]]) is None:
-            raise NoPlace("its entry is shared with another table, or its columns are fixed by a contract")
-        editor.put([*found, *keys[:-1]], keys[-1], literal(value))
-
-    def has(self, asset: str, column: str | None, key: str) -> bool:
-        editor, path = self._home(asset)
-        return editor.find([*path, "columns", Entry(column), key] if column else [*path, key]) is not None
+    def describe(self, asset: str, column: str | None, key: str, text: str) -> None:
+        """Sets the description of an asset or its column, or a key of its meta."""
+        editor, home = self._home(asset)
+        path = self._column_path(asset, column) if column else home
+        if path and key != "description":
+            path = [*path, "meta"] if editor.find([*path, "meta"]) else [*path, "config", "meta"]
+        if path is None or editor.cost(path) is None or not self._workspace.documents.assets[asset].is_latest:
+            raise NoPlace(
+                "its entry is shared with another table or version, or a contract fixes the columns"
+            )
+        editor.put(path, key, literal(text))
 
     def commit(self) -> list[str]:
         """Returns the files that changed."""

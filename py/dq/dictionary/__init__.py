@@ -1,0 +1,1 @@
+"""`dq dictionary`: a data dictionary that is tested against the warehouse."""

@@ -1,0 +1,82 @@
+"""Whether a column may lack a value."""
+
+import re
+from typing import NamedTuple
+
+from dq.dictionary.claims.text import CONDITION, HEDGE, Said, clauses, flag, is_negated
+from dq.dictionary.records import Entry
+
+_MISSING = r"(null(able|s)?|empty|blanks?|missing|absent|omitted)"
+_FILLED = (
+    r"(populated|present|filled( in)?|provided|set(?! to)|given|supplied|recorded|available|specified"
+    r"|defined)"
+)
+_REQUIRED = re.compile(
+    rf"""(?ix)
+    \b(always|must(\ always)?\ be|guaranteed\ to\ be|fully(?=\ populated)|100%)
+        \ {_FILLED.replace(" ", "[ ]")}\b(?!\ (in|as|by|with|to|at)\b)
+    | \b(always\ has|must(\ always)?\ have)\ a\ value
+    | \b(never|(can\ ?not|can't|must\ not|may\ not|should\ not|will\ not|won't|shouldn't|should\ never)\ be)
+        \ (left\ )?{_MISSING}\b
+    | \b(not|non)[-_\ ]?null(able)?\b
+    | \b(no|never\ contains?|without)\ (null|missing|empty|blank)(s|\ values)\b
+    | ^(required|mandatory)(\ (field|column|value))?(?=$|:|\ (if|when|for|unless|except|only|once)\b)
+    | \b(field|column|value|it|this)\ is\ (required|mandatory)\b(?!\ to)
+    | \b(populated|present|filled)\ (for|on|in)\ (every|all|each)\ (row|record)
+    | \b(every|each)\ \w+\ (has|must\ have)\ (one|a\ value)$
+    """
+)
+_OPTIONAL = re.compile(
+    rf"(?i)\b(may|can|might|could|will) be (left )?{_MISSING}\b|^(optional|nullable)\b|\bis (optional"
+    r"|nullable)\b"
+    rf"|^{_MISSING} (if|when|for|until|unless|where)\b|\bnot always {_FILLED}"
+)
+
+
+class Presence(NamedTuple):
+    said: Said
+    # None if the field's word is not known.
+    is_required: bool | None
+    # Blank text counts as missing too.
+    bans_blanks: bool = False
+    is_conditional: bool = False
+
+
+def presence(entry: Entry) -> list[Presence]:
+    """The first claim of each sort."""
+    found = []
+    for field in ("nullable", "required"):
+        if text := entry.get(field):
+            answer = flag(text)
+            if answer is not None:
+                required: bool | None = answer == (field == "required")
+            elif re.fullmatch(r"(?i)not[ _]?null(able)?|required|mandatory|never", text):
+                required = True
+            else:
+                required = False if re.fullmatch(r"(?i)null(able)?|optional|allowed|repeated", text) else None
+            found.append(Presence(Said(field, text), required))
+    for said in clauses(entry, "type", "key"):
+        text = said.text
+        if (
+            (claim := _REQUIRED.search(text))
+            and not is_negated(text, claim.start())
+            and not HEDGE.search(text)
+        ):
+            # "True if the email is not null" is about another column.
+            if not re.search(
+                r"(?i)\b(if|when|where|whether|whose|with|of|first|last|latest)\s(\S+ ){0,4}$",
+                text[: claim.start()],
+            ) or re.match(r"(?i)always|never|must", claim[0]):
+                is_conditional = bool(
+                    CONDITION.search(text, claim.end()) or re.match(r"(?i)(if|when|for|once)\b", text)
+                )
+                only_nulls = re.search(r"(?i)null", claim[0]) and not re.search(r"(?i)empty|blank", text)
+                found.append(Presence(said, True, not only_nulls, is_conditional))
+        elif _OPTIONAL.search(text):
+            found.append(Presence(said, False))
+    return list(
+        {
+            (each.is_required, each.is_conditional): each
+            for each in sorted(found, key=lambda each: each.bans_blanks)
+        }.values()
+    )

@@ -1,0 +1,154 @@
+"""What detectors look at, and what they yield."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from dq import names
+from dq.dictionary.claims.text import Said
+from dq.dictionary.reading.matching import Tables
+from dq.dictionary.records import Entry, Finding, Kind, Level, Proof
+from dq.documents import DeclaredTest, Document, Metric
+from dq.measure.warehouse import Column, Question, Relation, Warehouse
+from dq.privacy import is_marked
+from dq.profile.records import ColumnProfile, TableProfile
+from dq.records import Asset, Outcome
+from dq.workspace import Workspace
+from dq.writer.spelling import dbt_arguments
+
+_PERSONAL = re.compile(
+    r"(?i)(?<!not )(?<!no )\b(pii|personal data|confidential|sensitive|restricted(?! to))\b"
+)
+
+
+class Context(NamedTuple):
+    workspace: Workspace
+    warehouse: Warehouse
+    tables: Tables
+    # By asset and column in lower case.
+    metrics: dict[tuple[str, str], list[Metric]]
+    # None if the project's own YAML is audited.
+    file: str | None
+
+
+@dataclass
+class Table:
+    context: Context
+    asset: Asset
+    relation: Relation
+    profile: TableProfile
+    subjects: list["Subject"] = field(default_factory=list)
+
+    @property
+    def document(self) -> Document:
+        return self.context.workspace.documents.assets[self.asset.id]
+
+    @cached_property
+    def profiles(self) -> dict[str, ColumnProfile]:
+        return {each.name: each for each in self.profile.columns}
+
+    @cached_property
+    def about(self) -> list["Subject"]:
+        """The entries on the table as a whole."""
+        return [each for each in self.subjects if not each.entry.column]
+
+    @cached_property
+    def whole(self) -> "Subject":
+        place = self.subjects[0].entry.place if self.subjects else self.context.file or ""
+        return self.about[0] if self.about else Subject(self, Entry(place, None), None)
+
+    @cached_property
+    def tests_by_column(self) -> dict[str, list[DeclaredTest]]:
+        found = defaultdict(list)
+        for test in self.document.tests:
+            found[",".join(test.columns).lower()].append(test)
+        return found
+
+    @cached_property
+    def has_currency(self) -> bool:
+        return any(names.says(each.name, "currency ccy") for each in self.relation.columns)
+
+    def find(self, name: str) -> Column | None:
+        """A file may write "Order date" for order_date."""
+        column = self.relation.find(name)
+        return column or (self.relation.find(re.sub(r"\s+", "_", name)) if self.context.file else None)
+
+
+class Claim(NamedTuple):
+    """Something that can be true or false."""
+
+    subject: "Subject"
+    kind: Kind
+    # In dq's words.
+    text: str
+    said: Said | None
+
+    def finding(self, proof: Proof, level: Level, measured: str) -> Finding:
+        subject, said = self.subject, self.said
+        # The document's own words may give a personal value as an example.
+        claimed = (
+            f'{self.text} ("{said}")'
+            if said and said.text != self.text and not subject.is_withheld
+            else self.text
+        )
+        column = subject.column.name if subject.column else subject.entry.column
+        place = subject.entry.place
+        return Finding(
+            self.kind,
+            subject.table.asset.id,
+            column,
+            proof,
+            level,
+            claimed,
+            measured,
+            place,
+            said.field if said else None,
+        )
+
+    def undecided(self, why: str) -> Finding:
+        return self.finding("undecided", "minor", why)
+
+
+class Trial(NamedTuple):
+    """A claim that checks will settle. `judge` gets their outcomes, unless one has no verdict."""
+
+    claim: Claim
+    questions: list[Question]
+    judge: Callable[[Sequence[Outcome]], "Finding | Claim | None"]
+
+
+# A claim on its own was tested, and is true.
+Found = Iterator[Finding | Claim | Trial]
+
+
+@dataclass
+class Subject:
+    table: Table
+    entry: Entry
+    # None for a table's entry, and for a column that is not there.
+    column: Column | None
+
+    @property
+    def profile(self) -> ColumnProfile | None:
+        return self.table.profiles[self.column.name] if self.column else None
+
+    @property
+    def is_marked(self) -> bool:
+        """As personal, by the entry itself."""
+        return bool(is_marked({each: self.entry.get(each) for each in ("classification", "personal")}))
+
+    @cached_property
+    def is_withheld(self) -> bool:
+        in_prose = _PERSONAL.search(f"{self.entry.get('description')} {self.entry.get('notes')}")
+        in_file = self.table.context.file and any(each.is_marked for each in (self, *self.table.about))
+        return bool(self.profile and (self.profile.withheld or in_prose or in_file))
+
+    def claim(self, kind: Kind, text: str, said: Said | None = None) -> Claim:
+        return Claim(self, kind, text, said)
+
+    def ask(self, check: str, **arguments: Any) -> Question:
+        column = {"column_name": self.column.name} if self.column and "columns" not in arguments else {}
+        return Question(self.table.relation, check, dbt_arguments(column | arguments | {"failure": 0}))

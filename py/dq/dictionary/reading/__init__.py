@@ -1,0 +1,1 @@
+"""From a project's YAML, or from a legacy file, to entries."""
