@@ -96,6 +96,14 @@ def test_annotations_point_at_the_checks(demo):
         assert test in (demo.folder / file).read_text().splitlines()[int(line) - 1]
 
 
+def test_the_audit_finds_the_planted_faults_and_nothing_else(demo):
+    planted = re.findall(r"^\| `(\w+)` \| `(\S+)` \|", (demo.folder / "README.md").read_text(), re.MULTILINE)
+    found = demo.json("dictionary", "audit", "dictionary.csv")["findings"]
+    places = (".".join(filter(None, [each["asset"].split(".", 2)[2], each["column"]])) for each in found)
+    assert sorted(zip((each["kind"] for each in found), places, strict=True)) == sorted(planted)
+    assert len(planted) == 19 and "undecided" not in {each["proof"] for each in found}
+
+
 def _without_tests(value):
     if isinstance(value, dict):
         return {
@@ -123,7 +131,7 @@ def test_suggestions_cover_it_from_nothing_and_expose_most_faults(demo, tmp_path
         for each in card["checks"]
         if each["result"] == "warning" and labels[each["asset"]].startswith("raw.")
     }
-    planted = set(re.findall(r"^\| `(\S+)` \|", (demo.folder / "README.md").read_text(), re.MULTILINE))
+    planted = set(re.findall(r"^\| `(raw\S+)` \|", (demo.folder / "README.md").read_text(), re.MULTILINE))
     # These two need a history.
     assert exposed == planted - {"raw.payments", "raw.orders"}
 

@@ -43,7 +43,7 @@ def test_examples(name, duckdb, tmp_path):
     assert "deprecat" not in project.dbt("build").stdout.lower()
     assert {check["result"] for check in project.score()["checks"]} == {"passed"}
     for command in re.findall(
-        r"^dq ((?:score|history|report|gate|docs|profile|suggest).*)",
+        r"^dq ((?:score|history|report|gate|docs|profile|suggest|dictionary).*)",
         "".join(blocks(page, "sh")),
         re.MULTILINE,
     ):
@@ -76,6 +76,20 @@ def test_the_pages_on_closing_gaps(duckdb, tmp_path):
             assert len(project.results()) == count
         schema = json.loads(project.dq("rules", "schema").stdout)
     jsonschema.validate(yaml.safe_load((tmp_path / "rulesets/orders.yml").read_text()), schema)
+
+
+def test_the_dictionary_page(duckdb, tmp_path):
+    page, project = REPOSITORY / "docs/dictionary.md", Project(tmp_path).create("docs")
+    project.connect(duckdb.profile("described"))
+    project.write("models/orders.sql", ORDERS)
+    project.write("models/orders.yml", blocks(page, "yaml")[0])
+    project.write("legacy.csv", "Column,Description\nstatus,How far it has come\n")
+    with project.one_process():
+        project.install_package()
+        project.dbt("run")
+        for line in blocks(page, "sh")[0].splitlines():
+            assert project.dq(*shlex.split(line, comments=True)[1:]).returncode == 0, line
+    assert "How far it has come" in (tmp_path / "target/dq_dictionary.html").read_text()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

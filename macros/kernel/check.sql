@@ -21,6 +21,7 @@
     judge       a macro that takes the check and its measurement, and updates both with a verdict
     details     what it compared, for `dq score`
     baseline    {series, kind, value, columns}: what the hook adds to dq_baseline_log for later runs
+    figures     the row of its measuring query, if `dq run` has run that
     findings    a query that stands in for the bad rows
 #}
 

@@ -79,13 +79,19 @@ with dq_bad_rows as (
 {% endmacro %}
 
 
-{# Runs the measuring query. None where it cannot run yet, or gives no row, as while dbt 2 parses. #}
+{#
+    Runs the measuring query, unless `dq run` has its `figures` already. None where it cannot run yet, or gives
+    no row, as while dbt 2 parses.
+#}
 {% macro measure(check) %}
-    {% set table = adapter.execute(dq.measure_sql(check), fetch=true)[1] if check.measurable else none %}
-    {% if not table or not table.rows %}
+    {% if not check.measurable %}
         {% do return(none) %}
     {% endif %}
-    {% set row = table.rows[0] %}
+    {% set rows = [check.figures] if 'figures' in check else (adapter.execute(dq.measure_sql(check), fetch=true)[1] or {}).rows %}
+    {% if not rows %}
+        {% do return(none) %}
+    {% endif %}
+    {% set row = rows[0] %}
     {% if row[3] == 'error' %}
         {% do dq.reject(check, check.guards.error.reason) %}
     {% endif %}

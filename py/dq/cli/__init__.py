@@ -14,6 +14,7 @@ from dq.cli.profile import profile
 from dq.cli.report import report
 from dq.cli.rows import rows
 from dq.cli.rules import rules
+from dq.cli.run import run
 from dq.cli.score import score
 from dq.cli.suggest import suggest
 from dq.errors import DqError
@@ -38,7 +39,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[score, report, gate, docs, history, rows, profile, suggest, rules, dictionary, init, demo],
+    commands=[score, run, report, gate, docs, history, rows, profile, suggest, rules, dictionary, init, demo],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="dbt-dq", prog_name="dq")

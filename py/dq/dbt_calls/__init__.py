@@ -3,15 +3,21 @@
 from dq.dbt_calls.client import Client, Table
 from dq.dbt_calls.macros import Macros
 from dq.dbt_calls.process import require_adapter, run_isolated
+from dq.dbt_calls.selected import Rendered, Selected, Test
 from dq.dbt_calls.session import Connection, Session, open_session
+from dq.dbt_calls.testing import run_tests
 
 __all__ = [
     "Client",
     "Connection",
     "Macros",
+    "Rendered",
+    "Selected",
     "Session",
     "Table",
+    "Test",
     "open_session",
     "require_adapter",
     "run_isolated",
+    "run_tests",
 ]

@@ -15,16 +15,13 @@ _NEWEST = "macro.dq.result_sql"
 
 
 def has_package(manifest: Any) -> bool:
-    if _NEWEST not in manifest.macros and "macro.dq.measure_sql" in manifest.macros:
-        raise DqError(
-            "The project's dq package is older than this dq. Run `dq init --upgrade` and `dbt deps`."
-        )
+    """In a version that this dq can call."""
     return _NEWEST in manifest.macros
 
 
-def reuse_macros(context: Mapping[str, Any]) -> None:
+def reuse_macros(package: Mapping[str, Any]) -> None:
     """dbt loads a macro's file again for every call, which takes longer than most of dq's macros."""
-    for generator in context[PACKAGE].values():
+    for generator in package.values():
         generator.get_macro = cache(generator.get_macro)
 
 
@@ -47,7 +44,10 @@ class Macros:
         from dbt.context.providers import generate_runtime_macro_context
 
         if not has_package(manifest):
-            raise DqError("This needs dq's dbt package in the project. Run `dq init`, and then `dbt deps`.")
+            init = "dq init --upgrade" if "macro.dq.measure_sql" in manifest.macros else "dq init"
+            raise DqError(
+                f"This needs dq's current dbt package in the project. Run `{init}`, then `dbt deps`."
+            )
         self._adapter, self._manifest = adapter, manifest
         root = adapter.config.project_name
         # As in a test, var() must see the root project's own variables.
@@ -56,7 +56,7 @@ class Macros:
         self._context = context = generate_runtime_macro_context(caller, adapter.config, manifest, root)
         context["flags"].WHICH = "run-operation"
         context["ref"].resolve = self._ref
-        reuse_macros(context)
+        reuse_macros(context[PACKAGE])
         context[PACKAGE]["render_test"] = context["return"]
         context[PACKAGE]["find_baseline"] = lambda _: {"why_not": "it has no earlier runs yet"}
 

@@ -30,23 +30,24 @@ class Connection(NamedTuple):
     vars: str | None = None
 
 
+def flags_of(connection: Connection) -> list[str]:
+    flags = {
+        "project-dir": connection.project,
+        "profiles-dir": connection.profiles_dir,
+        "profile": connection.profile,
+        "target": connection.target,
+        "vars": connection.vars,
+    }
+    return [f"--{name}={value}" for name, value in flags.items() if value is not None]
+
+
 class Session:
     """It keeps no log, and writes only to `artifacts`."""
 
     def __init__(self, connection: Connection, artifacts: Path) -> None:
         self.project, self.artifacts = connection.project, artifacts
-        flags = {
-            "project-dir": connection.project,
-            "profiles-dir": connection.profiles_dir,
-            "profile": connection.profile,
-            "target": connection.target,
-            "vars": connection.vars,
-            "target-path": artifacts,
-            "log-path": artifacts,
-            "log-level": "none",
-            "log-level-file": "none",
-        }
-        self._flags = [f"--{name}={value}" for name, value in flags.items() if value is not None]
+        self._flags = [*flags_of(connection), "--log-level=none", "--log-level-file=none"]
+        self._flags += f"--target-path={artifacts}", f"--log-path={artifacts}"
         with suppress(OSError):
             shutil.copy(connection.target_path / "partial_parse.msgpack", artifacts)
         self.target = connection.target or os.environ.get("DBT_ENGINE_TARGET") or os.environ.get("DBT_TARGET")
@@ -132,7 +133,8 @@ class Session:
 
 
 @contextmanager
-def open_session(connection: Connection) -> Iterator[Session]:
+def in_folder_of_profile(connection: Connection) -> Iterator[Connection]:
+    """Gives the connection with paths that hold there."""
     require("dbt.cli", "dbt", "duckdb")
     project, start = connection.project.resolve(), Path.cwd()
     connection = connection._replace(project=project, target_path=connection.target_path.resolve())
@@ -143,5 +145,11 @@ def open_session(connection: Connection) -> Iterator[Session]:
     ):
         # dbt finds that profile only from the project's folder, so its relative paths start there.
         start = project
-    with tempfile.TemporaryDirectory(prefix="dq-") as folder, chdir(start):
-        yield Session(connection, Path(folder))
+    with chdir(start):
+        yield connection
+
+
+@contextmanager
+def open_session(connection: Connection) -> Iterator[Session]:
+    with in_folder_of_profile(connection) as resolved, tempfile.TemporaryDirectory(prefix="dq-") as folder:
+        yield Session(resolved, Path(folder))

@@ -16,7 +16,7 @@ from dq.dictionary.detectors.keys import grain_columns, primary_keys
 from dq.dictionary.detectors.subject import Subject, Table
 from dq.dictionary.records import JUDGEMENTS, Entry
 from dq.dictionary.render import finding_json
-from dq.measure.warehouse import MOMENTS, Question, Warehouse
+from dq.measure.warehouse import MOMENTS, NUMBERS, Question, Warehouse
 from dq.profile.records import ColumnProfile
 from dq.records import Check, Run
 from dq.score import problems
@@ -99,7 +99,9 @@ def _value_sets(warehouse: Warehouse, subjects: Sequence[Subject]) -> dict[tuple
             and column.kind not in MOMENTS
         ):
             key = subject.table.asset.id, column.name
-            found[key] = [each.value for each in column.frequent]
+            found[key] = sorted(
+                (each.value for each in column.frequent), key=float if column.kind in NUMBERS else None
+            )
             sampled += (
                 [(key, subject.ask("possible_values", values=found[key]))]
                 if subject.table.profile.sample_rows

@@ -1,0 +1,202 @@
+"""`dbt test` in this process, with some of its tests answered beforehand.
+
+dbt still selects, runs the hooks and the other tests, and writes the artifacts.
+"""
+
+import gc
+import signal
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+from dq.dbt_calls.selected import Selected
+from dq.dbt_calls.session import Connection, flags_of, in_folder_of_profile
+from dq.errors import DqError
+
+# Those whose internals the tests have run on.
+VERSIONS = ("1.10", "1.11", "1.12")
+
+_OF_RESULTS = ("LogTestResult", "RunResultWarning", "RunResultWarningMessage")
+
+# Takes a title and a total, and gives a function to advance by.
+Progress = Callable[[str, int], Any]
+
+
+class Finished(NamedTuple):
+    succeeded: bool
+    artifacts: Path | None
+    # Of what failed that is no check, by its id.
+    messages: dict[str, str]
+
+
+class _Explained(BaseException):
+    """It gets past dbt's handlers as an interruption does."""
+
+
+def why_unfused() -> str | None:
+    """Why this dbt's internals cannot be used."""
+    from dbt.compilation import Compiler
+    from dbt.task.test import TestRunner, TestTask
+
+    installed = version("dbt-core")
+    needed = {
+        TestTask: ("execute_nodes", "result_path", "compile_manifest", "task_end_messages", "_handle_result"),
+        TestRunner: ("build_test_run_result",),
+        Compiler: ("_create_node_context", "_recursively_prepend_ctes"),
+    }
+    if ".".join(installed.split(".")[:2]) not in VERSIONS:
+        return f"dq knows the internals of dbt-core {', '.join(VERSIONS)}, and this is {installed}"
+    missing = [name for kind, names in needed.items() for name in names if not hasattr(kind, name)]
+    return f"dbt-core {installed} lacks {missing[0]}" if missing else None
+
+
+def run_tests(
+    connection: Connection,
+    flags: Sequence[str],
+    answer: Callable[[Selected], None],
+    say: Callable[[str], None],
+    progress: Progress,
+    *,
+    stop_after_answer: bool = False,
+) -> Finished:
+    """`answer` records the results of the tests that it can. With `stop_after_answer`, that is all."""
+    with _collecting_less(), in_folder_of_profile(connection) as connection, ExitStack() as stack:
+        from dbt.cli.main import dbtRunner
+
+        if reason := why_unfused():
+            say(f"Every test goes to `dbt test`: {reason}.")
+            if stop_after_answer:
+                return Finished(True, None, {})
+        else:
+            stack.enter_context(
+                patch("dbt.task.test.TestTask", _task(answer, say, progress, stop_after_answer))
+            )
+            # dbt writes the manifest after parsing, and again at the end. The second is enough.
+            stack.enter_context(patch("dbt.parser.manifest.write_manifest"))
+
+        def listen(event: Any) -> None:
+            name = event.info.name
+            if name in ("JinjaLogInfo", "PrintEvent") or (
+                event.info.level == "warn" and name not in _OF_RESULTS
+            ):
+                say(event.info.msg)
+
+        arguments = ["test", *flags, *flags_of(connection), f"--target-path={connection.target_path}"]
+        if not any(
+            each.startswith(("--log-level=", "--debug")) or each in ("--log-level", "-d") for each in flags
+        ):
+            arguments.append("--log-level=none")
+        with redirect_stdout(sys.stderr):
+            done: Any = dbtRunner(callbacks=[listen]).invoke(arguments)
+    if isinstance(done.exception, _Explained):
+        return Finished(True, None, {})
+    if isinstance(done.exception, KeyboardInterrupt):
+        raise DqError("Interrupted. The queries were cancelled, and no result was written.")
+    if done.exception is not None:
+        raise DqError(f"dbt: {str(done.exception).strip()}")
+    others = (each for each in getattr(done.result, "results", ()) if each.node.resource_type != "test")
+    messages = {each.node.unique_id: str(each.message) for each in others if each.status in ("error", "fail")}
+    is_written = getattr(done.result, "args", {}).get("write_json")
+    return Finished(done.success, connection.target_path if is_written else None, messages)
+
+
+@contextmanager
+def _collecting_less() -> Iterator[None]:
+    """Importing dbt and loading a project make many objects and little garbage."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000, 10, 10)
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.set_threshold(*usual)
+
+
+def _task(
+    answer: Callable[[Selected], None], say: Callable[[str], None], progress: Progress, stops: bool
+) -> type:
+    import dbt.task.runnable
+    from dbt.adapters.factory import get_adapter
+    from dbt.artifacts.schemas.results import RunStatus
+    from dbt.artifacts.schemas.run import RunResult
+    from dbt.graph.queue import GraphQueue
+    from dbt.task.test import TestTask
+
+    base: Any = TestTask
+    write_manifest = dbt.task.runnable.write_manifest  # type: ignore[attr-defined]
+
+    class Task(base):  # type: ignore[misc]
+        def run(self) -> Any:
+            """The artifacts go to a folder of their own, and take their places only once all are whole."""
+            target = Path(self.config.project_target_path)
+            target.mkdir(parents=True, exist_ok=True)
+            with (
+                tempfile.TemporaryDirectory(prefix=".dq-", dir=target) as self._draft,
+                patch(
+                    "dbt.task.runnable.write_manifest",
+                    lambda manifest, _: write_manifest(manifest, self._draft),
+                ),
+            ):
+                result = super().run()
+                usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+                try:
+                    for name in Path(self._draft).iterdir():
+                        name.replace(target / name.name)
+                finally:
+                    signal.signal(signal.SIGINT, usual)
+            return result
+
+        def result_path(self) -> str:
+            return str(Path(self._draft, "run_results.json"))
+
+        def compile_manifest(self) -> None:
+            self.graph = self.compiler.compile(self.manifest, write=False)
+
+        def _runtime_initialize(self) -> None:
+            super()._runtime_initialize()
+            if stops:
+                adapter = get_adapter(self.config)
+                with adapter.connection_named("master"):
+                    self.defer_to_manifest()
+                answer(Selected(self))
+                raise _Explained
+
+        def execute_nodes(self) -> Any:
+            try:
+                selected = Selected(self)
+                answer(selected)
+                results = selected.results
+            except (AttributeError, ImportError, KeyError, TypeError) as error:
+                say(f"Every test goes to `dbt test`, as this dbt differs from those that dq knows: {error!r}")
+                results = []
+            self.node_results += results
+            done = {each.node.unique_id for each in results}
+            left = {each.unique_id: each for each in self._flattened_nodes if each.unique_id not in done}
+            if self.args.FAIL_FAST and any(each.status == "fail" for each in results):
+                message = "Skipping due to fail_fast"
+                self.node_results += (
+                    RunResult.from_node(each, RunStatus.Skipped, message) for each in left.values()
+                )
+            elif left:
+                self.job_queue = GraphQueue(
+                    self.job_queue.graph.subgraph(left).copy(), self.manifest, set(left)
+                )
+                self.num_nodes = len(left)
+                with progress("Other tests, by dbt", len(left)) as self._advance:
+                    super().execute_nodes()
+            return self.node_results
+
+        def _handle_result(self, result: Any) -> None:
+            super()._handle_result(result)
+            self._advance(1)
+
+        def task_end_messages(self, results: Any) -> None:
+            """The scorecard says it. dbt's log still gets each error, which the scorecard may withhold."""
+            super().task_end_messages([each for each in results if each.status == "error"])
+
+    return Task

@@ -1,0 +1,1 @@
+"""`dq run`: the tests on one relation, evaluated together."""

@@ -1,0 +1,77 @@
+"""Runs a plan, and tells dbt each result. A broken test is left to dbt, and so gets dbt's own error."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from dq.dbt_calls import Selected
+from dq.errors import DqError
+from dq.measure.executor import Executor
+from dq.measure.statements import Figures
+from dq.run.plan import Fused, make_plan
+
+_VERDICT = re.compile(r"select (\d+) as dq__failures, '(\w+)' as dq__status\s*$")
+
+
+def _now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+def evaluate(selected: Selected) -> None:
+    executor, began = Executor(selected.client), _now()
+    fused = make_plan(selected, executor).fused
+    planned = _now()
+    answers = executor.measure("Checking", [each.probe for each in fused])
+    again = {
+        index: each.follow_up
+        for index, (each, answer) in enumerate(zip(fused, answers, strict=True))
+        if each.follow_up and not isinstance(answer, DqError) and answer["failures"] > 1
+    }
+    for index, answer in zip(
+        again, executor.measure("Counting bad values", list(again.values())), strict=True
+    ):
+        answers[index] = answer
+
+    times = began, planned, _now()
+    for each, answer in zip(fused, answers, strict=True):
+        if not isinstance(answer, DqError):
+            with suppress(DqError):
+                sql, failures, status = _outcome(selected, each, answer)
+                if each.rendered.ctes:
+                    sql = f"with {', '.join(each.rendered.ctes)}\nselect * from (\n{sql}\n) dq_test"
+                selected.record(
+                    each.test,
+                    sql,
+                    failures,
+                    (each.warn_if(failures, status), each.error_if(failures, status)),
+                    times,
+                )
+
+
+def _outcome(selected: Selected, fused: Fused, figures: Figures) -> tuple[str, int, str]:
+    """The test's SQL, what its fail_calc gives, and the status that one of dq's checks gives itself."""
+    test, body = fused.test, fused.rendered.body
+    if test.kind != "dq":
+        failures = int(figures["failures"])
+        return body, failures if test.limit is None else min(failures, test.limit), ""
+    row = [figures[name] for name in ("rows_scanned", "failed_rows", "metric_value", "verdict")]
+    sql = selected.sql_with(test, body, row)
+    if not body["measurable"]:
+        return sql, *_unmeasured(body, figures)
+    found = _VERDICT.search(sql[-200:])
+    if not found:
+        raise DqError("Its verdict is not where dq expects it.")
+    return sql, int(found[1]), found[2]
+
+
+def _unmeasured(check: dict[str, Any], figures: Figures) -> tuple[int, str]:
+    """On an ephemeral model: what the second branch of the macro verdict_sql selects."""
+    verdict = figures["verdict"]
+    failures = (
+        int(verdict in ("failed", "warning", "error"))
+        if check["bad"] is None
+        else int(figures["failed_rows"])
+    )
+    warns = verdict == "warning" or (bool(check["limits"]) and verdict in ("no_data", "not_evaluated"))
+    return failures, "fail" if verdict in ("failed", "error") else "warn" if warns else "pass"

@@ -1,0 +1,129 @@
+"""Which tests are evaluated together, and what each asks of its table."""
+
+import operator
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from typing import NamedTuple
+
+from dq.dbt_calls import Rendered, Selected, Test
+from dq.errors import DqError
+from dq.measure.executor import Executor
+from dq.measure.statements import Probe, probe_of_check
+
+# What macros/kernel/dbt_test.sql configures.
+DQ_FAIL_CALC = "coalesce(max(dq__failures), 0)"
+_DQ_CONDITIONS: dict[str, "Condition"] = {
+    ">= 0 and coalesce(max(dq__status), 'pass') <> 'pass'": lambda _, status: status != "pass",
+    "> 0 and max(dq__status) = 'fail'": lambda failures, status: failures > 0 and status == "fail",
+}
+_SIGNS = {
+    ">": operator.gt,
+    ">=": operator.ge,
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<>": operator.ne,
+}
+_NAME = r'(?:[^\W\d]\w*|"[^"]+"|`[^`]+`)'
+_COLUMN = re.compile(rf"{_NAME}(\.{_NAME})*")
+_BROKEN = "it cannot be rendered, and dbt will say why"
+
+# On the count of failures, and the status that one of dq's checks gave itself.
+Condition = Callable[[int, str], bool]
+
+
+class Fused(NamedTuple):
+    test: Test
+    rendered: Rendered
+    probe: Probe
+    warn_if: Condition
+    error_if: Condition
+    # For accepted_values, which counts distinct bad values: asked only if several rows are bad.
+    follow_up: Probe | None = None
+
+
+class Plan(NamedTuple):
+    fused: list[Fused]
+    # Each with the reason that it goes to dbt.
+    others: list[tuple[Test, str]]
+
+
+def _condition(test: Test, sql: str) -> Condition | None:
+    found = re.fullmatch(r"\s*(>=|<=|!=|<>|>|<|=)\s*(\d+(?:\.\d+)?)\s*", sql)
+    if found:
+        return lambda failures, _: bool(_SIGNS[found[1]](failures, Decimal(found[2])))
+    return _DQ_CONDITIONS.get(sql) if test.kind == "dq" else None
+
+
+def _obstacle(test: Test) -> str | None:
+    if test.kind is None:
+        return test.reason
+    if test.fail_calc != (DQ_FAIL_CALC if test.kind == "dq" else "count(*)"):
+        return "it has a fail_calc of its own"
+    if not (_condition(test, test.warn_if) and _condition(test, test.error_if)):
+        return "its warn_if or error_if is no plain comparison"
+    return (
+        None
+        if test.limit is None or (type(test.limit) is int and test.limit >= 0)
+        else "its limit is no whole number"
+    )
+
+
+def make_plan(selected: Selected, executor: Executor) -> Plan:
+    plan, ready = Plan([], []), []
+    for test in selected.tests:
+        try:
+            if reason := _obstacle(test):
+                plan.others.append((test, reason))
+            else:
+                ready.append((test, selected.arguments(test)))
+        except DqError:
+            plan.others.append((test, _BROKEN))
+
+    # Rendering would look up one table's columns after another's.
+    tables = {
+        id(given["model"]): (test, given)
+        for test, given in ready
+        if test.kind == "dq" and "column_name" in given and not isinstance(given["model"], str)
+    }
+    executor.each("Looking up columns", lambda each: selected.look_up(*each), list(tables.values()))
+
+    for test, arguments in ready:
+        if test.kind != "dq" and not _COLUMN.fullmatch(str(arguments.get("column_name", ""))):
+            plan.others.append((test, "its column is an expression"))
+            continue
+        try:
+            rendered = selected.render(test, arguments)
+        except DqError:
+            plan.others.append((test, _BROKEN))
+            continue
+        warn_if, error_if = _condition(test, test.warn_if), _condition(test, test.error_if)
+        assert warn_if and error_if
+        probe, *more = _probes(selected, test, rendered)
+        plan.fused.append(Fused(test, rendered, probe, warn_if, error_if, *more))
+    return plan
+
+
+def _probes(selected: Selected, test: Test, rendered: Rendered) -> list[Probe]:
+    arguments, body, ctes = rendered
+    if test.kind == "dq":
+        return [probe_of_check(body, selected.verdict_sql(test, body), ctes)]
+    # Spelt as describe_relation does, so that dbt's tests and dq's checks share a scan.
+    model, column = str(arguments["model"]), arguments["column_name"]
+    source = f"(select * from {model}) dq_row" if model.startswith("(") else f"{model} dq_row"
+    if test.kind == "not_null":
+        return [Probe(source, {"failures": f"count(case when {column} is null then 1 end)"}, ctes=ctes)]
+    if test.kind == "unique":
+        keys = (
+            f"(select 1 as one from {source} where {column} is not null group by {column} having count(*) "
+            "> 1) dq_keys"
+        )
+        return [Probe(keys, {"failures": "count(*)"}, ctes=ctes)]
+    bad = f"{column} not in {body.partition('where value_field not in')[2].strip()}"
+    values = f"(select 1 as one from {source} where {bad} group by {column}) dq_values"
+    return [
+        Probe(source, {"failures": f"count(case when {bad} then 1 end)"}, ctes=ctes),
+        Probe(values, {"failures": "count(*)"}, ctes=ctes),
+    ]
