@@ -1,4 +1,4 @@
-"""A true dictionary, and the same with one claim broken at a time; then the gate, the build and the import."""
+"""A true dictionary, and the same with one claim broken at a time; the gate, the build and the import."""
 
 import csv
 import io
@@ -49,7 +49,7 @@ TRUE = {
     },
     "fee": {
         "type": "decimal(8,2)",
-        "description": "What the reader pays, between 0.5 and 20.",
+        "description": "What the reader pays, from 0.5 to 20.",
         "unit": "EUR",
     },
     "share": {"description": "The part of the fee that the branch keeps, as a fraction."},
@@ -103,7 +103,7 @@ def as_csv(rows):
 
 
 def create(folder, warehouse, schema, copies):
-    """Each copy of the loans is an ephemeral model."""
+    """`copies` are models of the loans, each with its materialization."""
     warehouse.load(schema, {"loans": LOANS, "branches": BRANCHES})
     project = Project(folder).create("library", models={"dq": {"+enabled": False}})
     project.connect(warehouse.profile(schema))
@@ -119,10 +119,10 @@ def create(folder, warehouse, schema, copies):
         "semantic_models": [],
         "metrics": [],
     }
-    for name in copies:
+    for name, kind in copies.items():
         project.write(
             f"models/{name}.sql",
-            "{{ config(materialized='ephemeral') }} select * from {{ source('given', 'loans') }}",
+            f"{{{{ config(materialized='{kind}') }}}} select * from {{{{ source('given', 'loans') }}}}",
         )
         content["models"].append({"name": name, **deepcopy(about)})
     project.write("models/schema.yml", content)
@@ -137,7 +137,12 @@ def audited(request, tmp_path_factory):
     if request.param == "spark":
         groups = [[MUTATIONS[each] for each in (4, 7, 9, 13, 15)]]
     names = [f"copy{index}" for index in range(len(groups))]
-    project, content = create(tmp_path_factory.mktemp("library"), warehouse, "library", names)
+    project, content = create(
+        tmp_path_factory.mktemp("library"),
+        warehouse,
+        "library",
+        {name: "view" if name in ("copy0", "copy22") and len(names) > 1 else "ephemeral" for name in names},
+    )
     rows = []
     for name, mutations in zip(names, groups, strict=True):
         entries = deepcopy(TRUE)
@@ -175,6 +180,8 @@ def audited(request, tmp_path_factory):
     project.write("models/schema.yml", content)
     with project.one_process():
         project.install_package()
+        if len(names) > 1:
+            project.dbt("run")
         return groups, project.json("dictionary", "audit", "dictionary.csv")
 
 
@@ -203,7 +210,7 @@ def test_findings_have_counts_and_places(audited):
 
 
 def test_the_gate_on_findings_and_drift(warehouse, tmp_path):
-    project, _ = create(tmp_path, warehouse, "gated", [])
+    project, _ = create(tmp_path, warehouse, "gated", {})
     project.write("true.csv", as_csv(rows_of("loans", TRUE)))
     project.write(
         "false.csv", as_csv(rows_of("loans", TRUE | {"note": {"nullable": "no", "description": "Words."}}))
@@ -242,7 +249,7 @@ def test_the_gate_on_findings_and_drift(warehouse, tmp_path):
 
 
 def test_import_and_build(duckdb, browser, tmp_path):
-    project, _ = create(tmp_path, duckdb, "imported", [])
+    project, _ = create(tmp_path, duckdb, "imported", {})
     hostile = '<img src=x onerror=alert(1)> {{ 1 + 1 }}: it\'s "odd"\n# really'
     legacy = TRUE | {
         "note": {"description": hostile},

@@ -41,7 +41,15 @@ _FLAGS = "^(is|has|n|num) (opt_?(in|out)|verified|consent|count|type|status|kind
 _INSIDE = re.compile(
     r'^[\s\[]*[{\[]\s*"|(?i:([0-9a-f]{0,4}:){3})|' r"\w@\w|\b\d{1,3}(\.\d{1,3}){3}\b|\d([ ()./-]{0,2}\d){8}"
 )
+_IN_PROSE = re.compile(
+    r"(?i)(?<!not )(?<!no )(?<!non-)(?<!case.)(?<!time.)\b(pii|personal data|confidential|sensitive"
+    r"|restricted(?! to))\b"
+)
 _MOMENT_OR_DECIMAL = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.+-]+)?|(?<![\d.])\d{1,8}\.\d+(?![\d.])")
+
+
+def says_personal(description: str) -> bool:
+    return _IN_PROSE.search(description) is not None
 
 
 def holds_personal(text: str) -> bool:
@@ -96,7 +104,8 @@ class Privacy:
             return True
         if any(str(each).strip().lower() in self.classes for each in classes):
             return True
-        return is_marked(column.meta, column.tags)
+        mark = is_marked(column.meta, column.tags)
+        return True if mark is None and says_personal(column.description) else mark
 
     def _table_mark(self, asset: str) -> bool | None:
         found = self._workspace.run.assets.get(asset)

@@ -216,7 +216,7 @@ class Selected:
     def record(
         self, test: Test, sql: str, failures: int, turns: tuple[bool, bool], times: Sequence[datetime]
     ) -> None:
-        """`turns` are warn_if and error_if. `times` are when rendering began, and querying began and ended."""
+        """`turns` are warn_if and error_if. `times` are the starts of rendering and querying, and the end."""
         from dbt.artifacts.schemas.results import TimingInfo
         from dbt.task.test import TestResultData, TestRunner
 

@@ -131,6 +131,8 @@ def _task(
     write_manifest = dbt.task.runnable.write_manifest  # type: ignore[attr-defined]
 
     class Task(base):  # type: ignore[misc]
+        job_queue: Any
+
         def run(self) -> Any:
             """The artifacts go to a folder of their own, and take their places only once all are whole."""
             target = Path(self.config.project_target_path)

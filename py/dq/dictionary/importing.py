@@ -41,7 +41,7 @@ def carry(audit: Audit, writer: Writer) -> list[Carried]:
     """What the YAML says already stays. So does, in the file, whatever a finding speaks against."""
     against = defaultdict(list)
     for each in audit.findings:
-        if each.proof != "undecided" and each.field:
+        if each.proof != "undecided" and each.kind != "weak_definition":
             against[each.asset, each.place, each.field].append(each.kind)
     found, done = [], set()
     for table in audit.tables:

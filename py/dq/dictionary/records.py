@@ -1,6 +1,6 @@
 """What a dictionary says, and what the audit finds."""
 
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
@@ -30,6 +30,19 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 LEVELS: tuple[Level, ...] = get_args(Level)
 # What people write, as keys of `meta`, beside the description.
 JUDGEMENTS = ("owner", "grain", "classification", "unit", "timezone", "gotcha")
+
+
+class Row(NamedTuple):
+    place: str
+    # With no empty ones at the end.
+    cells: list[str]
+    # In Markdown: "header" for a table's first row, "prose" outside tables.
+    role: str = ""
+
+
+class Sheet(NamedTuple):
+    titles: list[str]
+    rows: list[Row]
 
 
 class Entry(Struct):

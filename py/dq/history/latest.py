@@ -64,15 +64,18 @@ def latest_of_project(
     with suppress(DqError):
         run = read_run(artifacts, settings)
         if run.environment.location == project.environment.location and not run.unfit:
-            known = {each.id: each for each in with_history(run, path, settings.max_age, alone=False).checks}
+            run = with_history(run, path, settings.max_age, alone=False)
+            known = {each.id: each for each in run.checks}
             checks = [
                 old if (old := known.get(each.id)) and old.version == each.version else each
                 for each in project.checks
             ]
-            return without_messages(replace(project, checks=checks))
+            return without_messages(replace(project, checks=checks, notices=run.notices))
     found = from_history(project, target, path, settings.max_age)
     notices = (
-        () if found else ("No results were found for this target. Run `dbt test`, and build this again.",)
+        ()
+        if found
+        else ("No usable results were found for this target. Run `dbt test`, and build this again.",)
     )
     return without_messages(replace(found or project, notices=notices))
 

@@ -5,15 +5,26 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from dq import names
-from dq.dictionary.claims.text import HEDGE, Said, clauses, flag, is_negated, sentences
+from dq.dictionary.claims.text import (
+    HEDGE,
+    Said,
+    clauses,
+    flag,
+    is_limited,
+    is_negated,
+    is_of_another,
+    sentences,
+)
 from dq.dictionary.records import Entry
 from dq.measure.warehouse import Column
 
 _PRIMARY = re.compile(r"(?i:\bprimary[ _]key\b)|\bPK\b|^(?i:pk|pri|primary)$")
 _UNIQUE = re.compile(
-    r"(?i)^(unique|uq|uk|uni)( key| values?| and .*)?$|\b(is|are|be|always|globally) unique\b"
+    r"(?i)\bno two \w+ (share|have) (the same|an?|it|one)\b|\b(distinct|different) (for|in|on) (every"
+    r"|each) (row|record)|"
+    r"^(unique|uq|uk|uni)( key| values?| and .*)?$|\b(is|are|be|always|globally) unique\b"
     r"|\bunique(?= (per|within|across|for each|in)\b)"
-    r"|\bno duplicates\b|\bnever (repeats|duplicated|repeated)\b|^(not null|required)( and)? unique$"
+    r"|\bno duplicates\b|\bnever (repeats|duplicated|repeated|reused)\b|^(not null|required)( and)? unique$"
 )
 _IDENTIFIES = re.compile(
     r"(?i)\bunique (?P<before>(?:[a-z]+ ){0,3}?)(?:identifier|id|key|number|code|reference)\b"
@@ -63,21 +74,43 @@ class Reference(NamedTuple):
 
 def uniqueness(entry: Entry) -> Uniqueness | None:
     """The strongest claim."""
-    found = [
-        Uniqueness(Said(field, entry.get(field)), "primary")
-        for field in ("primary", "key")
-        if flag(entry.get(field))
-    ]
-    if (answer := flag(entry.get("unique"))) is not None:
-        found.append(Uniqueness(Said("unique", entry.get("unique")), "unique" if answer else "repeats"))
-    for said in clauses(entry, "key", "primary", "unique", "type"):
+    found = []
+    for field in ("primary", "unique", "key"):
+        said, answer = Said(field, entry.get(field)), flag(entry.get(field))
+        # A number is the column's place in a composite key.
+        if answer or (field == "primary" and answer is None and said.text.isdecimal()):
+            found.append(Uniqueness(said, "unique" if field == "unique" else "primary"))
+        elif field == "unique" and said.text:
+            among = re.search(r"(?i)\b(?:per|within|for each) (.*)", said.text)
+            found.append(
+                Uniqueness(said, "repeats")
+                if answer is False
+                else Uniqueness(said, "within", _head(among[1] if among else ""))
+            )
+    for said, before, after in clauses(entry, "key", "primary", "unique", "type"):
         text = said.text
         if _REPEATS.search(text):
             found.append(Uniqueness(said, "repeats"))
-        elif (claim := _PRIMARY.search(text) or _UNIQUE.search(text) or _IDENTIFIES.search(text)) and not (
-            is_negated(text.replace("ot null", ""), claim.start()) or HEDGE.search(text)
-        ):
-            found.append(_read(said, claim, entry.column or ""))
+        elif claim := _PRIMARY.search(text) or _UNIQUE.search(text) or _IDENTIFIES.search(text):
+            lead, rest = text[: claim.start()], text[claim.end() :]
+            if (
+                is_negated(lead.replace("ot null", ""), len(lead))
+                or HEDGE.search(text)
+                or is_of_another(before + lead, entry.column)
+            ):
+                continue
+            if claim.re is _PRIMARY and _ELSEWHERE.search(before) and lead.strip():
+                continue
+            is_partial = (
+                re.match(r"(?i) (among|if|when|where|while|only|in each|for (?!each|every|all))", rest)
+                and claim.re is _UNIQUE
+            )
+            limited = is_partial or is_limited(before + lead, rest + after)
+            found.append(
+                Uniqueness(said, "within")
+                if limited and claim.re is not _PRIMARY
+                else _read(said, claim, entry.column or "")
+            )
     order = ("primary", "unique", "within", "identifies", "elsewhere", "repeats")
     return min(found, key=lambda each: order.index(each.sort), default=None)
 
@@ -150,13 +183,14 @@ def grain(entry: Entry) -> tuple[Said, list[str]] | None:
             rest = re.sub(
                 r"(?i)^\(|^per |^by |(unique )?combination of |[- ]level\b| (pair|combination)\b", "", rest
             )
+            rest = re.sub(r"(?i)\(((?:per|and) [^()]*)\)", r"\1", rest)
             rest = re.split(
                 r"(?i)[.;:()]|\s[-\u2013\u2014]\s|,? (?:with|including|showing|that|which|who|where"
                 r"|whether|so|even)\b",
                 rest + " ",
             )[0]
             parts = re.split(
-                r"(?i)\s*(?:[,+/&\u00d7]|\b(?:and|per|by|x|for (?:each|every)|(?:in|within|on|of)"
+                r"(?i)\s*(?:[,+/&\u00d7]|\b(?:and|per|by|x|for (?:each|every)|(?:in|within|on|of|at|from)"
                 r" (?:an?|each))\b)\s*",
                 rest,
             )
@@ -198,16 +232,25 @@ def references(entry: Entry) -> Iterator[Reference]:
             for table, column in re.findall(
                 rf"{_NAME}(?:\s*\(\s*(\w+)\s*\))?", re.sub(r"(?i)\b(fk|to|references|table)\b", "", text)
             ):
-                yield Reference(Said(field, text), _readings(table, column or entry.get("referenced")), True)
+                yield Reference(
+                    Said(field, text), _readings(table, column or entry.get("referenced") or None), True
+                )
     for said in sentences(entry, "key", "type"):
         for found in _REFERENCE.finditer(said.text):
             name, column, holder = found.group(2, 3, 4)
             if not is_negated(said.text, found.start()) and (
-                found["firm"] or found["table"] or column or "." in name or "_" in name
+                re.match("(?i)join|references", found[0])
+                or found["firm"]
+                or found["table"]
+                or column
+                or "." in name
+                or "_" in name
             ):
-                readings = [*([(holder, name)] if holder else []), *_readings(name, column)]
+                readings = [*([(holder, name), (name, holder)] if holder else []), *_readings(name, column)]
                 yield Reference(said, readings, bool(found["firm"]))
-        if re.search(r"\bFK\b|(?i:\bforeign key\b)", said.text):
+        if (bare := re.search(r"\bFK\b|(?i:\bforeign key\b)", said.text)) and not is_negated(
+            said.text, bare.start()
+        ):
             yield Reference(said, [], True)
     if flag(entry.get("foreign")):
         yield Reference(Said("foreign", entry.get("foreign")), [], True)

@@ -3,7 +3,16 @@
 import re
 from typing import NamedTuple
 
-from dq.dictionary.claims.text import CONDITION, HEDGE, Said, clauses, flag, is_negated
+from dq.dictionary.claims.text import (
+    CONDITION,
+    HEDGE,
+    Said,
+    clauses,
+    flag,
+    is_limited,
+    is_negated,
+    is_of_another,
+)
 from dq.dictionary.records import Entry
 
 _MISSING = r"(null(able|s)?|empty|blanks?|missing|absent|omitted)"
@@ -13,7 +22,7 @@ _FILLED = (
 )
 _REQUIRED = re.compile(
     rf"""(?ix)
-    \b(always|must(\ always)?\ be|guaranteed\ to\ be|fully(?=\ populated)|100%)
+    \b(always|(must|should|will)(\ always)?\ be|guaranteed\ to\ be|fully(?=\ populated)|100%)
         \ {_FILLED.replace(" ", "[ ]")}\b(?!\ (in|as|by|with|to|at)\b)
     | \b(always\ has|must(\ always)?\ have)\ a\ value
     | \b(never|(can\ ?not|can't|must\ not|may\ not|should\ not|will\ not|won't|shouldn't|should\ never)\ be)
@@ -22,7 +31,8 @@ _REQUIRED = re.compile(
     | \b(no|never\ contains?|without)\ (null|missing|empty|blank)(s|\ values)\b
     | ^(required|mandatory)(\ (field|column|value))?(?=$|:|\ (if|when|for|unless|except|only|once)\b)
     | \b(field|column|value|it|this)\ is\ (required|mandatory)\b(?!\ to)
-    | \b(populated|present|filled)\ (for|on|in)\ (every|all|each)\ (row|record)
+    | \b(populated|present|filled)\ (for|on|in)\ (every|all|each)\ \w+$
+    | ^(null|missing|empty|blank)(s|\ values)\ (are\ )?(not\ (allowed|permitted|possible)|forbidden)
     | \b(every|each)\ \w+\ (has|must\ have)\ (one|a\ value)$
     """
 )
@@ -43,7 +53,7 @@ class Presence(NamedTuple):
 
 
 def presence(entry: Entry) -> list[Presence]:
-    """The first claim of each sort."""
+    """One claim of each sort."""
     found = []
     for field in ("nullable", "required"):
         if text := entry.get(field):
@@ -55,24 +65,23 @@ def presence(entry: Entry) -> list[Presence]:
             else:
                 required = False if re.fullmatch(r"(?i)null(able)?|optional|allowed|repeated", text) else None
             found.append(Presence(Said(field, text), required))
-    for said in clauses(entry, "type", "key"):
+    for said, before, after in clauses(entry, "type", "key"):
         text = said.text
-        if (
-            (claim := _REQUIRED.search(text))
-            and not is_negated(text, claim.start())
-            and not HEDGE.search(text)
-        ):
-            # "True if the email is not null" is about another column.
-            if not re.search(
-                r"(?i)\b(if|when|where|whether|whose|with|of|first|last|latest)\s(\S+ ){0,4}$",
-                text[: claim.start()],
-            ) or re.match(r"(?i)always|never|must", claim[0]):
-                is_conditional = bool(
-                    CONDITION.search(text, claim.end()) or re.match(r"(?i)(if|when|for|once)\b", text)
+        claim = _REQUIRED.search(text)
+        if claim and not is_negated(text, claim.start()) and not HEDGE.search(text):
+            lead = text[: claim.start()]
+            # "The last value that is not null" makes no claim.
+            picks = re.search(r"(?i)\b(if|when|where|whose|with|of|first|last|latest)\s(\S+ ){0,4}$", lead)
+            is_emphatic = re.match(r"(?i)always|never|must|should", claim[0])
+            if (is_emphatic or not picks) and not is_of_another(
+                f"{before} {lead}".replace("  ", " "), entry.column
+            ):
+                limited = CONDITION.search(text, claim.end()) or is_limited(
+                    before + lead, text[claim.end() :] + after
                 )
                 only_nulls = re.search(r"(?i)null", claim[0]) and not re.search(r"(?i)empty|blank", text)
-                found.append(Presence(said, True, not only_nulls, is_conditional))
-        elif _OPTIONAL.search(text):
+                found.append(Presence(said, True, not only_nulls, bool(limited)))
+        elif (claim := _OPTIONAL.search(text)) and not is_of_another(text[: claim.start()], entry.column):
             found.append(Presence(said, False))
     return list(
         {

@@ -3,7 +3,7 @@
 import re
 
 from dq import names
-from dq.dictionary.claims.text import Said, sentences
+from dq.dictionary.claims.text import Said, is_of_another, sentences
 from dq.dictionary.records import Entry
 
 _OWNED = re.compile(
@@ -15,7 +15,11 @@ _NOBODY = re.compile(r"(?i)tb[adc]|todo|unknown|nobody|unassigned|n/?a|none|\W*"
 
 def owners(entry: Entry) -> list[tuple[Said, str]]:
     found = [(Said("owner", entry.get("owner")), entry.get("owner"))]
-    found += ((said, each[1]) for said in sentences(entry) if (each := _OWNED.search(said.text)))
+    found += (
+        (said, each[1])
+        for said in sentences(entry)
+        if (each := _OWNED.search(said.text)) and not is_of_another(said.text[: each.start()], None)
+    )
     return [(said, name) for said, name in found if not _NOBODY.fullmatch(name)]
 
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import NamedTuple
 
 from dq import names
-from dq.dictionary.claims.text import CONDITION, HEDGE, Said, sentences
+from dq.dictionary.claims.text import CONDITION, HEDGE, Said, is_limited, is_of_another, sentences
+from dq.dictionary.claims.units import is_unit
 from dq.dictionary.records import Entry
 
 _NUMBER = r"(?:\d{4}-\d\d-\d\d|[-+]?[$€£]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|zero|one(?! of))"
@@ -41,21 +43,27 @@ _ONE_END = [
     )
 ]
 _SIGNS = [
-    (
-        re.compile(
-            rf"(?i)\b(?:non-? ?negative|{_NOT} negative|(?:zero|0) or (?:more|greater|positive|higher)(?! \w)"
-            r"|positive or zero)\b"
+    (re.compile(f"(?i){pattern}"), end, is_allowed)
+    for end, sign, other, more in (
+        ("min", "positive", "negative", "more|greater|higher"),
+        ("max", "negative", "positive", "less|lower"),
+    )
+    for pattern, is_allowed in (
+        (
+            rf"\b(?:non-? ?{other}|{_NOT} {other}|(?:zero|0) or (?:{more}|{sign})(?! \w)|{sign} or zero)\b",
+            True,
         ),
-        True,
-    ),
-    (
-        re.compile(
-            r"(?i)\b(?:(?:always|be|strictly) positive|^positive(?= integer| number| whole|\.?$)"
-            r"|a positive (?:integer|number|whole))\b(?! (?:or|if|when|for))"
+        (
+            rf"\b(?:(?:always|must be|should be|strictly) {sign}|^{sign}(?= integer| number| whole|\.?$)"
+            rf"|^an? {sign} (?:integer|number|whole))\b(?! (?:or|if|when|for|means|indicates))",
+            False,
         ),
-        False,
-    ),
+    )
 ]
+_SEVERAL = re.compile(r"[;|\n]|,(?!\d{3}\b)")
+_ZEROS = {"k": 3, "thousand": 3, "million": 6, "billion": 9}
+_LARGE = re.compile(rf"(?i)(?<![\w.,])(\d{{1,9}}(?:\.\d{{1,9}})?) ?({'|'.join(_ZEROS)})\b")
+_OF_SPELLING = re.compile(r"(?i)[ -](digits?|decimals?|places|char(acter)?s?|letters|words|significant)\b")
 # What may stand before a bound, in its clause, if it is a bound on this column.
 _OWN = r"""(?ix)(
     (^|[,;:(]|\s[-\u2013]\s|\band|\bbut)\s*((the\ )?(values?|it|this|{name})\s*)?(is|are)?\s*(in|from|of)?
@@ -98,64 +106,92 @@ def ranges(entry: Entry) -> list[Range]:
         )
         found.append(Range(Said("range", ", ".join(f"{end} {text}" for end, text in ends.items())), bounds))
     if text := entry.get("range"):
-        found += [each._replace(is_firm=True) for each in _read(Said("range", text), "")] or [
+        found += [each._replace(is_firm=True) for each in _read(Said("range", text[:200]), "")] or [
             Range(Said("range", text), {})
         ]
-    if len(entry.values) == 1 and not entry.is_listed:
-        found += _read(Said("values", entry.values[0]), "")
+    if len(entry.values) == 1 and not entry.is_listed and not _SEVERAL.search(entry.values[0]):
+        found += _read(Said("values", entry.values[0][:200]), "")
     for said in sentences(entry):
         found += () if HEDGE.search(said.text) else _read(said, entry.column or "")
     return list({str(each): each for each in reversed(found)}.values())
 
 
+def special_values(entry: Entry) -> list[str]:
+    """As in "1 to 5, or 99 if not answered"."""
+    pattern = rf"(?i)(?:\bor |[;,(] ?|^){_POINT} ?(?:=|means|if|for|when|indicates|denotes|marks)(?!\w)"
+    return [_bound(each).value for said in sentences(entry) for each in re.findall(pattern, said.text)]
+
+
 def _read(said: Said, column: str) -> Iterator[Range]:
     # What is quoted is a label.
     text = re.sub(r"""\"[^"]*"|(?<!\w)'[^']*'(?!\w)""", '""', said.text).replace("`", "")
+    text = _LARGE.sub(lambda found: f"{Decimal(found[1]).scaleb(_ZEROS[found[2].lower()]):f}", text)
     own = re.compile(_OWN.format(name="[ _]".join(map(re.escape, names.words(column))) or "it"))
 
     def is_own(found: re.Match[str]) -> bool:
+        before = text[: found.start()]
         is_emphatic = re.match(
-            r"(?i)never|cannot|can't|capped|always|strictly|non-? ?negative|a positive", found[0]
-        )
-        return bool(is_emphatic or own.search(text[: found.start()][-80:]))
+            r"(?i)never|cannot|can't|won't|doesn't|capped", found[0]
+        ) or before.lower().endswith(("does ", "do "))
+        return bool(is_emphatic or own.search(before[-80:])) and not is_of_another(before, column)
 
     def is_conditional(found: re.Match[str]) -> bool:
-        return bool(
-            CONDITION.match(text[found.end() :].lstrip(" ,")) and not re.match(" in ", text[found.end() :])
+        after = text[found.end() :]
+        return bool(CONDITION.match(after.lstrip(" ,")) and not after.startswith(" in ")) or is_limited(
+            text[: found.start()], re.sub(r"(?i)^,? but (never|not|no|at)", "", after)
         )
 
-    both = list(_BOTH.finditer(text))
+    def ends_there(found: re.Match[str]) -> bool:
+        """In "at least 2 orders a month" or "at most 2 decimals", the number is not the value's."""
+        rest = re.match(
+            r"(?i)(?: (\w+))??\s*(?:$|[.,;:()/]|(?:and|but|or|inclusive|exclusive|per|in|where|with)\b)",
+            text[found.end() :],
+        )
+        word = (rest[1] or "").lower() if rest else ""
+        return bool(
+            rest
+            and (
+                not word
+                or is_unit(word)
+                or names.singular(word)
+                in map(names.singular, (*names.words(column), *names.words(text[: found.start()])))
+            )
+        )
+
+    both = [each for each in _BOTH.finditer(text) if not _OF_SPELLING.match(text, each.end())]
     # Several ranges are labels, or parts of a scale.
     if len(both) == 1:
         (found,) = both
-        low, high = (_bound(each) for each in found.groups() if each)
-        is_last = re.match(r"(?i)( \w+){0,2}\s*($|[.,;:()]|inclusive)", text[found.end() :])
-        if _order(low) < _order(high):
-            is_firm = is_own(found) or (
-                found[0].lower().startswith("between")
-                and re.match(r"\s*($|[.,;()]|inclusive)", text[found.end() :])
-            )
-            is_allowed = "exclusive" not in text.lower()
-            bounds = {"min": low._replace(is_allowed=is_allowed), "max": high._replace(is_allowed=is_allowed)}
-            yield Range(said, bounds, bool(is_firm and is_last), is_conditional(found))
+        low, high = (_bound(each, "exclusive" not in text.lower()) for each in found.groups() if each)
+        are_years = all(re.fullmatch(r"(19|20)\d\d", each.value) for each in (low, high))
+        if _order(low) < _order(high) and (
+            not are_years or not column or names.says(column, "year yr fy vintage season")
+        ):
+            is_firm = ends_there(found) and (is_own(found) or found[0].lower().startswith("between"))
+            is_scale = text[found.end() :].startswith((" scale", " range", " star"))
+            yield Range(said, {"min": low, "max": high}, is_firm or is_scale, is_conditional(found))
     if both:
         return
 
-    bounds, taken, conditional = {}, set(), False
+    bounds: dict[str, Bound] = {}
+    taken, conditional = set(), False
     for pattern, end, is_allowed in _ONE_END:
         for found in pattern.finditer(text):
-            # In "at least 2 orders a month", the number is not the value's.
-            stands_alone = re.match(
-                r"(?i)( \w+)?\s*($|[.,;:()]|and\b|but\b)", text[found.end() :]
-            ) or is_conditional(found)
-            is_meaning = re.match(r"(?i) (means|indicates?|is|are|if|=)\b", text[found.end() :])
-            if found.end() not in taken and stands_alone and not is_meaning and is_own(found):
+            is_meaning = re.match(
+                r"(?i) (means|indicates?|is|are|if|=)\b", text[found.end() :]
+            ) or _OF_SPELLING.match(text, found.end())
+            if (
+                found.end() not in taken
+                and not is_meaning
+                and (ends_there(found) or is_conditional(found))
+                and is_own(found)
+            ):
                 bounds.setdefault(end, _bound(found[1], is_allowed))
                 conditional |= is_conditional(found)
             taken.add(found.end())
-    for pattern, is_allowed in _SIGNS:
-        if sign := pattern.search(text):
-            bounds.setdefault("min", Bound("0", is_allowed))
+    for pattern, end, is_allowed in _SIGNS:
+        if (sign := pattern.search(text)) and not is_of_another(text[: sign.start()], column):
+            bounds.setdefault(end, Bound("0", is_allowed))
             conditional |= is_conditional(sign)
     if bounds:
         yield Range(said, bounds, True, conditional)

@@ -21,6 +21,10 @@ CONDITION = re.compile(
     r"(?i)\b(if|when(ever)?|unless|except|only|once|after|before|until|since|where|while|provided|from \d|"
     r"(for|on|in) (?!(each|every|all|any|this|the (table|data|source|warehouse))\b))"
 )
+_CLAUSE_END = re.compile(r"[;()]|\s[-\u2013\u2014/]\s|,(?! (?:if|when|once|for)\b|\d)")
+_EXCEPTION = re.compile(
+    r"(?i)\b(except|unless|apart from|other than|but|although|though|in theory|excluding)\b"
+)
 HEDGE = re.compile(
     r"(?i)\b(typical(ly)?|usual(ly)?|generally|normally|mostly|most|often|almost|nearly|roughly"
     r"|commonly|e\.g\.|for example|such as)(?!\w)(?<!at most)"
@@ -54,12 +58,33 @@ def sentences(entry: Entry, *more_fields: str) -> Iterator[Said]:
         yield from (Said(field, each) for each in _split(entry.get(field)))
 
 
-def clauses(entry: Entry, *more_fields: str) -> Iterator[Said]:
+def clauses(entry: Entry, *more_fields: str) -> Iterator[tuple[Said, str, str]]:
+    """Each with what stands before it and after it in its sentence."""
     for field, sentence in sentences(entry, *more_fields):
-        parts = re.split(
-            r"[;()]|\s[-\u2013\u2014/]\s|,(?! (?:except|unless|but|if|when|once|for)\b|\d)", sentence
-        )
-        yield from (Said(field, text) for each in parts if (text := each.strip(" .")))
+        ends = [0, *(at for cut in _CLAUSE_END.finditer(sentence) for at in cut.span()), len(sentence)]
+        for start, end in zip(ends[::2], ends[1::2], strict=True):
+            if text := sentence[start:end].strip(" ."):
+                yield Said(field, text), sentence[:start], sentence[end:]
+
+
+def is_limited(before: str, after: str) -> bool:
+    """Whether the rest of its sentence limits a claim to some rows, or takes it back."""
+    opens = re.search(
+        r"(?i)(^|[;:(] ?)(for|if|when|once|after|before|where|on(?! an? )|among|since|from \d)"
+        r"\b(?! (all|every"
+        r"|each)\b)[^;:]*$",
+        before,
+    )
+    return bool(opens or _EXCEPTION.search(after))
+
+
+def is_of_another(before: str, column: str | None) -> bool:
+    """As in "unlike trip_id, which is never null", or "whether the visitor is unique"."""
+    named = re.search(r"(?i)`?(\w+_\w+)`?,? (which )?((is|are|has|must|can|will)( be)? )?$", before[-80:])
+    is_aside = re.search(
+        r"(?i)\b(unlike|whereas|whether|filters?( on)?|(true|1|yes) (if|when))\b[^.;]*$", before[-80:]
+    )
+    return bool(is_aside or (named and named[1].lower() != (column or "").lower()))
 
 
 def flag(text: str) -> bool | None:

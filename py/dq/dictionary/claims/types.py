@@ -3,6 +3,9 @@
 import re
 from typing import NamedTuple
 
+from dq.dictionary.claims.text import Said, is_negated, sentences
+from dq.dictionary.records import Entry
+
 _FAMILIES = {
     "collection": r"(array|list|map|struct|record|object|dict|row)\b.*|.*\[\d*\]",
     "json": "jsonb?|variant|super",
@@ -58,6 +61,23 @@ def read_type(text: str) -> Type:
         family = "decimal" if sizes[1] else "number"
     is_zoned = False if re.search("without|ntz", bare) else True if re.search("with |tz", bare) else None
     return Type(family, sizes, is_zoned)
+
+
+def claimed_type(entry: Entry) -> tuple[Said, str] | None:
+    if written := entry.get("type"):
+        return Said("type", written), written
+    for said in sentences(entry):
+        found = re.search(r"(?i)\bstored as (?:an? )?(\w+)(?=\.?$|[,;])", said.text)
+        if found and read_type(found[1]).family in (
+            "text",
+            "integer",
+            "decimal",
+            "boolean",
+            "date",
+            "timestamp",
+        ):
+            return None if is_negated(said.text, found.start()) or "source" in said.text else (said, found[1])
+    return None
 
 
 def difference(claimed: Type, actual: Type) -> str | None:

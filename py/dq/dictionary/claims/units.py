@@ -11,8 +11,9 @@ Scale = Literal["percent", "fraction", "cents"]
 
 _SCALES: dict[Scale, re.Pattern[str]] = {
     "fraction": re.compile(
-        r"(?i)\b(as an? |^|^(the|a) )(fraction|proportion|probability|decimal fraction)\b|as a decimal"
-        r"|\b0(\.0+)? ?(to|-|\u2013|and) ?1(\.0+)?(?![\d%]|\.\d)|\b0\.\d+ (=|is|means|for) ?\d+(\.\d+)? ?%"
+        r"(?i)\b(as an? |^|^(the|a) )(fraction|proportion|probability|decimal fraction)\b"
+        r"|as a decimal|multiply by 100"
+        r"|\b0(\.0+)? ?(to|-|\u2013|and) ?1(\.0+)?(?![\d%]|[.,]\d)|\b0\.\d+ (=|is|means|for) ?\d+(\.\d+)? ?%"
     ),
     "percent": re.compile(r"(?i)\b(per ?cent(age)?|pct)\b(?! points?)|(?<![\d.] )(?<!\d)%"),
     "cents": re.compile(r"(?i)(^|\bin )(\w+ )?(cents|pence|minor units)\b"),
@@ -31,6 +32,10 @@ _UNITS = """
    mg g kg (milli|kilo)?grams? lbs? oz ton(ne)?s?
     ml lit(re|er)s? bytes? [kmgt]i?b degrees? celsius fahrenheit kelvin mph kph kwh? watts? knots?
 """
+
+
+def is_unit(word: str) -> bool:
+    return names.says(word, _UNITS)
 
 
 def scale(entry: Entry) -> tuple[Said, Scale] | None:

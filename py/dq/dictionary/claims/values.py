@@ -38,6 +38,9 @@ _BULLET = re.compile(
     r"(?m)^[ \t]*(?:[-*] +|\| *)[`*'\"]*([^\n:|`*'\"=(]{1,40}?)[`*'\"]*(?: *[:|=(]| [-\u2013\u2014] |$)"
 )
 _SEPARATORS = (r"\n", r";", r"\|", r",\s*(?:or |and )?|\s+or\s+", r"\s*/\s*")
+_REMARK = re.compile(
+    r"(?i)(any|free|text|string|numeric|number|integer|date|various|n/?a|none|see)( .*)?", re.S
+)
 _NO_VALUE = re.compile(r"(?i)null|blank|empty|missing|etc\.?|\.\.\.|\u2026|-+|")
 
 
@@ -107,8 +110,11 @@ def _from_field(entry: Entry) -> Iterator[Values]:
                 for each in _split(re.sub(r"^[\[{(](.*)[\]})]$|(?<=\S) etc\.?$|\.\.\.$", r"\1", text))
             ]
         )
-        # One item is as likely to be a remark, such as "free text", or a range.
-        yield Values(said, items, bool(_OPEN.search(cells[0])), len(items) > 1)
+        # One item is as likely to be a remark or a range.
+        is_remark = _REMARK.fullmatch(text) or (
+            len(items) == 1 and re.search(r"[\s<>]|\d ?[-\u2013]|\.\.", text)
+        )
+        yield Values(said, items, bool(_OPEN.search(cells[0])), not is_remark)
 
 
 def _items(text: str) -> list[str]:
@@ -125,13 +131,16 @@ def _items(text: str) -> list[str]:
         text = text[: text.rindex(")")]
     parts = _split(re.sub(r"(,[^,]*?) and (?=[^,]*$)", r"\1, ", text))
     items = _cleaned([_code(each, in_prose=True) for each in parts])
-    are_values = all(len(each.split()) <= 4 and not re.match(r"(an?|the|with\w*) ", each) for each in items)
+    are_values = all(
+        len(each.split()) <= 4 and not re.match(r"(an?|the|in|with\w*) ", each) for each in items
+    )
     return items if len(items) > 1 and are_values else []
 
 
 def _from_prose(entry: Entry) -> Iterator[Values]:
     for field in ("description", "notes"):
         text = entry.get(field).translate(str.maketrans("\u2018\u2019\u201c\u201d", "''\"\""))
+        text = re.sub(r"[^\S\n]*\n\s*", "\n", re.sub(r"[^\S\n]+", " ", text))
         said, is_open = Said(field, text), bool(_OPEN.search(text) or HEDGE.search(text))
         # These may run over several sentences or lines.
         bullets = _BULLET.findall(re.sub(r"(?m)^.*\n[ \t]*\|? *:?-{3}.*$", "", text))
@@ -146,20 +155,28 @@ def _from_prose(entry: Entry) -> Iterator[Values]:
                     and len(items) == 2
                     and abs(int(items[0]) - int(items[1])) > 1
                 )
-                yield Values(said, items, is_open or has_gap, False)
+                has_gap |= items == quoted and bool(re.search(r"""['"`] ?(to|through|-) ?['"`]""", text))
+                is_firm = items == bullets and re.search(r"(?im)\b(values|one of)[\w ]{0,20}:$", text)
+                yield Values(said, items, is_open or has_gap, bool(is_firm))
 
     for said in sentences(entry):
         text = said.text
         is_open = bool(_OPEN.search(text) or HEDGE.search(text))
+        if only := re.search(r"""(?i)(?:^|[,;] |\bis )always ['"`]([^'"`]+)['"`]\.?$""", text):
+            yield Values(said, [only[1]], False, True)
         lead = _LEAD.search(text)
         is_aside = lead and re.search(r"(?i)\b(not|never|if|when|where|except)\b", text[: lead.start()][-30:])
-        if lead and not is_aside and (items := _items(text[lead.end() :])):
+        if (
+            lead
+            and not is_aside
+            and (items := _items(re.sub(r"^(\S+) and (?=\S+$)", r"\1, ", text[lead.end() :])))
+        ):
             yield Values(said, items, is_open, not lead["weak"] and lead[0].strip().lower() != "either")
         parts = [
             text.partition(": ")[2],
             *re.findall(r"\(([^()]*(?:\([^()]*\)[^()]*)*)\)", text),
             text.partition(" - ")[2],
-            text,
+            "" if lead else text,
         ]
         for part in (*parts, *_FLAG.findall(text)):
             if items := _items(part):

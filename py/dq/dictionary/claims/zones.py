@@ -21,11 +21,14 @@ _COMMON = {
     "Europe/Athens": "EES?T|(?i:eastern european time)",
     "Asia/Kolkata": "IST|(?i:india(n standard)? time)",
     "Asia/Tokyo": "JST",
+    "Pacific/Auckland": "NZ[SD]T",
+    "Asia/Hong_Kong": "HKT",
     "Asia/Singapore": "SGT",
     "Australia/Sydney": "AE[SD]T",
 }
 _ZONE = re.compile(
-    r"\b(?:(?:UTC|GMT) ?(?P<hours>[-+]\d\d?):?(?P<minutes>[0-5]\d)?|(?P<name>[A-Za-z]+(?:/[A-Za-z_]+){1,2})|"
+    r"(?:^(?=[-+])|\b)(?:(?:^|(?:UTC|GMT) ?)(?P<hours>[-+]\d\d?):?(?P<minutes>[0-5]\d)?"
+    r"|(?P<name>[A-Za-z]+(?:/[A-Za-z_]+){1,2})|"
     + "|".join(f"(?P<z{index}>{each})" for index, each in enumerate(_COMMON.values()))
     + (
         r"|(?P<utc>utc)|(?P<city>(?:[A-Z][a-z]+ )?[A-Z][a-z]+) (?:local )?time"

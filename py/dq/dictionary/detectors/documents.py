@@ -190,7 +190,8 @@ def owner(table: Table) -> Found:
     for subject in table.subjects:
         stated = owners(subject.entry) if subject.column or not subject.entry.column else []
         if table.context.file:
-            others = stated and (owners(_in_yaml(subject)) or owners(_in_yaml(table.whole)))
+            others = [*owners(_in_yaml(subject)), *owners(_in_yaml(table.whole))] if stated else []
+            others.sort(key=lambda each: each[0].field != "owner")
         else:
             # In YAML the field is the record, and the prose a claim.
             others = (
@@ -235,7 +236,11 @@ def timezone(subject: Subject) -> Found:
         column.kind in MOMENTS or subject.entry.get("timezone") or names.says(column.name, "time at ts")
     ):
         return
-    own = zones(subject.entry)
+    own, written = zones(subject.entry), Said("timezone", subject.entry.get("timezone"))
+    if written.text and not zone_in(written):
+        yield subject.claim("timezone_conflict", "a zone", written).undecided(
+            "dq does not know it; write one such as Europe/Paris"
+        )
     inherited = (
         [zone for each in table.about for zone in zones(each.entry)] if column.kind in MOMENTS[1:] else []
     )

@@ -41,7 +41,7 @@ def nullability(subject: Subject) -> Found:
         if each.is_required is None:
             yield claim._replace(text="nullability").undecided("dq does not know the word; write yes or no")
         elif each.is_conditional:
-            yield Trial(claim, [question], partial(_under_condition, claim))
+            yield Trial(claim, [question], partial(_under_condition, claim, "have no value"))
         else:
             yield Trial(
                 claim,
@@ -50,13 +50,10 @@ def nullability(subject: Subject) -> Found:
             )
 
 
-def _under_condition(claim: Claim, outcomes: Sequence[Outcome]) -> Finding | Claim:
+def _under_condition(claim: Claim, fault: str, outcomes: Sequence[Outcome]) -> Finding | Claim:
+    """What holds for all rows holds for some."""
     bad = outcomes[0].failed_rows
-    return (
-        claim.undecided(f"{count(bad, 'row')} have no value, and dq cannot test the condition")
-        if bad
-        else claim
-    )
+    return claim.undecided(f"{count(bad, 'row')} {fault}, and dq cannot test the condition") if bad else claim
 
 
 def _repeats(outcome: Outcome, key: Sequence[Column]) -> str:
@@ -122,16 +119,15 @@ def uniqueness(subject: Subject) -> Found:
     if not column or not found or found.sort in ("primary", "elsewhere", "repeats"):
         return
     claim = subject.claim("uniqueness_mismatch", "unique", found.said)
-    if found.sort == "within":
-        group = keys.columns_for(" ".join(found.subject), table.asset.name, table.relation.columns)
+    if found.sort == "within" and not (found.subject and keys.is_about(found.subject, table.asset.name)):
         claim = claim._replace(text="unique among some rows")
-        if group or not found.subject or not keys.is_about(found.subject, table.asset.name):
-            yield (
-                _key_trial(claim, list(dict.fromkeys([*group, column])))
-                if group
-                else claim.undecided("dq cannot tell which column groups those rows")
+        if group := keys.columns_for(" ".join(found.subject), table.asset.name, table.relation.columns):
+            yield _key_trial(claim, list(dict.fromkeys([*group, column])))
+        else:
+            yield Trial(
+                claim, [subject.ask("uniqueness")], partial(_under_condition, claim, "repeat a value")
             )
-            return
+        return
     if found.sort != "identifies" or keys.is_about(found.subject, table.asset.name):
         yield _key_trial(claim, [column])
         return

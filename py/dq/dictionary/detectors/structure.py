@@ -1,7 +1,6 @@
 """Columns that only one side has, and their types."""
 
-from dq.dictionary.claims.text import Said
-from dq.dictionary.claims.types import difference, read_type
+from dq.dictionary.claims.types import claimed_type, difference, read_type
 from dq.dictionary.detectors.subject import Found, Subject, Table
 from dq.dictionary.records import Entry
 from dq.errors import nearest
@@ -41,10 +40,10 @@ def missing_columns(table: Table) -> Found:
 
 
 def type_(subject: Subject) -> Found:
-    written = subject.entry.get("type")
-    if not written or not subject.column:
+    if not subject.column or not (found_type := claimed_type(subject.entry)):
         return
-    claim = subject.claim("type_mismatch", written, Said("type", written))
+    written, longest = found_type[1], subject.table.profiles[subject.column.name].max_length or 0
+    claim = subject.claim("type_mismatch", written, found_type[0])
     claimed, actual = read_type(written), read_type(subject.column.type)
     if subject.column.kind in ("timestamp", "timestamptz"):
         actual = actual._replace(is_zoned=subject.column.kind == "timestamptz")
@@ -54,5 +53,9 @@ def type_(subject: Subject) -> Found:
         yield claim.undecided(f"dq cannot compare that with {subject.column.type}")
     elif found := difference(claimed, actual._replace(family="text") if actual.family == "any" else actual):
         yield claim.finding("measured", "blocking" if found == "kind" else "major", subject.column.type)
+    elif claimed.family == "text" and claimed.size and longest > claimed.size[0]:
+        yield claim.finding(
+            "measured", "major", f"{subject.column.type}, with values of up to {longest:,} characters"
+        )
     else:
         yield claim

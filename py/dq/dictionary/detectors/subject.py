@@ -13,15 +13,11 @@ from dq.dictionary.reading.matching import Tables
 from dq.dictionary.records import Entry, Finding, Kind, Level, Proof
 from dq.documents import DeclaredTest, Document, Metric
 from dq.measure.warehouse import Column, Question, Relation, Warehouse
-from dq.privacy import is_marked
+from dq.privacy import is_marked, says_personal
 from dq.profile.records import ColumnProfile, TableProfile
 from dq.records import Asset, Outcome
 from dq.workspace import Workspace
 from dq.writer.spelling import dbt_arguments
-
-_PERSONAL = re.compile(
-    r"(?i)(?<!not )(?<!no )\b(pii|personal data|confidential|sensitive|restricted(?! to))\b"
-)
 
 
 class Context(NamedTuple):
@@ -70,6 +66,19 @@ class Table:
     @cached_property
     def has_currency(self) -> bool:
         return any(names.says(each.name, "currency ccy") for each in self.relation.columns)
+
+    @cached_property
+    def withheld(self) -> set[str]:
+        """The columns whose values are not shown. Any one entry on a column, or on the table, is enough."""
+        found = {each.name for each in self.profile.columns if each.withheld}
+        for each in self.subjects if self.context.file else ():
+            if not each.entry.column and each.is_marked:
+                return set(self.profiles)
+            if each.column and (
+                each.is_marked or says_personal(f"{each.entry.get('description')} {each.entry.get('notes')}")
+            ):
+                found.add(each.column.name)
+        return found
 
     def find(self, name: str) -> Column | None:
         """A file may write "Order date" for order_date."""
@@ -140,11 +149,9 @@ class Subject:
         """As personal, by the entry itself."""
         return bool(is_marked({each: self.entry.get(each) for each in ("classification", "personal")}))
 
-    @cached_property
+    @property
     def is_withheld(self) -> bool:
-        in_prose = _PERSONAL.search(f"{self.entry.get('description')} {self.entry.get('notes')}")
-        in_file = self.table.context.file and any(each.is_marked for each in (self, *self.table.about))
-        return bool(self.profile and (self.profile.withheld or in_prose or in_file))
+        return self.column is not None and self.column.name in self.table.withheld
 
     def claim(self, kind: Kind, text: str, said: Said | None = None) -> Claim:
         return Claim(self, kind, text, said)

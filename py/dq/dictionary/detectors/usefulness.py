@@ -4,11 +4,13 @@ import re
 
 from dq import names
 from dq.dictionary.claims.owners import owners
-from dq.dictionary.claims.text import Said
 from dq.dictionary.claims.units import needs_unit, states_unit
 from dq.dictionary.detectors.structure import is_documented
 from dq.dictionary.detectors.subject import Found, Subject, Table
 from dq.measure.warehouse import NUMBERS
+from dq.words import shorten
+
+MOST_ONE_BY_ONE = 20
 
 _PLACEHOLDER = re.compile(
     r"(?i)\W*((tb[adc]|to ?do|fixme|wip|xxx+|lorem ipsum|placeholder|to be (defined|determined|done"
@@ -69,10 +71,14 @@ def weak_definition(subject: Subject) -> Found:
         and is_documented(subject)
         and (why := weakness(description, subject.column.name, subject.table.asset.name))
     ):
-        claim = subject.claim(
-            "weak_definition", description or "nothing", Said("description", description or "nothing")
+        text = (
+            "nothing"
+            if not description
+            else "next to nothing"
+            if subject.is_withheld
+            else shorten(description, 160)
         )
-        yield claim.finding("screen", "minor", why)
+        yield subject.claim("weak_definition", text).finding("screen", "minor", why)
 
 
 def has_owner(subject: Subject) -> bool:
@@ -82,17 +88,16 @@ def has_owner(subject: Subject) -> bool:
 def missing_owner(table: Table) -> Found:
     documented = [each for each in table.subjects if each.column and is_documented(each)]
     lacking = [each for each in documented if not has_owner(each)]
+    claim = table.whole.claim("missing_owner", "nothing")
     if len(lacking) == len(documented) and not has_owner(table.whole):
-        yield table.whole.claim("missing_owner", "nothing").finding(
-            "screen", "minor", "neither the table nor any column has an owner"
+        yield claim.finding("screen", "minor", "it names no owner for the table, nor for any column")
+    elif len(lacking) > max(MOST_ONE_BY_ONE, len(documented) / 2):
+        yield claim.finding(
+            "screen", "minor", f"it names no owner for the table, nor for {len(lacking):,} columns"
         )
     else:
-        yield from (
-            each.claim("missing_owner", "nothing").finding(
-                "screen", "minor", "neither it nor its table has an owner"
-            )
-            for each in lacking
-        )
+        why = "it names no owner for the column, nor for its table"
+        yield from (claim._replace(subject=each).finding("screen", "minor", why) for each in lacking)
 
 
 def missing_unit(subject: Subject) -> Found:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import partial
 
 from dq import names
-from dq.dictionary.claims.ranges import Range, ranges
+from dq.dictionary.claims.ranges import Range, ranges, special_values
 from dq.dictionary.claims.text import flag
 from dq.dictionary.claims.units import scale
 from dq.dictionary.claims.values import MOST_VALUES, Values, listed_values
@@ -29,10 +29,17 @@ def as_stored(column: Column, values: Sequence[str]) -> list[str]:
     if column.kind == "boolean":
         return list(dict.fromkeys(str(found).lower() for each in values if (found := flag(each)) is not None))
     if column.kind in NUMBERS:
+        values = [each for value in values for each in _spelt_out(value, len(values))]
         return list(
             dict.fromkeys(f"{Decimal(each).normalize():f}" for each in values if _NUMBER.fullmatch(each))
         )
     return list(filter(_DATE.match, values)) if column.kind in MOMENTS else list(values)
+
+
+def _spelt_out(value: str, among: int) -> list[str]:
+    """In "0, 1-5, 99", the range stands for its whole numbers."""
+    found = re.fullmatch(r"(\d{1,3}) ?(?:[-\u2013]|to) ?(\d{1,3})", value)
+    return [str(each) for each in range(int(found[1]), int(found[2]) + 1)] if found and among > 1 else [value]
 
 
 def shown(subject: Subject, values: Sequence[str], notes: Sequence[str] = ()) -> str:
@@ -53,8 +60,9 @@ def value_set(subject: Subject) -> Found:
         return
     for listed in listed_values(subject.entry):
         values = as_stored(column, listed.values)
+        is_whole = all(as_stored(column, [each, each]) for each in listed.values)
         if not listed.is_firm and (
-            not values or (profile.distinct or 0) > max(60, 3 * len(values)) or column.kind == "opaque"
+            not is_whole or (profile.distinct or 0) > max(60, 3 * len(values)) or column.kind == "opaque"
         ):
             continue
         text = (
@@ -62,11 +70,11 @@ def value_set(subject: Subject) -> Found:
             f"{shown(subject, values) if values else 'its list'}"
         )
         claim = subject.claim("value_set_mismatch", text, listed.said)
-        if not values or len(values) > MOST_VALUES:
+        if not is_whole or len(values) > MOST_VALUES:
             yield claim.undecided(
                 f"the list has over {MOST_VALUES:,} values"
-                if values
-                else f"no listed value fits {column.type}"
+                if is_whole
+                else f"not every listed value fits {column.type}"
             )
             continue
         questions = [
@@ -112,7 +120,24 @@ def _judge_values(
     if not listed.is_firm and len(stale) == len(listed.values):
         could_be = len(stale) >= 3 and len(others) <= len(stale) + 1 and not listed.is_open
         return claim.undecided("none of these occurs, so they may not be its values") if could_be else None
+    if len(stale) == len(listed.values) and (
+        len(others) > MOST_SHOWN * 3 or any(" " in each for each in stale)
+    ):
+        return claim.undecided("none of these occurs, so they may not be its values")
+    if (
+        not listed.is_firm
+        and len(missing) > len(listed.values)
+        and 2 * sum(missing.values()) > (whole.rows_scanned or 0)
+    ):
+        # It explains a few special values, as in "-1 = unknown, 0 = no wait".
+        return None
     is_sure = listed.is_firm or 2 * len(stale) <= len(listed.values)
+    if (
+        subject.column
+        and subject.column.kind in NUMBERS
+        and re.search(r"\d ?([-\u2013]|to) ?\d", listed.said.text)
+    ):
+        stale = []
     # Examples need not occur, nor need both answers of a flag.
     if listed.is_open or (
         len(listed.values) == 2 and len(stale) == 1 and all(flag(each) is not None for each in listed.values)
@@ -171,7 +196,8 @@ def range_(subject: Subject) -> Found:
                 for bound in each.bounds.values()
                 if not bound.is_allowed
             ]
-            yield Trial(claim, [inside, *ends], partial(_judge_range, claim, each))
+            special = [subject.ask("possible_values", values=[value]) for value in _excepted(subject, each)]
+            yield Trial(claim, [inside, *ends, *special], partial(_judge_range, claim, each, len(ends)))
         elif each.said.field == "range" or (
             each.is_firm
             and each.said.field != "values"
@@ -183,10 +209,28 @@ def range_(subject: Subject) -> Found:
             )
 
 
-def _judge_range(claim: Claim, claimed: Range, outcomes: Sequence[Outcome]) -> Finding | Claim | None:
-    inside, *ends = outcomes
-    rows = inside.rows_scanned or 0
-    bad = (inside.failed_rows or 0) + sum(rows - (each.failed_rows or 0) for each in ends)
+def _excepted(subject: Subject, claimed: Range) -> list[str]:
+    """The special values that the entry allows outside its range."""
+    if not subject.column or subject.column.kind not in NUMBERS:
+        return []
+
+    def is_outside(value: Decimal) -> bool:
+        gaps = {
+            end: (Decimal(each.value) - value) * (1 if end == "min" else -1)
+            for end, each in claimed.bounds.items()
+        }
+        return any(gap > 0 or (gap == 0 and not claimed.bounds[end].is_allowed) for end, gap in gaps.items())
+
+    return [
+        each for each in as_stored(subject.column, special_values(subject.entry)) if is_outside(Decimal(each))
+    ]
+
+
+def _judge_range(claim: Claim, claimed: Range, ends: int, outcomes: Sequence[Outcome]) -> Finding | Claim:
+    """After the range's own outcome come those of the ends that it leaves out, and of the special values."""
+    rows = outcomes[0].rows_scanned or 0
+    equal = [rows - (each.failed_rows or 0) for each in outcomes[1:]]
+    bad = (outcomes[0].failed_rows or 0) + sum(equal[:ends]) - sum(equal[ends:])
     measured = f"{bad:,} of {count(rows, 'row')} are outside{extent(claim.subject)}"
     if not bad:
         return claim
@@ -194,7 +238,11 @@ def _judge_range(claim: Claim, claimed: Range, outcomes: Sequence[Outcome]) -> F
         return claim.undecided(f"{measured}, and dq cannot test the condition")
     if claimed.is_firm:
         return claim.finding("measured", "blocking", measured)
-    return claim.finding("screen", "major", measured) if 2 * bad < rows else None
+    return (
+        claim.finding("screen", "major", measured)
+        if 2 * bad < rows
+        else claim.undecided(f"{measured}, so it may bound something else")
+    )
 
 
 def unit(subject: Subject) -> Found:

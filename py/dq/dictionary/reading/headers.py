@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from dq import names
 from dq.errors import DqError
@@ -58,11 +59,13 @@ _PATTERNS = {
     "notes": ["comments?|notes?|remarks?|constraints?|(business|validation)?rules?|validation|userguidance"],
 }
 FIELDS = tuple(_PATTERNS)
+_ANY = re.compile("|".join(each for patterns in _PATTERNS.values() for each in patterns))
 
 # The field of each cell that has one, by its place in the row.
 Layout = dict[int, str]
 
 
+@lru_cache(maxsize=10_000)
 def _letters(header: str) -> str:
     # "Nullable (Y/N)" is "Nullable".
     return "".join(names.words(re.sub(r"\(.*\)", "", header[:100]) or header[:100]))
@@ -82,10 +85,10 @@ def read_mapping(pairs: Sequence[str]) -> dict[str, str]:
 def layout_of(cells: Sequence[str], mapping: Mapping[str, str]) -> Layout | None:
     """None if the row is no header."""
     layout = {place: mapping[cell.lower()] for place, cell in enumerate(cells) if cell.lower() in mapping}
-    letters = list(map(_letters, cells))
+    known = [(place, word) for place, word in enumerate(map(_letters, cells)) if _ANY.fullmatch(word)]
     for field, patterns in _PATTERNS.items():
-        for pattern in patterns:
-            for place, word in enumerate(letters):
+        for pattern in patterns if known else ():
+            for place, word in known:
                 is_free = place not in layout and (field == "notes" or field not in layout.values())
                 if is_free and re.fullmatch(pattern, word):
                     layout[place] = field
@@ -99,5 +102,15 @@ def field_of(label: str) -> str | None:
     word = _letters(label)
     if word in ("primarykey", "primarykeys", "pk", "key", "uniquekey"):
         return "primary"
-    known = ("table", "description", "owner", "grain", "timezone", "classification", "gotcha", "notes")
+    known = (
+        "table",
+        "description",
+        "owner",
+        "grain",
+        "timezone",
+        "classification",
+        "personal",
+        "gotcha",
+        "notes",
+    )
     return next((field for field in known if re.fullmatch(_PATTERNS[field][0], word)), None)

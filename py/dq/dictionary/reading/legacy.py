@@ -6,11 +6,12 @@ from itertools import pairwise
 from pathlib import Path
 
 from dq.dictionary.reading.headers import Layout, field_of, layout_of
-from dq.dictionary.reading.sheets import HEAD_ROWS, Row, Sheet, read_sheets
-from dq.dictionary.records import Entry, Section
+from dq.dictionary.reading.sheets import HEAD_ROWS, read_sheets
+from dq.dictionary.records import Entry, Row, Section, Sheet
 from dq.errors import DqError
 from dq.words import shorten
 
+_NO_HEADER = "it is under no known header"
 _EMPTY = re.compile(r"(?i)n/?a|none|[-\u2013\u2014.]*")
 _LABELLED = re.compile(r"([\w ]{1,25}):\s*(.+)", re.S)
 
@@ -38,38 +39,70 @@ class LegacyFile:
                 "Say which is which, as in --map column=HEADER --map description=HEADER."
             )
 
-    def _read(self, sheet: Sheet) -> None:
-        layouts = (
-            (index, layout_of(row.cells, self._mapping)) for index, row in enumerate(sheet.rows[:HEAD_ROWS])
-        )
-        candidates = [(index, layout) for index, layout in layouts if layout]
-        if not candidates:
-            self.unread_rows += (
-                (row.place, "it is under no known header") for row in sheet.rows if len(row.cells) > 1
+    def _headers(self, rows: list[Row]) -> dict[int, Layout | None]:
+        """By row. A Markdown table of something else has a header too, with no layout."""
+        found: dict[int, Layout | None] = {}
+        last: set[str] = set()
+        for index, row in enumerate(rows):
+            if row.role == "prose" or (not found and not row.role and index >= HEAD_ROWS):
+                continue
+            words = {each.lower() for each in row.cells if each}
+            layout = (
+                layout_of(row.cells, self._mapping)
+                if row.role or max(map(len, words)) < 60 or not found
+                else None
             )
-            return
-        start, layout = candidates[0]
-        header = [each.lower() for each in sheet.rows[start].cells]
-        self.unused_headers |= {
-            cell: None for place, cell in enumerate(sheet.rows[start].cells) if cell and place not in layout
+            # A row on a column called `name` or `description` must not pass for a new header.
+            is_plain = (
+                bool(layout)
+                and 3 * len(layout or ()) >= 2 * len(words)
+                and words.isdisjoint({"name", "item"})
+            )
+            is_new = layout and (not found or words == last or (is_plain and "column" in layout.values()))
+            if row.role or (is_new and not (found and rows[max(found)].role)):
+                found[index], last = layout, words
+        return found
+
+    def _read(self, sheet: Sheet) -> None:
+        rows, headers = sheet.rows, self._headers(sheet.rows)
+        earlier = {
+            (each.column or "").lower(): each for section in self.sections[-1:] for each in section.entries
         }
+        if (
+            sheet.titles
+            and headers
+            and rows[min(headers)].role
+            and (column := earlier.get(sheet.titles[0].lower()))
+        ):
+            # Under a heading that names a column stand its values.
+            column.values += (row.cells[0] for row in rows if not row.role)
+            return
+        if not headers:
+            self.unread_rows += ((row.place, _NO_HEADER) for row in rows if len(row.cells) > 1)
+            return
 
         # The lines of one cell before a header are about the table below it.
-        starts = [
-            index for index, row in enumerate(sheet.rows) if [each.lower() for each in row.cells] == header
-        ]
         tops = [0]
-        for earlier, index in pairwise(starts):
-            while index - 1 > earlier and sum(map(bool, sheet.rows[index - 1].cells)) == 1:
+        for above, index in pairwise(headers):
+            while index - 1 > above and sum(map(bool, rows[index - 1].cells)) == 1:
                 index -= 1
             tops.append(index)
-        for top, index, end in zip(tops, starts, [*tops[1:], len(sheet.rows)], strict=True):
-            if top < index or not top:
-                self.sections.append(Section(sheet.rows[index].place, titles=list(sheet.titles)))
-            for row in sheet.rows[top:index]:
+        for top, (index, layout), end in zip(tops, headers.items(), [*tops[1:], len(rows)], strict=True):
+            if top < index or not top or rows[index].role or self.sections[-1].table:
+                self.sections.append(Section(rows[index].place, titles=list(sheet.titles)))
+            for row in rows[top:index]:
                 self._read_title(row)
-            for row in sheet.rows[index + 1 : end]:
-                self._read_row(row, layout, len(header))
+            for row in rows[index + 1 : end]:
+                if row.role == "prose":
+                    self._read_title(row)
+                elif layout:
+                    self._read_row(row, layout, len(rows[index].cells))
+                else:
+                    self.unread_rows.append((row.place, _NO_HEADER))
+            if layout:
+                self.unused_headers |= {
+                    each: None for place, each in enumerate(rows[index].cells) if each and place not in layout
+                }
 
     def _about_table(self, place: str, field: str, text: str) -> None:
         entries = self.sections[-1].entries
@@ -121,7 +154,10 @@ class LegacyFile:
         found = _LABELLED.fullmatch(table or column) if is_alone else None
         if found and field_of(found[1]) == "table":
             table, column = found[2], ""
-        elif is_alone and (found or len((table or column).split()) > 4):
+        elif found and field_of(found[1]):
+            self._read_title(row)
+            return
+        elif is_alone and (found or len(table.split()) > 4 or " " in column):
             self.unread_rows.append((row.place, "it looks like a remark"))
             return
         if table and table.lower() != (self.sections[-1].table or "").lower():
@@ -141,6 +177,13 @@ class LegacyFile:
             last.values = values
         elif column:
             entries.append(Entry(place, column, fields, values))
+        elif (
+            last
+            and not names_table
+            and list(fields) == ["description"]
+            and fields["description"][0].islower()
+        ):
+            last.fields["description"] = f"{last.get('description')} {fields['description']}"
         elif values or "type" in fields or not (fields or names_table):
             self.unread_rows.append((place, "it names no column"))
         elif fields:

@@ -65,6 +65,13 @@ def read_file(
     only = [*(workspace.run.assets.values() if selected is None else selected)]
     sections = [part for each in file.sections for part in _split_by_prefix(each, tables)]
 
+    # Prose beside a table of something else describes no table of its own.
+    sections = [
+        each
+        for each in sections
+        if each.table or any(entry.column for entry in each.entries) or any(map(tables.fitting, each.titles))
+    ] or sections
+
     def asset_of(section: Section) -> Asset | None:
         written = [section.table] if section.table else section.titles
         return next(filter(None, (tables.one(each, chosen) for each in written)), None)

@@ -2,15 +2,15 @@
 
 import csv
 import io
-import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
+from dq.dictionary.reading.markdown import read_markdown
+from dq.dictionary.records import Row, Sheet
 from dq.errors import DqError
 
 MAX_BYTES = 20_000_000
@@ -19,22 +19,6 @@ MAX_ROWS = 100_000
 MOST_CELLS = 200
 # A header is looked for in so many rows.
 HEAD_ROWS = 100
-
-_BULLET = re.compile(
-    r"\s*(`[^`]+`|\*\*[^*]+\*\*|[\w.]+)\s*(?:\(([^()]*(?:\([^()]*\))?)\))?\s*(?::|\s[-\u2013\u2014]\s)\s*(.*)",
-    re.S,
-)
-
-
-class Row(NamedTuple):
-    place: str
-    # With no empty ones at the end.
-    cells: list[str]
-
-
-class Sheet(NamedTuple):
-    titles: list[str]
-    rows: list[Row]
 
 
 def read_sheets(path: Path, header_size: Callable[[list[str]], int]) -> list[Sheet]:
@@ -63,14 +47,14 @@ def _too_long(path: Path) -> DqError:
     )
 
 
-def _rows(path: Path, found: Iterable[tuple[str, Iterable[str]]], room: int = MAX_ROWS) -> list[Row]:
+def _rows(path: Path, found: Iterable[Row], room: int = MAX_ROWS) -> list[Row]:
     rows = []
-    for place, given in found:
-        cells = [each.replace("\xa0", " ").replace("\u200b", "").strip() for each in given]
+    for place, given, role in found:
+        cells = [each.replace("\xa0", " ").replace("\u200b", "").strip() for each in given[:MOST_CELLS]]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            rows.append(Row(f"{path.name}:{place}", cells))
+            rows.append(Row(f"{path.name}:{place}", cells, role))
         if len(rows) > room:
             raise _too_long(path)
     return rows
@@ -79,13 +63,13 @@ def _rows(path: Path, found: Iterable[tuple[str, Iterable[str]]], room: int = MA
 def _separated(path: Path, text: str, header_size: Callable[[list[str]], int]) -> Sheet:
     csv.field_size_limit(MAX_BYTES)
 
-    def fit(separator: str) -> int:
-        head = islice(filter(any, csv.reader(io.StringIO(text), delimiter=separator)), HEAD_ROWS)
-        return max(
-            (1000 * header_size([each.strip() for each in row]) + len(row[:999]) for row in head), default=0
-        )
+    def fit(separator: str) -> tuple[int, int]:
+        """With no known header, the separator that splits most rows."""
+        head = list(islice(filter(any, csv.reader(io.StringIO(text), delimiter=separator)), HEAD_ROWS))
+        known = (header_size([each.strip() for each in row[:MOST_CELLS]]) for row in head)
+        return max(known, default=0), sum(len(row) > 1 for row in head)
 
-    def numbered() -> Iterator[tuple[str, list[str]]]:
+    def numbered() -> Iterator[Row]:
         # A quote that is never closed would swallow the rest of the file, and this last line with it.
         reader = csv.reader(
             io.StringIO(text + "\n\x1e"), delimiter=max(",;\t|", key=fit), skipinitialspace=True
@@ -96,7 +80,7 @@ def _separated(path: Path, text: str, header_size: Callable[[list[str]], int]) -
                 raise DqError(
                     f"{path}, line {line}: a quote opens and is never closed. Close it, or double it."
                 )
-            yield str(line), cells
+            yield Row(str(line), cells)
             line = reader.line_num + 1
 
     return Sheet([], _rows(path, numbered()))
@@ -124,7 +108,9 @@ def _workbook(path: Path) -> list[Sheet]:
                 # Some programs write a wrong size.
                 sheet.reset_dimensions()
                 cells = enumerate(sheet.iter_rows(values_only=True), 1)
-                numbered = ((f"{sheet.title}:{line}", map(text, row[:MOST_CELLS])) for line, row in cells)
+                numbered = (
+                    Row(f"{sheet.title}:{line}", list(map(text, row[:MOST_CELLS]))) for line, row in cells
+                )
                 sheets.append(
                     Sheet(
                         [sheet.title],
@@ -142,53 +128,7 @@ def _workbook(path: Path) -> list[Sheet]:
 
 
 def _markdown(path: Path, text: str) -> list[Sheet]:
-    """A sheet for each table, with the paragraphs before it. Where there is none, lists stand in."""
-    from markdown_it import MarkdownIt
-
-    lines, tokens = text.split("\n"), MarkdownIt().enable("table").disable("inline").parse(text)
-    has_tables = any(token.type == "table_open" for token in tokens)
-    headings: dict[str, str] = {}
-    sections: list[tuple[list[str], list[tuple[str, list[str]]]]] = [([], [])]
-    for before, token in zip([None, *tokens], tokens, strict=False):
-        line, rows = str(token.map[0] + 1) if token.map else "", sections[-1][1]
-        if token.type == "tr_open":
-            inner = re.sub(r"^\||(?<!\\)\|$", "", lines[int(line) - 1].strip().lstrip("> "))
-            rows.append((line, [_plain(each) for each in re.split(r"(?<!\\)\|", inner)]))
-        elif token.type == "table_close":
-            sections.append((sections[-1][0], []))
-        elif before and before.type == "heading_open":
-            headings = {level: each for level, each in headings.items() if level < before.tag}
-            headings[before.tag] = _plain(token.content)
-            # What stands under "orders" is about the table under "orders", then "Columns".
-            is_part = re.fullmatch(
-                r"(?i)(columns|fields|schema|attributes|variables):?", headings[before.tag]
-            )
-            sections[-1:] = (
-                [(list(headings.values())[::-1], rows)]
-                if is_part
-                else [sections[-1], (list(headings.values())[::-1], [])]
-            )
-        elif before and before.type == "paragraph_open":
-            if (
-                item := not has_tables
-                and before.level > 1
-                and _BULLET.fullmatch(token.content.replace(":**", "**:"))
-            ):
-                rows += (
-                    []
-                    if any(len(each) > 1 for _, each in rows)
-                    else [(line, ["column", "type", "description"])]
-                )
-                rows.append((line, [_plain(each or "") for each in item.groups()]))
-            else:
-                parts = re.split(r"\n(?=\W{0,2}[\w ]{1,20}\W{0,2}:)", token.content)
-                rows += ((line, [_plain(each).replace("\n", " ")]) for each in parts)
-    if sum(len(rows) for _, rows in sections) > MAX_ROWS:
+    sheets = read_markdown(text)
+    if sum(len(each.rows) for each in sheets) > MAX_ROWS:
         raise _too_long(path)
-    return [Sheet(titles, _rows(path, rows)) for titles, rows in sections if rows]
-
-
-def _plain(markdown: str) -> str:
-    """Backticks inside a cell stay, as they mark values."""
-    text = re.sub(r"\[([^\]\[]*)\]\([^()]*\)", r"\1", re.sub(r"<br ?/?>", "\n", markdown.replace("**", "")))
-    return re.sub(r"^`([^`]*)`$|^\*([^*]+)\*$", r"\1\2", re.sub(r"\\([|_*<>])", r"\1", text).strip())
+    return [Sheet(each.titles, _rows(path, each.rows)) for each in sheets if each.rows]
