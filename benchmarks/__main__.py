@@ -4,9 +4,22 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import checks, dictionaries, history, profile, report, score, stability, suggestions, suspects
+from benchmarks import (
+    checks,
+    dictionaries,
+    history,
+    profile,
+    report,
+    run,
+    score,
+    stability,
+    suggestions,
+    suspects,
+)
 
 BENCHMARKS = {
+    "run": run.run,
+    "run-scale": run.scale,
     "score": score.run,
     "history": history.run,
     "report": report.run,

@@ -27,7 +27,7 @@ select 1 as bad from {{ model }} having count(*) < {{ min }}
 """
 
 
-def _project(
+def project_of(
     folder: Path, warehouse: Any, workload: Workload, ours: bool, built_in_only: bool
 ) -> list[str | Path]:
     project = Project(folder).create("bench")
@@ -59,7 +59,7 @@ def _run(folder: Path, built_in_only: bool) -> bool:
                 label = f"{workload.name.upper()} on {warehouse.name}"
                 folders = {side: folder / label / side for side in ("dbt", "dq")}
                 commands = {
-                    side: _project(at, warehouse, workload, side == "dq", built_in_only)
+                    side: project_of(at, warehouse, workload, side == "dq", built_in_only)
                     for side, at in folders.items()
                 }
                 dbt, dq = (cost.seconds for cost in race(commands, rounds=3, exits=[1]).values())
@@ -92,7 +92,7 @@ def hook(folder: Path) -> bool:
             load(warehouse, WIDE)
             projects = {side: Project(folder / warehouse.name / side) for side in ("without", "with")}
             commands = {
-                side: _project(each.folder, warehouse, WIDE, True, False) for side, each in projects.items()
+                side: project_of(each.folder, warehouse, WIDE, True, False) for side, each in projects.items()
             }
             projects["with"].connect(warehouse.profile("history"))
             projects["with"].dbt("run")
