@@ -149,7 +149,11 @@ def test_grain(text, expected):
             "FK to id in shops",
             {"references": "shops", "referenced": "id"},
         ],
-        None: ["Not a foreign key to shops.", "Refers to the price at checkout."],
+        None: [
+            "Not a foreign key to shops.",
+            "Refers to the price at checkout.",
+            "It references shops nearby.",
+        ],
     }
 )
 def test_references(text, expected):

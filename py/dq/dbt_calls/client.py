@@ -14,12 +14,17 @@ class Table(NamedTuple):
 
 @contextmanager
 def connected(adapter: Any) -> Iterator[None]:
-    """The connection opens when it is first used. Closing it ends a transaction that an error has spoilt."""
+    """This thread's connection opens when it is first used, and stays open unless something fails."""
     try:
-        with adapter.connection_named("dq"):
-            yield
+        connection = adapter.acquire_connection("dq")
+        yield
+        # These drivers begin a transaction unasked. It would hold its locks, and its clock would stand still.
+        if connection.state == "open" and adapter.type() in ("postgres", "redshift"):
+            connection.handle.rollback()
     # Not every adapter wraps its driver's errors.
     except Exception as error:
+        with suppress(Exception):
+            adapter.release_connection()
         raise DqError(str(error).strip()) from error
 
 
@@ -47,3 +52,6 @@ class Client:
         if self._adapter.is_cancelable():
             with suppress(DqError), connected(self._adapter):
                 self._adapter.cancel_open_connections()
+
+    def close(self) -> None:
+        self._adapter.cleanup_connections()

@@ -1,12 +1,12 @@
 """The installed package's macros, called from Python."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import copy
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
-from dq.dbt_calls.client import connected
+from dq.dbt_calls.client import Client, connected
 from dq.errors import DqError
 
 PACKAGE = "dq"
@@ -19,10 +19,41 @@ def has_package(manifest: Any) -> bool:
     return _NEWEST in manifest.macros
 
 
-def reuse_macros(package: Mapping[str, Any]) -> None:
-    """dbt loads a macro's file again for every call, which takes longer than most of dq's macros."""
-    for generator in package.values():
-        generator.get_macro = cache(generator.get_macro)
+def speed_up(context: Mapping[str, Any], client: Client) -> None:
+    """Makes dq's macros cheaper to call in this context. They give the same results."""
+    from dbt_common.exceptions.macros import MacroReturn
+
+    def loaded_once(generator: Any) -> Callable[..., Any]:
+        """dbt loads a macro's file again for every call, which takes longer than most of these macros."""
+
+        @cache
+        def load() -> Any:
+            _read_keys_first(generator.get_template().environment)
+            return generator.get_macro()
+
+        def call(*arguments: Any, **named: Any) -> Any:
+            try:
+                return load()(*arguments, **named)
+            except MacroReturn as returned:
+                return returned.value
+
+        return call
+
+    package = context[PACKAGE]
+    package.update({name: loaded_once(generator) for name, generator in package.items() if "__" not in name})
+    # dbt's own tables guess a type for every column.
+    package["types_from"] = lambda query: {name: type_ for name, type_, *_ in client.query(query).rows}
+
+
+def _read_keys_first(environment: Any) -> None:
+    """For `scope.name`, Jinja would first try an attribute, and catch the error."""
+    usual, methods = environment.getattr, frozenset(dir(dict))
+
+    def read(value: Any, name: str) -> Any:
+        is_key = type(value) is dict and name in value and name not in methods
+        return value[name] if is_key else usual(value, name)
+
+    environment.getattr = read
 
 
 class _Subquery:
@@ -56,7 +87,7 @@ class Macros:
         self._context = context = generate_runtime_macro_context(caller, adapter.config, manifest, root)
         context["flags"].WHICH = "run-operation"
         context["ref"].resolve = self._ref
-        reuse_macros(context[PACKAGE])
+        speed_up(context, Client(adapter))
         context[PACKAGE]["render_test"] = context["return"]
         context[PACKAGE]["find_baseline"] = lambda _: {"why_not": "it has no earlier runs yet"}
 

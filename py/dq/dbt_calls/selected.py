@@ -3,6 +3,7 @@
 Setting up that context is most of what a test costs dbt.
 """
 
+import ast
 import re
 from collections.abc import Mapping, Sequence
 from copy import copy
@@ -11,14 +12,29 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from dq.dbt_calls.client import Client, connected
-from dq.dbt_calls.macros import PACKAGE, has_package, reuse_macros
+from dq.dbt_calls.macros import PACKAGE, has_package, speed_up
 from dq.errors import DqError
 
 BUILT_IN = ("not_null", "unique", "accepted_values")
 
+_OF_A_COLUMN = frozenset(
+    f"test_{each}"
+    for each in [
+        "capitalization",
+        "completeness",
+        "data_type",
+        "format",
+        "length",
+        "missing_representation",
+        "possible_values",
+        "range",
+        "regex",
+    ]
+)
 # An argument that means the same in every test.
 _RELATION = re.compile(
-    r"""\s*(\{\{\s*)?(get_where_subquery\()?(ref|source)\([\w\s'",=.-]*\)\)?(\s*\}\})?\s*"""
+    r"\{\{ (?P<filter>get_where_subquery)\((?P<model>(?:ref|source)\([\w\s',=.-]*\))\) \}\}"
+    r"""|(?P<other>(?:ref|source)\([\w\s'",=.-]*\))"""
 )
 _RENDERED = re.compile(r"\{[{%#]|[#%}]\}|\r|\n\Z|\A\s*(env_var|ref|var|source|doc)\s*\(")
 # These choose where or how the test's statement runs.
@@ -62,6 +78,8 @@ class Selected:
         self._ctes: dict[tuple[str, ...], tuple[str, ...]] = {(): ()}
         self._is_original = cache(self._is_original_macro)
         self._render_test: dict[str, Any] = {}
+        self._scope: dict[str, Any] = {}
+        self._checks: dict[str, dict[str, Any]] = {}
         self.results: list[Any] = []
         self.tests = list(map(self._classify, self._nodes.values()))
 
@@ -115,9 +133,10 @@ class Selected:
         if node.package_name not in self._contexts:
             context = generate_runtime_model_context(node, self._task.config, self._manifest)
             self._contexts[node.package_name] = context
-            for package in (PACKAGE, "dbt"):
-                reuse_macros(context.get(package, {}))
-            if "render_test" in context.get(PACKAGE, ()):
+            for generator in context["dbt"].values():
+                generator.get_macro = cache(generator.get_macro)
+            if has_package(self._manifest):
+                speed_up(context, self.client)
                 self._render_test[node.package_name] = context[PACKAGE]["render_test"]
                 context[PACKAGE]["render_test"] = context["return"]
         return self._contexts[node.package_name]
@@ -129,7 +148,7 @@ class Selected:
         return context
 
     def arguments(self, test: Test) -> dict[str, Any]:
-        from dbt.clients.jinja import GENERIC_TEST_KWARGS_NAME, get_rendered
+        from dbt.clients.jinja import GENERIC_TEST_KWARGS_NAME
 
         node = self._nodes[test.id]
         given, context = node.test_metadata.kwargs, self._enter(node)
@@ -159,9 +178,7 @@ class Selected:
             if key not in self._relations:
                 earlier, node.extra_ctes = node.extra_ctes, []
                 with connected(self._adapter):
-                    value = get_rendered(
-                        text if "{{" in text else f"{{{{ {text} }}}}", context, node, native=True
-                    )
+                    value = _relation(text, context)
                 self._relations[key], node.extra_ctes = (
                     (value, [each.id for each in node.extra_ctes]),
                     earlier,
@@ -189,8 +206,30 @@ class Selected:
             node.to_dict(omit_none=True) if is_monitor else {"config": node.config._extra}
         )
         with connected(self._adapter):
-            body = (context[PACKAGE] if test.kind == PACKAGE else context)[name](**arguments)
+            body = self._check(node, name, arguments) if test.kind == PACKAGE else context[name](**arguments)
             return Rendered(arguments, body, self._ctes_of(node))
+
+    def _check(self, node: Any, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        """A check on one column is the same for any table whose column has that name and type."""
+        macros, model = self._contexts[node.package_name][PACKAGE], arguments["model"]
+        if name not in _OF_A_COLUMN:
+            return dict(macros[name](**arguments))
+        if self._scope.get("model") is not model:
+            self._scope = macros["new_scope"](name, model)
+        column = macros["find_column"](self._scope, arguments.get("column_name"))
+        key = repr(
+            (
+                name,
+                node.package_name,
+                node.config._extra,
+                column,
+                self._scope["measurable"],
+                arguments | {"model": None},
+            )
+        )
+        if key not in self._checks:
+            self._checks[key] = macros[name](**arguments)
+        return self._checks[key] | dict.fromkeys(("source", "bad_source"), self._scope["source"])
 
     def _ctes_of(self, node: Any) -> tuple[str, ...]:
         key = tuple(sorted(each.id for each in node.extra_ctes))
@@ -227,6 +266,15 @@ class Selected:
         result.timing = [TimingInfo("compile", *times[:2]), TimingInfo("execute", *times[1:])]
         result.execution_time = (times[2] - times[0]).total_seconds() / len(self.tests)
         self.results.append(result)
+
+
+def _relation(text: str, context: Mapping[str, Any]) -> Any:
+    """What Jinja would make of it, without compiling a template."""
+    found: Any = _RELATION.fullmatch(text)
+    call: Any = ast.parse(found["model"] or found["other"], mode="eval").body
+    named = {each.arg: ast.literal_eval(each.value) for each in call.keywords}
+    relation = context[call.func.id](*map(ast.literal_eval, call.args), **named)
+    return context[found["filter"]](relation) if found["filter"] else relation
 
 
 def _is_plain(value: object) -> bool:

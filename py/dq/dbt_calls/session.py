@@ -117,14 +117,10 @@ class Session:
 
         return FACTORY.lookup_adapter(self._manifest.metadata.adapter_type)
 
-    @contextmanager
-    def connected(self) -> Iterator[tuple[Client, Macros]]:
-        """No other method may be called meanwhile: each dbt command replaces the adapter."""
+    def connect(self) -> tuple[Client, Macros]:
+        """They last until another method is called: each dbt command replaces the adapter."""
         adapter = self._adapter()
-        try:
-            yield Client(adapter), Macros(adapter, self._manifest)
-        finally:
-            adapter.cleanup_connections()
+        return Client(adapter), Macros(adapter, self._manifest)
 
     @property
     def nests_arguments(self) -> bool:

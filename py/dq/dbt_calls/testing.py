@@ -4,15 +4,16 @@ dbt still selects, runs the hooks and the other tests, and writes the artifacts.
 """
 
 import gc
+import json
 import signal
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from importlib.metadata import version
+from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 from dq.dbt_calls.selected import Selected
 from dq.dbt_calls.session import Connection, flags_of, in_folder_of_profile
@@ -40,12 +41,20 @@ class _Explained(BaseException):
 
 def why_unfused() -> str | None:
     """Why this dbt's internals cannot be used."""
+    import dbt.version
     from dbt.compilation import Compiler
     from dbt.task.test import TestRunner, TestTask
 
-    installed = version("dbt-core")
+    installed = dbt.version.__version__
     needed = {
-        TestTask: ("execute_nodes", "result_path", "compile_manifest", "task_end_messages", "_handle_result"),
+        TestTask: (
+            "execute_nodes",
+            "result_path",
+            "compile_manifest",
+            "get_graph_queue",
+            "task_end_messages",
+            "_handle_result",
+        ),
         TestRunner: ("build_test_run_result",),
         Compiler: ("_create_node_context", "_recursively_prepend_ctes"),
     }
@@ -74,10 +83,11 @@ def run_tests(
                 return Finished(True, None, {})
         else:
             stack.enter_context(
-                patch("dbt.task.test.TestTask", _task(answer, say, progress, stop_after_answer))
+                _replaced("dbt.task.test.TestTask", _task(answer, say, progress, stop_after_answer))
             )
             # dbt writes the manifest after parsing, and again at the end. The second is enough.
-            stack.enter_context(patch("dbt.parser.manifest.write_manifest"))
+            stack.enter_context(_replaced("dbt.parser.manifest.write_manifest", lambda *_: None))
+            stack.enter_context(_replaced("dbt.artifacts.schemas.base.write_json", _write_json))
 
         def listen(event: Any) -> None:
             name = event.info.name
@@ -106,10 +116,29 @@ def run_tests(
 
 
 @contextmanager
+def _replaced(path: str, value: object) -> Iterator[None]:
+    name, _, attribute = path.rpartition(".")
+    module = import_module(name)
+    usual = getattr(module, attribute)
+    setattr(module, attribute, value)
+    try:
+        yield
+    finally:
+        setattr(module, attribute, usual)
+
+
+def _write_json(path: str, content: dict[str, Any]) -> None:
+    """dbt's own streams it, for which Python has only its slow encoder."""
+    from dbt_common.utils.encoding import JSONEncoder
+
+    Path(path).write_text(json.dumps(content, cls=JSONEncoder), encoding="utf-8")
+
+
+@contextmanager
 def _collecting_less() -> Iterator[None]:
     """Importing dbt and loading a project make many objects and little garbage."""
     usual = gc.get_threshold()
-    gc.set_threshold(200_000, 10, 10)
+    gc.set_threshold(1_000_000, 10, 10)
     try:
         yield
     finally:
@@ -124,22 +153,24 @@ def _task(
     from dbt.adapters.factory import get_adapter
     from dbt.artifacts.schemas.results import RunStatus
     from dbt.artifacts.schemas.run import RunResult
+    from dbt.events.types import EndRunResult
     from dbt.graph.queue import GraphQueue
+    from dbt.selected_resources import set_selected_resources
     from dbt.task.test import TestTask
 
     base: Any = TestTask
     write_manifest = dbt.task.runnable.write_manifest  # type: ignore[attr-defined]
 
     class Task(base):  # type: ignore[misc]
-        job_queue: Any
-
         def run(self) -> Any:
             """The artifacts go to a folder of their own, and take their places only once all are whole."""
             target = Path(self.config.project_target_path)
             target.mkdir(parents=True, exist_ok=True)
             with (
+                # The last event of its debug log would hold every result.
+                _replaced("dbt.task.runnable.EndRunResult", lambda results, **rest: EndRunResult(**rest)),
                 tempfile.TemporaryDirectory(prefix=".dq-", dir=target) as self._draft,
-                patch(
+                _replaced(
                     "dbt.task.runnable.write_manifest",
                     lambda manifest, _: write_manifest(manifest, self._draft),
                 ),
@@ -158,6 +189,12 @@ def _task(
 
         def compile_manifest(self) -> None:
             self.graph = self.compiler.compile(self.manifest, write=False)
+
+        def get_graph_queue(self) -> Any:
+            """Ordering a queue takes time, so the real one is made only for the tests that are left."""
+            found = self.get_node_selector().get_selected(self.get_selection_spec())
+            set_selected_resources(found)
+            return SimpleNamespace(get_selected_nodes=found.copy)
 
         def _runtime_initialize(self) -> None:
             super()._runtime_initialize()
@@ -185,9 +222,7 @@ def _task(
                     RunResult.from_node(each, RunStatus.Skipped, message) for each in left.values()
                 )
             elif left:
-                self.job_queue = GraphQueue(
-                    self.job_queue.graph.subgraph(left).copy(), self.manifest, set(left)
-                )
+                self.job_queue = GraphQueue(self.graph.get_subset_graph(left).graph, self.manifest, set(left))
                 self.num_nodes = len(left)
                 with progress("Other tests, by dbt", len(left)) as self._advance:
                     super().execute_nodes()

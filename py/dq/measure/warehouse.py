@@ -11,7 +11,7 @@ from msgspec import Struct
 from dq.dbt_calls import Client, Macros, Session
 from dq.documents import Document
 from dq.errors import DqError, nearest
-from dq.measure.executor import Executor
+from dq.measure.executor import Executor, open_executor
 from dq.measure.statements import probe_of_check
 from dq.messages import reason_of
 from dq.records import Outcome
@@ -64,8 +64,8 @@ class Question(NamedTuple):
 
 
 class Warehouse:
-    def __init__(self, client: Client, macros: Macros) -> None:
-        self.macros, self.executor = macros, Executor(client)
+    def __init__(self, client: Client, macros: Macros, executor: Executor) -> None:
+        self.macros, self.executor = macros, executor
         self.adapter, self.query = client.adapter, client.query
         self.dialect: dict[str, Any] = macros.call("load_dialect")
         self.scope = {"name": "profile", "dialect": self.dialect}
@@ -142,5 +142,6 @@ def _outcome(check: dict[str, Any], figures: dict[str, Any]) -> Outcome:
 
 @contextmanager
 def open_warehouse(session: Session) -> Iterator[Warehouse]:
-    with session.connected() as (client, macros):
-        yield Warehouse(client, macros)
+    client, macros = session.connect()
+    with open_executor(client) as executor:
+        yield Warehouse(client, macros, executor)

@@ -7,9 +7,9 @@ from typing import Any
 
 from dq.dbt_calls import Selected
 from dq.errors import DqError
-from dq.measure.executor import Executor
+from dq.measure.executor import open_executor
 from dq.measure.statements import Figures
-from dq.run.plan import Fused, make_plan
+from dq.run.plan import Fused, Plan
 
 _VERDICT = re.compile(r"select (\d+) as dq__failures, '(\w+)' as dq__status\s*$")
 
@@ -19,19 +19,20 @@ def _now() -> datetime:
 
 
 def evaluate(selected: Selected) -> None:
-    executor, began = Executor(selected.client), _now()
-    fused = make_plan(selected, executor).fused
-    planned = _now()
-    answers = executor.measure("Checking", [each.probe for each in fused])
-    again = {
-        index: each.follow_up
-        for index, (each, answer) in enumerate(zip(fused, answers, strict=True))
-        if each.follow_up and not isinstance(answer, DqError) and answer["failures"] > 1
-    }
-    for index, answer in zip(
-        again, executor.measure("Counting bad values", list(again.values())), strict=True
-    ):
-        answers[index] = answer
+    began = _now()
+    with open_executor(selected.client) as executor:
+        plan = Plan(selected, executor)
+        fused, planned = plan.fused, _now()
+        answers = executor.measure_groups("Checking", plan.size, plan.groups())
+        again = {
+            index: each.follow_up
+            for index, (each, answer) in enumerate(zip(fused, answers, strict=True))
+            if each.follow_up and not isinstance(answer, DqError) and answer["failures"] > 1
+        }
+        for index, answer in zip(
+            again, executor.measure("Counting bad values", list(again.values())), strict=True
+        ):
+            answers[index] = answer
 
     times = began, planned, _now()
     for each, answer in zip(fused, answers, strict=True):

@@ -3,18 +3,20 @@
 from collections import defaultdict
 
 from dq.dbt_calls import Selected
-from dq.measure.executor import Executor
+from dq.measure.executor import open_executor
 from dq.measure.statements import batches, fuse
 from dq.output.as_json import write_json
-from dq.run.plan import make_plan
+from dq.run.plan import Plan
 from dq.words import count, printable
 
 
 def explain(selected: Selected, format_: str) -> str | bytes:
-    plan = make_plan(selected, Executor(selected.client))
+    with open_executor(selected.client) as executor:
+        plan = Plan(selected, executor)
+        probes = [probe for group in plan.groups() for probe in group]
     statements = [
-        ([plan.fused[index].test for index in batch], fuse([plan.fused[index].probe for index in batch]).sql)
-        for batch in batches([each.probe for each in plan.fused])
+        ([plan.fused[index].test for index in batch], fuse([probes[index] for index in batch]).sql)
+        for batch in batches(probes)
     ]
     if format_ == "json":
         listed = [{"tests": [each.id for each in tests], "sql": sql} for tests, sql in statements]

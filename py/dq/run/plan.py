@@ -2,9 +2,10 @@
 
 import operator
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dq.dbt_calls import Rendered, Selected, Test
 from dq.errors import DqError
@@ -44,12 +45,6 @@ class Fused(NamedTuple):
     follow_up: Probe | None = None
 
 
-class Plan(NamedTuple):
-    fused: list[Fused]
-    # Each with the reason that it goes to dbt.
-    others: list[tuple[Test, str]]
-
-
 def _condition(test: Test, sql: str) -> Condition | None:
     found = re.fullmatch(r"\s*(>=|<=|!=|<>|>|<|=)\s*(\d+(?:\.\d+)?)\s*", sql)
     if found:
@@ -71,39 +66,54 @@ def _obstacle(test: Test) -> str | None:
     )
 
 
-def make_plan(selected: Selected, executor: Executor) -> Plan:
-    plan, ready = Plan([], []), []
-    for test in selected.tests:
-        try:
-            if reason := _obstacle(test):
-                plan.others.append((test, reason))
-            else:
-                ready.append((test, selected.arguments(test)))
-        except DqError:
-            plan.others.append((test, _BROKEN))
+class Plan:
+    def __init__(self, selected: Selected, executor: Executor) -> None:
+        self._selected = selected
+        self.fused: list[Fused] = []
+        # Each with the reason that it goes to dbt.
+        self.others: list[tuple[Test, str]] = []
+        self._by_table: dict[str, list[tuple[Test, dict[str, Any]]]] = defaultdict(list)
+        for test in selected.tests:
+            self._add(test)
+        self.size = sum(map(len, self._by_table.values()))
 
-    # Rendering would look up one table's columns after another's.
-    tables = {
-        id(given["model"]): (test, given)
-        for test, given in ready
-        if test.kind == "dq" and "column_name" in given and not isinstance(given["model"], str)
-    }
-    executor.each("Looking up columns", lambda each: selected.look_up(*each), list(tables.values()))
+        # Rendering would look up one table's columns after another's.
+        firsts = (next(filter(_names_a_column, each), None) for each in self._by_table.values())
+        executor.each("Looking up columns", lambda each: selected.look_up(*each), list(filter(None, firsts)))
 
-    for test, arguments in ready:
-        if test.kind != "dq" and not _COLUMN.fullmatch(str(arguments.get("column_name", ""))):
-            plan.others.append((test, "its column is an expression"))
-            continue
+    def _add(self, test: Test) -> None:
+        reason = _obstacle(test)
         try:
-            rendered = selected.render(test, arguments)
+            arguments = {} if reason else self._selected.arguments(test)
         except DqError:
-            plan.others.append((test, _BROKEN))
-            continue
-        warn_if, error_if = _condition(test, test.warn_if), _condition(test, test.error_if)
-        assert warn_if and error_if
-        probe, *more = _probes(selected, test, rendered)
-        plan.fused.append(Fused(test, rendered, probe, warn_if, error_if, *more))
-    return plan
+            reason = _BROKEN
+        if not reason and test.kind != "dq" and not _COLUMN.fullmatch(str(arguments.get("column_name", ""))):
+            reason = "its column is an expression"
+        if reason:
+            self.others.append((test, reason))
+        else:
+            self._by_table[str(arguments["model"])].append((test, arguments))
+
+    def groups(self) -> Iterator[list[Probe]]:
+        """Renders the tests of one table and filter at a time, and adds them to `fused`."""
+        for tests in self._by_table.values():
+            first = len(self.fused)
+            for test, arguments in tests:
+                try:
+                    rendered = self._selected.render(test, arguments)
+                except DqError:
+                    self.others.append((test, _BROKEN))
+                    continue
+                warn_if, error_if = _condition(test, test.warn_if), _condition(test, test.error_if)
+                assert warn_if and error_if
+                probe, *more = _probes(self._selected, test, rendered)
+                self.fused.append(Fused(test, rendered, probe, warn_if, error_if, *more))
+            yield [each.probe for each in self.fused[first:]]
+
+
+def _names_a_column(pair: tuple[Test, dict[str, Any]]) -> bool:
+    test, arguments = pair
+    return test.kind == "dq" and "column_name" in arguments and not isinstance(arguments["model"], str)
 
 
 def _probes(selected: Selected, test: Test, rendered: Rendered) -> list[Probe]:

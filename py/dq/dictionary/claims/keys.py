@@ -239,7 +239,10 @@ def references(entry: Entry) -> Iterator[Reference]:
         for found in _REFERENCE.finditer(said.text):
             name, column, holder = found.group(2, 3, 4)
             if not is_negated(said.text, found.start()) and (
-                re.match("(?i)join|references", found[0])
+                (
+                    re.match("(?i)join|references", found[0])
+                    and re.match(r"$|[.,;)]", said.text[found.end() :])
+                )
                 or found["firm"]
                 or found["table"]
                 or column
