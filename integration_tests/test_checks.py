@@ -1,4 +1,4 @@
-"""Every case, three ways: with a read-only role, with --store-failures, and on an ephemeral model."""
+"""Every case, with a read-only role, with --store-failures, on an ephemeral model, and by `dq run`."""
 
 from collections import Counter
 
@@ -8,6 +8,7 @@ from cases import ALL_CASES
 from dq.catalogue import TABLE_CHECKS
 from dq.messages import without_values
 from harness.case import Error
+from harness.parity import verdicts
 from harness.suite import Suite
 from harness.warehouses import ENGINES
 
@@ -31,6 +32,7 @@ class Runs:
     def __init__(self, folder, warehouse):
         self.suite = suite = Suite(folder, warehouse, "cases", ALL_CASES)
         self.read_only = suite.run("test", read_only=True, zone="Asia/Tokyo")
+        self.fused = suite.run(read_only=True, zone="Asia/Tokyo")
         self.stored = suite.run(
             "build", "--store-failures", "--exclude", "tag:ephemeral", zone="America/Los_Angeles"
         )
@@ -143,3 +145,10 @@ def test_one_bad_row_in_100_000_is_not_shown_as_none(runs):
         "score", "--no-history", "--show", "issues", "--select", "range__one_in_100000"
     ).stdout
     assert "1 of 100,000 rows (0.001%); warns on any" in shown
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_dq_run_gives_what_dbt_test_gives(runs):
+    assert verdicts(runs.fused.results) == verdicts(runs.read_only.results)
+    # Only what dbt ran has a response from the adapter.
+    assert sum(bool(each["adapter_response"]) for each in runs.fused.results.values()) < 10

@@ -14,6 +14,7 @@ import yaml
 from hatchling.build import build_wheel
 
 from harness.browser import watched_page
+from harness.parity import verdicts
 from harness.projects import REPOSITORY, Project
 
 
@@ -94,6 +95,15 @@ def test_annotations_point_at_the_checks(demo):
     assert len(found) == 10
     for file, line, test in found:
         assert test in (demo.folder / file).read_text().splitlines()[int(line) - 1]
+
+
+def test_dq_run_gives_what_dbt_test_gives(demo, tmp_path):
+    project = Project(shutil.copytree(demo.folder, tmp_path / "copy"))
+    project.dbt("test", "--vars", "dq_history: false", exits=[1])
+    expected = verdicts(project.results())
+    done = project.dq("run")
+    assert done.returncode == 1 and done.stdout.startswith("shop  score 74/100")
+    assert verdicts(project.results()) == expected
 
 
 def test_the_audit_finds_the_planted_faults_and_nothing_else(demo):

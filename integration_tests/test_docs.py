@@ -43,7 +43,7 @@ def test_examples(name, duckdb, tmp_path):
     assert "deprecat" not in project.dbt("build").stdout.lower()
     assert {check["result"] for check in project.score()["checks"]} == {"passed"}
     for command in re.findall(
-        r"^dq ((?:score|history|report|gate|docs|profile|suggest|dictionary).*)",
+        r"^dq ((?:score|history|report|gate|docs|profile|suggest|dictionary|run).*)",
         "".join(blocks(page, "sh")),
         re.MULTILINE,
     ):

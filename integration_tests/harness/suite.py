@@ -81,7 +81,13 @@ class Suite:
         holder.setdefault("data_tests", []).append(test)
 
     def run(self, *arguments, **connection):
+        """With no arguments, by `dq run`."""
         self.project.connect(self.warehouse.profile(self.schema, **connection))
-        done = self.project.dbt(*arguments, exits=(0, 1))
+        done = (
+            self.project.dbt(*arguments, exits=(0, 1))
+            if arguments
+            else self.project.dq("run", "--no-history")
+        )
+        assert done.returncode in (0, 1), done.stderr
         checks = {check["name"]: check for check in self.project.score("--no-history")["checks"]}
         return Outcome(checks, self.project.results(), done.stdout)
