@@ -34,6 +34,7 @@ def random_test(chance, name):
             ("unique", chance.choice(list(COLUMNS)), {}),
             ("accepted_values", "kind", {"values": chance.sample(["a", "b", "c", "", "B"], 3)}),
             ("accepted_values", "amount", {"values": [0, 2.5], "quote": False}),
+            ("accepted_values", "id", {"values": ["id"], "quote": False}),
             ("relationships", "id", {"to": "source('given', 't0')", "field": "id"}),
             ("dq.completeness", chance.choice(list(COLUMNS)), {"warning": "10%", "failure": "30%"}),
             ("dq.uniqueness", "id", {"warning": 2}),
@@ -138,9 +139,8 @@ def test_every_selected_test_runs_and_each_hook_once(duckdb, tmp_path):
     assert (tmp_path / "target/run_results.json").read_bytes() == written
 
     done = project.dq("run")
-    assert (
-        done.returncode == 1 and "unit_test.mixed.one.unit failed" in done.stderr and "score" in done.stdout
-    )
+    assert done.returncode == 1 and "FAIL  unit: " in done.stderr and "score" in done.stdout
+    assert "This run: 6 tests (5 fail, 1 pass)." in done.stderr
     statuses = Counter(each["status"] for each in project.results().values())
     assert statuses == {"fail": 4, "pass": 1}
     calls, runs, results = duckdb.run(
@@ -180,6 +180,20 @@ def test_a_project_without_the_package_and_an_unknown_dbt(duckdb, tmp_path):
     )
     assert all(each["adapter_response"] for each in project.results().values())
     assert project.dq("run", "--no-such-flag").returncode == 2
+
+
+def test_from_another_folder_it_takes_the_profile_and_the_target_path_that_dbt_would(
+    duckdb, tmp_path, monkeypatch
+):
+    duckdb.load("homely", {"t": Table(COLUMNS, [(None, "a", 1)])})
+    table = {"name": "t", "columns": [{"name": "id", "data_tests": ["not_null"]}]}
+    project = create(tmp_path / "project", duckdb, "homely", [table], models={})
+    Project(tmp_path / ".dbt").connect(duckdb.profile("homely"))
+    project.connect({"type": "duckdb"})
+    (tmp_path / "out").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path))
+    done = Project(tmp_path).dq("run", "--project-dir", "project", "--target-path", "out")
+    assert "1 test (1 fail)" in done.stderr and (project.folder / "out/run_results.json").exists()
 
 
 def test_one_scan_a_table(postgres, tmp_path):

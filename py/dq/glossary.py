@@ -27,7 +27,7 @@ Glossary = dict[str, Term]
 
 def terms_of(column: ColumnDocument) -> list[str]:
     given = column.meta.get("term") or []
-    return [str(each).strip() for each in (given if isinstance(given, list) else [given])]
+    return [" ".join(str(each).split()) for each in (given if isinstance(given, list) else [given])]
 
 
 def load_glossary(project: Path, configured: str | None) -> Glossary:
@@ -60,7 +60,7 @@ def _named(given: object, where: str, key: str) -> list[tuple[str, object]]:
             found.append((each[key], {name: value for name, value in each.items() if name != key}))
         else:
             found += each.items()
-    return [(str(name).strip(), body) for name, body in found]
+    return [(" ".join(str(name).split()), body) for name, body in found]
 
 
 def _term(name: str, given: object) -> Term:

@@ -38,6 +38,7 @@ def run(
     from dq.measure.progress import progress
     from dq.run.evaluate import evaluate
     from dq.run.explain import explain
+    from dq.run.summary import summary
     from dq.settings import load_settings
     from dq.words import printable
 
@@ -52,20 +53,16 @@ def run(
     connection = options.connection_of(given)
     # A fault in dq.yml should show before the tests run, not after.
     load_settings(connection.project)
-    flags = [
-        *dbt_flags,
-        *(
-            part
-            for name, listed in (("--select", select), ("--exclude", exclude))
-            if listed
-            for part in (name, *listed)
-        ),
-    ]
+    if given["target_path"]:
+        # dbt writes under the project, whatever lies here.
+        connection = connection._replace(target_path=connection.project / given["target_path"])
+    flags = [*dbt_flags, *["--select"] * bool(select), *select, *["--exclude"] * bool(exclude), *exclude]
     finished = run_tests(connection, flags, answer, say, progress, stop_after_answer=explains)
     for plan in plans:
         options.emit(plan, output)
-    for name, message in finished.messages.items():
-        say(f"{name} failed: {message.strip()}")
+    if not explains:
+        say("\n".join(summary(finished.results)))
+        say("" if finished.artifacts else "There is no scorecard, as dbt was told to write no artifacts.")
     if finished.artifacts:
         scoring = {
             "project_dir": connection.project,

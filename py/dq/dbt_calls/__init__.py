@@ -5,13 +5,14 @@ from dq.dbt_calls.macros import Macros
 from dq.dbt_calls.process import require_adapter, run_isolated
 from dq.dbt_calls.selected import Rendered, Selected, Test
 from dq.dbt_calls.session import Connection, Session, open_session
-from dq.dbt_calls.testing import run_tests
+from dq.dbt_calls.testing import Result, run_tests
 
 __all__ = [
     "Client",
     "Connection",
     "Macros",
     "Rendered",
+    "Result",
     "Selected",
     "Session",
     "Table",

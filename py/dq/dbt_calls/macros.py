@@ -1,6 +1,7 @@
 """The installed package's macros, called from Python."""
 
-from collections.abc import Callable, Mapping
+from collections import ChainMap
+from collections.abc import Callable, Mapping, MutableMapping
 from copy import copy
 from functools import cache
 from types import SimpleNamespace
@@ -19,7 +20,7 @@ def has_package(manifest: Any) -> bool:
     return _NEWEST in manifest.macros
 
 
-def speed_up(context: Mapping[str, Any], client: Client) -> None:
+def speed_up(context: MutableMapping[str, Any], client: Client) -> None:
     """Makes dq's macros cheaper to call in this context. They give the same results."""
     from dbt_common.exceptions.macros import MacroReturn
 
@@ -39,8 +40,8 @@ def speed_up(context: Mapping[str, Any], client: Client) -> None:
 
         return call
 
-    package = context[PACKAGE]
-    package.update({name: loaded_once(generator) for name, generator in package.items() if "__" not in name})
+    # A mapping of this context's own: from dbt 1.12, all contexts share the package's.
+    package = context[PACKAGE] = {name: loaded_once(each) for name, each in context[PACKAGE].items()}
     # dbt's own tables guess a type for every column.
     package["types_from"] = lambda query: {name: type_ for name, type_, *_ in client.query(query).rows}
 
@@ -126,7 +127,7 @@ class Macros:
         """What the generic test makes of `arguments` as they stand in YAML; see macros/kernel/check.sql."""
         from dbt.clients.jinja import GENERIC_TEST_KWARGS_NAME, add_rendered_test_kwargs
 
-        context = dict(self._context)
+        context: Any = ChainMap({}, self._context)
         test: Any = SimpleNamespace(test_metadata=SimpleNamespace(kwargs=dict(arguments)))
         with connected(self._adapter):
             add_rendered_test_kwargs(context, test)

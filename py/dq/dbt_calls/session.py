@@ -15,6 +15,8 @@ from dq.dbt_calls.client import Client, Table
 from dq.dbt_calls.macros import Macros
 from dq.dbt_calls.process import require
 from dq.errors import DqError
+from dq.project import PROJECT_FILE
+from dq.yaml_files import read_mapping
 
 _LIGHT = ("--no-write-json", "--no-populate-cache")
 
@@ -128,17 +130,24 @@ class Session:
         return bool(getattr(self._adapter().config.args, "require_generic_test_arguments_property", True))
 
 
+def _is_at_home(connection: Connection) -> bool:
+    """Whether dbt would take the profile from ~/.dbt."""
+    home = Path.home() / ".dbt/profiles.yml"
+    if not home.exists():
+        return False
+    name = connection.profile or os.environ.get("DBT_ENGINE_PROFILE") or os.environ.get("DBT_PROFILE")
+    name = str(name or read_mapping(connection.project / PROJECT_FILE).get("profile"))
+    return "{{" in name or name in read_mapping(home)
+
+
 @contextmanager
 def in_folder_of_profile(connection: Connection) -> Iterator[Connection]:
     """Gives the connection with paths that hold there."""
     require("dbt.cli", "dbt", "duckdb")
     project, start = connection.project.resolve(), Path.cwd()
     connection = connection._replace(project=project, target_path=connection.target_path.resolve())
-    if (
-        connection.profiles_dir is None
-        and not (start / "profiles.yml").exists()
-        and (project / "profiles.yml").exists()
-    ):
+    is_found = connection.profiles_dir or (start / "profiles.yml").exists() or _is_at_home(connection)
+    if not is_found and (project / "profiles.yml").exists():
         # dbt finds that profile only from the project's folder, so its relative paths start there.
         start = project
     with chdir(start):

@@ -5,6 +5,7 @@ dbt still selects, runs the hooks and the other tests, and writes the artifacts.
 
 import gc
 import json
+import os
 import signal
 import sys
 import tempfile
@@ -28,11 +29,20 @@ _OF_RESULTS = ("LogTestResult", "RunResultWarning", "RunResultWarningMessage")
 Progress = Callable[[str, int], Any]
 
 
+class Result(NamedTuple):
+    name: str
+    # dbt's word for it.
+    status: str
+    # Only of a hook or a unit test, which the scorecard does not show.
+    message: str | None
+    is_hook: bool
+
+
 class Finished(NamedTuple):
     succeeded: bool
+    # None if dbt wrote none.
     artifacts: Path | None
-    # Of what failed that is no check, by its id.
-    messages: dict[str, str]
+    results: list[Result]
 
 
 class _Explained(BaseException):
@@ -80,7 +90,7 @@ def run_tests(
         if reason := why_unfused():
             say(f"Every test goes to `dbt test`: {reason}.")
             if stop_after_answer:
-                return Finished(True, None, {})
+                return Finished(True, None, [])
         else:
             stack.enter_context(
                 _replaced("dbt.task.test.TestTask", _task(answer, say, progress, stop_after_answer))
@@ -97,22 +107,29 @@ def run_tests(
                 say(event.info.msg)
 
         arguments = ["test", *flags, *flags_of(connection), f"--target-path={connection.target_path}"]
-        if not any(
-            each.startswith(("--log-level=", "--debug")) or each in ("--log-level", "-d") for each in flags
-        ):
+        variables = (
+            f"{prefix}_{name}" for prefix in ("DBT", "DBT_ENGINE") for name in ("LOG_LEVEL", "DEBUG")
+        )
+        asks_for_log = {each.partition("=")[0] for each in flags} & {"--log-level", "--debug", "-d"}
+        if not asks_for_log and not any(map(os.environ.get, variables)):
             arguments.append("--log-level=none")
         with redirect_stdout(sys.stderr):
             done: Any = dbtRunner(callbacks=[listen]).invoke(arguments)
     if isinstance(done.exception, _Explained):
-        return Finished(True, None, {})
+        return Finished(True, None, [])
     if isinstance(done.exception, KeyboardInterrupt):
         raise DqError("Interrupted. The queries were cancelled, and no result was written.")
     if done.exception is not None:
         raise DqError(f"dbt: {str(done.exception).strip()}")
-    others = (each for each in getattr(done.result, "results", ()) if each.node.resource_type != "test")
-    messages = {each.node.unique_id: str(each.message) for each in others if each.status in ("error", "fail")}
+    results = [
+        Result(
+            each.node.name, str(each.status), None if kind == "test" else each.message, kind == "operation"
+        )
+        for each in getattr(done.result, "results", ())
+        for kind in [each.node.resource_type]
+    ]
     is_written = getattr(done.result, "args", {}).get("write_json")
-    return Finished(done.success, connection.target_path if is_written else None, messages)
+    return Finished(done.success, connection.target_path if is_written else None, results)
 
 
 @contextmanager

@@ -89,6 +89,8 @@ class Plan:
             reason = _BROKEN
         if not reason and test.kind != "dq" and not _COLUMN.fullmatch(str(arguments.get("column_name", ""))):
             reason = "its column is an expression"
+        elif not reason and test.kind == "accepted_values" and _has_expressions(arguments):
+            reason = "its values are expressions"
         if reason:
             self.others.append((test, reason))
         else:
@@ -111,6 +113,15 @@ class Plan:
             yield [each.probe for each in self.fused[first:]]
 
 
+def _has_expressions(arguments: dict[str, Any]) -> bool:
+    """In dbt's own test they could not read the table's columns."""
+    values = arguments.get("values")
+    literal = "[^']*" if arguments.get("quote", True) else r"(?i)-?[\d.]+|true|false|null|'[^']*'"
+    return not isinstance(values, list) or not all(
+        re.fullmatch(literal, str(each).replace("''", "")) for each in values
+    )
+
+
 def _names_a_column(pair: tuple[Test, dict[str, Any]]) -> bool:
     test, arguments = pair
     return test.kind == "dq" and "column_name" in arguments and not isinstance(arguments["model"], str)
@@ -127,12 +138,13 @@ def _probes(selected: Selected, test: Test, rendered: Rendered) -> list[Probe]:
         return [Probe(source, {"failures": f"count(case when {column} is null then 1 end)"}, ctes=ctes)]
     if test.kind == "unique":
         keys = (
-            f"(select 1 as one from {source} where {column} is not null group by {column} having count(*) "
+            f"(select 1 as dq__one from {source} where {column} is not null group by {column} having "
+            "count(*) "
             "> 1) dq_keys"
         )
         return [Probe(keys, {"failures": "count(*)"}, ctes=ctes)]
     bad = f"{column} not in {body.partition('where value_field not in')[2].strip()}"
-    values = f"(select 1 as one from {source} where {bad} group by {column}) dq_values"
+    values = f"(select 1 as dq__one from {source} where {bad} group by {column}) dq_values"
     return [
         Probe(source, {"failures": f"count(case when {bad} then 1 end)"}, ctes=ctes),
         Probe(values, {"failures": "count(*)"}, ctes=ctes),
