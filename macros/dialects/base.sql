@@ -11,6 +11,7 @@
     can_insert         a query that gives true if this connection may add rows to a table; none if SQL cannot ask
     sample             a query for about that share of the rows; where the engine allows, the same ones each time
     unpivot            a query that gives a row's values one under the other, as place and item
+    sorts_integers     whether count(distinct) of an integer key is quicker than grouping by it
     swaps_tables       whether dbt builds a table's replacement before it drops the table
 #}
 {% macro base_dialect(overrides) %}
@@ -20,6 +21,8 @@
         'text_prefix': '',
         'text_escapes': [("'", "''")],
         'exact_number': '{number}',
+        'count_where': 'count(case when {condition} then 1 end)',
+        'sorts_integers': false,
         'types': {
             'text': 'text', 'real': 'real', 'double': 'double precision', 'decimal': 'decimal(38, {scale})',
             'timestamp': 'timestamp', 'timestamptz': 'timestamptz', 'bigint': 'bigint', 'boolean': 'boolean', 'date': 'date',

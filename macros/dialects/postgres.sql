@@ -2,6 +2,8 @@
     {#- An E'' string means the same whatever standard_conforming_strings says. -#}
     {% do return(dq.base_dialect({
         'text_prefix': 'E',
+        'count_where': 'count(*) filter (where {condition})',
+        'sorts_integers': true,
         'text_escapes': [('\\', '\\\\'), ("'", "''")],
         'matches': '{text} ~ {pattern}',
         'replace_all': "regexp_replace({text}, {pattern}, {by}, 'g')",

@@ -61,7 +61,7 @@
 {% macro row_check(scope, judged, bad, limits, evaluate, overrides={}) %}
     {% set bad = '(' ~ bad ~ ')' if judged is none else judged ~ ' and (' ~ bad ~ ')' %}
     {% set check = dq.table_check(scope, judged, 'cast(null as integer)', limits[0].unit, limits, evaluate) %}
-    {% do check.aggregates.update({'failed_rows': 'count(case when ' ~ bad ~ ' then 1 end)'}) %}
+    {% do check.aggregates.update({'failed_rows': scope.dialect.count_where.format(condition=bad)}) %}
     {% do check.update({'bad': bad}) %}
     {% do check.update(overrides) %}
     {% do return(check) %}
@@ -77,7 +77,7 @@
         'source': scope.source,
         'own_scan': none,
         'aggregates': {
-            'rows_scanned': 'count(*)' if judged is none else 'count(case when ' ~ judged ~ ' then 1 end)',
+            'rows_scanned': 'count(*)' if judged is none else scope.dialect.count_where.format(condition=judged),
             'failed_rows': 'cast(null as integer)',
             'metric_value': metric,
         },
