@@ -4,7 +4,6 @@ dbt still selects, runs the hooks and the other tests, and writes the artifacts.
 """
 
 import gc
-import json
 import os
 import signal
 import sys
@@ -145,10 +144,26 @@ def _replaced(path: str, value: object) -> Iterator[None]:
 
 
 def _write_json(path: str, content: dict[str, Any]) -> None:
-    """dbt's own streams it, for which Python has only its slow encoder."""
+    """dbt's own uses Python's slow encoder. The quick one needs the memory of its text, so it gets parts."""
     from dbt_common.utils.encoding import JSONEncoder
 
-    Path(path).write_text(json.dumps(content, cls=JSONEncoder), encoding="utf-8")
+    encode = JSONEncoder().encode
+
+    def parts(value: object, depth: int) -> Iterator[str]:
+        if not (depth and value and isinstance(value, dict | list)):
+            yield encode(value)
+        elif isinstance(value, dict):
+            for index, (key, each) in enumerate(value.items()):
+                yield f"{', ' if index else '{'}{encode(str(key))}: "
+                yield from parts(each, depth - 1)
+            yield "}"
+        else:
+            for index, each in enumerate(value):
+                yield (", " if index else "[") + encode(each)
+            yield "]"
+
+    with Path(path).open("w", encoding="utf-8") as file:
+        file.writelines(parts(content, 2))
 
 
 @contextmanager
