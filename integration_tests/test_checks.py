@@ -31,8 +31,9 @@ def each_case(keep=lambda case: True):
 class Runs:
     def __init__(self, folder, warehouse):
         self.suite = suite = Suite(folder, warehouse, "cases", ALL_CASES)
-        self.read_only = suite.run("test", read_only=True, zone="Asia/Tokyo")
-        self.fused = suite.run(read_only=True, zone="Asia/Tokyo")
+        with suite.project.one_process():
+            self.read_only = suite.run("test", read_only=True, zone="Asia/Tokyo")
+            self.fused = suite.run(read_only=True, zone="Asia/Tokyo")
         self.stored = suite.run(
             "build", "--store-failures", "--exclude", "tag:ephemeral", zone="America/Los_Angeles"
         )

@@ -109,16 +109,17 @@ def tell(folder, warehouse):
             "story_raw.words", Table({"word": "text", ODD_COLUMN: "integer"}, [("s3cret", 1), (None, 1)])
         ),
     )
-    project.dbt("build", "--full-refresh", exits=[1])
-    story.second = by_name(project.score())
+    with project.one_process():
+        project.dbt("build", "--full-refresh", exits=[1])
+        story.second = by_name(project.score())
 
-    story.accepted = project.dq("history", "accept", "raw.orders", "rows")
-    project.write("models/sources.yml", sources(1))
-    project.dbt("test", "--select", "source:raw.orders", "test_name:schema_compliance", exits=[1])
-    story.card = project.score()
-    story.third = by_name(story.card)
+        story.accepted = project.dq("history", "accept", "raw.orders", "rows")
+        project.write("models/sources.yml", sources(1))
+        project.dbt("test", "--select", "source:raw.orders", "test_name:schema_compliance", exits=[1])
+        story.card = project.score()
+        story.third = by_name(story.card)
 
-    story.pulled = project.dq("history", "pull", "--history-path", "pulled")
+        story.pulled = project.dq("history", "pull", "--history-path", "pulled")
     queries = {
         "latest": "select check_id, check_key, check_name, dimension, severity, is_scored, result, metric",
         "issues": "select check_id, state, weight_lost",

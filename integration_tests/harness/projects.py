@@ -1,5 +1,6 @@
 """A dbt project in a temporary folder, and the real commands run on it."""
 
+import atexit
 import json
 import os
 import subprocess
@@ -17,6 +18,11 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 QUIET = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_USE_COLORS": "false"}
 
 
+# Importing dbt takes over a second, so each dbt command is forked from a process that has done that.
+_FORKED = get_context("forkserver")
+_FORKED.set_forkserver_preload([__name__, "dbt.cli.main", "dbt.task.build", "dbt.task.deps"])
+
+
 def run_program(name, *arguments, cwd):
     command = [Path(sys.executable).parent / name, *map(str, arguments)]
     return subprocess.run(command, cwd=cwd, env=os.environ | QUIET, capture_output=True, text=True)
@@ -28,6 +34,16 @@ def _run_here(name, arguments, cwd):
     main = import_module("dq.cli").main if name == "dq" else import_module("dbt.cli.main").cli
     done = CliRunner().invoke(main, arguments, catch_exceptions=False)
     return subprocess.CompletedProcess(arguments, done.exit_code, done.stdout, done.stderr)
+
+
+def _run_dbt_and_end(arguments, cwd, environment):
+    os.environ.clear()
+    os.environ.update(environment)
+    try:
+        return _run_here("dbt", arguments, cwd)
+    finally:
+        # A forked process skips these, and dbt-duckdb closes its file in one.
+        atexit._run_exitfuncs()
 
 
 class Project:
@@ -45,8 +61,12 @@ class Project:
                 self._worker = None
 
     def _run(self, name, arguments):
+        arguments = list(map(str, arguments))
         if self._worker:
-            return self._worker.submit(_run_here, name, list(map(str, arguments)), self.folder).result()
+            return self._worker.submit(_run_here, name, arguments, self.folder).result()
+        if name == "dbt":
+            with ProcessPoolExecutor(1, _FORKED) as fork:
+                return fork.submit(_run_dbt_and_end, arguments, self.folder, dict(os.environ)).result()
         return run_program(name, *arguments, cwd=self.folder)
 
     def write(self, name, content):
