@@ -30,6 +30,8 @@ def run_program(name, *arguments, cwd):
 
 def _run_here(name, arguments, cwd):
     os.chdir(cwd)
+    # dbt records it in run_results.json.
+    sys.argv = [name, *arguments]
     os.environ.update(QUIET)
     main = import_module("dq.cli").main if name == "dq" else import_module("dbt.cli.main").cli
     done = CliRunner().invoke(main, arguments, catch_exceptions=False)
