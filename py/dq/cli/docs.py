@@ -9,7 +9,7 @@ from dq.cli import options
 @click.command()
 @click.option("--no-generate", is_flag=True, help="Add to the site that is there, without running dbt.")
 @click.option("--static", is_flag=True, help="Also write the site as one file, static_index.html.")
-@click.option("--no-history", is_flag=True, help="Neither read nor write the history.")
+@options.no_history
 @options.history_path
 @options.connection
 def docs(

@@ -56,6 +56,12 @@ def target_path(command: F) -> F:
     return _dbt_path("target-path", "The folder with dbt's artifacts; by default the project's.")(command)
 
 
+def no_history(command: F) -> F:
+    return click.option("--no-history", is_flag=True, help="Neither read nor write the local history.")(
+        command
+    )
+
+
 def history_path(command: F) -> F:
     return click.option(
         "--history-path",

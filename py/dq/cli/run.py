@@ -12,7 +12,7 @@ from dq.cli import options
 @click.option("--select", "-s", multiple=True, metavar="SELECTOR...", help="As for dbt.")
 @click.option("--exclude", multiple=True, metavar="SELECTOR...", help="As for dbt.")
 @click.option("--explain", "explains", is_flag=True, help="Print the plan and its SQL, and run nothing.")
-@click.option("--no-history", is_flag=True, help="Neither read nor write the local history.")
+@options.no_history
 @options.history_path
 @options.format_("text", "json")
 @options.output

@@ -35,7 +35,7 @@ class Scored(NamedTuple):
 def scorecard_options(command: options.F) -> options.F:
     for option in (
         options.history_path,
-        click.option("--no-history", is_flag=True, help="Neither read nor write the history."),
+        options.no_history,
         click.option(
             "--this-run", is_flag=True, help="The last run alone, with no result of an earlier one."
         ),
