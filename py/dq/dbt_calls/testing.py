@@ -3,21 +3,22 @@
 dbt still selects, runs the hooks and the other tests, and writes the artifacts.
 """
 
-import gc
 import os
 import signal
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, redirect_stdout
-from importlib import import_module
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from dq.dbt_calls.selected import Selected
 from dq.dbt_calls.session import Connection, flags_of, in_folder_of_profile
+from dq.dbt_calls.shortcuts import replaced, running_quickly, starting_quickly
 from dq.errors import DqError
+from dq.project import PROJECT_FILE
+from dq.yaml_files import read_mapping
 
 # Those whose internals the tests have run on.
 VERSIONS = ("1.10", "1.11", "1.12")
@@ -83,7 +84,7 @@ def run_tests(
     stop_after_answer: bool = False,
 ) -> Finished:
     """`answer` records the results of the tests that it can. With `stop_after_answer`, that is all."""
-    with _collecting_less(), in_folder_of_profile(connection) as connection, ExitStack() as stack:
+    with in_folder_of_profile(connection) as connection, starting_quickly(), ExitStack() as stack:
         from dbt.cli.main import dbtRunner
 
         if reason := why_unfused():
@@ -92,11 +93,9 @@ def run_tests(
                 return Finished(True, None, [])
         else:
             stack.enter_context(
-                _replaced("dbt.task.test.TestTask", _task(answer, say, progress, stop_after_answer))
+                replaced("dbt.task.test.TestTask", _task(answer, say, progress, stop_after_answer))
             )
-            # dbt writes the manifest after parsing, and again at the end. The second is enough.
-            stack.enter_context(_replaced("dbt.parser.manifest.write_manifest", lambda *_: None))
-            stack.enter_context(_replaced("dbt.artifacts.schemas.base.write_json", _write_json))
+            stack.enter_context(running_quickly())
 
         def listen(event: Any) -> None:
             name = event.info.name
@@ -106,14 +105,11 @@ def run_tests(
                 say(event.info.msg)
 
         arguments = ["test", *flags, *flags_of(connection), f"--target-path={connection.target_path}"]
-        variables = (
-            f"{prefix}_{name}" for prefix in ("DBT", "DBT_ENGINE") for name in ("LOG_LEVEL", "DEBUG")
-        )
-        asks_for_log = {each.partition("=")[0] for each in flags} & {"--log-level", "--debug", "-d"}
-        if not asks_for_log and not any(map(os.environ.get, variables)):
-            arguments.append("--log-level=none")
-        with redirect_stdout(sys.stderr):
-            done: Any = dbtRunner(callbacks=[listen]).invoke(arguments)
+        # dbt records its command from sys.argv, where this one would read "dbt run".
+        with redirect_stdout(sys.stderr), replaced("sys.argv", ["dbt", *arguments]):
+            done: Any = dbtRunner(callbacks=[listen]).invoke(
+                [*arguments, *_log_flags(flags, connection.project)]
+            )
     if isinstance(done.exception, _Explained):
         return Finished(True, None, [])
     if isinstance(done.exception, KeyboardInterrupt):
@@ -131,51 +127,22 @@ def run_tests(
     return Finished(done.success, connection.target_path if is_written else None, results)
 
 
-@contextmanager
-def _replaced(path: str, value: object) -> Iterator[None]:
-    name, _, attribute = path.rpartition(".")
-    module = import_module(name)
-    usual = getattr(module, attribute)
-    setattr(module, attribute, value)
-    try:
-        yield
-    finally:
-        setattr(module, attribute, usual)
+def _log_flags(flags: Sequence[str], project: Path) -> list[str]:
+    """Nothing on the console, and the usual log file, unless the user asks otherwise."""
+    named = {each.partition("=")[0] for each in flags}
+    of_project = read_mapping(project / PROJECT_FILE).get("flags")
 
+    def is_set(name: str) -> bool:
+        return (
+            f"--{name.replace('_', '-')}" in named
+            or any(os.environ.get(f"{prefix}_{name.upper()}") for prefix in ("DBT", "DBT_ENGINE"))
+            or (isinstance(of_project, dict) and name in of_project)
+        )
 
-def _write_json(path: str, content: dict[str, Any]) -> None:
-    """dbt's own uses Python's slow encoder. The quick one needs the memory of its text, so it gets parts."""
-    from dbt_common.utils.encoding import JSONEncoder
-
-    encode = JSONEncoder().encode
-
-    def parts(value: object, depth: int) -> Iterator[str]:
-        if not (depth and value and isinstance(value, dict | list)):
-            yield encode(value)
-        elif isinstance(value, dict):
-            for index, (key, each) in enumerate(value.items()):
-                yield f"{', ' if index else '{'}{encode(str(key))}: "
-                yield from parts(each, depth - 1)
-            yield "}"
-        else:
-            for index, each in enumerate(value):
-                yield (", " if index else "[") + encode(each)
-            yield "]"
-
-    with Path(path).open("w", encoding="utf-8") as file:
-        file.writelines(parts(content, 2))
-
-
-@contextmanager
-def _collecting_less() -> Iterator[None]:
-    """Importing dbt and loading a project make many objects and little garbage."""
-    usual = gc.get_threshold()
-    gc.set_threshold(1_000_000, 10, 10)
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.set_threshold(*usual)
+    if "-d" in named or is_set("debug") or is_set("log_level"):
+        return []
+    # The file's level would follow the console's.
+    return ["--log-level=none", *["--log-level-file=debug"] * (not is_set("log_level_file"))]
 
 
 def _task(
@@ -200,9 +167,9 @@ def _task(
             target.mkdir(parents=True, exist_ok=True)
             with (
                 # The last event of its debug log would hold every result.
-                _replaced("dbt.task.runnable.EndRunResult", lambda results, **rest: EndRunResult(**rest)),
+                replaced("dbt.task.runnable.EndRunResult", lambda results, **rest: EndRunResult(**rest)),
                 tempfile.TemporaryDirectory(prefix=".dq-", dir=target) as self._draft,
-                _replaced(
+                replaced(
                     "dbt.task.runnable.write_manifest",
                     lambda manifest, _: write_manifest(manifest, self._draft),
                 ),

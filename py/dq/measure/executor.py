@@ -33,9 +33,16 @@ class Executor:
         return self.measure_groups(title, len(probes), [probes])
 
     def measure_groups(
-        self, title: str, total: int, groups: Iterable[Sequence[Probe]]
+        self,
+        title: str,
+        total: int,
+        groups: Iterable[Sequence[Probe]],
+        take: Callable[[int, Figures], None] = lambda *_: None,
     ) -> list[Figures | DqError]:
-        """The warehouse works on a group while the next is made. Only probes of one group share a scan."""
+        """Only probes of one group share a scan.
+
+        The warehouse works on while this thread makes the next group, or hands a probe's figures to `take`.
+        """
         probes: list[Probe] = []
 
         def planned() -> Iterator[list[int]]:
@@ -48,10 +55,15 @@ class Executor:
             statement = fuse([probes[index] for index in batch])
             return statement.figures(self._client.query(statement.sql).rows[0])
 
-        return self._run(title, total, planned(), work)
+        return self._run(title, total, planned(), work, take)
 
     def _run(
-        self, title: str, total: int, planned: Iterable[list[int]], work: Callable[[list[int]], list[R]]
+        self,
+        title: str,
+        total: int,
+        planned: Iterable[list[int]],
+        work: Callable[[list[int]], list[R]],
+        take: Callable[[int, R], None] = lambda *_: None,
     ) -> list[R | DqError]:
         """A batch that fails is halved, until the culprit is alone."""
         answers: dict[int, R | DqError] = {}
@@ -68,13 +80,17 @@ class Executor:
             future = finished.get()
             batch = running.pop(future)
             try:
-                answers.update(zip(batch, future.result(), strict=True))
+                found = future.result()
             except DqError as error:
                 if len(batch) > 1:
                     start(batch[: len(batch) // 2])
                     start(batch[len(batch) // 2 :])
                     return
                 answers[batch[0]] = error
+            else:
+                for index, answer in zip(batch, found, strict=True):
+                    answers[index] = answer
+                    take(index, answer)
             advance(len(batch))
 
         try:

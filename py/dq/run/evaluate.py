@@ -8,7 +8,7 @@ from typing import Any
 from dq.dbt_calls import Selected
 from dq.errors import DqError
 from dq.measure.executor import open_executor
-from dq.measure.statements import Figures
+from dq.measure.statements import Figures, Probe
 from dq.run.plan import Fused, Plan
 
 _VERDICT = re.compile(r"select (\d+) as dq__failures, '(\w+)' as dq__status\s*$")
@@ -20,34 +20,35 @@ def _now() -> datetime:
 
 def evaluate(selected: Selected) -> None:
     began = _now()
+    outcomes: dict[int, tuple[str, int, str]] = {}
+    unsettled: dict[int, Probe] = {}
+
+    def conclude(index: int, figures: Figures) -> None:
+        with suppress(DqError):
+            outcomes[index] = _outcome(selected, fused[index], figures)
+
+    def take(index: int, figures: Figures) -> None:
+        if (follow_up := fused[index].follow_up) and figures["failures"] > 1:
+            unsettled[index] = follow_up
+        else:
+            conclude(index, figures)
+
     with open_executor(selected.client) as executor:
         plan = Plan(selected, executor)
         fused, planned = plan.fused, _now()
-        answers = executor.measure_groups("Checking", plan.size, plan.groups())
-        again = {
-            index: each.follow_up
-            for index, (each, answer) in enumerate(zip(fused, answers, strict=True))
-            if each.follow_up and not isinstance(answer, DqError) and answer["failures"] > 1
-        }
-        for index, answer in zip(
-            again, executor.measure("Counting bad values", list(again.values())), strict=True
-        ):
-            answers[index] = answer
+        executor.measure_groups("Checking", plan.size, plan.groups(), take)
+        answers = executor.measure("Counting bad values", list(unsettled.values()))
+    for index, answer in zip(unsettled, answers, strict=True):
+        if not isinstance(answer, DqError):
+            conclude(index, answer)
 
     times = began, planned, _now()
-    for each, answer in zip(fused, answers, strict=True):
-        if not isinstance(answer, DqError):
-            with suppress(DqError):
-                sql, failures, status = _outcome(selected, each, answer)
-                if each.rendered.ctes:
-                    sql = f"with {', '.join(each.rendered.ctes)}\nselect * from (\n{sql}\n) dq_test"
-                selected.record(
-                    each.test,
-                    sql,
-                    failures,
-                    (each.warn_if(failures, status), each.error_if(failures, status)),
-                    times,
-                )
+    for index, (sql, failures, status) in sorted(outcomes.items()):
+        each = fused[index]
+        if each.rendered.ctes:
+            sql = f"with {', '.join(each.rendered.ctes)}\nselect * from (\n{sql}\n) dq_test"
+        turns = each.warn_if(failures, status), each.error_if(failures, status)
+        selected.record(each.test, sql, failures, turns, times)
 
 
 def _outcome(selected: Selected, fused: Fused, figures: Figures) -> tuple[str, int, str]:
