@@ -9,10 +9,12 @@ import sys
 import time
 from collections import Counter
 from pathlib import Path
+from pkgutil import resolve_name
 
 import jsonschema
 import pytest
 
+from dq.dbt_calls.shortcuts import SHORTCUTS, running_quickly
 from harness.case import Table
 from harness.parity import verdicts
 from harness.projects import QUIET, Project
@@ -194,6 +196,46 @@ def test_from_another_folder_it_takes_the_profile_and_the_target_path_that_dbt_w
     monkeypatch.setenv("HOME", str(tmp_path))
     done = Project(tmp_path).dq("run", "--project-dir", "project", "--target-path", "out")
     assert "1 test (1 fail)" in done.stderr and (project.folder / "out/run_results.json").exists()
+
+
+def test_the_log_file_and_the_recorded_command_are_those_of_dbt_test(duckdb, tmp_path):
+    duckdb.load("logged", {"t": Table(COLUMNS, [(1, "a", 1)])})
+    columns = [{"name": name, "data_tests": ["not_null"]} for name in ("id", "absent")]
+    project = create(tmp_path, duckdb, "logged", [{"name": "t", "columns": columns}], models={})
+    log = tmp_path / "logs/dbt.log"
+
+    assert "Running with dbt" not in project.dq("run", "--threads", "2").stderr
+    assert "when id is null" in log.read_text() and "Failure in test" in log.read_text()
+    recorded = json.loads((tmp_path / "target/run_results.json").read_text())["args"]["invocation_command"]
+    assert recorded.startswith("dbt test --threads 2 ")
+
+    log.unlink()
+    project.create("logged", flags={"log_level_file": "none"})
+    assert project.dq("run").returncode == 1 and not log.exists()
+    assert "Running with dbt" in project.dq("run", "--log-level", "info").stderr
+
+
+def test_the_shortcuts_all_apply_and_leave_dbt_as_it_was():
+    from dbt_common.behavior_flags import BehaviorFlagRendered
+
+    def source():
+        flag = BehaviorFlagRendered({"name": "a", "default": False, "description": "b"}, {})
+        return flag._behavior_change_event.flag_source
+
+    usual = {path: resolve_name(path) for path in SHORTCUTS}
+    with running_quickly():
+        assert {path: resolve_name(path) for path in SHORTCUTS} == SHORTCUTS
+        assert source() == __name__
+    assert {path: resolve_name(path) for path in SHORTCUTS} == usual
+    assert source() == __name__
+
+
+def test_a_faulty_project_gets_the_message_of_dbt(duckdb, tmp_path):
+    project = create(tmp_path, duckdb, "faulty", [], **{"model-paths": 3})
+    done = project.dq("run")
+    message = "3 is not valid under any of the given schemas"
+    assert done.returncode == 2 and message in done.stderr
+    assert message in project.dbt("test", exits=[2]).stdout
 
 
 def test_one_scan_a_table(postgres, tmp_path):

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from cases.freshness import hours
 from harness import oracles
-from harness.case import INF, NAN, Case, Table
+from harness.case import INF, NAN, Case, Table, sorting
 
 ROWS = 80
 PIECES = [
@@ -30,6 +30,22 @@ PIECES = [
 ]
 EXTREMES = [0.0, -0.0, 0.1, 0.1 + 0.2, 5e-324, 1.7976931348623157e308, -1e308, 2.0**53, NAN, INF, -INF]
 PATTERNS = [r"\d", r"^\w+$", r"\\", r"\*/|'", r"^.{2,3}$", r"[^\s]\s", r"\bA", r"(a|É).*\W$", r'["%_]']
+# Parts of a pattern, each with texts that it matches.
+STEPS = {
+    "[A-Z]": "AZ",
+    r"\d": "09",
+    r"\W": "-é ",
+    ".": "a1日😀",
+    "[^a-]": "1b😀",
+    r"[\]{3}]": "]{3",
+    "a": "a",
+    "-": "-",
+    r"\.": ".",
+    r"\$": "$",
+    r"\\": "\\",
+    "é": "é",
+    "(ab)": ["ab"],
+}
 
 
 def _text(chance):
@@ -192,4 +208,28 @@ def _cases(seed):
     ]
 
 
-CASES = [pair for seed in os.environ.get("DQ_SEEDS", "1,2").split(",") for pair in _cases(int(seed))]
+def _counted_repeats(seed):
+    """PostgreSQL gets most of these patterns rewritten. The values are matches, and near misses."""
+    chance = Random(seed)
+    for number in range(12):
+        steps = [
+            (chance.choice(list(STEPS)), chance.choice([1, 1, 0, 2, 3, 5]))
+            for _ in range(chance.randint(1, 4))
+        ]
+        steps.insert(chance.randint(0, len(steps)), ("a", 3))
+        body = "".join(atom + (f"{{{count}}}" if count != 1 else "") for atom, count in steps)
+        pattern = chance.choice(["^{}$"] * 8 + ["^{}", "{}$", "^{}|1$", "^{}b?$", "(?i)^{}$"]).format(body)
+        values = {
+            "".join(
+                "".join(chance.choices(STEPS[atom], k=max(0, count + chance.choice([0] * 6 + [-1, 1]))))
+                for atom, count in steps
+            )
+            for _ in range(40)
+        }
+        bad = sorted(each for each in values if not re.search(pattern, each, re.ASCII))
+        name, good = f"seed {seed} repeats {number}", sorted(values.difference(bad))
+        yield "regex", sorting(name, {"pattern": pattern}, good, bad, engines=("postgres",))
+
+
+SEEDS = [int(each) for each in os.environ.get("DQ_SEEDS", "1,2").split(",")]
+CASES = [pair for seed in SEEDS for pair in (*_cases(seed), *_counted_repeats(seed))]

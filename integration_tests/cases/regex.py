@@ -32,6 +32,13 @@ CASES = [
     matching("line by line", "(?m)^b$", ["a\nb\nc"], ["ab", "a\rb"]),
     matching("operators of java", "^[a[&&]+$", ["a[&"], ["b"]),
     matching("cased letters", r"^\p{Lu}\p{Ll}+$", ["Émile", "Ωμέγα"], ["émile", "日本"]),
+    matching(
+        "two repeats", r"^\d{3}-\d{4}$", ["123-4567"], ["1234-567", "123-456", "123-45678", "123-4567\n"]
+    ),
+    matching("a repeat of several bytes", r"^\p{L}{3}1$", ["é日a1"], ["é1", "éa1", "abcd1"]),
+    matching("a repeat on each line", r"(?m)^\d{3}$", ["a\n123"], ["12", "1234"]),
+    matching("a dollar at the end", r"^\d{3}\$", ["123$", "123$ or so"], ["123", "12$"]),
+    Case("a broken repeat of another length", CODES, {"pattern": "^[9-0]{7}$"}, error()),
     matching("posix class", "^[[:digit:].]+$", ["1.2"], ["1a"]),
     Case("numbers as text", column("integer", 123, 12), {"pattern": r"^\d{3}$"}, ("failed", 2, 1)),
     Case("no pattern", CODES, {}, error("dq.regex", "`pattern`")),

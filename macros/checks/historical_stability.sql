@@ -24,7 +24,7 @@
 
 {% macro measure_column(scope, check, metric, column) %}
     {% if metric == 'missing_count' %}
-        {% do check.aggregates.update({'metric_value': 'count(case when ' ~ dq.is_missing_sql(scope, column) ~ ' then 1 end)'}) %}
+        {% do check.aggregates.update({'metric_value': scope.dialect.count_where.format(condition=dq.is_missing_sql(scope, column))}) %}
     {% elif metric == 'average' %}
         {% do dq.require_kind(scope, column, ('exact', 'numeric', 'real', 'double'), 'an average needs numbers') %}
         {% do check.aggregates.update({

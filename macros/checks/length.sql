@@ -8,6 +8,6 @@
     {% set high = none if max is none else dq.read_amount(scope, 'max', max, 'characters') %}
     {% do dq.require_order(scope, 'min', low, 'max', high) %}
     {% set column = dq.find_column(scope, column_name) %}
-    {% set outside = ' < ' ~ low if high is none else ' not between ' ~ low ~ ' and ' ~ high %}
+    {% set outside = ' < ' ~ low if high is none else ' <> ' ~ low if low == high else ' not between ' ~ low ~ ' and ' ~ high %}
     {% do return(dq.row_check(scope, column.sql ~ ' is not null', 'length(' ~ dq.as_text(scope, column) ~ ')' ~ outside, limits, evaluate)) %}
 {% endmacro %}

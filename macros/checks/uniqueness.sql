@@ -9,8 +9,9 @@
     {% set key = parts | join(', ') %}
     {% set keyed_rows = scope.source ~ ' where ' ~ parts | join(' is not null and ') ~ ' is not null' %}
     {#- Grouping, unlike count(distinct), takes a composite key everywhere, and need not sort text by its collation. -#}
-    {% if scope.dialect.sorts_integers and found | map(attribute='kind') | list == ['exact'] %}
-        {% set scan, rows, keys = keyed_rows, 'count(*)', 'count(distinct ' ~ key ~ ')' %}
+    {% if scope.dialect.distinct_integers and found | map(attribute='kind') | list == ['exact'] %}
+        {% set scan = keyed_rows if scope.dialect.distinct_integers == 'alone' else none %}
+        {% set rows, keys = 'count(' ~ key ~ ')', 'count(distinct ' ~ key ~ ')' %}
     {% else %}
         {% set scan = '(select count(*) as copies from ' ~ keyed_rows ~ ' group by ' ~ key ~ ') dq_keys' %}
         {% set rows, keys = 'coalesce(sum(copies), 0)', 'count(*)' %}

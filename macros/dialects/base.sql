@@ -2,6 +2,7 @@
     A dialect is data: this mapping, with what an adapter's file overrides. SQL templates are filled
     by str.format.
 
+    count_where        the number of rows that meet a condition
     kinds              the type names, in lower case, of each kind of column; the first that fits counts
     regex_tokens       what to write for a token of a pattern; regex_in_brackets, for one inside [...]
     regex_code         how a pattern spells the character with a given code
@@ -11,7 +12,9 @@
     can_insert         a query that gives true if this connection may add rows to a table; none if SQL cannot ask
     sample             a query for about that share of the rows; where the engine allows, the same ones each time
     unpivot            a query that gives a row's values one under the other, as place and item
-    sorts_integers     whether count(distinct) of an integer key is quicker than grouping by it
+    distinct_integers  count(distinct) of an integer key, in place of grouping by it: 'shared' with other aggregates,
+                       'alone' where it would stop their parallel scan, or none
+    opens_repeats      whether a loop and a length are quicker than a counted repeat; see open_repeat
     swaps_tables       whether dbt builds a table's replacement before it drops the table
 #}
 {% macro base_dialect(overrides) %}
@@ -22,7 +25,8 @@
         'text_escapes': [("'", "''")],
         'exact_number': '{number}',
         'count_where': 'count(case when {condition} then 1 end)',
-        'sorts_integers': false,
+        'distinct_integers': none,
+        'opens_repeats': false,
         'types': {
             'text': 'text', 'real': 'real', 'double': 'double precision', 'decimal': 'decimal(38, {scale})',
             'timestamp': 'timestamp', 'timestamptz': 'timestamptz', 'bigint': 'bigint', 'boolean': 'boolean', 'date': 'date',

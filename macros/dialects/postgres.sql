@@ -3,7 +3,8 @@
     {% do return(dq.base_dialect({
         'text_prefix': 'E',
         'count_where': 'count(*) filter (where {condition})',
-        'sorts_integers': true,
+        'distinct_integers': 'alone',
+        'opens_repeats': true,
         'text_escapes': [('\\', '\\\\'), ("'", "''")],
         'matches': '{text} ~ {pattern}',
         'replace_all': "regexp_replace({text}, {pattern}, {by}, 'g')",

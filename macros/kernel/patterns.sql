@@ -1,8 +1,34 @@
 {# A condition: the pattern matches somewhere in the text or, with `whole`, matches all of it. #}
 {% macro matches_sql(scope, text, pattern, whole=false) %}
     {% set start, flags, rest = modules.re.fullmatch('(?s)(\\^?)(?:[(][?]([ims]+)[)])?(.*)', pattern).groups('') %}
-    {% set pattern = dq.pattern_literal(scope, '^(' ~ rest ~ ')$' if whole and '|' in rest else '^' ~ rest ~ '$' if whole else start ~ rest, flags) %}
-    {% do return(scope.dialect.matches.format(text=text, pattern=pattern, flags=flags)) %}
+    {% set pattern = '^(' ~ rest ~ ')$' if whole and '|' in rest else '^' ~ rest ~ '$' if whole else start ~ rest %}
+    {% set opened = scope.dialect.opens_repeats and not flags and modules.re.search('[{][0-9]', pattern) and dq.open_repeat(pattern) %}
+    {% set literal = dq.pattern_literal(scope, opened.pattern if opened else pattern, flags) %}
+    {% set matches = scope.dialect.matches.format(text=text, pattern=literal, flags=flags) %}
+    {#- The pattern comes first, so that a broken one is an error whatever the lengths. -#}
+    {% do return('(' ~ matches ~ ' and length(' ~ text ~ ') = ' ~ opened.length ~ ')' if opened else matches) %}
+{% endmacro %}
+
+
+{#
+    ^[A-Z]{2}-[0-9]{6}$ matches the same texts as ^[A-Z]{2}-[0-9]*$ does among those of 9 characters. This gives that
+    {pattern, length} for a pattern that is only single characters with exact counts, and none for any other.
+#}
+{% macro open_repeat(pattern) %}
+    {% set brackets = '\\[\\^?(?:\\[:[a-z]+:\\]|\\\\[^c]|[^\\[\\]\\\\^])(?:\\[:[a-z]+:\\]|\\\\[^c]|[^\\[\\]\\\\])*\\]' %}
+    {% set escape = '\\\\[dswDSW!-/:-@\\[-`{-~ ]|\\\\p[{]L[lu]?[}]' %}
+    {% set plain = '[ !-#%-\',-/0-9:->@A-Z_`a-z~]' %}
+    {% set steps = modules.re.findall('(?s)((' ~ brackets ~ '|' ~ escape ~ '|' ~ plain ~ ')(?:[{]([0-9]{1,3})[}])?)|.', pattern[1:-1]) %}
+    {% set parts = steps | map(attribute=0) | list %}
+    {% set counts = steps | map(attribute=2) | map('int', 1) | list %}
+    {% if '^' ~ parts | join ~ '$' != pattern or counts | max < 3 %}
+        {% do return(none) %}
+    {% endif %}
+    {% set longest = counts.index(counts | max) %}
+    {% do return({
+        'pattern': '^' ~ parts[:longest] | join ~ steps[longest][1] ~ '*' ~ parts[longest + 1:] | join ~ '$',
+        'length': counts | sum,
+    }) %}
 {% endmacro %}
 
 

@@ -38,25 +38,6 @@ def starting_quickly() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-@contextmanager
-def running_quickly() -> Iterator[None]:
-    """A shortcut whose place this dbt lacks is left out."""
-    shortcuts: dict[str, object] = {
-        # dbt writes the manifest after parsing, and again at the end. The second is enough.
-        "dbt.parser.manifest.write_manifest": lambda *_: None,
-        "dbt.artifacts.schemas.base.write_json": _write_json,
-        "dbt.artifacts.schemas.run.v5.run.write_json": _write_json,
-        # dbt's schemas only validate, which reads no default. Each would cost a class and its code.
-        "mashumaro.jsonschema.schema._default": lambda *_: MISSING,
-        "dbt_common.behavior_flags.BehaviorFlagRendered._default_source": _calling_module,
-    }
-    with ExitStack() as stack:
-        for path, value in shortcuts.items():
-            with suppress(AttributeError, ImportError):
-                stack.enter_context(replaced(path, value))
-        yield
-
-
 def _calling_module(flag: object) -> str:
     """dbt's own resolves the path of every loaded module."""
     names = (frame.f_globals["__name__"] for frame, _ in walk_stack(None))
@@ -84,3 +65,24 @@ def _write_json(path: str, content: dict[str, Any]) -> None:
 
     with Path(path).open("w", encoding="utf-8") as file:
         file.writelines(parts(content, 2))
+
+
+SHORTCUTS: dict[str, object] = {
+    # dbt writes the manifest after parsing, and again at the end. The second is enough.
+    "dbt.parser.manifest.write_manifest": lambda *_: None,
+    "dbt.artifacts.schemas.base.write_json": _write_json,
+    "dbt.artifacts.schemas.run.v5.run.write_json": _write_json,
+    # dbt's schemas only validate, which reads no default. Each would cost a class and its code.
+    "mashumaro.jsonschema.schema._default": lambda *_: MISSING,
+    "dbt_common.behavior_flags.BehaviorFlagRendered._default_source": _calling_module,
+}
+
+
+@contextmanager
+def running_quickly() -> Iterator[None]:
+    """dbt's libraries have versions of their own, so a shortcut whose place is gone is left out."""
+    with ExitStack() as stack:
+        for path, value in SHORTCUTS.items():
+            with suppress(AttributeError, ImportError):
+                stack.enter_context(replaced(path, value))
+        yield

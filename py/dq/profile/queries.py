@@ -66,13 +66,14 @@ class Queries:
 
     def totals(self, relation: Relation, column: Column) -> Probe:
         text, aggregates = self._warehouse.as_text, {"rows": "count(*)", "present": f"count({column.sql})"}
+        count = self._warehouse.dialect["count_where"].format
         if column.kind in TEXTS:
-            aggregates["blanks"] = f"count(case when {self._is_blank(text(column.sql))} then 1 end)"
+            aggregates["blanks"] = count(condition=self._is_blank(text(column.sql)))
             aggregates |= {f"{end}_length": f"{end}(length({text(column.sql)}))" for end in ("min", "max")}
         if column.kind in NUMBERS + MOMENTS:
             aggregates |= {end: text(f"{end}({column.sql})") for end in ("min", "max")}
         if column.kind in NUMBERS:
-            aggregates["negatives"] = f"count(case when {column.sql} < 0 then 1 end)"
+            aggregates["negatives"] = count(condition=f"{column.sql} < 0")
         return Probe(relation.source, aggregates)
 
     def values(
