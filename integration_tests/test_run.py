@@ -173,7 +173,7 @@ def test_a_project_without_the_package_and_an_unknown_dbt(duckdb, tmp_path):
     assert project.json("run")["project"]["score"] == 100
     assert [each["adapter_response"] for each in project.results().values()] == [{}]
 
-    code = "import dq.cli, dq.dbt_calls.testing as testing; testing.VERSIONS = ('0.1',); dq.cli.main(['run'])"
+    code = "import dq.cli, dq.dbt_calls.task as task; task.VERSIONS = ('0.1',); dq.cli.main(['run'])"
     done = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, env=os.environ | QUIET, capture_output=True, text=True
     )
@@ -198,21 +198,52 @@ def test_from_another_folder_it_takes_the_profile_and_the_target_path_that_dbt_w
     assert "1 test (1 fail)" in done.stderr and (project.folder / "out/run_results.json").exists()
 
 
-def test_the_log_file_and_the_recorded_command_are_those_of_dbt_test(duckdb, tmp_path):
+def test_the_log_file_and_the_recorded_command_are_those_of_dbt_test(duckdb, tmp_path, monkeypatch):
     duckdb.load("logged", {"t": Table(COLUMNS, [(1, "a", 1)])})
     columns = [{"name": name, "data_tests": ["not_null"]} for name in ("id", "absent")]
     project = create(tmp_path, duckdb, "logged", [{"name": "t", "columns": columns}], models={})
     log = tmp_path / "logs/dbt.log"
 
+    monkeypatch.setenv("DBT_DEBUG", "false")
     assert "Running with dbt" not in project.dq("run", "--threads", "2").stderr
-    assert "when id is null" in log.read_text() and "Failure in test" in log.read_text()
+    expected = "when id is null", 'column "absent" not found', "PASS=1 WARN=0 ERROR=1"
+    assert [each for each in expected if each not in log.read_text()] == []
     recorded = json.loads((tmp_path / "target/run_results.json").read_text())["args"]["invocation_command"]
     assert recorded.startswith("dbt test --threads 2 ")
 
     log.unlink()
     project.create("logged", flags={"log_level_file": "none"})
     assert project.dq("run").returncode == 1 and not log.exists()
-    assert "Running with dbt" in project.dq("run", "--log-level", "info").stderr
+    said = project.dq("run", "--log-level", "info", "--select", "nothing").stderr
+    assert "Running with dbt" in said and said.count("does not match any") == 1
+
+
+def test_a_hook_finds_the_manifest_and_dbt_knows_where_the_artifacts_are(duckdb, tmp_path):
+    duckdb.load("hooked", {"t": Table(COLUMNS, [(1, "a", 1)])})
+    hook = {"on-run-start": "select count(*) from read_json('target/manifest.json')"}
+    table = {"name": "t", "columns": [{"name": "id", "data_tests": ["not_null"]}]}
+    create(tmp_path, duckdb, "hooked", [table], models={}, **hook)
+    code = (
+        "import atexit, dq.cli; from dbt.utils.artifact_upload import PRODUCED_ARTIFACTS_PATHS as paths;"
+        "atexit.register(lambda: print(*sorted(paths))); dq.cli.main(['run', '-o', 'card.txt'])"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, env=os.environ | QUIET, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    names = ("manifest", "run_results", "semantic_manifest")
+    assert done.stdout.split() == [str(tmp_path / f"target/{name}.json") for name in names]
+
+
+def test_a_key_too_large_to_count_in_the_shared_scan_is_grouped(duckdb, tmp_path):
+    duckdb.run("create schema large", "create view large.t as select i as id from range(20000000) r(i)")
+    table = {"name": "t", "columns": [{"name": "id", "data_tests": ["dq.uniqueness", "not_null"]}]}
+    project = create(tmp_path, duckdb, "large", [table])
+    project.connect(duckdb.profile("large") | {"settings": {"memory_limit": "250MB", "threads": 2}})
+    project.install_package()
+    assert [len(each["tests"]) for each in project.json("run", "--explain")["statements"]] == [2]
+    assert project.json("run")["project"]["results"]["passed"] == 2
+    project.dbt("test")
 
 
 def test_the_shortcuts_all_apply_and_leave_dbt_as_it_was():

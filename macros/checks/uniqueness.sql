@@ -9,20 +9,18 @@
     {% set key = parts | join(', ') %}
     {% set keyed_rows = scope.source ~ ' where ' ~ parts | join(' is not null and ') ~ ' is not null' %}
     {#- Grouping, unlike count(distinct), takes a composite key everywhere, and need not sort text by its collation. -#}
-    {% if scope.dialect.distinct_integers and found | map(attribute='kind') | list == ['exact'] %}
-        {% set scan = keyed_rows if scope.dialect.distinct_integers == 'alone' else none %}
-        {% set rows, keys = 'count(' ~ key ~ ')', 'count(distinct ' ~ key ~ ')' %}
-    {% else %}
-        {% set scan = '(select count(*) as copies from ' ~ keyed_rows ~ ' group by ' ~ key ~ ') dq_keys' %}
-        {% set rows, keys = 'coalesce(sum(copies), 0)', 'count(*)' %}
-    {% endif %}
+    {% set distinct = scope.dialect.distinct_integers if found | map(attribute='kind') | list == ['exact'] else none %}
+    {% set counted = {
+        'rows_scanned': 'count(' ~ key ~ ')',
+        'failed_rows': 'count(' ~ key ~ ') - count(distinct ' ~ key ~ ')',
+        'metric_value': 'cast(null as integer)',
+    } %}
+    {% set groups = '(select count(*) as copies from ' ~ keyed_rows ~ ' group by ' ~ key ~ ') dq_keys' %}
+    {% set grouped = dict(counted, rows_scanned='coalesce(sum(copies), 0)', failed_rows='coalesce(sum(copies), 0) - count(*)') %}
     {% do return(dq.row_check(scope, none, 'dq_row.dq__occurrence > 1', limits, evaluate, {
-        'own_scan': scan,
-        'aggregates': {
-            'rows_scanned': rows,
-            'failed_rows': rows ~ ' - ' ~ keys,
-            'metric_value': 'cast(null as integer)',
-        },
+        'own_scan': keyed_rows if distinct == 'alone' else groups,
+        'aggregates': counted if distinct == 'alone' else grouped,
+        'shared': counted if distinct == 'shared' else none,
         'bad_source': '(select dq_row.*, row_number() over (partition by ' ~ key ~ ' order by ' ~ key ~ ') as dq__occurrence from ' ~ keyed_rows ~ ') dq_row',
     })) %}
 {% endmacro %}

@@ -12,8 +12,8 @@
     can_insert         a query that gives true if this connection may add rows to a table; none if SQL cannot ask
     sample             a query for about that share of the rows; where the engine allows, the same ones each time
     unpivot            a query that gives a row's values one under the other, as place and item
-    distinct_integers  count(distinct) of an integer key, in place of grouping by it: 'shared' with other aggregates,
-                       'alone' where it would stop their parallel scan, or none
+    distinct_integers  count(distinct) of an integer key: 'alone' where it beats grouping but would stop a parallel
+                       scan, 'shared' where it serves only to save a scan (see check.sql), or none
     opens_repeats      whether a loop and a length are quicker than a counted repeat; see open_repeat
     swaps_tables       whether dbt builds a table's replacement before it drops the table
 #}

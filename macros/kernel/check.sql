@@ -21,6 +21,8 @@
     judge       a macro that takes the check and its measurement, and updates both with a verdict
     details     what it compared, for `dq score`
     baseline    {series, kind, value, columns}: what the hook adds to dq_baseline_log for later runs
+    shared      the same aggregates on `source`, in a form that may need too much memory. Only `dq run` tries
+                it, as it can fall back on `own_scan`
     figures     the row of its measuring query, if `dq run` has run that
     findings    a query that stands in for the bad rows
 #}

@@ -68,7 +68,7 @@ def _write_json(path: str, content: dict[str, Any]) -> None:
 
 
 SHORTCUTS: dict[str, object] = {
-    # dbt writes the manifest after parsing, and again at the end. The second is enough.
+    # After parsing. task.py writes this manifest where it is needed.
     "dbt.parser.manifest.write_manifest": lambda *_: None,
     "dbt.artifacts.schemas.base.write_json": _write_json,
     "dbt.artifacts.schemas.run.v5.run.write_json": _write_json,

@@ -4,29 +4,22 @@ dbt still selects, runs the hooks and the other tests, and writes the artifacts.
 """
 
 import os
-import signal
 import sys
-import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from dq.dbt_calls.selected import Selected
 from dq.dbt_calls.session import Connection, flags_of, in_folder_of_profile
 from dq.dbt_calls.shortcuts import replaced, running_quickly, starting_quickly
+from dq.dbt_calls.task import Explained, Progress, task_class, why_unfused
 from dq.errors import DqError
 from dq.project import PROJECT_FILE
 from dq.yaml_files import read_mapping
 
-# Those whose internals the tests have run on.
-VERSIONS = ("1.10", "1.11", "1.12")
-
+_YES = ("1", "true", "t", "yes", "y", "on")
 _OF_RESULTS = ("LogTestResult", "RunResultWarning", "RunResultWarningMessage")
-
-# Takes a title and a total, and gives a function to advance by.
-Progress = Callable[[str, int], Any]
 
 
 class Result(NamedTuple):
@@ -43,35 +36,6 @@ class Finished(NamedTuple):
     # None if dbt wrote none.
     artifacts: Path | None
     results: list[Result]
-
-
-class _Explained(BaseException):
-    """It gets past dbt's handlers as an interruption does."""
-
-
-def why_unfused() -> str | None:
-    """Why this dbt's internals cannot be used."""
-    import dbt.version
-    from dbt.compilation import Compiler
-    from dbt.task.test import TestRunner, TestTask
-
-    installed = dbt.version.__version__
-    needed = {
-        TestTask: (
-            "execute_nodes",
-            "result_path",
-            "compile_manifest",
-            "get_graph_queue",
-            "task_end_messages",
-            "_handle_result",
-        ),
-        TestRunner: ("build_test_run_result",),
-        Compiler: ("_create_node_context", "_recursively_prepend_ctes"),
-    }
-    if ".".join(installed.split(".")[:2]) not in VERSIONS:
-        return f"dq knows the internals of dbt-core {', '.join(VERSIONS)}, and this is {installed}"
-    missing = [name for kind, names in needed.items() for name in names if not hasattr(kind, name)]
-    return f"dbt-core {installed} lacks {missing[0]}" if missing else None
 
 
 def run_tests(
@@ -93,7 +57,7 @@ def run_tests(
                 return Finished(True, None, [])
         else:
             stack.enter_context(
-                replaced("dbt.task.test.TestTask", _task(answer, say, progress, stop_after_answer))
+                replaced("dbt.task.test.TestTask", task_class(answer, say, progress, stop_after_answer))
             )
             stack.enter_context(running_quickly())
 
@@ -104,13 +68,16 @@ def run_tests(
             ):
                 say(event.info.msg)
 
-        arguments = ["test", *flags, *flags_of(connection), f"--target-path={connection.target_path}"]
+        log_flags, target = _log_flags(flags, connection.project), connection.target_path
+        # dbt puts this path in the manifest as it is given.
+        target = (
+            target.relative_to(connection.project) if target.is_relative_to(connection.project) else target
+        )
+        arguments = ["test", *flags, *flags_of(connection), f"--target-path={target}"]
         # dbt records its command from sys.argv, where this one would read "dbt run".
         with redirect_stdout(sys.stderr), replaced("sys.argv", ["dbt", *arguments]):
-            done: Any = dbtRunner(callbacks=[listen]).invoke(
-                [*arguments, *_log_flags(flags, connection.project)]
-            )
-    if isinstance(done.exception, _Explained):
+            done: Any = dbtRunner(callbacks=[listen] if log_flags else []).invoke([*arguments, *log_flags])
+    if isinstance(done.exception, Explained):
         return Finished(True, None, [])
     if isinstance(done.exception, KeyboardInterrupt):
         raise DqError("Interrupted. The queries were cancelled, and no result was written.")
@@ -132,107 +99,15 @@ def _log_flags(flags: Sequence[str], project: Path) -> list[str]:
     named = {each.partition("=")[0] for each in flags}
     of_project = read_mapping(project / PROJECT_FILE).get("flags")
 
-    def is_set(name: str) -> bool:
-        return (
-            f"--{name.replace('_', '-')}" in named
-            or any(os.environ.get(f"{prefix}_{name.upper()}") for prefix in ("DBT", "DBT_ENGINE"))
-            or (isinstance(of_project, dict) and name in of_project)
-        )
+    def setting(name: str) -> object:
+        places = [
+            f"--{name.replace('_', '-')}" in named,
+            *(os.environ.get(f"{prefix}_{name.upper()}") for prefix in ("DBT_ENGINE", "DBT")),
+            isinstance(of_project, dict) and of_project.get(name),
+        ]
+        return next(filter(None, places), None)
 
-    if "-d" in named or is_set("debug") or is_set("log_level"):
+    if "-d" in named or str(setting("debug")).lower() in _YES or setting("log_level"):
         return []
     # The file's level would follow the console's.
-    return ["--log-level=none", *["--log-level-file=debug"] * (not is_set("log_level_file"))]
-
-
-def _task(
-    answer: Callable[[Selected], None], say: Callable[[str], None], progress: Progress, stops: bool
-) -> type:
-    import dbt.task.runnable
-    from dbt.adapters.factory import get_adapter
-    from dbt.artifacts.schemas.results import RunStatus
-    from dbt.artifacts.schemas.run import RunResult
-    from dbt.events.types import EndRunResult
-    from dbt.graph.queue import GraphQueue
-    from dbt.selected_resources import set_selected_resources
-    from dbt.task.test import TestTask
-
-    base: Any = TestTask
-    write_manifest = dbt.task.runnable.write_manifest  # type: ignore[attr-defined]
-
-    class Task(base):  # type: ignore[misc]
-        def run(self) -> Any:
-            """The artifacts go to a folder of their own, and take their places only once all are whole."""
-            target = Path(self.config.project_target_path)
-            target.mkdir(parents=True, exist_ok=True)
-            with (
-                # The last event of its debug log would hold every result.
-                replaced("dbt.task.runnable.EndRunResult", lambda results, **rest: EndRunResult(**rest)),
-                tempfile.TemporaryDirectory(prefix=".dq-", dir=target) as self._draft,
-                replaced(
-                    "dbt.task.runnable.write_manifest",
-                    lambda manifest, _: write_manifest(manifest, self._draft),
-                ),
-            ):
-                result = super().run()
-                usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
-                try:
-                    for name in Path(self._draft).iterdir():
-                        name.replace(target / name.name)
-                finally:
-                    signal.signal(signal.SIGINT, usual)
-            return result
-
-        def result_path(self) -> str:
-            return str(Path(self._draft, "run_results.json"))
-
-        def compile_manifest(self) -> None:
-            self.graph = self.compiler.compile(self.manifest, write=False)
-
-        def get_graph_queue(self) -> Any:
-            """Ordering a queue takes time, so the real one is made only for the tests that are left."""
-            found = self.get_node_selector().get_selected(self.get_selection_spec())
-            set_selected_resources(found)
-            return SimpleNamespace(get_selected_nodes=found.copy)
-
-        def _runtime_initialize(self) -> None:
-            super()._runtime_initialize()
-            if stops:
-                adapter = get_adapter(self.config)
-                with adapter.connection_named("master"):
-                    self.defer_to_manifest()
-                answer(Selected(self))
-                raise _Explained
-
-        def execute_nodes(self) -> Any:
-            try:
-                selected = Selected(self)
-                answer(selected)
-                results = selected.results
-            except (AttributeError, ImportError, KeyError, TypeError) as error:
-                say(f"Every test goes to `dbt test`, as this dbt differs from those that dq knows: {error!r}")
-                results = []
-            self.node_results += results
-            done = {each.node.unique_id for each in results}
-            left = {each.unique_id: each for each in self._flattened_nodes if each.unique_id not in done}
-            if self.args.FAIL_FAST and any(each.status == "fail" for each in results):
-                message = "Skipping due to fail_fast"
-                self.node_results += (
-                    RunResult.from_node(each, RunStatus.Skipped, message) for each in left.values()
-                )
-            elif left:
-                self.job_queue = GraphQueue(self.graph.get_subset_graph(left).graph, self.manifest, set(left))
-                self.num_nodes = len(left)
-                with progress("Other tests, by dbt", len(left)) as self._advance:
-                    super().execute_nodes()
-            return self.node_results
-
-        def _handle_result(self, result: Any) -> None:
-            super()._handle_result(result)
-            self._advance(1)
-
-        def task_end_messages(self, results: Any) -> None:
-            """The scorecard says it. dbt's log still gets each error, which the scorecard may withhold."""
-            super().task_end_messages([each for each in results if each.status == "error"])
-
-    return Task
+    return ["--log-level=none", *["--log-level-file=debug"] * (not setting("log_level_file"))]

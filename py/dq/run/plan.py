@@ -130,6 +130,8 @@ def _names_a_column(pair: tuple[Test, dict[str, Any]]) -> bool:
 def _probes(selected: Selected, test: Test, rendered: Rendered) -> list[Probe]:
     arguments, body, ctes = rendered
     if test.kind == "dq":
+        if body.get("shared"):
+            body = body | {"own_scan": None, "aggregates": body["shared"]}
         return [probe_of_check(body, selected.verdict_sql(test, body), ctes)]
     # Spelt as describe_relation does, so that dbt's tests and dq's checks share a scan.
     model, column = str(arguments["model"]), arguments["column_name"]
