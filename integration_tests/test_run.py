@@ -224,15 +224,17 @@ def test_a_hook_finds_the_manifest_and_dbt_knows_where_the_artifacts_are(duckdb,
     table = {"name": "t", "columns": [{"name": "id", "data_tests": ["not_null"]}]}
     create(tmp_path, duckdb, "hooked", [table], models={}, **hook)
     code = (
-        "import atexit, dq.cli; from dbt.utils.artifact_upload import PRODUCED_ARTIFACTS_PATHS as paths;"
+        "import atexit, dq.cli, dbt.cli;"
+        "from dbt.utils.artifact_upload import PRODUCED_ARTIFACTS_PATHS as paths;"
         "atexit.register(lambda: print(*sorted(paths))); dq.cli.main(['run', '-o', 'card.txt'])"
     )
     done = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, env=os.environ | QUIET, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
-    names = ("manifest", "run_results", "semantic_manifest")
-    assert done.stdout.split() == [str(tmp_path / f"target/{name}.json") for name in names]
+    paths = list(map(Path, done.stdout.split()))
+    assert all(each.exists() for each in paths)
+    assert {"manifest.json", "run_results.json"} <= {each.name for each in paths}
 
 
 def test_a_key_too_large_to_count_in_the_shared_scan_is_grouped(duckdb, tmp_path):

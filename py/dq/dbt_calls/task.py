@@ -88,8 +88,9 @@ def task_class(
                 for draft in Path(self._draft).iterdir():
                     placed = draft.replace(Path(self.config.project_target_path, draft.name))
                     # These are the files that dbt uploads, if it is asked to.
-                    PRODUCED_ARTIFACTS_PATHS.discard(str(draft))
-                    PRODUCED_ARTIFACTS_PATHS.add(str(placed))
+                    if str(draft) in PRODUCED_ARTIFACTS_PATHS:
+                        PRODUCED_ARTIFACTS_PATHS.remove(str(draft))
+                        PRODUCED_ARTIFACTS_PATHS.add(str(placed))
             finally:
                 signal.signal(signal.SIGINT, usual)
 
