@@ -76,6 +76,9 @@ def assert_measured(outcome, name):
     assert bool(check["reason"]) == (check["result"] in ("no_data", "not_evaluated"))
     if case.metric is not None:
         assert check["metric"] == case.metric
+    if case.thresholds is not None:
+        stated = [(each["result"], each["value"], each["unit"]) for each in check["thresholds"]]
+        assert stated == case.thresholds
     if check["result"] == "no_data":
         assert check["metric"] is None
     if check["result"] in DBT_STATUS:

@@ -11,8 +11,8 @@ ONE_IN_100_000 = Table(
 )
 
 
-def judged(name, thresholds, expect, table=FOUR_BAD, **more):
-    return "range", Case(name, table, {"min": 0} | thresholds, expect, **more)
+def judged(name, arguments, expect, table=FOUR_BAD, **more):
+    return "range", Case(name, table, {"min": 0} | arguments, expect, **more)
 
 
 THRESHOLDS = [
@@ -40,8 +40,34 @@ CONFIGURATION = [
     judged("limit", {}, ("failed", 100, 50), HALF_BAD, config={"limit": 5}, bad=[-1] * 5),
     judged("limit zero", {}, error("`limit: 0`"), config={"limit": 0}),
     judged("severity warn", {}, ("warning", 100, 4), config={"severity": "warn"}),
-    judged("own error_if", {}, ("warning", 100, 4), config={"error_if": ">4"}),
-    judged("own warn_if and error_if", {}, ("passed", 100, 4), config={"warn_if": ">4", "error_if": ">9"}),
+    judged(
+        "own error_if",
+        {},
+        ("warning", 100, 4),
+        config={"error_if": ">4"},
+        thresholds=[("failed", 4, "rows"), ("warning", 0, "rows")],
+    ),
+    judged(
+        "own warn_if and error_if",
+        {},
+        ("passed", 100, 4),
+        config={"warn_if": ">4", "error_if": ">= 10"},
+        thresholds=[("failed", 9, "rows"), ("warning", 4, "rows")],
+    ),
+    judged(
+        "own error_if under the threshold",
+        {"warning": "10%", "failure": "50%"},
+        ("failed", 100, 4),
+        config={"error_if": "!= 0"},
+        thresholds=[("failed", 0, "rows"), ("warning", 10, "percent")],
+    ),
+    judged(
+        "own warn_if that is no threshold",
+        {"warning": 1, "failure": "50%"},
+        ("passed", 100, 4),
+        config={"warn_if": "<> 4"},
+        thresholds=[("failed", 50, "percent")],
+    ),
     judged("own warn_if on no rows", {}, ("no_data", 0, 0), config={"warn_if": ">4", "where": "1 = 0"}),
     judged("a misspelt argument", {"warn": 1}, error("dq.range", "`warn`")),
     judged(

@@ -42,6 +42,8 @@ class Case:
     metric: Any = None
     # The values of the table's first column in the stored rows, where the case pins them.
     bad: list | None = None
+    # (result, value, unit) of each threshold that the scorecard states, where the case pins them.
+    thresholds: list | None = None
     # None for a test on the table.
     on: str | None = "x"
     quote: bool = False

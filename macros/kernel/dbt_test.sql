@@ -47,12 +47,13 @@
     -#}
     {%- set configured = 'dq__failures' in (config.get('fail_calc') or '') -%}
     {%- set own_warn_if = configured and 'dq__status' not in config.get('warn_if') -%}
-    {%- if check.bad is none and configured and (own_warn_if or 'dq__status' not in config.get('error_if')) -%}
+    {%- set own_error_if = configured and 'dq__status' not in config.get('error_if') -%}
+    {%- if check.bad is none and (own_warn_if or own_error_if) -%}
         {%- do dq.reject(check, '`warn_if` and `error_if` count bad rows, and this check has none. Remove them, and use its own arguments.') -%}
     {%- endif -%}
     {%- set measured = dq.measure(check) -%}
     {#- A column's name must not end the comment, or be a variable to Spark. #}
-/* dq:{{ tojson(dq.measurement(check, measured, configured, own_warn_if)).replace('*', '\\u002a').replace('$', '\\u0024') }} */
+/* dq:{{ tojson(dq.measurement(check, measured, configured, own_warn_if, own_error_if)).replace('*', '\\u002a').replace('$', '\\u0024') }} */
     {%- set bad_rows = dq.bad_rows_sql(check) %}
     {%- set verdict = dq.verdict_sql(check, measured) %}
     {%- if should_store_failures() or not configured %}
@@ -130,7 +131,7 @@ with dq_bad_rows as (
     What `dq score` reads. It holds no value from a row.
     `on_pass` is the result if dbt says "pass": the measured verdict, unless the user's warn_if replaces it.
 #}
-{% macro measurement(check, measured, configured, own_warn_if) %}
+{% macro measurement(check, measured, configured, own_warn_if, own_error_if) %}
     {% set out = {
         'format': 1,
         'check': check.name,
@@ -138,6 +139,10 @@ with dq_bad_rows as (
         'limits': check.limits,
         'counts_rows': check.bad is not none,
     } %}
+    {% if own_warn_if or own_error_if %}
+        {% set conditions = config.get('warn_if') if own_warn_if else none, config.get('error_if') if own_error_if else none %}
+        {% do out.update({'limits': dq.limits_in_force(check.limits, *conditions)}) %}
+    {% endif %}
     {% set verdict = measured.verdict if measured else none %}
     {% if measured %}
         {% if check.bad is none %}

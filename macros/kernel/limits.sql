@@ -29,6 +29,29 @@
 {% endmacro %}
 
 
+{#
+    The limits that hold where the user's warn_if or error_if, each none if not given, replaces dq's. A plain
+    "more than" becomes a limit in rows. Beside an error_if alone, every limit of the check's own only warns.
+#}
+{% macro limits_in_force(own, warn_if, error_if) %}
+    {% set limits = [] %}
+    {% for result, condition in (('failed', error_if), ('warning', warn_if)) %}
+        {% set above = modules.re.fullmatch('(>|>=(?=0*[1-9])|(?:!=|<>)(?=0$))([0-9]+)', (condition or '').replace(' ', '')) %}
+        {% if above %}
+            {% set rows = above.group(2) | int - (above.group(1) == '>=') | int %}
+            {% do limits.append({'result': result, 'side': 'above', 'value': rows | string, 'unit': 'rows'}) %}
+        {% elif condition is none and result == 'failed' %}
+            {% do limits.extend(own | selectattr('result', 'eq', result)) %}
+        {% elif condition is none %}
+            {% for limit in own | reverse | unique(attribute='unit') %}
+                {% do limits.append(dict(limit, result=result)) %}
+            {% endfor %}
+        {% endif %}
+    {% endfor %}
+    {% do return(limits) %}
+{% endmacro %}
+
+
 {# Limits on one aggregate. `given` lists (argument, value, result, side); a value of none is left out. #}
 {% macro metric_limits(scope, unit, given) %}
     {% set limits = [] %}
