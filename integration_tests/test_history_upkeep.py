@@ -13,6 +13,8 @@ EVENTS = Table(
     {"id": "integer", "day": "date", "at": "timestamp"}, [(1, "2020-01-01", Sql("timezone('UTC', now())"))]
 )
 FRESHNESS = {"loaded_at_field": '"at"', "freshness": {"error_after": {"count": 1, "period": "day"}}}
+# Like many, it takes no package.
+OWN_REF = "{% macro ref(name) %}{{ return(builtins.ref(name)) }}{% endmacro %}"
 PROPERTIES = {
     "sources": [{"name": "raw", "schema": "upkeep_raw", "tables": [{"name": "events", "config": FRESHNESS}]}],
     "models": [
@@ -36,6 +38,7 @@ def project(warehouse, tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("upkeep")).create("upkeep")
     project.write("models/properties.yml", PROPERTIES)
     project.write("models/events.sql", "select * from {{ source('raw', 'events') }}")
+    project.write("macros/ref.sql", OWN_REF)
     warehouse.load("upkeep_raw", {"events": EVENTS})
     project.connect(warehouse.profile("upkeep"))
     project.install_package()

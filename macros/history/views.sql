@@ -1,8 +1,11 @@
 {# SQL that the views share. It gives what py/dq/history/timeline.py and py/dq/score/tally.py give. #}
 
-{# Not ref() alone: under `dbt build --empty` or --sample, that would build a view that hides the history. #}
+{#
+    Not ref() alone: under `dbt build --empty` or --sample, that would build a view that hides the history.
+    A project's own ref() may take no package, or point away from the tables that the hook writes.
+#}
 {% macro whole(name) %}
-    {% do return(dq.find_log(name) if execute and model.resource_type == 'operation' else ref('dq', name).render()) %}
+    {% do return(dq.find_log(name) if execute and model.resource_type == 'operation' else builtins.ref('dq', name).render()) %}
 {% endmacro %}
 
 
