@@ -47,6 +47,21 @@ def test_a_format_lists_the_other_common_masks():
 
 
 @pytest.mark.parametrize(
+    ("label", "name", "is_own"),
+    [
+        ("raw.orders", "order_id", True),
+        ("stg_shop__orders.v2", "OrderId", True),
+        ("orders", "id", True),
+        ("orders", "customer_id", False),
+    ],
+)
+def test_a_tables_own_key_gets_no_leeway_wherever_it_stands(label, name, is_own):
+    key = ColumnProfile(name, "", "exact", nulls=0, values=100, distinct=100)
+    table = TableProfile("a", label, 100, None, [ColumnProfile("region", "", "text", 100), key])
+    assert [each.is_habit for each in from_profile(table) if each.check == "uniqueness"] == [not is_own]
+
+
+@pytest.mark.parametrize(
     ("nulls", "expected"), [(0, {"failure": 0}), (1, None), (50, None), (51, {"failure": "5%"})]
 )
 def test_completeness(nulls, expected):

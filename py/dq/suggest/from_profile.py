@@ -57,6 +57,12 @@ def _judged(table: TableProfile, column: ColumnProfile, found: Share | None) -> 
     return found.share * (1 - (column.blanks or 0) / present)
 
 
+def _stands_for_the_row(table: TableProfile, column: ColumnProfile) -> bool:
+    """The first column, or `id`, or the order_id of orders."""
+    subjects = (), *map(names.subject, table.label.split("."))
+    return column is table.columns[0] or names.words(column.name) in [(*each, "id") for each in subjects]
+
+
 def is_key(table: TableProfile, column: ColumnProfile) -> bool:
     """Nearly every value differs, and it is named or placed as a key is."""
     filled = column.values - (column.blanks or 0) * column.values // max(1, (table.rows or 0) - column.nulls)
@@ -65,7 +71,7 @@ def is_key(table: TableProfile, column: ColumnProfile) -> bool:
     if any(names.says(each.name, _HISTORY) for each in table.columns):
         # What is unique today repeats as soon as a row changes.
         return names.says(column.name, "scd_id sk surrogate")
-    if column is table.columns[0]:
+    if _stands_for_the_row(table, column):
         return column.kind in ("text", "exact", "parsed", "date") or names.is_identifier(column.name)
     is_named = names.is_identifier(column.name) or names.says(column.name, f"({_CODES.replace(' ', '|')})$")
     is_of_class = bool(column.data_class and column.data_class.name in ("uuid", "email"))
@@ -73,7 +79,7 @@ def is_key(table: TableProfile, column: ColumnProfile) -> bool:
 
 
 def _is_own_key(table: TableProfile, column: ColumnProfile) -> bool:
-    return column is table.columns[0] and is_key(table, column)
+    return _stands_for_the_row(table, column) and is_key(table, column)
 
 
 def uniqueness(table: TableProfile, column: ColumnProfile) -> Idea | None:

@@ -89,5 +89,5 @@ def to_lines(suggestions: Suggestions, width: int) -> Iterator[Text]:
     if found:
         summary += f", closing {words.count(len(gaps), 'gap')}: {holding:,} hold, {failing:,} fail today"
     summary += f", {open_:,} not judged" if open_ else ""
-    summary += f". {suggestions.rejected:,} more are rejected in dq.yml" if suggestions.rejected else ""
+    summary += f". dq.yml rejects {suggestions.rejected:,} more" if suggestions.rejected else ""
     yield from paragraph(summary + ".", width, style="bold")
