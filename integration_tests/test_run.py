@@ -205,7 +205,8 @@ def test_the_log_file_and_the_recorded_command_are_those_of_dbt_test(duckdb, tmp
     log = tmp_path / "logs/dbt.log"
 
     monkeypatch.setenv("DBT_DEBUG", "false")
-    assert "Running with dbt" not in project.dq("run", "--threads", "2").stderr
+    said = project.dq("run", "--threads", "2").stderr
+    assert "Running with dbt" not in said and 'column "absent" not found' in said
     expected = "when id is null", 'column "absent" not found', "PASS=1 WARN=0 ERROR=1"
     assert [each for each in expected if each not in log.read_text()] == []
     recorded = json.loads((tmp_path / "target/run_results.json").read_text())["args"]["invocation_command"]
@@ -216,6 +217,20 @@ def test_the_log_file_and_the_recorded_command_are_those_of_dbt_test(duckdb, tmp
     assert project.dq("run").returncode == 1 and not log.exists()
     said = project.dq("run", "--log-level", "info", "--select", "nothing").stderr
     assert "Running with dbt" in said and said.count("does not match any") == 1
+
+
+def test_the_counts_of_a_run_call_no_unjudged_check_a_pass(duckdb, tmp_path):
+    duckdb.load("unjudged", {"t": Table(COLUMNS, [(1, "a", 1)])})
+    tests = [
+        {"dq.completeness": {"name": "judged"}},
+        {"dq.completeness": {"name": "empty", "config": {"where": "id < 0"}}},
+        {"dq.completeness": {"name": "measured", "arguments": {"evaluate": False}}},
+    ]
+    project = create(
+        tmp_path, duckdb, "unjudged", [{"name": "t", "columns": [{"name": "id", "data_tests": tests}]}]
+    )
+    project.install_package()
+    assert "This run: 3 tests (1 not evaluated, 1 pass, 1 with no data)." in project.dq("run").stderr
 
 
 def test_a_hook_finds_the_manifest_and_dbt_knows_where_the_artifacts_are(duckdb, tmp_path):

@@ -3,7 +3,7 @@
 from dq.artifacts.documents import read_documents
 from dq.artifacts.metrics import read_metrics
 from dq.artifacts.nodes import owner_names
-from dq.artifacts.outcomes import readable_sql
+from dq.artifacts.outcomes import readable_sql, result_of
 from dq.artifacts.reader import read_own_relations, read_project, read_run
 
 __all__ = [
@@ -14,4 +14,5 @@ __all__ = [
     "read_project",
     "read_run",
     "readable_sql",
+    "result_of",
 ]

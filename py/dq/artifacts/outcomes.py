@@ -60,6 +60,10 @@ def of_test(result: NodeResult, config: Config, at: datetime | None) -> Outcome:
     )
 
 
+def result_of(status: str, failures: int | None, sql: str | None) -> Result:
+    return of_test(NodeResult(status=status, failures=failures, compiled_code=sql), Config(), None).result
+
+
 def _undecided(status: str, message: object, at: datetime | None) -> Outcome:
     if status in ("error", "runtime error"):
         return Outcome("error", error_reason(message), measured_at=at)

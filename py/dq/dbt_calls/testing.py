@@ -26,9 +26,11 @@ class Result(NamedTuple):
     name: str
     # dbt's word for it.
     status: str
-    # Only of a hook or a unit test, which the scorecard does not show.
     message: str | None
-    is_hook: bool
+    # "test", "unit_test", or "operation" for a hook.
+    kind: str
+    failures: int | None
+    sql: str | None
 
 
 class Finished(NamedTuple):
@@ -85,10 +87,14 @@ def run_tests(
         raise DqError(f"dbt: {str(done.exception).strip()}")
     results = [
         Result(
-            each.node.name, str(each.status), None if kind == "test" else each.message, kind == "operation"
+            each.node.name,
+            str(each.status),
+            each.message,
+            str(each.node.resource_type),
+            each.failures,
+            getattr(each.node, "compiled_code", None),
         )
         for each in getattr(done.result, "results", ())
-        for kind in [each.node.resource_type]
     ]
     is_written = getattr(done.result, "args", {}).get("write_json")
     return Finished(done.success, connection.target_path if is_written else None, results)

@@ -30,9 +30,8 @@ def _from_repository(project: Path) -> Path:
 
 def to_github(card: Scorecard, project: Path) -> str:
     finder, folder = LineFinder(project), _from_repository(project)
-    lines = [
-        _command("notice", ". ".join([", ".join(tally_words(card)), *card.notices]), title="Data quality")
-    ]
+    sentences = ", ".join(tally_words(card)), *(each.removesuffix(".") for each in card.notices)
+    lines = [_command("notice", ". ".join(sentences), title="Data quality")]
     lines += [_command("error", f"{key} failed", title="dbt") for key in card.run.other_failures]
     # Checks that were not selected are in that count. They are no fault of their own lines.
     undecided = [
