@@ -56,8 +56,15 @@ class Session:
         self.parse()
 
     def parse(self) -> None:
+        self._parse()
+        # The partial parse of dbt 1.10 keeps a disabled test that is no longer in its file.
+        is_old = self._manifest.metadata.dbt_version.startswith("1.10.")
+        if is_old and any(key.startswith("test.") for key in self._manifest.disabled):
+            self._parse("--no-partial-parse")
+
+    def _parse(self, *flags: str) -> None:
         self._manifest: Any = None
-        self._manifest = self._invoke("parse", "--write-json")
+        self._manifest = self._invoke("parse", "--write-json", *flags)
 
     def _invoke(self, *arguments: str, listeners: Sequence[Callable[[Any], None]] = ()) -> Any:
         from dbt.cli.main import dbtRunner
@@ -123,6 +130,13 @@ class Session:
         """They last until another method is called: each dbt command replaces the adapter."""
         adapter = self._adapter()
         return Client(adapter), Macros(adapter, self._manifest)
+
+    @property
+    def renders_versions_twice(self) -> bool:
+        """Whether the tests under a model's `versions` are rendered as the file loads, too."""
+        from dbt.parser.schema_renderer import SchemaYamlRenderer
+
+        return SchemaYamlRenderer({}, "models").should_render_keypath(("versions", 0, "data_tests", 0))
 
     @property
     def nests_arguments(self) -> bool:

@@ -121,9 +121,9 @@ class Writer:
             "config": Inline(test.config),
         }
         body = {key: value for key, value in body.items() if value not in ("", {})}
-        # dbt renders what stands under `versions` once more.
         is_versioned = self._workspace.documents.assets[test.asset].version is not None
-        return {f"dq.{test.check}": _unrendered(body) if is_versioned else body}
+        is_rendered_twice = is_versioned and self._session.renders_versions_twice
+        return {f"dq.{test.check}": _unrendered(body) if is_rendered_twice else body}
 
     def add(self, test: NewTest) -> None:
         editor, _ = self._home(test.asset)
