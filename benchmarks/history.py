@@ -20,17 +20,18 @@ def write_year(target: Path, path: Path) -> None:
 
     from dq.artifacts import read_run
     from dq.history import database
-    from dq.history.recordings import recordings
+    from dq.history.recordings import definitions_of, recordings
     from dq.history.store import Store
     from dq.records import RESULTS, Invocation
     from dq.settings import Settings
 
-    (today,) = recordings(read_run(target, Settings()), set())
+    run = read_run(target, Settings())
+    (today,) = recordings(run, definitions_of(run), set())
     chance = random.Random(0)
     definitions = [each for each, _ in today.checks]
     with database.writing(path) as connection:
         store = Store(connection)
-        for back in range(1, DAYS + 1):
+        for back in range(DAYS, 0, -1):
             for place in chance.sample(range(len(definitions)), 10):
                 definitions[place] = replace(definitions[place], id=f"{today.checks[place][0].id}{back}")
             outcomes = [

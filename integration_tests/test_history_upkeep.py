@@ -63,9 +63,9 @@ def test_keys_agree_for_dates_and_for_checks_that_differ_in_thresholds_alone(pro
     assert len(set(dict(recorded).values())) == 6
 
 
-def test_a_pull_with_another_target_can_be_put_right(project, tmp_path):
-    for flags in (["--target", "tests"], []):
-        assert "Copied 1 run;" in project.dq("history", "pull", "--history-path", tmp_path, *flags).stdout
+def test_a_pull_knows_the_default_target_by_its_name(project, tmp_path):
+    for flags, copied in (([], "1 run"), (["--target", "tests"], "0 runs")):
+        assert f"Copied {copied};" in project.dq("history", "pull", "--history-path", tmp_path, *flags).stdout
 
 
 def test_a_read_only_role_still_tests(project, warehouse, runs):
@@ -96,8 +96,8 @@ def test_the_daily_view_equals_dq_history(project, warehouse, tmp_path):
 
     (daily,) = warehouse.run("select run_date, score, scored from upkeep.dq_daily_scores order by run_date")
     assert daily == pulled_days(project, tmp_path)[-10:]
-    # The first run's results are too old by the last day; those of the second still stand.
-    assert [each[1:] for each in daily if each[1]] == [(67, 3), (80, 5), (100, 3)]
+    # The first run's passes are too old by the last day. Its failure stands, as do the second run's results.
+    assert [each[1:] for each in daily if each[1]] == [(67, 3), (80, 5), (75, 4)]
 
 
 def test_a_freshness_error_replaces_an_old_pass(project, warehouse):

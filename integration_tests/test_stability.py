@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import pytest
 
-from harness.simulation import SHAPES, WEEK, ask, points_of, rates
+from harness.simulation import DAY_BY_DAY, SHAPES, WEEK, ask, points_of, rates
 
 _chance = random.Random(0)
 NOISY = [round(_chance.gauss(1000, 30)) for _ in range(28)]
@@ -79,3 +79,13 @@ def test_reruns_on_one_days_data_do_not_make_the_next_day_an_alarm(tmp_path):
 def test_the_defaults_are_quiet_and_catch_halved_and_doubled_loads(tmp_path):
     for shape, found in rates(tmp_path, SHAPES, tables=3).items():
         assert found["false failures"] <= 2 and found["caught"] >= 95, (shape, found)
+
+
+def test_a_fault_takes_two_weeks_to_become_normal_however_short_the_history(tmp_path):
+    lengths = (3, 5, 8, 14, 28)
+    tables = [NOISY[:days] + [100] * 13 + [1000] for days in lengths] + [NOISY[:5] + [100] * 20, WEEKLY * 2]
+    *dropped, lasting, weekly = ask(tmp_path, tables, DAY_BY_DAY)
+    for days, verdicts in zip(lengths, dropped, strict=True):
+        assert "passed" not in verdicts[days:-1] and verdicts[-1] == "passed", days
+    assert lasting[-3:] == ["passed"] * 3
+    assert "failed" not in weekly and set(weekly[21:]) == {"passed"}

@@ -45,6 +45,17 @@ CASES = [
     Case(
         "a far future value", column("date", "2020-01-01", "9999-12-31"), {"failure": 24}, ("failed", 2, None)
     ),
+    Case("only the far future", column("date", "9999-12-31", None), {"failure": 24}, ("failed", 1, None)),
+    Case(
+        "only the future, with a warning", column("date", "2999-01-01"), {"warning": 24}, ("warning", 1, None)
+    ),
+    Case(
+        "only infinity",
+        column("timestamp", "infinity"),
+        {"failure": 24},
+        ("failed", 1, None),
+        engines=("duckdb", "postgres"),
+    ),
     Case("too old", NAIVE, {"failure": 0.5}, ("failed", 2, None)),
     Case("where", NAIVE, {"failure": 24}, ("failed", 1, None), config={"where": "x < '2021-01-01'"}),
     Case(

@@ -24,11 +24,38 @@ MACRO = """
 """
 
 
-def ask(folder, questions):
-    """A question is (points, metric, by_day, values). The answer has a judgement for each value."""
+# Each day's verdict decides how its value counts on the next.
+DAY_BY_DAY = """
+{% macro simulate() %}
+    {% set out = [] %}
+    {% for values in fromjson('QUESTIONS') %}
+        {% set earlier, verdicts = [], [] %}
+        {% for value in values %}
+            {% set rows = [] %}
+            {% for row in earlier %}
+                {% do rows.append(dict(row, days_ago=loop.index, is_nearest=true, hours_off=0)) %}
+            {% endfor %}
+            {% set past = dq.stability_points(rows) %}
+            {% set forecast = rows[2:] and dq.forecast(past.points, 'row_count', past.by_day, true) %}
+            {% set verdict = dq.compare(forecast, value, []).verdict if forecast else 'passed' %}
+            {% do earlier.insert(0, {'kind': 'measured' if verdict == 'passed' else 'flagged', 'value': value}) %}
+            {% do verdicts.append(verdict) %}
+        {% endfor %}
+        {% do out.append(verdicts) %}
+    {% endfor %}
+    {{ print('ANSWERS ' ~ tojson(out)) }}
+{% endmacro %}
+"""
+
+
+def ask(folder, questions, macro=MACRO):
+    """A question is (points, metric, by_day, values). The answer has a judgement for each value.
+
+    For DAY_BY_DAY, a question is a table's daily row counts, and the answer has their verdicts.
+    """
     project = Project(folder).create("simulation")
     project.connect({"type": "duckdb"})
-    project.write("macros/simulate.sql", MACRO.replace("QUESTIONS", json.dumps(questions)))
+    project.write("macros/simulate.sql", macro.replace("QUESTIONS", json.dumps(questions)))
     project.install_package()
     return json.loads(project.dbt("run-operation", "simulate").stdout.partition("ANSWERS ")[2].split("\n")[0])
 

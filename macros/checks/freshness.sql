@@ -12,7 +12,7 @@
 
     {#- One value far in the future, such as 9999-12-31, must not keep a stale table fresh. A day allows for zones. -#}
     {% set tomorrow = dq.moment_literal(scope, column, dq.read_moment('now').at + modules.datetime.timedelta(days=1)) %}
-    {% set newest = 'coalesce(max(case when {0} <= {1} then {0} end), max({0}))'.format(column.sql, tomorrow) %}
+    {% set newest = 'max(case when {0} <= {1} then {0} end)'.format(column.sql, tomorrow) %}
     {% set seconds -%}
         {%- if column.kind == 'unknown' -%}
             {#- The first branch refuses text by its type. A failed cast would quote a value in dbt's log. -#}
@@ -28,7 +28,10 @@
     {%- endset %}
     {#- Today's date ends in the future, and is 0 hours old. The ceiling keeps '-infinity' a number. -#}
     {% set hours = 'greatest(0, least(99999999, (' ~ dialect.seconds_now ~ ' - ' ~ seconds ~ ') / 3600.0))' %}
-    {% do return(dq.table_check(scope, column.sql ~ ' is not null', hours, 'hours', limits, evaluate)) %}
+    {% set check = dq.table_check(scope, column.sql ~ ' is not null', 'case when ' ~ newest ~ ' is not null then ' ~ hours ~ ' end', 'hours', limits, evaluate) %}
+    {#- If every value is in the future, no row shows a load. That gets the worst result that has a threshold. -#}
+    {% do check.guards.update({check.limits[0].result: {'when': 'metric_value is null'}} if check.limits else {}) %}
+    {% do return(check) %}
 {% endmacro %}
 
 

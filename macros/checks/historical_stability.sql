@@ -60,25 +60,43 @@
         'baseline': {'series': check.history.series, 'kind': 'measured', 'value': actual, 'columns': none},
     }) %}
 
-    {% set earlier = check.history.rows | selectattr('kind', 'eq', 'measured') | list %}
-    {% set days, runs = [], [] %}
-    {% for row in earlier %}
-        {% do runs.append((loop.index, row.value)) %}
-        {% do days.extend([(row.days_ago, row.value)] if row.is_nearest and row.days_ago > 0 else []) %}
-    {% endfor %}
-    {% if runs | length < 3 %}
-        {% do check.update({'unjudged': check.history.why_not or 'too little history: ' ~ runs | length ~ ' of 3 earlier runs'}) %}
+    {% set past = dq.stability_points(check.history.rows) %}
+    {% if past.points | length < 3 %}
+        {% do check.update({'unjudged': check.history.why_not or 'too little history: ' ~ past.points | length ~ ' of 3 earlier runs'}) %}
+        {#- This ends the issue that the user accepted. -#}
+        {% do check.details.update({'accepted': true} if 'accepted' in check.history.rows | map(attribute='kind') else {}) %}
         {% do return(none) %}
     {% endif %}
 
-    {% set by_day = days | length >= 3 %}
-    {#- A day's load can be judged only at about the hour of the day before. -#}
-    {% set on_time = by_day and (earlier | selectattr('is_nearest') | selectattr('days_ago') | first).hours_off <= 2 %}
-    {% set found = dq.compare(dq.forecast((days if by_day else runs)[:28], check.metric, by_day, on_time), actual, check.given_limits) %}
+    {% set found = dq.compare(dq.forecast(past.points, check.metric, past.by_day, past.on_time), actual, check.given_limits) %}
     {% do check.details.update(found.details) %}
     {% do measured.update({'metric_value': found.details.z_score | abs}) %}
     {% if check.evaluate %}
         {% do check.update({'limits': found.limits}) %}
         {% do measured.update({'verdict': found.verdict}) %}
+        {% do check.baseline.update({'kind': 'measured' if found.verdict == 'passed' else 'flagged'}) %}
     {% endif %}
+{% endmacro %}
+
+
+{#
+    The points to forecast from: {points, by_day, on_time}. `rows` are a series' own, newest first.
+
+    A value that warned or failed must not become normal by being seen again. So reruns of it never count, and
+    the days of an ongoing fault stay a small minority until it has lasted for 14 of them.
+#}
+{% macro stability_points(rows) %}
+    {% set days = (rows | rejectattr('kind', 'eq', 'accepted') | selectattr('is_nearest') | selectattr('days_ago', 'gt', 0) | list)[:28] %}
+    {% set kinds = days | map(attribute='kind') | list %}
+    {% set faulty_days = kinds.index('measured') if 'measured' in kinds else kinds | length %}
+    {% if faulty_days < 14 %}
+        {% set sound = days[faulty_days:] %}
+        {% set days = days[:[faulty_days, sound | length // 4, 6] | min] + sound if sound | length >= 3 else [] %}
+    {% endif %}
+    {% set points = [] %}
+    {% for row in days or (rows | selectattr('kind', 'eq', 'measured') | list)[:28] %}
+        {% do points.append((row.days_ago if days else loop.index, row.value)) %}
+    {% endfor %}
+    {#- A day's load can be judged only at about the hour of the day before. -#}
+    {% do return({'points': points, 'by_day': days | length > 0, 'on_time': days | length > 0 and days[0].hours_off <= 2}) %}
 {% endmacro %}

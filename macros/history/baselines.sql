@@ -38,7 +38,7 @@
 
 
 {#
-    One query a run. It keeps a series' last 28 rows and, for each of its last 28 days, the one nearest to this
+    One query a run. It keeps a series' last 28 rows of each kind and, for each of its last 28 days, the one nearest to this
     time of day. A day starts four hours before this time, so a job may start early, and a rerun in the evening
     still counts as today's.
 #}
@@ -50,7 +50,7 @@
         from (
             select
                 dq_aged.*,
-                row_number() over (partition by series order by recorded_micros desc) as recency,
+                row_number() over (partition by series, kind order by recorded_micros desc) as recency,
                 dense_rank() over (partition by series order by days_ago) as day_rank,
                 row_number() over (partition by series, days_ago order by abs({{ elapsed }} - days_ago * {{ day }})) as nearness
             from (
@@ -63,7 +63,7 @@
             where recorded_micros >= coalesce(accepted_micros, 0)
         ) dq_ranked
         where recency <= 28 or (nearness = 1 and day_rank <= 29)
-        order by series, recency
+        order by series, recorded_micros desc
     {% endset %}
     {% set found = {} %}
     {% for series, kind, days_ago, nearness, hours_off, value, columns in adapter.execute(query, fetch=true)[1].rows %}

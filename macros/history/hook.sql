@@ -4,7 +4,7 @@
     short shows nothing, even on an engine with no transactions.
 #}
 {% macro record_run(results) %}
-    {% if not execute or flags.WHICH not in ('test', 'build', 'freshness') or not dq.is_real_run() %}
+    {% if not execute or flags.WHICH not in ('test', 'build', 'freshness', 'run', 'seed', 'snapshot') or not dq.is_real_run() %}
         {% do return('') %}
     {% endif %}
     {% set logs = {} %}
@@ -26,6 +26,10 @@
         {% endif %}
     {% endfor %}
 
+    {% set builds = dq.build_rows(scope, logs, results) %}
+    {% if not builds and flags.WHICH not in ('test', 'build', 'freshness') %}
+        {% do return('') %}
+    {% endif %}
     {% set catalog = dq.read_catalog() %}
     {% set at = dq.read_moment('now').at %}
     {% set micros = dq.micros_of(at) %}
@@ -42,7 +46,7 @@
             {% do baselines.append([baseline.series, baseline.kind, invocation_id, micros, baseline.value, baseline.columns]) %}
         {% endif %}
     {% endfor %}
-    {% if not outcomes %}
+    {% if not outcomes and not builds %}
         {% do return('') %}
     {% endif %}
 
@@ -58,11 +62,11 @@
             {% do dq.append_rows(scope, name, logs[name], rows) %}
         {% endfor %}
     {% endif %}
-    {% do dq.append_rows(scope, 'dq_result_log', logs.dq_result_log, outcomes) %}
+    {% do dq.append_rows(scope, 'dq_result_log', logs.dq_result_log, outcomes + builds) %}
     {% do dq.append_rows(scope, 'dq_baseline_log', logs.dq_baseline_log, baselines) %}
     {% do dq.append_rows(scope, 'dq_run_log', logs.dq_run_log, [[
         invocation_id, 1, dq.environment_name(), project_name, dq.location_of_project(), target.name,
-        'source freshness' if flags.WHICH == 'freshness' else flags.WHICH,
+        'run' if not outcomes else 'source freshness' if flags.WHICH == 'freshness' else flags.WHICH,
         at, at.date(), micros, known or invocation_id, digest,
     ]]) %}
     {% do adapter.commit() %}

@@ -14,8 +14,14 @@
     {% set condition = node.config.error_if if by_error_if else node.config.warn_if %}
     {% set extra = {} if not condition or 'dq__status' in condition or condition.replace(' ', '') in ('!=0', '>0', '<>0') else {'condition': condition} %}
 
-    {% set comment = (node.compiled_code or '').partition('/* dq:')[2].partition('*/')[0] %}
+    {% set sql = node.compiled_code or '' %}
+    {% set comment = sql.partition('/* dq:')[2].partition('*/')[0] %}
+    {% set unfiltered = {} if node.config.where else {'unfiltered': true} %}
     {% if not comment %}
+        {% if verdict == 'passed' and sql.endswith('/* dq run found no rows to judge */') %}
+            {% do return({'result': 'no_data', 'reason': 'there were no rows to judge', 'rows_scanned': 0, 'extra': unfiltered}) %}
+        {% endif %}
+        {% do extra.update({'had_rows': true} if verdict == 'passed' and sql.endswith('/* dq run found rows to judge */') else {}) %}
         {% set failures = failures if verdict != 'passed' else none if extra else 0 %}
         {% do extra.update({'capped': true} if failures and failures == node.config.limit else {}) %}
         {% do return({'result': verdict, 'metric': failures, 'unit': 'failures', 'extra': extra}) %}
@@ -35,6 +41,7 @@
     {% elif found.get('rows_scanned') is none and found.counts_rows %}
         {% do found.update({'failed_rows': failures, 'metric': failures if found.unit == 'rows' else none}) %}
     {% endif %}
+    {% do extra.update(unfiltered if verdict == 'no_data' and (found.limits or extra or found.unit == 'z') else {}) %}
     {% do extra.update({'limits': found.limits, 'details': found.details} if 'details' in found else {'limits': found.limits}) %}
     {% set reason = 'there were no rows to judge' if verdict == 'no_data' else found.get('reason') if verdict == 'not_evaluated' else none %}
     {% do return(dict(found, result=verdict, reason=reason, extra=extra)) %}
@@ -42,8 +49,10 @@
 
 
 {% macro undecided_outcome(status, message) %}
-    {% if status not in ('error', 'runtime error') %}
-        {% do return({'result': 'not_evaluated', 'reason': 'skipped by dbt' if status == 'skipped' else "dbt gave the unknown status '" ~ status ~ "'"}) %}
+    {% if status in ('skipped', 'no-op', 'reused') %}
+        {% do return({'result': 'not_evaluated', 'reason': 'skipped by dbt'}) %}
+    {% elif status not in ('error', 'runtime error') %}
+        {% do return({'result': 'not_evaluated', 'reason': "dbt gave the unknown status '" ~ status ~ "'", 'extra': {'inconclusive': true}}) %}
     {% endif %}
     {% set vocabulary = graph.get('dq vocabulary') or dq.load_vocabulary() %}
     {% set lines = [] %}
@@ -65,6 +74,9 @@
     {% set verdict = {'pass': 'passed', 'warn': 'warning', 'error': 'failed'}.get(status) %}
     {% if not verdict or result.age is not defined %}
         {% do return(dq.undecided_outcome(status, result.message)) %}
+    {% endif %}
+    {% if verdict == 'passed' and result.age < -86400 %}
+        {% do return({'result': 'not_evaluated', 'reason': 'its newest load time is in the future, so its age is unknown', 'extra': {'inconclusive': true}}) %}
     {% endif %}
     {#- dbt dates an empty table to the year 1. -#}
     {% do return({

@@ -8,7 +8,7 @@ models:
       - {name: project_name, description: The dbt project.}
       - {name: tested_schema, description: "That schema as the artifacts tell it, for dq history pull."}
       - {name: target_name, description: dbt's target.}
-      - {name: command, description: "test, build or source freshness."}
+      - {name: command, description: "test, build or source freshness, or run if it has only the results of builds."}
       - {name: run_at, description: "When the run ended, in UTC."}
       - {name: run_date, description: "The calendar day, in UTC."}
       - {name: run_micros, description: "The same, in microseconds since 1970."}
@@ -40,7 +40,7 @@ models:
       - {name: is_scored, description: False if meta.scored keeps the check out of scores.}
 
   - name: dq_result_log
-    description: A row for each check that a run selected.
+    description: A row for each check that a run selected. A build that fails, or that ends a failure, has one too, with dbt's id of the node as its check_key and the unit build.
     columns:
       - *invocation_id
       - *check_key
@@ -57,7 +57,7 @@ models:
     description: What historical_stability and schema_compliance compare with.
     columns:
       - {name: series, description: The metric or the table's schema.}
-      - {name: kind, description: measured or accepted. Rows before the last accepted one no longer count.}
+      - {name: kind, description: "measured, flagged if the value warned or failed, or accepted. Rows before the last accepted one no longer count."}
       - *invocation_id
       - {name: recorded_micros, description: "When, in microseconds since 1970."}
       - {name: measured_value, description: The metric's value.}

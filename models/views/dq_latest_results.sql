@@ -1,4 +1,4 @@
--- Each check of the project, with its latest known result.
+-- Each check of the project, with the result that stands.
 {#- `dq score` compares the settings in meta with dq.yml. #}
 {{ config(materialized='view', meta={'dq_settings': var('dq_settings', {})}) }}
 

@@ -1,6 +1,6 @@
 models:
   - name: dq_latest_results
-    description: Each check of the project, with its latest known result, as of the last run.
+    description: Each check of the project, with the result that stands, as of the last run.
     columns:
       - &environment {name: environment, description: The project and the target's schema.}
       - &run_date {name: run_date, description: "The calendar day, in UTC."}
@@ -24,9 +24,12 @@ models:
       - &extra {name: extra, description: "JSON with the thresholds and, for a monitor, what it compared."}
       - &measured_at {name: measured_at, description: "When the result's run ended, in UTC."}
       - &invocation_id {name: invocation_id, description: dbt's id of the run.}
+      - &is_issue {name: is_issue, description: "Whether it warned or failed and has not passed since, or had rows to judge and now has none."}
+      - &since {name: since, description: "When the issue began, in UTC."}
+      - &unjudged_reason {name: unjudged_reason, description: "For an issue from an earlier run, why it was not judged since."}
 
   - name: dq_issues
-    description: The checks whose latest result is a warning or a failure.
+    description: The checks with a standing warning or failure, or whose table was emptied.
     columns:
       - *environment
       - *run_date
@@ -50,8 +53,10 @@ models:
       - *extra
       - *measured_at
       - *invocation_id
+      - *is_issue
+      - *since
+      - *unjudged_reason
       - {name: weight_lost, description: The weight that the issue costs the score. Fix the highest first.}
-      - {name: since, description: "When the issue began, in UTC."}
       - {name: state, description: "new if it began after the run before the last, else ongoing."}
 
   - name: dq_asset_scores
@@ -61,13 +66,14 @@ models:
       - *asset_id
       - *asset_label
       - {name: asset_kind, description: "model, seed, snapshot or source."}
-      - &score {name: score, description: "From 0 to 100, weighted by severity. Null if nothing was scored."}
+      - &score {name: score, description: "From 0 to 100, weighted by severity, and 100 only with no issue. Null if nothing was scored."}
       - &checks {name: checks, description: The checks that exist.}
       - &scored {name: scored, description: The checks in the score.}
       - &passed {name: passed, description: The checks that passed.}
       - &warning {name: warning, description: The checks that warned.}
       - &failed {name: failed, description: The checks that failed.}
       - &not_checked {name: not_checked, description: The checks with no verdict. Show this beside the score.}
+      - {name: build_problem, description: "Why its last build failed or was skipped, or null. The score does not show this."}
 
   - name: dq_dimension_scores
     description: A score for each dimension, and one for the unclassified checks.

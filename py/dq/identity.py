@@ -49,6 +49,11 @@ def key_without_asset(name: str, locations: Iterable[str]) -> str:
     return digest(*sorted(set(locations)), name)
 
 
+def are_twin_keys(key: str, other_key: str, check_id: str) -> bool:
+    """Return whether these are one check's keys from before and after `told_apart` changed it."""
+    return key == digest(other_key, check_id) or other_key == digest(key, check_id)
+
+
 def told_apart(checks: list[Check]) -> list[Check]:
     """Checks that differ in their thresholds alone have only dbt's id to tell them apart."""
     uses = Counter(check.key for check in checks)

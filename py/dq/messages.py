@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from dq.records import Run
+from dq.records import Outcome, Run
 from dq.words import shorten
 
 # Lines that dbt wraps around the database's message.
@@ -42,10 +42,19 @@ def reason_of(error: Exception, *, may_quote: bool = False) -> str:
     )
 
 
+def safe_outcome(outcome: Outcome) -> Outcome:
+    """Return the outcome without any message that could quote the data."""
+    if outcome.result != "error":
+        return outcome
+    return replace(outcome, reason=without_values(outcome.reason or ""))
+
+
 def without_messages(run: Run) -> Run:
     checks = [
-        replace(check, outcome=replace(check.outcome, reason=without_values(check.outcome.reason or "")))
-        if check.outcome.result == "error"
+        replace(
+            check, outcome=safe_outcome(check.outcome), attempt=check.attempt and safe_outcome(check.attempt)
+        )
+        if check.last_attempt.result == "error"
         else check
         for check in run.checks
     ]

@@ -1,6 +1,7 @@
 """Plain records: what the reader makes of dbt's artifacts, and all that scoring and outputs see."""
 
-from datetime import datetime
+from collections.abc import Callable, Collection
+from datetime import datetime, timedelta
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
@@ -10,21 +11,34 @@ Dimension = Literal[
 ]
 Severity = Literal["critical", "high", "medium", "low"]
 Result = Literal["passed", "warning", "failed", "error", "no_data", "not_evaluated"]
+# What scoring sees. "emptied" is the no_data of a check that has no `where` and had rows to judge before.
+Status = Result | Literal["emptied"]
 
 DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 RESULTS: tuple[Result, ...] = get_args(Result)
 VERDICTS: tuple[Result, ...] = ("passed", "warning", "failed")
 UNDECIDED: tuple[Result, ...] = ("error", "no_data", "not_evaluated")
-ISSUES: tuple[Result, ...] = ("warning", "failed")
+ISSUES: tuple[Status, ...] = ("warning", "failed", "emptied")
 
 SOURCE_FRESHNESS = "dbt.source_freshness"
 FRESHNESS = "source freshness"
+# The history stores the build of a node as a check of this type.
+BUILD = "dbt.build"
+# The command of a recorded invocation that built nodes and ran no check.
+BUILD_ONLY = "run"
 # The keys of `meta` that mark a test as a rule's.
 RULESET, RULE = "dq_ruleset", "dq_rule"
 SIMULATED = "simulated"
 SAMPLED = "it saw a sample"
 OTHER_TARGET = "manifest.json is for another target"
+SKIPPED = "skipped by dbt"
+# Two machines' clocks may differ by this much before a result counts as dated in the future.
+CLOCK_TOLERANCE = timedelta(minutes=5)
+
+
+def result_of_status(status: Status | None) -> Result | None:
+    return "no_data" if status == "emptied" else status
 
 
 class Limit(Struct, frozen=True, gc=False):
@@ -58,6 +72,23 @@ class Outcome(Struct, frozen=True, gc=False, omit_defaults=True):
     measured_at: datetime | None = None
     # What historical_stability and schema_compliance compared.
     details: dict[str, Any] | None = None
+    # `dq run` counted rows behind this pass of one of dbt's own tests.
+    had_rows: bool = False
+    # For no_data: the check has no `where`, so it is the table itself that has nothing to judge.
+    unfiltered: bool = False
+    # For not_evaluated: something may have gone wrong, so the gate treats it as an error.
+    inconclusive: bool = False
+
+    @property
+    def is_error(self) -> bool:
+        return self.result == "error" or self.inconclusive
+
+    def proves_rows(self, test: str | None) -> bool:
+        """Return whether this outcome of such a test shows that there were rows to judge."""
+        if self.result == "passed":
+            # dq's checks never pass on no rows. Other tests do.
+            return self.had_rows or (test or "").startswith("dq.")
+        return self.result in ISSUES
 
 
 class Asset(Struct, frozen=True, gc=False):
@@ -108,11 +139,48 @@ class Check(Struct, frozen=True, gc=False):
     key: str = ""
     # Changes with anything that could change its verdict on the same data.
     version: str = ""
+    # What decides how strictly it judges, as text; see strictness.py.
+    settings: dict[str, str] = {}
     # The outcome is that of an earlier run.
     carried: bool = False
-    # With history, for an issue or one that this run resolved.
-    state: Literal["new", "ongoing", "resolved"] | None = None
+    # It has no rows to judge, and had some before.
+    emptied: bool = False
+    # For an issue from an earlier run: the outcome that says why it was not judged since.
+    attempt: Outcome | None = None
+    # For a pass that has expired: when it was measured.
+    expired_at: datetime | None = None
+    # For an issue found under another --target that may be this run's: that target, or "" for the default.
+    other_target: str | None = None
+    # With history, for an issue or one that ended in this run.
+    state: Literal["new", "ongoing", "resolved", "loosened"] | None = None
     since: datetime | None = None
+    # For the state "loosened": what was changed.
+    loosening: str | None = None
+
+    @property
+    def status(self) -> Status:
+        return "emptied" if self.emptied else self.outcome.result
+
+    @property
+    def last_attempt(self) -> Outcome:
+        return self.attempt or self.outcome
+
+
+class Build(Struct, frozen=True, gc=False):
+    """A node that dbt runs and that is no check: a model, seed, snapshot, unit test or hook."""
+
+    id: str
+    label: str
+    kind: str
+    # The result is passed or failed, or not_evaluated if it did not run.
+    outcome: Outcome
+    # Whether a failure outlives its run. A hook runs every time, and an ephemeral model is never built.
+    is_lasting: bool = True
+    carried: bool = False
+    since: datetime | None = None
+
+    def define(self) -> "Definition":
+        return define_build(self.id, self.label)
 
 
 class Definition(Struct, frozen=True, gc=False, array_like=True):
@@ -132,6 +200,12 @@ class Definition(Struct, frozen=True, gc=False, array_like=True):
     dimension: Dimension | None
     severity: Severity
     scored: bool
+    # None in runs of history format 1, and in those pulled from the warehouse.
+    settings: dict[str, str] | None = None
+
+
+def define_build(node_id: str, label: str) -> Definition:
+    return Definition(node_id, "", node_id, label, BUILD, node_id, label, None, None, "medium", False)
 
 
 class Environment(Struct, frozen=True, array_like=True):
@@ -142,6 +216,13 @@ class Environment(Struct, frozen=True, array_like=True):
     location: str = ""
     # dbt's --target, if it was given: two servers can have the same names.
     target: str = ""
+    # The name of the profile's default target, if it could be learnt.
+    default_target: str = ""
+
+    @property
+    def target_name(self) -> str:
+        """Return the name of the target that dbt used, or "" if it is unknown."""
+        return self.target or self.default_target
 
     def __str__(self) -> str:
         return (self.location or self.project) + (f" with --target {self.target}" if self.target else "")
@@ -150,15 +231,25 @@ class Environment(Struct, frozen=True, array_like=True):
 class Invocation(Struct, frozen=True, gc=False):
     id: str
     at: datetime
-    # "test", "build", FRESHNESS or SIMULATED.
+    # "test", "build", FRESHNESS, BUILD_ONLY or SIMULATED.
     command: str
+
+
+class DbtOptions(Struct, frozen=True):
+    """The options of a dbt invocation, besides --target, that decide which tables its tests read."""
+
+    profile: str | None = None
+    vars: str | None = None
+    # The folder of --state, if it ran with --defer.
+    defer_to: str | None = None
+    favor_state: bool = False
 
 
 class Previous(Struct, frozen=True):
     """The scorecard's checks and results as they stood after the run before."""
 
     invocation: Invocation
-    results: list[tuple[Definition, Result]]
+    results: list[tuple[Definition, Status]]
 
 
 class Notes(Struct, frozen=True):
@@ -192,22 +283,33 @@ class Run(Struct, frozen=True):
     adapter: str | None = None
     # What a reader must know to trust the scores.
     notices: tuple[str, ...] = ()
-    # What failed that is no check: models, unit tests and hooks, by id.
-    other_failures: tuple[str, ...] = ()
+    # Why these results may not show how things stand now. Each fails the gate.
+    doubts: tuple[str, ...] = ()
+    builds: list[Build] = []
+    # Takes the ids of the recorded invocations, and returns what dbt's log says was built since, by node.
+    logged_builds: Callable[[Collection[str]], dict[str, Outcome]] | None = None
     environment: Environment = Environment()
+    options: DbtOptions = DbtOptions()
     # Why its results do not belong in that environment's history.
     unfit: str | None = None
     # The `dbt source freshness` that wrote sources.json.
     freshness: Invocation | None = None
-    # The sources whose results in sources.json may be those of another target's tables.
-    unproven_sources: frozenset[str] = frozenset()
+    # In its place, the id of that invocation if it is known to have been on another target.
+    foreign_freshness_id: str | None = None
     previous: Previous | None = None
 
     def define(self, check: Check) -> Definition:
-        place = (
+        return Definition(
+            check.key,
+            check.version,
+            check.id,
+            check.name,
+            check.test,
             check.asset,
             check.asset and self.assets[check.asset].label,
             ", ".join(check.columns) or None,
+            check.dimension,
+            check.severity,
+            check.scored,
+            check.settings,
         )
-        scoring = (check.dimension, check.severity, check.scored)
-        return Definition(check.key, check.version, check.id, check.name, check.test, *place, *scoring)

@@ -99,7 +99,31 @@ class Artifacts:
         """Starts another invocation, with no results yet."""
         self.run_results["results"] = []
         for artifact in (self.manifest, self.run_results):
-            artifact["metadata"] |= {"generated_at": at.isoformat(), "invocation_id": name or f"run {at}"}
+            artifact["metadata"] |= {
+                "generated_at": at.isoformat(),
+                "invocation_id": name or f"run-{at:%Y%m%d-%H%M%S-%f}",
+            }
+
+    def log(self, command, *messages, invocation=None, target="dev", finished=True):
+        """Adds an invocation to dbt's log. By default it is that of the artifacts."""
+        invocation = invocation or self.run_results["metadata"]["invocation_id"]
+        lines = ["Running with dbt=1.11.0", "Encountered an error:\nCompilation Error"]
+        if finished:
+            lines[1:] = [f"Concurrency: 1 threads (target='{target}')", *messages, "Done. PASS=1 WARN=0"]
+        lines.append(f"Command `dbt {command}` failed at 12:00:00.000000 after 1.00 seconds")
+        (self.folder / "logs").mkdir(exist_ok=True)
+        with (self.folder / "logs/dbt.log").open("a") as file:
+            file.write(f"\n\n{'=' * 30} 12:00:00.000000 | {invocation} {'=' * 30}\n")
+            file.writelines(f"12:00:00.000000 [info ] [MainThread]: {line}\n" for line in lines)
+
+    def gate(self, *arguments):
+        """Returns the conditions that the gate fails on, with the history."""
+        self.write()
+        done = dq("gate", "--project-dir", self.folder, "--format", "json", *arguments)
+        assert done.exit_code in (0, 1), done.stderr
+        self.verdict = json.loads(done.stdout)
+        assert self.verdict["passed"] == (done.exit_code == 0)
+        return [breach["condition"] for breach in self.verdict["breaches"]]
 
     def history(self, *arguments):
         done = dq("history", "--project-dir", self.folder, "--format", "json", *arguments)

@@ -82,7 +82,7 @@ def test_the_verdict_says_what_was_established(gate):
 )
 def test_a_minimum_score(gate, minimum, fails):
     gate.ran(full="fail")
-    assert gate.breaches("--min-score", minimum) == ["min-score"] * fails
+    assert gate.breaches("--fail-on", "none", "--min-score", minimum) == ["min-score"] * fails
 
 
 def test_an_asset_with_no_check_is_under_any_minimum(gate):
@@ -96,7 +96,8 @@ def test_an_asset_with_no_check_is_under_any_minimum(gate):
     [
         ({"key": "fail"}, [], 1),
         ({"key": "warn"}, [], 0),
-        ({"full": "fail"}, [], 0),
+        ({"full": "fail", "known": "fail"}, [], 2),
+        ({"full": "fail"}, ["--fail-on", "critical"], 0),
         ({"full": "fail", "known": "fail"}, ["--fail-on", "Medium"], 1),
         ({"full": "fail", "known": "fail"}, ["--fail-on", "low"], 2),
         ({"key": "fail"}, ["--fail-on", "none"], 0),
@@ -217,13 +218,13 @@ def test_a_new_or_worse_issue_fails_though_the_score_rose(gate, was):
     assert gate.breaches(*baseline) == ["new-issue"]
 
 
-def test_a_drop_in_score_alone(gate):
+def test_deleting_a_passing_check_drops_the_score(gate):
     extra = gate.shop.test(gate.orders, name="extra")
     gate.shop.run_results["results"][2]["status"] = "fail"
     baseline = gate.save()
     del gate.shop.manifest["nodes"][extra]
     gate.ran(known="fail")
-    assert gate.breaches(*baseline) == ["score-drop"]
+    assert gate.breaches(*baseline) == ["score-drop", "removed-check"]
 
 
 def test_a_partial_run_or_new_weights_are_no_drop(gate):
@@ -241,14 +242,22 @@ def test_a_new_gap(gate):
     baseline = gate.save()
     del gate.shop.manifest["nodes"][gate.ids.pop("key")]
     gate.ran()
-    assert gate.breaches(*baseline) == ["new-gap"]
-    assert gate.line(*baseline).endswith("1 failing check DELETED")
+    assert gate.breaches(*baseline) == ["removed-check", "new-gap"]
+    assert gate.line(*baseline).startswith("FAIL: 1 check REMOVED, 1 new gap")
+    baseline = gate.save()
     gate.shop.model("added")
-    assert gate.breaches(*baseline) == ["new-gap"] * 8
-    assert gate.breaches(*baseline, "--require", "completeness") == ["new-gap"] * 2
+    assert gate.breaches(*baseline) == ["new-gap"] * 7
+    assert gate.breaches(*baseline, "--require", "completeness") == ["new-gap"]
 
 
-@pytest.mark.parametrize(("now", "expected"), [({"failure": 2}, []), ({"pattern": "b"}, ["new-issue"])])
+@pytest.mark.parametrize(
+    ("now", "expected"),
+    [
+        ({"failure": 0}, []),
+        ({"failure": 2}, ["loosened-check"]),
+        ({"pattern": "b"}, ["new-issue", "loosened-check"]),
+    ],
+)
 def test_a_check_is_known_in_another_schema_with_other_thresholds(gate, now, expected):
     old = gate.shop.test(gate.orders, "fail", "dq.regex", "dq_regex_orders_1", kwargs={"pattern": "a"})
     baseline = gate.save()

@@ -216,6 +216,6 @@ def test_a_migration_happens_on_writing_and_whole_or_not_at_all(shop, file, monk
     assert recorded(shop) == ["run-9", "run-0"]
     with closing(sqlite3.connect(file)) as connection:
         assert connection.execute("select user_version, note from pragma_user_version, runs").fetchone() == (
-            2,
+            len(database.MIGRATIONS),
             None,
         )

@@ -55,11 +55,11 @@ def test_no_history_leaves_no_file_and_this_run_still_records(shop, run):
     assert (shop.folder / ".dq/.gitignore").read_text() == "*\n"
 
 
-def test_a_result_lapses_and_is_not_renewed_by_being_shown(shop, run):
+def test_a_pass_lapses_and_is_not_renewed_by_being_shown(shop, run):
     run(8, a="pass", b="pass", c="fail")
     assert results(run(1, a="pass")) == ["passed", "passed", "failed"]
     card = run(0, a="pass")
-    assert results(card) == ["passed", "not_evaluated", "not_evaluated"]
+    assert results(card) == ["passed", "not_evaluated", "failed"]
     assert card["b"]["reason"] == "its last result, 8 days before this run, is too old"
     (shop.folder / "dq.yml").write_text("max_age_days: 8")
     assert results(shop.card()) == ["passed", "passed", "failed"]
@@ -242,8 +242,9 @@ def test_measurements_and_details_are_carried_whole(shop):
     shop.new_run(days_ago(1))
     shop.test(orders, "fail", "dq.schema_compliance", result={"compiled_code": code})
     first = shop.check()
+    attempt = {"result": "not_evaluated", "reason": "not selected in this run", "at": None}
     shop.new_run(days_ago(0))
-    assert shop.check() == first | {"carried": True, "state": "ongoing"}
+    assert shop.check() == first | {"carried": True, "state": "ongoing", "last_attempt": attempt}
     assert first["problem"] == "removed: é"
 
 
@@ -323,13 +324,22 @@ def test_runs_in_any_order_give_what_a_plain_replay_gives(runs):
         latest, since, scores, exact = {}, {}, [], []
         for tick in sorted(runs):
             for name, status in runs[tick].items():
-                latest[name] = (tick, STATUSES[status])
+                was = latest.get(name, (0, None))[1]
+                outlasts = {
+                    "warning": ("error", "skipped"),
+                    "failed": ("error", "skipped"),
+                    "error": ("skipped",),
+                }
+                if status not in outlasts.get(was, ()):
+                    latest[name] = (tick, STATUSES[status])
                 if status == "pass":
                     since.pop(name, None)
                 elif status in ("warn", "fail"):
                     since.setdefault(name, tick)
             card = score(tick)
-            standing = {name: result for name, (at, result) in latest.items() if tick - at <= 28}
+            standing = {
+                name: result for name, (at, result) in latest.items() if tick - at <= 28 or result != "passed"
+            }
             assert results(card) == [standing.get(name, "not_evaluated") for name in "abc"]
             for check in card["checks"]:
                 if check["id"] in card["issues"]:

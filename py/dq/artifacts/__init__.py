@@ -3,12 +3,15 @@
 from dq.artifacts.documents import read_documents
 from dq.artifacts.metrics import read_metrics
 from dq.artifacts.nodes import owner_names
-from dq.artifacts.outcomes import readable_sql, result_of
-from dq.artifacts.reader import read_own_relations, read_project, read_run
+from dq.artifacts.outcomes import HAD_ROWS_MARK, NO_ROWS_MARK, readable_sql, result_of
+from dq.artifacts.reader import read_last_options, read_own_relations, read_project, read_run
 
 __all__ = [
+    "HAD_ROWS_MARK",
+    "NO_ROWS_MARK",
     "owner_names",
     "read_documents",
+    "read_last_options",
     "read_metrics",
     "read_own_relations",
     "read_project",

@@ -1,13 +1,14 @@
 """Whether a run's results can be scored against a manifest, and what to say about the pair."""
 
 from datetime import UTC, datetime
+from pathlib import Path, PurePath
 
-from dq.artifacts.nodes import ASSET_KINDS
+from dq.artifacts.log import BUILDING_COMMANDS, Log
 from dq.artifacts.outcomes import EMPTY_RUN
 from dq.artifacts.shapes import Artifact, Manifest, RunResults, Sources
 from dq.errors import DqError, NoResults
 from dq.records import OTHER_TARGET, SAMPLED
-from dq.words import age, count, shorten
+from dq.words import count, shorten
 
 _TESTING = ("test", "build", "retry")
 _SPELLED = {"generate": "docs generate", "freshness": "source freshness"}
@@ -39,11 +40,6 @@ def testing_command(results: RunResults) -> str | None:
     return command or None
 
 
-def other_failures(results: RunResults) -> tuple[str, ...]:
-    failed = (each.unique_id for each in results.results if each.status in ("error", "fail"))
-    return tuple(key for key in failed if not key.startswith("test."))
-
-
 def pair_notices(manifest: Manifest, results: RunResults) -> list[str]:
     """Refuses artifacts of two projects."""
     notices = []
@@ -68,11 +64,6 @@ def pair_notices(manifest: Manifest, results: RunResults) -> list[str]:
         notices.append(f"manifest.json is from {which} dbt invocation; {matching}.")
     elif strays:
         notices.append(f"{unmatched} in manifest.json.")
-    failed = map(manifest.nodes.get, other_failures(results))
-    if broken := [node.name for node in failed if node and node.resource_type in ASSET_KINDS]:
-        notices.append(
-            f"dbt could not build {count(len(broken), 'asset')}: {shorten(', '.join(broken), 48)}."
-        )
     if results.args and (results.args.invocation_command or "").split()[1:2] == ["retry"]:
         notices.append("This is `dbt retry`, which runs again only what did not succeed.")
     if results.args and results.args.sample:
@@ -96,21 +87,32 @@ def unfit_for_history(manifest: Manifest, results: RunResults) -> str | None:
     return None
 
 
-def unproven_sources(manifest: Manifest, sources: Sources | None) -> frozenset[str]:
-    """sources.json names no target and no schema. Only a manifest of the same invocation does."""
-    if sources is None or sources.metadata.invocation_id == manifest.metadata.invocation_id:
-        return frozenset()
-    return frozenset(
-        key
-        for key, node in (manifest.sources or {}).items()
-        if "{" in f"{node.unrendered_database}{node.unrendered_schema}"
-    )
+def doubts_from_log(log: Log, target: Path, results: RunResults, sources: Sources | None) -> list[str]:
+    """Return a sentence for each sign that these artifacts are not those of dbt's last attempt."""
+    own = log.find(results.metadata.invocation_id)
+    if own and own.was_interrupted:
+        return ["dbt was interrupted, so run_results.json holds only a part of its run. Run it again."]
+    folder = PurePath(str((results.args and results.args.target_path) or "target")).name
+    if folder != target.name and target.name != "target":
+        # These are saved artifacts, and later invocations did not try to replace them.
+        return []
 
-
-def freshness_notice(measured_at: datetime | None, run_at: datetime | None) -> str:
-    """sources.json outlives the run that wrote it, so its age is always shown."""
-    if measured_at is None or run_at is None:
-        return "Source freshness is from sources.json, of unknown age."
-    hours = (run_at - measured_at).total_seconds() / 3600
-    apart = f"{age(abs(hours))} {'before' if hours > 0 else 'after'}" if abs(hours) >= 1 / 60 else "with"
-    return f"Source freshness was measured {apart} the tests ({measured_at:%Y-%m-%d %H:%M} UTC)."
+    doubts = []
+    for name, artifact, commands in (
+        ("run_results.json", results, (*BUILDING_COMMANDS, "test")),
+        ("sources.json", sources, ("freshness",)),
+    ):
+        later = log.after(artifact.metadata.invocation_id, generated_at(artifact)) if artifact else []
+        for attempt in reversed(later):
+            # A log without debug lines does not name the command.
+            is_attempt = attempt.command in commands or (attempt.command is None and attempt.has_crashed)
+            if is_attempt and attempt.artifact_folder == folder and not attempt.left_results:
+                command = (
+                    f"`dbt {_SPELLED.get(attempt.command, attempt.command)}`" if attempt.command else "dbt"
+                )
+                doubts.append(
+                    f"A later run of {command} left no results, so {name} is out of date. "
+                    "dbt's log has the cause."
+                )
+                break
+    return doubts

@@ -10,7 +10,7 @@ import msgspec
 from dq.artifacts.shapes import Config, Freshness, FreshnessResult, MeasuredLimit, Measurement, NodeResult
 from dq.errors import DqError
 from dq.messages import error_reason
-from dq.records import Limit, Outcome, Result
+from dq.records import SKIPPED, Limit, Outcome, Result
 from dq.words import shorten
 
 EMPTY_RUN = (
@@ -25,6 +25,11 @@ _HOURS_IN = {"minute": 1 / 60, "hour": 1, "day": 24}
 _NO_ROWS = "there were no rows to judge"
 _UNREADABLE = "its measurement cannot be read; use the same version of dq's command and dbt package"
 _MARK = "/* dq:"
+# `dq run` ends the SQL of one of dbt's own tests with one of these.
+HAD_ROWS_MARK = "\n/* dq run found rows to judge */"
+NO_ROWS_MARK = "\n/* dq run found no rows to judge */"
+# A load time may be this far ahead, for time zones. One beyond it says nothing of the table's age.
+_MOST_SECONDS_AHEAD = 86_400
 _BAD_ROWS = "/* To see what is wrong, run:"
 _MEASUREMENTS = msgspec.json.Decoder(Measurement)
 
@@ -44,10 +49,13 @@ def of_test(result: NodeResult, config: Config, at: datetime | None) -> Outcome:
         condition = None
 
     # dbt may put an ephemeral model's CTE before the mark.
-    _, mark, rest = (result.compiled_code or "").partition(_MARK)
+    sql = result.compiled_code or ""
+    _, mark, rest = sql.partition(_MARK)
     if mark:
-        return _measured(rest.partition("*/")[0], verdict, failures, condition, at)
+        return _measured(rest.partition("*/")[0], verdict, failures, condition, at, not config.where)
     if verdict == "passed":
+        if sql.endswith(NO_ROWS_MARK):
+            return Outcome("no_data", _NO_ROWS, 0, measured_at=at, unfiltered=not config.where)
         # dbt records 0 for every pass, which is the count only if any other would have warned.
         failures = None if condition else 0
     return Outcome(
@@ -57,6 +65,7 @@ def of_test(result: NodeResult, config: Config, at: datetime | None) -> Outcome:
         condition=condition,
         capped=bool(failures) and failures == config.limit,
         measured_at=at,
+        had_rows=verdict == "passed" and sql.endswith(HAD_ROWS_MARK),
     )
 
 
@@ -67,13 +76,19 @@ def result_of(status: str, failures: int | None, sql: str | None) -> Result:
 def _undecided(status: str, message: object, at: datetime | None) -> Outcome:
     if status in ("error", "runtime error"):
         return Outcome("error", error_reason(message), measured_at=at)
-    if status == "skipped":
-        return Outcome("not_evaluated", "skipped by dbt", measured_at=at)
-    return Outcome("not_evaluated", f"dbt gave the unknown status '{shorten(status, 40)}'", measured_at=at)
+    if status in ("skipped", "no-op", "reused"):
+        return Outcome("not_evaluated", SKIPPED, measured_at=at)
+    reason = f"dbt gave the unknown status '{shorten(status, 40)}'"
+    return Outcome("not_evaluated", reason, measured_at=at, inconclusive=True)
 
 
 def _measured(
-    comment: str, verdict: Result, failures: int | None, condition: str | None, at: datetime | None
+    comment: str,
+    verdict: Result,
+    failures: int | None,
+    condition: str | None,
+    at: datetime | None,
+    has_no_where: bool,
 ) -> Outcome:
     try:
         found = _MEASUREMENTS.decode(comment)
@@ -97,7 +112,20 @@ def _measured(
             metric = failures if found.unit == "rows" else None
     reason = _NO_ROWS if verdict == "no_data" else found.reason if verdict == "not_evaluated" else None
     counts = (found.rows_scanned, failed_rows, metric)
-    return Outcome(verdict, reason, *counts, found.unit, limits, condition, False, at, found.details)
+    # A check that is set to give no verdict gives none on an empty table either.
+    unfiltered = verdict == "no_data" and has_no_where and (bool(limits or condition) or found.unit == "z")
+    return Outcome(
+        verdict,
+        reason,
+        *counts,
+        found.unit,
+        limits,
+        condition,
+        False,
+        at,
+        found.details,
+        unfiltered=unfiltered,
+    )
 
 
 @cache
@@ -130,6 +158,9 @@ def of_freshness(result: FreshnessResult, at: datetime | None) -> Outcome:
     if verdict is None:
         return _undecided(status, result.error, at)
     seconds = result.max_loaded_at_time_ago_in_s
+    if verdict == "passed" and seconds is not None and seconds < -_MOST_SECONDS_AHEAD:
+        reason = "its newest load time is in the future, so its age is unknown"
+        return Outcome("not_evaluated", reason, measured_at=at, inconclusive=True)
     # dbt dates an empty table to the year 1.
     known = seconds is not None and not (result.max_loaded_at or "").startswith("0001-")
     return Outcome(

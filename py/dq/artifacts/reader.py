@@ -3,18 +3,22 @@
 from pathlib import Path
 
 from dq import classify, identity
-from dq.artifacts import files, invocation, nodes, outcomes
-from dq.artifacts.shapes import Manifest, Metadata, Node, RunResults, Sources
+from dq.artifacts import files, invocation, nodes, outcomes, targets
+from dq.artifacts.builds import LoggedBuilds, read_builds
+from dq.artifacts.check_settings import SettingsReader
+from dq.artifacts.freshness import FreshnessResults
+from dq.artifacts.log import Log, read_log
+from dq.artifacts.shapes import Arguments, Manifest, Metadata, Node, RunResults
 from dq.errors import DqError
 from dq.records import (
-    FRESHNESS,
+    OTHER_TARGET,
     RULESET,
     SOURCE_FRESHNESS,
     Asset,
     Check,
+    DbtOptions,
     Dimension,
     Environment,
-    Invocation,
     Outcome,
     Run,
 )
@@ -22,37 +26,48 @@ from dq.settings import Settings, agrees
 from dq.words import shorten
 
 
-def read_run(target: Path, settings: Settings) -> Run:
+def read_run(target: Path, settings: Settings, project_dir: Path | None = None) -> Run:
+    """With `project_dir`, dbt's log, the profile and the YAML files fill in what the artifacts omit."""
     files.refuse_oversized(target)
     results = files.load(target, files.RUN_RESULTS)
     command = invocation.testing_command(results)
     manifest = files.load(target, files.MANIFEST)
     sources = files.load(target, files.SOURCES) if (target / files.SOURCES.file).exists() else None
     notices = invocation.pair_notices(manifest, results)
+    at, arguments = invocation.generated_at(results), results.args or Arguments()
 
-    project = _Project(manifest, settings)
+    log, default_target = Log(), ""
+    if project_dir:
+        ids = [artifact.metadata.invocation_id or "" for artifact in (results, sources) if artifact]
+        log = read_log(project_dir, arguments, ids)
+        default_target = targets.default_target(project_dir, arguments, log.find(ids[0]))
+    project = _Project(manifest, settings, project_dir)
+    location = nodes.location_of_project(manifest, project.name)
+    environment = Environment(project.name, location, str(arguments.target or ""), default_target)
+
     tests = project.test_checks(results)
-    freshness = project.freshness_checks(sources)
+    freshness = FreshnessResults(sources, manifest, log, environment.target_name)
+    source_checks = project.freshness_checks(freshness)
     used = (
         {name for check in tests for name in _names_in_settings(check)} if settings.test_dimensions else set()
     )
     if unused := [name for name in settings.test_dimensions if name not in used]:
         notices.append(f"dq.yml gives a dimension to {shorten(', '.join(unused), 60)}, which no test uses.")
-    at = invocation.generated_at(results)
-    measured = None
-    if sources and freshness:
-        measured_at = invocation.generated_at(sources)
-        notices.append(invocation.freshness_notice(measured_at, at))
-        if measured_at and sources.metadata.invocation_id:
-            measured = Invocation(sources.metadata.invocation_id, measured_at, FRESHNESS)
+    if source_checks:
+        notices += freshness.notices(at)
     views = manifest.nodes.get(f"model.{nodes.OUR_PACKAGE}.dq_latest_results")
     if views and not agrees(settings, views.all_meta().get("dq_settings")):
         notices.append("dq's views in the warehouse score differently: copy dq.yml into the var dq_settings.")
-    named_target = str((results.args and results.args.target) or "")
+
+    unfit = invocation.unfit_for_history(manifest, results)
+    doubts = invocation.doubts_from_log(log, target, results, sources if source_checks else None)
+    if unfit == OTHER_TARGET:
+        doubts.append("manifest.json and run_results.json are of different targets. Run the tests again.")
+    earlier = log.before(results.metadata.invocation_id)
     return Run(
         project=project.name,
         assets=dict(sorted(project.assets.items())),
-        checks=tests + freshness,
+        checks=tests + source_checks,
         graph=nodes.read_graph(manifest, project.nodes),
         command=command,
         invocation_id=results.metadata.invocation_id,
@@ -60,23 +75,37 @@ def read_run(target: Path, settings: Settings) -> Run:
         dbt_version=results.metadata.dbt_version,
         adapter=manifest.metadata.adapter_type,
         notices=tuple(notices),
-        environment=Environment(
-            project.name, nodes.location_of_project(manifest, project.name), named_target
-        ),
-        other_failures=invocation.other_failures(results),
-        unfit=invocation.unfit_for_history(manifest, results),
-        freshness=measured,
-        unproven_sources=invocation.unproven_sources(manifest, sources),
+        doubts=tuple(doubts),
+        builds=read_builds(manifest, results, at),
+        logged_builds=LoggedBuilds(manifest, earlier, environment.target_name),
+        environment=environment,
+        options=targets.dbt_options(arguments),
+        unfit=unfit,
+        freshness=freshness.invocation if source_checks else None,
+        foreign_freshness_id=freshness.foreign_id,
     )
 
 
 def read_project(target: Path, settings: Settings) -> Run:
     """The assets and checks of a manifest, none of them run."""
-    project = _Project(files.load(target, files.MANIFEST), settings)
-    checks = project.test_checks(RunResults(Metadata(), [])) + project.freshness_checks(None)
-    environment = Environment(project.name, nodes.location_of_project(project.manifest, project.name))
-    graph = nodes.read_graph(project.manifest, project.nodes)
-    return Run(project.name, project.assets, checks, graph, environment=environment)
+    manifest, no_results = files.load(target, files.MANIFEST), RunResults(Metadata(), [])
+    project = _Project(manifest, settings, None)
+    checks = project.test_checks(no_results)
+    checks += project.freshness_checks(FreshnessResults(None, manifest, Log(), ""))
+    return Run(
+        project.name,
+        project.assets,
+        checks,
+        nodes.read_graph(manifest, project.nodes),
+        builds=read_builds(manifest, no_results, None),
+        environment=Environment(project.name, nodes.location_of_project(manifest, project.name)),
+    )
+
+
+def read_last_options(target: Path) -> tuple[str | None, DbtOptions]:
+    """Return the --target and the other options of the invocation that wrote run_results.json."""
+    arguments = files.load(target, files.RUN_RESULTS).args or Arguments()
+    return arguments.target, targets.dbt_options(arguments)
 
 
 def read_own_relations(target: Path) -> dict[str, str]:
@@ -89,9 +118,10 @@ def read_own_relations(target: Path) -> dict[str, str]:
 
 
 class _Project:
-    def __init__(self, manifest: Manifest, settings: Settings) -> None:
+    def __init__(self, manifest: Manifest, settings: Settings, project_dir: Path | None) -> None:
         self.manifest = manifest
         self.name = nodes.root_project(manifest)
+        self.settings_reader = SettingsReader(project_dir, self.name)
         self.own_tests: dict[str, Dimension | None] = {
             f"{package}.{test}": dimension
             for test, dimension in settings.test_dimensions.items()
@@ -203,28 +233,17 @@ class _Project:
             version=identity.digest(
                 key, config.where, config.warn_if, config.error_if, config.severity, code
             ),
+            settings=self.settings_reader.of_test(node),
         )
 
-    def freshness_checks(self, sources: Sources | None) -> list[Check]:
-        at = invocation.generated_at(sources) if sources else None
-        by_id = {result.unique_id: result for result in sources.results} if sources else {}
-        reason = "there is no sources.json; run `dbt source freshness`"
-        if sources:
-            reason = "`dbt source freshness` left it out or could not measure it"
+    def freshness_checks(self, results: FreshnessResults) -> list[Check]:
         checks = []
         for key, node in (self.manifest.sources or {}).items():
             limits = (
                 outcomes.freshness_limits(node.freshness) if nodes.has_load_time(node, self.manifest) else ()
             )
-            result = by_id.get(key)
-            if key not in self.nodes or not (
-                limits or (result and outcomes.freshness_limits(result.criteria))
-            ):
+            if key not in self.nodes or not (limits or results.measured_limits(key)):
                 continue
-            if result:
-                outcome = outcomes.of_freshness(result, at)
-            else:
-                outcome = Outcome("not_evaluated", reason, unit="hours", limits=limits)
             asset = self.assets.get(key) or self._add_asset(key)
             meta = node.all_meta()
             try:
@@ -239,7 +258,7 @@ class _Project:
                     asset=key,
                     dimension="timeliness",
                     severity=severity,
-                    outcome=outcome,
+                    outcome=results.outcome(key, node, limits),
                     scored=scored,
                     owners=asset.owners,
                     tags=asset.tags,
@@ -247,6 +266,7 @@ class _Project:
                     package=node.package_name,
                     key=identity.key_of(asset, SOURCE_FRESHNESS),
                     version=identity.digest(node.loaded_at_field, *(float(each.value) for each in limits)),
+                    settings=self.settings_reader.of_source(node, limits),
                 )
             )
         return checks

@@ -34,6 +34,7 @@ class Period(Struct, gc=False):
 class Freshness(Struct, gc=False):
     warn_after: Period | None = None
     error_after: Period | None = None
+    filter: str | None = None
 
 
 class Config(Struct, frozen=True, gc=False):
@@ -46,7 +47,9 @@ class Config(Struct, frozen=True, gc=False):
     where: Any = None
     limit: Any = None
     severity: Any = None
+    fail_calc: Any = None
     schema: Any = None
+    materialized: Any = None
 
 
 class DependsOn(Struct, frozen=True, gc=False):
@@ -74,6 +77,7 @@ class Node(Struct, gc=False):
     fqn: tuple[str, ...] = ()
     database: str | None = None
     schema: str | None = None
+    alias: str | None = None
     relation_name: str | None = None
     original_file_path: str = ""
     patch_path: str | None = None
@@ -126,6 +130,7 @@ class Manifest(Artifact):
     semantic_models: dict[str, Node] | None = None
     saved_queries: dict[str, Node] | None = None
     functions: dict[str, Node] | None = None
+    unit_tests: dict[str, Node] | None = None
     groups: dict[str, Group] | None = None
     macros: dict[str, Skipped] | None = None
 
@@ -197,6 +202,16 @@ class Arguments(Struct):
     empty: bool | None = None
     sample: Any = None
     target: Any = None
+    profile: Any = None
+    vars: Any = None
+    defer: Any = None
+    state: Any = None
+    defer_state: Any = None
+    favor_state: Any = None
+    project_dir: Any = None
+    profiles_dir: Any = None
+    log_path: Any = None
+    target_path: Any = None
 
 
 class RunResults(Artifact):

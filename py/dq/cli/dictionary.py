@@ -176,7 +176,12 @@ def build(format_: str, output: Path | None, history_path: Path | None, **given:
     with _working(given) as work:
         found = work.audit(work.read())
         run = latest_of_project(
-            work.workspace.run, work.workspace.settings, artifacts, history, work.session.target
+            work.workspace.run,
+            work.workspace.settings,
+            work.session.project,
+            artifacts,
+            history,
+            work.session.target,
         )
         described = describe(found, work.warehouse, run)
     options.report_unread(found.unread, len(work.assets))

@@ -17,7 +17,10 @@ from dq.cli.scoring import Given, score_last_run, scorecard_options
     help="For the project, or as validity=90 for a dimension, or as orders=90 for each asset of a selector.",
 )
 @click.option(
-    "--fail-on", metavar="SEVERITY", help="A failure at or above this, or none. [default: critical]"
+    "--fail-on", metavar="SEVERITY", help="Only a failure at or above this, or none. [default: any failure]"
+)
+@click.option(
+    "--min-checked", metavar="PERCENT", help="At least this share of the checks must have a verdict."
 )
 @click.option("--require", multiple=True, metavar="DIMENSION,...", help="Every asset must have such a check.")
 @options.baseline
@@ -31,6 +34,7 @@ from dq.cli.scoring import Given, score_last_run, scorecard_options
 def gate(
     min_score: tuple[str, ...],
     fail_on: str | None,
+    min_checked: str | None,
     require: tuple[str, ...],
     baseline: Path | None,
     stale_after: str | None,
@@ -41,8 +45,9 @@ def gate(
 ) -> None:
     """Exit 1 if the last run's quality is not good enough.
 
-    By default that is a critical failure, an errored check, nothing scored, or stale results. With
-    --baseline it is whatever got worse. The options add to the `gate` section of dq.yml.
+    By default that is a failed or errored check, a broken model, nothing scored, or stale results.
+    With --baseline, the failures in it pass, and a removed or loosened check fails. The options add
+    to the `gate` section of dq.yml.
     """
     from msgspec.structs import replace
 
@@ -66,6 +71,8 @@ def gate(
         require=rules.require | ({"*": everywhere} if everywhere else {}),
         allow=rules.allow | reading.read_allowances(allow, "--allow"),
     )
+    if min_checked is not None:
+        rules = replace(rules, min_checked=reading.read_score(min_checked, "--min-checked", "a percentage"))
     if stale_after is not None:
         rules = replace(rules, stale_after_hours=reading.read_hours(stale_after, "--stale-after"))
 

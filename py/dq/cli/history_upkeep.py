@@ -22,22 +22,31 @@ def _start_of(days: int) -> datetime:
 @options.project_dir
 @options.history_path
 def prune(keep_days: int, dry_run: bool, project_dir: Path | None, history_path: Path | None) -> None:
-    """Delete old runs from the local history, of every target."""
+    """Delete old runs from the local history, of every target.
+
+    It keeps those that an open issue needs.
+    """
     from dq.history import database
+    from dq.history.prune import old_runs
     from dq.history.store import Store
     from dq.project import history_file, project_folder
     from dq.words import count
 
     path, start = history_file(project_folder(project_dir), history_path), _start_of(keep_days)
     with database.reading(path) as connection:
-        old = Store(connection).count_before(start)
-    if old and not dry_run:
+        rows, kept = old_runs(Store(connection), start)
+    if rows and not dry_run:
         with database.writing(path) as connection:
-            Store(connection).delete_before(start)
+            store = Store(connection)
+            # Another process may have recorded a run meanwhile.
+            rows, kept = old_runs(store, start)
+            store.delete(rows)
         database.shrink(path)
     click.echo(
-        f"{'Would delete' if dry_run else 'Deleted'} {count(old, 'run')} from before {start:%Y-%m-%d}."
+        f"{'Would delete' if dry_run else 'Deleted'} {count(len(rows), 'run')} from before {start:%Y-%m-%d}."
     )
+    if kept:
+        click.echo(f"Kept {count(kept, 'older run')}, for an issue that has not been judged since.")
 
 
 @click.command()
@@ -51,7 +60,7 @@ def pull(
 ) -> None:
     """Copy the runs in the warehouse to the local history.
 
-    Give --target if, and only if, you give it to dbt.
+    Give it the --target that dbt gets.
     """
     from dq.dbt_calls import open_session
     from dq.history.pull import pull_runs

@@ -18,6 +18,11 @@ MOST_ROWS = 100_000
     help=f"At most this many rows. [default: {ON_SCREEN} as text, else {MOST_ROWS}]",
 )
 @click.option("--sql", "sql_only", is_flag=True, help="Print the query, and fetch no row.")
+@click.option(
+    "--defer/--no-defer", default=None, help="As for dbt. By default, as in the last run on this target."
+)
+@click.option("--state", "--defer-state", type=click.Path(path_type=Path), help="As for dbt.")
+@click.option("--favor-state", is_flag=True, help="As for dbt.")
 @options.format_("text", "csv", "json")
 @options.output
 @options.connection
@@ -25,6 +30,9 @@ def rows(
     handle: str,
     limit: int | None,
     sql_only: bool,
+    defer: bool | None,
+    state: Path | None,
+    favor_state: bool,
     format_: str,
     output: Path | None,
     **given: Unpack[options.Dbt],
@@ -40,12 +48,17 @@ def rows(
     from dq.rows import query, render
     from dq.score.handles import Handles
     from dq.settings import load_settings
-    from dq.words import count
+    from dq.words import count, printable
 
     connection = options.connection_of(given)
     limit = limit or (ON_SCREEN if format_ == "text" else MOST_ROWS)
     settings = load_settings(connection.project)
+    deferral = query.deferral(connection, defer, state, favor_state)
+    if deferral and defer is None:
+        click.echo(printable(f"Deferring to {deferral.state}, as the last run did."), err=True)
     with open_session(connection) as session:
+        if deferral:
+            session.defer_to(deferral.state, favor_state=deferral.favor_state)
         run = read_project(session.artifacts, settings)
         check = Handles(run).find(handle)
         sql = query.bad_rows_sql(session, check)

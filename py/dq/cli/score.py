@@ -64,7 +64,8 @@ def score(
 
         content = to_junit(card)
     elif format_ == "markdown":
-        from dq.gate.baseline import compare, read_baseline
+        from dq.gate.baseline import read_baseline
+        from dq.gate.comparison import compare
         from dq.output.as_markdown import to_markdown
 
         content = to_markdown(card, compare(card, read_baseline(baseline)) if baseline else None)

@@ -61,7 +61,7 @@ def score_last_run(given: Given, *, with_messages: bool) -> Scored:
 
     project, target = locate(given.get("project_dir"), given.get("target_path"))
     settings = load_settings(project)
-    run = read_run(target, settings)
+    run = read_run(target, settings, project)
     history = None
     if not given.get("no_history"):
         from dq.history.latest import with_history

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import sys
 import tempfile
@@ -10,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 from dq.dbt_calls.client import Client, Table
 from dq.dbt_calls.macros import Macros
@@ -53,6 +53,7 @@ class Session:
         with suppress(OSError):
             shutil.copy(connection.target_path / "partial_parse.msgpack", artifacts)
         self.target = connection.target or os.environ.get("DBT_ENGINE_TARGET") or os.environ.get("DBT_TARGET")
+        self._defer_flags: list[str] = []
         self.parse()
 
     def parse(self) -> None:
@@ -76,11 +77,19 @@ class Session:
             raise DqError(f"dbt: {str(done.exception).strip()}")
         return done.result
 
+    def defer_to(self, state: Path, *, favor_state: bool) -> None:
+        """Make `test_sql` and `render` resolve unbuilt models as dbt's --defer does."""
+        self._defer_flags = ["--defer", f"--state={state}", *["--favor-state"] * favor_state]
+
     def test_sql(self, test_id: str, test_name: str, *, as_shown: bool) -> str:
         """A test's SQL as `dbt compile` renders it or, `as_shown`, as `dbt show` does."""
-        selector = "resource_type:test,*." + re.sub(r"[^\w]", "?", test_name)
+        # Tests can share a name, and then their compiled file too. A tag in memory selects only this one.
+        tag = f"dq_{uuid4().hex}"
+        self._manifest.nodes[test_id].tags.append(tag)
         command = ["show", "--limit=0"] if as_shown else ["compile"]
-        results = self._invoke(*command, f"--select={selector}", "--indirect-selection=empty", *_LIGHT)
+        results = self._invoke(
+            *command, f"--select=tag:{tag}", "--indirect-selection=empty", *self._defer_flags, *_LIGHT
+        )
         node = next((each.node for each in results if each.node.unique_id == test_id), None)
         if node is None:
             raise DqError(
@@ -96,7 +105,8 @@ class Session:
             raise DqError("dbt could not compile the project. `dbt compile` says why.")
 
     def render(self, jinja: str) -> str:
-        return str(self._invoke("compile", f"--inline={jinja}", *_LIGHT).results[-1].node.compiled_code)
+        results = self._invoke("compile", f"--inline={jinja}", *self._defer_flags, *_LIGHT).results
+        return str(results[-1].node.compiled_code)
 
     def run_macro(self, name: str, **arguments: object) -> list[str]:
         """Returns what the macro logged."""

@@ -71,6 +71,9 @@ def run_tests(
                 say(event.info.msg)
 
         log_flags, target = _log_flags(flags, connection.project), connection.target_path
+        if stop_after_answer:
+            # In the log, a run that ends early would look like a crash.
+            log_flags.append("--log-level-file=none")
         # dbt puts this path in the manifest as it is given.
         target = (
             target.relative_to(connection.project) if target.is_relative_to(connection.project) else target
@@ -78,7 +81,9 @@ def run_tests(
         arguments = ["test", *flags, *flags_of(connection), f"--target-path={target}"]
         # dbt records its command from sys.argv, where this one would read "dbt run".
         with redirect_stdout(sys.stderr), replaced("sys.argv", ["dbt", *arguments]):
-            done: Any = dbtRunner(callbacks=[listen] if log_flags else []).invoke([*arguments, *log_flags])
+            done: Any = dbtRunner(callbacks=[listen] if "--log-level=none" in log_flags else []).invoke(
+                [*arguments, *log_flags]
+            )
     if isinstance(done.exception, Explained):
         return Finished(True, None, [])
     if isinstance(done.exception, KeyboardInterrupt):

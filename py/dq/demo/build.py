@@ -39,4 +39,5 @@ def build_demo(folder: Path, report: Callable[[str], None]) -> None:
     report("[4/5] dbt test")
     run_isolated(folder, ["test"], tests_may_fail=True)
     report("[5/5] Simulating a month of earlier runs")
-    simulate_history(read_run(folder / "target", load_settings(folder)), history_file(folder, None))
+    run = read_run(folder / "target", load_settings(folder), folder)
+    simulate_history(run, history_file(folder, None))

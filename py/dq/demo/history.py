@@ -4,7 +4,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from dq.history import database
-from dq.history.recordings import Recording, recordings
+from dq.history.recordings import Recording, definitions_of, recordings
 from dq.history.store import Store
 from dq.records import ISSUES, SIMULATED, Check, Invocation, Outcome, Result, Run
 from dq.score.handles import place
@@ -20,7 +20,7 @@ _MENDED_TODAY = "raw.order_items.unit_price"
 def simulate_history(run: Run, path: Path) -> None:
     """Records the run too. A history that is there already gets no more made-up runs."""
     with database.reading(path) as connection:
-        known = {each.id for each in Store(connection).timeline(run.environment).runs}
+        known = Store(connection).invocation_ids(run.project, run.environment.location)
     with database.writing(path) as connection:
         store = Store(connection)
         for back in range(1, 30):
@@ -32,7 +32,7 @@ def simulate_history(run: Run, path: Path) -> None:
                         run.environment, Invocation(f"simulated-{at:%Y-%m-%d}", at, SIMULATED), [*checks]
                     )
                 )
-        for recording in recordings(run, known):
+        for recording in recordings(run, definitions_of(run), known):
             store.add(recording)
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dq import words
 from dq.output.as_markdown import escape
 from dq.records import Check, Notes
+from dq.score.builds import build_problem
 from dq.score.problems import finding, label
 from dq.score.scorecard import AssetScore, Scorecard
 
@@ -15,8 +16,12 @@ def notes_on(card: Scorecard) -> Notes:
     issues: dict[str | None, list[Check]] = defaultdict(list)
     for issue in card.issues:
         issues[issue.check.asset].append(issue.check)
+    broken = {build.id: {"not built": build_problem(build)} for build in card.broken}
     return Notes(
-        assets={each.asset.id: _asset(each, issues[each.asset.id]) for each in card.assets},
+        assets={
+            each.asset.id: _asset(each, issues[each.asset.id]) | broken.get(each.asset.id, {})
+            for each in card.assets
+        },
         columns={each.asset.id: _columns(each) for each in card.assets},
         descriptions={check.id: _test(check) for check in card.checks if check.id != check.asset}
         | {each.asset.id: _issues(issues[each.asset.id]) for each in card.assets},

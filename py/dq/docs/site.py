@@ -24,7 +24,8 @@ def build_site(
     connection: Connection, history: Path | None, generate: bool, static: bool, report: Callable[[str], None]
 ) -> Scorecard:
     target, settings = connection.target_path.absolute(), load_settings(connection.project)
-    run = _latest(target, settings, history, connection.target)
+    connection = connection._replace(project=connection.project.absolute())
+    run = _latest(target, settings, history, connection)
     if not generate:
         return _annotate(run, settings, target, target, static)
 
@@ -43,7 +44,7 @@ def build_site(
                 f"The tests ran on {run.environment.location}, but these docs are of {documented}. "
                 "Give the --target and --vars of that run."
             )
-        run = _latest(session.artifacts, settings, history, connection.target)
+        run = _latest(session.artifacts, settings, history, connection)
         for path in session.artifacts.iterdir():
             # A folder is one of the project's asset-paths, but for dbt's compiled SQL.
             if path.is_dir() and path.name != "compiled":
@@ -53,14 +54,14 @@ def build_site(
         return _annotate(run, settings, session.artifacts, target, static)
 
 
-def _latest(artifacts: Path, settings: Settings, history: Path | None, target: str | None) -> Run:
+def _latest(artifacts: Path, settings: Settings, history: Path | None, connection: Connection) -> Run:
     """If another dbt command has overwritten the results, the history may still have them."""
     try:
-        run = read_run(artifacts, settings)
+        run = read_run(artifacts, settings, connection.project)
     except NoResults:
         if history and (artifacts / "manifest.json").exists():
             project = read_project(artifacts, settings)
-            if found := from_history(project, target, history, settings.max_age):
+            if found := from_history(project, connection.target, history, settings.max_age):
                 return found
         raise
     if run.unfit == OTHER_TARGET:

@@ -7,12 +7,13 @@ from msgspec import Struct
 
 from dq import words
 from dq.errors import DqError
-from dq.gate.baseline import Comparison
+from dq.gate.comparison import Comparison
 from dq.gate.rules import PROJECT, Rules
-from dq.records import Check, Dimension
+from dq.records import CLOCK_TOLERANCE, Check, Dimension
+from dq.score.builds import build_problem
 from dq.score.coverage import Gap
 from dq.score.lineage import Lineage
-from dq.score.problems import full_label, problem
+from dq.score.problems import finding, full_label
 from dq.score.scorecard import AssetScore, Scorecard
 from dq.score.selection import select
 from dq.vocabulary import known_dimension
@@ -44,12 +45,14 @@ class Facts(Struct, frozen=True):
 
     def old_results(self) -> list[Check]:
         oldest = self.now - timedelta(hours=self.rules.stale_after_hours)
-        return [each for each in self.card.checks if (at := each.outcome.measured_at) and at < oldest]
+        return [
+            check
+            for check in self.card.checks
+            if (at := check.outcome.measured_at or check.expired_at) and at < oldest
+        ]
 
-    def of_check(self, condition: str, check: Check, finding: str) -> Breach:
-        return Breach(
-            condition, f"{full_label(self.card.run.define(check))}: {finding}", check.id, check.asset
-        )
+    def of_check(self, condition: str, check: Check, text: str) -> Breach:
+        return Breach(condition, f"{full_label(self.card.run.define(check))}: {text}", check.id, check.asset)
 
     def of_gap(self, condition: str, gap: Gap) -> Breach:
         message = f"{self.card.run.assets[gap.asset].label} has no {gap.dimension} check"
@@ -61,6 +64,20 @@ def _nothing_scored(facts: Facts) -> Iterator[Breach]:
         yield Breach("nothing-scored", "no check gave a verdict that counts")
 
 
+def _doubts(facts: Facts) -> Iterator[Breach]:
+    for doubt in facts.card.run.doubts:
+        yield Breach("out-of-date", doubt)
+
+
+def _too_little_checked(facts: Facts) -> Iterator[Breach]:
+    total, least = facts.card.total, facts.rules.min_checked
+    judged = total.checks - total.undecided
+    if least and (not total.checks or 100 * judged < least * total.checks):
+        share = words.percent(100 * judged / max(total.checks, 1), [least])
+        counted = f"{judged:,} of {words.count(total.checks, 'check')} ({share})"
+        yield Breach("min-checked", f"{counted} have a verdict; the minimum is {least:g}%")
+
+
 def _stale(facts: Facts) -> Iterator[Breach]:
     """Neither a run that selected nothing nor one of a minor check renews the results that matter."""
     if "stale" in facts.rules.allow:
@@ -70,13 +87,18 @@ def _stale(facts: Facts) -> Iterator[Breach]:
     limit = facts.rules.stale_after_hours
     if newest is None:
         yield Breach("stale", "run_results.json does not say when the tests ran")
+    elif (
+        latest := max(at for _, at in [*ran, (True, facts.card.run.at or newest)])
+    ) > facts.now + CLOCK_TOLERANCE:
+        when = f"{latest:%Y-%m-%d %H:%M} UTC"
+        yield Breach("stale", f"results are dated {when}, which is in the future; check the clocks")
     elif (hours := (facts.now - newest) / timedelta(hours=1)) > limit:
         yield Breach(
             "stale", f"the newest result is {words.age(hours)} old; the limit is {words.count(limit, 'hour')}"
         )
     else:
         for check in facts.old_results():
-            if check.severity in facts.rules.blocking:
+            if check.severity in facts.rules.must_be_fresh:
                 yield facts.of_check(
                     "stale",
                     check,
@@ -88,11 +110,11 @@ def _errors(facts: Facts) -> Iterator[Breach]:
     if "errors" in facts.rules.allow:
         return
     # A job that lets the gate decide ignores dbt's exit code, and a model that fails has its checks skipped.
-    for key in facts.card.run.other_failures:
-        yield Breach("dbt-failure", f"{key} failed; see dbt's log")
+    for build in facts.card.broken:
+        yield Breach("dbt-failure", build_problem(build), asset=build.id)
     for check in facts.card.checks:
-        if check.outcome.result == "error":
-            yield facts.of_check("error", check, check.outcome.reason or "")
+        if check.last_attempt.is_error:
+            yield facts.of_check("error", check, check.last_attempt.reason or "")
 
 
 def _low_scores(facts: Facts) -> Iterator[Breach]:
@@ -110,13 +132,27 @@ def _low_scores(facts: Facts) -> Iterator[Breach]:
 
 
 def _failures(facts: Facts) -> Iterator[Breach]:
-    new = {check.id for check in facts.baseline.new_issues} if facts.baseline else set()
+    def describe(condition: str, check: Check) -> Breach:
+        result = check.outcome.result.replace("_", " ")
+        return facts.of_check(condition, check, f"{result}, {check.severity}: {finding(check)}")
+
+    new_issues = facts.baseline.new_issues if facts.baseline else []
+    yield from (describe("new-issue", check) for check in new_issues)
+    new_ids = {check.id for check in new_issues}
     blocking = facts.rules.blocking if facts.rules.fail_on or not facts.baseline else ()
-    for check in sorted((issue.check for issue in facts.card.issues), key=lambda each: each.id not in new):
-        result = check.outcome.result
-        if check.id in new or (result == "failed" and check.severity in blocking):
-            condition = "new-issue" if check.id in new else "severity"
-            yield facts.of_check(condition, check, f"{result}, {check.severity}: {problem(check)}")
+    for check in (issue.check for issue in facts.card.issues):
+        if check.id not in new_ids and check.status != "warning" and check.severity in blocking:
+            yield describe("severity", check)
+
+
+def _changes_from_baseline(facts: Facts) -> Iterator[Breach]:
+    if baseline := facts.baseline:
+        for condition, findings in (
+            ("grown-issue", baseline.grown),
+            ("removed-check", baseline.removed),
+            ("loosened-check", baseline.loosened),
+        ):
+            yield from (facts.of_check(condition, check, text) for check, text in findings)
 
 
 def _gaps(facts: Facts) -> Iterator[Breach]:
@@ -147,6 +183,6 @@ def _drop(facts: Facts) -> Iterator[Breach]:
 
 
 CONDITIONS: list[Callable[[Facts], Iterator[Breach]]] = [
-    *(_nothing_scored, _stale, _errors, _low_scores),
-    *(_drop, _failures, _gaps),
+    *(_doubts, _nothing_scored, _too_little_checked, _stale, _errors, _low_scores),
+    *(_drop, _failures, _changes_from_baseline, _gaps),
 ]

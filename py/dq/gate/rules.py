@@ -34,19 +34,28 @@ class Waiver(Struct, frozen=True):
 class Rules(Struct, frozen=True):
     # By PROJECT, a dimension, or a selector for each of its assets.
     min_score: dict[str, float] = {}
-    # None stands for critical, and lets the failures of a baseline pass.
+    # None stands for every severity, and lets the failures of a baseline pass.
     fail_on: Severity | Literal["none"] | None = None
     # By selector.
     require: dict[str, tuple[Dimension, ...]] = {}
     stale_after_hours: float = 24
+    # The least percentage of checks that must have a verdict.
+    min_checked: float = 0
     allow: frozenset[Allowance] = frozenset()
     waivers: tuple[Waiver, ...] = ()
 
     @property
     def blocking(self) -> tuple[Severity, ...]:
-        return (
-            () if self.fail_on == "none" else SEVERITIES[: SEVERITIES.index(self.fail_on or "critical") + 1]
-        )
+        return self._down_to(self.fail_on or "low")
+
+    @property
+    def must_be_fresh(self) -> tuple[Severity, ...]:
+        """A minor check may run weekly, so its old pass is stale only if `fail_on` names its severity."""
+        return self._down_to(self.fail_on or "critical")
+
+    @staticmethod
+    def _down_to(least: Severity | Literal["none"]) -> tuple[Severity, ...]:
+        return () if least == "none" else SEVERITIES[: SEVERITIES.index(least) + 1]
 
 
 def read_rules(section: object) -> Rules:
@@ -69,6 +78,7 @@ def read_rules(section: object) -> Rules:
         stale_after_hours=read_hours(
             given.get("stale_after_hours", default.stale_after_hours), "gate.stale_after_hours"
         ),
+        min_checked=read_score(given.get("min_checked", 0), "gate.min_checked", "a percentage"),
         allow=read_allowances([given.get("allow", [])], "gate.allow"),
         waivers=tuple(_waiver(each, f"waiver {number}") for number, each in enumerate(waivers, 1)),
     )
@@ -104,11 +114,11 @@ def _number(value: object) -> float | None:
     return float(text) if re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", text) else None
 
 
-def read_score(value: object, key: str) -> float:
+def read_score(value: object, key: str, noun: str = "a score") -> float:
     score = _number(str(value).strip().removesuffix("%"))
     # 0.9 would let everything through.
     if score is None or score > 100 or 0 < score < 1:
-        raise DqError(f"{key} is {value!r}. Give a score from 0 to 100, such as 90.")
+        raise DqError(f"{key} is {value!r}. Give {noun} from 0 to 100, such as 90.")
     return score
 
 

@@ -7,12 +7,14 @@ from msgspec import Struct
 
 from dq import words
 from dq.errors import DqError
-from dq.gate.baseline import Baseline, compare
+from dq.gate.baseline import Baseline
+from dq.gate.comparison import REMOVED, compare, saved_run
 from dq.gate.conditions import CONDITIONS, Breach, Facts
 from dq.gate.rules import Rules, Waiver
 from dq.records import SAMPLED
 from dq.score.handles import Handles
 from dq.score.lineage import Lineage
+from dq.score.problems import full_label
 from dq.score.scorecard import Scorecard
 
 # A check's id, or an asset's id and a dimension.
@@ -23,6 +25,9 @@ _COUNTED = {
     "severity": ("blocking failure", ""),
     "required": ("required dimension", " uncovered"),
     "new-issue": ("new issue", ""),
+    "grown-issue": ("known issue", " grown"),
+    "removed-check": ("check", " REMOVED"),
+    "loosened-check": ("check", " LOOSENED"),
     "new-gap": ("new gap", ""),
 }
 
@@ -36,21 +41,23 @@ class Verdict(Struct, frozen=True):
 
 
 def judge(card: Scorecard, rules: Rules, baseline: Baseline | None, now: datetime) -> Verdict:
-    notices = list(card.notices)
+    # The alerts are breaches here.
+    notices = list(card.notices[len(card.alerts) :])
     waivers: dict[_Subject, Waiver] = {}
-    handles = Handles(card.run) if rules.waivers else None
+    # A waiver may name a check that only the baseline still has.
+    runs = [card.run, *([saved_run(card.run, baseline)] if baseline else [])] if rules.waivers else []
+    handles = [Handles(run) for run in runs]
     for waiver in rules.waivers:
         if waiver.expires < now.date():
             notices.append(f"The waiver for {waiver} expired on {waiver.expires}.")
-        elif handles and (subject := _subject(card, handles, waiver)):
+        elif subject := _subject(card, handles, waiver):
             waivers[subject] = waiver
         else:
             notices.append(f"The waiver for {waiver} matches nothing in the project.")
 
-    checks = {each for each in waivers if isinstance(each, str)}
-    comparison = compare(card, baseline, checks) if baseline else None
-    for key in comparison.removed_issues if comparison else ():
-        notices.append(f"{words.shorten(key, 200)} was an issue in the baseline, and has been deleted.")
+    check_ids = {subject for subject in waivers if isinstance(subject, str)}
+    comparison = compare(card, baseline, check_ids) if baseline else None
+    notices += comparison.notices if comparison else unfixed_notices(card)
     facts = Facts(card, rules, comparison, now, Lineage(card.run.graph))
     breaches, waived = [], []
     for breach in (each for condition in CONDITIONS for each in condition(facts)):
@@ -61,15 +68,24 @@ def judge(card: Scorecard, rules: Rules, baseline: Baseline | None, now: datetim
     return Verdict(not breaches, _line(facts, breaches, len(waived)), breaches, waived, notices)
 
 
-def _subject(card: Scorecard, handles: Handles, waiver: Waiver) -> _Subject | None:
+def _subject(card: Scorecard, handles: list[Handles], waiver: Waiver) -> _Subject | None:
     if waiver.check:
         try:
-            return handles.find(waiver.check).id if handles.matching(waiver.check) else None
+            return next(
+                (known.find(waiver.check).id for known in handles if known.matching(waiver.check)), None
+            )
         except DqError as error:
             raise DqError(f"A waiver is for one check. {error}") from None
     name = (waiver.asset or "").lower()
     ids = (key for key, asset in card.run.assets.items() if name in (key.lower(), asset.label.lower()))
     return next(((key, waiver.dimension) for key in ids), None)
+
+
+def unfixed_notices(card: Scorecard) -> list[str]:
+    return [
+        f"The issue of {full_label(cause.check)} ended without a fix: {cause.loosening or REMOVED}."
+        for cause in (card.change.unfixed if card.change else ())
+    ]
 
 
 def tally_words(card: Scorecard) -> list[str]:
@@ -78,12 +94,11 @@ def tally_words(card: Scorecard) -> list[str]:
     carried = sum(check.carried for check in card.checks)
     found = [
         (True, "nothing scored" if total.score is None else f"score {total.score}"),
-        (
-            card.run.other_failures,
-            f"{len(card.run.other_failures):,} of dbt's models, unit tests or hooks FAILED",
-        ),
+        (card.run.doubts, "results OUT OF DATE"),
+        (card.broken, f"{len(card.broken):,} of dbt's models, unit tests or hooks FAILED"),
         (total.results["failed"], f"{total.results['failed']:,} failed"),
         (total.results["warning"], words.count(total.results["warning"], "warning")),
+        (total.emptied, f"{total.emptied:,} EMPTIED"),
         (total.undecided, f"{total.undecided:,} NOT CHECKED"),
         (bare, f"{words.count(bare, 'asset')} with no check"),
         (carried, f"{words.count(carried, 'result')} from earlier runs"),
@@ -99,6 +114,7 @@ def _line(facts: Facts, breaches: list[Breach], waived: int) -> str:
     parts = [
         words.count(counts[name], noun) + rest for name, (noun, rest) in _COUNTED.items() if counts[name]
     ]
+    parts += ["too few checks judged"] * bool(counts["min-checked"])
     parts += ["stale results"] * bool(counts["stale"]) + tally_words(card)
     if old := facts.old_results():
         parts.append(f"{len(old):,} over {words.count(rules.stale_after_hours, 'hour')} old")
@@ -114,8 +130,7 @@ def _line(facts: Facts, breaches: list[Breach], waived: int) -> str:
         change = baseline.now - baseline.before
         moved = f"{change:+} against the baseline" if change else "level with the baseline"
         parts.append(moved + baseline.extent)
-    if baseline and (known := len(card.issues) - len(baseline.new_issues)):
+    new_ids = {check.id for check in baseline.new_issues} if baseline else set()
+    if baseline and (known := sum(issue.check.id not in new_ids for issue in card.issues)):
         parts.append(f"{words.count(known, 'issue')} known from it")
-    if baseline and baseline.removed_issues:
-        parts.append(f"{words.count(len(baseline.removed_issues), 'failing check')} DELETED")
     return f"{'FAIL' if breaches else 'PASS'}: {', '.join(parts)}"

@@ -13,48 +13,25 @@ from pathlib import Path
 import msgspec
 
 from dq.errors import DqError
+from dq.history.migrations import APPLICATION_ID, MIGRATIONS, Damaged
 
-# "dqhi"
-APPLICATION_ID = 0x64716869
 SECONDS_TO_WAIT = 60
-
-# Step n takes a file from format n to n + 1. Add steps; never change one.
-MIGRATIONS: list[tuple[str, ...]] = [
-    (
-        f"pragma application_id = {APPLICATION_ID}",
-        """create table environments (
-            id integer primary key, project text not null, location text not null, target text not null,
-            unique (project, location, target)
-        )""",
-        """create table definitions (
-            id integer primary key, environment integer not null, added blob not null
-        )""",
-        """create table runs (
-            id integer primary key, environment integer not null, invocation_id text not null,
-            at text not null, command text not null, results blob not null, outcomes blob not null,
-            unique (environment, invocation_id)
-        )""",
-    ),
-]
 
 
 class Unreachable(DqError):
     """The file may be sound, but cannot be used now: no permission, no space, or a lock that stays."""
 
 
-class Damaged(Exception):
-    pass
-
-
 @contextmanager
-def reading(path: Path) -> Iterator[sqlite3.Connection]:
-    """One consistent view. An older format, or no file, is brought up to date in memory."""
+def reading(path: Path, *, scratch: bool = False) -> Iterator[sqlite3.Connection]:
+    """Give one consistent view. An older format, or no file, is brought up to date in memory.
+
+    With `scratch`, the view is always a copy in memory, which the caller may change.
+    """
     with _explained(path), closing(_connect(path if path.exists() else ":memory:")) as connection:
         connection.execute("begin")
         version = _version(connection, path)
-        if connection.execute("pragma quick_check(1)").fetchone() != ("ok",):
-            raise Damaged("SQLite's integrity check fails")
-        if version == len(MIGRATIONS):
+        if version == len(MIGRATIONS) and not scratch:
             yield connection
             return
         with closing(_connect(":memory:")) as copy:
@@ -65,7 +42,7 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def writing(path: Path) -> Iterator[sqlite3.Connection]:
-    """One transaction, after any other writer's. Read the file first: only that finds all damage."""
+    """Give one transaction, after any other writer's. An error inside it leaves the file as it was."""
     with _explained(path):
         if not path.parent.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -99,13 +76,18 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
             f"{path} has history format {version}, and this dq reads up to {len(MIGRATIONS)}. It was left as "
             "it is. Upgrade dq, or give another --history-path."
         )
+    if connection.execute("pragma quick_check(1)").fetchone() != ("ok",):
+        raise Damaged("SQLite's integrity check fails")
     return int(version)
 
 
 def _migrate(connection: sqlite3.Connection, version: int) -> None:
     for reached, step in enumerate(MIGRATIONS[version:], version + 1):
         for statement in (*step, f"pragma user_version = {reached}"):
-            connection.execute(statement)
+            if isinstance(statement, str):
+                connection.execute(statement)
+            else:
+                statement(connection)
 
 
 _PASSING = (

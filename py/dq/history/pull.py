@@ -1,7 +1,7 @@
 """`dq history pull`: the runs that the package's hook recorded, into the local history."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +14,8 @@ from dq.errors import DqError
 from dq.history import database
 from dq.history.recordings import Recording
 from dq.history.store import Store
-from dq.records import Definition, Environment, Invocation, Outcome
+from dq.history.timeline import Timeline
+from dq.records import Definition, Environment, Invocation, Outcome, define_build
 
 FORMAT = 1
 # A query fetches this many runs, so that memory does not grow with the history.
@@ -50,21 +51,26 @@ def pull_runs(session: Session, path: Path, start: datetime | None) -> tuple[int
     except DqError as error:
         raise DqError(f"{error}\nIf dq's tables are not there, {_BUILD}") from error
     # Several targets can share the tables.
-    ours = session.render("{{ dq.environment_name() }}").strip()
+    ours, _, target_name = (
+        session.render("{{ dq.environment_name() }}\n{{ target.name }}").strip().rpartition("\n")
+    )
     runs = [run for run in map(_Run._make, table.rows) if run.environment == ours]
     if newer := [run.history_format for run in runs if run.history_format > FORMAT]:
         raise DqError(
             f"The warehouse has history format {newer[0]}, and this dq reads up to {FORMAT}. Upgrade dq."
         )
 
-    homes = {run: _environment(session, run) for run in runs}
+    # This target reaches the warehouse that holds the runs, whichever target made them.
+    targets = (session.target, "") if session.target else ("", target_name)
+    homes = {run: Environment(run.project_name, run.tested_schema, *targets) for run in runs}
     with database.reading(path) as connection:
-        store = Store(connection)
-        known = {(home, each.id) for home in set(homes.values()) for each in store.timeline(home).runs}
-    new = [run for run, home in homes.items() if (home, run.invocation_id) not in known]
+        timelines = {home: Timeline(Store(connection), home) for home in set(homes.values())}
+    new = [run for run, home in homes.items() if timelines[home].index_of(run.invocation_id) is None]
     for first in range(0, len(new), RUNS_AT_ONCE):
         try:
-            found = list(_recordings(session, logs, new[first : first + RUNS_AT_ONCE]))
+            found = list(
+                _recordings(session, logs, {run: homes[run] for run in new[first : first + RUNS_AT_ONCE]})
+            )
         except msgspec.DecodeError as error:
             raise DqError(f"A row in dq's tables is not as the hook writes it ({error}).") from error
         with database.writing(path) as connection:
@@ -74,17 +80,12 @@ def pull_runs(session: Session, path: Path, start: datetime | None) -> tuple[int
     return len(new), len(runs)
 
 
-def _environment(session: Session, run: _Run) -> Environment:
-    """This target reaches the warehouse that holds the run, whichever target made it."""
-    return Environment(run.project_name, run.tested_schema, session.target or "")
-
-
 def _listed(ids: Iterable[str]) -> str:
     """The ids are dbt's UUIDs. Anything else is left out of the SQL."""
     return ", ".join(f"'{each}'" for each in {"", *ids} if each.replace("-", "").isalnum() or not each)
 
 
-def _recordings(session: Session, logs: dict[str, str], runs: Sequence[_Run]) -> Iterator[Recording]:
+def _recordings(session: Session, logs: dict[str, str], runs: dict[_Run, Environment]) -> Iterator[Recording]:
     catalogs: dict[str, dict[str, Definition]] = defaultdict(dict)
     for catalog, *fields in session.query(
         "select checks.catalog_id, check_key, check_version, check_id, check_name, test_type, "
@@ -95,22 +96,27 @@ def _recordings(session: Session, logs: dict[str, str], runs: Sequence[_Run]) ->
         f"where checks.catalog_id in ({_listed(run.catalog_id for run in runs)}) order by check_id"
     ).rows:
         catalogs[catalog][fields[0]] = msgspec.convert(fields, Definition)
+    for catalog, asset_id, label in session.query(
+        f"select catalog_id, asset_id, asset_label from {logs['dq_asset_log']} where asset_kind <> 'source' "
+        f"and catalog_id in ({_listed(run.catalog_id for run in runs)}) order by asset_id"
+    ).rows:
+        catalogs[catalog][asset_id] = define_build(asset_id, label)
 
-    outcomes: dict[tuple[str, str], Outcome] = {}
+    outcomes: dict[str, dict[str, Outcome]] = defaultdict(dict)
     for invocation_id, key, *fields in session.query(
         "select invocation_id, check_key, result, reason, rows_scanned, failed_rows, metric, unit, extra "
         f"from {logs['dq_result_log']} where invocation_id in ({_listed(run.invocation_id for run in runs)})"
     ).rows:
-        outcomes[invocation_id, key] = _outcome(*fields)
+        outcomes[invocation_id][key] = _outcome(*fields)
 
-    for run in runs:
+    for run, environment in runs.items():
+        by_key = outcomes[run.invocation_id]
+        # The key of a build is dbt's id. Unit tests and other packages' models are in no catalog.
+        builds = {key: define_build(key, key.split(".", 2)[-1]) for key in by_key if "." in key}
         yield Recording(
-            _environment(session, run),
+            environment,
             Invocation(run.invocation_id, _EPOCH + int(run.run_micros) * _MICROSECOND, run.command),
-            [
-                (each, outcomes.get((run.invocation_id, key)))
-                for key, each in catalogs[run.catalog_id].items()
-            ],
+            [(check, by_key.get(key)) for key, check in (builds | catalogs[run.catalog_id]).items()],
         )
 
 

@@ -1,48 +1,54 @@
 """What is stored of an invocation."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dq.messages import without_values
-from dq.records import FRESHNESS, SOURCE_FRESHNESS, Definition, Environment, Invocation, Outcome, Run
+from dq.messages import safe_outcome
+from dq.records import (
+    BUILD_ONLY,
+    SOURCE_FRESHNESS,
+    Definition,
+    Environment,
+    Invocation,
+    Outcome,
+    Run,
+)
 
 
 class Recording(Struct, frozen=True):
     environment: Environment
     invocation: Invocation
-    # Every check of the project, and its outcome if it ran.
+    # Every check and build of the project, and its outcome if it ran.
     checks: list[tuple[Definition, Outcome | None]]
-    # sources.json leaves out a source whose freshness query failed, as it does one that was not selected.
-    hides_errors: bool = False
 
 
-def invocation_of(run: Run) -> Invocation | None:
-    return (
-        Invocation(run.invocation_id, run.at, run.command or "test") if run.invocation_id and run.at else None
-    )
+def definitions_of(run: Run) -> list[Definition]:
+    """Return the definitions of the run's checks, and then those of its lasting builds."""
+    return [*map(run.define, run.checks), *(build.define() for build in run.builds if build.is_lasting)]
 
 
-def recordings(run: Run, known: set[str]) -> Iterator[Recording]:
-    """The invocations behind the artifacts, but for those that are `known` or gave no result."""
-    for invocation in (run.freshness, invocation_of(run)):
-        if invocation is None or invocation.id in known:
-            continue
-        of_sources = invocation.command == FRESHNESS
-        checks = [
-            (
-                run.define(check),
-                _kept(check.outcome) if (check.test == SOURCE_FRESHNESS) == of_sources else None,
-            )
-            for check in run.checks
+def recordings(run: Run, definitions: Sequence[Definition], known: Collection[str]) -> Iterator[Recording]:
+    """Yield the invocations behind the artifacts, except those that are `known` or gave no result."""
+    builds = [build for build in run.builds if build.is_lasting]
+    if run.freshness and run.freshness.id not in known:
+        outcomes = [
+            _stored(check.outcome) if check.test == SOURCE_FRESHNESS else None for check in run.checks
         ]
-        if of_sources or any(outcome for _, outcome in checks):
-            yield Recording(run.environment, invocation, checks, hides_errors=of_sources)
+        outcomes += [None] * len(builds)
+        yield Recording(run.environment, run.freshness, list(zip(definitions, outcomes, strict=True)))
+    if run.invocation_id and run.at and run.invocation_id not in known:
+        outcomes = [
+            _stored(check.outcome) if check.test != SOURCE_FRESHNESS else None for check in run.checks
+        ]
+        command = (run.command or "test") if any(outcomes) else BUILD_ONLY
+        logged = run.logged_builds(known) if run.logged_builds else {}
+        outcomes += (_stored(build.outcome) or logged.get(build.id) for build in builds)
+        if any(outcomes):
+            invocation = Invocation(run.invocation_id, run.at, command)
+            yield Recording(run.environment, invocation, list(zip(definitions, outcomes, strict=True)))
 
 
-def _kept(outcome: Outcome) -> Outcome | None:
-    if outcome.measured_at is None:
-        return None
-    reason = without_values(outcome.reason or "") if outcome.result == "error" else outcome.reason
-    return replace(outcome, measured_at=None, reason=reason)
+def _stored(outcome: Outcome) -> Outcome | None:
+    return replace(safe_outcome(outcome), measured_at=None) if outcome.measured_at else None

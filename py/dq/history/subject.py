@@ -10,8 +10,10 @@ from msgspec.structs import replace
 from dq.errors import DqError, nearest
 from dq.history import database
 from dq.history.store import Store
+from dq.history.timeline import Timeline
 from dq.history.trend import Trend, build_trend, daily_outcomes
-from dq.records import SIMULATED, Asset, Check, Definition, Environment, Outcome, Run
+from dq.identity import are_twin_keys
+from dq.records import BUILD, SIMULATED, Asset, Check, Definition, Environment, Outcome, Run
 from dq.score.handles import Handles
 from dq.settings import Settings
 from dq.vocabulary import read_dimension
@@ -37,29 +39,30 @@ def read_trend(
         store = Store(connection)
         known = store.environments()
         environment = _environment(known, subject.target) if known else Environment()
-        timeline = store.timeline(environment)
+        timeline = Timeline(store, environment)
         tests: list[Holds] = [subject.selected] if subject.selected else []
         outcomes = None
         if subject.dimension:
             word = subject.dimension.strip().lower()
             dimension = None if word == "unclassified" else read_dimension(subject.dimension, "--dimension")
-            tests.append(lambda each: each.dimension == dimension)
+            tests.append(lambda check: check.dimension == dimension and check.test != BUILD)
         if subject.asset and known:
-            tests.append(_of_asset(timeline.definitions, subject.asset))
+            tests.append(_of_asset(timeline.all_checks(), subject.asset))
         if subject.check and known:
-            current = [each for each, _ in timeline.standing(len(timeline.runs) - 1, settings.max_age)]
-            key = _find_check(timeline.definitions, current, subject.check)
-            tests.append(lambda each: each.key == key)
-            outcomes = daily_outcomes(store, environment, timeline, dates, key, settings.max_age)
+            current = [
+                check for check, _ in timeline.standing(timeline.own_runs[-1], settings.max_age).values()
+            ]
+            wanted = _find_check(timeline, current, subject.check)
+            tests.append(
+                lambda check: (
+                    check.key == wanted.key
+                    or (check.id == wanted.id and are_twin_keys(check.key, wanted.key, check.id))
+                )
+            )
+            outcomes = daily_outcomes(timeline, dates, tests[-1], settings.max_age)
+        holds = (lambda check: all(test(check) for test in tests)) if tests else None
+        trend = build_trend(timeline, dates, holds, by, settings.weights, settings.max_age)
 
-    trend = build_trend(
-        timeline,
-        dates,
-        lambda each: all(test(each) for test in tests),
-        by,
-        settings.weights,
-        settings.max_age,
-    )
     runs = [run for run, _ in trend.runs]
     notices = []
     if not runs:
@@ -77,13 +80,13 @@ def _environment(known: Sequence[Environment], target: str | None) -> Environmen
     """`known` has the most recently run first."""
     if target is None:
         return known[0]
-    named = [each for each in known if each.target == target]
+    named = [each for each in known if each.target_name == target]
     placed = [each for each in known if target in (each.location, each.location.rpartition(".")[2])]
     found = named or sorted(placed, key=lambda each: bool(each.target))
     if not found:
         raise DqError(
-            f"No recorded run had --target {target} or that schema. A run on dbt's default target is known "
-            f"by its schema. There are runs on: {'; '.join(map(str, known[:10]))}."
+            f"No recorded run had --target {target} or that schema. "
+            f"There are runs on: {'; '.join(map(str, known[:10]))}."
         )
     return found[0]
 
@@ -101,12 +104,13 @@ def _of_asset(definitions: Sequence[Definition], name: str) -> Holds:
     raise DqError(f"No asset called '{name}' has a check in the history. {hint}")
 
 
-def _find_check(definitions: Sequence[Definition], current: Sequence[Definition], handle: str) -> str:
-    """The key of a check. One that has gone is found only if none of the `current` ones has that name."""
+def _find_check(timeline: Timeline, current: Sequence[Definition], handle: str) -> Check | Definition:
+    """Find a check. One that has gone is found only if none of the `current` ones has that name."""
     if (handles := _handles(current)).matching(handle):
-        return handles.find(handle).key
-    earlier = [each for each in definitions if handle in (each.id, each.name)]
-    return earlier[-1].key if earlier else _handles(definitions).find(handle).key
+        return handles.find(handle)
+    definitions = timeline.all_checks()
+    earlier = [check for check in definitions if handle in (check.id, check.name)]
+    return earlier[-1] if earlier else _handles(definitions).find(handle)
 
 
 def _handles(definitions: Sequence[Definition]) -> Handles:

@@ -1,117 +1,191 @@
-"""One environment's results over time.
+"""One environment's runs in order, and what stood after each."""
 
-A run's results are a byte for each definition that the environment ever had. A check's trail is its
-byte in every run, oldest first, so that a year of history is searched without a loop in Python.
-"""
-
-import re
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Sequence
-from datetime import datetime, timedelta
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Literal, NamedTuple
 
-from dq.history.recordings import Recording
-from dq.records import FRESHNESS, SOURCE_FRESHNESS, Definition, Invocation, Result
+import msgspec
+from msgspec.structs import replace
 
-CODES: dict[Result, int] = {
-    "passed": ord("p"),
-    "warning": ord("w"),
-    "failed": ord("f"),
-    "error": ord("e"),
-    "no_data": ord("d"),
-    "not_evaluated": ord("n"),
-}
-# Not in the project; not selected; not selected, or it errored.
-ABSENT, LEFT_OUT, IN_DOUBT = b"\0-?"
+from dq.history import standing
+from dq.history.migrations import Damaged
+from dq.history.packing import Trails
+from dq.history.standing import RESULT_BY_CODE, Reading, read_trail
+from dq.history.store import Store, StoredRun
+from dq.records import BUILD, BUILD_ONLY, FRESHNESS, Definition, Environment, Outcome, Status
 
-_RESULTS = {code: result for result, code in CODES.items()}
-_NO_RESULT = bytes([ABSENT, LEFT_OUT, IN_DOUBT])
-_ISSUE = re.compile(b"[wf]")
-
-# Why a check's last result no longer stands.
-Lapse = Literal["too old", "changed", "in doubt"]
+_OUTCOMES = msgspec.msgpack.Decoder(Outcome)
 
 
-def encode(recording: Recording, numbers: Sequence[int]) -> bytes:
-    codes = bytearray([ABSENT]) * (max(numbers, default=-1) + 1)
-    for number, (definition, outcome) in zip(numbers, recording.checks, strict=True):
-        doubtful = recording.hides_errors and definition.test == SOURCE_FRESHNESS
-        codes[number] = CODES[outcome.result] if outcome else IN_DOUBT if doubtful else LEFT_OUT
-    return bytes(codes)
+class _Metric(msgspec.Struct, gc=False):
+    metric: float | None = None
+    unit: str | None = None
+
+
+class Standing(NamedTuple):
+    status: Status
+    # The run whose outcome stands, or would if it had not lapsed. It is -1 if there is none.
+    run: int
+    reading: Reading
+    lapse: Literal["too old", "changed"] | None = None
 
 
 class Timeline:
-    """A run is given by its index in `runs`, and a definition by its index in `definitions`."""
+    """A run is given by its index in `runs`, and a check by its slot.
 
-    def __init__(self, runs: list[Invocation], codes: list[bytes], definitions: list[Definition]) -> None:
-        self.runs, self.definitions = runs, definitions
-        self._width = len(definitions)
-        self._codes = b"".join(each.ljust(self._width, b"\0") for each in codes)
-        self._numbers: dict[str, list[int]] = defaultdict(list)
-        for number, definition in enumerate(definitions):
-            self._numbers[definition.key].append(number)
-        self._trails: dict[str, bytes] = {}
+    `runs` also holds the runs of targets that may be this one, as when one run names its target and
+    another's default target is unknown. Their issues count here, and nothing else of theirs does.
+    """
+
+    def __init__(self, store: Store, environment: Environment) -> None:
+        self._store, self._place = store, (environment.project, environment.location)
+        stored = store.runs(*self._place)
+        defaults = (run.default_target for run in reversed(stored) if run.default_target)
+        default = environment.default_target or next(defaults, "")
+        self.target_name = environment.target or default
+        self._stored: list[StoredRun] = []
+        self._names: list[str] = []
+        self._indexes: dict[str, int] = {}
+        self._trails = Trails()
+        for run in stored:
+            name = run.target or run.default_target or default
+            is_own = name == self.target_name
+            if (is_own and run.invocation.id not in self._indexes) or (
+                not is_own and "" in (name, self.target_name)
+            ):
+                if is_own:
+                    self._indexes[run.invocation.id] = len(self._stored)
+                self._stored.append(run)
+                self._names.append(name)
+                self._trails.append(run.packed_codes)
+        self.runs = [run.invocation for run in self._stored]
+        self.own_runs = list(self._indexes.values())
+        self.test_runs = [
+            index for index in self.own_runs if self.runs[index].command not in (FRESHNESS, BUILD_ONLY)
+        ]
+        # With runs of several targets: for each, a number whose bytes are 255 at its runs and else 0.
+        self._masks = {
+            target: int.from_bytes(bytes(255 * (name == target) for name in self._names), "little")
+            for target in {self.target_name, *self._names}
+        }
+
+    def index_of(self, invocation_id: str | None) -> int | None:
+        return self._indexes.get(invocation_id or "")
+
+    def row_of(self, index: int) -> int:
+        return self._stored[index].row
+
+    def other_target(self, index: int) -> str | None:
+        """Return the --target of a run that may be of another target, or None for a run of this one."""
+        return None if self._names[index] == self.target_name else self._stored[index].target
 
     def last_by(self, at: datetime) -> int:
-        """-1 if there is no run that early."""
+        """Return the last run up to this time, or -1."""
         return bisect_right(self.runs, at, key=lambda run: run.at) - 1
 
+    def last_own_run(self, upto: int) -> int:
+        return _last_upto(self.own_runs, upto)
+
     def last_test_run(self, upto: int) -> int:
-        return next((index for index in range(upto, -1, -1) if self.runs[index].command != FRESHNESS), -1)
-
-    def trail(self, key: str) -> bytes:
-        if key not in self._trails:
-            # A run has at most one definition of a key, and ABSENT is 0.
-            merged = 0
-            for number in self._numbers.get(key, ()):
-                merged |= int.from_bytes(self._codes[number :: self._width])
-            self._trails[key] = merged.to_bytes(len(self.runs))
-        return self._trails[key]
-
-    def number(self, key: str, index: int) -> int:
-        return next(each for each in self._numbers[key] if self._codes[index * self._width + each] != ABSENT)
-
-    def latest(self, key: str, version: str, upto: int, oldest: datetime) -> tuple[int, Lapse | None]:
-        """The run with a check's last result (-1 for none), and why that has lapsed, if it has.
-
-        An issue stands until it is too old. A pass is no proof for a check that has changed since.
-        """
-        trail = self.trail(key)[: upto + 1]
-        index = len(trail.rstrip(_NO_RESULT)) - 1
-        if index < 0:
-            return index, None
-        if self.runs[index].at < oldest:
-            return index, "too old"
-        if trail[index] == CODES["passed"]:
-            if IN_DOUBT in trail[index:]:
-                return index, "in doubt"
-            if self.definitions[self.number(key, index)].version != version:
-                return index, "changed"
-        return index, None
+        return _last_upto(self.test_runs, upto)
 
     def oldest(self, upto: int, max_age: timedelta) -> datetime:
-        """The time of the oldest result that stands after a run."""
+        """Return the time of the oldest pass that stands after a run."""
         return self.runs[max(self.last_test_run(upto), 0)].at - max_age
 
-    def standing(self, upto: int, max_age: timedelta) -> list[tuple[Definition, Result]]:
-        """The project's checks after a run, each with its latest known result."""
-        oldest = self.oldest(upto, max_age)
-        found = []
-        codes = self._codes[upto * self._width : (upto + 1) * self._width]
-        for definition, code in zip(self.definitions, codes, strict=True):
-            if code in _RESULTS:
-                found.append((definition, _RESULTS[code]))
-            elif code != ABSENT:
-                index, lapse = self.latest(definition.key, definition.version, upto, oldest)
-                stands = index >= 0 and not lapse
-                found.append(
-                    (definition, _RESULTS[self.trail(definition.key)[index]] if stands else "not_evaluated")
-                )
-        return found
+    def checks(self, index: int) -> dict[int, Definition]:
+        """Return the checks and builds that the project had in a run, by slot."""
+        return self._store.checks(self._stored[index].environment_id, self._stored[index].row)
 
-    def open_since(self, key: str, upto: int) -> int:
-        """The run in which a check's open issue began, or -1. Only a pass closes an issue."""
-        trail = self.trail(key)
-        first = _ISSUE.search(trail, trail.rfind(CODES["passed"], 0, upto + 1) + 1, upto + 1)
-        return first.start() if first else -1
+    def all_checks(self) -> list[Definition]:
+        """Return every version of every check, the oldest first."""
+        environment_ids = dict.fromkeys(self._stored[index].environment_id for index in self.own_runs)
+        versions = (check for key in environment_ids for check in self._store.all_definitions(key))
+        return [check for check in versions if check.test != BUILD]
+
+    def slots_of(self, checks: Sequence[Definition], upto: int) -> list[int]:
+        return self._store.slots(*self._place).assign(checks, self.checks(upto) if upto >= 0 else {})
+
+    def definition(self, slot: int, index: int) -> Definition:
+        run = self._stored[index]
+        return self._store.definition(run.environment_id, self._store.layout(run.row)[slot])
+
+    def outcome(self, slot: int, index: int) -> Outcome | None:
+        """Return a check's outcome in a run, or None if the run did not select it."""
+        if self._trails.code(slot, index) not in RESULT_BY_CODE:
+            return None
+        run = self._stored[index]
+        encoded = self._store.outcomes(run.row).get(self._store.layout(run.row).get(slot, -1))
+        if encoded is None:
+            raise Damaged("a result has no outcome")
+        return replace(_OUTCOMES.decode(encoded), measured_at=run.invocation.at)
+
+    def metrics(self, index: int) -> Iterator[tuple[int, float | None, str | None]]:
+        """Yield the slot, the metric and its unit for each check that a run selected."""
+        row, decode = self._stored[index].row, msgspec.msgpack.Decoder(_Metric).decode
+        outcomes = self._store.outcomes(row)
+        for slot, number in self._store.layout(row).items():
+            if number in outcomes:
+                measured = decode(outcomes[number])
+                yield slot, measured.metric, measured.unit
+
+    def standing_of(self, slot: int, version: str, upto: int, oldest: datetime) -> Standing:
+        """Return what stands for a check after a run. Issues and errors never lapse."""
+        trail = self._trails.trail(slot, upto)
+        reading = read_trail(trail) if len(self._masks) == 1 else self._read_across_targets(trail)
+        if reading.issue >= 0:
+            code = trail[reading.issue]
+            return Standing(
+                "emptied" if code == standing.EMPTY_TABLE else RESULT_BY_CODE[code], reading.issue, reading
+            )
+        latest = reading.latest
+        if latest < 0:
+            return Standing("not_evaluated", latest, reading)
+        result = RESULT_BY_CODE[trail[latest]]
+        if self.runs[latest].at < oldest and trail[latest] not in standing.ERROR_CODES:
+            return Standing("not_evaluated", latest, reading, "too old")
+        if result == "passed" and self.definition(slot, latest).version != version:
+            return Standing("not_evaluated", latest, reading, "changed")
+        return Standing(result, latest, reading)
+
+    def first_needed(self, slot: int, upto: int) -> int:
+        """Return the first run without which a check's open issue would vanish, or else one past the end."""
+        status, _, reading, _ = self.standing_of(slot, "", upto, datetime.max.replace(tzinfo=UTC))
+        if status == "emptied":
+            return standing.last_with_rows(self._trails.trail(slot, reading.issue))
+        return reading.issue if reading.issue >= 0 else len(self.runs)
+
+    def _read_across_targets(self, trail: bytes) -> Reading:
+        codes = int.from_bytes(trail, "little")
+        readings = {
+            target: read_trail((codes & mask).to_bytes(len(trail), "little"))
+            for target, mask in self._masks.items()
+        }
+        reading = readings.pop(self.target_name)
+        for other in readings.values():
+            if other.issue > max(reading.decided, reading.issue):
+                began = other.began if reading.began < 0 else min(reading.began, other.began)
+                reading = Reading(max(reading.latest, other.issue), reading.decided, other.issue, began)
+            elif other.latest > reading.latest and trail[other.latest] in standing.ERROR_CODES:
+                reading = reading._replace(latest=other.latest)
+        return reading
+
+    def standing(
+        self, upto: int, max_age: timedelta, *, builds: bool = False
+    ) -> dict[int, tuple[Definition, Status]]:
+        """Return the project's checks after one of its own runs, or else its `builds`, by slot."""
+        oldest, code_in = self.oldest(upto, max_age), self._trails.code
+        statuses: dict[int, tuple[Definition, Status]] = {}
+        for slot, check in self.checks(upto).items():
+            if (check.test == BUILD) == builds:
+                if (code := code_in(slot, upto)) in standing.VERDICT_CODES:
+                    statuses[slot] = check, RESULT_BY_CODE[code]
+                else:
+                    statuses[slot] = check, self.standing_of(slot, check.version, upto, oldest).status
+        return statuses
+
+
+def _last_upto(indexes: list[int], upto: int) -> int:
+    position = bisect_right(indexes, upto)
+    return indexes[position - 1] if position else -1

@@ -7,18 +7,18 @@ from functools import cache
 
 from msgspec import Struct
 
-from dq.history.store import Store
-from dq.history.timeline import ABSENT, Timeline
-from dq.records import FRESHNESS, Definition, Environment, Invocation, Outcome, Result, Severity
+from dq.history.timeline import Timeline
+from dq.records import Definition, Invocation, Outcome, Severity, Status
 from dq.score.tally import Tally, tally_results
 
 # With no run in the days asked for, this many earlier ones show where the history stops.
 EARLIER_RUNS = 30
 
-GROUPINGS: dict[str, Callable[[Definition], Hashable]] = {
-    "asset": lambda check: check.asset,
-    "dimension": lambda check: check.dimension,
-    "check": lambda check: check.key,
+# Each takes a check's slot and definition.
+GROUPINGS: dict[str, Callable[[int, Definition], Hashable]] = {
+    "asset": lambda _, check: check.asset,
+    "dimension": lambda _, check: check.dimension,
+    "check": lambda slot, _: slot,
 }
 
 
@@ -34,34 +34,32 @@ class Trend(Struct, frozen=True):
     runs: list[tuple[Invocation, Tally]]
     whole: Line
     groups: list[Line]
+    # For each day with a run: how many models, seeds, snapshots and unit tests were broken.
+    broken: list[int | None]
     # For one check: the outcome behind each day's result.
     outcomes: list[Outcome | None] | None = None
 
 
 def day_ends(timeline: Timeline, dates: list[date]) -> list[int | None]:
-    """The last invocation of each day on which tests ran."""
-    tested = {run.at.date() for run in timeline.runs if run.command != FRESHNESS}
+    """Return the last invocation of each day on which tests ran."""
+    tested = {timeline.runs[index].at.date() for index in timeline.test_runs}
     return [
-        timeline.last_by(datetime.combine(day, time.max, UTC)) if day in tested else None for day in dates
+        timeline.last_own_run(timeline.last_by(datetime.combine(day, time.max, UTC)))
+        if day in tested
+        else None
+        for day in dates
     ]
 
 
 def daily_outcomes(
-    store: Store,
-    environment: Environment,
-    timeline: Timeline,
-    dates: list[date],
-    key: str,
-    max_age: timedelta,
+    timeline: Timeline, dates: list[date], is_check: Callable[[Definition], bool], max_age: timedelta
 ) -> list[Outcome | None]:
     def outcome(end: int) -> Outcome | None:
-        if timeline.trail(key)[end] == ABSENT:
-            return None
-        check = timeline.definitions[timeline.number(key, end)]
-        index, lapse = timeline.latest(key, check.version, end, timeline.oldest(end, max_age))
-        if index < 0 or lapse:
-            return None
-        return store.outcomes(environment, timeline.runs[index], [timeline.number(key, index)])[0]
+        for slot, check in timeline.checks(end).items():
+            if is_check(check):
+                standing = timeline.standing_of(slot, check.version, end, timeline.oldest(end, max_age))
+                return None if standing.run < 0 or standing.lapse else timeline.outcome(slot, standing.run)
+        return None
 
     return [None if end is None else outcome(end) for end in day_ends(timeline, dates)]
 
@@ -69,34 +67,38 @@ def daily_outcomes(
 def build_trend(
     timeline: Timeline,
     dates: list[date],
-    holds: Callable[[Definition], bool],
+    holds: Callable[[Definition], bool] | None,
     by: str | None,
     weights: Mapping[Severity, int],
     max_age: timedelta,
 ) -> Trend:
     """A run scores what `dq score` showed after it, and a day what it showed last that day."""
-    held = {id(each) for each in timeline.definitions if holds(each)}
 
-    def standing(index: int) -> list[tuple[Definition, Result]]:
-        return [each for each in timeline.standing(index, max_age) if id(each[0]) in held]
+    def standing(index: int, builds: bool = False) -> dict[int, tuple[Definition, Status]]:
+        statuses = timeline.standing(index, max_age, builds=builds)
+        return (
+            statuses if holds is None else {slot: pair for slot, pair in statuses.items() if holds(pair[0])}
+        )
 
     @cache
     def whole(index: int) -> Tally:
-        return tally_results(standing(index), weights)
+        return tally_results(standing(index).values(), weights)
 
-    tests = [(index, run) for index, run in enumerate(timeline.runs) if run.command != FRESHNESS]
+    tests = [(index, timeline.runs[index]) for index in timeline.test_runs]
     ends = day_ends(timeline, dates)
-    listed = [each for each in tests if dates[0] <= each[1].at.date() <= dates[-1]] or tests[-EARLIER_RUNS:]
+    listed = [pair for pair in tests if dates[0] <= pair[1].at.date() <= dates[-1]] or tests[-EARLIER_RUNS:]
 
     members: dict[Hashable, Definition] = {}
     tallies: dict[Hashable, dict[int, Tally]] = defaultdict(dict)
-    for end in ends:
-        if by and end is not None:
-            groups = defaultdict(list)
-            for each in standing(end):
-                groups[GROUPINGS[by](each[0])].append(each)
-            for key, found in groups.items():
-                members[key], tallies[key][end] = found[0][0], tally_results(found, weights)
+    broken: dict[int | None, int] = {}
+    for end in (end for end in ends if end is not None):
+        whole(end)
+        broken[end] = sum(status == "failed" for _, status in standing(end, builds=True).values())
+        groups = defaultdict(list)
+        for slot, (check, status) in standing(end).items() if by else ():
+            groups[GROUPINGS[by or ""](slot, check)].append((check, status))
+        for key, group in groups.items():
+            members[key], tallies[key][end] = group[0][0], tally_results(group, weights)
     nothing = tally_results([], weights)
     return Trend(
         dates,
@@ -106,4 +108,5 @@ def build_trend(
             Line(member, [None if end is None else tallies[key].get(end, nothing) for end in ends])
             for key, member in members.items()
         ],
+        [broken.get(end) for end in ends],
     )

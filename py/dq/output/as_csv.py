@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
 from dq.output.matrix import matrix_row
-from dq.records import DIMENSIONS, RESULTS, UNDECIDED, Check
+from dq.records import DIMENSIONS, RESULTS, UNDECIDED, Check, result_of_status
 from dq.score.problems import describe_limit, problem
 from dq.score.scorecard import Scorecard
 from dq.score.slices import slices
@@ -61,7 +61,7 @@ def _checks(card: Scorecard, checks: list[Check]) -> Rows:
         outcome, reach = check.outcome, reaches.get(check.id)
         yield (
             *(check.id, check.name, check.test, check.asset, ", ".join(check.columns), check.dimension),
-            *(check.severity, check.scored, outcome.result, outcome.reason),
+            *(check.severity, check.scored, outcome.result, check.last_attempt.reason),
             *(outcome.rows_scanned, outcome.failed_rows, outcome.metric, outcome.unit),
             "; ".join(map(describe_limit, outcome.limits)),
             *(", ".join(check.owners), ", ".join(check.tags), check.file),
@@ -85,8 +85,8 @@ def _changes(card: Scorecard) -> Rows:
             cause.check.id,
             cause.check.name,
             cause.check.asset,
-            cause.result_before,
-            cause.result,
+            result_of_status(cause.result_before),
+            result_of_status(cause.result),
             cause.points,
         )
 

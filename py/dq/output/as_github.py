@@ -4,12 +4,13 @@ import os
 from pathlib import Path
 
 from dq import words
-from dq.gate.verdict import tally_words
+from dq.gate.verdict import tally_words, unfixed_notices
+from dq.score.builds import build_problem
 from dq.score.problems import finding, full_label
 from dq.score.scorecard import Scorecard
 from dq.yaml_lines import LineFinder
 
-_LEVELS = {"failed": "error", "error": "error", "warning": "warning"}
+_LEVELS = {"failed": "error", "emptied": "error", "error": "error", "warning": "warning"}
 
 
 def _command(level: str, message: str, **properties: object) -> str:
@@ -32,13 +33,15 @@ def to_github(card: Scorecard, project: Path) -> str:
     finder, folder = LineFinder(project), _from_repository(project)
     sentences = ", ".join(tally_words(card)), *(each.removesuffix(".") for each in card.notices)
     lines = [_command("notice", ". ".join(sentences), title="Data quality")]
-    lines += [_command("error", f"{key} failed", title="dbt") for key in card.run.other_failures]
+    lines += [_command("error", build_problem(build), title="dbt") for build in card.broken]
+    lines += [_command("error", doubt, title="dbt") for doubt in card.run.doubts]
+    lines += [_command("warning", notice, title="Not fixed") for notice in unfixed_notices(card)]
     # Checks that were not selected are in that count. They are no fault of their own lines.
     undecided = [
         check
         for result in ("error", "no_data", "not_evaluated")
         for check in card.checks
-        if check.outcome.result == result and check.outcome.measured_at
+        if check.outcome.result == result and check.outcome.measured_at and not check.emptied
     ]
     for check in [*(issue.check for issue in card.issues), *undecided]:
         result = check.outcome.result
@@ -47,5 +50,6 @@ def to_github(card: Scorecard, project: Path) -> str:
         if check.package == card.run.project and check.file:
             asset = card.run.assets[check.asset] if check.asset else None
             place = {"file": (folder / check.file).as_posix(), "line": finder.line_of(check, asset)}
-        lines.append(_command(_LEVELS.get(result, "notice"), finding(check), **place, title=title))
+        level = "error" if check.outcome.inconclusive else _LEVELS.get(check.status, "notice")
+        lines.append(_command(level, finding(check), **place, title=title))
     return "".join(lines)

@@ -5,7 +5,8 @@ from typing import Any
 
 import msgspec
 
-from dq.records import Check, Limit
+from dq.records import Build, Check, Limit, result_of_status
+from dq.score.builds import build_problem
 from dq.score.change import Change
 from dq.score.lineage import Reach
 from dq.score.problems import problem
@@ -42,10 +43,16 @@ class _CheckRow(msgspec.Struct, gc=False):
     carried: bool
     state: str | None
     since: datetime | None
+    loosening: str | None
+    last_attempt: dict[str, Any] | None
+    emptied: bool
+    had_rows: bool
+    reads: tuple[str, ...]
+    settings: dict[str, str]
 
 
 def _check(check: Check, issue: Issue | None) -> _CheckRow:
-    outcome = check.outcome
+    outcome, attempt = check.outcome, check.attempt
     return _CheckRow(
         check.id,
         check.name,
@@ -73,7 +80,25 @@ def _check(check: Check, issue: Issue | None) -> _CheckRow:
         check.carried,
         check.state,
         check.since,
+        check.loosening,
+        {"result": attempt.result, "reason": attempt.reason, "at": attempt.measured_at} if attempt else None,
+        check.emptied,
+        outcome.proves_rows(check.test),
+        check.reads,
+        check.settings,
     )
+
+
+def _build(build: Build) -> dict[str, Any]:
+    return {
+        "id": build.id,
+        "label": build.label,
+        "kind": build.kind,
+        "problem": build_problem(build),
+        "measured_at": build.outcome.measured_at,
+        "carried": build.carried,
+        "since": build.since,
+    }
 
 
 def _change(change: Change) -> dict[str, Any]:
@@ -87,8 +112,8 @@ def _change(change: Change) -> dict[str, Any]:
                 "id": cause.check.id,
                 "name": cause.check.name,
                 "asset": cause.check.asset,
-                "before": cause.result_before,
-                "now": cause.result,
+                "before": result_of_status(cause.result_before),
+                "now": result_of_status(cause.result),
                 "points": cause.points,
             }
             for cause in change.causes
@@ -103,7 +128,7 @@ def _asset(scored: AssetScore) -> dict[str, Any]:
         "name": asset.name,
         "label": asset.label,
         "kind": asset.kind,
-        **msgspec.structs.asdict(scored.tally),
+        **scored.tally.as_json(),
         "gaps": sorted(gap.dimension for gap in scored.gaps),
         "not_applicable": sorted(asset.not_applicable),
         "owners": asset.owners,
@@ -122,7 +147,7 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
         "format": FORMAT,
         "project": {
             "name": run.project,
-            **msgspec.structs.asdict(card.total),
+            **card.total.as_json(),
             "score": card.total.score or 0,
             "coverage_percent": card.coverage_percent,
         },
@@ -139,17 +164,28 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
         "weights": card.weights,
         "dimensions": {
             dimension: {
-                **msgspec.structs.asdict(each.tally),
+                **each.tally.as_json(),
                 "assets_covered": each.assets_covered,
                 "assets_applicable": each.assets_applicable,
             }
             for dimension, each in card.dimensions.items()
         },
-        "unclassified": card.unclassified,
+        "unclassified": card.unclassified.as_json(),
         "assets": [_asset(each) for each in card.assets],
         "checks": [_check(check, issues.get(check.id)) for check in card.checks],
         "issues": list(issues),
         "resolved": [check.id for check in card.checks if check.state == "resolved"],
+        "ended_unfixed": [
+            {
+                "id": cause.check.id,
+                "name": cause.check.name,
+                "asset": cause.check.asset,
+                "how": "loosened" if cause.loosening else "removed",
+                "change": cause.loosening,
+            }
+            for cause in (card.change.unfixed if card.change else ())
+        ],
+        "broken": list(map(_build, card.broken)),
         "change": card.change and _change(card.change),
         "gaps": [gap for each in card.exposed for gap in each.gaps],
         "unchecked_assets": [each.asset.id for each in card.exposed if each.unchecked],
@@ -157,7 +193,7 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
     if by:
         document["by"] = by
         document["groups"] = [
-            {"key": each.key, "asset": each.asset, "label": each.label, **msgspec.structs.asdict(each.tally)}
+            {"key": each.key, "asset": each.asset, "label": each.label, **each.tally.as_json()}
             for each in slices(card, by)
         ]
     return write_json(document)

@@ -4,14 +4,15 @@ import re
 from collections.abc import Sequence
 
 from dq import words
-from dq.gate.baseline import Comparison
+from dq.gate.comparison import REMOVED, Comparison, Finding
 from dq.gate.verdict import tally_words
 from dq.records import UNDECIDED, Check
+from dq.score.builds import build_problem
 from dq.score.problems import finding, full_label
 from dq.score.scorecard import Scorecard
 
-# GitHub takes 65,536 characters. Five tables of this many bytes leave room for the rest.
-TABLE_BYTES = 11_000
+# GitHub takes 65,536 characters. Eight tables of this many bytes leave room for the rest.
+TABLE_BYTES = 7_000
 MOST_ROWS = 25
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$!{}]|(?<![^\W_])_|_(?![^\W_])")
@@ -55,6 +56,11 @@ def _checks(card: Scorecard, title: str, checks: Sequence[Check], folded: bool =
     return _table(title, ["Result", "Severity", "Check", "Finding"], list(map(row, checks)), folded)
 
 
+def _findings(card: Scorecard, title: str, findings: Sequence[Finding]) -> list[str]:
+    rows = [(full_label(card.run.define(check)), text) for check, text in findings]
+    return _table(title, ["Check", "Change"], rows)
+
+
 def _change(card: Scorecard, baseline: Comparison | None) -> str:
     if baseline is None:
         since = f" Since the last run: {card.change.points:+}." if card.change and card.change.points else ""
@@ -67,7 +73,12 @@ def _change(card: Scorecard, baseline: Comparison | None) -> str:
         )
     counts = [words.count(len(baseline.new_issues), "new issue"), f"{len(baseline.resolved):,} resolved"]
     counts.append(words.count(len(baseline.new_gaps), "new gap"))
-    counts += [f"{len(baseline.removed_issues):,} deleted while open"] * bool(baseline.removed_issues)
+    for findings, noun, change in (
+        (baseline.grown, "known issue", "grown"),
+        (baseline.removed, "check", "removed"),
+        (baseline.loosened, "check", "loosened"),
+    ):
+        counts += [f"{words.count(len(findings), noun)} {change}"] * bool(findings)
     return f"Against the baseline{when}: {score}, {', '.join(counts)}."
 
 
@@ -81,11 +92,15 @@ def to_markdown(card: Scorecard, baseline: Comparison | None) -> str:
         "",
         _change(card, baseline),
     ]
+    lines += [line for doubt in card.run.doubts for line in ("", f"**{escape(doubt)}**")]
+    lines += _table("Not built", ["Problem"], [[build_problem(build)] for build in card.broken])
     issues = [issue.check for issue in card.issues]
     if baseline:
         new = {check.id for check in baseline.new_issues}
         gaps = [(card.run.assets[gap.asset].label, gap.dimension, gap.test) for gap in baseline.new_gaps]
         lines += _checks(card, "New issues", baseline.new_issues)
+        lines += _findings(card, "Known issues that grew", baseline.grown)
+        lines += _findings(card, "Removed or loosened checks", [*baseline.removed, *baseline.loosened])
         lines += _table("New gaps", ["Asset", "Dimension", "Add"], gaps)
         lines += _checks(card, "Resolved", baseline.resolved, folded=True)
         lines += _checks(
@@ -93,7 +108,10 @@ def to_markdown(card: Scorecard, baseline: Comparison | None) -> str:
         )
     else:
         lines += _checks(card, "Fix first", issues)
-    undecided = [check for result in UNDECIDED for check in card.checks if check.outcome.result == result]
+        unfixed = card.change.unfixed if card.change else []
+        rows = [(full_label(cause.check), cause.loosening or REMOVED) for cause in unfixed]
+        lines += _table("Ended without a fix", ["Check", "Change"], rows)
+    undecided = [check for result in UNDECIDED for check in card.checks if check.status == result]
     lines += _checks(card, "Not checked", undecided, folded=not card.total.results["error"])
 
     dimensions = [
@@ -108,5 +126,6 @@ def to_markdown(card: Scorecard, baseline: Comparison | None) -> str:
     lines += _table(
         "Dimensions", ["Dimension", "Score", "Checks scored", "Assets covered"], dimensions, folded=True
     )
-    lines += [line for notice in card.notices[:5] for line in ("", f"Note: {escape(notice)}")]
+    notices = [*(baseline.notices if baseline else ()), *card.notices[len(card.alerts) :]]
+    lines += [line for notice in notices[:5] for line in ("", f"Note: {escape(notice)}")]
     return "\n".join(lines) + "\n"

@@ -9,9 +9,10 @@ from dq.output import parts
 from dq.output.layout import BLANK, Span, fit, line, paragraph, table
 from dq.output.matrix import Cell, matrix_row
 from dq.records import DIMENSIONS, UNDECIDED, Check, Result
+from dq.score.builds import build_problem
 from dq.score.coverage import REMEDIES
 from dq.score.handles import Handles
-from dq.score.problems import finding, full_label, problem
+from dq.score.problems import finding, full_label
 from dq.score.scorecard import Scorecard
 from dq.score.slices import slices
 
@@ -25,6 +26,11 @@ def _heading(title: str, note: str, width: int) -> Lines:
 
 
 def issues(card: Scorecard, width: int) -> Lines:
+    if card.broken:
+        note = "Each is open until dbt runs it without a fault. dbt's log has the causes."
+        yield from _heading(f"{len(card.broken):,} not built", note, width)
+        for build in card.broken:
+            yield from paragraph(build_problem(build), width, 2, "red")
     note = "Worst first: by weight lost, then by what lies downstream."
     yield from _heading(words.count(len(card.issues), "issue"), note, width)
     handles = Handles(card.run)
@@ -33,14 +39,14 @@ def issues(card: Scorecard, width: int) -> Lines:
         check = issue.check
         yield BLANK
         yield parts.check_title(card, check, width, f"{rank}. ".rjust(indent))
-        yield from paragraph(problem(check), width, indent)
+        yield from paragraph(finding(check), width, indent)
         facts = (check.dimension or "unclassified", parts.owner_words(check.owners), check.file)
         yield from paragraph(" | ".join([*parts.dated(card, check), *facts]), width, indent, "dim")
         yield from paragraph(parts.reach_words(issue.reach, names=True), width, indent, "dim")
-        if command := handles.command(check):
+        if command := handles.command(check, with_vars=True):
             # Never cut or wrapped, so that it can be pasted.
             yield line(" " * indent, (command, "dim"))
-    yield from _resolved(card, width)
+    yield from _ended(card, width)
 
 
 def changes(card: Scorecard, width: int) -> Lines:
@@ -55,10 +61,16 @@ def changes(card: Scorecard, width: int) -> Lines:
         what = f": {parts.cause_words(cause)}"
         name = fit(full_label(cause.check), max(20, width - 8 - len(what)))
         yield line(points.rjust(6), "  ", (name, "bold"), what)
-    yield from _resolved(card, width)
+    yield from _ended(card, width)
 
 
-def _resolved(card: Scorecard, width: int) -> Lines:
+def _ended(card: Scorecard, width: int) -> Lines:
+    if unfixed := card.change and card.change.unfixed:
+        note = "Their checks were removed or loosened, so the data may be as bad as before."
+        yield from _heading(f"{len(unfixed):,} ended without a fix", note, width)
+        for cause in unfixed:
+            yield line((fit(full_label(cause.check), width), "bold"))
+            yield from paragraph(cause.loosening or "it was removed", width, 2, "dim")
     if found := [check for check in card.checks if check.state == "resolved"]:
         yield from _heading(f"{len(found):,} resolved", "They were issues until this run.", width)
         for check in found:
@@ -132,7 +144,9 @@ def checks(card: Scorecard, width: int) -> Lines:
 def unchecked(card: Scorecard, width: int) -> Lines:
     undecided = [check for result in UNDECIDED for check in card.checks if check.outcome.result == result]
     yield from _heading(
-        f"{words.count(len(undecided), 'check')} with no verdict", "They are in no score.", width
+        f"{words.count(len(undecided), 'check')} with no verdict",
+        "They are in no score, unless their table was emptied.",
+        width,
     )
     for check in undecided:
         yield from _check(card, check, width)

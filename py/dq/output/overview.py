@@ -9,7 +9,8 @@ from dq import words
 from dq.output import parts
 from dq.output.layout import BLANK, Span, clip, fit, line, paragraph, spread, table
 from dq.records import UNDECIDED
-from dq.score.problems import full_label, problem
+from dq.score.builds import build_problem
+from dq.score.problems import finding, full_label
 from dq.score.scorecard import AssetScore, Issue, Scorecard
 from dq.score.tally import Tally
 
@@ -50,6 +51,12 @@ def overview(card: Scorecard, width: int, height: int) -> list[Text]:
         verdicts = card.total.checks - card.total.undecided
         found = f"no issue in {words.count(verdicts, 'check')} with a verdict"
         title = line(("Fix first", "bold"), "  ", found if verdicts else "unknown: no check gave a verdict")
+        if card.broken:
+            title = spread(
+                clip(line(("Fix first", "bold"), "  ", build_problem(card.broken[0])), width - 15),
+                "--show issues",
+                width,
+            )
     return [
         *top,
         BLANK,
@@ -87,7 +94,7 @@ def _dimensions(card: Scorecard, width: int) -> list[Text]:
 
 
 def _lowest(card: Scorecard, width: int) -> list[Text]:
-    weak = [each for each in card.assets if each.tally.results["failed"] or each.tally.results["warning"]]
+    weak = [each for each in card.assets if each.tally.issues]
     weak = sorted(
         (each for each in weak if each.tally.scored), key=lambda each: (each.tally.score, each.reach.rank)
     )
@@ -108,6 +115,7 @@ def _change(card: Scorecard, width: int) -> list[Text]:
         return []
     states: Counter[str | None] = Counter(check.state for check in card.checks)
     counts = "".join(f", {states[state]:,} {state}" for state in ("new", "resolved") if states[state])
+    counts += f", {len(card.change.unfixed):,} ended unfixed" if card.change.unfixed else ""
     text, causes = line(*parts.change_words(card.change), counts), card.change.causes
     if not causes:
         return [clip(text, width)]
@@ -124,7 +132,7 @@ def _issue(card: Scorecard, issue: Issue, rank: int, width: int) -> list[Text]:
         facts += " | " + fit(check.file, room)
     return [
         parts.check_title(card, check, width, f"{rank}. "),
-        *paragraph(words.shorten(problem(check), 2 * width - 20), width, indent=3),
+        *paragraph(words.shorten(finding(check), 2 * width - 20), width, indent=3),
         clip(line("   ", (facts, "dim")), width),
     ]
 

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from dq import words
 from dq.output.layout import Span, clip, fit, line, paragraph, spread
-from dq.records import UNDECIDED, VERDICTS, Check, Definition, Result
+from dq.records import UNDECIDED, VERDICTS, Check, Definition, Result, Status
 from dq.score import handles, problems
 from dq.score.change import Cause, Change
 from dq.score.coverage import Gap
@@ -24,7 +24,7 @@ RESULT_STYLES: dict[Result, str] = {
 }
 
 
-def result_words(result: Result) -> str:
+def result_words(result: Status) -> str:
     return result.replace("_", " ")
 
 
@@ -55,7 +55,9 @@ def header(card: Scorecard, width: int) -> list[Text]:
     run, total = card.run, card.total
     score: list[Span | str] = [("nothing scored", f"bold {UNDECIDED_STYLE}")]
     if total.score is not None:
-        score = ["score ", (str(total.score), "bold " + score_span(total)[1]), "/100"]
+        style = score_span(total)[1]
+        style = "yellow" if card.alerts and style == "green" else style
+        score = ["score ", (str(total.score), f"bold {style}"), "/100"]
     coverage = "" if card.coverage_percent is None else f"  coverage {card.coverage_percent:g}%"
     title = line((fit(run.project, 24), "bold"), "  ", *score, coverage)
     when = f"dbt {run.command}" if run.command else "dbt"
@@ -79,13 +81,14 @@ def header(card: Scorecard, width: int) -> list[Text]:
     if counts[0].cell_len > width:
         counts = [clip(decided, width), clip(undecided, width)]
 
-    notices = [f"Only {card.selection}", *card.notices] if card.selection else list(card.notices)
+    alerts = [row for alert in card.alerts for row in paragraph(alert, width, style="bold red")]
+    notices = [*[f"Only {card.selection}"] * bool(card.selection), *card.notices[len(card.alerts) :]]
     if carried := [at for check in card.checks if check.carried and (at := check.outcome.measured_at)]:
         notices.append(
             f"From earlier runs: {words.count(len(carried), 'result')}, the oldest {ago(min(carried))}."
         )
     notes = [row for notice in notices for row in paragraph(notice, width, style="dim")]
-    return [spread(title, when, width), *counts, *notes]
+    return [spread(title, when, width), *counts, *alerts, *notes]
 
 
 def place(card: Scorecard, check: Check) -> str:
@@ -94,9 +97,8 @@ def place(card: Scorecard, check: Check) -> str:
 
 def check_title(card: Scorecard, check: Check, width: int, prefix: str = "") -> Text:
     result = check.outcome.result
-    start = line(
-        prefix, (result_words(result).upper(), f"bold {RESULT_STYLES[result]}"), f" {_importance(check)}  "
-    )
+    style = RESULT_STYLES["failed" if check.emptied else result]
+    start = line(prefix, (result_words(result).upper(), f"bold {style}"), f" {_importance(check)}  ")
     room = width - start.cell_len - 2
     label = problems.label(check)
     where = fit(place(card, check), max(room - cell_len(label), room // 2))
@@ -115,6 +117,8 @@ def cause_words(cause: Cause) -> str:
     was, now = (result and result_words(result) for result in (cause.result_before, cause.result))
     if cause.check_before is None or now is None:
         return f"added, {now}" if now else f"removed, was {was}"
+    if cause.loosening:
+        return f"{was} to {now}, as it was loosened"
     steps = [(was, now), (_importance(cause.check_before), _importance(cause.check))]
     return "; ".join(f"{one} to {other}" for one, other in steps if one != other)
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from msgspec.structs import asdict
 from rich.text import Text
 
 from dq import words
@@ -15,7 +14,7 @@ from dq.output.as_json import FORMAT, write_json
 from dq.output.layout import BLANK, Span, clip, fit, line, paragraph, table
 from dq.records import RESULTS, VERDICTS, Environment, Outcome
 from dq.score.problems import full_label, measurement
-from dq.score.tally import Tally
+from dq.score.tally import TALLY_KEYS, Tally
 
 BARS = "▁▂▃▄▅▆▇█"
 NO_RUN, NO_SCORE = "·", "?"
@@ -33,9 +32,9 @@ def _named(group: Line, by: str | None) -> tuple[str | None, str]:
 
 
 def _days(trend: Trend, found: Line) -> list[dict[str, Any]]:
-    empty = dict.fromkeys(Tally.__struct_fields__)
+    empty = dict.fromkeys(TALLY_KEYS)
     return [
-        {"date": day, **(asdict(each) if each else empty)}
+        {"date": day, **(each.as_json() if each else empty)}
         for day, each in zip(trend.dates, found.days, strict=True)
     ]
 
@@ -47,10 +46,13 @@ def to_json(trend: Trend, environment: Environment, by: str | None, notices: Seq
         "environment": str(environment) or None,
         "notices": notices,
         "runs": [
-            {"invocation_id": run.id, "at": run.at, "command": run.command, **asdict(tally)}
+            {"invocation_id": run.id, "at": run.at, "command": run.command, **tally.as_json()}
             for run, tally in trend.runs
         ],
-        "days": _days(trend, trend.whole),
+        "days": [
+            day | {"broken": broken}
+            for day, broken in zip(_days(trend, trend.whole), trend.broken, strict=True)
+        ],
     }
     for day, outcome in zip(document["days"], trend.outcomes or (), strict=False):
         fields = (
@@ -139,14 +141,14 @@ def _spells(trend: Trend, cells: list[list[Span]]) -> list[list[Span | str]]:
 
 
 def _counts(trend: Trend, width: int) -> Iterator[Text]:
-    def cells(day: Tally | None) -> list[Span]:
+    def cells(day: Tally | None, broken: int | None) -> list[Span]:
         if day is None:
-            return [("no run", parts.UNDECIDED_STYLE), *[("", "")] * (len(VERDICTS) + 1)]
-        return [parts.score_span(day), *parts.count_spans(day)]
+            return [("no run", parts.UNDECIDED_STYLE), *[("", "")] * (len(titles) - 2)]
+        builds = [(f"{broken:,}", "red" if broken else "dim")] * any(trend.broken)
+        return [parts.score_span(day), *parts.count_spans(day), *builds]
 
-    yield from table(
-        ["days", "score", *VERDICTS, "not checked"], _spells(trend, list(map(cells, trend.whole.days))), width
-    )
+    titles = ["days", "score", *VERDICTS, "not checked", *["not built"] * any(trend.broken)]
+    yield from table(titles, _spells(trend, list(map(cells, trend.whole.days, trend.broken))), width)
 
 
 def _results(trend: Trend, outcomes: list[Outcome | None], width: int) -> Iterator[Text]:

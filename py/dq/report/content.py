@@ -13,6 +13,7 @@ from dq.output.parts import cause_words, reach_words
 from dq.records import VERDICTS, Check
 from dq.report.past import Past
 from dq.report.remedies import gap_yaml
+from dq.score.builds import build_problem
 from dq.score.handles import Handles
 from dq.score.problems import describe_limit, finding, full_label, label
 from dq.score.scorecard import Scorecard
@@ -46,8 +47,9 @@ def summary(card: Scorecard, past: Past | None) -> dict[str, Any]:
         "run": " ".join(
             filter(None, ["dbt", run.command, run.environment.location and f"on {run.environment}"])
         ),
-        "notices": [f"Only {card.selection}", *card.notices] if card.selection else card.notices,
-        "otherFailures": run.other_failures[:MOST_CAUSES],
+        "notices": [*[f"Only {card.selection}"] * bool(card.selection), *card.notices[len(card.alerts) :]],
+        "doubts": run.doubts,
+        "broken": [[build.id, build_problem(build)] for build in card.broken],
         "total": _tally(card.total),
         "coverage": card.coverage_percent,
         "dimensions": [
@@ -112,6 +114,7 @@ def summary(card: Scorecard, past: Past | None) -> dict[str, Any]:
                 rank=ranks.get(check.id),
                 # With no run before it, nothing says that an issue is new.
                 state=card.change and check.state,
+                loosening=check.loosening,
                 since=card.change and check.since and check.since.date(),
                 carried=check.carried and check.outcome.measured_at,
             )

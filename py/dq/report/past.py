@@ -9,15 +9,25 @@ from msgspec import Struct
 
 from dq.history import database
 from dq.history.store import Store
-from dq.history.timeline import CODES, Timeline
+from dq.history.timeline import Timeline
 from dq.history.trend import day_ends
-from dq.records import SIMULATED, Definition, Result
+from dq.records import SIMULATED, Check, Definition, Status
 from dq.score.scorecard import Scorecard
 from dq.score.tally import Tally, tally_results
 
 DAYS = 30
 # A day's metrics are looked for in this many of its last runs.
 RUNS_A_DAY = 5
+# page/check.js reads these.
+LETTERS: dict[Status, str] = {
+    "passed": "p",
+    "warning": "w",
+    "failed": "f",
+    "error": "e",
+    "no_data": "d",
+    "emptied": "d",
+    "not_evaluated": "n",
+}
 
 
 class Past(Struct):
@@ -27,7 +37,7 @@ class Past(Struct):
     whole: list[Tally | None]
     # Scores, by an asset's id or a dimension.
     scores: dict[str, list[int | None]]
-    # By a check's key: the letters of CODES, or a space; and its metric, if it is in today's unit.
+    # By a check's key: one of LETTERS, or a space; and its metric, if it is in today's unit.
     results: dict[str, bytearray]
     metrics: dict[str, list[float | None]]
     # The last day that is made up, as in the demo.
@@ -47,42 +57,45 @@ def read_past(card: Scorecard, path: Path | None, max_age: timedelta) -> Past | 
     )
     # The scorecard says so if the history cannot be reached.
     with suppress(database.Unreachable), database.reading(path) as connection:
-        store = Store(connection)
-        timeline = store.timeline(card.run.environment)
+        timeline = Timeline(Store(connection), card.run.environment)
+        slots = timeline.slots_of(list(map(card.run.define, card.checks)), timeline.last_by(card.run.at))
+        checks = dict(zip(slots, card.checks, strict=True))
         for day, end in enumerate(day_ends(timeline, dates[:-1])):
             if end is not None:
                 standing = timeline.standing(end, max_age)
                 _add_day(
-                    past, card, day, [each for each in standing if card.holds is None or card.holds(each[0])]
+                    past,
+                    card,
+                    day,
+                    [pair for pair in standing.values() if not card.holds or card.holds(pair[0])],
                 )
-                _add_metrics(past, card, day, store, timeline, end)
+                for slot in checks.keys() & standing.keys():
+                    past.results[checks[slot].key][day] = ord(LETTERS[standing[slot][1]])
+                _add_metrics(past, checks, day, timeline, end)
                 if timeline.runs[end].command == SIMULATED:
                     past.simulated = dates[day]
     # The last day is this scorecard, recorded or not, whatever ran after it.
-    _add_day(past, card, DAYS - 1, [(card.run.define(check), check.outcome.result) for check in card.checks])
+    _add_day(past, card, DAYS - 1, [(card.run.define(check), check.status) for check in card.checks])
     for check in card.checks:
+        past.results[check.key][-1] = ord(LETTERS[check.status])
         past.metrics[check.key][-1] = None if check.carried else check.outcome.metric
     return past
 
 
-def _add_day(past: Past, card: Scorecard, day: int, standing: list[tuple[Definition, Result]]) -> None:
-    groups: dict[str, list[tuple[Definition, Result]]] = defaultdict(list)
-    for each in standing:
-        check, result = each
-        groups[check.asset or ""].append(each)
-        groups[check.dimension or "unclassified"].append(each)
-        if check.key in past.results:
-            past.results[check.key][day] = CODES[result]
+def _add_day(past: Past, card: Scorecard, day: int, standing: list[tuple[Definition, Status]]) -> None:
+    groups: dict[str, list[tuple[Definition, Status]]] = defaultdict(list)
+    for pair in standing:
+        groups[pair[0].asset or ""].append(pair)
+        groups[pair[0].dimension or "unclassified"].append(pair)
     past.whole[day] = tally_results(standing, card.weights)
-    for name, found in groups.items():
-        past.scores[name][day] = tally_results(found, card.weights).score
+    for name, group in groups.items():
+        past.scores[name][day] = tally_results(group, card.weights).score
 
 
-def _add_metrics(past: Past, card: Scorecard, day: int, store: Store, timeline: Timeline, end: int) -> None:
-    units = {check.key: check.outcome.unit for check in card.checks}
-    for run in timeline.runs[max(0, end + 1 - RUNS_A_DAY) : end + 1]:
-        if run.at.date() == past.dates[day]:
-            for number, found in store.metrics(card.run.environment, run).items():
-                key = timeline.definitions[number].key
-                if key in units and units[key] in (None, found.unit):
-                    past.metrics[key][day] = found.metric
+def _add_metrics(past: Past, checks: dict[int, Check], day: int, timeline: Timeline, end: int) -> None:
+    """`checks` are today's, by slot."""
+    for index in range(max(0, end + 1 - RUNS_A_DAY), end + 1):
+        if timeline.runs[index].at.date() == past.dates[day] and timeline.other_target(index) is None:
+            for slot, metric, unit in timeline.metrics(index):
+                if slot in checks and checks[slot].outcome.unit in (None, unit):
+                    past.metrics[checks[slot].key][day] = metric

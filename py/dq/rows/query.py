@@ -1,8 +1,12 @@
 """The query for a check's bad rows."""
 
 import re
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
 
-from dq.dbt_calls import Session
+from dq.artifacts import read_last_options
+from dq.dbt_calls import Connection, Session
 from dq.errors import DqError
 from dq.records import SOURCE_FRESHNESS, Check, Run
 
@@ -13,6 +17,33 @@ _VALUE_COLUMNS = {
     "dbt.accepted_values": "value_field",
     "dbt.relationships": "from_field",
 }
+
+
+class Deferral(NamedTuple):
+    state: Path
+    favor_state: bool
+
+
+def deferral(
+    connection: Connection, defer: bool | None, state: Path | None, favor_state: bool
+) -> Deferral | None:
+    """Return what to defer to. With neither --defer nor --no-defer, follow the last run on this target."""
+    if defer is None and state is None:
+        with suppress(DqError):
+            target, options = read_last_options(connection.target_path)
+            if options.defer_to and target == connection.target:
+                folder = connection.project / options.defer_to
+                if (folder / "manifest.json").is_file():
+                    return Deferral(folder.absolute(), options.favor_state)
+        return None
+    if defer is False:
+        return None
+    if not (defer and state):
+        raise DqError(
+            "Give --defer and --state together. --state is the folder with the other manifest.json."
+        )
+    # As in dbt, a relative path starts from the project.
+    return Deferral((connection.project / state).absolute(), favor_state)
 
 
 def bad_rows_sql(session: Session, check: Check) -> str:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from dq.artifacts import HAD_ROWS_MARK, NO_ROWS_MARK
 from dq.dbt_calls import Selected
 from dq.errors import DqError
 from dq.measure.executor import open_executor
@@ -21,11 +22,15 @@ def _now() -> datetime:
 def evaluate(selected: Selected) -> None:
     began = _now()
     outcomes: dict[int, tuple[str, int, str]] = {}
+    # dbt's own tests pass on no rows, so their SQL gets a mark that tells the scorecard.
+    marks: dict[int, str] = {}
     unsettled: dict[int, Probe] = {}
 
     def conclude(index: int, figures: Figures) -> None:
         with suppress(DqError):
             outcomes[index] = _outcome(selected, fused[index], figures)
+        if "rows_judged" in figures:
+            marks[index] = HAD_ROWS_MARK if figures["rows_judged"] else NO_ROWS_MARK
 
     def take(index: int, figures: Figures) -> None:
         if (follow_up := fused[index].follow_up) and figures["failures"] > 1:
@@ -48,7 +53,7 @@ def evaluate(selected: Selected) -> None:
         if each.rendered.ctes:
             sql = f"with {', '.join(each.rendered.ctes)}\nselect * from (\n{sql}\n) dq_test"
         turns = each.warn_if(failures, status), each.error_if(failures, status)
-        selected.record(each.test, sql, failures, turns, times)
+        selected.record(each.test, sql + marks.get(index, ""), failures, turns, times)
 
 
 def _outcome(selected: Selected, fused: Fused, figures: Figures) -> tuple[str, int, str]:

@@ -137,17 +137,19 @@ def _probes(selected: Selected, test: Test, rendered: Rendered) -> list[Probe]:
     model, column = str(arguments["model"]), arguments["column_name"]
     source = f"(select * from {model}) dq_row" if model.startswith("(") else f"{model} dq_row"
     if test.kind == "not_null":
-        return [Probe(source, {"failures": f"count(case when {column} is null then 1 end)"}, ctes=ctes)]
+        nulls = f"count(case when {column} is null then 1 end)"
+        return [Probe(source, {"failures": nulls, "rows_judged": "count(*)"}, ctes=ctes)]
     if test.kind == "unique":
-        keys = (
-            f"(select 1 as dq__one from {source} where {column} is not null group by {column} having "
-            "count(*) "
-            "> 1) dq_keys"
-        )
-        return [Probe(keys, {"failures": "count(*)"}, ctes=ctes)]
+        keys = f"select count(*) as dq__copies from {source} where {column} is not null group by {column}"
+        repeated = "count(case when dq__copies > 1 then 1 end)"
+        return [Probe(f"({keys}) dq_keys", {"failures": repeated, "rows_judged": "count(*)"}, ctes=ctes)]
     bad = f"{column} not in {body.partition('where value_field not in')[2].strip()}"
     values = f"(select 1 as dq__one from {source} where {bad} group by {column}) dq_values"
     return [
-        Probe(source, {"failures": f"count(case when {bad} then 1 end)"}, ctes=ctes),
-        Probe(values, {"failures": "count(*)"}, ctes=ctes),
+        Probe(
+            source,
+            {"failures": f"count(case when {bad} then 1 end)", "rows_judged": f"count({column})"},
+            ctes=ctes,
+        ),
+        Probe(values, {"failures": "count(*)", "rows_judged": "count(*)"}, ctes=ctes),
     ]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from dq.records import Check, Definition, Invocation, Result, Run, Severity
+from dq.records import ISSUES, Check, Definition, Invocation, Run, Severity, Status
 from dq.score.selection import Selection
 from dq.score.tally import HALVES_EARNED, Tally, tally_results
 
@@ -14,11 +14,13 @@ class Cause(Struct, gc=False):
 
     check: Definition
     # None for a check that has gone.
-    result: Result | None
+    result: Status | None
     check_before: Definition | None = None
-    result_before: Result | None = None
+    result_before: Status | None = None
     # Its share of the change in the unrounded score. None unless both runs have a score.
     points: float | None = None
+    # If an issue ended because the check was loosened: how.
+    loosening: str | None = None
 
 
 class Change(Struct, frozen=True):
@@ -27,6 +29,15 @@ class Change(Struct, frozen=True):
     points: int | None
     # The largest first.
     causes: list[Cause]
+
+    @property
+    def unfixed(self) -> list[Cause]:
+        """Return the issues that ended because their checks were removed or loosened."""
+        return [
+            cause
+            for cause in self.causes
+            if cause.loosening or (cause.result is None and cause.result_before in ISSUES)
+        ]
 
 
 def change_since(
@@ -43,16 +54,16 @@ def change_since(
     for check in selection.checks:
         old, was = left.pop(check.key, (None, None))
         if old is None or (was, old.severity, old.scored) != (
-            check.outcome.result,
+            check.status,
             check.severity,
             check.scored,
         ):
-            causes.append(Cause(run.define(check), check.outcome.result, old, was))
+            causes.append(Cause(run.define(check), check.status, old, was, loosening=check.loosening))
     causes += [Cause(old, None, old, was) for old, was in left.values()]
     if before.score is None or now.score is None:
         return Change(run.previous.invocation, before, None, causes)
 
-    def stake(check: Check | Definition | None, result: Result | None) -> tuple[float, int]:
+    def stake(check: Check | Definition | None, result: Status | None) -> tuple[float, int]:
         """The weight earned, and the weight at stake."""
         if check is None or result is None or not check.scored or result not in HALVES_EARNED:
             return 0, 0
@@ -60,7 +71,7 @@ def change_since(
 
     if causes:
         earned, possible = map(sum, zip(*(stake(*each) for each in earlier), strict=True))
-        possible_now = sum(stake(check, check.outcome.result)[1] for check in selection.checks)
+        possible_now = sum(stake(check, check.status)[1] for check in selection.checks)
         for cause in causes:
             one, other = stake(cause.check_before, cause.result_before), stake(cause.check, cause.result)
             # What it gained beyond the old average. These shares add up to the whole change.

@@ -6,6 +6,7 @@ from collections import defaultdict
 from dq.errors import DqError, nearest
 from dq.records import SOURCE_FRESHNESS, Check, Run
 from dq.score.problems import label
+from dq.words import shorten
 
 MOST_CHOICES = 12
 
@@ -23,6 +24,12 @@ class Handles:
         for check in run.checks:
             for handle in {each.lower() for each in self._spellings(check)}:
                 self._checks[handle].append(check)
+        # A check with a name is also found by its type, unless that is how an unnamed check is called.
+        by_type: dict[str, list[Check]] = defaultdict(list)
+        for check in run.checks:
+            if check.test and check.asset and label(check) == shorten(check.name, 60):
+                by_type[f"{place(run, check)}:{check.test.partition('.')[2]}".lower()].append(check)
+        self._named_by_type = by_type
 
     def _spellings(self, check: Check) -> list[str]:
         where = place(self._run, check)
@@ -36,13 +43,29 @@ class Handles:
             default=check.id,
         )
 
-    def command(self, check: Check) -> str | None:
-        """What to run next on a check that is an issue."""
-        verb = "history accept" if check.test == "dq.schema_compliance" else "rows"
-        return None if check.test == SOURCE_FRESHNESS else f"dq {verb} {shlex.quote(self.shortest(check))}"
+    def command(self, check: Check, *, with_vars: bool = False) -> str | None:
+        """Return what to run next on an issue, so that it reads the tables that the test read.
+
+        The run's --vars can hold anything, so they are left out of what is passed around.
+        """
+        if check.test == SOURCE_FRESHNESS:
+            return None
+        options, accepts = self._run.options, check.test == "dq.schema_compliance"
+        target = self._run.environment.target if check.other_target is None else check.other_target
+        command = ["dq", *(["history", "accept"] if accepts else ["rows"]), self.shortest(check)]
+        for flag, value in (
+            ("--target", target),
+            ("--profile", options.profile),
+            ("--vars", with_vars and options.vars),
+        ):
+            command += [flag, value] if value else []
+        if options.defer_to and not accepts:
+            command += ["--defer", "--state", options.defer_to, *["--favor-state"] * options.favor_state]
+        return shlex.join(command)
 
     def matching(self, handle: str) -> list[Check]:
-        found = self._checks.get(handle.lower().replace(":dq.", ":"), [])
+        spelling = handle.lower().replace(":dq.", ":")
+        found = self._checks.get(spelling) or self._named_by_type.get(spelling, [])
         return [check for check in found if handle in (check.id, check.name)] or found
 
     def find(self, handle: str) -> Check:

@@ -29,16 +29,30 @@ def full_label(check: Definition) -> str:
 
 def problem(check: Check) -> str:
     """What is wrong with a check that warned or failed, and the threshold that it passed."""
+    if check.emptied:
+        return "it had rows to judge, and now has none"
     if check.outcome.unit == "columns" and (changes := measurement(check.outcome)):
         return changes
+    if check.test == "dq.freshness" and check.outcome.metric is None and check.outcome.rows_scanned:
+        return "every value is over a day in the future, so no row shows a recent load"
     return "; ".join(filter(None, [_fault(check), _threshold(check.outcome)]))
+
+
+def unjudged_since(check: Check) -> str | None:
+    """For an issue from an earlier run: when it was last judged, and why it was not since."""
+    if check.attempt is None:
+        return None
+    where = {None: "", "": " on the default target"}.get(
+        check.other_target, f" with --target {check.other_target}"
+    )
+    return f"last judged {check.outcome.measured_at:%Y-%m-%d}{where}; since then: {check.attempt.reason}"
 
 
 def finding(check: Check) -> str:
     """The problem, or else the reason, the measurement and its limits. It can be empty."""
     outcome = check.outcome
-    if outcome.result in ISSUES:
-        return problem(check)
+    if check.status in ISSUES:
+        return "; ".join(filter(None, [problem(check), unjudged_since(check)]))
     measured = measurement(outcome) if outcome.unit != "failures" else None
     if measured and outcome.failed_rows is not None:
         measured += " bad"

@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
 
-from dq.records import DIMENSIONS, ISSUES, Asset, Check, Definition, Dimension, Run, Severity
+from dq.records import DIMENSIONS, ISSUES, Asset, Build, Check, Definition, Dimension, Run, Severity
+from dq.score.builds import broken_builds, build_notices
 from dq.score.change import Change, change_since
 from dq.score.coverage import Gap, coverage_percent, gaps_of
 from dq.score.lineage import Lineage, Reach
@@ -48,8 +49,12 @@ class Scorecard(Struct, frozen=True):
     coverage_percent: float | None
     # Worst first.
     issues: list[Issue]
+    # What failed to build or was skipped for a failure, and has not been built since. Causes come first.
+    broken: list[Build]
     # The assets with a gap, those on which most depends first.
     exposed: list[AssetScore]
+    # The notices that say that something is wrong. They are the first of `notices` too.
+    alerts: tuple[str, ...]
     notices: tuple[str, ...]
     # None without an earlier run.
     change: Change | None
@@ -99,9 +104,11 @@ def build_scorecard(
             assets[check.asset].reach if check.asset else lineage.reach(check.reads),
         )
         for check in selection.checks
-        if check.outcome.result in ISSUES
+        if check.status in ISSUES
     ]
     total = tally(selection.checks, weights)
+    broken = broken_builds(run, lineage, selection)
+    alerts = (*run.doubts, *build_notices(broken))
     return Scorecard(
         run=run,
         weights=weights,
@@ -122,7 +129,9 @@ def build_scorecard(
             (each for each in assets.values() if each.gaps),
             key=lambda each: (each.reach.rank, not each.unchecked, -len(each.gaps), each.asset.id),
         ),
-        notices=run.notices + selection.notices,
+        broken=broken,
+        alerts=alerts,
+        notices=alerts + run.notices + selection.notices,
         change=change_since(run, selection, total, weights),
         holds=selection.holds,
     )

@@ -1,14 +1,16 @@
 """The severity-weighted score of any set of checks."""
 
 from collections.abc import Iterable, Mapping
-from typing import Protocol
+from typing import Any, Protocol
 
 from msgspec import Struct
 
-from dq.records import RESULTS, UNDECIDED, Check, Result, Severity
+from dq.records import RESULTS, UNDECIDED, VERDICTS, Check, Result, Severity, Status
 
 # In halves, so that all arithmetic is on integers.
-HALVES_EARNED: dict[Result, int] = {"passed": 2, "warning": 1, "failed": 0}
+HALVES_EARNED: dict[Status, int] = {"passed": 2, "warning": 1, "failed": 0, "emptied": 0}
+# The keys of a tally in JSON.
+TALLY_KEYS = ("score", "checks", "scored", "results")
 
 
 class Weighted(Protocol):
@@ -24,35 +26,50 @@ class Tally(Struct, frozen=True, gc=False):
     checks: int
     scored: int
     results: dict[Result, int]
+    # Checks with a verdict that `meta.scored: false` keeps out of the score.
+    kept_out: int
+    # Those of no_data that are issues.
+    emptied: int
 
     @property
     def undecided(self) -> int:
         return sum(self.results[result] for result in UNDECIDED)
 
     @property
-    def kept_out(self) -> int:
-        """Checks with a verdict that `meta.scored: false` keeps out of the score."""
-        return self.checks - self.scored - self.undecided
+    def issues(self) -> int:
+        return self.results["failed"] + self.results["warning"] + self.emptied
+
+    def as_json(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in TALLY_KEYS}
 
 
 def tally(checks: Iterable[Check], weights: Mapping[Severity, int]) -> Tally:
-    return tally_results(((check, check.outcome.result) for check in checks), weights)
+    return tally_results(((check, check.status) for check in checks), weights)
 
 
-def tally_results(found: Iterable[tuple[Weighted, Result]], weights: Mapping[Severity, int]) -> Tally:
+def tally_results(statuses: Iterable[tuple[Weighted, Status]], weights: Mapping[Severity, int]) -> Tally:
     results = dict.fromkeys(RESULTS, 0)
-    scored = earned = possible = 0
-    for check, result in found:
-        results[result] += 1
-        if check.scored and result in HALVES_EARNED:
+    scored = kept_out = emptied = earned = possible = 0
+    for check, status in statuses:
+        if status == "emptied":
+            emptied += 1
+        else:
+            results[status] += 1
+        if not check.scored:
+            kept_out += status in VERDICTS
+        elif status in HALVES_EARNED:
             weight = weights[check.severity]
             scored += 1
-            earned += weight * HALVES_EARNED[result]
+            earned += weight * HALVES_EARNED[status]
             possible += weight * 2
-    half_up = (200 * earned + possible) // (2 * possible) if scored else None
-    return Tally(half_up, sum(results.values()), scored, results)
+    results["no_data"] += emptied
+    score = None
+    if scored:
+        half_up = (200 * earned + possible) // (2 * possible)
+        score = half_up if earned == possible else min(half_up, 99)
+    return Tally(score, sum(results.values()), scored, results, kept_out, emptied)
 
 
 def weight_lost(check: Check, weights: Mapping[Severity, int]) -> float:
-    halves = HALVES_EARNED.get(check.outcome.result, 2) if check.scored else 2
+    halves = HALVES_EARNED.get(check.status, 2) if check.scored else 2
     return weights[check.severity] * (2 - halves) / 2

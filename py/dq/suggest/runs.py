@@ -14,14 +14,8 @@ from dq.records import Run
 def recorded_runs(session: Session, warehouse: Warehouse, run: Run, history: Path) -> int:
     with database.reading(history) as connection:
         store = Store(connection)
-        ours = [
-            each
-            for each in store.environments()
-            if (each.project, each.location) == (run.project, run.environment.location)
-        ]
-        local = sum(
-            each.command in ("test", "build") for place in ours for each in store.timeline(place).runs
-        )
+        stored = store.runs(run.project, run.environment.location)
+    local = sum(recorded.invocation.command in ("test", "build") for recorded in stored)
     log = read_own_relations(session.artifacts).get("dq_run_log")
     if log is None:
         return local

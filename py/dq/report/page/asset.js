@@ -51,6 +51,7 @@ async function assetPage(state) {
   const list = [h("table.checks", body), paged(body, worstFirst(asset.checks), checkRow(["result", "check", "severity"]), 20)];
   return [
     h("div", h("h1", asset.label), h("p.soft", joined(asset.kind, asset.owners.join(", ") || "no owner", asset.tags.map((tag) => `tag ${tag}`), own.file))),
+    report.broken.filter(([id]) => id === asset.id).map(([, problem]) => h("p.card.failed.tone", `✕ ${sentence(problem)}`)),
     h("section.card.stack", h("div.standing", scoreBlock(asset.tally, { asset: asset.label }), scoreTrend(own.trend)), h("ul.tiles", tiles)),
     h(
       "div.split",

@@ -66,5 +66,5 @@ function cellAddress(asset, index) {
 const severityTag = (check) => h(`span.tag${check.severity === "critical" ? ".strong" : ""}`, check.severity, check.unscored && ", not scored");
 const checkLink = (check) => h("a.name", { href: checkAddress(check) }, check.place || check.label);
 const checkTitle = (check) => [checkLink(check), " ", check.place && h("span.soft", check.label)];
-const stateWords = (check) => (check.state === "ongoing" ? `since ${day(check.since)}` : check.state);
+const stateWords = (check) => ({ ongoing: check.since && `since ${day(check.since)}`, loosened: `its issue ended without a fix: ${check.loosening}` })[check.state] ?? check.state;
 const ageWords = (check) => check.carried && `result of ${day(check.carried)}`;

@@ -26,6 +26,13 @@ function notChecked() {
   return section;
 }
 
+function notBuilt() {
+  if (!report.broken.length) return null;
+  const row = ([id, problem]) => h("li.tone.failed", "✕ ", assetsById.has(id) ? h("a", { href: assetAddress(assetsById.get(id)) }, sentence(problem)) : sentence(problem));
+  const list = h("ul.rows");
+  return card("Not built", h("span.soft.small", "the score does not show these"), list, paged(list, report.broken, row, 5));
+}
+
 function dimensionTile({ name, tally, covered, applicable, trend }) {
   const exists = checksIn(tally) > 0;
   if (!exists && name === "unclassified") return null;
@@ -90,7 +97,8 @@ function overviewPage() {
   const trend = scoreTrend(past?.days.map((each) => each && each[0]), (index) => `; ${tallyWords(past.days[index])}`);
   return [
     h("div", h("h1", `Data quality of ${report.project}`), h("p.notices", [report.run, ...report.notices].map((each) => each.replace(/\.?$/, ". ")))),
-    report.otherFailures.length > 0 && h("p.card.failed.tone", h("b", "✕ dbt itself failed on "), report.otherFailures.join(", "), ". The score does not show that."),
+    report.doubts.map((doubt) => h("p.card.failed.tone", h("b", "✕ Out of date. "), doubt)),
+    notBuilt(),
     h("div.hero", h("section.card.standing", scoreBlock(report.total, {}, report.change && changeWords(report.change)), trend), notChecked()),
     h("section", { "aria-label": "Dimensions" }, h("ul.tiles", report.dimensions.map(dimensionTile))),
     h("div.split", fixFirst(), h("div.stack", whatChanged(), gapsFirst())),

@@ -1,0 +1,62 @@
+{#
+    The rows of dq_result_log for what dbt built, by the rules of py/dq/artifacts/builds.py. Their check_key is
+    dbt's id of the node, and their unit is 'build'. A success gets a row only if it ends a failure.
+#}
+{% macro build_rows(scope, logs, results) %}
+    {% set good = ('success', 'pass', 'warn', 'no-op', 'reused') %}
+    {% set statuses, faults = {}, [] %}
+    {% for result in results %}
+        {% set status = result.status | string | lower %}
+        {% do faults.extend([status] if status not in good and status != 'skipped' else []) %}
+        {% set kind, package = result.node.unique_id.split('.')[:2] %}
+        {% if kind in ('model', 'seed', 'snapshot', 'unit_test') and package != 'dq' and not dq.is_ephemeral_node(result.node.unique_id) %}
+            {% do statuses.update({result.node.unique_id: status}) %}
+        {% endif %}
+    {% endfor %}
+    {% if not statuses %}
+        {% do return([]) %}
+    {% endif %}
+
+    {% set rows = [] %}
+    {% for id, status in statuses.items() if status not in good %}
+        {% set is_unit_test = id.startswith('unit_test.') %}
+        {% if status == 'skipped' %}
+            {% set reason = 'was skipped because of a failure' if faults and not is_unit_test else none %}
+        {% elif status in ('error', 'fail') %}
+            {% set reason = 'failed' if is_unit_test else 'failed to build' %}
+        {% else %}
+            {% set reason = "ended with the status '" ~ status ~ "'" %}
+        {% endif %}
+        {% do rows.extend([[invocation_id, id, '', 'failed', reason, none, none, none, 'build', none]] if reason else []) %}
+    {% endfor %}
+    {% set query = 'select node_id from (' ~ dq.broken_builds_sql(logs.dq_run_log, logs.dq_result_log) ~ ') dq_broken'
+        ~ ' where environment = ' ~ dq.quote_text(scope, dq.environment_name()) %}
+    {% for row in adapter.execute(query, fetch=true)[1].rows if statuses.get(row[0]) in good or dq.is_ephemeral_node(row[0]) %}
+        {% do rows.append([invocation_id, row[0], '', 'passed', none, none, none, none, 'build', none]) %}
+    {% endfor %}
+    {% do return(rows) %}
+{% endmacro %}
+
+
+{% macro is_ephemeral_node(id) %}
+    {% do return(id in graph.nodes and graph.nodes[id].config.get('materialized') == 'ephemeral') %}
+{% endmacro %}
+
+
+{# The nodes whose last build failed, with the reason. #}
+{% macro broken_builds_sql(run_log, result_log) -%}
+    select environment, node_id, reason, run_at
+    from (
+        select
+            dq_runs.environment,
+            dq_runs.run_at,
+            dq_results.check_key as node_id,
+            dq_results.result,
+            dq_results.reason,
+            row_number() over (partition by dq_runs.environment, dq_results.check_key order by dq_runs.run_micros desc) as recency
+        from {{ result_log }} dq_results
+        join {{ run_log }} dq_runs on dq_runs.invocation_id = dq_results.invocation_id
+        where dq_results.unit = 'build'
+    ) dq_builds
+    where recency = 1 and result = 'failed'
+{%- endmacro %}

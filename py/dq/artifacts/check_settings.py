@@ -1,0 +1,117 @@
+"""The settings that decide how strictly a check judges, as text that strictness.py can compare."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from dq.artifacts.shapes import Node
+from dq.errors import DqError
+from dq.project import PROJECT_FILE
+from dq.records import Limit
+
+_NOT_ABOUT_STRICTNESS = ("model", "kpi_category", "severity_level")
+_JINJA = re.compile(r"\{%.*%\}|\{\{.*?\}\}", re.DOTALL)
+_DATE = re.compile(r"\b\d{4}-?\d\d-?\d\d(?:[ T][\d:.+-]+)?")
+
+
+class SettingsReader:
+    def __init__(self, project: Path | None, project_name: str) -> None:
+        self._project, self._project_name = project, project_name
+        self._texts: dict[Path, str | None] = {}
+        self._templates: dict[Path, list[str]] = {}
+
+    def of_test(self, test: Node) -> dict[str, str]:
+        """Return the arguments under their own names, and dbt's settings that are not at their defaults."""
+        arguments = (test.test_metadata and test.test_metadata.kwargs) or {}
+        settings = {
+            name: value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+            for name, value in arguments.items()
+            if value is not None and name not in _NOT_ABOUT_STRICTNESS
+        }
+        config = test.config
+        if config.where:
+            settings["config.where"] = self._written_filter(test, str(config.where))
+        if config.severity not in (None, "ERROR") and str(config.severity).lower() != "error":
+            settings["config.severity"] = "warn"
+        if config.limit is not None:
+            settings["config.limit"] = str(config.limit)
+        for name in ("warn_if", "error_if", "fail_calc"):
+            value = getattr(config, name)
+            if value not in (None, "!= 0", "count(*)") and "dq__" not in str(value):
+                settings[f"config.{name}"] = str(value)
+        if not test.test_metadata and test.checksum and test.checksum.checksum:
+            settings["checksum"] = test.checksum.checksum[:16]
+        return settings
+
+    def of_source(self, source: Node, limits: tuple[Limit, ...]) -> dict[str, str]:
+        row_filter = source.freshness and source.freshness.filter
+        settings = {
+            "loaded_at_field": source.loaded_at_field,
+            "loaded_at_query": source.loaded_at_query,
+            "filter": row_filter and self._written_filter(source, row_filter),
+            **{"failure" if limit.result == "failed" else "warning": f"{limit.value:g}" for limit in limits},
+        }
+        return {name: value for name, value in settings.items() if value}
+
+    def _written_filter(self, node: Node, rendered: str) -> str:
+        """Return a filter as the user wrote it.
+
+        The manifest has it only after Jinja, so a filter that holds today's date would look edited every
+        day. Without the project's files, its dates are left out.
+        """
+        is_own = self._project and node.package_name == self._project_name
+        paths = [self._project / name for name in (node.file(), PROJECT_FILE) if is_own and self._project]
+        text = self._text(paths[0]) if paths else None
+        if text is None:
+            return _DATE.sub("DATE", rendered)
+        if rendered in text:
+            return rendered
+        templates = (template for path in paths for template in self._templates_in(path))
+        matching = [template for template in templates if _could_render(template, rendered)]
+        return max(matching, key=lambda template: len(_JINJA.sub("", template)), default=rendered)
+
+    def _text(self, path: Path) -> str | None:
+        if path not in self._texts:
+            self._texts[path] = None
+            with suppress(OSError, ValueError):
+                self._texts[path] = path.read_text(encoding="utf-8")
+        return self._texts[path]
+
+    def _templates_in(self, path: Path) -> list[str]:
+        if path not in self._templates:
+            from dq.yaml_files import parse_mapping
+
+            self._templates[path] = []
+            with suppress(DqError):
+                self._templates[path] = _templated_filters(parse_mapping(self._text(path) or "", path))
+        return self._templates[path]
+
+
+def _templated_filters(document: dict[Any, Any]) -> list[str]:
+    filters, seen = [], set()
+    waiting: list[Any] = [document]
+    while waiting:
+        part = waiting.pop()
+        # YAML's aliases can repeat a part any number of times.
+        if isinstance(part, dict | list) and id(part) not in seen:
+            seen.add(id(part))
+            waiting.extend(part.values() if isinstance(part, dict) else part)
+            if isinstance(part, dict):
+                filters += [part.get(key) for key in ("where", "+where", "filter")]
+    return sorted({text for text in filters if isinstance(text, str) and _JINJA.search(text)})
+
+
+def _could_render(template: str, rendered: str) -> bool:
+    first, *middle, last = _JINJA.split(template.strip())
+    rest = rendered.strip()
+    if not rest.startswith(first):
+        return False
+    position = len(first)
+    for literal in middle:
+        position = rest.find(literal, position)
+        if position < 0:
+            return False
+        position += len(literal)
+    return rest[position:].endswith(last)
