@@ -31,7 +31,7 @@ def write_year(target: Path, path: Path) -> None:
     definitions = [each for each, _ in today.checks]
     with database.writing(path) as connection:
         store = Store(connection)
-        for back in range(DAYS, 0, -1):
+        for back in range(1, DAYS + 1):
             for place in chance.sample(range(len(definitions)), 10):
                 definitions[place] = replace(definitions[place], id=f"{today.checks[place][0].id}{back}")
             outcomes = [

@@ -38,7 +38,8 @@ DAY_BY_DAY = """
             {% set past = dq.stability_points(rows) %}
             {% set forecast = rows[2:] and dq.forecast(past.points, 'row_count', past.by_day, true) %}
             {% set verdict = dq.compare(forecast, value, []).verdict if forecast else 'passed' %}
-            {% do earlier.insert(0, {'kind': 'measured' if verdict == 'passed' else 'flagged', 'value': value}) %}
+            {% set kind = 'measured' if verdict == 'passed' else 'flagged' %}
+            {% do earlier.insert(0, {'kind': kind, 'value': value}) %}
             {% do verdicts.append(verdict) %}
         {% endfor %}
         {% do out.append(verdicts) %}

@@ -12,8 +12,11 @@ from dq.project import PROJECT_FILE
 from dq.records import Limit
 
 _NOT_ABOUT_STRICTNESS = ("model", "kpi_category", "severity_level")
+_DEFAULT_SQL = (None, "!= 0", "count(*)")
 _JINJA = re.compile(r"\{%.*%\}|\{\{.*?\}\}", re.DOTALL)
 _DATE = re.compile(r"\b\d{4}-?\d\d-?\d\d(?:[ T][\d:.+-]+)?")
+
+_as_json = json.JSONEncoder(sort_keys=True).encode
 
 
 class SettingsReader:
@@ -26,7 +29,7 @@ class SettingsReader:
         """Return the arguments under their own names, and dbt's settings that are not at their defaults."""
         arguments = (test.test_metadata and test.test_metadata.kwargs) or {}
         settings = {
-            name: value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+            name: value if isinstance(value, str) else str(value) if type(value) is int else _as_json(value)
             for name, value in arguments.items()
             if value is not None and name not in _NOT_ABOUT_STRICTNESS
         }
@@ -37,10 +40,13 @@ class SettingsReader:
             settings["config.severity"] = "warn"
         if config.limit is not None:
             settings["config.limit"] = str(config.limit)
-        for name in ("warn_if", "error_if", "fail_calc"):
-            value = getattr(config, name)
-            if value not in (None, "!= 0", "count(*)") and "dq__" not in str(value):
-                settings[f"config.{name}"] = str(value)
+        for name, sql in (
+            ("warn_if", config.warn_if),
+            ("error_if", config.error_if),
+            ("fail_calc", config.fail_calc),
+        ):
+            if sql not in _DEFAULT_SQL and "dq__" not in str(sql):
+                settings[f"config.{name}"] = str(sql)
         if not test.test_metadata and test.checksum and test.checksum.checksum:
             settings["checksum"] = test.checksum.checksum[:16]
         return settings

@@ -122,7 +122,7 @@ class _Completion:
             return None
         return self._freshness_run if check.test == SOURCE_FRESHNESS else self._test_run
 
-    def _fetch(self, wanted: list[tuple[int, int]]) -> dict[tuple[int, int], Outcome | None]:
+    def _fetch(self, wanted: list[tuple[int, int]]) -> dict[tuple[int, int], Outcome]:
         """Return the outcomes by slot and run. They are read a run at a time, as each run is one blob."""
         slots_by_run = defaultdict(list)
         for slot, run in wanted:
@@ -134,7 +134,7 @@ class _Completion:
         }
 
     def _with_standing(
-        self, check: Check, slot: int, standing: Standing, outcomes: dict[tuple[int, int], Outcome | None]
+        self, check: Check, slot: int, standing: Standing, outcomes: dict[tuple[int, int], Outcome]
     ) -> Check:
         own, own_run = check.outcome, self._own_run(check)
         if own_run is not None and own_run > standing.run and own.result in ("passed", "warning", "failed"):
@@ -160,7 +160,7 @@ class _Completion:
                 attempt = None
         return replace(
             check,
-            outcome=outcomes[slot, standing.run] or own,
+            outcome=outcomes[slot, standing.run],
             carried=True,
             emptied=standing.status == "emptied",
             attempt=attempt,
@@ -175,12 +175,12 @@ class _Completion:
             return replace(check, state="ongoing" if 0 <= began <= self.before else "new", since=since)
         if self.before < 0:
             return check
-        earlier = timeline.standing_of(slot, check.version, self.before, self._at).reading
+        earlier = timeline.reading(slot, self.before)
         if earlier.issue < 0:
             return check
         old, old_outcome = timeline.definition(slot, earlier.issue), timeline.outcome(slot, earlier.issue)
         change = loosening(
-            Terms(old.test, old.settings, old_outcome.limits if old_outcome else None, old.version),
+            Terms(old.test, old.settings, old_outcome.limits, old.version),
             terms_of(check, check.version),
         )
         if check.outcome.result != "passed":
@@ -195,10 +195,10 @@ class _Completion:
         builds = [build for build in self._run.builds if not build.is_lasting]
         lasting = (build for build in self._run.builds if build.is_lasting)
         for slot, build in zip(slots, lasting, strict=True):
-            reading = self._timeline.standing_of(slot, "", self.upto, self._at).reading
+            reading = self._timeline.reading(slot, self.upto)
             if reading.issue >= 0:
                 if build.outcome.result != "failed":
-                    outcome = self._timeline.outcome(slot, reading.issue) or build.outcome
+                    outcome = self._timeline.outcome(slot, reading.issue)
                     build = replace(build, outcome=outcome, carried=True)
                 build = replace(build, since=self._timeline.runs[reading.began].at)
             builds.append(build)
@@ -206,9 +206,6 @@ class _Completion:
 
     def faults_after_last_run(self) -> set[str]:
         last = self._timeline.own_runs[-1]
-        return {
-            check.id
-            for builds in (False, True)
-            for check, status in self._timeline.standing(last, self._max_age, builds=builds).values()
-            if status in ISSUES
-        }
+        standing = self._timeline.standing(last, self._max_age).values()
+        issues = (check for check, status in standing if status in ISSUES)
+        return {check.id for check in (*issues, *self._timeline.broken(last))}

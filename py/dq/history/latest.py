@@ -54,8 +54,9 @@ def _record(run: Run, store: Store, max_age: timedelta, alone: bool) -> tuple[Ru
     for recording in new:
         store.add(recording)
     if new:
-        del timeline
         timeline = Timeline(store, run.environment)
+    # Even for a run alone, nothing may be added to a damaged file.
+    timeline.verify()
     return run if alone else complete(run, definitions, store, timeline, max_age), bool(new)
 
 

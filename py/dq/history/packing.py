@@ -3,6 +3,8 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import accumulate
+from operator import sub
 from typing import TypeVar
 
 import msgspec
@@ -29,44 +31,39 @@ def pack_codes(slots: Iterable[int], codes: Iterable[int]) -> bytes:
     return pack({block: bytes(block_codes).rstrip(b"\0") for block, block_codes in blocks.items()})
 
 
+def unpack_codes(packed: bytes) -> dict[int, bytes]:
+    return unpack(packed, dict[int, bytes])
+
+
+def codes_by_slot(packed: bytes) -> dict[int, int]:
+    codes: dict[int, int] = {}
+    for block, block_codes in unpack_codes(packed).items():
+        codes.update(enumerate(block_codes, block * BLOCK_SIZE))
+    return codes
+
+
 def pack_layout(number_by_slot: Mapping[int, int]) -> bytes:
-    """Pack the number of the definition in each slot, as spans of [first slot, first number, length]."""
-    spans: list[list[int]] = []
-    next_slot = next_number = -1
-    for slot, number in sorted(number_by_slot.items()):
-        if slot == next_slot and number == next_number:
-            spans[-1][2] += 1
-        else:
-            spans.append([slot, number, 1])
-        next_slot, next_number = slot + 1, number + 1
-    return pack(spans)
+    """Pack the number of the definition in each slot. Both go as steps from the last, which are mostly 1."""
+    slots = sorted(number_by_slot)
+    columns = slots, [number_by_slot[slot] for slot in slots]
+    return pack([list(map(sub, column, [0, *column])) for column in columns])
 
 
 def unpack_layout(packed: bytes) -> dict[int, int]:
-    number_by_slot: dict[int, int] = {}
-    for slot, number, length in unpack(packed, list[tuple[int, int, int]]):
-        number_by_slot.update(zip(range(slot, slot + length), range(number, number + length), strict=True))
-    return number_by_slot
+    slot_steps, number_steps = unpack(packed, tuple[list[int], list[int]])
+    return dict(zip(accumulate(slot_steps), accumulate(number_steps), strict=False))
 
 
 class Trails:
     """The codes of many runs, arranged so that one slot's codes are a single slice."""
 
-    def __init__(self) -> None:
-        self._runs = 0
+    def __init__(self, packed_runs: Iterable[bytes]) -> None:
         # For each block: the first run that has it, and its codes in each run from that one on.
         self._blocks: dict[int, tuple[int, bytearray]] = {}
-
-    def append(self, packed_codes: bytes) -> None:
-        for block, codes in unpack(packed_codes, dict[int, bytes]).items():
-            first_run, rows = self._blocks.setdefault(block, (self._runs, bytearray()))
-            rows += bytes((self._runs - first_run) * BLOCK_SIZE - len(rows)) + codes[:BLOCK_SIZE]
-        self._runs += 1
-
-    def code(self, slot: int, run: int) -> int:
-        first_run, rows = self._blocks.get(slot // BLOCK_SIZE, (0, b""))
-        offset = (run - first_run) * BLOCK_SIZE + slot % BLOCK_SIZE
-        return rows[offset] if 0 <= offset < len(rows) else 0
+        for run, packed in enumerate(packed_runs):
+            for block, codes in unpack_codes(packed).items():
+                first_run, rows = self._blocks.setdefault(block, (run, bytearray()))
+                rows += bytes((run - first_run) * BLOCK_SIZE - len(rows)) + codes[:BLOCK_SIZE]
 
     def trail(self, slot: int, last_run: int) -> bytes:
         first_run, rows = self._blocks.get(slot // BLOCK_SIZE, (0, b""))

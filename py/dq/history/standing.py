@@ -10,7 +10,7 @@ without a loop in Python.
 import re
 from typing import NamedTuple
 
-from dq.records import SKIPPED, Outcome, Result
+from dq.records import SKIPPED, VERDICTS, Outcome, Result
 
 # The codes are stored. docs/history.md lists them.
 ABSENT, LEFT_OUT = b"\0-"
@@ -25,7 +25,7 @@ RESULT_BY_CODE: dict[int, Result] = {
     **dict.fromkeys((NO_DATA, EMPTY_TABLE), "no_data"),
     **dict.fromkeys((SWITCHED_OFF, INCONCLUSIVE, WAS_SKIPPED, NOT_EVALUATED), "not_evaluated"),
 }
-VERDICT_CODES = bytes([PASSED, PASSED_ON_ROWS, WARNED, FAILED])
+VERDICT_BY_CODE = {code: result for code, result in RESULT_BY_CODE.items() if result in VERDICTS}
 ERROR_CODES = bytes([ERRORED, INCONCLUSIVE])
 
 _NOT_SELECTED = bytes([ABSENT, LEFT_OUT])
@@ -67,6 +67,8 @@ class Reading(NamedTuple):
 
 def read_trail(trail: bytes) -> Reading:
     latest = len(trail.rstrip(_NOT_SELECTED)) - 1
+    if latest < 0 or trail[latest] in (PASSED, PASSED_ON_ROWS):
+        return Reading(latest, latest, -1, -1)
     last_run = len(trail.rstrip(_DID_NOT_RUN)) - 1
     if last_run >= 0 and trail[last_run] in ERROR_CODES:
         latest = last_run

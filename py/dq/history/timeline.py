@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -10,8 +11,8 @@ from msgspec.structs import replace
 
 from dq.history import standing
 from dq.history.migrations import Damaged
-from dq.history.packing import Trails
-from dq.history.standing import RESULT_BY_CODE, Reading, read_trail
+from dq.history.packing import Trails, codes_by_slot
+from dq.history.standing import RESULT_BY_CODE, VERDICT_BY_CODE, Reading, read_trail
 from dq.history.store import Store, StoredRun
 from dq.records import BUILD, BUILD_ONLY, FRESHNESS, Definition, Environment, Outcome, Status
 
@@ -47,7 +48,6 @@ class Timeline:
         self._stored: list[StoredRun] = []
         self._names: list[str] = []
         self._indexes: dict[str, int] = {}
-        self._trails = Trails()
         for run in stored:
             name = run.target or run.default_target or default
             is_own = name == self.target_name
@@ -58,7 +58,6 @@ class Timeline:
                     self._indexes[run.invocation.id] = len(self._stored)
                 self._stored.append(run)
                 self._names.append(name)
-                self._trails.append(run.packed_codes)
         self.runs = [run.invocation for run in self._stored]
         self.own_runs = list(self._indexes.values())
         self.test_runs = [
@@ -69,6 +68,14 @@ class Timeline:
             target: int.from_bytes(bytes(255 * (name == target) for name in self._names), "little")
             for target in {self.target_name, *self._names}
         }
+
+    @cached_property
+    def _trails(self) -> Trails:
+        return Trails(run.packed_codes for run in self._stored)
+
+    def verify(self) -> None:
+        """Raise an error if any run's results are damaged."""
+        _ = self._trails
 
     def index_of(self, invocation_id: str | None) -> int | None:
         return self._indexes.get(invocation_id or "")
@@ -111,10 +118,8 @@ class Timeline:
         run = self._stored[index]
         return self._store.definition(run.environment_id, self._store.layout(run.row)[slot])
 
-    def outcome(self, slot: int, index: int) -> Outcome | None:
-        """Return a check's outcome in a run, or None if the run did not select it."""
-        if self._trails.code(slot, index) not in RESULT_BY_CODE:
-            return None
+    def outcome(self, slot: int, index: int) -> Outcome:
+        """Return a check's outcome in a run that selected it."""
         run = self._stored[index]
         encoded = self._store.outcomes(run.row).get(self._store.layout(run.row).get(slot, -1))
         if encoded is None:
@@ -130,10 +135,13 @@ class Timeline:
                 measured = decode(outcomes[number])
                 yield slot, measured.metric, measured.unit
 
+    def reading(self, slot: int, upto: int) -> Reading:
+        return self._read(self._trails.trail(slot, upto))
+
     def standing_of(self, slot: int, version: str, upto: int, oldest: datetime) -> Standing:
         """Return what stands for a check after a run. Issues and errors never lapse."""
         trail = self._trails.trail(slot, upto)
-        reading = read_trail(trail) if len(self._masks) == 1 else self._read_across_targets(trail)
+        reading = self._read(trail)
         if reading.issue >= 0:
             code = trail[reading.issue]
             return Standing(
@@ -151,12 +159,12 @@ class Timeline:
 
     def first_needed(self, slot: int, upto: int) -> int:
         """Return the first run without which a check's open issue would vanish, or else one past the end."""
-        status, _, reading, _ = self.standing_of(slot, "", upto, datetime.max.replace(tzinfo=UTC))
-        if status == "emptied":
-            return standing.last_with_rows(self._trails.trail(slot, reading.issue))
-        return reading.issue if reading.issue >= 0 else len(self.runs)
+        issue = self.reading(slot, upto).issue
+        return standing.last_with_rows(self._trails.trail(slot, issue)) if issue >= 0 else len(self.runs)
 
-    def _read_across_targets(self, trail: bytes) -> Reading:
+    def _read(self, trail: bytes) -> Reading:
+        if len(self._masks) == 1:
+            return read_trail(trail)
         codes = int.from_bytes(trail, "little")
         readings = {
             target: read_trail((codes & mask).to_bytes(len(trail), "little"))
@@ -171,19 +179,26 @@ class Timeline:
                 reading = reading._replace(latest=other.latest)
         return reading
 
-    def standing(
-        self, upto: int, max_age: timedelta, *, builds: bool = False
-    ) -> dict[int, tuple[Definition, Status]]:
-        """Return the project's checks after one of its own runs, or else its `builds`, by slot."""
-        oldest, code_in = self.oldest(upto, max_age), self._trails.code
-        statuses: dict[int, tuple[Definition, Status]] = {}
-        for slot, check in self.checks(upto).items():
-            if (check.test == BUILD) == builds:
-                if (code := code_in(slot, upto)) in standing.VERDICT_CODES:
-                    statuses[slot] = check, RESULT_BY_CODE[code]
-                else:
-                    statuses[slot] = check, self.standing_of(slot, check.version, upto, oldest).status
-        return statuses
+    def standing(self, upto: int, max_age: timedelta) -> dict[int, tuple[Definition, Status]]:
+        """Return the project's checks after one of its own runs, by slot."""
+        oldest, codes = self.oldest(upto, max_age), codes_by_slot(self._stored[upto].packed_codes)
+        return {
+            slot: (
+                check,
+                VERDICT_BY_CODE.get(codes.get(slot, 0))
+                or self.standing_of(slot, check.version, upto, oldest).status,
+            )
+            for slot, check in self.checks(upto).items()
+            if check.test != BUILD
+        }
+
+    def broken(self, upto: int) -> list[Definition]:
+        """Return the builds whose failure stands after one of its own runs."""
+        return [
+            build
+            for slot, build in self.checks(upto).items()
+            if build.test == BUILD and self.reading(slot, upto).issue >= 0
+        ]
 
 
 def _last_upto(indexes: list[int], upto: int) -> int:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from datetime import UTC, date, datetime, time, timedelta
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec import Struct
 
@@ -74,8 +74,9 @@ def build_trend(
 ) -> Trend:
     """A run scores what `dq score` showed after it, and a day what it showed last that day."""
 
-    def standing(index: int, builds: bool = False) -> dict[int, tuple[Definition, Status]]:
-        statuses = timeline.standing(index, max_age, builds=builds)
+    @lru_cache(maxsize=1)
+    def standing(index: int) -> dict[int, tuple[Definition, Status]]:
+        statuses = timeline.standing(index, max_age)
         return (
             statuses if holds is None else {slot: pair for slot, pair in statuses.items() if holds(pair[0])}
         )
@@ -93,7 +94,7 @@ def build_trend(
     broken: dict[int | None, int] = {}
     for end in (end for end in ends if end is not None):
         whole(end)
-        broken[end] = sum(status == "failed" for _, status in standing(end, builds=True).values())
+        broken[end] = sum(holds is None or holds(build) for build in timeline.broken(end))
         groups = defaultdict(list)
         for slot, (check, status) in standing(end).items() if by else ():
             groups[GROUPINGS[by or ""](slot, check)].append((check, status))
