@@ -84,8 +84,9 @@ def test_the_defaults_are_quiet_and_catch_halved_and_doubled_loads(tmp_path):
 def test_a_fault_takes_two_weeks_to_become_normal_however_short_the_history(tmp_path):
     lengths = (3, 5, 8, 14, 28)
     tables = [NOISY[:days] + [100] * 13 + [1000] for days in lengths] + [NOISY[:5] + [100] * 20, WEEKLY * 2]
-    *dropped, lasting, weekly = ask(tmp_path, tables, DAY_BY_DAY)
+    *dropped, lasting, weekly, emptied = ask(tmp_path, [*tables, NOISY + [0] * 40], DAY_BY_DAY)
     for days, verdicts in zip(lengths, dropped, strict=True):
         assert "passed" not in verdicts[days:-1] and verdicts[-1] == "passed", days
+    assert set(emptied[28:]) == {"failed"}
     assert lasting[-3:] == ["passed"] * 3
     assert "failed" not in weekly and set(weekly[21:]) == {"passed"}

@@ -60,7 +60,7 @@
         'baseline': {'series': check.history.series, 'kind': 'measured', 'value': actual, 'columns': none},
     }) %}
 
-    {% set past = dq.stability_points(check.history.rows) %}
+    {% set past = dq.stability_points(check.history.rows, check.metric) %}
     {% if past.points | length < 3 %}
         {% do check.update({'unjudged': check.history.why_not or 'too little history: ' ~ past.points | length ~ ' of 3 earlier runs'}) %}
         {#- This ends the issue that the user accepted. -#}
@@ -84,12 +84,13 @@
 
     A value that warned or failed must not become normal by being seen again. So reruns of it never count, and
     the days of an ongoing fault stay a small minority until it has lasted for 14 of them.
+    An empty table never becomes normal.
 #}
-{% macro stability_points(rows) %}
+{% macro stability_points(rows, metric) %}
     {% set days = (rows | rejectattr('kind', 'eq', 'accepted') | selectattr('is_nearest') | selectattr('days_ago', 'gt', 0) | list)[:28] %}
     {% set kinds = days | map(attribute='kind') | list %}
     {% set faulty_days = kinds.index('measured') if 'measured' in kinds else kinds | length %}
-    {% if faulty_days < 14 %}
+    {% if faulty_days < 14 or (metric == 'row_count' and days[0].value == 0) %}
         {% set sound = days[faulty_days:] %}
         {% set days = days[:[faulty_days, sound | length // 4, 6] | min] + sound if sound | length >= 3 else [] %}
     {% endif %}

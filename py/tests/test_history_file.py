@@ -18,8 +18,6 @@ import pytest
 from builders import Artifacts, days_ago, dq
 from dq.history import database
 
-FORMAT_1 = Path(__file__).parent / "history_1"
-
 # `dq score`, killed as its nth SQL statement starts. A small cache spills pages before the commit.
 KILLED = """
 import os, signal, sys
@@ -197,10 +195,13 @@ def test_a_newer_or_damaged_file_is_refused_and_left(shop, file, harm):
     assert shop.card("--no-history")["project"]["score"] == 100
 
 
-def test_a_file_of_format_1_opens_whole(shop):
-    shutil.copytree(FORMAT_1, shop.folder, dirs_exist_ok=True)
+@pytest.mark.parametrize("version", range(1, len(database.MIGRATIONS) + 1))
+def test_a_file_of_each_format_opens_whole(shop, version):
+    """checks.json is what the release that wrote the file showed."""
+    shutil.copytree(Path(__file__).parent / "history_1/artifacts", shop.folder / "artifacts")
+    shutil.copytree(Path(__file__).parent / f"history_{version}", shop.folder, dirs_exist_ok=True)
     done = shop.run("--format", "json", "--target-path", "artifacts", "--history-path", shop.folder)
-    expected = json.loads((FORMAT_1 / "checks.json").read_text())
+    expected = json.loads((shop.folder / "checks.json").read_text())
     found = json.loads(done.stdout)["checks"]
     assert [{key: check[key] for key in old} for check, old in zip(found, expected, strict=True)] == expected
 
