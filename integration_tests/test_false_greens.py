@@ -23,6 +23,7 @@ select now() as "at" {{ 'no such syntax' if model.batch and model.batch.id ==
 FRESHNESS = {"loaded_at_field": '"at"', "freshness": {"error_after": {"count": 1, "period": "day"}}}
 PROPERTIES = {
     "sources": [{"name": "raw", "schema": "main", "tables": [{"name": "events", "config": FRESHNESS}]}],
+    "unit_tests": [{"name": "one_row", "model": "customers", "given": [], "expect": {"rows": [{"id": 1}]}}],
     "models": [
         {"name": "staged", "columns": [{"name": "id", "data_tests": ["not_null"]}]},
         {"name": "orders", "columns": [{"name": "id", "data_tests": ["unique"]}]},

@@ -74,7 +74,9 @@ streaks as (
     select
         marks.*,
         min(case when effect = 'issue' or (effect = 'empty table' and rows_micros > off_micros) then run_at end)
-            over (partition by environment, trail, ended_micros {{ so_far }}) as began_at
+            over (partition by environment, trail, ended_micros {{ so_far }}) as began_at,
+        min(case when effect = 'empty table' and rows_micros > off_micros then run_at end)
+            over (partition by environment, trail, rows_micros {{ so_far }}) as emptied_at
     from marks
 ),
 
@@ -83,10 +85,12 @@ readings as (
         environment,
         trail,
         run_micros,
-        began_at,
+        case when began_at is null or emptied_at < began_at then emptied_at else began_at end as began_at,
+        rows_micros,
+        error_micros,
         case when error_micros > 0 and error_micros = ran_micros then error_micros else selected_micros end as latest_micros,
         case
-            when empty_micros > decided_micros and empty_micros > filtered_micros and rows_micros > off_micros then empty_micros
+            when empty_micros > rows_micros and empty_micros > filtered_micros and rows_micros > off_micros then empty_micros
             when decided_micros > ended_micros then decided_micros
         end as issue_micros
     from streaks

@@ -98,7 +98,7 @@ standing as (
         readings.issue_micros is not null as is_issue,
         case when readings.issue_micros is not null then readings.began_at end as since,
         coalesce(
-            attempt.reason,
+            case when attempt.result = 'passed' then 'it passed under dbt, which does not count rows' else attempt.reason end,
             case when readings.issue_micros < moments.tested_micros and checks.check_id <> coalesce(checks.asset_id, '') then 'not selected in this run' end
         ) as unjudged_reason
     from moments

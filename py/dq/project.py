@@ -32,7 +32,7 @@ def locate(project_dir: Path | None, target_path: Path | None) -> tuple[Path, Pa
     """The project's folder, and the folder of artifacts. Either alone is enough."""
     project = project_folder(project_dir)
     if target_path is None:
-        return project, project / _configured_target(project)
+        return project, project / configured_target(project)
 
     # dbt reads a relative path from the project; a shell completes it from here.
     target = project / target_path
@@ -53,7 +53,7 @@ def history_file(project: Path, given: Path | None) -> Path:
     return path if given and is_file else path / "history.sqlite"
 
 
-def _configured_target(project: Path) -> str:
+def configured_target(project: Path) -> str:
     path = project / PROJECT_FILE
     if not path.is_file():
         if (project / "target").is_dir():

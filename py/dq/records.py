@@ -74,6 +74,8 @@ class Outcome(Struct, frozen=True, gc=False, omit_defaults=True):
     details: dict[str, Any] | None = None
     # `dq run` counted rows behind this pass of one of dbt's own tests.
     had_rows: bool = False
+    # The rows that `dq run` counted behind a fault of such a test, whose `metric` may count values.
+    bad_rows: int | None = None
     # For no_data: the check has no `where`, so it is the table itself that has nothing to judge.
     unfiltered: bool = False
     # For not_evaluated: something may have gone wrong, so the gate treats it as an error.
@@ -286,8 +288,8 @@ class Run(Struct, frozen=True):
     # Why these results may not show how things stand now. Each fails the gate.
     doubts: tuple[str, ...] = ()
     builds: list[Build] = []
-    # Takes the ids of the recorded invocations, and returns what dbt's log says was built since, by node.
-    logged_builds: Callable[[Collection[str]], dict[str, Outcome]] | None = None
+    # Takes the ids of the recorded invocations, and returns what dbt's log says has happened since, by node.
+    unseen_outcomes: Callable[[Collection[str]], dict[str, Outcome]] | None = None
     environment: Environment = Environment()
     options: DbtOptions = DbtOptions()
     # Why its results do not belong in that environment's history.

@@ -1,6 +1,7 @@
 """Reading the YAML files that users write."""
 
 import re
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ import yaml
 from dq.errors import DqError
 
 MAX_BYTES = 1_000_000
+# Aliases can repeat parts of a file. Written out, it may have this many values and characters.
+MAX_EXPANDED_SIZE = 10_000_000
 
 
 def read_small_file(path: Path) -> bytes:
@@ -50,9 +53,37 @@ class _Loader(yaml.SafeLoader):
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_number)
 
 
+def refuse_expansion(root: yaml.Node, path: Path) -> None:
+    """Refuse a document that is huge or endless once its aliases are written out."""
+    sizes: dict[int, int | None] = {}
+
+    def size_of(node: yaml.Node) -> int:
+        if isinstance(node, yaml.ScalarNode):
+            return 4 + len(node.value)
+        if id(node) not in sizes:
+            sizes[id(node)] = None
+            is_mapping = isinstance(node, yaml.MappingNode)
+            sizes[id(node)] = 4 + sum(
+                map(size_of, chain.from_iterable(node.value) if is_mapping else node.value)
+            )
+        size = sizes[id(node)]
+        if size is None or size > MAX_EXPANDED_SIZE:
+            problem = "refer to themselves" if size is None else "make it larger than 10 MB"
+            raise YamlError(
+                path, node.start_mark.line + 1, f"its aliases {problem}. Write it with fewer of them."
+            )
+        return size
+
+    size_of(root)
+
+
 def parse_mapping(content: bytes | str, path: Path, *, unique_keys: bool = False) -> dict[Any, Any]:
     try:
-        data = yaml.load(content, _Loader if unique_keys else yaml.SafeLoader)
+        loader = (_Loader if unique_keys else yaml.SafeLoader)(content)
+        data = None
+        if root := loader.get_single_node():
+            refuse_expansion(root, path)
+            data = loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         fix = "Correct that line; a tab or a no-break space is a common cause."

@@ -7,7 +7,9 @@ from pathlib import Path
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
+from dq.errors import DqError
 from dq.records import SOURCE_FRESHNESS, Asset, Check
+from dq.yaml_files import refuse_expansion
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -81,8 +83,10 @@ class LineFinder:
     def _root(self, file: str) -> Node | None:
         if file not in self._files:
             try:
-                self._files[file] = yaml.compose((self._project / file).read_bytes(), _LOADER)
-            except (OSError, ValueError, yaml.YAMLError):
+                root = self._files[file] = yaml.compose((self._project / file).read_bytes(), _LOADER)
+                if root:
+                    refuse_expansion(root, Path(file))
+            except (OSError, ValueError, RecursionError, yaml.YAMLError, DqError):
                 self._files[file] = None
         return self._files[file]
 

@@ -128,27 +128,52 @@ def test_a_deleted_or_ephemeral_model_is_no_problem_and_nor_is_a_skip_without_a_
 
 def test_a_failed_unit_test_stands(shop, week):
     week.ids["adds"] = "unit_test.shop.orders.adds"
-    shop.manifest["unit_tests"] = {week.ids["adds"]: {"name": "adds", "resource_type": "unit_test"}}
+    shop.manifest["unit_tests"] = {
+        week.ids["adds"]: {"name": "adds", "resource_type": "unit_test", "checksum": "abc"}
+    }
     for status, expected in (("fail", ["dbt-failure"]), ("skipped", ["dbt-failure"]), ("pass", [])):
         week.start(adds=status, full="pass")
         assert shop.gate() == expected
 
 
 def test_the_log_tells_what_an_unscored_dbt_run_built(shop, week):
-    for number, (line, target, expected) in enumerate(
+    shop.manifest["nodes"][week.ids["orders"]] |= {"version": 1, "alias": "orders"}
+    shop.model("orders", version=2, alias="orders_v2", schema="main")
+    for number, (step, target, is_broken) in enumerate(
         [
-            ("ERROR creating", "prod", []),
-            ("ERROR creating", "dev", ["dbt-failure"]),
-            ("OK created", "prod", ["dbt-failure"]),
-            ("OK created", "dev", []),
+            ("ERROR creating", "prod", False),
+            ("ERROR creating", "dev", True),
+            ("OK created", "prod", True),
+            ("OK created", "dev", False),
+            ("START", "dev", True),
         ]
     ):
         shop.log(
-            "run", f"1 of 1 {line} sql view model main.orders ... [X]", invocation=f"r{number}", target=target
+            "run", f"1 of 1 {step} sql view model main.orders ... [X]", invocation=f"r{number}", target=target
         )
+        (shop.folder / "logs/dbt.log").replace(shop.folder / "logs/dbt.log.1")
         week.start(key="pass")
         shop.log("test")
-        assert shop.gate() == expected
+        assert shop.gate() == ["dbt-failure"] * is_broken
+
+
+def test_a_failure_in_a_run_that_dq_did_not_see_outdates_a_pass(shop, week):
+    week.start(key="pass", full="pass")
+    shop.log("build")
+    assert shop.gate() == []
+    shop.log("build", "1 of 1 FAIL 3 key ..... [FAIL 3]", invocation="unseen")
+    week.start(full="pass")
+    shop.log("build")
+    assert shop.gate() == ["error"] and "did not see" in shop.verdict["breaches"][0]["message"]
+
+
+def test_a_crash_is_seen_with_the_projects_own_target_path(shop, week):
+    (shop.folder / "dbt_project.yml").write_text("target-path: built")
+    shop.target = shop.folder / "built"
+    week.start(key="pass")
+    shop.log("build")
+    shop.log("test", invocation="crashing", finished=False)
+    assert shop.gate() == ["out-of-date"]
 
 
 @pytest.mark.parametrize("known_from", ["the log", "the profile", None])
@@ -269,6 +294,8 @@ def test_an_emptied_table_is_an_issue_until_it_has_rows(shop, week):
     assert shop.gate() == ["severity"]
     assert "new-issue" in shop.gate("--baseline", baseline, "--no-history")
     assert week.run(key="skipped", full=WITH_ROWS)["score"] == 50
+    assert "does not count rows" in week.run(key="pass")["key"]["last_attempt"]["reason"]
+    assert [run["score"] for run in shop.history()["runs"]][-2:] == [50, 50]
     assert week.run(key=WITH_ROWS)["resolved"] == [week.ids["key"]]
 
 

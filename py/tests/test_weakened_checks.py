@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from builders import Artifacts, days_ago, measurement
+from dq.artifacts import BAD_ROWS_MARK
 
 BASELINE_1 = Path(__file__).parent / "history_1/baseline.json"
 
@@ -143,6 +144,25 @@ def test_a_known_issue_that_grew(tmp_path, before, after, fails):
 def test_dbts_own_count_can_grow_too(tmp_path):
     known = {"status": "fail", "result": {"failures": 1}}
     assert compare(tmp_path, known, {"result": {"failures": 99}})[1] == ["grown-issue"]
+    assert compare(tmp_path, known, {"config": {"limit": 1}})[1] == ["loosened-check"]
+    one, many = ({"result": {"failures": 1, "compiled_code": BAD_ROWS_MARK.format(rows)}} for rows in (1, 99))
+    assert compare(tmp_path, known | one, many)[1] == ["grown-issue"]
+
+
+def test_each_test_has_its_own_templated_where(tmp_path):
+    def write(own, other):
+        models = [
+            {"name": name, "data_tests": [{"not_null": {"config": {"where": f"id >= {{{{ {low} }}}}"}}}]}
+            for name, low in (("orders", own), ("people", other))
+        ]
+        (tmp_path / "models/schema.yml").write_text(json.dumps({"models": models}, indent=1))
+
+    (tmp_path / "models").mkdir()
+    write(0, 1)
+    shop, _ = compare(tmp_path, {"config": {"where": "id >= 0"}}, {})
+    for own, other, expected in ((0, -5, []), (999, 1, ["loosened-check"])):
+        write(own, other)
+        assert shop.gate("--no-history", "--baseline", tmp_path / "baseline.json") == expected
 
 
 def test_a_baseline_of_format_1(shop):

@@ -3,10 +3,11 @@
 from dq.artifacts.documents import read_documents
 from dq.artifacts.metrics import read_metrics
 from dq.artifacts.nodes import owner_names
-from dq.artifacts.outcomes import HAD_ROWS_MARK, NO_ROWS_MARK, readable_sql, result_of
+from dq.artifacts.outcomes import BAD_ROWS_MARK, HAD_ROWS_MARK, NO_ROWS_MARK, readable_sql, result_of
 from dq.artifacts.reader import read_last_options, read_own_relations, read_project, read_run
 
 __all__ = [
+    "BAD_ROWS_MARK",
     "HAD_ROWS_MARK",
     "NO_ROWS_MARK",
     "owner_names",

@@ -74,7 +74,7 @@ class FreshnessResults:
         if self._sources is None:
             return []
         if self._other_target:
-            return [f"Source freshness was measured on the target {self._other_target}, and does not count."]
+            return [f"Source freshness was measured on another target, {self._other_target}."]
         if self._at is None or tested_at is None:
             return ["Source freshness is from sources.json, of unknown age."]
         hours = (tested_at - self._at).total_seconds() / 3600

@@ -1,5 +1,6 @@
 """Whether a run's results can be scored against a manifest, and what to say about the pair."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path, PurePath
 
@@ -7,6 +8,7 @@ from dq.artifacts.log import BUILDING_COMMANDS, Log
 from dq.artifacts.outcomes import EMPTY_RUN
 from dq.artifacts.shapes import Artifact, Manifest, RunResults, Sources
 from dq.errors import DqError, NoResults
+from dq.project import configured_target
 from dq.records import OTHER_TARGET, SAMPLED
 from dq.words import count, shorten
 
@@ -87,13 +89,22 @@ def unfit_for_history(manifest: Manifest, results: RunResults) -> str | None:
     return None
 
 
-def doubts_from_log(log: Log, target: Path, results: RunResults, sources: Sources | None) -> list[str]:
+def doubts_from_log(
+    log: Log, project: Path, target: Path, results: RunResults, sources: Sources | None
+) -> list[str]:
     """Return a sentence for each sign that these artifacts are not those of dbt's last attempt."""
+    if not log.invocations:
+        return []
     own = log.find(results.metadata.invocation_id)
     if own and own.was_interrupted:
         return ["dbt was interrupted, so run_results.json holds only a part of its run. Run it again."]
-    folder = PurePath(str((results.args and results.args.target_path) or "target")).name
-    if folder != target.name and target.name != "target":
+
+    def folder_name(target_path: object) -> str:
+        with suppress(DqError):
+            return PurePath(str(target_path or configured_target(project))).name
+        return target.name
+
+    if target.name not in (folder_name(results.args and results.args.target_path), "target"):
         # These are saved artifacts, and later invocations did not try to replace them.
         return []
 
@@ -106,7 +117,7 @@ def doubts_from_log(log: Log, target: Path, results: RunResults, sources: Source
         for attempt in reversed(later):
             # A log without debug lines does not name the command.
             is_attempt = attempt.command in commands or (attempt.command is None and attempt.has_crashed)
-            if is_attempt and attempt.artifact_folder == folder and not attempt.left_results:
+            if is_attempt and not attempt.left_results and folder_name(attempt.target_path) == target.name:
                 command = (
                     f"`dbt {_SPELLED.get(attempt.command, attempt.command)}`" if attempt.command else "dbt"
                 )

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from dq.artifacts.shapes import Arguments
 
@@ -21,17 +21,17 @@ BUILDING_COMMANDS = ("build", "run", "seed", "snapshot", "retry")
 _COMMANDS = (*BUILDING_COMMANDS, "test", "freshness")
 
 _TEXT_HEADER = re.compile(rb"={30} [\d:. -]+ \| ([\w-]+) ={30}")
-_JSON_HEADER = re.compile(
-    rb'"invocation_id": "([\w-]+)", "level": "info", "msg": "Running with dbt=[^"]*", '
-    rb'"name": "MainReportVersion"'
-)
+_JSON_START = rb'", "level": "info", "msg": "Running with dbt=[^"]*", "name": "MainReportVersion"'
+_JSON_HEADER = re.compile(rb'"invocation_id": "([\w-]+)' + _JSON_START)
 _TARGET = re.compile(rb"Concurrency: \d+ threads \(target='([^'\n]*)'\)")
 _COMMAND_ENDED = re.compile(rb"Command `[^`\n]*?([\w-]+)` (succeeded|failed) at ")
 _TOTALS = re.compile(rb'Done\.(?: PASS=|"|\r?\n)')
-_NODE_ENDED = re.compile(
-    rb'(?:\]: |"msg": "|\d\d  )\d+ of \d+ (OK|ERROR|PARTIALLY|SKIP) '
-    rb"(?:creat|load|snapshot|relation|freshness)[^\n.]* ([^ \n.]+\.[^ \n]+)"
+_LINE = rb'(?:\]: |"msg": "|\d\d  )\d+ of \d+ '
+_NODE = re.compile(
+    _LINE + rb"(START|OK|ERROR|PARTIALLY|SKIP) (?:sql |python |seed |creat|load|snapshot|relation|freshness)"
+    rb"(?:[^\n.]* )?([^ \n.]+\.[^ \n]+)"
 )
+_TEST = re.compile(_LINE + rb"(PASS|WARN|FAIL|ERROR) (?:\d+ )?([^ \n]+) (?:\.|\[)")
 
 
 class LoggedInvocation:
@@ -61,8 +61,8 @@ class LoggedInvocation:
         return next((word for word in typed if word in _COMMANDS), None)
 
     @property
-    def artifact_folder(self) -> str:
-        return PurePath(self._argument("target_path") or "target").name
+    def target_path(self) -> str | None:
+        return self._argument("target_path")
 
     @property
     def is_empty_run(self) -> bool:
@@ -83,14 +83,22 @@ class LoggedInvocation:
         return bool(is_complete) and self._argument("write_json") != "False"
 
     def node_statuses(self) -> Iterator[tuple[str, str]]:
-        """Yield each relation or source that it ran, as "schema.name", with dbt's word for the result."""
-        for status, relation in _NODE_ENDED.findall(self._log, *self._span):
+        """Yield each relation or source that it ran, as "schema.name", with dbt's word for each step."""
+        for status, relation in _NODE.findall(self._log, *self._span):
             yield relation.decode(errors="replace"), status.decode()
+
+    def test_statuses(self) -> Iterator[tuple[str, str]]:
+        """Yield the name of each test that it ran, with dbt's word for the result."""
+        for status, name in _TEST.findall(self._log, *self._span):
+            yield name.decode(errors="replace"), status.decode()
 
 
 class Log:
-    def __init__(self, content: bytes = b"", written_at: datetime | None = None) -> None:
-        self._written_at = written_at
+    def __init__(
+        self, content: bytes = b"", written_at: datetime | None = None, path: Path | None = None
+    ) -> None:
+        """`path` is given if rotated files may hold more than `content`."""
+        self._written_at, self._path = written_at, path
         headers = sorted(
             (match.start(), match[1].decode())
             for pattern in (_TEXT_HEADER, _JSON_HEADER)
@@ -107,8 +115,12 @@ class Log:
     def find(self, invocation_id: str | None) -> LoggedInvocation | None:
         return self.invocations[self._indexes[invocation_id]] if invocation_id in self._indexes else None
 
-    def before(self, invocation_id: str | None) -> list[LoggedInvocation]:
-        return self.invocations[: self._indexes.get(invocation_id or "", 0)]
+    def before(self, invocation_id: str | None) -> Iterator[LoggedInvocation]:
+        """Yield the earlier invocations, the latest first. The rotated files are read only if needed."""
+        earlier = self.invocations[: self._indexes.get(invocation_id or "", 0)]
+        yield from reversed(earlier)
+        if self._path and invocation_id in self._indexes:
+            yield from _read(self._path, None).before(self.invocations[0].id)
 
     def after(self, invocation_id: str | None, ended_at: datetime | None) -> list[LoggedInvocation]:
         """Return the later invocations. The log has no dates, so without this one only its last is known."""
@@ -120,9 +132,13 @@ class Log:
 
 def read_log(project: Path, arguments: Arguments, invocation_ids: list[str]) -> Log:
     """Read the log, and as many of its rotated files as it takes to reach these invocations."""
-    path = _log_folder(project, arguments) / "dbt.log"
+    return _read(_log_folder(project, arguments) / "dbt.log", invocation_ids)
+
+
+def _read(path: Path, invocation_ids: list[str] | None) -> Log:
+    """With no `invocation_ids`, read every rotated file."""
     parts: list[bytes] = []
-    missing = [invocation_id.encode(errors="replace") for invocation_id in invocation_ids]
+    missing = [invocation_id.encode(errors="replace") for invocation_id in invocation_ids or ()]
     written_at = None
     with suppress(OSError):
         written_at = datetime.fromtimestamp(path.stat().st_mtime, UTC)
@@ -131,12 +147,12 @@ def read_log(project: Path, arguments: Arguments, invocation_ids: list[str]) -> 
                 stream.seek(max(0, file.stat().st_size - MAX_BYTES))
                 parts.insert(0, stream.read())
             missing = [
-                invocation_id
-                for invocation_id in missing
-                if b"| " + invocation_id not in parts[0] and b'"' + invocation_id not in parts[0]
+                wanted
+                for wanted in missing
+                if b"| " + wanted not in parts[0] and not re.search(re.escape(wanted) + _JSON_START, parts[0])
             ]
-            if not missing:
-                break
+            if invocation_ids and not missing:
+                return Log(b"".join(parts), written_at, path)
     return Log(b"".join(parts), written_at)
 
 

@@ -28,6 +28,8 @@ _MARK = "/* dq:"
 # `dq run` ends the SQL of one of dbt's own tests with one of these.
 HAD_ROWS_MARK = "\n/* dq run found rows to judge */"
 NO_ROWS_MARK = "\n/* dq run found no rows to judge */"
+BAD_ROWS_MARK = "\n/* dq run counted {} bad rows */"
+_COUNTED = re.compile(r"/\* dq run counted (\d+) bad rows")
 # A load time may be this far ahead, for time zones. One beyond it says nothing of the table's age.
 _MOST_SECONDS_AHEAD = 86_400
 _BAD_ROWS = "/* To see what is wrong, run:"
@@ -66,6 +68,9 @@ def of_test(result: NodeResult, config: Config, at: datetime | None) -> Outcome:
         capped=bool(failures) and failures == config.limit,
         measured_at=at,
         had_rows=verdict == "passed" and sql.endswith(HAD_ROWS_MARK),
+        bad_rows=int(counted[1])
+        if verdict != "passed" and (counted := _COUNTED.search(sql[-120:]))
+        else None,
     )
 
 

@@ -4,11 +4,12 @@ from pathlib import Path
 
 from dq import classify, identity
 from dq.artifacts import files, invocation, nodes, outcomes, targets
-from dq.artifacts.builds import LoggedBuilds, read_builds
+from dq.artifacts.builds import read_builds
 from dq.artifacts.check_settings import SettingsReader
 from dq.artifacts.freshness import FreshnessResults
 from dq.artifacts.log import Log, read_log
 from dq.artifacts.shapes import Arguments, Manifest, Metadata, Node, RunResults
+from dq.artifacts.unseen import UnseenRuns
 from dq.errors import DqError
 from dq.records import (
     OTHER_TARGET,
@@ -60,10 +61,11 @@ def read_run(target: Path, settings: Settings, project_dir: Path | None = None) 
         notices.append("dq's views in the warehouse score differently: copy dq.yml into the var dq_settings.")
 
     unfit = invocation.unfit_for_history(manifest, results)
-    doubts = invocation.doubts_from_log(log, target, results, sources if source_checks else None)
+    doubts = invocation.doubts_from_log(
+        log, project_dir or target.parent, target, results, sources if source_checks else None
+    )
     if unfit == OTHER_TARGET:
         doubts.append("manifest.json and run_results.json are of different targets. Run the tests again.")
-    earlier = log.before(results.metadata.invocation_id)
     return Run(
         project=project.name,
         assets=dict(sorted(project.assets.items())),
@@ -77,7 +79,9 @@ def read_run(target: Path, settings: Settings, project_dir: Path | None = None) 
         notices=tuple(notices),
         doubts=tuple(doubts),
         builds=read_builds(manifest, results, at),
-        logged_builds=LoggedBuilds(manifest, earlier, environment.target_name),
+        unseen_outcomes=UnseenRuns(
+            manifest, log, results.metadata.invocation_id, environment.target_name
+        ).outcomes,
         environment=environment,
         options=targets.dbt_options(arguments),
         unfit=unfit,
@@ -233,7 +237,7 @@ class _Project:
             version=identity.digest(
                 key, config.where, config.warn_if, config.error_if, config.severity, code
             ),
-            settings=self.settings_reader.of_test(node),
+            settings=self.settings_reader.of_test(node, asset.name if asset else None),
         )
 
     def freshness_checks(self, results: FreshnessResults) -> list[Check]:

@@ -117,6 +117,15 @@ class Node(Struct, gc=False):
         return self.original_file_path.replace("\\", "/")
 
 
+class Switch(Struct, frozen=True, gc=False):
+    enabled: bool | None = True
+
+
+class UnitTest(Struct, gc=False):
+    name: str = ""
+    config: Switch = Switch()
+
+
 class Group(Struct):
     name: str = ""
     owner: Any = None
@@ -130,7 +139,7 @@ class Manifest(Artifact):
     semantic_models: dict[str, Node] | None = None
     saved_queries: dict[str, Node] | None = None
     functions: dict[str, Node] | None = None
-    unit_tests: dict[str, Node] | None = None
+    unit_tests: dict[str, UnitTest] | None = None
     groups: dict[str, Group] | None = None
     macros: dict[str, Skipped] | None = None
 

@@ -40,6 +40,7 @@ class SavedCheck(Struct, gc=False):
     thresholds: list[_Threshold] = []
     emptied: bool = False
     had_rows: bool = False
+    bad_rows: int | None = None
     reads: tuple[str, ...] = ()
     # None in a baseline that dq 0.1.0 saved.
     settings: dict[str, str] | None = None
@@ -53,7 +54,9 @@ class SavedCheck(Struct, gc=False):
         counts = self.rows_scanned, self.failed_rows, self.metric
         return Check(
             *(self.id, self.name or self.id, self.test, self.asset, self.dimension, self.severity),
-            Outcome(self.result, None, *counts, self.unit, limits, had_rows=self.had_rows),
+            Outcome(
+                self.result, None, *counts, self.unit, limits, had_rows=self.had_rows, bad_rows=self.bad_rows
+            ),
             scored=self.scored,
             columns=tuple(self.column.split(", ")) if self.column else (),
             reads=self.reads,

@@ -17,6 +17,7 @@ from dq.score.problems import measurement
 from dq.score.scorecard import Scorecard
 from dq.score.strictness import Terms, loosening, terms_of
 from dq.score.tally import HALVES_EARNED, tally
+from dq.words import count
 
 # A known issue has grown when it has this many bad rows more than expected, and also either
 # twice as many, or more by this share of the rows judged.
@@ -174,6 +175,12 @@ def _weakened(
         before = Terms(old.test, old.settings if has_settings else None, old.outcome.limits, old.id)
         if text := loosening(before, terms_of(check, check.id)):
             return text
+        if (
+            check.outcome.capped
+            and has_settings
+            and old.settings.get("config.limit") != check.settings.get("config.limit")
+        ):
+            return "its new `limit` hides how many failures it has"
         if old.scored and not check.scored:
             return "it is no longer scored"
         if check.status in ISSUES and SEVERITIES.index(check.severity) > SEVERITIES.index(old.severity):
@@ -216,6 +223,10 @@ def _bad_rows(check: Check) -> float | None:
 
 def _growth(check: Check, old: Check) -> str | None:
     bad, bad_before = _bad_rows(check), _bad_rows(old)
+    before, now = measurement(old.outcome), measurement(check.outcome)
+    if check.outcome.bad_rows and old.outcome.bad_rows:
+        bad, bad_before = check.outcome.bad_rows, old.outcome.bad_rows
+        before, now = count(bad_before, "bad row"), f"{bad:,}"
     if bad is None or bad_before is None:
         return None
     rows, rows_before = check.outcome.rows_scanned, old.outcome.rows_scanned
@@ -223,5 +234,5 @@ def _growth(check: Check, old: Check) -> str | None:
     expected = bad_before * rows / rows_before if rows and rows_before else bad_before
     is_large = bad >= 2 * expected or (rows and bad - expected >= LARGE_GROWTH_SHARE * rows)
     if is_large and bad - expected >= LEAST_GROWTH_ROWS:
-        return f"it grew from {measurement(old.outcome)} to {measurement(check.outcome)}"
+        return f"it grew from {before} to {now}"
     return None

@@ -8,10 +8,12 @@ from msgspec import Struct
 from dq import words
 from dq.errors import DqError
 from dq.gate.baseline import Baseline
-from dq.gate.comparison import REMOVED, compare, saved_run
+from dq.gate.comparison import compare, saved_run
 from dq.gate.conditions import CONDITIONS, Breach, Facts
 from dq.gate.rules import Rules, Waiver
 from dq.records import SAMPLED
+from dq.score.builds import was_skipped
+from dq.score.change import unfixed_words
 from dq.score.handles import Handles
 from dq.score.lineage import Lineage
 from dq.score.problems import full_label
@@ -83,7 +85,7 @@ def _subject(card: Scorecard, handles: list[Handles], waiver: Waiver) -> _Subjec
 
 def unfixed_notices(card: Scorecard) -> list[str]:
     return [
-        f"The issue of {full_label(cause.check)} ended without a fix: {cause.loosening or REMOVED}."
+        f"The issue of {full_label(cause.check)} ended without a fix: {unfixed_words(cause)}."
         for cause in (card.change.unfixed if card.change else ())
     ]
 
@@ -92,14 +94,17 @@ def tally_words(card: Scorecard) -> list[str]:
     """The score and all that qualifies it."""
     total, bare = card.total, sum(each.unchecked for each in card.assets)
     carried = sum(check.carried for check in card.checks)
+    skipped = sum(map(was_skipped, card.broken))
+    failed, unchecked = len(card.broken) - skipped, total.undecided - total.emptied
     found = [
         (True, "nothing scored" if total.score is None else f"score {total.score}"),
         (card.run.doubts, "results OUT OF DATE"),
-        (card.broken, f"{len(card.broken):,} of dbt's models, unit tests or hooks FAILED"),
+        (failed, f"{failed:,} of dbt's models, unit tests or hooks FAILED"),
+        (skipped, f"{words.count(skipped, 'model')} NOT BUILT after a failure"),
         (total.results["failed"], f"{total.results['failed']:,} failed"),
         (total.results["warning"], words.count(total.results["warning"], "warning")),
         (total.emptied, f"{total.emptied:,} EMPTIED"),
-        (total.undecided, f"{total.undecided:,} NOT CHECKED"),
+        (unchecked, f"{unchecked:,} NOT CHECKED"),
         (bare, f"{words.count(bare, 'asset')} with no check"),
         (carried, f"{words.count(carried, 'result')} from earlier runs"),
         (card.run.unfit == SAMPLED, "only a SAMPLE of the data"),

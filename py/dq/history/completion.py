@@ -23,6 +23,8 @@ from dq.records import (
 )
 from dq.score.strictness import Terms, loosening, terms_of
 
+BLIND_PASS = "it passed under dbt, which does not count rows; `dq run` does"
+
 
 def complete(
     run: Run, definitions: Sequence[Definition], store: Store, timeline: Timeline, max_age: timedelta
@@ -137,7 +139,11 @@ class _Completion:
         self, check: Check, slot: int, standing: Standing, outcomes: dict[tuple[int, int], Outcome]
     ) -> Check:
         own, own_run = check.outcome, self._own_run(check)
-        if own_run is not None and own_run > standing.run and own.result in ("passed", "warning", "failed"):
+        if (
+            own_run is not None
+            and own_run > standing.reading.latest
+            and own.result in ("passed", "warning", "failed")
+        ):
             # The run was recorded with another manifest, which did not have this result.
             return check
         if standing.lapse == "too old":
@@ -158,6 +164,8 @@ class _Completion:
             attempt = own if latest in (own_run, standing.run) else outcomes[slot, latest]
             if attempt and attempt.measured_at and latest == standing.run:
                 attempt = None
+            if attempt and attempt.result == "passed":
+                attempt = Outcome("not_evaluated", BLIND_PASS, measured_at=attempt.measured_at)
         return replace(
             check,
             outcome=outcomes[slot, standing.run],

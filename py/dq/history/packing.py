@@ -65,6 +65,9 @@ class Trails:
                 first_run, rows = self._blocks.setdefault(block, (run, bytearray()))
                 rows += bytes((run - first_run) * BLOCK_SIZE - len(rows)) + codes[:BLOCK_SIZE]
 
+    def has(self, code: int) -> bool:
+        return any(code in rows for _, rows in self._blocks.values())
+
     def trail(self, slot: int, last_run: int) -> bytes:
         first_run, rows = self._blocks.get(slot // BLOCK_SIZE, (0, b""))
         trail = bytes(first_run) + rows[slot % BLOCK_SIZE :: BLOCK_SIZE]

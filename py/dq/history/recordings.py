@@ -43,8 +43,11 @@ def recordings(run: Run, definitions: Sequence[Definition], known: Collection[st
             _stored(check.outcome) if check.test != SOURCE_FRESHNESS else None for check in run.checks
         ]
         command = (run.command or "test") if any(outcomes) else BUILD_ONLY
-        logged = run.logged_builds(known) if run.logged_builds else {}
-        outcomes += (_stored(build.outcome) or logged.get(build.id) for build in builds)
+        outcomes += (_stored(build.outcome) for build in builds)
+        if unseen := run.unseen_outcomes and run.unseen_outcomes(known):
+            outcomes = [
+                outcome or unseen.get(node.id) for outcome, node in zip(outcomes, definitions, strict=True)
+            ]
         if any(outcomes):
             invocation = Invocation(run.invocation_id, run.at, command)
             yield Recording(run.environment, invocation, list(zip(definitions, outcomes, strict=True)))

@@ -31,8 +31,7 @@ ERROR_CODES = bytes([ERRORED, INCONCLUSIVE])
 _NOT_SELECTED = bytes([ABSENT, LEFT_OUT])
 _DID_NOT_RUN = _NOT_SELECTED + bytes([WAS_SKIPPED])
 _DECIDED_NOTHING = _DID_NOT_RUN + ERROR_CODES + bytes([NO_DATA, EMPTY_TABLE, NOT_EVALUATED])
-_SAW_ROWS = re.compile(b"[Pwf]")
-_ISSUE = re.compile(b"[wfD]")
+_WARNED_OR_FAILED = re.compile(b"[wf]")
 
 # The reasons that macros/kernel/check.sql gives for a check that the user has told not to judge.
 _SWITCHED_OFF_REASONS = ("no threshold is set", "evaluate is false")
@@ -67,27 +66,31 @@ class Reading(NamedTuple):
 
 def read_trail(trail: bytes) -> Reading:
     latest = len(trail.rstrip(_NOT_SELECTED)) - 1
-    if latest < 0 or trail[latest] in (PASSED, PASSED_ON_ROWS):
+    if latest < 0 or trail[latest] == PASSED_ON_ROWS:
         return Reading(latest, latest, -1, -1)
     last_run = len(trail.rstrip(_DID_NOT_RUN)) - 1
     if last_run >= 0 and trail[last_run] in ERROR_CODES:
         latest = last_run
     decided = len(trail.rstrip(_DECIDED_NOTHING)) - 1
     issue = decided if decided >= 0 and trail[decided] in (WARNED, FAILED) else -1
+    if issue < 0 and EMPTY_TABLE not in trail:
+        return Reading(latest, decided, -1, -1)
 
-    found_empty = trail.rfind(EMPTY_TABLE, decided + 1)
-    if issue < 0 and found_empty < 0:
+    saw_rows, switched_off = last_with_rows(trail), trail.rfind(SWITCHED_OFF)
+    starts = []
+    # A pass that did not count rows cannot show that the table has some again. With a later no_data that
+    # has a `where`, the user has said that there may be none.
+    if trail.rfind(EMPTY_TABLE) > max(saw_rows, trail.rfind(NO_DATA)) and saw_rows > switched_off:
+        issue = trail.rfind(EMPTY_TABLE)
+        starts.append(trail.find(EMPTY_TABLE, saw_rows))
+    if issue < 0:
         return Reading(latest, decided, -1, -1)
-    switched_off = trail.rfind(SWITCHED_OFF)
-    first_rows = _SAW_ROWS.search(trail, switched_off + 1)
-    # A later no_data with a `where` means that the user has said that there may be no rows.
-    if first_rows and found_empty > trail.rfind(NO_DATA, decided + 1):
-        issue = found_empty
-    if issue < 0 or not first_rows:
-        return Reading(latest, decided, -1, -1)
-    after_last_pass = max(trail.rfind(PASSED), trail.rfind(PASSED_ON_ROWS)) + 1
-    first_issue = _ISSUE.search(trail, max(after_last_pass, first_rows.start()))
-    return Reading(latest, decided, issue, first_issue.start() if first_issue else issue)
+    ended = max(trail.rfind(PASSED), trail.rfind(PASSED_ON_ROWS), switched_off)
+    if first_verdict := _WARNED_OR_FAILED.search(trail, ended + 1):
+        starts.append(first_verdict.start())
+        if ended >= 0 and trail[ended] == PASSED_ON_ROWS and EMPTY_TABLE in trail[ended : starts[-1]]:
+            starts.append(trail.find(EMPTY_TABLE, ended))
+    return Reading(latest, decided, issue, min(starts))
 
 
 def last_with_rows(trail: bytes) -> int:

@@ -73,6 +73,10 @@ class Timeline:
     def _trails(self) -> Trails:
         return Trails(run.packed_codes for run in self._stored)
 
+    @cached_property
+    def _has_empty_tables(self) -> bool:
+        return self._trails.has(standing.EMPTY_TABLE)
+
     def verify(self) -> None:
         """Raise an error if any run's results are damaged."""
         _ = self._trails
@@ -158,9 +162,13 @@ class Timeline:
         return Standing(result, latest, reading)
 
     def first_needed(self, slot: int, upto: int) -> int:
-        """Return the first run without which a check's open issue would vanish, or else one past the end."""
-        issue = self.reading(slot, upto).issue
-        return standing.last_with_rows(self._trails.trail(slot, issue)) if issue >= 0 else len(self.runs)
+        """Return the first run without which an open issue or error would vanish, or one past the end."""
+        trail = self._trails.trail(slot, upto)
+        reading = self._read(trail)
+        if reading.issue >= 0:
+            return standing.last_with_rows(trail[: reading.issue + 1])
+        is_error = reading.latest >= 0 and trail[reading.latest] in standing.ERROR_CODES
+        return reading.latest if is_error else len(self.runs)
 
     def _read(self, trail: bytes) -> Reading:
         if len(self._masks) == 1:
@@ -182,10 +190,14 @@ class Timeline:
     def standing(self, upto: int, max_age: timedelta) -> dict[int, tuple[Definition, Status]]:
         """Return the project's checks after one of its own runs, by slot."""
         oldest, codes = self.oldest(upto, max_age), codes_by_slot(self._stored[upto].packed_codes)
+        # A run's own verdict needs no look at earlier runs, unless it may be a pass on an emptied table.
+        verdicts = dict(VERDICT_BY_CODE)
+        if self._has_empty_tables:
+            del verdicts[standing.PASSED]
         return {
             slot: (
                 check,
-                VERDICT_BY_CODE.get(codes.get(slot, 0))
+                verdicts.get(codes.get(slot, 0))
                 or self.standing_of(slot, check.version, upto, oldest).status,
             )
             for slot, check in self.checks(upto).items()

@@ -47,6 +47,7 @@ class _CheckRow(msgspec.Struct, gc=False):
     last_attempt: dict[str, Any] | None
     emptied: bool
     had_rows: bool
+    bad_rows: int | None
     reads: tuple[str, ...]
     settings: dict[str, str]
 
@@ -84,6 +85,7 @@ def _check(check: Check, issue: Issue | None) -> _CheckRow:
         {"result": attempt.result, "reason": attempt.reason, "at": attempt.measured_at} if attempt else None,
         check.emptied,
         outcome.proves_rows(check.test),
+        outcome.bad_rows,
         check.reads,
         check.settings,
     )

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from dq import words
-from dq.gate.comparison import REMOVED, Comparison, Finding
+from dq.gate.comparison import Comparison, Finding
 from dq.gate.verdict import tally_words
 from dq.records import UNDECIDED, Check
 from dq.score.builds import build_problem
+from dq.score.change import unfixed_words
 from dq.score.problems import finding, full_label
 from dq.score.scorecard import Scorecard
 
@@ -109,7 +110,7 @@ def to_markdown(card: Scorecard, baseline: Comparison | None) -> str:
     else:
         lines += _checks(card, "Fix first", issues)
         unfixed = card.change.unfixed if card.change else []
-        rows = [(full_label(cause.check), cause.loosening or REMOVED) for cause in unfixed]
+        rows = [(full_label(cause.check), unfixed_words(cause)) for cause in unfixed]
         lines += _table("Ended without a fix", ["Check", "Change"], rows)
     undecided = [check for result in UNDECIDED for check in card.checks if check.status == result]
     lines += _checks(card, "Not checked", undecided, folded=not card.total.results["error"])

@@ -10,6 +10,7 @@ from dq.output.layout import BLANK, Span, fit, line, paragraph, table
 from dq.output.matrix import Cell, matrix_row
 from dq.records import DIMENSIONS, UNDECIDED, Check, Result
 from dq.score.builds import build_problem
+from dq.score.change import unfixed_words
 from dq.score.coverage import REMEDIES
 from dq.score.handles import Handles
 from dq.score.problems import finding, full_label
@@ -70,7 +71,7 @@ def _ended(card: Scorecard, width: int) -> Lines:
         yield from _heading(f"{len(unfixed):,} ended without a fix", note, width)
         for cause in unfixed:
             yield line((fit(full_label(cause.check), width), "bold"))
-            yield from paragraph(cause.loosening or "it was removed", width, 2, "dim")
+            yield from paragraph(unfixed_words(cause), width, 2, "dim")
     if found := [check for check in card.checks if check.state == "resolved"]:
         yield from _heading(f"{len(found):,} resolved", "They were issues until this run.", width)
         for check in found:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from dq.artifacts import HAD_ROWS_MARK, NO_ROWS_MARK
+from dq.artifacts import BAD_ROWS_MARK, HAD_ROWS_MARK, NO_ROWS_MARK
 from dq.dbt_calls import Selected
 from dq.errors import DqError
 from dq.measure.executor import open_executor
@@ -29,10 +29,11 @@ def evaluate(selected: Selected) -> None:
     def conclude(index: int, figures: Figures) -> None:
         with suppress(DqError):
             outcomes[index] = _outcome(selected, fused[index], figures)
-        if "rows_judged" in figures:
-            marks[index] = HAD_ROWS_MARK if figures["rows_judged"] else NO_ROWS_MARK
 
     def take(index: int, figures: Figures) -> None:
+        if "rows_judged" in figures:
+            counted = BAD_ROWS_MARK.format(int(figures["bad_rows"])) if figures["bad_rows"] else ""
+            marks[index] = counted + (HAD_ROWS_MARK if figures["rows_judged"] else NO_ROWS_MARK)
         if (follow_up := fused[index].follow_up) and figures["failures"] > 1:
             unsettled[index] = follow_up
         else:

@@ -138,18 +138,21 @@ def _probes(selected: Selected, test: Test, rendered: Rendered) -> list[Probe]:
     source = f"(select * from {model}) dq_row" if model.startswith("(") else f"{model} dq_row"
     if test.kind == "not_null":
         nulls = f"count(case when {column} is null then 1 end)"
-        return [Probe(source, {"failures": nulls, "rows_judged": "count(*)"}, ctes=ctes)]
+        return [Probe(source, {"failures": nulls, "bad_rows": nulls, "rows_judged": "count(*)"}, ctes=ctes)]
     if test.kind == "unique":
         keys = f"select count(*) as dq__copies from {source} where {column} is not null group by {column}"
-        repeated = "count(case when dq__copies > 1 then 1 end)"
-        return [Probe(f"({keys}) dq_keys", {"failures": repeated, "rows_judged": "count(*)"}, ctes=ctes)]
+        figures = {
+            "failures": "count(case when dq__copies > 1 then 1 end)",
+            "bad_rows": "sum(dq__copies - 1)",
+            "rows_judged": "count(*)",
+        }
+        return [Probe(f"({keys}) dq_keys", figures, ctes=ctes)]
     bad = f"{column} not in {body.partition('where value_field not in')[2].strip()}"
+    bad_rows = f"count(case when {bad} then 1 end)"
     values = f"(select 1 as dq__one from {source} where {bad} group by {column}) dq_values"
     return [
         Probe(
-            source,
-            {"failures": f"count(case when {bad} then 1 end)", "rows_judged": f"count({column})"},
-            ctes=ctes,
+            source, {"failures": bad_rows, "bad_rows": bad_rows, "rows_judged": f"count({column})"}, ctes=ctes
         ),
-        Probe(values, {"failures": "count(*)", "rows_judged": "count(*)"}, ctes=ctes),
+        Probe(values, {"failures": "count(*)"}, ctes=ctes),
     ]

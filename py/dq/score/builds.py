@@ -31,8 +31,7 @@ def build_problem(build: Build) -> str:
     problem = f"{_KIND_WORDS.get(build.kind, build.kind)} {build.label} {build.outcome.reason}"
     if not build.carried:
         return problem
-    verb = "been built" if build.kind in _RELATIONS else "passed"
-    return f"{problem} on {build.outcome.measured_at:%Y-%m-%d}, and has not {verb} since"
+    return f"{problem}, as of {build.outcome.measured_at:%Y-%m-%d}; `dbt build` must run it without a fault"
 
 
 def build_notices(broken: list[Build]) -> list[str]:

@@ -23,6 +23,10 @@ class Cause(Struct, gc=False):
     loosening: str | None = None
 
 
+def unfixed_words(cause: Cause) -> str:
+    return cause.loosening or "its check was removed, disabled or renamed, or its table moved"
+
+
 class Change(Struct, frozen=True):
     invocation: Invocation
     before: Tally
