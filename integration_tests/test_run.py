@@ -149,7 +149,7 @@ def test_every_selected_test_runs_and_each_hook_once(duckdb, tmp_path):
         "select hook from mixed.calls",
         *(f"select count(*) from mixed.dq_{each}_log" for each in ("run", "result")),
     )
-    assert (calls, runs, results) == ([("start",), ("end",)], [(1,)], [(5,)])
+    assert (calls, runs, results) == ([("start",), ("end",)], [(1,)], [(6,)])
 
     from dbt.artifacts.schemas.run import RunResultsArtifact
 

@@ -298,6 +298,8 @@ class Run(Struct, frozen=True):
     freshness: Invocation | None = None
     # In its place, the id of that invocation if it is known to have been on another target.
     foreign_freshness_id: str | None = None
+    # The sources whose results in sources.json may be those of another target's tables.
+    unproven_sources: frozenset[str] = frozenset()
     previous: Previous | None = None
 
     def define(self, check: Check) -> Definition:

@@ -1,6 +1,7 @@
 """The only code that knows dbt's JSON. Everything else sees the records that it returns."""
 
 from dq.artifacts.documents import read_documents
+from dq.artifacts.freshness import without_unproven_passes
 from dq.artifacts.metrics import read_metrics
 from dq.artifacts.nodes import owner_names
 from dq.artifacts.outcomes import BAD_ROWS_MARK, HAD_ROWS_MARK, NO_ROWS_MARK, readable_sql, result_of
@@ -19,4 +20,5 @@ __all__ = [
     "read_run",
     "readable_sql",
     "result_of",
+    "without_unproven_passes",
 ]

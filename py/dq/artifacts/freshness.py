@@ -2,10 +2,12 @@
 
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from dq.artifacts import invocation, outcomes
 from dq.artifacts.log import Log
 from dq.artifacts.shapes import Manifest, Node, Sources
-from dq.records import FRESHNESS, Invocation, Limit, Outcome
+from dq.records import FRESHNESS, Invocation, Limit, Outcome, Run
 from dq.words import age
 
 QUERY_FAILED = "it could not run: its freshness query failed; see dbt's log"
@@ -38,6 +40,15 @@ class FreshnessResults:
         result = self._by_id.get(source_id)
         return outcomes.freshness_limits(result.criteria) if result else ()
 
+    def unproven(self, manifest: Manifest) -> frozenset[str]:
+        """Return the sources whose tables may differ by target, unless the file's target is known."""
+        sources = {} if self._is_proven else manifest.sources or {}
+        return frozenset(
+            source_id
+            for source_id, source in sources.items()
+            if "{" in f"{source.unrendered_database}{source.unrendered_schema}"
+        )
+
     def outcome(self, source_id: str, source: Node, limits: tuple[Limit, ...]) -> Outcome:
         def unjudged(reason: str, at: datetime | None = None, inconclusive: bool = False) -> Outcome:
             return Outcome(
@@ -55,13 +66,7 @@ class FreshnessResults:
             reason = f"sources.json is from the target {self._other_target}"
             return unjudged(f"{reason}; run `dbt source freshness` on the tests' target", inconclusive=True)
         if result := self._by_id.get(source_id):
-            outcome = outcomes.of_freshness(result, self._at)
-            moves_with_target = "{" in f"{source.unrendered_database}{source.unrendered_schema}"
-            if outcome.result == "passed" and moves_with_target and not self._is_proven:
-                return unjudged(
-                    "sources.json may be another target's; run `dbt source freshness` after the tests"
-                )
-            return outcome
+            return outcomes.of_freshness(result, self._at)
         # dbt leaves out a source whose query failed, as it does one that was not selected.
         if self._statuses is None:
             return unjudged(LEFT_OUT_OR_FAILED, self._at, inconclusive=True)
@@ -80,3 +85,15 @@ class FreshnessResults:
         hours = (tested_at - self._at).total_seconds() / 3600
         apart = f"{age(abs(hours))} {'before' if hours > 0 else 'after'}" if abs(hours) >= 1 / 60 else "with"
         return [f"Source freshness was measured {apart} the tests ({self._at:%Y-%m-%d %H:%M} UTC)."]
+
+
+def without_unproven_passes(run: Run) -> Run:
+    """For a project that is known to have several targets. Where dq cannot tell, only a fault counts."""
+    reason = "sources.json may be another target's; run `dbt source freshness` after the tests"
+    checks = [
+        replace(check, outcome=Outcome("not_evaluated", reason))
+        if check.id in run.unproven_sources and check.status == "passed"
+        else check
+        for check in run.checks
+    ]
+    return replace(run, checks=checks)

@@ -6,7 +6,7 @@ from dq import classify, identity
 from dq.artifacts import files, invocation, nodes, outcomes, targets
 from dq.artifacts.builds import read_builds
 from dq.artifacts.check_settings import SettingsReader
-from dq.artifacts.freshness import FreshnessResults
+from dq.artifacts.freshness import FreshnessResults, without_unproven_passes
 from dq.artifacts.log import Log, read_log
 from dq.artifacts.shapes import Arguments, Manifest, Metadata, Node, RunResults
 from dq.artifacts.unseen import UnseenRuns
@@ -37,14 +37,14 @@ def read_run(target: Path, settings: Settings, project_dir: Path | None = None) 
     notices = invocation.pair_notices(manifest, results)
     at, arguments = invocation.generated_at(results), results.args or Arguments()
 
-    log, default_target = Log(), ""
+    log, known_targets = Log(), targets.Targets()
     if project_dir:
         ids = [artifact.metadata.invocation_id or "" for artifact in (results, sources) if artifact]
         log = read_log(project_dir, arguments, ids)
-        default_target = targets.default_target(project_dir, arguments, log.find(ids[0]))
+        known_targets = targets.read_targets(project_dir, arguments, log.find(ids[0]))
     project = _Project(manifest, settings, project_dir)
     location = nodes.location_of_project(manifest, project.name)
-    environment = Environment(project.name, location, str(arguments.target or ""), default_target)
+    environment = Environment(project.name, location, str(arguments.target or ""), known_targets.default)
 
     tests = project.test_checks(results)
     freshness = FreshnessResults(sources, manifest, log, environment.target_name)
@@ -66,7 +66,7 @@ def read_run(target: Path, settings: Settings, project_dir: Path | None = None) 
     )
     if unfit == OTHER_TARGET:
         doubts.append("manifest.json and run_results.json are of different targets. Run the tests again.")
-    return Run(
+    run = Run(
         project=project.name,
         assets=dict(sorted(project.assets.items())),
         checks=tests + source_checks,
@@ -87,7 +87,9 @@ def read_run(target: Path, settings: Settings, project_dir: Path | None = None) 
         unfit=unfit,
         freshness=freshness.invocation if source_checks else None,
         foreign_freshness_id=freshness.foreign_id,
+        unproven_sources=freshness.unproven(manifest),
     )
+    return without_unproven_passes(run) if run.unproven_sources and known_targets.are_several else run
 
 
 def read_project(target: Path, settings: Settings) -> Run:

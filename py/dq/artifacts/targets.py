@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from dq.artifacts.log import LoggedInvocation
 from dq.artifacts.shapes import Arguments
@@ -11,14 +12,25 @@ from dq.project import PROJECT_FILE
 from dq.records import DbtOptions
 
 
-def default_target(project: Path, arguments: Arguments, logged: LoggedInvocation | None) -> str:
-    """Return the name of the default target, from dbt's log or else the profile, or "" if neither says."""
+class Targets(NamedTuple):
+    # Empty if it is unknown.
+    default: str = ""
+    are_several: bool = False
+
+
+def read_targets(project: Path, arguments: Arguments, logged: LoggedInvocation | None) -> Targets:
+    """Learn the default target's name from dbt's log, or else from the profile."""
+    of_profile = _profile_targets(project, arguments)
     if not arguments.target and logged and logged.target:
-        return logged.target
+        return of_profile._replace(default=logged.target)
+    return of_profile
+
+
+def _profile_targets(project: Path, arguments: Arguments) -> Targets:
     folders = [project / str(arguments.profiles_dir or ""), project]
     path = next((folder / "profiles.yml" for folder in folders if _has_profiles(folder)), None)
     if path is None:
-        return ""
+        return Targets()
 
     from dq.yaml_files import read_mapping
 
@@ -26,9 +38,10 @@ def default_target(project: Path, arguments: Arguments, logged: LoggedInvocation
     with suppress(DqError):
         profile_name = arguments.profile or read_mapping(project / PROJECT_FILE).get("profile")
         profile = read_mapping(path).get(str(profile_name))
-        if isinstance(profile, dict) and "{" not in (name := str(profile.get("target", "default"))):
-            return name
-    return ""
+        if isinstance(profile, dict):
+            name, outputs = str(profile.get("target", "default")), profile.get("outputs")
+            return Targets("" if "{" in name else name, isinstance(outputs, dict) and len(outputs) > 1)
+    return Targets()
 
 
 def _has_profiles(folder: Path) -> bool:

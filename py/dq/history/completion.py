@@ -16,6 +16,7 @@ from dq.records import (
     Build,
     Check,
     Definition,
+    Environment,
     Outcome,
     Previous,
     Run,
@@ -58,13 +59,7 @@ def complete(
     if any(timeline.runs[index].command == SIMULATED for index in timeline.own_runs):
         notices.append("The earlier runs are simulated.")
     if completion.before < 0 and any(check.outcome.measured_at is None for check in checks):
-        others = (
-            other
-            for other in store.environments()
-            if other.project == run.project
-            and (other.location, other.target_name) != (run.environment.location, timeline.target_name)
-        )
-        if other := next(others, None):
+        for other in other_environments(run, store, timeline)[:1]:
             counted = "Only issues of those" if len(timeline.runs) > len(timeline.own_runs) else "Those"
             verb = "do not count" if counted == "Those" else "count"
             notices.append(f"No earlier run is on {run.environment}. {counted} on {other} {verb} here.")
@@ -76,6 +71,15 @@ def complete(
         notices=(*run.notices, *notices),
         doubts=(*run.doubts, *doubts),
     )
+
+
+def other_environments(run: Run, store: Store, timeline: Timeline) -> list[Environment]:
+    own = run.environment.location, timeline.target_name
+    return [
+        other
+        for other in store.environments()
+        if other.project == run.project and (other.location, other.target_name) != own
+    ]
 
 
 class _Completion:

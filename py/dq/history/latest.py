@@ -6,10 +6,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from dq.artifacts import read_run
+from dq.artifacts import read_run, without_unproven_passes
 from dq.errors import DqError
 from dq.history import database
-from dq.history.completion import complete
+from dq.history.completion import complete, other_environments
 from dq.history.recordings import Recording, definitions_of, recordings
 from dq.history.store import Store
 from dq.history.timeline import Timeline
@@ -130,6 +130,8 @@ def latest_of_project(
 
 def _without_foreign_freshness(run: Run, store: Store, timeline: Timeline) -> Run:
     """sources.json stays when the next run has another target. It belongs where it was first seen."""
+    if run.unproven_sources and other_environments(run, store, timeline):
+        run = without_unproven_passes(run)
     invocation_id = run.freshness.id if run.freshness else run.foreign_freshness_id
     home = store.environment_of(invocation_id) if invocation_id else None
     if home is None or (run.freshness and timeline.index_of(invocation_id) is not None):
