@@ -8,4 +8,4 @@ macro-paths: [macros]
 test-paths: [tests]
 
 on-run-end:
-  - "{{ dq.record_run(results) }}"
+  - "{{ config(enabled=dq.history_is_on()) }}{{ dq.record_run(results) }}"

@@ -85,7 +85,7 @@ def against_plain(folder: Path) -> bool:
 
 
 def hook(folder: Path) -> bool:
-    """WIDE with the history's tables built, against WIDE without them."""
+    """WIDE with the history in the warehouse on, against WIDE with it off."""
     held = []
     with throwaway_postgres() as postgres:
         for warehouse in (DuckDB(folder), postgres):
@@ -94,7 +94,7 @@ def hook(folder: Path) -> bool:
             commands = {
                 side: project_of(each.folder, warehouse, WIDE, True, False) for side, each in projects.items()
             }
-            projects["with"].connect(warehouse.profile("history"))
+            projects["with"].create("bench", history=True).connect(warehouse.profile("history"))
             projects["with"].dbt("run")
             without, with_ = (cost.seconds for cost in race(commands, rounds=5, exits=[1]).values())
             if warehouse.run("select count(*) from history.dq_result_log") != [[(6_000,)]]:

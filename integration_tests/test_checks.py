@@ -6,7 +6,6 @@ import pytest
 
 from cases import ALL_CASES
 from dq.catalogue import TABLE_CHECKS
-from dq.messages import without_values
 from harness.case import Error
 from harness.parity import verdicts
 from harness.suite import Suite
@@ -134,8 +133,7 @@ def test_the_hook_records_every_case_as_dq_score_reads_it(runs):
     )
     for name in runs.suite.cases:
         check = runs.stored.checks[name]
-        reason = without_values(check["reason"]) if check["result"] == "error" else check["reason"]
-        assert runs.recorded[name] == [*(check[field] for field in fields), reason], name
+        assert runs.recorded[name] == [check[field] for field in (*fields, "reason")], name
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from cases import CHECKS
-from harness.projects import REPOSITORY, Project, run_program
+from harness.projects import REPOSITORY, Project
 from reference import PAGE, reference
 from vocabulary import MACRO, vocabulary
 
@@ -25,7 +25,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/scoring.md", "docs/data-classes.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/scoring.md", "docs/data-classes.md", "docs/privacy.md"])
 def test_examples(name, duckdb, tmp_path):
     page = REPOSITORY / name
     project = Project(tmp_path).create("docs")
@@ -41,7 +41,8 @@ def test_examples(name, duckdb, tmp_path):
     assert project.dq("init").returncode == 0
     project.dbt("deps")
     assert "deprecat" not in project.dbt("build").stdout.lower()
-    assert {check["result"] for check in project.score()["checks"]} == {"passed"}
+    assert {check["result"] for check in project.score()["checks"]} <= {"passed"}
+    assert bool(project.results()) == (name != "docs/privacy.md")
     for command in re.findall(
         r"^dq ((?:score|history|report|gate|docs|profile|suggest|dictionary|run).*)",
         "".join(blocks(page, "sh")),
@@ -124,9 +125,13 @@ def test_the_history_pages(duckdb, tmp_path):
     project.install_package()
     assert "warn" not in project.dbt("build").stdout.lower().replace("warn=0", "")
     assert project.score()["notices"] == []
-    for line in "".join(blocks(monitors, "sh") + blocks(history, "sh")).splitlines():
-        done = run_program(*shlex.split(line, comments=True), cwd=tmp_path)
-        assert done.returncode == 0, (line, done.stderr)
+    with project.one_process():
+        for line in "".join(
+            block for page in (monitors, history, settings) for block in blocks(page, "sh")
+        ).splitlines():
+            program, *arguments = shlex.split(line, comments=True)
+            done = getattr(project, program)(*arguments)
+            assert done.returncode == 0, (line, done.stderr)
 
     (built,) = duckdb.run(
         "select table_name, column_name from information_schema.columns where table_schema = 'monitored_dq'"
@@ -144,7 +149,7 @@ def test_the_history_pages(duckdb, tmp_path):
 def test_the_ci_recipes(duckdb, tmp_path, monkeypatch):
     """Their dbt and dq lines, in a shell. The target `ci` is a schema of its own, as a pull request's is."""
     settings, *recipes = map(yaml.safe_load, blocks(REPOSITORY / "docs/ci.md", "yaml"))
-    project = Project(tmp_path).create("docs")
+    project = Project(tmp_path).create("docs", history=True)
     outputs = {name: duckdb.profile(f"recipe_{name}") for name in ("ci", "prod")}
     project.write("profiles.yml", {"tests": {"target": "prod", "outputs": outputs}})
     project.write("dq.yml", settings)

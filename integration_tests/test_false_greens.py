@@ -141,7 +141,7 @@ def test_an_emptied_table_and_a_rerun_monitor(tmp_path):
         *(f"create table {name} as select range as id from range(1000)" for name in ("people", "events")),
     )
     team.sql("dev", "create table never_filled (id integer)")
-    team.install_package()
+    team.create("week", history=True).install_package()
     team.dbt("run")
     assert team.dq("run").returncode == 0 and team.gate() == set()
     copies = "select series, kind, 'earlier', recorded_micros - range, measured_value, null "
@@ -168,7 +168,6 @@ def test_an_emptied_table_and_a_rerun_monitor(tmp_path):
 
 def test_the_printed_command_shows_the_rows_that_failed(tmp_path):
     team = Team(tmp_path)
-    team.create("week", models={"dq": {"+enabled": False}})
     outputs = {
         name: {"type": "duckdb", "path": str(tmp_path / "dev/shop.duckdb"), "schema": name}
         for name in ("dev", "prod", "ci")

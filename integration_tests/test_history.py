@@ -80,7 +80,9 @@ def by_name(card):
 
 
 def tell(folder, warehouse):
-    project = Project(folder).create("story", vars={"dq_settings": SETTINGS, "awkward": AWKWARD})
+    project = Project(folder).create(
+        "story", history=True, vars={"dq_settings": SETTINGS, "awkward": AWKWARD}
+    )
     project.write("dq.yml", SETTINGS)
     project.write("models/sources.yml", sources(0))
     project.write("macros/tests.sql", TESTS)
@@ -222,7 +224,7 @@ def test_text_stays_text_and_values_stay_out(story):
     assert "dq.raises: " + AWKWARD.replace("\n", " ") + "\ufffd" in reasons
     # dbt-spark turns ANSI mode off, and then a bad cast is a null.
     if story.card["run"]["adapter"] != "spark":
-        assert "s3cret" in story.second["source_casts_raw_words_word"]["reason"]
+        assert story.second["source_casts_raw_words_word"]["reason"].startswith("a conversion error;")
     assert not [each for each in reasons if "s3cret" in each]
 
 

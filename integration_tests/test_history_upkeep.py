@@ -35,7 +35,7 @@ PROPERTIES = {
 
 @pytest.fixture(scope="module")
 def project(warehouse, tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("upkeep")).create("upkeep")
+    project = Project(tmp_path_factory.mktemp("upkeep")).create("upkeep", history=True)
     project.write("models/properties.yml", PROPERTIES)
     project.write("models/events.sql", "select * from {{ source('raw', 'events') }}")
     project.write("macros/ref.sql", OWN_REF)
@@ -152,7 +152,7 @@ def test_no_flag_or_configuration_erases_or_hides_the_history(project, warehouse
     assert runs() == before
     assert warehouse.run("select count(*) from upkeep.dq_latest_results") == [[(6,)]]
 
-    project.create("upkeep", models={"+materialized": "table", "+full_refresh": True})
+    project.create("upkeep", history=True, models={"+materialized": "table", "+full_refresh": True})
     project.dbt("build", "--full-refresh", exits=[1])
     assert runs() == before + 1
     # The views are tables now, and still show this run.
@@ -162,6 +162,6 @@ def test_no_flag_or_configuration_erases_or_hides_the_history(project, warehouse
     )
     assert found[0] == found[1]
 
-    project.create("upkeep", models={"+materialized": "view"})
+    project.create("upkeep", history=True, models={"+materialized": "view"})
     assert "would erase its history" in project.dbt("run", exits=[1]).stdout
     assert runs() == before + 1

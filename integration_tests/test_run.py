@@ -58,7 +58,7 @@ def random_test(chance, name):
 
 
 def create(folder, warehouse, schema, tables, **settings):
-    project = Project(folder).create(schema, **({"models": {"dq": {"+enabled": False}}} | settings))
+    project = Project(folder).create(schema, **settings)
     project.connect(warehouse.profile(schema))
     project.write("models/sources.yml", {"sources": [{"name": "given", "schema": schema, "tables": tables}]})
     return project
@@ -115,7 +115,7 @@ def test_every_selected_test_runs_and_each_hook_once(duckdb, tmp_path):
         duckdb,
         "mixed",
         [{"name": "t", "columns": [{"name": "kind", "data_tests": tests}]}],
-        models={},
+        history=True,
         **hooks,
     )
     project.write(
@@ -168,7 +168,6 @@ def test_a_project_without_the_package_and_an_unknown_dbt(duckdb, tmp_path):
         duckdb,
         "plain",
         [{"name": "t", "columns": [{"name": "id", "data_tests": ["not_null"]}]}],
-        models={},
     )
     assert project.json("run")["project"]["score"] == 100
     assert [each["adapter_response"] for each in project.results().values()] == [{}]
@@ -189,7 +188,7 @@ def test_from_another_folder_it_takes_the_profile_and_the_target_path_that_dbt_w
 ):
     duckdb.load("homely", {"t": Table(COLUMNS, [(None, "a", 1)])})
     table = {"name": "t", "columns": [{"name": "id", "data_tests": ["not_null"]}]}
-    project = create(tmp_path / "project", duckdb, "homely", [table], models={})
+    project = create(tmp_path / "project", duckdb, "homely", [table])
     Project(tmp_path / ".dbt").connect(duckdb.profile("homely"))
     project.connect({"type": "duckdb"})
     (tmp_path / "out").mkdir()
@@ -201,11 +200,11 @@ def test_from_another_folder_it_takes_the_profile_and_the_target_path_that_dbt_w
 def test_the_log_file_and_the_recorded_command_are_those_of_dbt_test(duckdb, tmp_path, monkeypatch):
     duckdb.load("logged", {"t": Table(COLUMNS, [(1, "a", 1)])})
     columns = [{"name": name, "data_tests": ["not_null"]} for name in ("id", "absent")]
-    project = create(tmp_path, duckdb, "logged", [{"name": "t", "columns": columns}], models={})
+    project = create(tmp_path, duckdb, "logged", [{"name": "t", "columns": columns}])
     log = tmp_path / "logs/dbt.log"
 
     monkeypatch.setenv("DBT_DEBUG", "false")
-    said = project.dq("run", "--threads", "2").stderr
+    said = project.dq("run", "--threads", "2", "--error-messages").stderr
     assert "Running with dbt" not in said and 'column "absent" not found' in said
     expected = "when id is null", 'column "absent" not found', "PASS=1 WARN=0 ERROR=1"
     assert [each for each in expected if each not in log.read_text()] == []
@@ -237,7 +236,7 @@ def test_a_hook_finds_the_manifest_and_dbt_knows_where_the_artifacts_are(duckdb,
     duckdb.load("hooked", {"t": Table(COLUMNS, [(1, "a", 1)])})
     hook = {"on-run-start": "select count(*) from read_json('target/manifest.json')"}
     table = {"name": "t", "columns": [{"name": "id", "data_tests": ["not_null"]}]}
-    create(tmp_path, duckdb, "hooked", [table], models={}, **hook)
+    create(tmp_path, duckdb, "hooked", [table], **hook)
     code = (
         "import atexit, dq.cli, dbt.cli;"
         "from dbt.utils.artifact_upload import PRODUCED_ARTIFACTS_PATHS as paths;"
@@ -337,7 +336,6 @@ def test_ctrl_c_cancels_the_queries_and_leaves_the_artifacts(test, postgres, tmp
         postgres,
         schema,
         [{"name": "t", "columns": [{"name": "x", "data_tests": [test]}]}],
-        models={},
     )
     project.write(
         "macros/slow.sql", "{% test slow(model, column_name) %} select * from {{ model }} {% endtest %}"

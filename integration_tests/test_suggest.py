@@ -84,7 +84,7 @@ rules:
 def story(request, tmp_path_factory):
     warehouse = request.getfixturevalue(request.param)
     warehouse.load("story", {"people": PEOPLE, "visits": VISITS, "hollow": Table({"x": "text"}, [])})
-    project = Project(tmp_path_factory.mktemp("story")).create("story", models={"dq": {"+enabled": False}})
+    project = Project(tmp_path_factory.mktemp("story")).create("story")
     project.connect(warehouse.profile("story"))
     project.write("models/sources.yml", SOURCES)
     ephemeral = "{{ config(materialized='ephemeral') }} select id, plan from "
@@ -96,10 +96,14 @@ def story(request, tmp_path_factory):
     project.write("rulesets/visits.yml", RULESET)
     with project.one_process():
         project.install_package()
-        found = SimpleNamespace(profile=project.dq("profile", "--format=json", "--exclude", "inner_draft"))
-        found.samples = [project.json("profile", "-s", "people", "--sample-rows=100") for _ in range(2)]
+        found = SimpleNamespace(
+            profile=project.dq("profile", "--format=json", "--values", "--exclude", "inner_draft")
+        )
+        found.samples = [
+            project.json("profile", "-s", "people", "--sample-rows=100", "--values") for _ in range(2)
+        ]
         found.rules = project.json("rules", "apply")
-        found.suggested = project.json("suggest", "--apply", "--exclude", "inner_draft")
+        found.suggested = project.json("suggest", "--apply", "--values", "--exclude", "inner_draft")
         found.files = project.files()
         project.dbt("test")
         found.checks = {each["name"]: each for each in project.score()["checks"]}

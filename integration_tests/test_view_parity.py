@@ -33,7 +33,7 @@ def insert(table, rows):
 
 
 def test_every_day_of_random_runs(warehouse, tmp_path):
-    project = Project(tmp_path).create("parity")
+    project = Project(tmp_path).create("parity", history=True)
     profile = warehouse.profile("parity")
     project.connect(profile)
     project.install_package()

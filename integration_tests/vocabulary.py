@@ -3,9 +3,9 @@
 import textwrap
 from collections import defaultdict
 
+from dq import messages
 from dq.catalogue import KNOWN_TESTS
 from dq.identity import NOT_IDENTIFYING
-from dq.messages import HARMLESS, KIND, WITHHELD, WRAPPING
 from dq.vocabulary import DIMENSION_BY_WORD
 from harness.projects import REPOSITORY
 
@@ -43,10 +43,17 @@ def vocabulary():
     others = [
         _indented(f"'dimensions': {DIMENSION_BY_WORD!r},"),
         _indented(f"'not_identifying': {sorted(NOT_IDENTIFYING)!r},"),
-        f"        'wrapping': {WRAPPING.pattern!r},",
-        f"        'harmless': {HARMLESS.pattern!r},",
-        f"        'kind': {KIND.pattern!r},",
-        f"        'withheld': {WITHHELD!r},",
+        *(
+            f"        '{name.lower()}': {getattr(messages, name).pattern!r},"
+            for name in ("WRAPPING", "OWN_MESSAGE", "NAME", "SUGGESTIONS")
+        ),
+        "        'kinds': [",
+        *(f"            {kind!r}," for kind in messages.KINDS.items()),
+        "        ],",
+        *(
+            f"        '{name.lower()}': {getattr(messages, name)!r},"
+            for name in ("NAMING_KINDS", "UNKNOWN_KIND", "WITHHELD")
+        ),
     ]
     return TEMPLATE.replace("TESTS", "\n".join(tests)).replace("OTHERS", "\n".join(others))
 

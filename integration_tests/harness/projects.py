@@ -76,7 +76,9 @@ class Project:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(content if isinstance(content, str) else yaml.safe_dump(content, sort_keys=False))
 
-    def create(self, name, **more):
+    def create(self, name, history=False, **more):
+        if history:
+            more["vars"] = {"dq_history": True, **more.get("vars", {})}
         self.write("dbt_project.yml", {"name": name, "profile": "tests", **more})
         return self
 

@@ -47,7 +47,7 @@ class Suite:
         for _, case in self.cases.values():
             for key, value in case.vars.items():
                 variables[key] = variables.get(key, {}) | self._with_sources(value)
-        self.project.create("cases", vars=variables)
+        self.project.create("cases", history=True, vars=variables)
         tables = [sources.get(name, {"name": name}) for name in self.tables]
         self.project.write(
             "models/cases.yml",

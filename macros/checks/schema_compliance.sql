@@ -44,9 +44,15 @@
 {# {removed, retyped, added}, each a list of {column, was, now}. The order of columns does not count. #}
 {% macro schema_drift(accepted, live) %}
     {% set drift = {'removed': [], 'retyped': [], 'added': []} %}
+    {#- If no column is left, a file may have lost its header, and the new names would be a row's values. -#}
+    {% set has_known_name = live | select('in', accepted) | list | length > 0 %}
     {% for name in dict(accepted, **live) if accepted.get(name) != live.get(name) %}
         {% set kind = 'removed' if name not in live else 'added' if name not in accepted else 'retyped' %}
-        {% do drift[kind].append({'column': name, 'was': accepted.get(name), 'now': live.get(name)}) %}
+        {% do drift[kind].append({
+            'column': name if kind != 'added' or has_known_name else 'column ' ~ (drift.added | length + 1),
+            'was': dq.without_labels(accepted.get(name)),
+            'now': dq.without_labels(live.get(name)),
+        }) %}
     {% endfor %}
     {% do return(drift) %}
 {% endmacro %}

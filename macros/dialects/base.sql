@@ -10,6 +10,7 @@
     seconds_of         a value as seconds since 1970, by kind; a date counts to the end of its day
     type_name          a value's type, as 'date', as `zoned_type` or as another; none if SQL cannot ask
     can_insert         a query that gives true if this connection may add rows to a table; none if SQL cannot ask
+    build_lock         a statement that makes other builds of dq's models wait until this transaction ends, or none
     sample             a query for about that share of the rows; where the engine allows, the same ones each time
     unpivot            a query that gives a row's values one under the other, as place and item
     distinct_integers  count(distinct) of an integer key: 'alone' where it beats grouping but would stop a parallel
@@ -60,6 +61,7 @@
         'type_name': none,
         'zoned_type': 'timestamp with time zone',
         'can_insert': none,
+        'build_lock': none,
         'swaps_tables': true,
         'sample': 'select * from {source} where random() < {share}',
         'unpivot': 'select dq_place as place, case dq_place {cases} end as item from {source} cross join ({places}) dq_places',

@@ -16,6 +16,7 @@
             ~ " and has_table_privilege(pg_class.oid, 'select') and has_table_privilege(pg_class.oid, 'insert')"
             ~ ' from pg_catalog.pg_class join pg_catalog.pg_namespace on pg_namespace.oid = relnamespace'
             ~ ' where nspname = {schema} and relname = {table}',
+        'build_lock': "select pg_advisory_xact_lock(hashtext('dq history'))",
         'sample': 'select * from {source} where (select setseed(0.5)) is not null and random() < {share}',
         'unpivot': 'select unnest(array[{numbers}]) as place, unnest(array[{values}]) as item from {source}',
     })) %}

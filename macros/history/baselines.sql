@@ -7,13 +7,15 @@
 {% macro find_baseline(scope) %}
     {% if not scope.measurable %}
         {% do return({'why_not': 'an ephemeral model cannot be measured while its tests render'}) %}
+    {% elif graph.nodes.get('model.dq.dq_baseline_log', {'config': {}}).config.get('materialized', 'ephemeral') == 'ephemeral' %}
+        {% do return({'why_not': dq.how_to_turn_on()}) %}
     {% elif not dq.is_real_run() %}
         {% do return({'why_not': 'dbt ran with --empty or --sample'}) %}
     {% endif %}
     {% set key = 'dq baselines ' ~ invocation_id %}
     {% if key not in graph %}
         {% set log = dq.find_log('dq_baseline_log') %}
-        {% do graph.update({key: dq.read_baselines(log) if log else none}) %}
+        {% do graph.update({key: dq.read_baselines(log) if log and not dq.why_foreign('dq_baseline_log', log) else none}) %}
     {% endif %}
     {% set series = dq.series_of(model) %}
     {#- Under `dbt build`, the logs may be there by the time that the hook runs. -#}
@@ -84,7 +86,7 @@
 {% macro accept_changes(checks) %}
     {% set scope = {'name': 'accept_changes', 'dialect': dq.load_dialect()} %}
     {% set relation = dq.find_log('dq_baseline_log') %}
-    {% set why = dq.why_unwritable(scope, relation) if relation else "dq's tables are not built. Run `dbt run --select package:dq` first." %}
+    {% set why = dq.why_unwritable(scope, 'dq_baseline_log', relation) if relation else dq.why_no_tables() %}
     {% if why %}
         {% do dq.reject(scope, why) %}
     {% endif %}

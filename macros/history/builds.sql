@@ -45,11 +45,11 @@
 
 {# The nodes whose last build failed, with the reason. #}
 {% macro broken_builds_sql(run_log, result_log) -%}
-    select environment, node_id, reason, run_at
+    select environment, node_id, reason, run_micros
     from (
         select
             dq_runs.environment,
-            dq_runs.run_at,
+            dq_runs.run_micros,
             dq_results.check_key as node_id,
             dq_results.result,
             dq_results.reason,

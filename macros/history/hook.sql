@@ -4,7 +4,7 @@
     short shows nothing, even on an engine with no transactions.
 #}
 {% macro record_run(results) %}
-    {% if not execute or flags.WHICH not in ('test', 'build', 'freshness', 'run', 'seed', 'snapshot') or not dq.is_real_run() %}
+    {% if not execute or not dq.history_is_on() or flags.WHICH not in ('test', 'build', 'freshness', 'run', 'seed', 'snapshot') or not dq.is_real_run() %}
         {% do return('') %}
     {% endif %}
     {% set logs = {} %}
@@ -15,11 +15,11 @@
         {% endif %}
     {% endfor %}
     {% set scope = {'name': 'history', 'dialect': dq.load_dialect()} %}
-    {% if not dq.read_flag(scope, 'dq_history', var('dq_history', true)) %}
+    {% if not dq.read_flag(scope, 'dq_record', var('dq_record', true)) %}
         {% do return('') %}
     {% endif %}
-    {% for relation in logs.values() %}
-        {% set why = dq.why_unwritable(scope, relation) %}
+    {% for name, relation in logs.items() %}
+        {% set why = dq.why_unwritable(scope, name, relation) %}
         {% if why %}
             {% do log('dq did not record this run: ' ~ why, info=true) %}
             {% do return('') %}

@@ -1,4 +1,4 @@
-{# The tables that hold the history. They only grow: by the hook, and by accept_changes. models/tables/tables.yml describes them. #}
+{# The tables that hold the history. The hook and accept_changes add rows, and only prune_history deletes any. models/tables/tables.yml describes them. #}
 
 {% macro log_columns(name) %}
     {% do return({
@@ -28,11 +28,13 @@
 
 {# The body of a log's model. A project's own configuration beats a package's, and must not erase the rows. #}
 {% macro log_table(name) -%}
-    {{- config(materialized='incremental', full_refresh=false, on_schema_change='append_new_columns') -}}
-    {%- if execute -%}
+    {{- dq.history_model() -}}
+    {%- if execute and not dq.history_is_on() -%}
+select 1 as one
+    {%- elif execute -%}
         {%- set dialect = dq.load_dialect() -%}
         {%- set built = load_relation(this) if flags.WHICH in ('run', 'build') else none -%}
-        {%- set has_history = built is not none and not built.is_view -%}
+        {%- set has_history = built is not none and not built.is_view and config.get('materialized') != 'dq_history' -%}
         {%- set appends = has_history and is_incremental() and config.get('incremental_strategy') in (none, 'append', 'merge', 'delete+insert') -%}
         {%- if has_history and not appends -%}
             {%- if is_incremental() or not dialect.swaps_tables or config.get('materialized') not in ('table', 'incremental') -%}
@@ -53,22 +55,13 @@ where 1 = 0
 {%- endmacro %}
 
 
-{% macro log_configuration() %}
-    {% do return('In dbt_project.yml, move the settings that are directly under `models:` to under the name of your project.') %}
-{% endmacro %}
-
-
-{# The relation of one of the package's models, or none if it is disabled or not built. dbt's cache answers this. #}
-{% macro find_log(name) %}
-    {% set node = graph.get('nodes', {}).get('model.dq.' ~ name) %}
-    {% do return(adapter.get_relation(node.database, node.schema, node.alias) if node else none) %}
-{% endmacro %}
-
-
 {# Why this connection cannot add rows to a log, or none. #}
-{% macro why_unwritable(scope, log) %}
-    {% if log.is_view %}
-        {% do return('your project builds ' ~ log ~ ' as a view. ' ~ dq.log_configuration()) %}
+{% macro why_unwritable(scope, name, log) %}
+    {% if log.is_view and not dq.why_foreign(name, log) %}
+        {% if graph.nodes['model.dq.' ~ name].config.materialized == 'view' %}
+            {% do return('your project builds ' ~ log ~ ' as a view. ' ~ dq.log_configuration()) %}
+        {% endif %}
+        {% do return(log ~ " is a view of another target's table, as `dbt clone` leaves it. `dbt run --select package:dq` gives this target tables of its own.") %}
     {% endif %}
     {% if scope.dialect.can_insert %}
         {% set names = {'database': dq.quote_text(scope, log.database), 'schema': dq.quote_text(scope, log.schema), 'table': dq.quote_text(scope, log.identifier)} %}
@@ -77,7 +70,7 @@ where 1 = 0
             {% do return('this connection may not write to ' ~ log ~ '.') %}
         {% endif %}
     {% endif %}
-    {% do return(none) %}
+    {% do return(dq.why_foreign(name, log)) %}
 {% endmacro %}
 
 

@@ -7,7 +7,7 @@
     {% set status = result.status | string | lower %}
     {% set verdict = {'pass': 'passed', 'warn': 'warning', 'fail': 'failed'}.get(status) %}
     {% if not verdict %}
-        {% do return(dq.undecided_outcome(status, result.message)) %}
+        {% do return(dq.undecided_outcome(status, result)) %}
     {% endif %}
     {% set node, failures = result.node, result.failures %}
     {% set by_error_if = verdict == 'failed' and 'configured to fail if ' ~ node.config.warn_if not in result.message | string %}
@@ -48,7 +48,7 @@
 {% endmacro %}
 
 
-{% macro undecided_outcome(status, message) %}
+{% macro undecided_outcome(status, result) %}
     {% if status in ('skipped', 'no-op', 'reused') %}
         {% do return({'result': 'not_evaluated', 'reason': 'skipped by dbt'}) %}
     {% elif status not in ('error', 'runtime error') %}
@@ -56,16 +56,30 @@
     {% endif %}
     {% set vocabulary = graph.get('dq vocabulary') or dq.load_vocabulary() %}
     {% set lines = [] %}
-    {% for line in ((message or '') | string)[:5000].splitlines() if line.strip() and not modules.re.match(vocabulary.wrapping, line) %}
+    {% for line in ((result.message or '') | string)[:5000].splitlines() if line.strip() and not modules.re.match(vocabulary.wrapping, line) %}
         {% do lines.append(line.strip()) %}
     {% endfor %}
     {% set reason = lines | join(' ') | truncate(1000, true, '...', 0) or 'it could not run, and dbt gave no message' %}
-    {#- A database's message can quote the data, and more people read this table than that one. -#}
-    {% if not modules.re.match(vocabulary.harmless, reason) %}
-        {% set kind = modules.re.match(vocabulary.kind, reason) %}
-        {% set reason = (kind.group(0) if kind else 'it failed to run') ~ vocabulary.withheld %}
+    {#- A database's message can quote the data, and more people read this table than that one. See py/dq/messages.py. -#}
+    {% if modules.re.match(vocabulary.own_message, reason) %}
+        {% do return({'result': 'error', 'reason': reason}) %}
     {% endif %}
-    {% do return({'result': 'error', 'reason': reason}) %}
+    {% set message = modules.re.split(vocabulary.suggestions, reason)[0] %}
+    {% set kinds, names = [], [] %}
+    {% for kind, pattern in vocabulary.kinds if modules.re.search(pattern, message | lower) %}
+        {% do kinds.append(kind) %}
+    {% endfor %}
+    {% set kind = kinds[0] if kinds else vocabulary.unknown_kind %}
+    {% set test = graph.nodes.get(result.node.unique_id) %}
+    {% if test and kind in vocabulary.naming_kinds %}
+        {% set arguments = (test.get('test_metadata') or {}).get('kwargs', {}).values() | list %}
+        {% set project_text = (arguments + [test.config.where, test.raw_code] + dq.parents_of(test) | map(attribute='relation_name') | list) | join(' ') | lower %}
+        {% for quoted, bare in modules.re.findall(vocabulary.name, message) %}
+            {% set name = (quoted or bare).split('.')[-1] | lower %}
+            {% do names.extend([': ' ~ name] if name and modules.re.search('(?<!\\w)' ~ modules.re.escape(name) ~ '(?!\\w)', project_text) else []) %}
+        {% endfor %}
+    {% endif %}
+    {% do return({'result': 'error', 'reason': kind ~ names[:1] | join ~ vocabulary.withheld}) %}
 {% endmacro %}
 
 
@@ -73,7 +87,7 @@
     {% set status = result.status | string | lower %}
     {% set verdict = {'pass': 'passed', 'warn': 'warning', 'error': 'failed'}.get(status) %}
     {% if not verdict or result.age is not defined %}
-        {% do return(dq.undecided_outcome(status, result.message)) %}
+        {% do return(dq.undecided_outcome(status, result)) %}
     {% endif %}
     {% if verdict == 'passed' and result.age < -86400 %}
         {% do return({'result': 'not_evaluated', 'reason': 'its newest load time is in the future, so its age is unknown', 'extra': {'inconclusive': true}}) %}

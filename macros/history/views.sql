@@ -5,20 +5,22 @@
     A project's own ref() may take no package, or point away from the tables that the hook writes.
 #}
 {% macro whole(name) %}
-    {% do return(dq.find_log(name) if execute and model.resource_type == 'operation' else builtins.ref('dq', name).render()) %}
+    {% do return(dq.find_log(name) if execute and (flags.WHICH == 'run-operation' or model.resource_type == 'operation') else builtins.ref('dq', name).render()) %}
 {% endmacro %}
 
 
 {# A project-wide +materialized turns the views into tables, which would show the run before as the latest. #}
 {% macro refresh_view_tables(scope) %}
     {% set latest = dq.find_log('dq_latest_results') %}
-    {% if latest and latest.is_table and 'is_issue' not in adapter.get_columns_in_relation(latest) | map(attribute='name') | map('lower') %}
+    {% if not latest or not latest.is_table or dq.why_foreign('dq_latest_results', latest) %}
+        {% do return('') %}
+    {% elif 'is_issue' not in adapter.get_columns_in_relation(latest) | map(attribute='name') | map('lower') %}
         {% do log("dq's views are tables of an earlier release, and were not refilled. Run `dbt run --select package:dq`.", info=true) %}
         {% do return('') %}
     {% endif %}
     {% for name in ('latest_results', 'issues', 'asset_scores', 'dimension_scores', 'daily_scores', 'coverage') %}
         {% set table = dq.find_log('dq_' ~ name) %}
-        {% if table and table.is_table and not dq.why_unwritable(scope, table) %}
+        {% if table and table.is_table and not dq.why_unwritable(scope, 'dq_' ~ name, table) %}
             {% do adapter.execute('truncate table ' ~ table, auto_begin=true) %}
             {% do adapter.execute('insert into ' ~ table ~ '\n' ~ render(graph.nodes['model.dq.dq_' ~ name].raw_code)) %}
             {% do adapter.commit() %}

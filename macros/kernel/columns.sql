@@ -44,8 +44,8 @@
     {% set path = name.split('.') %}
     {% set struct = dq.match_name(scope, path[0], types) %}
     {% if struct is none %}
-        {% set names = types.keys() | list %}
-        {% do dq.reject(scope, 'there is no column ' ~ name ~ ' in ' ~ relation ~ '. Use one of: ' ~ names[:30] | join(', ') ~ (', ...' if names | length > 30 else '.')) %}
+        {#- The table's own columns are not listed: a file that has lost its header has a row's values as their names. -#}
+        {% do dq.reject(scope, 'there is no column ' ~ name ~ ' in ' ~ relation ~ '. Check its spelling, and that the table is built.') %}
     {% endif %}
     {% set sql = namespace(text='(' ~ alias ~ '.' ~ dq.quote_name(scope, struct) ~ ')') %}
     {% for field in path[1:] %}
@@ -73,6 +73,12 @@
 
 {% macro require_kind(scope, column, kinds, expected) %}
     {% if column.kind not in kinds and column.kind != 'unknown' %}
-        {% do dq.reject(scope, 'the column ' ~ column.name ~ ' is ' ~ column.type ~ ', but ' ~ expected ~ '. Cast it in a model, and check that.') %}
+        {% do dq.reject(scope, 'the column ' ~ column.name ~ ' is ' ~ dq.without_labels(column.type) ~ ', but ' ~ expected ~ '. Cast it in a model, and check that.') %}
     {% endif %}
+{% endmacro %}
+
+
+{# An enum's labels are the values of its rows. #}
+{% macro without_labels(type) %}
+    {% do return(type and modules.re.sub('(?is)\\b(enum)[(].*[)]', '\\1', type)) %}
 {% endmacro %}

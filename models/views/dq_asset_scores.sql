@@ -1,5 +1,5 @@
 -- A score for every asset, and null for one with nothing scored.
-{{ config(materialized='view') }}
+{{ dq.history_model() }}
 
 with {{ dq.moments_sql(daily=false) }},
 

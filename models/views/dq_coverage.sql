@@ -1,5 +1,5 @@
 -- Every asset in every dimension: covered, a gap, or not applicable.
-{{ config(materialized='view') }}
+{{ dq.history_model() }}
 
 with {{ dq.moments_sql(daily=false) }},
 

@@ -1,5 +1,5 @@
 -- A score for each of the seven dimensions, and one for the unclassified checks.
-{{ config(materialized='view') }}
+{{ dq.history_model() }}
 
 with {{ dq.moments_sql(daily=false) }},
 

@@ -24,7 +24,7 @@ models:
       - &extra {name: extra, description: "JSON with the thresholds and, for a monitor, what it compared."}
       - &measured_at {name: measured_at, description: "When the result's run ended, in UTC."}
       - &invocation_id {name: invocation_id, description: dbt's id of the run.}
-      - &is_issue {name: is_issue, description: "Whether it warned or failed and has not passed since, or had rows to judge and now has none."}
+      - {name: is_issue, description: "Whether it warned or failed and has not passed since, or had rows to judge and now has none."}
       - &since {name: since, description: "When the issue began, in UTC."}
       - &unjudged_reason {name: unjudged_reason, description: "For an issue from an earlier run, why it was not judged since."}
 
@@ -53,7 +53,6 @@ models:
       - *extra
       - *measured_at
       - *invocation_id
-      - *is_issue
       - *since
       - *unjudged_reason
       - {name: weight_lost, description: The weight that the issue costs the score. Fix the highest first.}

@@ -55,6 +55,8 @@ class Document(Struct, frozen=True):
     tests: list[DeclaredTest]
     # The table's name in the warehouse.
     identifier: str = ""
+    database: str = ""
+    schema: str = ""
     source: str | None = None
     version: str | None = None
     is_latest: bool = True
@@ -62,7 +64,6 @@ class Document(Struct, frozen=True):
     is_private: bool = False
     has_contract: bool = False
     loaded_at: str | None = None
-    sql: str = ""
 
     def column(self, name: str) -> ColumnDocument:
         return self.columns.get(name.lower()) or ColumnDocument(name)

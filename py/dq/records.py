@@ -80,6 +80,8 @@ class Outcome(Struct, frozen=True, gc=False, omit_defaults=True):
     unfiltered: bool = False
     # For not_evaluated: something may have gone wrong, so the gate treats it as an error.
     inconclusive: bool = False
+    # For an error: the database's own words, which can quote the data. They are never stored.
+    message: str | None = None
 
     @property
     def is_error(self) -> bool:

@@ -130,3 +130,16 @@ def test_outside_a_project(tmp_path_factory, monkeypatch):
     monkeypatch.chdir(tmp_path_factory.mktemp("nowhere"))
     done = dq("score")
     assert done.exit_code == 2 and "--project-dir" in done.stderr
+
+
+def nested_aliases(template):
+    levels = (f"l{n}: &l{n} " + template.format(", ".join([f"*l{n - 1}"] * 9)) for n in range(1, 12))
+    return "\n".join(["l0: &l0 {a: b}", *levels, "max_age_days: *l11"])
+
+
+@pytest.mark.parametrize("text", [nested_aliases("[{}]"), nested_aliases("{{<<: [{}]}}"), "weights: &a [*a]"])
+@pytest.mark.parametrize("name", ["dq.yml", "dbt_project.yml"])
+def test_yaml_that_aliases_blow_up_is_refused(shop, name, text):
+    shop.test(shop.model("orders"))
+    (shop.folder / name).write_text(text)
+    assert "its aliases" in shop.refusal()

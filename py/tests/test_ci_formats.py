@@ -89,7 +89,7 @@ def test_junit_keeps_the_results_apart(mixed):
 @pytest.mark.parametrize("format_", ["junit", "markdown", "github"])
 def test_no_message_that_could_quote_the_data(mixed, format_):
     text = mixed.text("--format", format_)
-    assert "Conversion Error" in text and "s3cret" not in text
+    assert "a conversion error" in text and "s3cret" not in text
 
 
 def test_markdown_says_what_changed_from_the_baseline(shop):

@@ -1,4 +1,7 @@
+import shutil
+
 import pytest
+import yaml
 
 from builders import dq
 
@@ -96,3 +99,43 @@ def test_a_refusal_changes_nothing(project, name, content):
     before = files(project)
     assert dq("init", "--upgrade").exit_code == 2
     assert files(project) == before
+
+
+def init_in(folder, project_file, *flags):
+    (folder / "dbt_project.yml").write_text(project_file)
+    done = dq("init", "--project-dir", folder, *flags)
+    return done, (folder / "dbt_project.yml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("given", "own_config"),
+    [
+        ("name: shop\n", {"+schema": "dq"}),
+        ("name: shop  # ours\nvars:\n  a: 1\nmodels:\n  shop: {+tags: x}\n", {"+schema": "dq"}),
+        ("name: shop\nvars: {dq_history: false}\nmodels:\n  dq:\n    +schema: audit\n", {"+schema": "audit"}),
+        ("name: shop\nmodels:\n  +materialized: table\n", {"+schema": "dq", "+materialized": "dq_history"}),
+    ],
+)
+def test_the_history_is_turned_on_in_a_schema_of_its_own(tmp_path, given, own_config):
+    assert init_in(tmp_path, given)[1] == given
+    shutil.rmtree(tmp_path / "vendor")
+    done, text = init_in(tmp_path, given, "--history")
+    settings = yaml.safe_load(text)
+    assert (settings["vars"]["dq_history"], settings["models"]["dq"]) == (True, own_config)
+    assert "dq_run_log" in done.stdout and "dq_coverage" in done.stdout
+    shutil.rmtree(tmp_path / "vendor")
+    assert init_in(tmp_path, text, "--history")[1] == text
+
+
+def test_an_upgrade_keeps_the_tables_where_they_are(tmp_path):
+    init_in(tmp_path, "name: shop\n")
+    for flags in (["--upgrade"], ["--upgrade", "--history"]):
+        (tmp_path / "vendor/dq/macros/history/relations.sql").unlink()
+        done, text = init_in(tmp_path, "name: shop\n", *flags)
+        assert ("dq_history: true" in done.stdout) == (flags == ["--upgrade"])
+    assert yaml.safe_load(text) == {"name": "shop", "vars": {"dq_history": True}}
+
+
+def test_disabled_models_stop_the_history_before_anything_is_written(tmp_path):
+    done, _ = init_in(tmp_path, "name: shop\nmodels: {dq: {+enabled: false}}\n", "--history")
+    assert done.exit_code == 2 and not (tmp_path / "vendor").exists()

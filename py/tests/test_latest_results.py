@@ -73,7 +73,7 @@ def test_a_skip_or_an_error_is_shown_and_then_carried_without_its_values(shop, r
     assert results(shop.card()) == ["not_evaluated", "error", "passed"]
     card = run(0, c="pass")
     assert results(card) == ["not_evaluated", "error", "passed"]
-    assert card["b"]["reason"] == "Conversion Error; the message is in dbt's log, as it can quote the data"
+    assert card["b"]["reason"] == "a conversion error; the message is in dbt's log, as it can quote the data"
 
 
 def test_a_deleted_check_is_gone_and_named_as_a_cause(shop, run):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from builders import dq, measurement, metadata
+from dq.messages import UNKNOWN_KIND, WITHHELD
 
 
 @pytest.mark.parametrize(
@@ -203,7 +204,7 @@ class TestSourceFreshness:
 
     def test_broken(self, shop):
         check = self.measured(shop, status="runtime error", error="no such table")
-        assert (check["result"], check["reason"]) == ("error", "no such table")
+        assert (check["result"], check["reason"]) == ("error", UNKNOWN_KIND + WITHHELD)
 
     def test_empty(self, shop):
         loaded = {"max_loaded_at": "0001-01-01T00:00:00+00:00", "max_loaded_at_time_ago_in_s": 6e10}

@@ -63,7 +63,7 @@ def week(shop):
     ("status", "why", "conditions"),
     [
         ("skipped", "skipped by dbt", ["severity"]),
-        ("error", "Conversion Error", ["error", "severity"]),
+        ("error", "a conversion error", ["error", "severity"]),
         ("pondering", "unknown status 'pondering'", ["error", "severity"]),
         (None, "not selected in this run", ["severity"]),
     ],

@@ -5,13 +5,29 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dq.catalogue import EQUIVALENTS, KNOWN_TESTS
+from dq.lineage import ColumnLineage, TableName
 from dq.measure.statements import MOST_COLUMNS, Probe, batches, fuse
-from dq.privacy import Privacy, holds_personal, may_be_card
+from dq.privacy.marks import holds_personal, may_be_card
+from dq.privacy.policy import Privacy
 from dq.profile.records import ColumnProfile, Frequent, Share, TableProfile
 from dq.suggest.freshness import allowed_age
-from dq.suggest.from_profile import from_profile
+from dq.suggest.from_profile import from_profile, is_category
 from dq.suggest.suggester import leeway
 from dq.workspace import read_workspace
+
+
+def privacy_of(shop, sql):
+    """`sql` has each model's by its id. A source has the columns x, id and inherited."""
+    workspace = read_workspace(shop.folder, shop.target)
+    tables = {
+        key: TableName("", "", document.identifier) for key, document in workspace.documents.assets.items()
+    }
+
+    def columns_of(asset_id):
+        return ["x", "id", "inherited"] if asset_id.startswith("source.") else None
+
+    lineage = ColumnLineage("duckdb", workspace.run.graph.parents, tables, sql.get, columns_of)
+    return Privacy(workspace, {}, lineage, columns_of)
 
 
 def suggested(check, name="x", kind="text", counts=None, **facts):
@@ -128,10 +144,12 @@ def test_every_equivalent_is_a_known_test():
         (
             "new",
             {},
-            {"raw_code": "with a as (select trim(t.inherited, 'x') as old) select old as New from a"},
+            {
+                "raw_code": "with a as (select trim(t.inherited, 'x') as old from people t) select old as New from a"
+            },
             True,
         ),
-        ("n", {}, {"raw_code": "select inherited, count(inherited) as n from t"}, False),
+        ("n", {}, {"raw_code": "select inherited, count(inherited) as n from people"}, False),
         ("LastName", {}, {}, True),
         ("last_name", {"meta": {"personal": False}}, {}, False),
         ("email_status", {}, {}, False),
@@ -142,7 +160,8 @@ def test_personal_columns(shop, name, column, table, is_withheld):
     parent = shop.source("people", columns={"inherited": {"name": "inherited", "meta": {"personal": True}}})
     asset = shop.model("orders", [parent], columns={name: {"name": name, **column}}, **table)
     shop.write()
-    assert bool(Privacy(read_workspace(shop.folder, shop.target), {}).reason(asset, name)) is is_withheld
+    sql = table.get("raw_code", f"select inherited, id as {name.replace('inherited', 'id')} from people")
+    assert bool(privacy_of(shop, {asset: sql}).standing(asset, name).personal) is is_withheld
 
 
 @pytest.mark.parametrize(
@@ -185,12 +204,36 @@ def test_a_personal_table_marks_what_is_built_from_it(shop):
     parent = shop.source("people", meta={"pii": True}, columns={"id": {"name": "id", "meta": {"pii": False}}})
     built, cleared = shop.model("built", [parent]), shop.model("cleared", [parent], meta={"pii": False})
     shop.write()
-    privacy = Privacy(read_workspace(shop.folder, shop.target), {})
-    assert [bool(privacy.reason(*each)) for each in ((built, "x"), (built, "id"), (cleared, "x"))] == [
-        True,
-        False,
-        False,
-    ]
+    privacy = privacy_of(shop, dict.fromkeys((built, cleared), "select * from people"))
+    columns = ((built, "x"), (built, "id"), (cleared, "x"))
+    assert [bool(privacy.standing(*column).personal) for column in columns] == [True, False, False]
+
+
+@pytest.mark.parametrize(("last_sql", "is_personal"), [("select 1 as y", False), (None, True)])
+def test_a_mark_passes_down_a_long_chain_and_what_is_untraced_is_withheld(shop, last_sql, is_personal):
+    parent, sql = shop.source("m0", columns={"x": {"name": "x", "tags": ["pii"]}}), {}
+    for number in range(1, 1500):
+        parent = shop.model(f"m{number}", [parent])
+        sql[parent] = f"select id as x, x as id from m{number - 1}"
+    last = shop.model("last", [parent])
+    shop.write()
+    privacy = privacy_of(shop, sql | {last: last_sql})
+    assert bool(privacy.standing(last, "y").personal) == is_personal
+    assert [bool(privacy.standing(parent, name).personal) for name in ("id", "x")] == [True, False]
+
+
+def test_only_a_known_category_gets_a_list():
+    names = (
+        "status",
+        "paymentMethod",
+        "country_code",
+        "is_gift",
+        "name",
+        "leiden",
+        "diagnosis_code",
+        "status_note",
+    )
+    assert [is_category(ColumnProfile(name, "", "text", 0)) for name in names] == [True] * 4 + [False] * 4
 
 
 def test_a_card_among_numbers():

@@ -12,11 +12,11 @@ from typing import Any
 from dq.artifacts.nodes import NOTES_HEADING, unquoted, without_notes
 from dq.atomic import write_whole
 from dq.errors import DqError
-from dq.messages import error_reason, without_values
+from dq.messages import error_message, safe_reason
 from dq.records import Notes
 
 _PREFIX = "dq "
-_OURS = re.compile(_PREFIX + r"(score|gaps|checked|open issues|issue \d+|dimensions)")
+_OURS = re.compile(_PREFIX + r"(score|gaps|not built|checked|open issues|issue \d+|dimensions)")
 _STATIC = "static_index.html"
 
 
@@ -63,9 +63,9 @@ def _withhold_messages(path: Path) -> None:
     """The results stay in the folder that is served. `dbt docs generate` would have erased their messages."""
     results, changed = json.loads(path.read_bytes()), False
     for result in results["results"]:
-        reason = error_reason(result.get("message"))
-        if result.get("status") == "error" and without_values(reason) != reason:
-            result["message"], changed = without_values(reason), True
+        message = error_message(result.get("message"))
+        if result.get("status") == "error" and (reason := safe_reason(message)) != message:
+            result["message"], changed = reason, True
     if changed:
         write_whole(path, json.dumps(results).encode())
 

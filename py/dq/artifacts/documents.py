@@ -90,6 +90,8 @@ class _Reader:
             constraints=constraints,
             tests=tests,
             identifier=self._identifier(key),
+            database=node.database or "",
+            schema=node.schema or "",
             source=node.source_name,
             version=None if node.version is None else str(node.version),
             is_latest=self._is_latest(key),
@@ -97,7 +99,6 @@ class _Reader:
             is_private=details.access == "private",
             has_contract=bool(details.contract and details.contract.enforced),
             loaded_at=node.loaded_at_field,
-            sql=details.raw_code or "",
         )
 
     def _constraint(self, constraint: shapes.Constraint, columns: list[str]) -> Constraint:

@@ -13,6 +13,9 @@ ASSET_KINDS = frozenset({"model", "seed", "snapshot", "source"})
 NOTES_HEADING = "**Data quality (dq)**\n\n"
 
 _DBT_TESTS = frozenset({"not_null", "unique", "accepted_values", "relationships"})
+_PACKAGES_WITHOUT_QUERIES = ("dq.", "dbt.", "dbt_utils.", "dbt_expectations.")
+_TESTS_WITH_QUERIES = ("dbt_expectations.expect_row_values_to_have_data_for_every_n_datepart",)
+_OTHER_CALL = re.compile(r"\{%|\{\{(?!\s*(?:'[^']*'|(?:ref|source|var|env_var)\([^()]*\))\s*\}\})")
 _CALL = re.compile(r"\b(ref|source)\s*\(([^()]*)\)")
 _VERSION = re.compile(r"""\b(?:v|version)\s*=\s*['"]?([^'"\s,]+)['"]?""")
 _QUOTED = re.compile(r"""['"]([^'"]*)['"]""")
@@ -80,6 +83,25 @@ def type_of_test(node: Node, manifest: Manifest) -> str | None:
             return f"{macro[len('macro.') : -len(suffix)]}.{metadata.name}"
     overridden = f"macro.{node.package_name}{suffix}" in (manifest.macros or ())
     return f"{'dbt' if metadata.name in _DBT_TESTS and not overridden else node.package_name}.{metadata.name}"
+
+
+def text_of_test(node: Node, assets: dict[str, Node]) -> str:
+    """Return all that the project says of a test: its arguments, its SQL and the tables that it reads."""
+    arguments = (node.test_metadata and node.test_metadata.kwargs) or {}
+    tables = (assets[parent].relation_name for parent in node.depends_on.nodes or () if parent in assets)
+    return " ".join(map(str, [*arguments.values(), node.config.where, node.raw_code, *tables]))
+
+
+def compiles_without_queries(node: Node, test: str | None, compiled_sql: str) -> bool:
+    """Return whether a test's compiled SQL is known to hold no answer to a query, and so no row's value."""
+    if "__dbt__cte__" in compiled_sql:
+        return False
+    if test is None:
+        return not node.depends_on.macros and "adapter." not in (node.raw_code or "")
+    if not test.startswith(_PACKAGES_WITHOUT_QUERIES) or test in _TESTS_WITH_QUERIES:
+        return False
+    arguments = (node.test_metadata and node.test_metadata.kwargs) or {}
+    return not any(name != "model" and _OTHER_CALL.search(str(value)) for name, value in arguments.items())
 
 
 def subject_of_test(node: Node, assets: dict[str, Node]) -> str | None:

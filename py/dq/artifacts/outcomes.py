@@ -6,10 +6,11 @@ from datetime import datetime
 from functools import cache
 
 import msgspec
+from msgspec.structs import replace
 
 from dq.artifacts.shapes import Config, Freshness, FreshnessResult, MeasuredLimit, Measurement, NodeResult
 from dq.errors import DqError
-from dq.messages import error_reason
+from dq.messages import error_outcome
 from dq.records import SKIPPED, Limit, Outcome, Result
 from dq.words import shorten
 
@@ -36,11 +37,12 @@ _BAD_ROWS = "/* To see what is wrong, run:"
 _MEASUREMENTS = msgspec.json.Decoder(Measurement)
 
 
-def of_test(result: NodeResult, config: Config, at: datetime | None) -> Outcome:
+def of_test(result: NodeResult, config: Config, at: datetime | None, project_text: str = "") -> Outcome:
+    """`project_text` holds the names that the reason of an error may repeat."""
     status = (result.status or "").lower()
     verdict = _VERDICTS.get(status)
     if verdict is None:
-        return _undecided(status, result.message, at)
+        return _undecided(status, result.message, at, project_text)
 
     failures = result.failures if type(result.failures) is int else None
     condition = config.warn_if
@@ -78,9 +80,9 @@ def result_of(status: str, failures: int | None, sql: str | None) -> Result:
     return of_test(NodeResult(status=status, failures=failures, compiled_code=sql), Config(), None).result
 
 
-def _undecided(status: str, message: object, at: datetime | None) -> Outcome:
+def _undecided(status: str, message: object, at: datetime | None, project_text: str = "") -> Outcome:
     if status in ("error", "runtime error"):
-        return Outcome("error", error_reason(message), measured_at=at)
+        return replace(error_outcome(message, project_text), measured_at=at)
     if status in ("skipped", "no-op", "reused"):
         return Outcome("not_evaluated", SKIPPED, measured_at=at)
     reason = f"dbt gave the unknown status '{shorten(status, 40)}'"

@@ -57,7 +57,11 @@ def read_run(target: Path, settings: Settings, project_dir: Path | None = None) 
     if source_checks:
         notices += freshness.notices(at)
     views = manifest.nodes.get(f"model.{nodes.OUR_PACKAGE}.dq_latest_results")
-    if views and not agrees(settings, views.all_meta().get("dq_settings")):
+    if (
+        views
+        and views.config.materialized != "ephemeral"
+        and not agrees(settings, views.all_meta().get("dq_settings"))
+    ):
         notices.append("dq's views in the warehouse score differently: copy dq.yml into the var dq_settings.")
 
     unfit = invocation.unfit_for_history(manifest, results)
@@ -193,7 +197,8 @@ class _Project:
             if node.attached_node in self.left_out:
                 continue
             result = by_id.get(key)
-            outcome = outcomes.of_test(result, node.config, at) if result else outcomes.NOT_RUN
+            names = nodes.text_of_test(node, self.nodes) if result and result.status == "error" else ""
+            outcome = outcomes.of_test(result, node.config, at, names) if result else outcomes.NOT_RUN
             try:
                 checks.append(self._test_check(key, node, outcome, result.compiled_code if result else None))
             except DqError as error:
@@ -231,7 +236,7 @@ class _Project:
             where=node.config.where,
             description=nodes.without_notes(node.description) if node.description else "",
             package=node.package_name,
-            sql=sql or "",
+            sql=sql if sql and nodes.compiles_without_queries(node, test, sql) else "",
             ruleset=str(meta[RULESET]) if RULESET in meta else None,
             key=identity.key_of(asset, node.name, test, arguments)
             if asset

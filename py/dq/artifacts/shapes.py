@@ -82,6 +82,7 @@ class Node(Struct, gc=False):
     original_file_path: str = ""
     patch_path: str | None = None
     description: str | None = None
+    raw_code: str | None = None
     config: Config = Config()
     checksum: Checksum | None = None
     meta: dict[str, Any] | None = None
@@ -182,7 +183,6 @@ class Details(Struct):
     latest_version: str | int | float | None = None
     alias: str | None = None
     identifier: str | None = None
-    raw_code: str | None = None
 
 
 class ManifestDetails(Artifact):

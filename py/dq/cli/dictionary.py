@@ -2,7 +2,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Unpack
+from typing import TYPE_CHECKING, NamedTuple, NotRequired, Unpack
 
 import click
 
@@ -24,6 +24,8 @@ _USUAL = "By default dictionary_baseline.json in the project."
 class _Given(options.Dbt):
     select: tuple[str, ...]
     exclude: tuple[str, ...]
+    error_messages: bool
+    shows_values: NotRequired[bool]
 
 
 class _Work(NamedTuple):
@@ -32,6 +34,7 @@ class _Work(NamedTuple):
     warehouse: "Warehouse"
     assets: list["Asset"]
     is_all: bool
+    shows_values: bool
 
     def read(self, file: Path | None = None, pairs: tuple[str, ...] = ()) -> "Dictionary":
         from dq.dictionary.reading.from_yaml import read_yaml
@@ -47,11 +50,13 @@ class _Work(NamedTuple):
     def audit(self, dictionary: "Dictionary") -> "Audit":
         from dq.dictionary.audit import audit
 
-        return audit(dictionary, self.workspace, self.warehouse, self.session.artifacts)
+        return audit(
+            dictionary, self.workspace, self.warehouse, self.session.artifacts, shows_values=self.shows_values
+        )
 
 
 @contextmanager
-def _working(given: _Given) -> Iterator[_Work]:
+def _working(given: _Given, format_: str, output: Path | None) -> Iterator[_Work]:
     from dq.dbt_calls import open_session
     from dq.measure.warehouse import open_warehouse
     from dq.workspace import read_workspace
@@ -59,18 +64,20 @@ def _working(given: _Given) -> Iterator[_Work]:
     with open_session(options.connection_of(given)) as session:
         workspace = read_workspace(session.project, session.artifacts)
         assets = workspace.selected(given["select"], given["exclude"])
-        with open_warehouse(session) as warehouse:
-            yield _Work(session, workspace, warehouse, assets, not given["select"] and not given["exclude"])
+        shows_messages = options.shows_messages(given["error_messages"], format_, output)
+        with open_warehouse(session, shows_messages=shows_messages) as warehouse:
+            is_all = not given["select"] and not given["exclude"]
+            yield _Work(session, workspace, warehouse, assets, is_all, given.get("shows_values", False))
 
 
 def _shared(command: options.F) -> options.F:
-    return options.selectors(options.connection(command))
+    return options.selectors(options.error_messages(options.connection(command)))
 
 
 def _reads_file(command: options.F) -> options.F:
     text = "Which header holds a field, such as column=Feld. It can be repeated."
     mapping = click.option("--map", "pairs", multiple=True, metavar="FIELD=HEADER", help=text)
-    return mapping(options.format_("text", "json")(options.output(_shared(command))))
+    return mapping(options.format_("text", "json")(options.output(options.values(_shared(command)))))
 
 
 def _keep(output: Path | None, *inputs: Path | None) -> None:
@@ -96,7 +103,7 @@ def audit(
     from dq.dictionary import render
 
     _keep(output, file)
-    with _working(given) as work:
+    with _working(given, format_, output) as work:
         found = work.audit(work.read(file, pairs))
     if format_ == "json":
         options.emit(render.audit_to_json(found), output)
@@ -112,7 +119,7 @@ def baseline(path: Path | None, **given: Unpack[_Given]) -> None:
     """Record the columns and their types, for the gate to compare with. Commit the file."""
     from dq.dictionary import drift
 
-    with _working(given) as work:
+    with _working(given, "text", None) as work:
         path = path or work.workspace.folder / drift.FILE
         unread = drift.record(path, work.workspace, work.warehouse, work.assets, is_all=work.is_all)
     options.report_unread(unread, len(work.assets))
@@ -134,7 +141,7 @@ def gate(
     """Exit 1 on a blocking finding, a removed or retyped column, or a table that cannot be read."""
     from dq.dictionary import drift, render
 
-    with _working(given) as work:
+    with _working(given, format_, output) as work:
         usual = work.workspace.folder / drift.FILE
         accepted = (
             drift.read_baseline(path or usual, work.warehouse.adapter) if path or usual.exists() else None
@@ -160,6 +167,7 @@ def gate(
     help="By default, HTML goes to dq_dictionary.html beside dbt's artifacts, and JSON to stdout.",
 )
 @options.history_path
+@options.values
 @_shared
 def build(format_: str, output: Path | None, history_path: Path | None, **given: Unpack[_Given]) -> None:
     """Generate the dictionary: one HTML file, and the same as JSON."""
@@ -173,7 +181,7 @@ def build(format_: str, output: Path | None, history_path: Path | None, **given:
         connection.target_path.absolute(),
         history_file(connection.project, history_path).absolute(),
     )
-    with _working(given) as work:
+    with _working(given, format_, output) as work:
         found = work.audit(work.read())
         run = latest_of_project(
             work.workspace.run,
@@ -215,7 +223,7 @@ def import_(
     from dq.writer.writer import Writer
 
     _keep(output, file)
-    with _working(given) as work:
+    with _working(given, format_, output) as work:
         found = work.audit(descriptions_apart(work.read(file, pairs)))
         options.report_unread(found.unread, len(found.dictionary.entries))
         writer = Writer(work.session, work.workspace)

@@ -29,6 +29,7 @@ from dq.cli.scoring import Given, score_last_run, scorecard_options
     "--allow", multiple=True, metavar="WORD,...", help="Do not fail on: errors, nothing-scored, stale."
 )
 @scorecard_options
+@options.error_messages
 @options.format_("text", "json")
 @options.output
 def gate(
@@ -39,6 +40,7 @@ def gate(
     baseline: Path | None,
     stale_after: str | None,
     allow: tuple[str, ...],
+    error_messages: bool,
     format_: str,
     output: Path | None,
     **given: Unpack[Given],
@@ -57,7 +59,9 @@ def gate(
     from dq.output import terminal, verdict
 
     options.refuse_to_replace(baseline, output)
-    card, settings, *_ = score_last_run(given, with_messages=False)
+    card, settings, *_ = score_last_run(
+        given, shows_messages=options.shows_messages(error_messages, format_, output)
+    )
     rules = settings.gate
     scores = {
         name.strip() or reading.PROJECT: reading.read_score(value, "--min-score")

@@ -19,20 +19,27 @@ def _start_of(days: int) -> datetime:
 @click.command()
 @click.option("--keep-days", type=DAYS, default=400, show_default=True, help="Calendar days, up to today.")
 @click.option("--dry-run", is_flag=True, help="Count the runs, and delete none.")
-@options.project_dir
+@click.option("--warehouse", is_flag=True, help="Prune the tables in the warehouse, not the local history.")
 @options.history_path
-def prune(keep_days: int, dry_run: bool, project_dir: Path | None, history_path: Path | None) -> None:
-    """Delete old runs from the local history, of every target.
+@options.connection
+def prune(
+    keep_days: int, dry_run: bool, warehouse: bool, history_path: Path | None, **given: Unpack[options.Dbt]
+) -> None:
+    """Delete old runs of every target. It keeps those that an open issue needs."""
+    if warehouse:
+        from dq.dbt_calls import open_session
 
-    It keeps those that an open issue needs.
-    """
+        with open_session(options.connection_of(given)) as session:
+            click.echo("\n".join(session.run_macro("dq.prune_history", keep_days=keep_days, dry_run=dry_run)))
+        return
+
     from dq.history import database
     from dq.history.prune import old_runs
     from dq.history.store import Store
     from dq.project import history_file, project_folder
     from dq.words import count
 
-    path, start = history_file(project_folder(project_dir), history_path), _start_of(keep_days)
+    path, start = history_file(project_folder(given["project_dir"]), history_path), _start_of(keep_days)
     with database.reading(path) as connection:
         rows, kept = old_runs(Store(connection), start)
     if rows and not dry_run:
@@ -46,7 +53,7 @@ def prune(keep_days: int, dry_run: bool, project_dir: Path | None, history_path:
         f"{'Would delete' if dry_run else 'Deleted'} {count(len(rows), 'run')} from before {start:%Y-%m-%d}."
     )
     if kept:
-        click.echo(f"Kept {count(kept, 'older run')}, for an issue that has not been judged since.")
+        click.echo(f"Kept {count(kept, 'older run')}, for an issue or error that has not been judged since.")
 
 
 @click.command()

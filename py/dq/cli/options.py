@@ -133,6 +133,21 @@ def sample_rows(command: F) -> F:
     )(command)
 
 
+def error_messages(command: F) -> F:
+    text = "Include the database's own messages, which can quote the data. A terminal shows them anyway."
+    return click.option("--error-messages", is_flag=True, help=text)(command)
+
+
+def shows_messages(asked: bool, format_: str, path: Path | None) -> bool:
+    """Text that is piped or redirected ends up in a file or a CI log, so only a terminal counts."""
+    return asked or (format_ == "text" and is_terminal(path) and sys.stderr.isatty())
+
+
+def values(command: F) -> F:
+    text = "Show values from the rows, and the bounds of numbers and dates. Personal columns stay withheld."
+    return click.option("--values", "shows_values", is_flag=True, help=text)(command)
+
+
 def baseline(command: F) -> F:
     kind = click.Path(path_type=Path, dir_okay=False)
     return click.option("--baseline", type=kind, help="A saved JSON scorecard to compare with.")(command)

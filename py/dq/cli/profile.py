@@ -9,6 +9,8 @@ from dq.cli import options
 @click.command(cls=options.TakesSelectors)
 @options.selectors
 @options.sample_rows
+@options.values
+@options.error_messages
 @options.format_("text", "json")
 @options.output
 @options.connection
@@ -16,13 +18,16 @@ def profile(
     select: tuple[str, ...],
     exclude: tuple[str, ...],
     sample_rows: int | None,
+    shows_values: bool,
+    error_messages: bool,
     format_: str,
     output: Path | None,
     **given: Unpack[options.Dbt],
 ) -> None:
     """Describe what each column holds, measured in the warehouse.
 
-    Personal values are never printed.
+    It prints counts, shapes and shares. It prints a value only if you declared it, marked its column as
+    public, or give --values.
     """
     from dq.dbt_calls import open_session
     from dq.measure.warehouse import open_warehouse
@@ -33,8 +38,9 @@ def profile(
     with open_session(options.connection_of(given)) as session:
         workspace = read_workspace(session.project, session.artifacts)
         assets = workspace.selected(select, exclude)
-        with open_warehouse(session) as warehouse:
-            tables = Profiler(warehouse, workspace).profile(assets, sample_rows)
+        shows_messages = options.shows_messages(error_messages, format_, output)
+        with open_warehouse(session, shows_messages=shows_messages) as warehouse:
+            tables = Profiler(warehouse, workspace).profile(assets, sample_rows, lambda _: shows_values)
     if format_ == "json":
         options.emit(render.to_json(tables), output)
     else:

@@ -9,9 +9,7 @@ from dq.cli.scoring import Given, score_last_run, scorecard_options
 
 @click.command(cls=options.TakesSelectors)
 @scorecard_options
-@click.option(
-    "--error-messages", is_flag=True, help="Include the database's messages, which can quote the data."
-)
+@options.error_messages
 @options.format_("html")
 @click.option(
     "--output",
@@ -29,7 +27,7 @@ def report(
     from dq.report.html import to_html
     from dq.report.past import read_past
 
-    card, settings, _, target, history = score_last_run(given, with_messages=error_messages)
+    card, settings, _, target, history = score_last_run(given, shows_messages=error_messages)
     output = output or target / "dq_report.html"
     options.emit(to_html(card, read_past(card, history, settings.max_age)), output)
     if not options.is_stdout(output):

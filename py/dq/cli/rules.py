@@ -6,6 +6,10 @@ import click
 from dq.cli import options
 
 
+class _Given(options.Dbt):
+    error_messages: bool
+
+
 @click.group()
 def rules() -> None:
     """Keep a dataset's rules in a YAML file, and make dbt tests of them.
@@ -16,28 +20,28 @@ def rules() -> None:
 
 def _takes_rulesets(command: options.F) -> options.F:
     files = click.argument("files", nargs=-1, type=click.Path(exists=True, path_type=Path, resolve_path=True))
-    return files(options.format_("text", "json")(options.output(options.connection(command))))
+    return files(
+        options.format_("text", "json")(options.output(options.error_messages(options.connection(command))))
+    )
 
 
 @rules.command()
 @_takes_rulesets
-def validate(
-    files: tuple[Path, ...], format_: str, output: Path | None, **given: Unpack[options.Dbt]
-) -> None:
+def validate(files: tuple[Path, ...], format_: str, output: Path | None, **given: Unpack[_Given]) -> None:
     """Check rulesets against the live columns, and report every problem."""
     _reconcile("validate", files, format_, output, given)
 
 
 @rules.command()
 @_takes_rulesets
-def preview(files: tuple[Path, ...], format_: str, output: Path | None, **given: Unpack[options.Dbt]) -> None:
+def preview(files: tuple[Path, ...], format_: str, output: Path | None, **given: Unpack[_Given]) -> None:
     """Show the tests that `apply` would create, update and remove."""
     _reconcile("preview", files, format_, output, given)
 
 
 @rules.command()
 @_takes_rulesets
-def apply(files: tuple[Path, ...], format_: str, output: Path | None, **given: Unpack[options.Dbt]) -> None:
+def apply(files: tuple[Path, ...], format_: str, output: Path | None, **given: Unpack[_Given]) -> None:
     """Write the rules as tests into the project's YAML, all or nothing."""
     _reconcile("apply", files, format_, output, given)
 
@@ -47,7 +51,7 @@ def _reconcile(
     files: tuple[Path, ...],
     format_: str,
     output: Path | None,
-    given: options.Dbt,
+    given: _Given,
 ) -> None:
     from dq.dbt_calls import open_session
     from dq.errors import DqError
@@ -62,7 +66,8 @@ def _reconcile(
     with open_session(options.connection_of(given)) as session:
         workspace = read_workspace(session.project, session.artifacts)
         rulesets = read_rulesets(workspace, files)
-        with open_warehouse(session) as warehouse:
+        shows_messages = options.shows_messages(given["error_messages"], format_, output)
+        with open_warehouse(session, shows_messages=shows_messages) as warehouse:
             resolved = Validator(workspace, warehouse).resolve(rulesets)
         writer = Writer(session, workspace)
         changes = plan(workspace, writer, resolved, is_all=not files)

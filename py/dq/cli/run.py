@@ -14,6 +14,7 @@ from dq.cli import options
 @click.option("--explain", "explains", is_flag=True, help="Print the plan and its SQL, and run nothing.")
 @options.no_history
 @options.history_path
+@options.error_messages
 @options.format_("text", "json")
 @options.output
 @options.connection
@@ -24,6 +25,7 @@ def run(
     explains: bool,
     no_history: bool,
     history_path: Path | None,
+    error_messages: bool,
     format_: str,
     output: Path | None,
     **given: Unpack[options.Dbt],
@@ -61,7 +63,7 @@ def run(
     for plan in plans:
         options.emit(plan, output)
     if not explains:
-        say("\n".join(summary(finished.results)))
+        say("\n".join(summary(finished.results, error_messages or sys.stderr.isatty())))
         say("" if finished.artifacts else "There is no scorecard, as dbt was told to write no artifacts.")
     if finished.artifacts:
         scoring = {
@@ -70,6 +72,11 @@ def run(
             "history_path": history_path,
         }
         click.get_current_context().invoke(
-            score, format_=format_, output=output, no_history=no_history, **scoring
+            score,
+            format_=format_,
+            output=output,
+            no_history=no_history,
+            error_messages=error_messages,
+            **scoring,
         )
     sys.exit(0 if finished.succeeded else 1)

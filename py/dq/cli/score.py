@@ -6,7 +6,6 @@ import click
 from dq.cli import options
 from dq.cli.scoring import Given, score_last_run, scorecard_options
 
-# Others read these, so they get no message that could quote the data.
 _FOR_CI = ("junit", "markdown", "github")
 
 
@@ -24,12 +23,14 @@ _FOR_CI = ("junit", "markdown", "github")
 )
 @options.format_("text", "json", "csv", *_FOR_CI)
 @options.baseline
+@options.error_messages
 @options.output
 def score(
     show: str | None = None,
     by: str | None = None,
     format_: str = "text",
     baseline: Path | None = None,
+    error_messages: bool = False,
     output: Path | None = None,
     **given: Unpack[Given],
 ) -> None:
@@ -46,7 +47,9 @@ def score(
         raise click.UsageError("--baseline is for --format markdown, and for `dq gate`.")
     options.refuse_to_replace(baseline, output)
 
-    card, _, project, _, _ = score_last_run(given, with_messages=format_ not in _FOR_CI)
+    card, _, project, _, _ = score_last_run(
+        given, shows_messages=options.shows_messages(error_messages, format_, output)
+    )
     if format_ in ("csv", "junit"):
         for notice in card.notices:
             click.echo(notice, err=True)

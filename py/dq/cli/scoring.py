@@ -47,10 +47,10 @@ def scorecard_options(command: options.F) -> options.F:
     return command
 
 
-def score_last_run(given: Given, *, with_messages: bool) -> Scored:
-    """Records the run too. Errors keep the database's own words only `with_messages`."""
+def score_last_run(given: Given, *, shows_messages: bool) -> Scored:
+    """Records the run too. Errors keep the database's own words only if it `shows_messages`."""
     from dq.artifacts import read_run
-    from dq.messages import without_messages
+    from dq.messages import with_messages
     from dq.project import history_file, locate
     from dq.score.scorecard import build_scorecard
     from dq.settings import load_settings
@@ -68,6 +68,6 @@ def score_last_run(given: Given, *, with_messages: bool) -> Scored:
 
         path, alone = history_file(project, given.get("history_path")), given.get("this_run", False)
         run, history = with_history(run, path, settings.max_age, alone=alone), None if alone else path
-    run = run if with_messages else without_messages(run)
+    run = with_messages(run) if shows_messages else run
     card = build_scorecard(run, settings.weights, given.get("select", ()), given.get("exclude", ()))
     return Scored(card, settings, project, target, history)

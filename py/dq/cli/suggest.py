@@ -14,6 +14,13 @@ from dq.cli import options
     "--reject", "rejects", multiple=True, metavar="ID", help="Note in dq.yml never to suggest these."
 )
 @options.sample_rows
+@click.option(
+    "--values",
+    "lists_values",
+    is_flag=True,
+    help="Propose lists of values for any column that is not personal.",
+)
+@options.error_messages
 @options.format_("text", "json")
 @options.output
 @options.history_path
@@ -25,6 +32,8 @@ def suggest(
     applies: bool,
     rejects: tuple[str, ...],
     sample_rows: int | None,
+    lists_values: bool,
+    error_messages: bool,
     format_: str,
     output: Path | None,
     history_path: Path | None,
@@ -54,9 +63,12 @@ def suggest(
             return
         assets = [each for each in workspace.selected(select, exclude) if workspace.is_own(each.id)]
         assets = decisions.named_assets(assets, only) if only else assets
-        with open_warehouse(session) as warehouse:
+        shows_messages = options.shows_messages(error_messages, format_, output)
+        with open_warehouse(session, shows_messages=shows_messages) as warehouse:
             runs = recorded_runs(session, warehouse, workspace.run, history)
-            suggestions = Suggester(workspace, warehouse, only, runs).suggest(assets, sample_rows)
+            suggestions = Suggester(workspace, warehouse, only, runs, lists_values=lists_values).suggest(
+                assets, sample_rows
+            )
         files, left_out = decisions.apply(session, workspace, suggestions.found) if applies else (None, {})
 
     if format_ == "json":

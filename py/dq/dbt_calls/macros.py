@@ -2,6 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Callable, Mapping, MutableMapping
+from contextlib import suppress
 from copy import copy
 from functools import cache
 from types import SimpleNamespace
@@ -103,6 +104,30 @@ class Macros:
     def relation(self, asset_id: str) -> object:
         with connected(self._adapter):
             return self._relation_of(self._manifest.nodes.get(asset_id) or self._manifest.sources[asset_id])
+
+    def declared_shape(self, asset_id: str) -> tuple[list[str], bool]:
+        """Return the columns that the YAML names, and whether the asset is read from a file."""
+        node = self._manifest.nodes.get(asset_id) or self._manifest.sources[asset_id]
+        settings = {**getattr(node, "source_meta", {}), **node.meta, **(node.config.get("meta") or {})}
+        is_file = bool(
+            getattr(node, "external", None)
+            or "external_location" in settings
+            or node.config.get("external_location")
+        )
+        return [name.strip('"`') for name in node.columns], is_file
+
+    def compiled_sql(self, asset_id: str) -> str | None:
+        """Return a model's or snapshot's SQL, or None if it has none or dbt cannot compile it."""
+        from dbt.compilation import Compiler
+
+        node = self._manifest.nodes.get(asset_id)
+        if getattr(node, "language", None) != "sql":
+            return None
+        with suppress(DqError), connected(self._adapter):
+            if not node.extra_ctes_injected:
+                Compiler(self._adapter.config).compile_node(node, self._manifest, write=False)
+            return str(node.compiled_code)
+        return None
 
     def _ref(self, name: str, package: str | None = None, version: object = None) -> object:
         """Unlike a macro's own, it reaches private and ephemeral models."""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from dq.dbt_calls.client import Client, Table
 from dq.dbt_calls.macros import Macros
 from dq.dbt_calls.process import require
 from dq.errors import DqError
+from dq.messages import WITHHELD, error_message, safe_reason
 from dq.project import PROJECT_FILE
 from dq.yaml_files import read_mapping
 
@@ -41,6 +43,19 @@ def flags_of(connection: Connection) -> list[str]:
         "vars": connection.vars,
     }
     return [f"--{name}={value}" for name, value in flags.items() if value is not None]
+
+
+def dbt_error(error: BaseException) -> DqError:
+    """Return what stopped dbt. A query that a model or a hook ran can quote the data in its error."""
+    text = str(error).strip()
+    if (
+        re.search(r"(Database|Runtime) Error in (model|test|snapshot|operation|hook|analysis)", text)
+        and not sys.stderr.isatty()
+    ):
+        text = (
+            f"{safe_reason(error_message(text)).removesuffix(WITHHELD)}. Run dbt itself to see the message."
+        )
+    return DqError(f"dbt: {text}")
 
 
 class Session:
@@ -74,7 +89,7 @@ class Session:
         with redirect_stdout(sys.stderr):
             done = dbtRunner(self._manifest, list(listeners)).invoke([*arguments, *self._flags])
         if done.exception is not None:
-            raise DqError(f"dbt: {str(done.exception).strip()}")
+            raise dbt_error(done.exception)
         return done.result
 
     def defer_to(self, state: Path, *, favor_state: bool) -> None:
@@ -100,7 +115,10 @@ class Session:
 
     def generate_docs(self) -> None:
         if errors := self._invoke("docs", "generate", "--write-json").errors:
-            raise DqError(f"dbt could not read the warehouse's catalog: {errors[0].strip()}")
+            kind = safe_reason(error_message(errors[0])).removesuffix(WITHHELD)
+            raise DqError(
+                f"dbt could not read the warehouse's catalog: {kind}. `dbt docs generate` says why."
+            )
         if not (self.artifacts / "catalog.json").exists():
             raise DqError("dbt could not compile the project. `dbt compile` says why.")
 

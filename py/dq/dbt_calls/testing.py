@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dq.dbt_calls.selected import Selected
-from dq.dbt_calls.session import Connection, flags_of, in_folder_of_profile
+from dq.dbt_calls.session import Connection, dbt_error, flags_of, in_folder_of_profile
 from dq.dbt_calls.shortcuts import replaced, running_quickly, starting_quickly
 from dq.dbt_calls.task import Explained, Progress, task_class, why_unfused
 from dq.errors import DqError
@@ -31,6 +31,8 @@ class Result(NamedTuple):
     kind: str
     failures: int | None
     sql: str | None
+    # Its arguments and its code, as the project has them.
+    project_text: str
 
 
 class Finished(NamedTuple):
@@ -89,7 +91,7 @@ def run_tests(
     if isinstance(done.exception, KeyboardInterrupt):
         raise DqError("Interrupted. The queries were cancelled, and no result was written.")
     if done.exception is not None:
-        raise DqError(f"dbt: {str(done.exception).strip()}")
+        raise dbt_error(done.exception)
     results = [
         Result(
             each.node.name,
@@ -98,6 +100,9 @@ def run_tests(
             str(each.node.resource_type),
             each.failures,
             getattr(each.node, "compiled_code", None),
+            f"{getattr(each.node, 'test_metadata', '')} {each.node.raw_code}"
+            if each.status == "error"
+            else "",
         )
         for each in getattr(done.result, "results", ())
     ]

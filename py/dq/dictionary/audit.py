@@ -13,7 +13,6 @@ from dq.dictionary.reading.matching import Tables
 from dq.dictionary.records import KINDS, LEVELS, Dictionary, Finding, Summary
 from dq.errors import DqError
 from dq.measure.warehouse import Relation, Warehouse
-from dq.messages import reason_of
 from dq.profile.profiler import Profiler
 from dq.records import VERDICTS, Outcome
 from dq.score.coverage import coverage_percent
@@ -59,14 +58,16 @@ class Audit(NamedTuple):
     unread: dict[str, str]
 
 
-def audit(dictionary: Dictionary, workspace: Workspace, warehouse: Warehouse, artifacts: Path) -> Audit:
+def audit(
+    dictionary: Dictionary, workspace: Workspace, warehouse: Warehouse, artifacts: Path, *, shows_values: bool
+) -> Audit:
     metrics = defaultdict(list)
     for metric in read_metrics(artifacts):
         for key in metric.columns:
             metrics[key].append(metric)
     context = Context(workspace, warehouse, Tables(workspace), metrics, dictionary.file)
     assets = [workspace.run.assets[key] for key in dictionary.entries]
-    profiles = Profiler(warehouse, workspace).profile(assets)
+    profiles = Profiler(warehouse, workspace).profile(assets, wants_values=lambda _: shows_values)
     relations = warehouse.relations(list(dictionary.entries))
 
     tables, findings = [], list(_strays(dictionary))
@@ -166,6 +167,6 @@ def _settle(warehouse: Warehouse, trials: Sequence[Trial]) -> list[Finding | Cla
 
     verdicts = warehouse.executor.each("Looking at what differs", judge, asked)
     return [
-        trial.claim.undecided(reason_of(each)) if isinstance(each, DqError) else each
+        trial.claim.undecided(warehouse.explain(each)) if isinstance(each, DqError) else each
         for trial, each in zip(trials, verdicts, strict=True)
     ]

@@ -17,6 +17,7 @@ from dq.dictionary.detectors.subject import Subject, Table
 from dq.dictionary.records import JUDGEMENTS, Entry
 from dq.dictionary.render import finding_json
 from dq.measure.warehouse import MOMENTS, NUMBERS, Question, Warehouse
+from dq.profile.disclosure import NOT_ASKED
 from dq.profile.records import ColumnProfile
 from dq.records import Check, Run
 from dq.score import problems
@@ -163,7 +164,8 @@ def describe(audit: Audit, warehouse: Warehouse, run: Run) -> dict[str, Any]:
             "min": profile.min if is_shown else None,
             "max": profile.max if is_shown else None,
             "values": value_sets.get(key),
-            "withheld": None if is_shown else profile.withheld or "marked as personal",
+            "withheld": profile.withheld if is_shown or profile.personal else "marked as personal",
+            "personal": not is_shown,
             "metrics": [
                 {"name": each.name, "file": each.file}
                 for each in table.context.metrics.get((key[0], key[1].lower()), ())
@@ -186,8 +188,11 @@ def describe(audit: Audit, warehouse: Warehouse, run: Run) -> dict[str, Any]:
         | {"columns": list(map(column, subjects[each.asset.id]))}
         for each in audit.tables
     ]
+    notices = list(run.notices)
+    if any(profile.withheld == NOT_ASKED for table in audit.tables for profile in table.profile.columns):
+        notices.append("Values are shown only where they are declared, or their column is marked as public.")
     head = {"format": 1, "dictionary": run.project, "measured_at": datetime.now(UTC).replace(microsecond=0)}
-    return head | {"summary": audit.summary, "notices": run.notices, "unread": audit.unread, "tables": tables}
+    return head | {"summary": audit.summary, "notices": notices, "unread": audit.unread, "tables": tables}
 
 
 def to_html(described: dict[str, Any]) -> str:

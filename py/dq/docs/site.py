@@ -11,7 +11,6 @@ from dq.dbt_calls import Connection, open_session
 from dq.docs.notes import notes_on
 from dq.errors import DqError, NoResults
 from dq.history.latest import from_history, with_history
-from dq.messages import without_messages
 from dq.records import OTHER_TARGET, Run
 from dq.score.scorecard import Scorecard, build_scorecard
 from dq.settings import Settings, load_settings
@@ -70,6 +69,6 @@ def _latest(artifacts: Path, settings: Settings, history: Path | None, connectio
 
 
 def _annotate(run: Run, settings: Settings, source: Path, target: Path, static: bool) -> Scorecard:
-    card = build_scorecard(without_messages(run), settings.weights)
+    card = build_scorecard(run, settings.weights)
     write_notes(source, target, notes_on(card), static)
     return card

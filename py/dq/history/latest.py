@@ -13,7 +13,6 @@ from dq.history.completion import complete, other_environments
 from dq.history.recordings import Recording, definitions_of, recordings
 from dq.history.store import Store
 from dq.history.timeline import Timeline
-from dq.messages import without_messages
 from dq.records import ISSUES, OTHER_TARGET, SOURCE_FRESHNESS, Outcome, Run
 from dq.settings import Settings
 
@@ -118,14 +117,14 @@ def latest_of_project(
                 else check
                 for check in project.checks
             ]
-            return without_messages(replace(project, checks=checks, builds=run.builds, notices=run.notices))
+            return replace(project, checks=checks, builds=run.builds, notices=run.notices)
     found = from_history(project, target, path, settings.max_age)
     notices = (
         ()
         if found
         else ("No usable results were found for this target. Run `dbt test`, and build this again.",)
     )
-    return without_messages(replace(found or project, notices=notices))
+    return replace(found or project, notices=notices)
 
 
 def _without_foreign_freshness(run: Run, store: Store, timeline: Timeline) -> Run:

@@ -15,6 +15,7 @@ from dq.history import database
 from dq.history.recordings import Recording
 from dq.history.store import Store
 from dq.history.timeline import Timeline
+from dq.messages import safe_reason
 from dq.records import Definition, Environment, Invocation, Outcome, define_build
 
 FORMAT = 1
@@ -23,6 +24,10 @@ RUNS_AT_ONCE = 20
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+HISTORY_IS_OFF = (
+    "The history in the warehouse is off. `dq init --history` turns it on. To go on with the tables that "
+    "you have, add `dq_history: true` under `vars` in dbt_project.yml."
+)
 _BUILD = "`dbt run --select package:dq` builds them."
 
 
@@ -41,7 +46,7 @@ def pull_runs(session: Session, path: Path, start: datetime | None) -> tuple[int
     """How many runs were copied, and how many there are."""
     logs = read_own_relations(session.artifacts)
     if "dq_run_log" not in logs:
-        raise DqError(f"dq's models are not in this project, or are disabled. After `dq init`, {_BUILD}")
+        raise DqError(HISTORY_IS_OFF)
     since = (start - _EPOCH) // _MICROSECOND if start else 0
     try:
         table = session.query(
@@ -125,7 +130,8 @@ def _outcome(
 ) -> Outcome:
     fields = {
         "result": result,
-        "reason": reason,
+        # The hook of dq 0.1.0 stored some messages of the database.
+        "reason": safe_reason(reason or "") if result == "error" else reason,
         "unit": unit,
         "metric": None if metric is None else float(metric),
     }

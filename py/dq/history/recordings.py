@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dq.messages import safe_outcome
 from dq.records import (
     BUILD_ONLY,
     SOURCE_FRESHNESS,
@@ -54,4 +53,4 @@ def recordings(run: Run, definitions: Sequence[Definition], known: Collection[st
 
 
 def _stored(outcome: Outcome) -> Outcome | None:
-    return replace(safe_outcome(outcome), measured_at=None) if outcome.measured_at else None
+    return replace(outcome, measured_at=None, message=None) if outcome.measured_at else None

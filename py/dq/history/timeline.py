@@ -14,6 +14,7 @@ from dq.history.migrations import Damaged
 from dq.history.packing import Trails, codes_by_slot
 from dq.history.standing import RESULT_BY_CODE, VERDICT_BY_CODE, Reading, read_trail
 from dq.history.store import Store, StoredRun
+from dq.messages import error_outcome
 from dq.records import BUILD, BUILD_ONLY, FRESHNESS, Definition, Environment, Outcome, Status
 
 _OUTCOMES = msgspec.msgpack.Decoder(Outcome)
@@ -128,7 +129,11 @@ class Timeline:
         encoded = self._store.outcomes(run.row).get(self._store.layout(run.row).get(slot, -1))
         if encoded is None:
             raise Damaged("a result has no outcome")
-        return replace(_OUTCOMES.decode(encoded), measured_at=run.invocation.at)
+        outcome = _OUTCOMES.decode(encoded)
+        if outcome.result == "error":
+            # Format 1 holds some messages of the database.
+            outcome = error_outcome(outcome.reason)
+        return replace(outcome, measured_at=run.invocation.at)
 
     def metrics(self, index: int) -> Iterator[tuple[int, float | None, str | None]]:
         """Yield the slot, the metric and its unit for each check that a run selected."""

@@ -56,10 +56,16 @@ def add_package(project: Path, source: dict[str, str] | None, upgrade: bool) -> 
         steps.append(f"Added dq to {path.name}.")
     else:
         steps.append(f"{path.name} already lists dq.")
-    return [
-        *steps,
-        "Next: run `dbt deps`, then add a check such as `dq.completeness` to a column's data_tests.",
-    ]
+    return steps
+
+
+def installed_copies(project: Path) -> list[Path]:
+    return [folder for folder in (project / COPY, project / "dbt_packages/dq") if _is_dq(folder)]
+
+
+def builds_history_unasked(package: Path) -> bool:
+    """Return whether this is the package of dq 0.1.0, whose history was on by default."""
+    return not (package / "macros/history/relations.sql").exists()
 
 
 def _packages_path(project: Path) -> Path:

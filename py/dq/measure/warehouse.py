@@ -64,8 +64,8 @@ class Question(NamedTuple):
 
 
 class Warehouse:
-    def __init__(self, client: Client, macros: Macros, executor: Executor) -> None:
-        self.macros, self.executor = macros, executor
+    def __init__(self, client: Client, macros: Macros, executor: Executor, shows_messages: bool) -> None:
+        self.macros, self.executor, self._shows_messages = macros, executor, shows_messages
         self.adapter, self.query = client.adapter, client.query
         self.dialect: dict[str, Any] = macros.call("load_dialect")
         self.scope = {"name": "profile", "dialect": self.dialect}
@@ -76,6 +76,10 @@ class Warehouse:
         except DqError as error:
             raise DqError(f"dbt cannot reach the warehouse: {error}") from error
 
+    def explain(self, error: DqError, project_text: object = "") -> str:
+        """Say why a query failed. `project_text` holds the names that may be repeated."""
+        return reason_of(error, str(project_text), with_message=self._shows_messages)
+
     def relations(self, assets: Sequence[str]) -> dict[str, Relation | str]:
         """By asset: its table, or why that cannot be read."""
         new = [each for each in dict.fromkeys(assets) if each not in self._relations]
@@ -84,11 +88,25 @@ class Warehouse:
             try:
                 models[asset] = self.macros.relation(asset)
             except DqError as error:
-                self._relations[asset] = reason_of(error)
+                self._relations[asset] = self.explain(error)
         found = self.executor.each("Looking up columns", self.describe, list(models.values()))
         for asset, each in zip(models, found, strict=True):
-            self._relations[asset] = reason_of(each) if isinstance(each, DqError) else each
+            self._relations[asset] = (
+                self.explain(each, models[asset])
+                if isinstance(each, DqError)
+                else self._unless_headerless(asset, each)
+            )
         return {asset: self._relations[asset] for asset in assets}
+
+    def _unless_headerless(self, asset: str, relation: Relation) -> Relation | str:
+        """A file that has lost its header gives its first row as the names of its columns."""
+        names = [column.name for column in relation.columns]
+        documented, is_file = self.macros.declared_shape(asset)
+        has_none = bool(documented) and not any(map(relation.find, documented))
+        has_address = any(re.fullmatch(r"\S+@\S+\.\w+", name) for name in names)
+        if has_address or (has_none and (is_file or any(re.fullmatch(r"[\d.-]+", name) for name in names))):
+            return "its columns seem to be named after a row, as when a file has lost its header"
+        return relation
 
     def describe(self, model: object) -> Relation:
         call = self.macros.call_connected
@@ -115,11 +133,13 @@ class Warehouse:
             try:
                 checks[index] = self.check(question)
             except DqError as error:
-                outcomes[index] = Outcome("error", reason_of(error))
+                outcomes[index] = Outcome("error", self.explain(error, question.arguments))
         probes = [probe_of_check(each, self.macros.call("result_sql", each)) for each in checks.values()]
         for (index, check), found in zip(checks.items(), self.executor.measure(title, probes), strict=True):
             outcomes[index] = (
-                Outcome("error", reason_of(found)) if isinstance(found, DqError) else _outcome(check, found)
+                Outcome("error", self.explain(found, questions[index].arguments))
+                if isinstance(found, DqError)
+                else _outcome(check, found)
             )
         return [outcomes[index] for index in range(len(questions))]
 
@@ -141,7 +161,7 @@ def _outcome(check: dict[str, Any], figures: dict[str, Any]) -> Outcome:
 
 
 @contextmanager
-def open_warehouse(session: Session) -> Iterator[Warehouse]:
+def open_warehouse(session: Session, *, shows_messages: bool = False) -> Iterator[Warehouse]:
     client, macros = session.connect()
     with open_executor(client) as executor:
-        yield Warehouse(client, macros, executor)
+        yield Warehouse(client, macros, executor, shows_messages)

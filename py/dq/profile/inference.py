@@ -1,4 +1,4 @@
-"""From the groups of a column's values to its format, style, type and class, and to what may be shown."""
+"""From the groups of a column's values to its format, style, type and class."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from dq import names
 from dq.measure.warehouse import NUMBERS
-from dq.privacy import holds_personal, may_be_card
+from dq.privacy.marks import holds_personal, may_be_card
 from dq.profile.queries import STYLES, TEXTS, TYPES, Group
 from dq.profile.records import ColumnProfile, Frequent, Share
 
@@ -22,12 +22,12 @@ _NAMED = {
     "currency_code": "currency ccy cur(r)?",
 }
 _BEYOND_DOUBT = {"us_zip": "99999-9999", "us_ssn": "999-99-9999", "phone": r"[+(].*|999[-. ]999[-. ]9999"}
-_PLAIN_MASK = re.compile(r"[Aa9\x20-\x2f\x3a-\x40\x5b-\x60\x7b-\x7e]*")
 
 
 def add_values(
     column: ColumnProfile, groups: Sequence[Group], classes: Sequence[str], personal: Collection[str]
-) -> None:
+) -> str | None:
+    """Return why the values are personal, if they are. The column then holds none of them."""
     column.values, column.distinct = (groups[0].values, groups[0].distinct) if groups else (0, 0)
     traits, masks = Counter[str](), Counter[str]()
     for group in groups:
@@ -55,19 +55,11 @@ def add_values(
     telling = [name for name in personal if name != "us_zip" and not (name == "phone" and is_decimal)]
     seen = [each for each in fits if each.name in telling and each.share >= PERSONAL_SHARE]
     if column.data_class and column.data_class.name in personal:
-        column.withheld = f"its class is {column.data_class.name}"
-    elif seen and not column.withheld:
-        column.withheld = f"it may hold values of the class {seen[0].name}"
-
-    if column.withheld:
-        # A mask keeps the characters that are no cased letter and no digit.
-        column.formats = [each for each in column.formats if _PLAIN_MASK.fullmatch(each.name)]
-    if column.withheld or (
-        column.kind in NUMBERS and any(may_be_card(each or 0) for each in (column.min, column.max))
-    ):
+        return f"its class is {column.data_class.name}"
+    if seen:
+        return f"it may hold values of the class {seen[0].name}"
+    if column.kind in NUMBERS and any(may_be_card(bound or 0) for bound in (column.min, column.max)):
         column.min = column.max = None
-    if column.withheld:
-        return
     column.frequent = sorted(
         (
             Frequent(group.value, group.rows)
@@ -76,6 +68,7 @@ def add_values(
         ),
         key=lambda each: (-each.rows, each.value),
     )
+    return None
 
 
 def _is_personal(column: ColumnProfile, group: Group, classes: Sequence[str]) -> bool:

@@ -34,8 +34,12 @@ class ColumnProfile(Struct):
     capitalization: Share | None = None
     inferred_type: Share | None = None
     data_class: Share | None = None
-    # Why no value is given.
+    # Of the largest number, before its decimal point; and the days from the first date to the last.
+    digits: int | None = None
+    span_days: int | None = None
+    # Why its values are not given. A value that the user declared may be, unless the column is personal.
     withheld: str | None = None
+    personal: bool = False
 
     @property
     def lists_all(self) -> bool:

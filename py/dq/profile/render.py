@@ -9,6 +9,7 @@ from rich.text import Text
 from dq import words
 from dq.output.as_json import write_json
 from dq.output.layout import BLANK, Span, line, paragraph, table
+from dq.profile.disclosure import NOT_ASKED
 from dq.profile.records import ColumnProfile, Frequent, Share, TableProfile
 
 ON_SCREEN, IN_JSON = 5, 20
@@ -76,11 +77,21 @@ def to_lines(tables: Sequence[TableProfile], width: int) -> Iterator[Text]:
         for column, row in zip(each.columns, rows, strict=True):
             yield row
             yield from paragraph("; ".join(_facts(column)), width, 4, "dim") if any(_facts(column)) else ()
+    if any(column.withheld == NOT_ASKED for profile in tables for column in profile.columns):
+        yield BLANK
+        note = "Values and bounds are shown only where you declared them or marked the column as public. "
+        yield from paragraph(
+            note + "--values shows those of every column that is not personal.", width, style="dim"
+        )
 
 
 def _facts(column: ColumnProfile) -> Iterator[str]:
     if column.min is not None:
-        yield f"from {column.min} to {column.max}"
+        yield f"from {words.shorten(str(column.min), 40)} to {words.shorten(str(column.max), 40)}"
+    elif column.digits:
+        yield f"up to {words.count(column.digits, 'digit')}"
+    elif column.span_days is not None:
+        yield f"spans {words.count(column.span_days, 'day')}"
     if column.min_length is not None:
         longest = f" to {column.max_length}" if column.max_length != column.min_length else ""
         yield f"length {column.min_length}{longest}"
@@ -93,7 +104,7 @@ def _facts(column: ColumnProfile) -> Iterator[str]:
     ):
         if found:
             yield f"{title} {found.name} {words.percent(100 * found.share)}"
-    if column.withheld:
+    if column.personal:
         yield f"values withheld: {column.withheld}"
     elif values := [each for each in frequent(column, ON_SCREEN) if each.rows * 100 >= column.values]:
         quote = repr if column.kind == "text" else str

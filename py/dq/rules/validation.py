@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from dq.errors import DqError
 from dq.measure.warehouse import Question, Relation, Warehouse
-from dq.messages import reason_of
 from dq.records import RULE, RULESET, Asset
 from dq.rules.checks import LEVELS, RuleCheck
 from dq.rules.library import Library
@@ -64,12 +63,14 @@ class Validator:
             found.append(Resolved(ruleset, asset, list(tests)))
 
         answers = self._warehouse.executor.fetch("Trying the rules", [sql for _, _, sql in self._trials])
-        for (source, field, _), answer in zip(self._trials, answers, strict=True):
+        for (source, field, sql), answer in zip(self._trials, answers, strict=True):
             if isinstance(answer, DqError):
-                needs = " The query must give rows_scanned, failed_rows and metric_value." * (
+                needs = ". The query must give rows_scanned, failed_rows and metric_value." * (
                     field[-1] == "sql"
                 )
-                source.report(field, f"the warehouse refuses it: {reason_of(answer, may_quote=True)}{needs}")
+                source.report(
+                    field, f"the warehouse refuses it: {self._warehouse.explain(answer, sql)}{needs}"
+                )
         return found
 
     def _asset(self, ruleset: Ruleset, files: dict[str, str]) -> Asset | None:
@@ -135,7 +136,7 @@ class Validator:
         try:
             built = self._warehouse.check(Question(relation, check.check, arguments))
         except DqError as error:
-            message = reason_of(error, may_quote=True).removeprefix(f"dq.{check.check}: ")
+            message = self._warehouse.explain(error, arguments).removeprefix(f"dq.{check.check}: ")
             source.report(_field_of(rule, check, message), message)
             return False
 

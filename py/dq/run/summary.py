@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from dq.artifacts import result_of
 from dq.dbt_calls import Result
-from dq.messages import error_reason
+from dq.messages import error_message, safe_reason
 from dq.words import count, shorten
 
 MOST_NAMED = 10
@@ -13,12 +13,12 @@ MOST_NAMED = 10
 _UNJUDGED = {"no_data": "with no data", "not_evaluated": "not evaluated"}
 
 
-def summary(results: Sequence[Result]) -> Iterator[str]:
+def summary(results: Sequence[Result], shows_messages: bool) -> Iterator[str]:
     failed = [each for status in ("error", "fail") for each in results if each.status == status]
     # A hook's or a unit test's failure shows nowhere else.
     listed = [each for place, each in enumerate(failed) if each.kind != "test" or place < MOST_NAMED]
     for each in listed:
-        line, reason = f"{each.status.upper():<6}{shorten(each.name, 74)}", _reason(each)
+        line, reason = f"{each.status.upper():<6}{shorten(each.name, 74)}", _reason(each, shows_messages)
         yield f"{line}: {reason}" if reason else line
     if len(failed) > len(listed):
         yield f"and {len(failed) - len(listed):,} more"
@@ -28,10 +28,12 @@ def summary(results: Sequence[Result]) -> Iterator[str]:
     yield f"This run: {count(statuses.total(), 'test')}" + (f" ({counts})." if counts else ".")
 
 
-def _reason(result: Result) -> str:
-    if result.kind != "test":
-        return (result.message or "").strip()
-    return error_reason(result.message) if result.status == "error" else ""
+def _reason(result: Result, shows_messages: bool) -> str:
+    if result.status != "error":
+        # A unit test compares rows that the user wrote.
+        return (result.message or "").strip() if result.kind != "test" else ""
+    message = error_message(result.message)
+    return message if shows_messages else safe_reason(message, result.project_text)
 
 
 def _status(result: Result) -> str:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from dq import names, words
 from dq.measure.warehouse import MOMENTS, NUMBERS
+from dq.profile.disclosure import WORDS_FOR_MISSING, is_plain_mask
 from dq.profile.records import ColumnProfile, Frequent, Share, TableProfile
 from dq.suggest.records import Candidate
 
@@ -20,7 +21,10 @@ _SIGNED = """lat(itude)? lon(g|gitude)? lng delta change diff(erence)? balance p
 _CATEGORIES = "status state type kind category class code flag level tier priority rating is has"
 _GROWING = "year month week day date period quarter version batch build release file"
 _HISTORY = "(valid|effective)_(to|until) is_current"
-_TOKENS = ("null", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "\\n")
+# A column whose name ends in one of these sorts its rows into a few groups.
+_KINDS_OF_GROUP = """status state stage phase type kind category class tier level priority severity rating
+    grade segment plan channel method mode medium platform currency country region unit uom size colou?r
+    flag"""
 
 
 class Idea(NamedTuple):
@@ -103,7 +107,7 @@ def completeness(table: TableProfile, column: ColumnProfile) -> Idea | None:
 
 
 def missing_representation(table: TableProfile, column: ColumnProfile) -> Idea | None:
-    tokens = [each for each in column.frequent if each.value.strip().lower() in _TOKENS]
+    tokens = [each for each in column.frequent if each.value.strip().lower() in WORDS_FOR_MISSING]
     # NA is also Namibia, and North America.
     spelt = sum(each.rows for each in tokens if each.value != "NA" or column.inferred_type)
     if column.kind != "text" or not (spelt or (column.nulls and column.blanks)):
@@ -127,8 +131,10 @@ def format_(table: TableProfile, column: ColumnProfile) -> Idea | None:
     dominant, *others = column.formats
     common = [each for each in others if each.share >= 0.05]
     # The lengths of words, and of plain numbers, are no format.
-    of_words = "9" not in dominant.name and possible_values(table, column)
+    of_words = "9" not in dominant.name and has_few_values(column)
     of_numbers = column.inferred_type and dominant.share < 0.95 and re.fullmatch("[9.]+", dominant.name)
+    if not all(is_plain_mask(mask.name) for mask in (dominant, *common)):
+        return None
     if of_words or of_numbers or (column.data_class and column.data_class.name in ("email", "url")):
         return None
     listed = "".join(f", {_percent(each.share)} {each.name}" for each in common)
@@ -182,6 +188,23 @@ def _is_slip(rare: Frequent, usual: Frequent) -> bool:
     return one == other or (is_near and differs_by_one and not is_series)
 
 
+def has_few_values(column: ColumnProfile) -> bool:
+    """Return whether its values could make a list, with room for some misspellings."""
+    distinct = column.distinct or 0
+    return 2 <= distinct <= 2.5 * MOST_POSSIBLE_VALUES and column.values >= max(
+        2 * FEWEST_VALUES, 3 * distinct
+    )
+
+
+def is_category(column: ColumnProfile) -> bool:
+    """Return whether something says that it is one. Few values do not, as diagnoses repeat too."""
+    name = "_".join(word for word in names.words(column.name) if word not in ("code", "cd", "name"))
+    is_named = names.says(name, " ".join(f"{word}$" for word in _KINDS_OF_GROUP.split()) + " ^is ^has")
+    is_flag = column.kind == "exact" and (column.min, column.max) == (0, 1)
+    is_code = column.data_class is not None and column.data_class.name in ("country_code", "currency_code")
+    return is_named or is_flag or is_code
+
+
 def possible_values(table: TableProfile, column: ColumnProfile) -> Idea | None:
     values = column.frequent
     if not column.lists_all or column.values < 2 * FEWEST_VALUES or (column.max_length or 0) > 60:
@@ -197,7 +220,7 @@ def possible_values(table: TableProfile, column: ColumnProfile) -> Idea | None:
 
     def is_missing(each: Frequent) -> bool:
         text = each.value.strip().lower()
-        return (text in _TOKENS and each.value != "NA") or (not text and column.nulls > 0)
+        return (text in WORDS_FOR_MISSING and each.value != "NA") or (not text and column.nulls > 0)
 
     rest = [
         each for each in values if not is_missing(each) and not any(_is_slip(each, usual) for usual in values)

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from dq.catalogue import equivalent_check, known_test_dimension
 from dq.identity import digest
 from dq.measure.warehouse import Question, Relation, Warehouse
-from dq.privacy import OWN_MARK
+from dq.privacy.policy import OWN_MARK
 from dq.profile.profiler import Profiler
-from dq.profile.records import TableProfile
+from dq.profile.records import ColumnProfile, TableProfile
 from dq.records import Asset, Outcome
 from dq.suggest import from_keys
 from dq.suggest.freshness import clock_of, from_rhythm
-from dq.suggest.from_profile import from_profile
+from dq.suggest.from_profile import from_profile, has_few_values, is_category
 from dq.suggest.from_terms import from_terms
 from dq.suggest.preferences import ORIGINS, is_named
 from dq.suggest.records import Candidate, Suggestion, Suggestions
@@ -44,8 +44,17 @@ def leeway(rows: int) -> str | None:
 
 
 class Suggester:
-    def __init__(self, workspace: Workspace, warehouse: Warehouse, only: Sequence[str], runs: int) -> None:
-        """`runs` are those recorded so far."""
+    def __init__(
+        self,
+        workspace: Workspace,
+        warehouse: Warehouse,
+        only: Sequence[str],
+        runs: int,
+        *,
+        lists_values: bool,
+    ) -> None:
+        """`runs` are those recorded so far. With `lists_values`, a column need not be a known category."""
+        self._lists_values = lists_values
         self._workspace, self._warehouse, self._only, self._runs = workspace, warehouse, only, runs
         self._preferences = workspace.settings.suggest
         self._relations: dict[str, Relation] = {}
@@ -64,7 +73,7 @@ class Suggester:
         unread = {key: each for key, each in relations.items() if isinstance(each, str)}
         tables = []
         if "profile" in self._preferences.origins:
-            tables = Profiler(self._warehouse, workspace).profile(assets, sample_rows)
+            tables = Profiler(self._warehouse, workspace).profile(assets, sample_rows, self._wants_values)
             unread |= {table.asset: table.error for table in tables if table.error}
         self._relations = {
             key: each for key, each in relations.items() if isinstance(each, Relation) and key not in unread
@@ -104,6 +113,9 @@ class Suggester:
             list(dict.fromkeys(self._notices)),
             len(self._rejected),
         )
+
+    def _wants_values(self, column: ColumnProfile) -> bool:
+        return has_few_values(column) and (self._lists_values or is_category(column))
 
     def _link_of_term(self, candidate: Candidate) -> list[from_keys.Link]:
         to, field = (str(candidate.arguments.get(name)).replace('"', "'") for name in ("to", "field"))

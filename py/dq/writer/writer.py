@@ -196,6 +196,9 @@ class Writer:
             raise NoPlace(
                 "its entry is shared with another table or version, or a contract fixes the columns"
             )
+        # dbt gives a description after Jinja, which can leave nothing of it.
+        if (written := editor.find([*path, key])) and not written.is_null and written.resolved.text.strip():
+            raise NoPlace("the YAML has its own")
         editor.put(path, key, literal(text))
 
     def commit(self) -> list[str]:

@@ -6,6 +6,11 @@ flags:
   send_anonymous_usage_stats: false
   require_generic_test_arguments_property: true
 
+vars:
+  dq_history: true
+
 models:
+  dq:
+    +schema: dq
   shop:
     +materialized: table

@@ -13,7 +13,7 @@ from dq.dictionary.reading.matching import Tables
 from dq.dictionary.records import Entry, Finding, Kind, Level, Proof
 from dq.documents import DeclaredTest, Document, Metric
 from dq.measure.warehouse import Column, Question, Relation, Warehouse
-from dq.privacy import is_marked, says_personal
+from dq.privacy.marks import is_marked, says_personal
 from dq.profile.records import ColumnProfile, TableProfile
 from dq.records import Asset, Outcome
 from dq.workspace import Workspace
@@ -69,8 +69,8 @@ class Table:
 
     @cached_property
     def withheld(self) -> set[str]:
-        """The columns whose values are not shown. Any one entry on a column, or on the table, is enough."""
-        found = {each.name for each in self.profile.columns if each.withheld}
+        """The personal columns. Any one entry on a column, or on the table, is enough."""
+        found = {each.name for each in self.profile.columns if each.personal}
         for each in self.subjects if self.context.file else ():
             if not each.entry.column and each.is_marked:
                 return set(self.profiles)
@@ -152,6 +152,11 @@ class Subject:
     @property
     def is_withheld(self) -> bool:
         return self.column is not None and self.column.name in self.table.withheld
+
+    @property
+    def shows_rows(self) -> bool:
+        """Return whether values from its rows may be shown, and not only those that the user wrote."""
+        return self.profile is not None and not self.profile.withheld and not self.is_withheld
 
     def claim(self, kind: Kind, text: str, said: Said | None = None) -> Claim:
         return Claim(self, kind, text, said)

@@ -13,7 +13,7 @@ from dq.dictionary.claims.values import MOST_VALUES, Values, listed_values
 from dq.dictionary.detectors.subject import Claim, Found, Subject, Trial
 from dq.dictionary.records import Finding, Level
 from dq.measure.warehouse import MOMENTS, NUMBERS, Column, Question
-from dq.privacy import holds_personal, may_be_card
+from dq.privacy.marks import holds_personal, may_be_card
 from dq.records import Outcome
 from dq.words import count, shorten
 
@@ -52,6 +52,12 @@ def shown(subject: Subject, values: Sequence[str], notes: Sequence[str] = ()) ->
         for place, value in enumerate(values[:MOST_SHOWN])
     ]
     return ", ".join(listed) + (f" and {len(values) - MOST_SHOWN:,} more" if values[MOST_SHOWN:] else "")
+
+
+def _stored_values(subject: Subject, rows_by_value: dict[str, int]) -> str:
+    if not subject.shows_rows:
+        return count(len(rows_by_value), "value")
+    return shown(subject, list(rows_by_value), [f" {rows:,}x" for rows in rows_by_value.values()])
 
 
 def value_set(subject: Subject) -> Found:
@@ -145,7 +151,7 @@ def _judge_values(
         stale = []
 
     parts = [
-        f"{title}: {shown(subject, list(found), [f' {rows:,}x' for rows in found.values()])}"
+        f"{title}: {_stored_values(subject, found)}"
         for title, found in (("stored in another case", recased), ("not on the list", missing))
         if found
     ]

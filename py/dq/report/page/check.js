@@ -85,7 +85,7 @@ async function checkPage(state) {
         "div.stack",
         historyCard(own),
         own.command && card(accepts ? "To accept the change" : "To see the rows", h("span.soft.small", "run this in the dbt project"), code(own.command, "the command")),
-        own.command && card("SQL", null, own.sql ? code(own.sql, "the SQL") : empty("The last run did not compile this check.")),
+        own.command && card("SQL", null, own.sql ? code(own.sql, "the SQL") : empty("The last run did not compile this check, or its SQL could hold values from a query. The command above prints it with --sql.")),
       ),
       card("Configuration", null, configuration),
     ),

@@ -1,0 +1,131 @@
+"""On PostgreSQL: installing changes nothing, and the history touches only what is its own."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from harness.projects import QUIET, Project
+from harness.warehouses import throwaway_postgres
+
+CATALOG = """
+select nspname, relname, relkind, pg_class.oid, count(attname)
+from pg_namespace
+left join pg_class on relnamespace = pg_namespace.oid
+left join pg_attribute on attrelid = pg_class.oid
+where nspname not like 'pg\\_%' and nspname <> 'information_schema'
+group by 1, 2, 3, 4 order by 1, 2
+"""
+USERS_OWN = [
+    "create schema shop",
+    "create table shop.people as select 1 as id",
+    "create table shop.dq_issues as select 'ours' as note",
+    "create view shop.open_issues as select * from shop.dq_issues",
+    "create table shop.dq_run_log as select 'ours' as invocation_id",
+]
+TESTS = ["dq.schema_compliance", {"dq.row_count": {"arguments": {"min": 1}}}]
+SOURCES = {"sources": [{"name": "shop", "tables": [{"name": "people", "data_tests": TESTS}]}]}
+DAY = 86_400_000_000
+
+
+@pytest.fixture(scope="module")
+def server(postgres):
+    """A server of its own, so that its catalog is these tests' alone."""
+    with throwaway_postgres() as own:
+        own.run(*USERS_OWN)
+        yield own
+
+
+@pytest.fixture(scope="module")
+def project(server, tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("install")).create("shop")
+    project.connect(server.profile("shop"))
+    project.write("models/sources.yml", SOURCES)
+    assert project.dq("init").returncode == 0
+    project.dbt("deps")
+    return project
+
+
+def at_once(project, *commands):
+    dbt, environment = Path(sys.executable).parent / "dbt", os.environ | QUIET
+    processes = [
+        subprocess.Popen(
+            [dbt, command, f"--target-path=target_{index}"],
+            cwd=project.folder,
+            env=environment,
+            stdout=subprocess.PIPE,
+        )
+        for index, command in enumerate(commands)
+    ]
+    outputs = [process.communicate()[0].decode() for process in processes]
+    assert [process.returncode for process in processes] == [0] * len(commands), outputs
+
+
+@pytest.mark.parametrize("models", [{}, {"+enabled": True}, {"+materialized": "table"}])
+def test_a_default_install_leaves_the_catalog_as_it_was(server, project, models):
+    before = server.run(CATALOG)
+    said = project.create("shop", models=models).dbt("build").stdout
+    assert server.run(CATALOG) == before and ("hook" not in said or "+enabled" in models)
+    assert (
+        "dq_history: true" in project.results()["dq_source_schema_compliance_shop_people_"]["compiled_code"]
+    )
+
+
+def test_a_relation_of_the_users_is_named_and_left_alone(server, project):
+    def own_relations():
+        return [row for row in server.run(CATALOG)[0] if row[1] in ("dq_issues", "open_issues", "dq_run_log")]
+
+    before = own_relations()
+    said = project.create("shop", history=True).dbt("build", exits=[1]).stdout
+    assert '"shop"."dq_run_log" is not a table or view that dq created' in said
+    assert server.run("select * from shop.dq_run_log") == [[("ours",)]]
+
+    project.create("shop", history=True, models={"+materialized": "table"})
+    said = project.dbt("run", "--select", "dq_issues", exits=[1]).stdout
+    assert '"shop"."dq_issues" is not a table or view that dq created' in said
+    assert own_relations() == before
+
+
+def test_builds_and_tests_at_once_all_succeed_and_keep_views_on_ours(server, project):
+    logs = ("asset", "check", "result", "baseline")
+    server.run(*(f"drop table if exists shop.dq_{name}_log" for name in logs), "create schema shop_dq")
+    project.create("shop")
+    assert "TARGET_SCHEMA_dq" in project.dq("init", "--history").stdout
+    at_once(project, "build", "build", "build")
+    server.run("create view shop.board as select * from shop_dq.dq_issues")
+    at_once(project, "build", "build", "test")
+    assert server.run("select count(*) from shop_dq.dq_run_log", "select * from shop.board") == [[(6,)], []]
+
+
+def test_pruning_keeps_an_open_issue_and_the_accepted_schema(server, project):
+    def pass_days(days):
+        server.run(f"update shop_dq.dq_run_log set run_micros = run_micros - {days * DAY}")
+
+    server.run("delete from shop.people")
+    project.dbt("test", exits=[1])
+    pass_days(30)
+    project.dbt("test", "--select", "test_name:schema_compliance")
+    views = (
+        "select * from shop_dq.dq_latest_results order by check_id",
+        "select * from shop_dq.dq_baseline_log",
+    )
+    before = server.run(*views)
+    with project.one_process():
+        for flags, verb in ((["--dry-run"], "Would delete"), ([], "Deleted")):
+            done = project.dq("history", "prune", "--warehouse", "--keep-days", "7", *flags)
+            assert done.stdout.startswith(f"{verb} 6 runs") and "Kept 1 more" in done.stdout, done.stderr
+    assert server.run(*views) == before
+    assert server.run("select count(*) from shop_dq.dq_result_log") == [[(3,)]]
+
+
+def test_after_a_clone_the_message_names_it_and_a_run_mends_it(server, project):
+    shutil.copytree(project.folder / "target", project.folder / "state")
+    project.connect(server.profile("copy"))
+    project.dbt("clone", "--state", "state")
+    assert "as `dbt clone` leaves it" in project.dbt("test", exits=[1]).stdout
+    project.dbt("build", exits=[1])
+    counts = server.run(*(f"select count(*) from {schema}_dq.dq_run_log" for schema in ("copy", "shop")))
+    assert counts == [[(1,)], [(2,)]]

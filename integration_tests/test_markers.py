@@ -1,0 +1,198 @@
+"""Marker values are planted in a warehouse, every command runs with its defaults, and none may come out."""
+
+import base64
+import gzip
+import re
+import sqlite3
+import zlib
+from contextlib import closing, suppress
+from types import SimpleNamespace
+
+import pytest
+
+from harness.case import Sql, Table
+from harness.projects import Project
+
+MARKER = re.compile(rb"(?i)zqx|73914|1937-0|\xe7\xa7\x98")
+UNMARKED = ("name", "billing_name", "vorname", "streetaddress", "leiden", "pin", "c7")
+COLUMNS = dict.fromkeys(("status", "held", "shade", "listed", "login", "kanji", *UNMARKED), "text")
+COLUMNS |= {"id": "integer", "gehalt": "integer", "geboren": "date"}
+PEOPLE = Table(
+    COLUMNS,
+    [
+        (
+            *(("placed", "shipped")[n % 2], f"zqxheld{n % 3}", ("teal", "plum")[n % 2]),
+            *(("known", "zqxstray")[n % 2], f"zqx{n % 3}@example.com", "秘1"),
+            *(f"zqx{name}{n % 3}" for name in UNMARKED),
+            *(n, 739140 + n % 3, f"1937-0{1 + n % 3}-01"),
+        )
+        for n in range(60)
+    ],
+)
+PEOPLE_SOURCE = "{{ source('raw', 'people') }}"
+# Each passes on a personal column under the name of a category.
+MODELS = {
+    "joined": f"select held || ', ' || status as order_type from {PEOPLE_SOURCE}",
+    "commented": f"select held /* , status as x */ order_type from {PEOPLE_SOURCE}",
+    "stacked": f"select status as order_type from {PEOPLE_SOURCE} union all select held from {PEOPLE_SOURCE}",
+    "by_macro": f"select {{{{ rename('held') }}}} from {PEOPLE_SOURCE}",
+    "cut_up": f"select split_part(login, '@', 1) as order_type from {PEOPLE_SOURCE}",
+    "draft": f"{{{{ config(materialized='ephemeral') }}}} select held as a from {PEOPLE_SOURCE}",
+    "from_draft": "select a as order_type from {{ ref('draft') }}",
+    "whole_row": f"select substr(cast(p as text), 1, 22) as order_type from {PEOPLE_SOURCE} p",
+}
+MACROS = """
+{% macro rename(column) %}{{ column }} as order_type{% endmacro %}
+{% test casts(model, column_name) %}
+    select 1 from {{ model }} where cast({{ column_name }} as integer) = 1
+{% endtest %}
+{% test looks_up(model, column_name) %}
+    {% set value = run_query('select min(' ~ column_name ~ ') from ' ~ model).rows[0][0] if execute %}
+    select 1 from {{ model }} where {{ column_name }} = '{{ value }}'
+{% endtest %}
+"""
+LISTED = {"accepted_values": {"arguments": {"values": ["known", "unused"]}}}
+PEOPLE_COLUMNS = [
+    {"name": "held", "config": {"meta": {"pii": True}}},
+    {"name": "shade", "config": {"meta": {"classification": "public"}}},
+    {"name": "listed", "description": "One of known, unused.", "data_tests": [LISTED]},
+    {
+        "name": "c7",
+        "description": "{{ var('note', '') }}",
+        "data_tests": ["casts", "looks_up", "dq.uniqueness", "unique"],
+    },
+    {
+        "name": "gehalt",
+        "description": "Between 1 and 10.",
+        "data_tests": [{"dq.range": {"arguments": {"max": 1}}}],
+    },
+]
+HEADERLESS = {
+    "name": "headerless",
+    "columns": [{"name": "email", "data_tests": ["not_null", "dq.completeness"]}],
+}
+RULESET = """
+entity_alias: raw.people
+rules:
+  - alias: wrong
+    check: {type: custom_query, sql: select missing from dq_model}
+    thresholds: {failure: 0}
+"""
+COMMANDS = [
+    "run",
+    *(f"score --format {name}" for name in ("json", "csv", "junit", "markdown", "github")),
+    *(
+        "score --show checks",
+        "score --output score.txt",
+        "gate",
+        "gate --format json",
+        "report",
+        "run --explain",
+    ),
+    *("history --format json --check raw.people.c7:casts", "history pull --history-path pulled"),
+    *("profile", "profile --format json", "suggest --select cut_up", "suggest --format json --apply"),
+    *("rules validate", "dictionary audit", "dictionary audit legacy.csv --select raw.people --format json"),
+    *(
+        "dictionary baseline",
+        "dictionary gate",
+        "dictionary build",
+        "dictionary import legacy.csv --select raw.people",
+    ),
+    "docs --static",
+]
+# dbt's own files hold the database's messages and what a user's macro queried, with or without dq.
+DBTS_OWN = re.compile(r"logs/|target/(run_results\.json|compiled/|run/)|dbt_packages/")
+# These hold the catalog and the compiled code that `dbt docs generate` makes.
+DBTS_SITE = ("target/catalog.json", "target/manifest.json", "target/static_index.html")
+
+
+def unpacked(path):
+    content = path.read_bytes()
+    yield content
+    for packed in re.findall(rb"H4sI[\w+/=]+", content):
+        yield gzip.decompress(base64.b64decode(packed))
+    if path.suffix == ".sqlite":
+        with closing(sqlite3.connect(path)) as database:
+            for (table,) in database.execute(
+                "select name from sqlite_master where type = 'table'"
+            ).fetchall():
+                for cell in (cell for row in database.execute(f"select * from {table}") for cell in row):
+                    with suppress(TypeError):
+                        yield zlib.decompress(cell)
+
+
+@pytest.fixture(scope="module")
+def story(warehouse, tmp_path_factory):
+    headerless = Table({"7": "text", "zqx@example.com": "text"}, [("8", "zqx")])
+    warehouse.load("planted", {"people": PEOPLE, "headerless": headerless})
+    project = Project(tmp_path_factory.mktemp("markers")).create("markers", history=True)
+    project.connect(warehouse.profile("markers"))
+    tables = [{"name": "people", "columns": PEOPLE_COLUMNS}, HEADERLESS]
+    if warehouse.name == "postgres":
+        warehouse.load("planted", {"huge": Table({"x": "numeric"}, [(Sql("1e400"),), (1,)])})
+        tables.append({"name": "huge"})
+    project.write("models/sources.yml", {"sources": [{"name": "raw", "schema": "planted", "tables": tables}]})
+    for name, sql in MODELS.items():
+        project.write(f"models/{name}.sql", sql)
+    project.write("macros/own.sql", MACROS)
+    project.write("rulesets/people.yml", RULESET)
+    project.write(
+        "legacy.csv",
+        'Column,Description\nc7,What the clerk typed\nleiden,"One of: a, b"\nname,Who bought it\n',
+    )
+    with project.one_process():
+        project.install_package()
+        project.dbt("run")
+        outputs = {command: project.dq(*command.split()) for command in COMMANDS}
+        asked = project.json("profile", "--values")
+    stored = warehouse.run(
+        *(f"select * from markers.dq_{name}_log" for name in ("result", "check", "baseline"))
+    )
+    columns = {
+        (table["label"], column["name"]): column for table in asked["tables"] for column in table["columns"]
+    }
+    return SimpleNamespace(project=project, outputs=outputs, stored=stored, asked=columns)
+
+
+def test_no_marker_is_printed_or_stored(story):
+    assert {command: done.returncode for command, done in story.outputs.items() if done.returncode} == {
+        **dict.fromkeys(("run", "gate", "gate --format json", "dictionary gate"), 1),
+        "rules validate": 2,
+    }, story.outputs["run"].stderr
+    texts = {command: (done.stdout + done.stderr).encode() for command, done in story.outputs.items()}
+    texts["the warehouse's history"] = str(story.stored).encode()
+    for path in story.project.folder.rglob("*"):
+        name = path.relative_to(story.project.folder).as_posix()
+        if path.is_file() and not DBTS_OWN.match(name) and name not in DBTS_SITE:
+            texts[name] = b"".join(unpacked(path))
+    assert {".dq/history.sqlite", "target/dq_report.html", "target/dq_dictionary.html"} <= texts.keys()
+    assert MARKER.search((story.project.folder / "logs/dbt.log").read_bytes())
+    leaks = {
+        name: text[max(0, hit.start() - 80) : hit.end() + 40]
+        for name, text in texts.items()
+        if (hit := MARKER.search(text))
+    }
+    assert leaks == {}
+
+
+def test_what_is_declared_public_or_a_category_still_shows(story):
+    profile = story.outputs["profile"].stdout
+    assert "'known' 30x" in profile and "'teal' 30x" in profile and "'placed'" not in profile
+    assert b"values: [placed, shipped]" in story.project.files()["models/sources.yml"]
+
+
+def test_values_shows_all_but_what_is_personal_or_made_from_it(story):
+    shown = {key for key, column in story.asked.items() if column["frequent"]}
+    assert {("raw.people", name) for name in ("status", "c7", "gehalt")} <= shown
+    assert not {key for key in shown if key[0] in MODELS or key[1] in ("held", "login")}
+    assert story.asked["joined", "order_type"]["withheld"] == "made from raw.people.held, which is personal"
+
+
+def test_import_keeps_a_description_that_renders_empty(story):
+    written = story.project.files()["models/sources.yml"]
+    assert b"Who bought it" in written and b"var(" in written and b"clerk" not in written
+
+
+def test_a_number_beyond_a_float_is_profiled(story, warehouse):
+    huge = story.asked.get(("raw.huge", "x"))
+    assert (huge and huge["digits"]) == (401 if warehouse.name == "postgres" else None)

@@ -1,0 +1,77 @@
+{#
+    dbt run-operation dq.prune_history --args '{keep_days: 400}'
+
+    Deletes the old runs of every environment in the tables. Each keeps its last run, and all from the last verdict
+    of an open issue, error or broken build on. The monitors keep what was accepted, and their last 60 days.
+#}
+{% macro prune_history(keep_days=400, dry_run=false) %}
+    {% set scope = {'name': 'prune_history', 'dialect': dq.load_dialect()} %}
+    {% if keep_days is not integer or keep_days < 1 %}
+        {% do dq.reject(scope, '`keep_days` is ' ~ keep_days ~ '. Give a whole number of days, 1 or more.') %}
+    {% endif %}
+    {% set logs = {} %}
+    {% for name in ('run', 'asset', 'check', 'result', 'baseline') %}
+        {% set relation = dq.find_log('dq_' ~ name ~ '_log') %}
+        {% set why = dq.why_unwritable(scope, 'dq_' ~ name ~ '_log', relation) if relation else dq.why_no_tables() %}
+        {% if why %}
+            {% do dq.reject(scope, why) %}
+        {% endif %}
+        {% do logs.update({name: relation}) %}
+    {% endfor %}
+
+    {% set day = 86400000000 %}
+    {% set today = dq.micros_of(dq.read_moment('now').at) // day * day %}
+    {% set cutoff = today - (keep_days - 1) * day %}
+    {% set query %}
+        with {{ dq.moments_sql(daily=false) }},
+        {{ dq.trail_sql() }},
+        needed as (
+            select environment, tested_micros as micros from moments
+            union all
+            select environment, rows_micros from readings where issue_micros is not null
+            union all
+            select environment, error_micros from readings where error_micros > 0 and error_micros = latest_micros
+            union all
+            select broken.environment, broken.run_micros
+            from ({{ dq.broken_builds_sql('runs', logs.result) }}) broken
+            join ends on ends.environment = broken.environment
+            join runs on runs.environment = ends.environment and runs.run_micros = ends.run_micros
+            join {{ logs.asset }} assets on assets.catalog_id = runs.catalog_id and assets.asset_id = broken.node_id
+        ),
+        limits as (
+            select environment, min(micros) as micros from needed group by environment
+        )
+        select runs.environment, max(limits.micros), count(case when runs.run_micros < limits.micros then 1 end), count(*)
+        from runs
+        join limits on limits.environment = runs.environment
+        where runs.run_micros < {{ cutoff }}
+        group by runs.environment
+    {% endset %}
+    {% set conditions, counts = [], namespace(deleted=0, old=0) %}
+    {% for environment, first_needed, deleted, old in adapter.execute(query, fetch=true)[1].rows %}
+        {% do conditions.append('(environment = ' ~ dq.quote_text(scope, environment) ~ ' and run_micros < ' ~ [first_needed | int, cutoff] | min ~ ')') %}
+        {% set counts.deleted = counts.deleted + deleted | int %}
+        {% set counts.old = counts.old + old | int %}
+    {% endfor %}
+
+    {% if counts.deleted and not dq.read_flag(scope, 'dry_run', dry_run) %}
+        {#- Rows are found through their runs, which go last, so that a hook that is writing meanwhile loses nothing. -#}
+        {% set is_old = '(' ~ conditions | join(' or ') ~ ')' %}
+        {% set unused = 'catalog_id in (select catalog_id from ' ~ logs.run ~ ' group by catalog_id having min(case when ' ~ is_old ~ ' then 1 else 0 end) = 1)' %}
+        {% for name, condition in (
+            ('result', 'invocation_id in (select invocation_id from ' ~ logs.run ~ ' where ' ~ is_old ~ ')'),
+            ('check', unused),
+            ('asset', unused),
+            ('baseline', "kind <> 'accepted' and recorded_micros < " ~ [cutoff, today - 60 * day] | min),
+            ('run', is_old),
+        ) %}
+            {% do adapter.execute('delete from ' ~ logs[name] ~ ' where ' ~ condition, auto_begin=true) %}
+        {% endfor %}
+        {% do adapter.commit() %}
+    {% endif %}
+    {% set verb = 'Would delete' if dq.read_flag(scope, 'dry_run', dry_run) else 'Deleted' %}
+    {% do log(verb ~ ' ' ~ counts.deleted ~ ' run' ~ 's' * (counts.deleted != 1) ~ ' from the warehouse.', info=true) %}
+    {% if counts.old > counts.deleted %}
+        {% do log('Kept ' ~ (counts.old - counts.deleted) ~ ' more, as the last run or for an issue that has not been judged since.', info=true) %}
+    {% endif %}
+{% endmacro %}

@@ -1,0 +1,1 @@
+"""Which values may leave the warehouse. docs/privacy.md has the rules."""
