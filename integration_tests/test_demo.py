@@ -99,7 +99,7 @@ def test_annotations_point_at_the_checks(demo):
 
 def test_dq_run_gives_what_dbt_test_gives(demo, tmp_path):
     project = Project(shutil.copytree(demo.folder, tmp_path / "copy"))
-    project.dbt("test", "--vars", "dq_history: false", exits=[1])
+    project.dbt("test", "--vars", "dq_record: false", exits=[1])
     expected = verdicts(project.results())
     done = project.dq("run")
     assert done.returncode == 1 and done.stdout.startswith("shop  score 74/100")

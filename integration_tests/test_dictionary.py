@@ -272,7 +272,7 @@ def test_import_and_build(duckdb, browser, tmp_path):
         assert all(line in lines for line in before["models/schema.yml"].splitlines())
         assert project.json("dictionary", "import", "legacy.csv")["files"] == []
         project.dbt("test")
-        page_file = project.dq("dictionary", "build").stdout.strip()
+        page_file = project.dq("dictionary", "build", "--values").stdout.strip()
 
     described = json.loads((tmp_path / "target/dq_dictionary.json").read_text())
     loans = described["tables"][1]

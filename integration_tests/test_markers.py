@@ -103,7 +103,7 @@ COMMANDS = [
 # dbt's own files hold the database's messages and what a user's macro queried, with or without dq.
 DBTS_OWN = re.compile(r"logs/|target/(run_results\.json|compiled/|run/)|dbt_packages/")
 # These hold the catalog and the compiled code that `dbt docs generate` makes.
-DBTS_SITE = ("target/catalog.json", "target/manifest.json", "target/static_index.html")
+DBTS_SITE = ("target/catalog.json", "target/manifest.json", "target/index.html", "target/static_index.html")
 
 
 def unpacked(path):

@@ -202,8 +202,7 @@ def test_no_value_reaches_the_artifacts_or_the_log(project):
 
 def test_a_tables_columns_are_looked_up_once(project):
     look_ups = re.findall(r'describe select \* from \S+"(\w+)"|"(\w+)". as regclass', project.log)
-    # The second is schema_compliance's own, with lengths and precisions.
-    assert sorted("".join(each) for each in look_ups) == ["others", "people", "people"]
+    assert sorted("".join(each) for each in look_ups) == ["others", "people"]
 
 
 def test_on_postgres_a_check_scans_once_and_grants_decide(postgres, tmp_path):
@@ -223,7 +222,7 @@ def test_on_postgres_a_check_scans_once_and_grants_decide(postgres, tmp_path):
         server.run("revoke pg_read_all_data from reader")
         done = project.dq("rows", "given.people.score")
         assert (done.returncode, done.stdout) == (2, "")
-        assert "permission denied" in done.stderr and "Traceback" not in done.stderr
+        assert "a permission error" in done.stderr and "Traceback" not in done.stderr
 
 
 def test_on_spark(spark, tmp_path):

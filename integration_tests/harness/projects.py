@@ -18,14 +18,9 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 QUIET = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_USE_COLORS": "false"}
 
 
-# Importing dbt takes over a second, so each dbt command is forked from a process that has done that.
+# Importing dbt takes over a second, so each command is forked from a process that has done that.
 _FORKED = get_context("forkserver")
 _FORKED.set_forkserver_preload([__name__, "dbt.cli.main", "dbt.task.build", "dbt.task.deps"])
-
-
-def run_program(name, *arguments, cwd):
-    command = [Path(sys.executable).parent / name, *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, env=os.environ | QUIET, capture_output=True, text=True)
 
 
 def _run_here(name, arguments, cwd):
@@ -38,11 +33,11 @@ def _run_here(name, arguments, cwd):
     return subprocess.CompletedProcess(arguments, done.exit_code, done.stdout, done.stderr)
 
 
-def _run_dbt_and_end(arguments, cwd, environment):
+def _run_and_end(name, arguments, cwd, environment):
     os.environ.clear()
     os.environ.update(environment)
     try:
-        return _run_here("dbt", arguments, cwd)
+        return _run_here(name, arguments, cwd)
     finally:
         # A forked process skips these, and dbt-duckdb closes its file in one.
         atexit._run_exitfuncs()
@@ -66,10 +61,8 @@ class Project:
         arguments = list(map(str, arguments))
         if self._worker:
             return self._worker.submit(_run_here, name, arguments, self.folder).result()
-        if name == "dbt":
-            with ProcessPoolExecutor(1, _FORKED) as fork:
-                return fork.submit(_run_dbt_and_end, arguments, self.folder, dict(os.environ)).result()
-        return run_program(name, *arguments, cwd=self.folder)
+        with ProcessPoolExecutor(1, _FORKED) as fork:
+            return fork.submit(_run_and_end, name, arguments, self.folder, dict(os.environ)).result()
 
     def write(self, name, content):
         path = self.folder / name

@@ -5,6 +5,7 @@ profile: tests
 on-run-start: ["select 1"]
 
 vars:
+  dq_history: true
   dq_completeness_failure: 30%
 
 data_tests:

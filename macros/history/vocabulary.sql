@@ -134,7 +134,7 @@
         'suggestions': 'Candidate bindings|Did you mean|HINT:|DETAIL:',
         'kinds': [
             ('a conversion error', 'conversion error|could not (convert|cast)|invalid input (syntax|value)|cast_invalid|is not recognized|bad \\w+ value|out of range|overflow'),
-            ('a missing column', 'unresolved_column|invalid identifier|unrecognized name|have a column named|column (\\S+|\\W.{0,80}\\W) (does not exist|not found)'),
+            ('a missing column', 'unresolved_column|invalid identifier|unrecognized name|have a column named|column (\\S+|\\W.{0,80}\\W) (does not exist|not found|referenced that exists)'),
             ('a missing function, or a wrong type for one', '(function|operator) .{0,200}does not exist|no function matches|no matching signature|unresolved_routine|datatype_mismatch|cannot compare'),
             ('a missing table, schema or file', 'table_or_view_not_found|schema_not_found|no files found|not found: (table|dataset)|(table|relation|schema|object|catalog) .{0,200}does not exist'),
             ('a permission error', 'permission denied|access denied|insufficient privileges|read-only'),

@@ -23,7 +23,7 @@ KINDS = {
     "a conversion error": r"conversion error|could not (convert|cast)|invalid input (syntax|value)"
     r"|cast_invalid|is not recognized|bad \w+ value|out of range|overflow",
     "a missing column": r"unresolved_column|invalid identifier|unrecognized name|have a column named"
-    r"|column (\S+|\W.{0,80}\W) (does not exist|not found)",
+    r"|column (\S+|\W.{0,80}\W) (does not exist|not found|referenced that exists)",
     "a missing function, or a wrong type for one": r"(function|operator) .{0,200}does not exist"
     r"|no function matches|no matching signature|unresolved_routine|datatype_mismatch|cannot compare",
     "a missing table, schema or file": r"table_or_view_not_found|schema_not_found|no files found"
@@ -38,6 +38,8 @@ KINDS = {
 # Errors of these kinds are about one name, which is said if the project has it.
 NAMING_KINDS = ("a missing column", "a missing table, schema or file", "a permission error")
 NAME = re.compile(r"""["'`]([^"'`\n]{1,80})["'`]|(?:with name|column|for \w+|name:) ([\w.]+)""")
+# A custom query must give these columns, so an error may name them although the project does not.
+OWN_NAMES = ("rows_scanned", "failed_rows", "metric_value")
 SUGGESTIONS = re.compile("Candidate bindings|Did you mean|HINT:|DETAIL:")
 UNKNOWN_KIND = "it failed to run"
 WITHHELD = "; the message is in dbt's log, as it can quote the data"
@@ -62,7 +64,9 @@ def safe_reason(message: str, project_text: str = "") -> str:
     )
     for match in NAME.finditer(message) if kind in NAMING_KINDS else ():
         name = (match[1] or match[2]).rpartition(".")[2].lower()
-        if name and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", project_text.lower()):
+        if name in OWN_NAMES or (
+            name and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", project_text.lower())
+        ):
             return f"{kind}: {name}{WITHHELD}"
     return kind + WITHHELD
 

@@ -145,7 +145,8 @@ def test_every_equivalent_is_a_known_test():
             "new",
             {},
             {
-                "raw_code": "with a as (select trim(t.inherited, 'x') as old from people t) select old as New from a"
+                "raw_code": "with a as (select trim(t.inherited, 'x') as old from people t)"
+                " select old as New from a"
             },
             True,
         ),
