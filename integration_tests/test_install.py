@@ -74,6 +74,11 @@ def test_a_default_install_leaves_the_catalog_as_it_was(server, project, models)
     )
 
 
+def test_pruning_says_that_the_history_is_off(project):
+    done = project.create("shop").dq("history", "prune", "--warehouse", "--keep-days", "7")
+    assert done.returncode == 2 and "dq init --history" in done.stderr
+
+
 def test_a_relation_of_the_users_is_named_and_left_alone(server, project):
     def own_relations():
         return [row for row in server.run(CATALOG)[0] if row[1] in ("dq_issues", "open_issues", "dq_run_log")]

@@ -13,7 +13,7 @@ import pytest
 from harness.case import Sql, Table
 from harness.projects import Project
 
-MARKER = re.compile(rb"(?i)zqx|73914|1937-0|\xe7\xa7\x98")
+MARKER = re.compile(rb"(?i)zqxjkv|7391482|1937-0|\xe7\xa7\x98\xe5\xaf\x86")
 UNMARKED = ("name", "billing_name", "vorname", "streetaddress", "leiden", "pin", "c7")
 COLUMNS = dict.fromkeys(("status", "held", "shade", "listed", "login", "kanji", *UNMARKED), "text")
 COLUMNS |= {"id": "integer", "gehalt": "integer", "geboren": "date"}
@@ -21,10 +21,10 @@ PEOPLE = Table(
     COLUMNS,
     [
         (
-            *(("placed", "shipped")[n % 2], f"zqxheld{n % 3}", ("teal", "plum")[n % 2]),
-            *(("known", "zqxstray")[n % 2], f"zqx{n % 3}@example.com", "秘1"),
-            *(f"zqx{name}{n % 3}" for name in UNMARKED),
-            *(n, 739140 + n % 3, f"1937-0{1 + n % 3}-01"),
+            *(("placed", "shipped")[n % 2], f"zqxjkvheld{n % 3}", ("teal", "plum")[n % 2]),
+            *(("known", "zqxjkvstray")[n % 2], f"zqxjkv{n % 3}@example.com", "秘密1"),
+            *(f"zqxjkv{name}{n % 3}" for name in UNMARKED),
+            *(n, 73914820 + n % 3, f"1937-0{1 + n % 3}-01"),
         )
         for n in range(60)
     ],
@@ -39,10 +39,17 @@ MODELS = {
     "cut_up": f"select split_part(login, '@', 1) as order_type from {PEOPLE_SOURCE}",
     "draft": f"{{{{ config(materialized='ephemeral') }}}} select held as a from {PEOPLE_SOURCE}",
     "from_draft": "select a as order_type from {{ ref('draft') }}",
+    "usual": f"select mode() within group (order by held) as order_type from {PEOPLE_SOURCE}",
+    "backfilled": "{{ config(materialized='incremental') }} "
+    f"select {{{{ 'status' if is_incremental() else 'held' }}}} as order_type from {PEOPLE_SOURCE}",
+    "looked_up": f"select '{{{{ least(source('raw', 'people')) }}}}' as order_type from {PEOPLE_SOURCE}",
     "whole_row": f"select substr(cast(p as text), 1, 22) as order_type from {PEOPLE_SOURCE} p",
 }
 MACROS = """
 {% macro rename(column) %}{{ column }} as order_type{% endmacro %}
+{% macro least(table) %}
+    {{- run_query('select min(held) from ' ~ table).rows[0][0] if execute -}}
+{% endmacro %}
 {% test casts(model, column_name) %}
     select 1 from {{ model }} where cast({{ column_name }} as integer) = 1
 {% endtest %}
@@ -69,6 +76,7 @@ PEOPLE_COLUMNS = [
 ]
 HEADERLESS = {
     "name": "headerless",
+    "data_tests": ["dq.schema_compliance"],
     "columns": [{"name": "email", "data_tests": ["not_null", "dq.completeness"]}],
 }
 RULESET = """
@@ -90,7 +98,13 @@ COMMANDS = [
         "run --explain",
     ),
     *("history --format json --check raw.people.c7:casts", "history pull --history-path pulled"),
-    *("profile", "profile --format json", "suggest --select cut_up", "suggest --format json --apply"),
+    *(
+        "profile",
+        "profile --format json",
+        "profile --select handles",
+        "suggest --select cut_up",
+        "suggest --format json --apply",
+    ),
     *("rules validate", "dictionary audit", "dictionary audit legacy.csv --select raw.people --format json"),
     *(
         "dictionary baseline",
@@ -123,7 +137,7 @@ def unpacked(path):
 
 @pytest.fixture(scope="module")
 def story(warehouse, tmp_path_factory):
-    headerless = Table({"7": "text", "zqx@example.com": "text"}, [("8", "zqx")])
+    headerless = Table({"7": "text", "zqxjkv@example.com": "text"}, [("8", "zqxjkv")])
     warehouse.load("planted", {"people": PEOPLE, "headerless": headerless})
     project = Project(tmp_path_factory.mktemp("markers")).create("markers", history=True)
     project.connect(warehouse.profile("markers"))
@@ -131,7 +145,17 @@ def story(warehouse, tmp_path_factory):
     if warehouse.name == "postgres":
         warehouse.load("planted", {"huge": Table({"x": "numeric"}, [(Sql("1e400"),), (1,)])})
         tables.append({"name": "huge"})
-    project.write("models/sources.yml", {"sources": [{"name": "raw", "schema": "planted", "tables": tables}]})
+    sources = [
+        {"name": "raw", "schema": "planted", "tables": tables},
+        {"name": "twin", "schema": "planted", "tables": [{"name": "people"}]},
+    ]
+    project.write("models/sources.yml", {"sources": sources})
+    project.write(
+        "models/handles.sql",
+        "{{ config(meta={'classification': 'public'}) }} "
+        "select split_part(a, '@', 1) as b from {{ ref('mails') }}",
+    )
+    project.write("models/mails.sql", f"select c7 || '@example.com' as a from {PEOPLE_SOURCE}")
     for name, sql in MODELS.items():
         project.write(f"models/{name}.sql", sql)
     project.write("macros/own.sql", MACROS)

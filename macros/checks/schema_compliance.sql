@@ -28,6 +28,8 @@
     {% endif %}
     {% if changes %}
         {% do check.update({'findings': changes | join('\nunion all ')}) %}
+    {% elif columns and not drift and modules.re.search('^-?[1-9][0-9.-]*\\n|\\S@\\S+[.]\\w', columns | join('\n')) %}
+        {% do check.update({'unjudged': 'its columns seem to be named after a row, as when a file has lost its header; if they are right, run `dq history accept`'}) %}
     {% elif columns and not drift %}
         {% do check.update({'baseline': {'series': baseline.series, 'kind': 'accepted', 'value': none, 'columns': tojson(columns)}}) %}
     {% endif %}

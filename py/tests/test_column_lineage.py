@@ -12,13 +12,13 @@ UNKNOWN = None
 
 
 def lineage_of(models, adapter="duckdb", parents=None):
-    """`models` has the SQL of each by its name. They may read the sources in COLUMNS."""
+    """`models` has the SQL of each by name, with `-- or` between its forms. They may read COLUMNS."""
     ids = {f"source.{name}": name for name in COLUMNS} | {f"model.{name}": name for name in models}
     return ColumnLineage(
         adapter,
         parents or {},
         {asset_id: TableName("db", "main", name) for asset_id, name in ids.items()},
-        lambda asset_id: models.get(ids[asset_id]),
+        lambda asset_id: models[ids[asset_id]].split("-- or") if ids[asset_id] in models else [],
         lambda asset_id: COLUMNS.get(ids[asset_id]),
     )
 
@@ -59,6 +59,13 @@ CASES = {
     "select count(distinct email) as x from people;": set(),
     "select x from (values (1)) v(x)": set(),
     "select email as x from other.people": {"other.people.email"},
+    "select mode() within group (order by email) as x from people": EMAIL,
+    "select percentile_cont(0.5) within group (order by email) as x from people": EMAIL,
+    "select string_agg(note, ',' order by email) as x from people": {"people.note"},
+    "select arg_max(note, email) as x from people": {"people.note"},
+    "select email as x from people -- or select 'new' as x": EMAIL,
+    "select email as x from people -- or select select": UNKNOWN,
+    "select email.lower() as x from people": UNKNOWN,
     "select p as x from people p": UNKNOWN,
     "select to_json(p) as x from people p": UNKNOWN,
     "select struct_pack(*columns(*)) as x from people": UNKNOWN,

@@ -26,7 +26,10 @@ def privacy_of(shop, sql):
     def columns_of(asset_id):
         return ["x", "id", "inherited"] if asset_id.startswith("source.") else None
 
-    lineage = ColumnLineage("duckdb", workspace.run.graph.parents, tables, sql.get, columns_of)
+    def sql_of(asset_id):
+        return [sql[asset_id]] if sql.get(asset_id) else []
+
+    lineage = ColumnLineage("duckdb", workspace.run.graph.parents, tables, sql_of, columns_of)
     return Privacy(workspace, {}, lineage, columns_of)
 
 
@@ -233,8 +236,9 @@ def test_only_a_known_category_gets_a_list():
         "leiden",
         "diagnosis_code",
         "status_note",
+        "cancer_type",
     )
-    assert [is_category(ColumnProfile(name, "", "text", 0)) for name in names] == [True] * 4 + [False] * 4
+    assert [is_category(ColumnProfile(name, "", "text", 0)) for name in names] == [True] * 4 + [False] * 5
 
 
 def test_a_card_among_numbers():

@@ -21,7 +21,7 @@ def init(
     without the package.
     """
     from dq.dbt_calls import Connection
-    from dq.init.history import KEEP_YOUR_TABLES, HistorySwitch, finds_tables
+    from dq.init.history import COULD_NOT_LOOK, KEEP_YOUR_TABLES, HistorySwitch, finds_tables
     from dq.init.install import add_package, builds_history_unasked, installed_copies
     from dq.project import require_project
 
@@ -37,15 +37,17 @@ def init(
     project = require_project(project_dir)
     switch, copies = HistorySwitch(project), installed_copies(project)
     has_tables = any(map(builds_history_unasked, copies))
-    edited = None
+    edited, could_look = None, True
     if history:
         if copies and not has_tables:
-            has_tables = finds_tables(Connection(project, project / "target"))
+            found = finds_tables(Connection(project, project / "target"))
+            has_tables, could_look = bool(found), found is not None
         edited = switch.edited(has_tables=has_tables)
 
     steps = add_package(project, source, upgrade)
     if edited is not None:
         steps += switch.turn_on(edited, has_tables=has_tables)
+        steps += [COULD_NOT_LOOK] * (not could_look and not switch.is_set)
         steps.append("Next: run `dbt deps`, then `dbt run --select package:dq`.")
     else:
         steps += [KEEP_YOUR_TABLES] * (upgrade and not switch.is_set)

@@ -1,10 +1,11 @@
 """The installed package's macros, called from Python."""
 
+import re
 from collections import ChainMap
 from collections.abc import Callable, Mapping, MutableMapping
 from contextlib import suppress
-from copy import copy
-from functools import cache
+from copy import copy, deepcopy
+from functools import cache, cached_property
 from types import SimpleNamespace
 from typing import Any
 
@@ -116,18 +117,43 @@ class Macros:
         )
         return [name.strip('"`') for name in node.columns], is_file
 
-    def compiled_sql(self, asset_id: str) -> str | None:
-        """Return a model's or snapshot's SQL, or None if it has none or dbt cannot compile it."""
+    def compiled_sql(self, asset_id: str) -> list[str]:
+        """Return a model's or snapshot's SQL and, for an incremental one, that of its later runs too.
+
+        There is none if dbt cannot compile it, or would run a query to do so. Such a query could write,
+        and its answer could put values from any table into the SQL.
+        """
         from dbt.compilation import Compiler
 
         node = self._manifest.nodes.get(asset_id)
         if getattr(node, "language", None) != "sql":
-            return None
+            return []
+        called = re.findall(r"(?<!adapter\.)\b(\w+)\s*\(", node.raw_code)
+        if "adapter.execute" in node.raw_code or not self._querying_macros.isdisjoint(called):
+            return []
+        if node.extra_ctes_injected:
+            return [node.compiled_code]
+        compiler = Compiler(self._adapter.config)
+        contexts: list[dict[str, Any]] = [{}]
+        if node.config.materialized.startswith("incremental"):
+            contexts = [{"is_incremental": lambda: False}, {"is_incremental": lambda: True}]
         with suppress(DqError), connected(self._adapter):
-            if not node.extra_ctes_injected:
-                Compiler(self._adapter.config).compile_node(node, self._manifest, write=False)
-            return str(node.compiled_code)
-        return None
+            return [
+                str(compiler.compile_node(deepcopy(node), self._manifest, context, write=False).compiled_code)
+                for context in contexts
+            ]
+        return []
+
+    @cached_property
+    def _querying_macros(self) -> set[str]:
+        """Return the names of the macros that can run a query, themselves or through others."""
+        macros = self._manifest.macros
+        found = {"macro.dbt.statement"}
+        while callers := {
+            key for key in macros.keys() - found if not found.isdisjoint(macros[key].depends_on.macros)
+        }:
+            found |= callers
+        return {macros[key].name for key in found}
 
     def _ref(self, name: str, package: str | None = None, version: object = None) -> object:
         """Unlike a macro's own, it reaches private and ephemeral models."""

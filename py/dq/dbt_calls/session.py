@@ -129,15 +129,18 @@ class Session:
     def run_macro(self, name: str, **arguments: object) -> list[str]:
         """Returns what the macro logged."""
         said: list[str] = []
+        errors: list[str] = []
 
         def listen(event: Any) -> None:
             if event.info.name == "JinjaLogInfo":
                 said.append(event.data.msg)
+            elif event.info.name in ("RunningOperationCaughtError", "RunningOperationUncaughtError"):
+                errors.append(event.data.exc)
 
         given = f"--args={json.dumps(arguments, ensure_ascii=False)}"
         result = self._invoke("run-operation", name, given, "--no-write-json", listeners=[listen]).results[0]
         if result.status != "success":
-            lines = [each.strip() for each in str(result.message).splitlines()]
+            lines = [each.strip() for each in "\n".join(errors).splitlines()]
             raise DqError(next((each for each in lines if each.startswith("dq.")), " ".join(lines)))
         return said
 

@@ -17,6 +17,10 @@ KEEP_YOUR_TABLES = (
     "The history in the warehouse is off unless you turn it on. If you have its tables, keep them where they "
     f"are by adding this line under `vars:` in {PROJECT_FILE}:\n  dq_history: true"
 )
+COULD_NOT_LOOK = (
+    "dq could not look in the warehouse for the tables of an earlier dq. If you have them, remove "
+    f"`+schema: {SCHEMA}` from {PROJECT_FILE} before the next build, or a new, empty history will begin."
+)
 
 
 def _section(settings: Any, *keys: str) -> dict[Any, Any]:
@@ -83,8 +87,10 @@ class HistorySwitch:
         schema = _section(parse_mapping(edited, self._path), "models", "dq")
         custom = schema.get("+schema", schema.get("schema"))
         place = f"with the custom schema `{custom}`, which dbt names TARGET_SCHEMA_{custom} by default"
-        if has_tables or not custom:
+        if has_tables:
             place = "where an earlier dq put them, so that their rows stay"
+        elif not custom:
+            place = "in the target's schema"
         return [
             f"Turned on the history in {PROJECT_FILE}. `dbt run` and `dbt build` will build these, {place}:",
             "  the tables dq_run_log, dq_asset_log, dq_check_log, dq_result_log and dq_baseline_log",
@@ -94,10 +100,13 @@ class HistorySwitch:
         ]
 
 
-def finds_tables(connection: Connection) -> bool:
-    """Return whether the warehouse has a history where the project's settings put it now."""
+def finds_tables(connection: Connection) -> bool | None:
+    """Return whether the warehouse has a history where the settings put it now, or None if dq cannot look."""
     with suppress(DqError), open_session(connection._replace(vars="{dq_history: true}")) as session:
-        if run_log := read_own_relations(session.artifacts).get("dq_run_log"):
-            session.query(f"select catalog_digest from {run_log} where 1 = 0")
-            return True
-    return False
+        session.query("select 1")
+        with suppress(DqError):
+            if run_log := read_own_relations(session.artifacts).get("dq_run_log"):
+                session.query(f"select catalog_digest from {run_log} where 1 = 0")
+                return True
+        return False
+    return None

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from dq.lineage.query import EPHEMERAL_PREFIX, Query, Sources, TableName, parse_query
+from dq.lineage.query import EPHEMERAL_PREFIX, Query, Sources, TableName, merge_sources, parse_query
+
+_SNAPSHOT_TIMES = ("dbt_valid_from", "dbt_valid_to", "dbt_updated_at")
 
 
 class ColumnRef(NamedTuple):
@@ -35,13 +37,13 @@ class ColumnLineage:
         adapter: str,
         parents: Mapping[str, Sequence[str]],
         tables: Mapping[str, TableName],
-        sql_of: Callable[[str], str | None],
+        sql_of: Callable[[str], Sequence[str]],
         columns_of: Callable[[str], Sequence[str] | None],
     ) -> None:
         """`tables` has each asset's table by its id, and `parents` what dbt says that it depends on.
 
-        `sql_of` gives an asset's compiled SQL, and `columns_of` its columns in order. Each may give None.
-        The second is asked only where SQL does not tell.
+        `sql_of` gives each query that can fill an asset, or none if they are unknown. `columns_of` gives its
+        columns in order, or None, and is asked only where SQL does not tell.
         """
         self._adapter, self._parents, self._tables = adapter, parents, tables
         self._sql_of, self._columns_of = sql_of, columns_of
@@ -54,7 +56,7 @@ class ColumnLineage:
 
     def trace(self, asset_ids: Iterable[str]) -> None:
         """Trace these assets and all upstream of them. It uses no recursion, as chains can be long."""
-        queries: dict[str, Query | None] = {}
+        queries: dict[str, list[Query]] = {}
         waiting = list(asset_ids)
         while waiting:
             asset_id = waiting[-1]
@@ -81,23 +83,34 @@ class ColumnLineage:
             seen.update(sources or ())
         return seen
 
-    def _parse(self, asset_id: str) -> Query | None:
-        sql = self._sql_of(asset_id)
-        return parse_query(sql, self._adapter, lambda table: self._key_of(table, asset_id)) if sql else None
+    def twins_of(self, asset_id: str) -> list[str]:
+        """Return the other assets that are the same table, as a seed and a source can be."""
+        table = TableName(*map(str.lower, self._tables[asset_id]))
+        return [other for other in self._assets_named(table) if other != asset_id]
 
-    def _key_of(self, table: TableName, reader: str) -> str:
+    def _parse(self, asset_id: str) -> list[Query]:
+        queries = [
+            parse_query(sql, self._adapter, lambda table: self._key_of(table, asset_id))
+            for sql in self._sql_of(asset_id)
+        ]
+        return [] if None in queries else list(filter(None, queries))
+
+    def _assets_named(self, table: TableName) -> list[str]:
         def is_it(asset_id: str) -> bool:
             own = self._tables[asset_id]
             places = (table.schema, own.schema), (table.database, own.database)
             return all(not written or not actual or written == actual.lower() for written, actual in places)
 
-        # A source and a seed can be one table. The one that the model depends on is meant.
-        matching = list(filter(is_it, self._by_name.get(table.name, ())))
+        return list(filter(is_it, self._by_name.get(table.name, ())))
+
+    def _key_of(self, table: TableName, reader: str) -> str:
+        # Of twins, the one that the model depends on is meant.
+        matching = self._assets_named(table)
         declared = (asset_id for asset_id in matching if asset_id in self._parents.get(reader, ()))
         return next(declared, matching[0] if matching else ".".join(filter(None, table)))
 
-    def _parents_of(self, asset_id: str, query: Query | None) -> frozenset[str]:
-        read = {*self._parents.get(asset_id, ()), *(query.tables if query else ())}
+    def _parents_of(self, asset_id: str, queries: Sequence[Query]) -> frozenset[str]:
+        read = set(self._parents.get(asset_id, ())).union(*(query.tables for query in queries))
         return frozenset(table for table in read if table in self._tables and table != asset_id)
 
     def _column_names(self, asset_id: str) -> list[str] | None:
@@ -108,22 +121,32 @@ class ColumnLineage:
         names = self._columns_of(asset_id)
         return None if names is None else [name.lower() for name in names]
 
-    def _trace_one(self, asset_id: str, query: Query | None) -> Traced:
-        parents = self._parents_of(asset_id, query)
+    def _trace_one(self, asset_id: str, queries: Sequence[Query]) -> Traced:
+        parents = self._parents_of(asset_id, queries)
         if asset_id.startswith(("source.", "seed.")):
             return Traced(parents, None, is_origin=True)
-        if query is None:
-            return Traced(parents, None)
+        columns: dict[str, Sources] = {}
+        for query in queries:
+            found = self._trace_query(asset_id, query, parents)
+            if found is None:
+                return Traced(parents, None)
+            for name, sources in found.items():
+                columns[name] = merge_sources([sources, columns.get(name, frozenset())])
+        if columns and asset_id.startswith("snapshot."):
+            columns = dict.fromkeys(_SNAPSHOT_TIMES, frozenset()) | columns
+        return Traced(parents, columns or None)
+
+    def _trace_query(self, asset_id: str, query: Query, parents: frozenset[str]) -> dict[str, Sources] | None:
         # A parent may be read under another name, as when an adapter turns a source into a file.
         reads_other_tables = query.reads_function or not query.tables <= self._tables.keys()
         if reads_other_tables and not parents <= query.tables:
-            return Traced(parents, None)
+            return None
         columns = query.trace(
             {table: self._column_names(table) for table in query.tables & self._tables.keys()}
         )
         if columns and asset_id in query.tables:
-            columns = {name: _without_own_table(asset_id, name, sources) for name, sources in columns.items()}
-        return Traced(parents, columns)
+            return {name: _without_own_table(asset_id, name, sources) for name, sources in columns.items()}
+        return columns
 
 
 def _without_own_table(asset_id: str, name: str, sources: Sources) -> Sources:

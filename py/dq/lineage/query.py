@@ -29,6 +29,8 @@ _ONLY_DECIDES = {
     exp.Filter: ("expression",),
     exp.Window: ("partition_by", "order", "spec"),
     exp.Order: ("expressions",),
+    exp.ArgMax: ("expression",),
+    exp.ArgMin: ("expression",),
 }
 # These read columns without naming them.
 _UNTRACEABLE = (exp.Star, exp.Columns, exp.PositionalColumn, exp.TableColumn)
@@ -48,7 +50,7 @@ class _Output(NamedTuple):
     sources: Sources
 
 
-def _merged(parts: Iterable[Sources]) -> Sources:
+def merge_sources(parts: Iterable[Sources]) -> Sources:
     merged: set[tuple[str, str]] = set()
     for part in parts:
         if part is None:
@@ -122,7 +124,7 @@ class Query:
             return None
         traced: dict[str, Sources] = {}
         for name, sources in outputs:
-            traced[name] = _merged([sources, traced[name]]) if name in traced else sources
+            traced[name] = merge_sources([sources, traced[name]]) if name in traced else sources
         return traced
 
 
@@ -184,7 +186,9 @@ class _Tracer:
         if query.args.get("by_name"):
             names = dict.fromkeys(output.name for output in (*left, *right))
             return [
-                _Output(name, _merged(output.sources for output in (*left, *right) if output.name == name))
+                _Output(
+                    name, merge_sources(output.sources for output in (*left, *right) if output.name == name)
+                )
                 for name in names
             ]
         if len(left) != len(right):
@@ -192,9 +196,11 @@ class _Tracer:
         cte = query.find_ancestor(exp.CTE)
         if cte and any(table.name.lower() == cte.alias.lower() for table in query.right.find_all(exp.Table)):
             # A recursive query can move any column's values into any other.
-            return [_Output(one.name, _merged(output.sources for output in (*left, *right))) for one in left]
+            return [
+                _Output(one.name, merge_sources(output.sources for output in (*left, *right))) for one in left
+            ]
         return [
-            _Output(one.name, _merged([one.sources, other.sources]))
+            _Output(one.name, merge_sources([one.sources, other.sources]))
             for one, other in zip(left, right, strict=True)
         ]
 
@@ -203,17 +209,21 @@ class _Tracer:
         waiting = [expression]
         while waiting:
             node = waiting.pop()
-            if isinstance(node, _UNTRACEABLE):
+            # In DuckDB's `email.lower()`, sqlglot does not take `email` for a column.
+            is_before_dot = isinstance(node.parent, exp.Dot) and node.arg_key == "this"
+            if isinstance(node, _UNTRACEABLE) or (isinstance(node, exp.Identifier) and is_before_dot):
                 return None
             if isinstance(node, exp.Column):
                 parts.append(None if node.is_star else self._of_column(node, scope))
             elif isinstance(node, exp.Query):
                 outputs = self._of(node)
-                parts.append(None if outputs is None else _merged(output.sources for output in outputs))
+                parts.append(None if outputs is None else merge_sources(output.sources for output in outputs))
             elif not isinstance(node, _CARRIES_NO_VALUE):
-                deciding = _ONLY_DECIDES.get(type(node), ())
+                # In `mode() within group (order by x)`, what is sorted is also what is returned.
+                sorts_itself = isinstance(node, exp.Order) and not node.this
+                deciding = () if sorts_itself else _ONLY_DECIDES.get(type(node), ())
                 waiting += (child for child in node.iter_expressions() if child.arg_key not in deciding)
-        return _merged(parts)
+        return merge_sources(parts)
 
     def _of_column(self, column: exp.Column, scope: Scope) -> Sources:
         name = column.name.lower()
@@ -222,7 +232,11 @@ class _Tracer:
             others = [
                 source for source in scope.selected_sources.values() if not self._is_described(source[1])
             ]
-            return _merged(self._of_source(source, name, scope) for _, source in others) if others else None
+            return (
+                merge_sources(self._of_source(source, name, scope) for _, source in others)
+                if others
+                else None
+            )
         owner: Scope | None = scope
         while owner:
             for alias, source in owner.sources.items():
@@ -259,7 +273,7 @@ class _Tracer:
             body = body.this
         elif isinstance(body, exp.UDTF):
             # Such as unnest or values: any of its columns may come from any of its arguments.
-            return _merged(self._sources(child, owner) for child in body.iter_expressions())
+            return merge_sources(self._sources(child, owner) for child in body.iter_expressions())
         outputs = self._of(body)
         matching = [output.sources for output in outputs or () if output.name == name]
-        return _merged(matching) if matching else None
+        return merge_sources(matching) if matching else None

@@ -102,9 +102,15 @@ class Warehouse:
         """A file that has lost its header gives its first row as the names of its columns."""
         names = [column.name for column in relation.columns]
         documented, is_file = self.macros.declared_shape(asset)
-        has_none = bool(documented) and not any(map(relation.find, documented))
         has_address = any(re.fullmatch(r"\S+@\S+\.\w+", name) for name in names)
-        if has_address or (has_none and (is_file or any(re.fullmatch(r"[\d.-]+", name) for name in names))):
+        numbers = [name for name in names if re.fullmatch(r"-?[1-9][\d.-]*", name)]
+        if documented:
+            is_suspect = (is_file or bool(numbers)) and not any(map(relation.find, documented))
+        else:
+            # Tables with a column for each year or month are common, but their key comes first.
+            has_odd_number = any(not re.fullmatch(r"(19|20)\d\d", name) for name in numbers)
+            is_suspect = names[0] in numbers or (is_file and has_odd_number)
+        if has_address or is_suspect:
             return "its columns seem to be named after a row, as when a file has lost its header"
         return relation
 

@@ -34,7 +34,15 @@ _NAMES = " ".join(
     """.split()
 )
 # Such a column is about the personal value, and does not hold it.
-_FLAGS = "^(is|has|n|num) (opt_?(in|out)|verified|consent|count|type|status|kind|domain|provider|sent)$"
+_FLAGS = (
+    "^(is|has|n|num) (opt_?(in|out)|verified|consent|count|type|status|kind|domain|provider|sent)$"
+    " (platform|channel)$ (prompt|completion|input|output|total)_tokens"
+)
+# The kinds of fact about a person that the law protects most.
+_SENSITIVE_SUBJECTS = (
+    "diagnos[a-z]+ disease illness cancer tumou?r hiv blood medical medication treatment disability"
+    " pregnan[a-z]+ relig[a-z]+ ethnic[a-z]* racial political sexual marital criminal offen[cs]e immigration"
+)
 # Inside a longer value too: an email or IP address, or a number as long as a card's or a telephone's.
 # A JSON document may hold anything.
 _INSIDE = re.compile(
@@ -91,3 +99,7 @@ def is_called_public(meta: Mapping[str, Any]) -> bool:
 def has_personal_name(column: str, table: str) -> bool:
     is_name_of_people = names.words(column) == ("name",) and names.says(table, _PEOPLE)
     return is_name_of_people or (names.says(column, _NAMES) and not names.says(column, _FLAGS))
+
+
+def has_sensitive_subject(column: str) -> bool:
+    return names.says(column, _SENSITIVE_SUBJECTS)

@@ -97,6 +97,12 @@ class Privacy:
             return Standing(OWN_MARK if mark else self._observed[column])
         if mark is False:
             return Standing(is_public=True)
+        for twin in self.lineage.twins_of(asset_id):
+            twins_mark = self._own_mark(twin, name)
+            if twins_mark or (twins_mark is None and self._table_mark(twin)):
+                return Standing(
+                    f"marked as personal in {self._workspace.label(twin)}, which is the same table"
+                )
         if has_personal_name(name, self._workspace.label(asset_id)):
             return Standing("its name suggests personal data")
 

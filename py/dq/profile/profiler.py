@@ -74,12 +74,17 @@ class Profiler:
                 table.rows, table.sample_rows, table.columns = None, None, []
 
         columns = [(table.asset, column) for table in tables for column in table.columns]
-        wanted = {
-            ColumnRef(asset_id, column.name.lower())
-            for asset_id, column in columns
-            if wants_values(column) and not self._privacy.standing(asset_id, column.name).personal
-        }
-        self._look_upstream(wanted, {table.asset for table in tables}, sample_rows)
+        wanted, to_be_shown = set(), set()
+        for asset_id, column in columns:
+            standing, key = (
+                self._privacy.standing(asset_id, column.name),
+                ColumnRef(asset_id, column.name.lower()),
+            )
+            if wants_values(column):
+                wanted.add(key)
+            if not standing.personal and (standing.is_public or key in wanted):
+                to_be_shown.add(key)
+        self._look_upstream(to_be_shown, {table.asset for table in tables}, sample_rows)
         for asset_id, column in columns:
             is_asked_for = (asset_id, column.name.lower()) in wanted
             withhold(column, self._privacy.standing(asset_id, column.name), is_asked_for=is_asked_for)
@@ -88,28 +93,21 @@ class Profiler:
     def _look_upstream(
         self, columns: Iterable[ColumnRef], profiled: set[str], sample_rows: int | None
     ) -> None:
-        """Read the columns in which these begin. Cutting up an email address does not make it safe."""
-        lineage = self._privacy.lineage
-        origins: set[ColumnRef] = set()
-        untraced: set[str] = set()
-        for column in lineage.upstream(columns):
-            traced = lineage.traced.get(column.table)
-            sources = traced.sources_of(column.column) if traced else None
-            if traced and not sources:
-                origins.add(column)
-            if traced and sources is None:
-                untraced.add(column.table)
-        parents = {asset_id: list(traced.parents) for asset_id, traced in lineage.traced.items()}
-        whole = {asset_id for asset_id in walk(untraced, parents, None) if not parents[asset_id]}
+        """Read all that these columns are made from. Cutting up an email address does not make it safe."""
+        traced = self._privacy.lineage.traced
+        upstream = {column for column in self._privacy.lineage.upstream(columns) if column.table in traced}
+        untraced = {table for table, name in upstream if traced[table].sources_of(name) is None}
+        parents = {asset_id: list(asset.parents) for asset_id, asset in traced.items()}
+        whole = set(walk(untraced, parents, None))
 
-        asset_ids = sorted((whole | {column.table for column in origins}) - profiled)
+        asset_ids = sorted((whole | {column.table for column in upstream}) - profiled)
         readable = []
         for asset_id, relation in self._warehouse.relations(asset_ids).items():
             if isinstance(relation, Relation):
                 kept = [
                     column
                     for column in relation.columns
-                    if asset_id in whole or (asset_id, column.name.lower()) in origins
+                    if asset_id in whole or (asset_id, column.name.lower()) in upstream
                 ]
                 readable.append((TableProfile(asset_id, asset_id), replace(relation, columns=kept)))
         self._measure(readable, sample_rows)

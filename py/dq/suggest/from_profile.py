@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from dq import names, words
 from dq.measure.warehouse import MOMENTS, NUMBERS
+from dq.privacy.marks import has_sensitive_subject
 from dq.profile.disclosure import WORDS_FOR_MISSING, is_plain_mask
 from dq.profile.records import ColumnProfile, Frequent, Share, TableProfile
 from dq.suggest.records import Candidate
@@ -202,7 +203,7 @@ def is_category(column: ColumnProfile) -> bool:
     is_named = names.says(name, " ".join(f"{word}$" for word in _KINDS_OF_GROUP.split()) + " ^is ^has")
     is_flag = column.kind == "exact" and (column.min, column.max) == (0, 1)
     is_code = column.data_class is not None and column.data_class.name in ("country_code", "currency_code")
-    return is_named or is_flag or is_code
+    return (is_named and not has_sensitive_subject(column.name)) or is_flag or is_code
 
 
 def possible_values(table: TableProfile, column: ColumnProfile) -> Idea | None:
