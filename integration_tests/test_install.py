@@ -1,4 +1,4 @@
-"""On PostgreSQL: installing changes nothing, and the history touches only what is its own."""
+"""Installing changes nothing, and the history touches only what is its own."""
 
 import os
 import shutil
@@ -134,3 +134,16 @@ def test_after_a_clone_the_message_names_it_and_a_run_mends_it(server, project):
     project.dbt("build", exits=[1])
     counts = server.run(*(f"select count(*) from {schema}_dq.dq_run_log" for schema in ("copy", "shop")))
     assert counts == [[(1,)], [(2,)]]
+
+
+def test_on_duckdb_the_issues_view_of_the_first_release_is_known_as_ours(duckdb, tmp_path):
+    project = Project(tmp_path).create("first", history=True)
+    project.connect(duckdb.profile("first"))
+    project.install_package()
+    project.dbt("run")
+    duckdb.run(
+        "create or replace view first.dq_issues as "
+        "select *, 1 as weight_lost, 1 as since, 'new' as state from first.dq_latest_results"
+    )
+    project.dbt("run", "--select", "dq_issues")
+    assert [row[0] for row in duckdb.run("describe first.dq_issues")[0][-2:]] == ["state", "unjudged_reason"]

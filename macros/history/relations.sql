@@ -49,9 +49,9 @@
     {% set ours = graph.nodes['model.dq.' ~ name].columns %}
     {% set columns = adapter.get_columns_in_relation(relation) | map(attribute='name') | map('lower') | list %}
     {% set missing = ours | reject('in', columns) | list %}
-    {#- The views of dq 0.1.0 lack these. -#}
-    {% set newer = ('is_issue', 'since', 'unjudged_reason', 'build_problem') %}
-    {% if columns | reject('in', ours) | list or missing | reject('in', newer) | list %}
+    {#- The views of dq 0.1.0 lack these, or, on DuckDB, gain them by `select *` once the view that they read is rebuilt. -#}
+    {% set newer = ('is_issue', 'since', 'since_1', 'unjudged_reason', 'build_problem') %}
+    {% if columns | reject('in', ours) | reject('in', newer) | list or missing | reject('in', newer) | list %}
         {% do return(relation ~ ' is not a table or view that dq created, so dq leaves it alone. Give dq a schema of its own, with `+schema: dq` under `models: dq:` in dbt_project.yml.') %}
     {% endif %}
     {% do return(none) %}
