@@ -52,7 +52,7 @@ def vocabulary():
         "        ],",
         *(
             f"        '{name.lower()}': {getattr(messages, name)!r},"
-            for name in ("NAMING_KINDS", "UNKNOWN_KIND", "WITHHELD")
+            for name in ("NAMING_KINDS", "OWN_NAMES", "UNKNOWN_KIND", "WITHHELD")
         ),
     ]
     return TEMPLATE.replace("TESTS", "\n".join(tests)).replace("OTHERS", "\n".join(others))

@@ -73,7 +73,7 @@
     {% set test = graph.nodes.get(result.node.unique_id) %}
     {% if test and kind in vocabulary.naming_kinds %}
         {% set arguments = (test.get('test_metadata') or {}).get('kwargs', {}).values() | list %}
-        {% set project_text = (arguments + [test.config.where, test.raw_code] + dq.parents_of(test) | map(attribute='relation_name') | list) | join(' ') | lower %}
+        {% set project_text = (arguments + vocabulary.own_names | list + [test.config.where, test.raw_code] + dq.parents_of(test) | map(attribute='relation_name') | list) | join(' ') | lower %}
         {% for quoted, bare in modules.re.findall(vocabulary.name, message) %}
             {% set name = (quoted or bare).split('.')[-1] | lower %}
             {% do names.extend([': ' ~ name] if name and modules.re.search('(?<!\\w)' ~ modules.re.escape(name) ~ '(?!\\w)', project_text) else []) %}

@@ -130,7 +130,7 @@
             'tolerance', 'tolerance_percent', 'warn_max', 'warn_min', 'warning'],
         'wrapping': '^\\s*((\\w+ )?Error( in (test|macro) .*)?|compiled (code|Code|SQL) at .*|> (in|called by) .*|LINE \\d+:.*|\\^+)\\s*$',
         'own_message': 'dq\\.\\w+: |it could not run',
-        'name': '["\'`]([^"\'`\\n]{1,80})["\'`]|(?:with name|column|for \\w+|name:) ([\\w.]+)',
+        'name': '(?:`[^`]{1,80}`\\.){0,2}["\'`]([^"\'`\\n]{1,80})["\'`]|(?:with name|column|for \\w+|name:) ([\\w.]+)',
         'suggestions': 'Candidate bindings|Did you mean|HINT:|DETAIL:',
         'kinds': [
             ('a conversion error', 'conversion error|could not (convert|cast)|invalid input (syntax|value)|cast_invalid|is not recognized|bad \\w+ value|out of range|overflow'),
@@ -145,6 +145,7 @@
             ('a connection error', 'could not connect|connection (refused|to server)|could not set lock'),
         ],
         'naming_kinds': ('a missing column', 'a missing table, schema or file', 'a permission error'),
+        'own_names': ('rows_scanned', 'failed_rows', 'metric_value'),
         'unknown_kind': 'it failed to run',
         'withheld': "; the message is in dbt's log, as it can quote the data",
     }}) %}

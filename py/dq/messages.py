@@ -37,7 +37,10 @@ KINDS = {
 }
 # Errors of these kinds are about one name, which is said if the project has it.
 NAMING_KINDS = ("a missing column", "a missing table, schema or file", "a permission error")
-NAME = re.compile(r"""["'`]([^"'`\n]{1,80})["'`]|(?:with name|column|for \w+|name:) ([\w.]+)""")
+# Of `schema`.`table`, it takes the last part.
+NAME = re.compile(
+    r"""(?:`[^`]{1,80}`\.){0,2}["'`]([^"'`\n]{1,80})["'`]|(?:with name|column|for \w+|name:) ([\w.]+)"""
+)
 # A custom query must give these columns, so an error may name them although the project does not.
 OWN_NAMES = ("rows_scanned", "failed_rows", "metric_value")
 SUGGESTIONS = re.compile("Candidate bindings|Did you mean|HINT:|DETAIL:")

@@ -16,6 +16,7 @@ MESSAGES = {
     "Catalog Error: Table with name orders does not exist!\nDid you mean bob@x.org?": (
         "a missing table, schema or file: orders"
     ),
+    "[TABLE_OR_VIEW_NOT_FOUND] `main`.`orders` cannot be found.": "a missing table, schema or file: orders",
     "permission denied for table orders": "a permission error: orders",
     'invalid input syntax for type integer: "bob@x.org"': "a conversion error",
     'Parser Error: syntax error at or near "bob@x.org"': "a syntax error",
