@@ -17,8 +17,8 @@ from harness.projects import Project
 # dbt 1.10.8 can hang when batches run at the same time.
 MICROBATCH = """
 {{ config(materialized='incremental', incremental_strategy='microbatch', event_time='at', batch_size='day',
-    concurrent_batches=false,
-          begin=(modules.datetime.date.today() - modules.datetime.timedelta(days=2)) | string) }}
+          begin=(modules.datetime.date.today() - modules.datetime.timedelta(days=2)) | string,
+          concurrent_batches=false) }}
 select now() as "at" {{ 'no such syntax' if model.batch and model.batch.id ==
     (modules.datetime.date.today() - modules.datetime.timedelta(days=1)).strftime('%Y%m%d') }}
 """
