@@ -74,6 +74,11 @@ def safe_reason(message: str, project_text: str = "") -> str:
     return kind + WITHHELD
 
 
+def kind_of_error(message: object) -> str:
+    """Return the safe reason without its pointer to dbt's log, for a command that keeps none."""
+    return safe_reason(error_message(message)).removesuffix(WITHHELD)
+
+
 def error_outcome(message: object, project_text: str = "") -> Outcome:
     words = error_message(message)
     return Outcome("error", safe_reason(words, project_text), message=words)

@@ -16,7 +16,7 @@ from dq.dbt_calls.client import Client, Table
 from dq.dbt_calls.macros import Macros
 from dq.dbt_calls.process import require
 from dq.errors import DqError
-from dq.messages import WITHHELD, error_message, safe_reason
+from dq.messages import kind_of_error
 from dq.project import PROJECT_FILE
 from dq.yaml_files import read_mapping
 
@@ -52,9 +52,7 @@ def dbt_error(error: BaseException) -> DqError:
         re.search(r"(Database|Runtime) Error in (model|test|snapshot|operation|hook|analysis)", text)
         and not sys.stderr.isatty()
     ):
-        text = (
-            f"{safe_reason(error_message(text)).removesuffix(WITHHELD)}. Run dbt itself to see the message."
-        )
+        text = f"{kind_of_error(text)}. Run dbt itself to see the message."
     return DqError(f"dbt: {text}")
 
 
@@ -115,7 +113,7 @@ class Session:
 
     def generate_docs(self) -> None:
         if errors := self._invoke("docs", "generate", "--write-json").errors:
-            kind = safe_reason(error_message(errors[0])).removesuffix(WITHHELD)
+            kind = kind_of_error(errors[0])
             raise DqError(
                 f"dbt could not read the warehouse's catalog: {kind}. `dbt docs generate` says why."
             )

@@ -1,6 +1,5 @@
 """Gives each check and build of a run the result that stands, and says what is new and what ended."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -60,8 +59,8 @@ def complete(
         notices.append("The earlier runs are simulated.")
     if completion.before < 0 and any(check.outcome.measured_at is None for check in checks):
         for other in other_environments(run, store, timeline)[:1]:
-            counted = "Only issues of those" if len(timeline.runs) > len(timeline.own_runs) else "Those"
-            verb = "do not count" if counted == "Those" else "count"
+            shares_issues = len(timeline.runs) > len(timeline.own_runs)
+            counted, verb = ("Only issues of those", "count") if shares_issues else ("Those", "do not count")
             notices.append(f"No earlier run is on {run.environment}. {counted} on {other} {verb} here.")
     return replace(
         run,
@@ -130,14 +129,8 @@ class _Completion:
 
     def _fetch(self, wanted: list[tuple[int, int]]) -> dict[tuple[int, int], Outcome]:
         """Return the outcomes by slot and run. They are read a run at a time, as each run is one blob."""
-        slots_by_run = defaultdict(list)
-        for slot, run in wanted:
-            slots_by_run[run].append(slot)
-        return {
-            (slot, run): self._timeline.outcome(slot, run)
-            for run, slots in slots_by_run.items()
-            for slot in slots
-        }
+        by_run = sorted(wanted, key=lambda pair: pair[1])
+        return {(slot, run): self._timeline.outcome(slot, run) for slot, run in by_run}
 
     def _with_standing(
         self, check: Check, slot: int, standing: Standing, outcomes: dict[tuple[int, int], Outcome]

@@ -120,8 +120,7 @@ class Warehouse:
         columns: list[Column] = []
         for name, declared in call("declared_columns", scope, scope["unfiltered"]).items():
             column = (self.macros.call if columns else call)("find_column", scope, name)
-            # An enum's labels are values.
-            type_ = re.sub(r"(?is)\b(enum)\(.*\)", r"\1", declared)
+            type_ = self.macros.call("without_labels", declared)
             columns.append(Column(column["name"], column["sql"], type_, column["kind"]))
         if not columns:
             raise DqError("dq.profile: it has no columns.")
