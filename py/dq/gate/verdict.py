@@ -44,7 +44,7 @@ class Verdict(Struct, frozen=True):
 
 def judge(card: Scorecard, rules: Rules, baseline: Baseline | None, now: datetime) -> Verdict:
     # The alerts are breaches here.
-    notices = list(card.notices[len(card.alerts) :])
+    notices = list(card.mild_notices)
     waivers: dict[_Subject, Waiver] = {}
     # A waiver may name a check that only the baseline still has.
     runs = [card.run, *([saved_run(card.run, baseline)] if baseline else [])] if rules.waivers else []
@@ -86,7 +86,7 @@ def _subject(card: Scorecard, handles: list[Handles], waiver: Waiver) -> _Subjec
 def unfixed_notices(card: Scorecard) -> list[str]:
     return [
         f"The issue of {full_label(cause.check)} ended without a fix: {unfixed_words(cause)}."
-        for cause in (card.change.unfixed if card.change else ())
+        for cause in card.unfixed
     ]
 
 

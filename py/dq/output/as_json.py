@@ -185,7 +185,7 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
                 "how": "loosened" if cause.loosening else "removed",
                 "change": cause.loosening,
             }
-            for cause in (card.change.unfixed if card.change else ())
+            for cause in card.unfixed
         ],
         "broken": list(map(_build, card.broken)),
         "change": card.change and _change(card.change),

@@ -109,8 +109,7 @@ def to_markdown(card: Scorecard, baseline: Comparison | None) -> str:
         )
     else:
         lines += _checks(card, "Fix first", issues)
-        unfixed = card.change.unfixed if card.change else []
-        rows = [(full_label(cause.check), unfixed_words(cause)) for cause in unfixed]
+        rows = [(full_label(cause.check), unfixed_words(cause)) for cause in card.unfixed]
         lines += _table("Ended without a fix", ["Check", "Change"], rows)
     undecided = [check for result in UNDECIDED for check in card.checks if check.status == result]
     lines += _checks(card, "Not checked", undecided, folded=not card.total.results["error"])
@@ -127,6 +126,6 @@ def to_markdown(card: Scorecard, baseline: Comparison | None) -> str:
     lines += _table(
         "Dimensions", ["Dimension", "Score", "Checks scored", "Assets covered"], dimensions, folded=True
     )
-    notices = [*(baseline.notices if baseline else ()), *card.notices[len(card.alerts) :]]
+    notices = [*(baseline.notices if baseline else ()), *card.mild_notices]
     lines += [line for notice in notices[:5] for line in ("", f"Note: {escape(notice)}")]
     return "\n".join(lines) + "\n"

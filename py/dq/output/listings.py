@@ -66,7 +66,7 @@ def changes(card: Scorecard, width: int) -> Lines:
 
 
 def _ended(card: Scorecard, width: int) -> Lines:
-    if unfixed := card.change and card.change.unfixed:
+    if unfixed := card.unfixed:
         note = "Their checks were removed or loosened, so the data may be as bad as before."
         yield from _heading(f"{len(unfixed):,} ended without a fix", note, width)
         for cause in unfixed:

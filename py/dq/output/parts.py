@@ -82,7 +82,7 @@ def header(card: Scorecard, width: int) -> list[Text]:
         counts = [clip(decided, width), clip(undecided, width)]
 
     alerts = [row for alert in card.alerts for row in paragraph(alert, width, style="bold red")]
-    notices = [*[f"Only {card.selection}"] * bool(card.selection), *card.notices[len(card.alerts) :]]
+    notices = [*[f"Only {card.selection}"] * bool(card.selection), *card.mild_notices]
     if carried := [at for check in card.checks if check.carried and (at := check.outcome.measured_at)]:
         notices.append(
             f"From earlier runs: {words.count(len(carried), 'result')}, the oldest {ago(min(carried))}."

@@ -47,7 +47,7 @@ def summary(card: Scorecard, past: Past | None) -> dict[str, Any]:
         "run": " ".join(
             filter(None, ["dbt", run.command, run.environment.location and f"on {run.environment}"])
         ),
-        "notices": [*[f"Only {card.selection}"] * bool(card.selection), *card.notices[len(card.alerts) :]],
+        "notices": [*[f"Only {card.selection}"] * bool(card.selection), *card.mild_notices],
         "doubts": run.doubts,
         "broken": [[build.id, build_problem(build)] for build in card.broken],
         "total": _tally(card.total),

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from dq.records import DIMENSIONS, ISSUES, Asset, Build, Check, Definition, Dimension, Run, Severity
 from dq.score.builds import broken_builds, build_notices
-from dq.score.change import Change, change_since
+from dq.score.change import Cause, Change, change_since
 from dq.score.coverage import Gap, coverage_percent, gaps_of
 from dq.score.lineage import Lineage, Reach
 from dq.score.selection import select
@@ -60,6 +60,15 @@ class Scorecard(Struct, frozen=True):
     change: Change | None
     # With a selection: whether a check of an earlier run is in it.
     holds: Callable[[Definition], bool] | None
+
+    @property
+    def mild_notices(self) -> tuple[str, ...]:
+        """Return the notices that are no alerts."""
+        return self.notices[len(self.alerts) :]
+
+    @property
+    def unfixed(self) -> list[Cause]:
+        return self.change.unfixed if self.change else []
 
 
 def build_scorecard(
