@@ -18,12 +18,12 @@ def write_year(target: Path, path: Path) -> None:
     """Each day every count differs, 1% of results are others, and ten checks have other thresholds."""
     from msgspec.structs import replace
 
-    from dq.artifacts import read_run
+    from dq.config.settings import Settings
+    from dq.dbt.artifacts import read_run
     from dq.history import database
     from dq.history.recordings import definitions_of, recordings
     from dq.history.store import Store
-    from dq.records import RESULTS, Invocation
-    from dq.settings import Settings
+    from dq.model.records import RESULTS, Invocation
 
     run = read_run(target, Settings())
     (today,) = recordings(run, definitions_of(run), set())

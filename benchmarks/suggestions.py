@@ -7,7 +7,7 @@ from typing import Any
 
 from benchmarks import raha
 from benchmarks.timing import verdict
-from dq.demo.build import build_demo
+from dq.features.demo.build import build_demo
 from harness.projects import Project
 from harness.warehouses import DuckDB
 

@@ -6,7 +6,7 @@ import textwrap
 import yaml
 
 from cases import ALL_CASES
-from dq.catalogue import KNOWN_TESTS
+from dq.model.catalogue import KNOWN_TESTS
 from harness.case import Table
 from harness.projects import REPOSITORY
 

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from cases import ALL_CASES
-from dq.catalogue import TABLE_CHECKS
+from dq.model.checks import CHECK_TYPES
 from harness.case import Error
 from harness.parity import verdicts
 from harness.suite import Suite
@@ -81,7 +81,9 @@ def assert_measured(outcome, name):
     if check["result"] == "no_data":
         assert check["metric"] is None
     if check["result"] in DBT_STATUS:
-        assert outcome.results[name]["failures"] == (1 if kind in TABLE_CHECKS else check["failed_rows"])
+        assert outcome.results[name]["failures"] == (
+            check["failed_rows"] if CHECK_TYPES[kind].has_bad_rows else 1
+        )
 
 
 @each_case()
@@ -100,7 +102,7 @@ def test_with_stored_failures(runs, name):
     if case.bad is not None:
         assert Counter(row[0] for row in stored) == Counter(case.bad)
     else:
-        assert len(stored) == (int(result in DBT_STATUS) if kind in TABLE_CHECKS else bad_rows)
+        assert len(stored) == (bad_rows if CHECK_TYPES[kind].has_bad_rows else int(result in DBT_STATUS))
 
 
 @each_case(lambda case: case.ephemeral)
@@ -115,7 +117,9 @@ def test_on_an_ephemeral_model(runs, name):
         result = "not_evaluated"
     assert check["result"] == result, check["reason"]
     assert check["rows_scanned"] is None
-    assert check["failed_rows"] == (bad_rows if result in DBT_STATUS and kind not in TABLE_CHECKS else None)
+    assert check["failed_rows"] == (
+        bad_rows if result in DBT_STATUS and CHECK_TYPES[kind].has_bad_rows else None
+    )
 
 
 @pytest.mark.parametrize("engine", ENGINES)

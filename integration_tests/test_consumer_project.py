@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from dq.artifacts import read_project
-from dq.settings import Settings
+from dq.config.settings import Settings
+from dq.dbt.artifacts import read_project
 from harness.case import Sql, Table
 from harness.projects import Project
 

@@ -7,7 +7,7 @@ from copy import deepcopy
 
 import pytest
 
-from dq.dictionary.records import KINDS
+from dq.features.dictionary.records import KINDS
 from harness.browser import watched_page
 from harness.case import Table
 from harness.projects import Project

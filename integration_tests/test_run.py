@@ -14,7 +14,7 @@ from pkgutil import resolve_name
 import jsonschema
 import pytest
 
-from dq.dbt_calls.shortcuts import SHORTCUTS, running_quickly
+from dq.dbt.shortcuts import SHORTCUTS, running_quickly
 from harness.case import Table
 from harness.parity import verdicts
 from harness.projects import QUIET, Project

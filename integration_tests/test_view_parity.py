@@ -4,7 +4,7 @@ import json
 import random
 from datetime import UTC, datetime, timedelta
 
-from dq.identity import digest
+from dq.model.identity import digest
 from harness.projects import Project
 
 # Each is a result, its reason, and its `extra`.

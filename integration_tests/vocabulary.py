@@ -3,10 +3,10 @@
 import textwrap
 from collections import defaultdict
 
-from dq import messages
-from dq.catalogue import KNOWN_TESTS
-from dq.identity import NOT_IDENTIFYING
-from dq.vocabulary import DIMENSION_BY_WORD
+from dq.config.vocabulary import DIMENSION_BY_WORD
+from dq.model import messages
+from dq.model.catalogue import KNOWN_TESTS
+from dq.model.identity import NOT_IDENTIFYING
 from harness.projects import REPOSITORY
 
 MACRO = REPOSITORY / "macros/history/vocabulary.sql"

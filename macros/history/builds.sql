@@ -1,5 +1,5 @@
 {#
-    The rows of dq_result_log for what dbt built, by the rules of py/dq/artifacts/builds.py. Their check_key is
+    The rows of dq_result_log for what dbt built, by the rules of py/dq/dbt/artifacts/builds.py. Their check_key is
     dbt's id of the node, and their unit is 'build'. A success gets a row only if it ends a failure.
 #}
 {% macro build_rows(scope, logs, results) %}

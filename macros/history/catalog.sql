@@ -1,6 +1,6 @@
 {#
     The project's assets and checks by id, as rows of their logs without the catalog's id.
-    These are the rules of py/dq/artifacts/reader.py. What `dq score` would refuse in `meta` is ignored here.
+    These are the rules of py/dq/dbt/artifacts/reader.py. What `dq score` would refuse in `meta` is ignored here.
 #}
 {% macro read_catalog() %}
     {% set vocabulary = dq.load_vocabulary() %}
@@ -122,7 +122,7 @@
 {% endmacro %}
 
 
-{# The rules of py/dq/classify.py and py/dq/catalogue.py, for a test with no meta.dimension. #}
+{# The rules of py/dq/dbt/artifacts/classify.py and py/dq/model/catalogue.py, for a test with no meta.dimension. #}
 {% macro derived_dimension(test, meta, arguments, vocabulary, own_tests) %}
     {% for word in (meta.get('quality_dimension'), arguments.get('kpi_category'), meta.get('kpi_category')) if word is not none %}
         {% if word | string | trim | lower in vocabulary.dimensions %}

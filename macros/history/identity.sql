@@ -1,4 +1,4 @@
-{# What a test is about, and the key by which history knows it. py/dq/identity.py and py/dq/artifacts/nodes.py give the same. #}
+{# What a test is about, and the key by which history knows it. py/dq/model/identity.py and py/dq/dbt/artifacts/nodes.py give the same. #}
 
 {# The node of the asset that a test is about, or none. #}
 {% macro subject_of(test) %}

@@ -1,6 +1,6 @@
 {#
     dbt's results as {result, reason, rows_scanned, failed_rows, metric, unit, extra, baseline}, of which only the
-    first is always there. These are the rules of py/dq/artifacts/outcomes.py.
+    first is always there. These are the rules of py/dq/dbt/artifacts/outcomes.py.
 #}
 
 {% macro test_outcome(result) %}
@@ -60,7 +60,7 @@
         {% do lines.append(line.strip()) %}
     {% endfor %}
     {% set reason = lines | join(' ') | truncate(1000, true, '...', 0) or 'it could not run, and dbt gave no message' %}
-    {#- A database's message can quote the data, and more people read this table than that one. See py/dq/messages.py. -#}
+    {#- A database's message can quote the data, and more people read this table than that one. See py/dq/model/messages.py. -#}
     {% if modules.re.match(vocabulary.own_message, reason) %}
         {% do return({'result': 'error', 'reason': reason}) %}
     {% endif %}

@@ -1,4 +1,4 @@
-{# SQL that the views share. It gives what py/dq/history/standing.py and py/dq/score/tally.py give. #}
+{# SQL that the views share. It gives what py/dq/history/standing.py and py/dq/scoring/tally.py give. #}
 
 {#
     Not ref() alone: under `dbt build --empty` or --sample, that would build a view that hides the history.

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from builders import measurement
+from dq.model.words import printable
 from dq.output.as_markdown import escape
-from dq.words import printable
 
 AWKWARD = "]]></a>&\x00\x1b,:%0A\n::error::x | `y` @ann #1 <img src=x> [a](http://b) **c**"
 MARKDOWN = MarkdownIt().enable(["table", "strikethrough"])

@@ -4,17 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dq.dictionary.claims import keys
-from dq.dictionary.claims.nulls import presence
-from dq.dictionary.claims.owners import is_same_owner, owners
-from dq.dictionary.claims.ranges import ranges, special_values
-from dq.dictionary.claims.types import claimed_type, difference, read_type
-from dq.dictionary.claims.units import scale
-from dq.dictionary.claims.values import listed_values
-from dq.dictionary.claims.zones import zones
-from dq.dictionary.detectors.usefulness import weakness
-from dq.dictionary.records import Entry
-from dq.measure.warehouse import Column
+from dq.features.dictionary.claims import keys
+from dq.features.dictionary.claims.nulls import presence
+from dq.features.dictionary.claims.owners import is_same_owner, owners
+from dq.features.dictionary.claims.ranges import ranges, special_values
+from dq.features.dictionary.claims.types import claimed_type, difference, read_type
+from dq.features.dictionary.claims.units import scale
+from dq.features.dictionary.claims.values import listed_values
+from dq.features.dictionary.claims.zones import zones
+from dq.features.dictionary.detectors.usefulness import weakness
+from dq.features.dictionary.records import Entry
+from dq.warehouse.tables import Column
 
 
 def entry(text, column="x"):

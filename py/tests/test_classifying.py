@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from dq.catalogue import KNOWN_TESTS
+from dq.model.catalogue import KNOWN_TESTS
 
 
 @pytest.mark.parametrize(

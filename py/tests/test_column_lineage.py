@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dq.lineage import ColumnLineage, ColumnRef, TableName
+from dq.project.lineage import ColumnLineage, ColumnRef, TableName
 
 COLUMNS = {"people": ["id", "email", "note"], "shops": ["id", "name", "kind"]}
 UNKNOWN = None

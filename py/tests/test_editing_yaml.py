@@ -4,11 +4,11 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dq.writer.editor import Editor, Entry
-from dq.writer.spelling import Inline, flow, literal
+from dq.project.writer.editor import Editor, ItemKey
+from dq.project.writer.spelling import Inline, flow, literal
 
 TEST = {"dq.range": {"name": "new", "arguments": Inline(min=0)}}
-PATH = ["models", Entry("a"), "columns", Entry("x"), "data_tests"]
+PATH = ["models", ItemKey("a"), "columns", ItemKey("x"), "data_tests"]
 
 names = st.sampled_from(["a", "b", "x", "y"])
 texts = st.text("ab \n#:-'", max_size=8)
@@ -61,7 +61,7 @@ def test_additions_change_nothing_else(data, places, style, newline):
     text = ("# kept\n" + dumped(data, *style)).replace("\n", newline)
     editor, expected, costs = Editor(text), yaml.safe_load(text), []
     for model, column in places:
-        path = ["models", Entry(model), "columns", Entry(column), "data_tests"]
+        path = ["models", ItemKey(model), "columns", ItemKey(column), "data_tests"]
         costs.append(editor.cost(path))
         editor.append(path, TEST)
         entry(entry(expected, "models", model), "columns", column).setdefault("data_tests", []).append(TEST)

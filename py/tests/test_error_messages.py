@@ -3,8 +3,8 @@
 import pytest
 
 from builders import days_ago, dq
-from dq.artifacts import read_run
-from dq.settings import Settings
+from dq.config.settings import Settings
+from dq.dbt.artifacts import read_run
 
 MESSAGES = {
     'Binder Error: Referenced column "email" not found in FROM clause!\nCandidate bindings: "bob@x.org"': (

@@ -1,9 +1,9 @@
 import pytest
 
-from dq.artifacts import read_project
-from dq.errors import DqError
-from dq.score.handles import Handles
-from dq.settings import Settings
+from dq.config.settings import Settings
+from dq.dbt.artifacts import read_project
+from dq.model.errors import DqError
+from dq.scoring.handles import Handles
 
 
 @pytest.fixture

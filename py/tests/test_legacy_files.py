@@ -3,11 +3,11 @@
 import openpyxl
 import pytest
 
-from dq.dictionary.reading import sheets
-from dq.dictionary.reading.legacy import LegacyFile
-from dq.dictionary.reading.matching import read_file
-from dq.errors import DqError
-from dq.workspace import read_workspace
+from dq.features.dictionary.reading import sheets
+from dq.features.dictionary.reading.legacy import LegacyFile
+from dq.features.dictionary.reading.matching import read_file
+from dq.model.errors import DqError
+from dq.project.workspace import read_workspace
 
 CLEAN = [
     (None, {"grain": "one row per order"}, []),

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from builders import dq, measurement, metadata
-from dq.messages import UNKNOWN_KIND, WITHHELD
+from dq.model.messages import UNKNOWN_KIND, WITHHELD
 
 
 @pytest.mark.parametrize(

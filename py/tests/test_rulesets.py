@@ -5,12 +5,12 @@ import pytest
 import yaml
 
 from builders import dq
-from dq.errors import DqError
-from dq.glossary import load_glossary
-from dq.rules.library import Library
-from dq.rules.ruleset import KEYS, RULE_KEYS, read_ruleset
-from dq.rules.schema import json_schema
-from dq.rules.source import Source
+from dq.features.rules.library import Library
+from dq.features.rules.ruleset import KEYS, RULE_KEYS, read_ruleset
+from dq.features.rules.schema import json_schema
+from dq.features.rules.source import Source
+from dq.model.errors import DqError
+from dq.project.glossary import load_glossary
 
 SCHEMA = json.loads(json_schema())
 

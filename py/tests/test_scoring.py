@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from dq import words
-from dq.records import DIMENSIONS, RESULTS, SEVERITIES, UNDECIDED, Asset, Check, Graph, Outcome, Run
-from dq.score.coverage import coverage_percent
-from dq.score.lineage import Lineage, walk
-from dq.score.scorecard import build_scorecard
-from dq.score.tally import tally
-from dq.settings import DEFAULT_WEIGHTS
+from dq.config.settings import DEFAULT_WEIGHTS
+from dq.model import words
+from dq.model.records import DIMENSIONS, RESULTS, SEVERITIES, UNDECIDED, Asset, Check, Graph, Outcome, Run
+from dq.scoring.coverage import coverage_percent
+from dq.scoring.graph import AssetGraph, walk
+from dq.scoring.scorecard import build_scorecard
+from dq.scoring.tally import tally
 
 WEIGHT = {"critical": 5, "high": 3, "medium": 2, "low": 1}
 FACTOR = {"passed": 1, "warning": Fraction(1, 2), "failed": 0}
@@ -84,7 +84,7 @@ def test_reach_equals_a_walk_of_the_graph(choices):
     parents = {
         str(index): [str(each % index) for each in picks if index] for index, picks in enumerate(choices)
     }
-    lineage = Lineage(Graph(parents, frozenset(parents)))
+    lineage = AssetGraph(Graph(parents, frozenset(parents)))
     for key in parents:
         assert lineage.reach([key]).models == len(walk({key}, lineage.children, None)) - 1
 
@@ -103,7 +103,7 @@ def test_coverage_is_0_or_100_only_when_it_is():
 
 def test_a_chain_of_5000_models_needs_no_recursion():
     parents = {str(index): [str(index - 1)] if index else [] for index in range(5000)}
-    assert Lineage(Graph(parents, frozenset(parents))).reach(["0"]).models == 4999
+    assert AssetGraph(Graph(parents, frozenset(parents))).reach(["0"]).models == 4999
 
 
 def test_nothing_scored(shop):

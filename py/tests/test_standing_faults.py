@@ -9,11 +9,11 @@ from xml.etree import ElementTree
 import pytest
 
 from builders import Artifacts, days_ago, dq, measurement, metadata
-from dq.artifacts import HAD_ROWS_MARK, NO_ROWS_MARK, read_run
+from dq.config.settings import Settings
+from dq.dbt.artifacts import HAD_ROWS_MARK, NO_ROWS_MARK, read_run
 from dq.history import database
 from dq.history.recordings import definitions_of, recordings
 from dq.history.store import Store
-from dq.settings import Settings
 
 FRESHNESS = {"error_after": {"count": 1, "period": "day"}}
 

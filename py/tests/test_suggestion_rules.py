@@ -4,16 +4,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dq.catalogue import EQUIVALENTS, KNOWN_TESTS
-from dq.lineage import ColumnLineage, TableName
-from dq.measure.statements import MOST_COLUMNS, Probe, batches, fuse
-from dq.privacy.marks import holds_personal, may_be_card
-from dq.privacy.policy import Privacy
-from dq.profile.records import ColumnProfile, Frequent, Share, TableProfile
-from dq.suggest.freshness import allowed_age
-from dq.suggest.from_profile import from_profile, is_category
-from dq.suggest.suggester import leeway
-from dq.workspace import read_workspace
+from dq.features.profile.records import ColumnProfile, Frequent, Share, TableProfile
+from dq.features.suggest.freshness import allowed_age
+from dq.features.suggest.from_profile import from_profile, is_category
+from dq.features.suggest.suggester import leeway
+from dq.model.catalogue import EQUIVALENTS, KNOWN_TESTS
+from dq.project.lineage import ColumnLineage, TableName
+from dq.project.privacy.marks import holds_personal, may_be_card
+from dq.project.privacy.policy import Privacy
+from dq.project.workspace import read_workspace
+from dq.warehouse.statements import MOST_COLUMNS, Probe, batches, fuse
 
 
 def privacy_of(shop, sql):

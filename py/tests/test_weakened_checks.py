@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from builders import Artifacts, days_ago, measurement
-from dq.artifacts import BAD_ROWS_MARK
+from dq.dbt.artifacts import BAD_ROWS_MARK
 
 BASELINE_1 = Path(__file__).parent / "history_1/baseline.json"
 

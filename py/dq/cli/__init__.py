@@ -17,8 +17,8 @@ from dq.cli.rules import rules
 from dq.cli.run import run
 from dq.cli.score import score
 from dq.cli.suggest import suggest
-from dq.errors import DqError
-from dq.words import printable
+from dq.model.errors import DqError
+from dq.model.words import printable
 
 
 class _BadInput(click.ClickException):

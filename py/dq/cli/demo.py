@@ -21,7 +21,7 @@ def demo(ctx: click.Context, folder: Path) -> None:
     """Build a small shop warehouse on DuckDB, test it, score it and write its report."""
     import shlex
 
-    from dq.demo.build import build_demo
+    from dq.features.demo.build import build_demo
 
     build_demo(folder, lambda step: click.echo(step, err=True))
     click.echo(err=True)

@@ -9,19 +9,19 @@ import click
 from dq.cli import options
 
 if TYPE_CHECKING:
-    from dq.dbt_calls import Session
-    from dq.dictionary.audit import Audit
-    from dq.dictionary.records import Dictionary
-    from dq.measure.warehouse import Warehouse
-    from dq.records import Asset
-    from dq.workspace import Workspace
+    from dq.dbt import Session
+    from dq.features.dictionary.audit import Audit
+    from dq.features.dictionary.records import Dictionary
+    from dq.model.records import Asset
+    from dq.project.workspace import Workspace
+    from dq.warehouse.tables import Warehouse
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path, resolve_path=True)
 _BASELINE = click.Path(dir_okay=False, path_type=Path, resolve_path=True)
 _USUAL = "By default dictionary_baseline.json in the project."
 
 
-class _Given(options.Dbt):
+class _DictionaryOptions(options.Dbt):
     select: tuple[str, ...]
     exclude: tuple[str, ...]
     error_messages: bool
@@ -37,9 +37,9 @@ class _Work(NamedTuple):
     shows_values: bool
 
     def read(self, file: Path | None = None, pairs: tuple[str, ...] = ()) -> "Dictionary":
-        from dq.dictionary.reading.from_yaml import read_yaml
-        from dq.dictionary.reading.headers import read_mapping
-        from dq.dictionary.reading.matching import read_file
+        from dq.features.dictionary.reading.from_yaml import read_yaml
+        from dq.features.dictionary.reading.headers import read_mapping
+        from dq.features.dictionary.reading.matching import read_file
 
         if file:
             return read_file(file, read_mapping(pairs), self.workspace, None if self.is_all else self.assets)
@@ -48,7 +48,7 @@ class _Work(NamedTuple):
         return read_yaml(self.workspace, self.assets)
 
     def audit(self, dictionary: "Dictionary") -> "Audit":
-        from dq.dictionary.audit import audit
+        from dq.features.dictionary.audit import audit
 
         return audit(
             dictionary, self.workspace, self.warehouse, self.session.artifacts, shows_values=self.shows_values
@@ -56,10 +56,10 @@ class _Work(NamedTuple):
 
 
 @contextmanager
-def _working(given: _Given, format_: str, output: Path | None) -> Iterator[_Work]:
-    from dq.dbt_calls import open_session
-    from dq.measure.warehouse import open_warehouse
-    from dq.workspace import read_workspace
+def _working(given: _DictionaryOptions, format_: str, output: Path | None) -> Iterator[_Work]:
+    from dq.dbt import open_session
+    from dq.project.workspace import read_workspace
+    from dq.warehouse.tables import open_warehouse
 
     with open_session(options.connection_of(given)) as session:
         workspace = read_workspace(session.project, session.artifacts)
@@ -97,10 +97,14 @@ def dictionary() -> None:
 @click.argument("file", required=False, type=_FILE)
 @_reads_file
 def audit(
-    file: Path | None, pairs: tuple[str, ...], format_: str, output: Path | None, **given: Unpack[_Given]
+    file: Path | None,
+    pairs: tuple[str, ...],
+    format_: str,
+    output: Path | None,
+    **given: Unpack[_DictionaryOptions],
 ) -> None:
     """Test each claim, and say which could not be tested. It exits 0 whatever it finds."""
-    from dq.dictionary import render
+    from dq.features.dictionary import render
 
     _keep(output, file)
     with _working(given, format_, output) as work:
@@ -115,9 +119,9 @@ def audit(
 @dictionary.command(cls=options.TakesSelectors)
 @click.option("--baseline", "--output", "-o", "path", type=_BASELINE, help=_USUAL)
 @_shared
-def baseline(path: Path | None, **given: Unpack[_Given]) -> None:
+def baseline(path: Path | None, **given: Unpack[_DictionaryOptions]) -> None:
     """Record the columns and their types, for the gate to compare with. Commit the file."""
-    from dq.dictionary import drift
+    from dq.features.dictionary import drift
 
     with _working(given, "text", None) as work:
         path = path or work.workspace.folder / drift.FILE
@@ -136,10 +140,10 @@ def gate(
     pairs: tuple[str, ...],
     format_: str,
     output: Path | None,
-    **given: Unpack[_Given],
+    **given: Unpack[_DictionaryOptions],
 ) -> None:
     """Exit 1 on a blocking finding, a removed or retyped column, or a table that cannot be read."""
-    from dq.dictionary import drift, render
+    from dq.features.dictionary import drift, render
 
     with _working(given, format_, output) as work:
         usual = work.workspace.folder / drift.FILE
@@ -169,12 +173,14 @@ def gate(
 @options.history_path
 @options.values
 @_shared
-def build(format_: str, output: Path | None, history_path: Path | None, **given: Unpack[_Given]) -> None:
+def build(
+    format_: str, output: Path | None, history_path: Path | None, **given: Unpack[_DictionaryOptions]
+) -> None:
     """Generate the dictionary: one HTML file, and the same as JSON."""
-    from dq.dictionary.build import describe, to_html
+    from dq.config.paths import history_file
+    from dq.features.dictionary.build import describe, to_html
     from dq.history.latest import latest_of_project
     from dq.output.as_json import write_json
-    from dq.project import history_file
 
     connection = options.connection_of(given)
     artifacts, history = (
@@ -214,13 +220,13 @@ def import_(
     pairs: tuple[str, ...],
     format_: str,
     output: Path | None,
-    **given: Unpack[_Given],
+    **given: Unpack[_DictionaryOptions],
 ) -> None:
     """Carry a file's definitions into the project's YAML, but for those that the audit speaks against."""
-    from dq.dictionary import render
-    from dq.dictionary.importing import carry, descriptions_apart
-    from dq.words import printable
-    from dq.writer.writer import Writer
+    from dq.features.dictionary import render
+    from dq.features.dictionary.importing import carry, descriptions_apart
+    from dq.model.words import printable
+    from dq.project.writer.writer import Writer
 
     _keep(output, file)
     with _working(given, format_, output) as work:

@@ -24,9 +24,9 @@ def docs(
     Use it in place of `dbt docs generate`, which overwrites the test results. It changes only
     generated files.
     """
-    from dq.docs.site import build_site
-    from dq.project import PROJECT_FILE, history_file
-    from dq.words import count, printable
+    from dq.config.paths import PROJECT_FILE, history_file
+    from dq.features.docs.site import build_site
+    from dq.model.words import count, printable
 
     connection = options.connection_of(given, needs_project=False)
     project, artifacts = connection.project, connection.target_path

@@ -53,10 +53,10 @@ def gate(
     """
     from msgspec.structs import replace
 
-    from dq.gate import rules as reading
-    from dq.gate.baseline import read_baseline
-    from dq.gate.verdict import judge
+    from dq.config import gate as reading
     from dq.output import terminal, verdict
+    from dq.scoring.gate.baseline import read_baseline
+    from dq.scoring.gate.verdict import judge
 
     options.refuse_to_replace(baseline, output)
     card, settings, *_ = score_last_run(

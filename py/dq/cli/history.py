@@ -49,25 +49,25 @@ def history(
             raise click.UsageError(f"Give the options after `dq history {ctx.invoked_subcommand}`.")
         return
 
-    from dq.history.subject import Subject, read_trend
+    from dq.config.paths import history_file, locate, project_folder
+    from dq.config.settings import load_settings
+    from dq.history.subject import HistoryFilter, read_trend
     from dq.output import terminal, trend
-    from dq.project import history_file, locate, project_folder
-    from dq.settings import load_settings
 
     project = locate(project_dir, target_path)[0] if target_path else project_folder(project_dir)
     settings = load_settings(project)
     selected = None
     if select or exclude:
-        from dq.artifacts import read_project
-        from dq.score.lineage import Lineage
-        from dq.score.selection import select as select_from
+        from dq.dbt.artifacts import read_project
+        from dq.scoring.graph import AssetGraph
+        from dq.scoring.selection import select as select_from
 
         run = read_project(locate(project_dir, target_path)[1], settings)
-        selected = select_from(run, Lineage(run.graph), select, exclude).holds
+        selected = select_from(run, AssetGraph(run.graph), select, exclude).holds
 
     today = datetime.now(UTC).date()
     dates = [today - timedelta(days=back) for back in range(days - 1, -1, -1)]
-    subject = Subject(target, asset, dimension, handle, selected)
+    subject = HistoryFilter(target, asset, dimension, handle, selected)
     environment, found, notices = read_trend(
         history_file(project, history_path), subject, dates, by, settings
     )

@@ -27,17 +27,17 @@ def prune(
 ) -> None:
     """Delete old runs of every target. It keeps those that an open issue needs."""
     if warehouse:
-        from dq.dbt_calls import open_session
+        from dq.dbt import open_session
 
         with open_session(options.connection_of(given)) as session:
             click.echo("\n".join(session.run_macro("dq.prune_history", keep_days=keep_days, dry_run=dry_run)))
         return
 
+    from dq.config.paths import history_file, project_folder
     from dq.history import database
     from dq.history.prune import old_runs
     from dq.history.store import Store
-    from dq.project import history_file, project_folder
-    from dq.words import count
+    from dq.model.words import count
 
     path, start = history_file(project_folder(given["project_dir"]), history_path), _start_of(keep_days)
     with database.reading(path) as connection:
@@ -69,10 +69,10 @@ def pull(
 
     Give it the --target that dbt gets.
     """
-    from dq.dbt_calls import open_session
+    from dq.config.paths import history_file
+    from dq.dbt import open_session
     from dq.history.pull import pull_runs
-    from dq.project import history_file
-    from dq.words import count
+    from dq.model.words import count
 
     connection = options.connection_of(given)
     path = history_file(connection.project, history_path).resolve()
@@ -93,10 +93,10 @@ def accept(
     CHECK is a schema_compliance or historical_stability check, named as for `dq rows`. An asset's name
     means its schema_compliance check.
     """
-    from dq.dbt_calls import open_session
+    from dq.config.settings import load_settings
+    from dq.dbt import open_session
     from dq.history.accept import accept_changes
-    from dq.settings import load_settings
-    from dq.words import printable
+    from dq.model.words import printable
 
     connection = options.connection_of(given)
     settings = load_settings(connection.project)

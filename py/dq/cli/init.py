@@ -20,10 +20,10 @@ def init(
     adds it to packages.yml. Without --history, it builds nothing in the warehouse. `dq score` works
     without the package.
     """
-    from dq.dbt_calls import Connection
-    from dq.init.history import COULD_NOT_LOOK, KEEP_YOUR_TABLES, HistorySwitch, finds_tables
-    from dq.init.install import add_package, builds_history_unasked, installed_copies
-    from dq.project import require_project
+    from dq.config.paths import require_project
+    from dq.dbt import Connection
+    from dq.features.init.history import COULD_NOT_LOOK, KEEP_YOUR_TABLES, HistorySwitch, finds_tables
+    from dq.features.init.install import add_package, builds_history_unasked, installed_copies
 
     if bool(git) != bool(revision):
         raise click.UsageError(

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 import click
 
-from dq.errors import DqError
+from dq.model.errors import DqError
 
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from dq.dbt_calls import Connection
+    from dq.dbt import Connection
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -95,8 +95,8 @@ def connection(command: F) -> F:
 
 
 def connection_of(given: Dbt, *, needs_project: bool = True) -> "Connection":
-    from dq.dbt_calls import Connection
-    from dq.project import locate, require_project
+    from dq.config.paths import locate, require_project
+    from dq.dbt import Connection
 
     folder = require_project(given["project_dir"]) if needs_project else given["project_dir"]
     project, artifacts = locate(folder, given["target_path"])
@@ -180,7 +180,7 @@ def emit(content: str | bytes, path: Path | None) -> None:
         sys.stdout.buffer.flush()
         return
 
-    from dq.atomic import write_whole
+    from dq.config.atomic import write_whole
 
     if path.name in ("manifest.json", "run_results.json", "sources.json"):
         raise DqError(f"--output {path} would replace one of dbt's artifacts. Choose another name.")
@@ -196,7 +196,7 @@ def emit_lines(lines: "Callable[[int], Iterable[Text]]", path: Path | None) -> N
 
 def report_unread(reasons: Mapping[str, str], tables: int) -> None:
     """It is an error only if no table was read."""
-    from dq.words import printable, shorten
+    from dq.model.words import printable, shorten
 
     if len(reasons) == tables > 0:
         label, reason = next(iter(reasons.items()))

@@ -29,11 +29,11 @@ def profile(
     It prints counts, shapes and shares. It prints a value only if you declared it, marked its column as
     public, or give --values.
     """
-    from dq.dbt_calls import open_session
-    from dq.measure.warehouse import open_warehouse
-    from dq.profile import render
-    from dq.profile.profiler import Profiler
-    from dq.workspace import read_workspace
+    from dq.dbt import open_session
+    from dq.features.profile import render
+    from dq.features.profile.profiler import Profiler
+    from dq.project.workspace import read_workspace
+    from dq.warehouse.tables import open_warehouse
 
     with open_session(options.connection_of(given)) as session:
         workspace = read_workspace(session.project, session.artifacts)

@@ -24,8 +24,8 @@ def report(
 
     It opens from disk with no network, and holds no value from your data.
     """
-    from dq.report.html import to_html
-    from dq.report.past import read_past
+    from dq.features.report.html import to_html
+    from dq.features.report.past import read_past
 
     card, settings, _, target, history = score_last_run(given, shows_messages=error_messages)
     output = output or target / "dq_report.html"

@@ -42,13 +42,13 @@ def rows(
     CHECK is a test's name or id, or its place, such as orders.email or orders.email:regex. The query
     runs through your dbt profile, so the warehouse's grants decide who sees the rows.
     """
-    from dq.artifacts import read_project
-    from dq.catalogue import TABLE_CHECKS
-    from dq.dbt_calls import open_session
-    from dq.rows import query, render
-    from dq.score.handles import Handles
-    from dq.settings import load_settings
-    from dq.words import count, printable
+    from dq.config.settings import load_settings
+    from dq.dbt import open_session
+    from dq.dbt.artifacts import read_project
+    from dq.features.rows import query, render
+    from dq.model.checks import check_type_of
+    from dq.model.words import count, printable
+    from dq.scoring.handles import Handles
 
     connection = options.connection_of(given)
     limit = limit or (ON_SCREEN if format_ == "text" else MOST_ROWS)
@@ -76,7 +76,8 @@ def rows(
     else:
         options.emit(render.to_csv(table) if format_ == "csv" else render.to_json(table), output)
 
-    if check.test in [f"dq.{name}" for name in TABLE_CHECKS]:
+    check_type = check_type_of(check.test)
+    if check_type and not check_type.has_bad_rows:
         click.echo("This check judges the table as a whole: that is its measurement.", err=True)
     elif more:
         click.echo(

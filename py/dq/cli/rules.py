@@ -6,7 +6,7 @@ import click
 from dq.cli import options
 
 
-class _Given(options.Dbt):
+class _RulesOptions(options.Dbt):
     error_messages: bool
 
 
@@ -27,21 +27,25 @@ def _takes_rulesets(command: options.F) -> options.F:
 
 @rules.command()
 @_takes_rulesets
-def validate(files: tuple[Path, ...], format_: str, output: Path | None, **given: Unpack[_Given]) -> None:
+def validate(
+    files: tuple[Path, ...], format_: str, output: Path | None, **given: Unpack[_RulesOptions]
+) -> None:
     """Check rulesets against the live columns, and report every problem."""
     _reconcile("validate", files, format_, output, given)
 
 
 @rules.command()
 @_takes_rulesets
-def preview(files: tuple[Path, ...], format_: str, output: Path | None, **given: Unpack[_Given]) -> None:
+def preview(
+    files: tuple[Path, ...], format_: str, output: Path | None, **given: Unpack[_RulesOptions]
+) -> None:
     """Show the tests that `apply` would create, update and remove."""
     _reconcile("preview", files, format_, output, given)
 
 
 @rules.command()
 @_takes_rulesets
-def apply(files: tuple[Path, ...], format_: str, output: Path | None, **given: Unpack[_Given]) -> None:
+def apply(files: tuple[Path, ...], format_: str, output: Path | None, **given: Unpack[_RulesOptions]) -> None:
     """Write the rules as tests into the project's YAML, all or nothing."""
     _reconcile("apply", files, format_, output, given)
 
@@ -51,17 +55,17 @@ def _reconcile(
     files: tuple[Path, ...],
     format_: str,
     output: Path | None,
-    given: _Given,
+    given: _RulesOptions,
 ) -> None:
-    from dq.dbt_calls import open_session
-    from dq.errors import DqError
-    from dq.measure.warehouse import open_warehouse
-    from dq.rules import render
-    from dq.rules.plan import plan
-    from dq.rules.validation import Validator, read_rulesets
-    from dq.words import count, printable
-    from dq.workspace import read_workspace
-    from dq.writer.writer import Writer
+    from dq.dbt import open_session
+    from dq.features.rules import render
+    from dq.features.rules.plan import plan
+    from dq.features.rules.validation import Validator, read_rulesets
+    from dq.model.errors import DqError
+    from dq.model.words import count, printable
+    from dq.project.workspace import read_workspace
+    from dq.project.writer.writer import Writer
+    from dq.warehouse.tables import open_warehouse
 
     with open_session(options.connection_of(given)) as session:
         workspace = read_workspace(session.project, session.artifacts)
@@ -106,10 +110,10 @@ def library(
     project_dir: Path | None,
 ) -> None:
     """Search the templates that a rule can use."""
-    from dq.project import project_folder
-    from dq.rules import render
-    from dq.rules.library import Library
-    from dq.vocabulary import read_dimension
+    from dq.config.paths import project_folder
+    from dq.config.vocabulary import read_dimension
+    from dq.features.rules import render
+    from dq.features.rules.library import Library
 
     wanted = read_dimension(dimension, "--dimension") if dimension else None
     found = Library(project_folder(project_dir)).search(words, wanted, column_type)
@@ -123,6 +127,6 @@ def library(
 @options.output
 def schema(output: Path | None) -> None:
     """Print the JSON Schema of a ruleset, for completion in an editor."""
-    from dq.rules.schema import json_schema
+    from dq.features.rules.schema import json_schema
 
     options.emit(json_schema(), output)

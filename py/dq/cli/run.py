@@ -36,13 +36,13 @@ def run(
     It exits as dbt would.
     """
     from dq.cli.score import score
-    from dq.dbt_calls import Selected, run_tests
-    from dq.measure.progress import progress
-    from dq.run.evaluate import evaluate
-    from dq.run.explain import explain
-    from dq.run.summary import summary
-    from dq.settings import load_settings
-    from dq.words import printable
+    from dq.config.settings import load_settings
+    from dq.dbt import Selected, run_tests
+    from dq.features.run.evaluate import evaluate
+    from dq.features.run.explain import explain
+    from dq.features.run.summary import summary
+    from dq.model.words import printable
+    from dq.warehouse.progress import progress
 
     def say(text: str) -> None:
         click.echo("\n".join(map(printable, click.unstyle(text).split("\n"))), err=True)

@@ -67,9 +67,9 @@ def score(
 
         content = to_junit(card)
     elif format_ == "markdown":
-        from dq.gate.baseline import read_baseline
-        from dq.gate.comparison import compare
         from dq.output.as_markdown import to_markdown
+        from dq.scoring.gate.baseline import read_baseline
+        from dq.scoring.gate.comparison import compare
 
         content = to_markdown(card, compare(card, read_baseline(baseline)) if baseline else None)
     elif format_ == "github":

@@ -9,8 +9,8 @@ import click
 from dq.cli import options
 
 if TYPE_CHECKING:
-    from dq.score.scorecard import Scorecard
-    from dq.settings import Settings
+    from dq.config.settings import Settings
+    from dq.scoring.scorecard import Scorecard
 
 
 class Given(TypedDict, total=False):
@@ -49,11 +49,11 @@ def scorecard_options(command: options.F) -> options.F:
 
 def score_last_run(given: Given, *, shows_messages: bool) -> Scored:
     """Records the run too. Errors keep the database's own words only if it `shows_messages`."""
-    from dq.artifacts import read_run
-    from dq.messages import with_messages
-    from dq.project import history_file, locate
-    from dq.score.scorecard import build_scorecard
-    from dq.settings import load_settings
+    from dq.config.paths import history_file, locate
+    from dq.config.settings import load_settings
+    from dq.dbt.artifacts import read_run
+    from dq.model.messages import with_messages
+    from dq.scoring.scorecard import build_scorecard
 
     # Everything made here is kept until the end, so collecting would only cost time.
     gc.disable()

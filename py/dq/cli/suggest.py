@@ -43,14 +43,14 @@ def suggest(
 
     They come from each table's profile, from its keys and from business terms.
     """
-    from dq.dbt_calls import open_session
-    from dq.measure.warehouse import open_warehouse
-    from dq.project import history_file
-    from dq.suggest import decisions, render
-    from dq.suggest.runs import recorded_runs
-    from dq.suggest.suggester import Suggester
-    from dq.words import count, printable
-    from dq.workspace import read_workspace
+    from dq.config.paths import history_file
+    from dq.dbt import open_session
+    from dq.features.suggest import decisions, render
+    from dq.features.suggest.runs import recorded_runs
+    from dq.features.suggest.suggester import Suggester
+    from dq.model.words import count, printable
+    from dq.project.workspace import read_workspace
+    from dq.warehouse.tables import open_warehouse
 
     if rejects and (applies or only):
         raise click.UsageError("Give --reject on its own, and then run `dq suggest` again.")

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from dq.artifacts import read_project
-from dq.dbt_calls import Session
-from dq.errors import DqError
-from dq.records import Check, Run
-from dq.score.handles import MOST_CHOICES, Handles
-from dq.settings import Settings
+from dq.config.settings import Settings
+from dq.dbt import Session
+from dq.dbt.artifacts import read_project
+from dq.model.errors import DqError
+from dq.model.records import Check, Run
+from dq.scoring.handles import MOST_CHOICES, Handles
 
 _SCHEMA, _STABILITY = "dq.schema_compliance", "dq.historical_stability"
 

@@ -5,10 +5,10 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from dq import words
 from dq.history.store import Store
 from dq.history.timeline import Standing, Timeline
-from dq.records import (
+from dq.model import words
+from dq.model.records import (
     ISSUES,
     SIMULATED,
     SOURCE_FRESHNESS,
@@ -21,7 +21,7 @@ from dq.records import (
     Run,
     Status,
 )
-from dq.score.strictness import Terms, loosening, terms_of
+from dq.scoring.strictness import Terms, loosening, terms_of
 
 BLIND_PASS = "it passed under dbt, which does not count rows; `dq run` does"
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import msgspec
 
-from dq.errors import DqError
 from dq.history.migrations import APPLICATION_ID, MIGRATIONS, Damaged
+from dq.model.errors import DqError
 
 SECONDS_TO_WAIT = 60
 

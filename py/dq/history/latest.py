@@ -6,15 +6,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from dq.artifacts import read_run, without_unproven_passes
-from dq.errors import DqError
+from dq.config.settings import Settings
+from dq.dbt.artifacts import read_run, without_unproven_passes
 from dq.history import database
 from dq.history.completion import complete, other_environments
 from dq.history.recordings import Recording, definitions_of, recordings
 from dq.history.store import Store
 from dq.history.timeline import Timeline
-from dq.records import ISSUES, OTHER_TARGET, SOURCE_FRESHNESS, Outcome, Run
-from dq.settings import Settings
+from dq.model.errors import DqError
+from dq.model.records import ISSUES, OTHER_TARGET, SOURCE_FRESHNESS, Outcome, Run
 
 _NOT_RECORDED = "This run was not recorded in the history"
 

@@ -10,7 +10,7 @@ import msgspec
 from dq.history import standing
 from dq.history.packing import pack, pack_codes, pack_layout, unpack
 from dq.history.slots import Slots
-from dq.records import Definition, Outcome
+from dq.model.records import Definition, Outcome
 
 # "dqhi"
 APPLICATION_ID = 0x64716869

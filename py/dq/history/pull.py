@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from dq.artifacts import read_own_relations
-from dq.dbt_calls import Session
-from dq.errors import DqError
+from dq.dbt import Session
+from dq.dbt.artifacts import read_own_relations
 from dq.history import database
 from dq.history.recordings import Recording
 from dq.history.store import Store
 from dq.history.timeline import Timeline
-from dq.messages import safe_reason
-from dq.records import Definition, Environment, Invocation, Outcome, define_build
+from dq.model.errors import DqError
+from dq.model.messages import safe_reason
+from dq.model.records import Definition, Environment, Invocation, Outcome, define_build
 
 FORMAT = 1
 # A query fetches this many runs, so that memory does not grow with the history.
@@ -31,7 +31,7 @@ HISTORY_IS_OFF = (
 _BUILD = "`dbt run --select package:dq` builds them."
 
 
-class _Run(NamedTuple):
+class _RunRow(NamedTuple):
     invocation_id: str
     history_format: int
     environment: str
@@ -50,7 +50,7 @@ def pull_runs(session: Session, path: Path, start: datetime | None) -> tuple[int
     since = (start - _EPOCH) // _MICROSECOND if start else 0
     try:
         table = session.query(
-            f"select {', '.join(_Run._fields)} from {logs['dq_run_log']} "
+            f"select {', '.join(_RunRow._fields)} from {logs['dq_run_log']} "
             f"where run_micros >= {since} order by run_micros"
         )
     except DqError as error:
@@ -59,7 +59,7 @@ def pull_runs(session: Session, path: Path, start: datetime | None) -> tuple[int
     ours, _, target_name = (
         session.render("{{ dq.environment_name() }}\n{{ target.name }}").strip().rpartition("\n")
     )
-    runs = [run for run in map(_Run._make, table.rows) if run.environment == ours]
+    runs = [run for run in map(_RunRow._make, table.rows) if run.environment == ours]
     if newer := [run.history_format for run in runs if run.history_format > FORMAT]:
         raise DqError(
             f"The warehouse has history format {newer[0]}, and this dq reads up to {FORMAT}. Upgrade dq."
@@ -90,7 +90,9 @@ def _listed(ids: Iterable[str]) -> str:
     return ", ".join(f"'{each}'" for each in {"", *ids} if each.replace("-", "").isalnum() or not each)
 
 
-def _recordings(session: Session, logs: dict[str, str], runs: dict[_Run, Environment]) -> Iterator[Recording]:
+def _recordings(
+    session: Session, logs: dict[str, str], runs: dict[_RunRow, Environment]
+) -> Iterator[Recording]:
     catalogs: dict[str, dict[str, Definition]] = defaultdict(dict)
     for catalog, *fields in session.query(
         "select checks.catalog_id, check_key, check_version, check_id, check_name, test_type, "

@@ -5,15 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dq.records import (
-    BUILD_ONLY,
-    SOURCE_FRESHNESS,
-    Definition,
-    Environment,
-    Invocation,
-    Outcome,
-    Run,
-)
+from dq.model.records import BUILD_ONLY, SOURCE_FRESHNESS, Definition, Environment, Invocation, Outcome, Run
 
 
 class Recording(Struct, frozen=True):

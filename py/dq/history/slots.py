@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from dq.history.packing import pack, unpack
-from dq.identity import are_twin_keys
-from dq.records import Definition
+from dq.model.identity import are_twin_keys
+from dq.model.records import Definition
 
 
 class Slots:

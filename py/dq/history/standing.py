@@ -10,7 +10,7 @@ without a loop in Python.
 import re
 from typing import NamedTuple
 
-from dq.records import SKIPPED, VERDICTS, Outcome, Result
+from dq.model.records import SKIPPED, VERDICTS, Outcome, Result
 
 # The codes are stored. docs/history.md lists them.
 ABSENT, LEFT_OUT = b"\0-"

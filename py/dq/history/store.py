@@ -13,7 +13,7 @@ from dq.history.packing import pack, pack_codes, pack_layout, unpack, unpack_lay
 from dq.history.recordings import Recording
 from dq.history.slots import Slots
 from dq.history.standing import LEFT_OUT, code_of
-from dq.records import CLOCK_TOLERANCE, Definition, Environment, Invocation
+from dq.model.records import CLOCK_TOLERANCE, Definition, Environment, Invocation
 
 _RUNS = "runs join environments on environments.id = runs.environment"
 

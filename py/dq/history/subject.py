@@ -7,22 +7,22 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from dq.errors import DqError, nearest
+from dq.config.settings import Settings
+from dq.config.vocabulary import read_dimension
 from dq.history import database
 from dq.history.store import Store
 from dq.history.timeline import Timeline
 from dq.history.trend import Trend, build_trend, daily_outcomes
-from dq.identity import are_twin_keys
-from dq.records import BUILD, SIMULATED, Asset, Check, Definition, Environment, Outcome, Run
-from dq.score.handles import Handles
-from dq.settings import Settings
-from dq.vocabulary import read_dimension
-from dq.words import count, shorten
+from dq.model.errors import DqError, nearest
+from dq.model.identity import are_twin_keys
+from dq.model.records import BUILD, SIMULATED, Asset, Check, Definition, Environment, Outcome, Run
+from dq.model.words import count, shorten
+from dq.scoring.handles import Handles
 
 Holds = Callable[[Definition], bool]
 
 
-class Subject(NamedTuple):
+class HistoryFilter(NamedTuple):
     # dbt's name for a target, or its schema.
     target: str | None = None
     asset: str | None = None
@@ -32,7 +32,7 @@ class Subject(NamedTuple):
 
 
 def read_trend(
-    path: Path, subject: Subject, dates: list[date], by: str | None, settings: Settings
+    path: Path, subject: HistoryFilter, dates: list[date], by: str | None, settings: Settings
 ) -> tuple[Environment, Trend, list[str]]:
     """The trend, and what to know about it."""
     with database.reading(path) as connection:

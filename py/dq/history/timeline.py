@@ -14,8 +14,8 @@ from dq.history.migrations import Damaged
 from dq.history.packing import Trails, codes_by_slot
 from dq.history.standing import RESULT_BY_CODE, VERDICT_BY_CODE, Reading, read_trail
 from dq.history.store import Store, StoredRun
-from dq.messages import error_outcome
-from dq.records import BUILD, BUILD_ONLY, FRESHNESS, Definition, Environment, Outcome, Status
+from dq.model.messages import error_outcome
+from dq.model.records import BUILD, BUILD_ONLY, FRESHNESS, Definition, Environment, Outcome, Status
 
 _OUTCOMES = msgspec.msgpack.Decoder(Outcome)
 

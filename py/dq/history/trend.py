@@ -8,8 +8,8 @@ from functools import cache, lru_cache
 from msgspec import Struct
 
 from dq.history.timeline import Timeline
-from dq.records import Definition, Invocation, Outcome, Severity, Status
-from dq.score.tally import Tally, tally_results
+from dq.model.records import Definition, Invocation, Outcome, Severity, Status
+from dq.scoring.tally import Tally, tally_results
 
 # With no run in the days asked for, this many earlier ones show where the history stops.
 EARLIER_RUNS = 30

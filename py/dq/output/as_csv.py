@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
+from dq.model.records import DIMENSIONS, RESULTS, UNDECIDED, Check, result_of_status
 from dq.output.matrix import matrix_row
-from dq.records import DIMENSIONS, RESULTS, UNDECIDED, Check, result_of_status
-from dq.score.problems import describe_limit, problem
-from dq.score.scorecard import Scorecard
-from dq.score.slices import slices
+from dq.scoring.problems import describe_limit, problem
+from dq.scoring.scorecard import Scorecard
+from dq.scoring.slices import slices
 
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 

@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 
-from dq import words
-from dq.gate.verdict import tally_words, unfixed_notices
-from dq.score.builds import build_problem
-from dq.score.problems import finding, full_label
-from dq.score.scorecard import Scorecard
-from dq.yaml_lines import LineFinder
+from dq.model import words
+from dq.project.yaml_lines import LineFinder
+from dq.scoring.builds import build_problem
+from dq.scoring.gate.verdict import tally_words, unfixed_notices
+from dq.scoring.problems import finding, full_label
+from dq.scoring.scorecard import Scorecard
 
 _LEVELS = {"failed": "error", "emptied": "error", "error": "error", "warning": "warning"}
 

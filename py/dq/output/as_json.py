@@ -5,13 +5,13 @@ from typing import Any
 
 import msgspec
 
-from dq.records import Build, Check, Limit, result_of_status
-from dq.score.builds import build_problem
-from dq.score.change import Change
-from dq.score.lineage import Reach
-from dq.score.problems import problem
-from dq.score.scorecard import AssetScore, Issue, Scorecard
-from dq.score.slices import slices
+from dq.model.records import Build, Check, Limit, result_of_status
+from dq.scoring.builds import build_problem
+from dq.scoring.change import ScoreChange
+from dq.scoring.graph import Reach
+from dq.scoring.problems import problem
+from dq.scoring.scorecard import AssetScore, Issue, Scorecard
+from dq.scoring.slices import slices
 
 FORMAT = 1
 
@@ -103,7 +103,7 @@ def _build(build: Build) -> dict[str, Any]:
     }
 
 
-def _change(change: Change) -> dict[str, Any]:
+def _change(change: ScoreChange) -> dict[str, Any]:
     return {
         "invocation_id": change.invocation.id,
         "at": change.invocation.at,

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from dq.records import Check
-from dq.score.builds import build_problem
-from dq.score.problems import finding
-from dq.score.scorecard import Scorecard
+from dq.model.records import Check
+from dq.scoring.builds import build_problem
+from dq.scoring.problems import finding
+from dq.scoring.scorecard import Scorecard
 
 # JUnit has no warning, and dbt lets one pass. Such a case says so in its output.
 _ELEMENTS = {"failed": "failure", "emptied": "failure", "no_data": "skipped", "not_evaluated": "skipped"}

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from dq import words
-from dq.gate.comparison import Comparison, Finding
-from dq.gate.verdict import tally_words
-from dq.records import UNDECIDED, Check
-from dq.score.builds import build_problem
-from dq.score.change import unfixed_words
-from dq.score.problems import finding, full_label
-from dq.score.scorecard import Scorecard
+from dq.model import words
+from dq.model.records import UNDECIDED, Check
+from dq.scoring.builds import build_problem
+from dq.scoring.change import unfixed_words
+from dq.scoring.gate.comparison import Comparison, Regression
+from dq.scoring.gate.verdict import tally_words
+from dq.scoring.problems import finding, full_label
+from dq.scoring.scorecard import Scorecard
 
 # GitHub takes 65,536 characters. Eight tables of this many bytes leave room for the rest.
 TABLE_BYTES = 7_000
@@ -57,7 +57,7 @@ def _checks(card: Scorecard, title: str, checks: Sequence[Check], folded: bool =
     return _table(title, ["Result", "Severity", "Check", "Finding"], list(map(row, checks)), folded)
 
 
-def _findings(card: Scorecard, title: str, findings: Sequence[Finding]) -> list[str]:
+def _findings(card: Scorecard, title: str, findings: Sequence[Regression]) -> list[str]:
     rows = [(full_label(card.run.define(check)), text) for check, text in findings]
     return _table(title, ["Check", "Change"], rows)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.text import Text
 
-from dq.words import printable
+from dq.model.words import printable
 
 # Text, and a rich style.
 Span = tuple[str, str]

@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterator
 
 from rich.text import Text
 
-from dq import words
+from dq.model import words
+from dq.model.records import DIMENSIONS, UNDECIDED, Check, Result
 from dq.output import parts
 from dq.output.layout import BLANK, Span, fit, line, paragraph, table
 from dq.output.matrix import Cell, matrix_row
-from dq.records import DIMENSIONS, UNDECIDED, Check, Result
-from dq.score.builds import build_problem
-from dq.score.change import unfixed_words
-from dq.score.coverage import REMEDIES
-from dq.score.handles import Handles
-from dq.score.problems import finding, full_label
-from dq.score.scorecard import Scorecard
-from dq.score.slices import slices
+from dq.scoring.builds import build_problem
+from dq.scoring.change import unfixed_words
+from dq.scoring.coverage import REMEDIES
+from dq.scoring.handles import Handles
+from dq.scoring.problems import finding, full_label
+from dq.scoring.scorecard import Scorecard
+from dq.scoring.slices import slices
 
 Lines = Iterator[Text]
 

@@ -2,9 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-from dq.records import DIMENSIONS
-from dq.score.scorecard import AssetScore, Scorecard
-from dq.score.tally import Tally, tally
+from dq.model.records import DIMENSIONS
+from dq.scoring.scorecard import AssetScore, Scorecard
+from dq.scoring.tally import Tally, tally
 
 State = Literal["scored", "not scored", "no check", "not applicable", "not selected", "none"]
 

@@ -5,14 +5,14 @@ from collections import Counter
 from rich.cells import cell_len
 from rich.text import Text
 
-from dq import words
+from dq.model import words
+from dq.model.records import UNDECIDED
 from dq.output import parts
 from dq.output.layout import BLANK, Span, clip, fit, line, paragraph, spread, table
-from dq.records import UNDECIDED
-from dq.score.builds import build_problem
-from dq.score.problems import finding, full_label
-from dq.score.scorecard import AssetScore, Issue, Scorecard
-from dq.score.tally import Tally
+from dq.scoring.builds import build_problem
+from dq.scoring.problems import finding, full_label
+from dq.scoring.scorecard import AssetScore, Issue, Scorecard
+from dq.scoring.tally import Tally
 
 MOST_ISSUES = 8
 MOST_GAPS = 5

@@ -5,15 +5,15 @@ from datetime import UTC, datetime
 from rich.cells import cell_len
 from rich.text import Text
 
-from dq import words
+from dq.model import words
+from dq.model.records import UNDECIDED, VERDICTS, Check, Definition, Result, Status
 from dq.output.layout import Span, clip, fit, line, paragraph, spread
-from dq.records import UNDECIDED, VERDICTS, Check, Definition, Result, Status
-from dq.score import handles, problems
-from dq.score.change import Cause, Change
-from dq.score.coverage import Gap
-from dq.score.lineage import Reach
-from dq.score.scorecard import Scorecard
-from dq.score.tally import Tally
+from dq.scoring import handles, problems
+from dq.scoring.change import Cause, ScoreChange
+from dq.scoring.coverage import Gap
+from dq.scoring.graph import Reach
+from dq.scoring.scorecard import Scorecard
+from dq.scoring.tally import Tally
 
 UNDECIDED_STYLE = "magenta"
 RESULT_STYLES: dict[Result, str] = {
@@ -127,7 +127,7 @@ def _importance(check: Check | Definition) -> str:
     return check.severity if check.scored else "not scored"
 
 
-def change_words(change: Change) -> list[Span | str]:
+def change_words(change: ScoreChange) -> list[Span | str]:
     start = f"Since the last run, {ago(change.invocation.at)}: "
     if change.points is None:
         return [

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from dq.output import listings, parts
 from dq.output.overview import overview
-from dq.score.scorecard import Scorecard
+from dq.scoring.scorecard import Scorecard
 
 
 def screen(on_terminal: bool) -> tuple[int, int]:

@@ -6,15 +6,15 @@ from typing import Any
 
 from rich.text import Text
 
-from dq import words
 from dq.history.trend import Line, Trend
+from dq.model import words
+from dq.model.records import RESULTS, VERDICTS, Environment, Outcome
 from dq.output import parts
 from dq.output.as_csv import Rows, write_csv
 from dq.output.as_json import FORMAT, write_json
 from dq.output.layout import BLANK, Span, clip, fit, line, paragraph, table
-from dq.records import RESULTS, VERDICTS, Environment, Outcome
-from dq.score.problems import full_label, measurement
-from dq.score.tally import TALLY_KEYS, Tally
+from dq.scoring.problems import full_label, measurement
+from dq.scoring.tally import TALLY_KEYS, Tally
 
 BARS = "▁▂▃▄▅▆▇█"
 NO_RUN, NO_SCORE = "·", "?"

@@ -6,9 +6,9 @@ from itertools import groupby
 from msgspec.structs import asdict
 from rich.text import Text
 
-from dq.gate.verdict import Verdict
 from dq.output.as_json import FORMAT, write_json
 from dq.output.layout import line
+from dq.scoring.gate.verdict import Verdict
 
 MOST_OF_A_KIND = 20
 

@@ -1,0 +1,59 @@
+"""Queries through the user's adapter."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+
+from dq.model.errors import DqError
+
+
+class QueryResult(NamedTuple):
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+
+
+@contextmanager
+def connected(adapter: Any) -> Iterator[None]:
+    """This thread's connection opens when it is first used, and stays open unless something fails."""
+    try:
+        connection = adapter.acquire_connection("dq")
+        yield
+        # These drivers begin a transaction unasked. It would hold its locks, and its clock would stand still.
+        if connection.state == "open" and adapter.type() in ("postgres", "redshift"):
+            connection.handle.rollback()
+    # Not every adapter wraps its driver's errors.
+    except Exception as error:
+        with suppress(Exception):
+            adapter.release_connection()
+        raise DqError(str(error).strip()) from error
+
+
+class Client:
+    """Each thread has a connection of its own."""
+
+    def __init__(self, adapter: Any) -> None:
+        self._adapter = adapter
+        self.adapter: str = adapter.type()
+        self.threads: int = adapter.config.threads
+
+    def query(self, sql: str) -> QueryResult:
+        from dbt.adapters.sql.impl import SQLAdapter
+
+        with connected(self._adapter):
+            if isinstance(self._adapter, SQLAdapter):
+                # dbt's own tables turn binary, JSON and other values into Python's text for them.
+                _, cursor = self._adapter.connections.add_select_query(sql)
+                return QueryResult(
+                    [each[0] for each in cursor.description], list(map(tuple, cursor.fetchall()))
+                )
+            _, table = self._adapter.execute(sql, fetch=True)
+            return QueryResult(list(table.column_names), list(map(tuple, table.rows)))
+
+    def cancel(self) -> None:
+        """Stops the queries of the other threads, where the adapter can."""
+        if self._adapter.is_cancelable():
+            with suppress(DqError), connected(self._adapter):
+                self._adapter.cancel_open_connections()
+
+    def close(self) -> None:
+        self._adapter.cleanup_connections()

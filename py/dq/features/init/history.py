@@ -1,0 +1,112 @@
+"""`dq init --history`: the settings that turn on the history in the warehouse."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from dq.config.atomic import write_whole
+from dq.config.paths import PROJECT_FILE
+from dq.config.yaml_files import parse_mapping, read_small_file
+from dq.dbt import Connection, open_session
+from dq.dbt.artifacts import read_own_relations
+from dq.model.errors import DqError
+from dq.project.writer.editor import Editor
+
+SCHEMA = "dq"
+KEEP_YOUR_TABLES = (
+    "The history in the warehouse is off unless you turn it on. If you have its tables, keep them where they "
+    f"are by adding this line under `vars:` in {PROJECT_FILE}:\n  dq_history: true"
+)
+COULD_NOT_LOOK = (
+    "dq could not look in the warehouse for the tables of an earlier dq. If you have them, remove "
+    f"`+schema: {SCHEMA}` from {PROJECT_FILE} before the next build, or a new, empty history will begin."
+)
+
+
+def _section(settings: Any, *keys: str) -> dict[Any, Any]:
+    for key in keys:
+        settings = settings.get(key) if isinstance(settings, dict) else None
+    return settings if isinstance(settings, dict) else {}
+
+
+class HistorySwitch:
+    """Nothing is written before `turn_on`."""
+
+    def __init__(self, project: Path) -> None:
+        self._path = project / PROJECT_FILE
+        self._content = read_small_file(self._path)
+        self._settings = parse_mapping(self._content, self._path)
+        self._own_config = _section(self._settings, "models", "dq")
+
+    @property
+    def is_set(self) -> bool:
+        """Return whether the project has made its choice, either way."""
+        return self._var is not None or self._configures("enabled") is False
+
+    @property
+    def _var(self) -> object:
+        variables = _section(self._settings, "vars")
+        return _section(variables, "dq").get("dq_history", variables.get("dq_history"))
+
+    def _configures(self, name: str) -> object:
+        return self._own_config.get(f"+{name}", self._own_config.get(name))
+
+    def edited(self, *, has_tables: bool) -> bytes:
+        if self._configures("enabled") is False:
+            raise DqError(
+                f"{self._path} disables dq's models. Remove `+enabled: false` under `models: dq:` first."
+            )
+        try:
+            editor = Editor(self._content.decode())
+        except UnicodeDecodeError as error:
+            raise DqError(f"{self._path} is not UTF-8 text. Save it as UTF-8.") from error
+        edits: list[tuple[list[str], str, object]] = []
+        # Jinja in the var is the user's own switch.
+        if self._var is not True and "{{" not in str(self._var):
+            is_scoped = "dq_history" in _section(self._settings, "vars", "dq")
+            edits.append((["vars", "dq"] if is_scoped else ["vars"], "dq_history", True))
+            if not has_tables and self._configures("schema") is None:
+                edits.append((["models", "dq"], "+schema", SCHEMA))
+        for_all_models = _section(self._settings, "models")
+        if for_all_models.keys() & {"+materialized", "materialized"} and not self._configures("materialized"):
+            edits.append((["models", "dq"], "+materialized", "dq_history"))
+        for path, key, value in edits:
+            if editor.cost(path) is None:
+                raise DqError(
+                    f"dq cannot add to `{'.'.join(path)}` in {self._path} without changing other parts. "
+                    f"Add `{key}: {str(value).lower()}` there yourself."
+                )
+            editor.put(path, key, value)
+        return editor.text().encode()
+
+    def turn_on(self, edited: bytes, *, has_tables: bool) -> list[str]:
+        """Write the settings, and return what to tell the user."""
+        if edited == self._content:
+            return [f"{PROJECT_FILE} already turns on the history in the warehouse."]
+        write_whole(self._path, edited)
+        schema = _section(parse_mapping(edited, self._path), "models", "dq")
+        custom = schema.get("+schema", schema.get("schema"))
+        place = f"with the custom schema `{custom}`, which dbt names TARGET_SCHEMA_{custom} by default"
+        if has_tables:
+            place = "where an earlier dq put them, so that their rows stay"
+        elif not custom:
+            place = "in the target's schema"
+        return [
+            f"Turned on the history in {PROJECT_FILE}. `dbt run` and `dbt build` will build these, {place}:",
+            "  the tables dq_run_log, dq_asset_log, dq_check_log, dq_result_log and dq_baseline_log",
+            "  the views dq_latest_results, dq_issues, dq_asset_scores, dq_dimension_scores, dq_daily_scores",
+            "  and dq_coverage",
+            "A hook then adds each run's results to the tables: counts, and no value from your rows.",
+        ]
+
+
+def finds_tables(connection: Connection) -> bool | None:
+    """Return whether the warehouse has a history where the settings put it now, or None if dq cannot look."""
+    with suppress(DqError), open_session(connection._replace(vars="{dq_history: true}")) as session:
+        session.query("select 1")
+        with suppress(DqError):
+            if run_log := read_own_relations(session.artifacts).get("dq_run_log"):
+                session.query(f"select catalog_digest from {run_log} where 1 = 0")
+                return True
+        return False
+    return None

@@ -1,6 +1,0 @@
-"""Column lineage: which columns of which assets each column's values are made from."""
-
-from dq.lineage.project import ColumnLineage, ColumnRef, Traced
-from dq.lineage.query import TableName
-
-__all__ = ["ColumnLineage", "ColumnRef", "TableName", "Traced"]

@@ -1,0 +1,1 @@
+"""Records, the catalogue of checks, errors and wording. This layer imports no other."""

@@ -1,0 +1,51 @@
+"""The models, seeds, snapshots, unit tests and hooks that are broken."""
+
+from dq.model import words
+from dq.model.records import Build, Run
+from dq.scoring.graph import AssetGraph, walk
+from dq.scoring.selection import Selection
+
+_RELATIONS = ("model", "seed", "snapshot")
+_KIND_WORDS = {"operation": "hook", "unit_test": "unit test", "saved_query": "saved query"}
+
+
+def broken_builds(run: Run, lineage: AssetGraph, selection: Selection) -> list[Build]:
+    """A selection leaves out only the relations from earlier runs that it neither holds nor reads."""
+    broken = [build for build in run.builds if build.outcome.result == "failed"]
+    if selection.holds and broken:
+        relevant = walk({asset.id for asset in selection.assets}, lineage.parents, None)
+        broken = [
+            build
+            for build in broken
+            if build.id in relevant or not build.carried or build.kind not in _RELATIONS
+        ]
+    return sorted(broken, key=lambda build: (was_skipped(build), lineage.reach([build.id]).rank, build.id))
+
+
+def was_skipped(build: Build) -> bool:
+    return (build.outcome.reason or "").startswith("was skipped")
+
+
+def build_problem(build: Build) -> str:
+    """Return a sentence without its capital and full stop, such as "model orders failed to build"."""
+    problem = f"{_KIND_WORDS.get(build.kind, build.kind)} {build.label} {build.outcome.reason}"
+    if not build.carried:
+        return problem
+    return f"{problem}, as of {build.outcome.measured_at:%Y-%m-%d}; `dbt build` must run it without a fault"
+
+
+def build_notices(broken: list[Build]) -> list[str]:
+    def names(builds: list[Build]) -> str:
+        return words.shorten(", ".join(build.label for build in builds), 48)
+
+    skipped = [build for build in broken if was_skipped(build)]
+    failed = [build for build in broken if build.kind in _RELATIONS and not was_skipped(build)]
+    others = [build for build in broken if build.kind not in _RELATIONS and not was_skipped(build)]
+    notices = []
+    if failed:
+        notices.append(f"dbt could not build {words.count(len(failed), 'asset')}: {names(failed)}.")
+    if skipped:
+        notices.append(f"dbt skipped {words.count(len(skipped), 'asset')} after a failure: {names(skipped)}.")
+    if others:
+        notices.append(f"{len(others):,} of dbt's unit tests or hooks failed: {names(others)}.")
+    return notices

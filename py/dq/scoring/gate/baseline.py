@@ -1,0 +1,114 @@
+"""Reading a saved JSON scorecard. The keys here are a stored format: new ones need defaults."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from dq.model.errors import DqError
+from dq.model.records import Check, Dimension, Limit, Outcome, Result, Severity
+
+MAX_BYTES = 1_000_000_000
+HOW_TO_SAVE = "Save one with `dq score --format json --output FILE`."
+
+
+class _Threshold(Struct, gc=False):
+    result: Literal["warning", "failed"]
+    side: Literal["above", "below"]
+    # JSON has no infinity.
+    value: float | None
+    unit: str
+
+
+class SavedCheck(Struct, gc=False):
+    id: str
+    asset: str | None
+    severity: Severity
+    result: Result
+    name: str = ""
+    test: str | None = None
+    column: str | None = None
+    dimension: Dimension | None = None
+    scored: bool = True
+    key: str | None = None
+    rows_scanned: int | None = None
+    failed_rows: int | None = None
+    metric: float | None = None
+    unit: str | None = None
+    thresholds: list[_Threshold] = []
+    emptied: bool = False
+    had_rows: bool = False
+    bad_rows: int | None = None
+    reads: tuple[str, ...] = ()
+    # None in a baseline that dq 0.1.0 saved.
+    settings: dict[str, str] | None = None
+
+    def as_check(self) -> Check:
+        limits = tuple(
+            Limit(limit.result, limit.side, limit.value, limit.unit)
+            for limit in self.thresholds
+            if limit.value is not None
+        )
+        counts = self.rows_scanned, self.failed_rows, self.metric
+        return Check(
+            *(self.id, self.name or self.id, self.test, self.asset, self.dimension, self.severity),
+            Outcome(
+                self.result, None, *counts, self.unit, limits, had_rows=self.had_rows, bad_rows=self.bad_rows
+            ),
+            scored=self.scored,
+            columns=tuple(self.column.split(", ")) if self.column else (),
+            reads=self.reads,
+            key=self.key or "",
+            settings=self.settings or {},
+            emptied=self.emptied,
+        )
+
+
+class _SavedAsset(Struct, gc=False):
+    id: str
+    gaps: list[Dimension]
+    location: str = ""
+
+
+class _SavedProject(Struct):
+    score: int
+    scored: int
+    name: str | None = None
+
+
+class _SavedRun(Struct):
+    at: datetime | None = None
+
+
+class Baseline(Struct):
+    project: _SavedProject
+    assets: list[_SavedAsset]
+    checks: list[SavedCheck]
+    run: _SavedRun | None = None
+    selection: str | None = None
+    weights: dict[Severity, int] | None = None
+
+    @property
+    def has_settings(self) -> bool:
+        return all(check.settings is not None for check in self.checks)
+
+
+def read_baseline(path: Path) -> Baseline:
+    if not path.exists():
+        raise DqError(f"The baseline {path} does not exist. {HOW_TO_SAVE}")
+    if path.stat().st_size > MAX_BYTES:
+        raise DqError(f"The baseline {path} is over the limit of 1 GB. {HOW_TO_SAVE}")
+
+    import json
+
+    try:
+        # Unlike msgspec, json takes the byte order marks and UTF-16 that a Windows shell writes.
+        content = json.loads(path.read_bytes())
+        version = content.get("format") if isinstance(content, dict) else None
+        if isinstance(version, int) and version > 1:
+            raise DqError(f"The baseline {path} has format {version}, and this dq reads 1. Upgrade dq.")
+        return msgspec.convert(content, Baseline)
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise DqError(f"The baseline {path} is not a JSON scorecard ({error}). {HOW_TO_SAVE}") from error
