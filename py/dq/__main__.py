@@ -1,3 +1,5 @@
+"""Runs the command line as `python -m dq`."""
+
 from dq.cli import main
 
 main(prog_name="dq")

@@ -1,5 +1,9 @@
-"""The `dq` command. Each command imports what it needs when it runs, to keep start-up short."""
+"""The `dq` command line: it reads options, calls `dq.features`, and prints what comes back.
 
+Each command imports its feature only when it runs, which keeps start-up short.
+"""
+
+import sys
 from typing import Any
 
 import click
@@ -17,31 +21,54 @@ from dq.cli.rules import rules
 from dq.cli.run import run
 from dq.cli.score import score
 from dq.cli.suggest import suggest
+from dq.features.file_errors import explain_file_errors
 from dq.model.errors import DqError
 from dq.model.words import printable
 
+# Python and click would exit 1 on an error, but that code means that a check or a gate failed.
+_ERROR_EXIT_CODE = 2
+
 
 class _BadInput(click.ClickException):
-    exit_code = 2
+    exit_code = _ERROR_EXIT_CODE
 
 
-class _Commands(click.Group):
+def _printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
+class _RootGroup(click.Group):
+    """Exits 2 on any error: with a message for bad input, and with a traceback for a bug."""
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            raise
+            with explain_file_errors():
+                return super().invoke(ctx)
         except DqError as error:
-            raise _BadInput("\n".join(map(printable, str(error).split("\n")))) from error
-        except OSError as error:
-            raise _BadInput(printable(f"{error.filename or 'A file'}: {error.strerror}.")) from error
+            raise _BadInput(_printable_lines(str(error))) from error
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().main(*args, **kwargs)
+        except (click.ClickException, click.Abort, BrokenPipeError):
+            # These are no bugs. click hands them to a caller that sets standalone_mode=False.
+            raise
+        except Exception:
+            import traceback
+
+            click.echo(_printable_lines(traceback.format_exc()), err=True, nl=False)
+            click.echo("Error: This is a bug in dq. Please report it with the traceback above.", err=True)
+            sys.exit(_ERROR_EXIT_CODE)
 
 
 @click.group(
-    cls=_Commands,
+    cls=_RootGroup,
     commands=[score, run, report, gate, docs, history, rows, profile, suggest, rules, dictionary, init, demo],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="dbt-dq", prog_name="dq")
 def main() -> None:
-    """How good your dbt project's data is, what to fix first and what nobody checks."""
+    """See how good your dbt project's data is, what to fix first and what nobody checks.
+
+    The exit code is 0 on success, 1 if a gate or a test that dq ran failed, and 2 on an error.
+    """

@@ -1,3 +1,5 @@
+"""The `dq demo` command."""
+
 from pathlib import Path
 
 import click
@@ -14,11 +16,14 @@ from dq.cli.score import score
     type=click.Path(path_type=Path, file_okay=False),
     default="dq-demo",
     show_default=True,
-    help="Where to put the demo project.",
+    help="The folder in which to put the demo project.",
 )
 @click.pass_context
 def demo(ctx: click.Context, folder: Path) -> None:
-    """Build a small shop warehouse on DuckDB, test it, score it and write its report."""
+    """Try dq on a small generated shop.
+
+    The command builds a warehouse with planted faults on DuckDB, tests it, scores it and writes its report.
+    """
     import shlex
 
     from dq.features.demo.build import build_demo

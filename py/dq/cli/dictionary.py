@@ -1,242 +1,212 @@
+"""The `dq dictionary` commands."""
+
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, NotRequired, Unpack
+from typing import TYPE_CHECKING, NotRequired, Unpack
 
 import click
 
-from dq.cli import options
+from dq.cli import options, printing
 
 if TYPE_CHECKING:
-    from dq.dbt import Session
-    from dq.features.dictionary.audit import Audit
-    from dq.features.dictionary.records import Dictionary
-    from dq.model.records import Asset
-    from dq.project.workspace import Workspace
-    from dq.warehouse.tables import Warehouse
+    from dq.features.dictionary.command import DictionarySession
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path, resolve_path=True)
-_BASELINE = click.Path(dir_okay=False, path_type=Path, resolve_path=True)
-_USUAL = "By default dictionary_baseline.json in the project."
+# Paths are resolved at once, since a dbt session may change the working directory.
+_DICTIONARY_FILE = click.Path(exists=True, dir_okay=False, path_type=Path, resolve_path=True)
+_BASELINE_FILE = click.Path(dir_okay=False, path_type=Path, resolve_path=True)
+_BASELINE_HELP = "The file of columns and types; by default dictionary_baseline.json in the project."
+
+_session_options = options.combine(options.selectors, options.error_messages, options.connection)
+_audit_options = options.combine(
+    click.option(
+        "--map",
+        "header_pairs",
+        multiple=True,
+        metavar="FIELD=HEADER",
+        help="Say which header of FILE holds a field, such as column=Feld. It can be repeated.",
+    ),
+    options.format_("text", "json"),
+    options.output,
+    options.values,
+    _session_options,
+)
 
 
-class _DictionaryOptions(options.Dbt):
+class _SessionOptions(options.Dbt):
     select: tuple[str, ...]
     exclude: tuple[str, ...]
     error_messages: bool
     shows_values: NotRequired[bool]
 
 
-class _Work(NamedTuple):
-    session: "Session"
-    workspace: "Workspace"
-    warehouse: "Warehouse"
-    assets: list["Asset"]
-    is_all: bool
-    shows_values: bool
+def _open_session(
+    session_options: _SessionOptions, format_: str, output: Path | None
+) -> "AbstractContextManager[DictionarySession]":
+    from dq.features.dictionary.command import open_dictionary_session
 
-    def read(self, file: Path | None = None, pairs: tuple[str, ...] = ()) -> "Dictionary":
-        from dq.features.dictionary.reading.from_yaml import read_yaml
-        from dq.features.dictionary.reading.headers import read_mapping
-        from dq.features.dictionary.reading.matching import read_file
-
-        if file:
-            return read_file(file, read_mapping(pairs), self.workspace, None if self.is_all else self.assets)
-        if pairs:
-            raise click.UsageError("--map is for the headers of a FILE.")
-        return read_yaml(self.workspace, self.assets)
-
-    def audit(self, dictionary: "Dictionary") -> "Audit":
-        from dq.features.dictionary.audit import audit
-
-        return audit(
-            dictionary, self.workspace, self.warehouse, self.session.artifacts, shows_values=self.shows_values
-        )
+    return open_dictionary_session(
+        options.connection_of(session_options),
+        session_options["select"],
+        session_options["exclude"],
+        shows_values=session_options.get("shows_values", False),
+        shows_messages=printing.shows_messages(session_options["error_messages"], format_, output),
+    )
 
 
-@contextmanager
-def _working(given: _DictionaryOptions, format_: str, output: Path | None) -> Iterator[_Work]:
-    from dq.dbt import open_session
-    from dq.project.workspace import read_workspace
-    from dq.warehouse.tables import open_warehouse
-
-    with open_session(options.connection_of(given)) as session:
-        workspace = read_workspace(session.project, session.artifacts)
-        assets = workspace.selected(given["select"], given["exclude"])
-        shows_messages = options.shows_messages(given["error_messages"], format_, output)
-        with open_warehouse(session, shows_messages=shows_messages) as warehouse:
-            is_all = not given["select"] and not given["exclude"]
-            yield _Work(session, workspace, warehouse, assets, is_all, given.get("shows_values", False))
-
-
-def _shared(command: options.F) -> options.F:
-    return options.selectors(options.error_messages(options.connection(command)))
-
-
-def _reads_file(command: options.F) -> options.F:
-    text = "Which header holds a field, such as column=Feld. It can be repeated."
-    mapping = click.option("--map", "pairs", multiple=True, metavar="FIELD=HEADER", help=text)
-    return mapping(options.format_("text", "json")(options.output(options.values(_shared(command)))))
-
-
-def _keep(output: Path | None, *inputs: Path | None) -> None:
+def _refuse_to_replace_input(output: Path | None, *inputs: Path | None) -> None:
     if output and output.resolve() in inputs:
         raise click.UsageError(f"--output would replace {output}, which is read. Choose another name.")
 
 
+def _refuse_map_without_file(file: Path | None, header_pairs: tuple[str, ...]) -> None:
+    if header_pairs and not file:
+        raise click.UsageError("--map is for the headers of a FILE. Give a FILE, or leave out --map.")
+
+
 @click.group()
 def dictionary() -> None:
-    """Test a data dictionary against the warehouse, and generate its replacement.
+    """Test a data dictionary against the warehouse, or generate one.
 
     The dictionary is the project's YAML, or a FILE in CSV, XLSX or Markdown.
     """
 
 
-@dictionary.command(cls=options.TakesSelectors)
-@click.argument("file", required=False, type=_FILE)
-@_reads_file
-def audit(
+@dictionary.command("audit", cls=options.TakesSelectors)
+@click.argument("file", required=False, type=_DICTIONARY_FILE)
+@_audit_options
+def audit_dictionary(
     file: Path | None,
-    pairs: tuple[str, ...],
+    header_pairs: tuple[str, ...],
     format_: str,
     output: Path | None,
-    **given: Unpack[_DictionaryOptions],
+    **session_options: Unpack[_SessionOptions],
 ) -> None:
-    """Test each claim, and say which could not be tested. It exits 0 whatever it finds."""
+    """Test each of the dictionary's claims against the data.
+
+    The audit also says which claims could not be tested. It exits 0 whatever it finds.
+    """
     from dq.features.dictionary import render
 
-    _keep(output, file)
-    with _working(given, format_, output) as work:
-        found = work.audit(work.read(file, pairs))
+    _refuse_to_replace_input(output, file)
+    _refuse_map_without_file(file, header_pairs)
+    with _open_session(session_options, format_, output) as session:
+        audit = session.audit(file, header_pairs)
     if format_ == "json":
-        options.emit(render.audit_to_json(found), output)
+        printing.emit(render.audit_to_json(audit), output)
     else:
-        options.emit_lines(lambda width: render.audit_to_lines(found, work.workspace, width), output)
-    options.report_unread(found.unread, len(found.dictionary.entries))
+        printing.emit_lines(lambda width: render.audit_to_lines(audit, session.workspace, width), output)
+    printing.report_unread(audit.unread, len(audit.dictionary.entries))
 
 
-@dictionary.command(cls=options.TakesSelectors)
-@click.option("--baseline", "--output", "-o", "path", type=_BASELINE, help=_USUAL)
-@_shared
-def baseline(path: Path | None, **given: Unpack[_DictionaryOptions]) -> None:
-    """Record the columns and their types, for the gate to compare with. Commit the file."""
-    from dq.features.dictionary import drift
+@dictionary.command("baseline", cls=options.TakesSelectors)
+@click.option("--baseline", "--output", "-o", "baseline_path", type=_BASELINE_FILE, help=_BASELINE_HELP)
+@_session_options
+def record_baseline(baseline_path: Path | None, **session_options: Unpack[_SessionOptions]) -> None:
+    """Record the columns and their types in a file.
 
-    with _working(given, "text", None) as work:
-        path = path or work.workspace.folder / drift.FILE
-        unread = drift.record(path, work.workspace, work.warehouse, work.assets, is_all=work.is_all)
-    options.report_unread(unread, len(work.assets))
-    click.echo(path)
+    Commit the file: `dq dictionary gate` compares the warehouse with it.
+    """
+    with _open_session(session_options, "text", None) as session:
+        baseline_path = baseline_path or session.default_baseline_path
+        unread_tables = session.record_baseline(baseline_path)
+    printing.report_unread(unread_tables, len(session.assets))
+    click.echo(baseline_path)
 
 
-@dictionary.command(cls=options.TakesSelectors)
-@click.argument("file", required=False, type=_FILE)
-@click.option("--baseline", "path", type=_BASELINE, help=_USUAL)
-@_reads_file
-def gate(
+@dictionary.command("gate", cls=options.TakesSelectors)
+@click.argument("file", required=False, type=_DICTIONARY_FILE)
+@click.option("--baseline", "baseline_path", type=_BASELINE_FILE, help=_BASELINE_HELP)
+@_audit_options
+def gate_dictionary(
     file: Path | None,
-    path: Path | None,
-    pairs: tuple[str, ...],
+    baseline_path: Path | None,
+    header_pairs: tuple[str, ...],
     format_: str,
     output: Path | None,
-    **given: Unpack[_DictionaryOptions],
+    **session_options: Unpack[_SessionOptions],
 ) -> None:
-    """Exit 1 on a blocking finding, a removed or retyped column, or a table that cannot be read."""
-    from dq.features.dictionary import drift, render
+    """Exit 1 if the dictionary and the warehouse disagree.
 
-    with _working(given, format_, output) as work:
-        usual = work.workspace.folder / drift.FILE
-        accepted = (
-            drift.read_baseline(path or usual, work.warehouse.adapter) if path or usual.exists() else None
-        )
-        found = work.audit(work.read(file, pairs))
-        verdict = drift.judge(
-            found, accepted, work.workspace, work.warehouse, work.assets, is_all=work.is_all
-        )
-    _keep(output, file, path or usual)
+    The gate fails on a blocking finding, a removed or retyped column, or a table that cannot be read.
+    """
+    from dq.features.dictionary import render
+
+    _refuse_map_without_file(file, header_pairs)
+    with _open_session(session_options, format_, output) as session:
+        verdict, audit = session.run_gate(file, header_pairs, baseline_path)
+    _refuse_to_replace_input(output, file, baseline_path or session.default_baseline_path)
     if format_ == "json":
-        options.emit(render.verdict_to_json(verdict, found), output)
+        printing.emit(render.verdict_to_json(verdict, audit), output)
     else:
-        options.emit_lines(lambda _: render.verdict_to_lines(verdict, found, work.workspace), output)
+        printing.emit_lines(lambda _: render.verdict_to_lines(verdict, audit, session.workspace), output)
     sys.exit(0 if verdict.passed else 1)
 
 
-@dictionary.command(cls=options.TakesSelectors)
+@dictionary.command("build", cls=options.TakesSelectors)
 @options.format_("html", "json")
 @click.option(
     "--output",
     "-o",
-    type=click.Path(path_type=Path, dir_okay=False, allow_dash=True),
-    help="By default, HTML goes to dq_dictionary.html beside dbt's artifacts, and JSON to stdout.",
+    type=options.OUTPUT_FILE,
+    help="The file to write. By default, HTML goes to dq_dictionary.html beside dbt's artifacts, "
+    "and JSON to stdout.",
 )
 @options.history_path
 @options.values
-@_shared
-def build(
-    format_: str, output: Path | None, history_path: Path | None, **given: Unpack[_DictionaryOptions]
+@_session_options
+def build_dictionary(
+    format_: str, output: Path | None, history_path: Path | None, **session_options: Unpack[_SessionOptions]
 ) -> None:
-    """Generate the dictionary: one HTML file, and the same as JSON."""
+    """Generate the dictionary as one HTML file, and as JSON."""
     from dq.config.paths import history_file
-    from dq.features.dictionary.build import describe, to_html
-    from dq.history.latest import latest_of_project
+    from dq.features.dictionary.build import to_html
     from dq.output.as_json import write_json
 
-    connection = options.connection_of(given)
-    artifacts, history = (
-        connection.target_path.absolute(),
-        history_file(connection.project, history_path).absolute(),
-    )
-    with _working(given, format_, output) as work:
-        found = work.audit(work.read())
-        run = latest_of_project(
-            work.workspace.run,
-            work.workspace.settings,
-            work.session.project,
-            artifacts,
-            history,
-            work.session.target,
-        )
-        described = describe(found, work.warehouse, run)
-    options.report_unread(found.unread, len(work.assets))
+    connection = options.connection_of(session_options)
+    target_path = connection.target_path.absolute()
+    history = history_file(connection.project, history_path).absolute()
+    with _open_session(session_options, format_, output) as session:
+        audit = session.audit()
+        document = session.describe(audit, target_path, history)
+    printing.report_unread(audit.unread, len(session.assets))
     if format_ == "json":
-        options.emit(write_json(described), output)
+        printing.emit(write_json(document), output)
         return
     if output is None:
-        output = artifacts / "dq_dictionary.html"
-        options.emit(write_json(described), output.with_suffix(".json"))
-    options.emit(to_html(described), output)
-    if not options.is_stdout(output):
+        output = target_path / "dq_dictionary.html"
+        printing.emit(write_json(document), output.with_suffix(".json"))
+    printing.emit(to_html(document), output)
+    if not printing.is_stdout(output):
         click.echo(output.absolute())
 
 
 @dictionary.command("import", cls=options.TakesSelectors)
-@click.argument("file", type=_FILE)
+@click.argument("file", type=_DICTIONARY_FILE)
 @click.option("--dry-run", is_flag=True, help="Say what would be imported, and write nothing.")
-@_reads_file
-def import_(
+@_audit_options
+def import_dictionary(
     file: Path,
     dry_run: bool,
-    pairs: tuple[str, ...],
+    header_pairs: tuple[str, ...],
     format_: str,
     output: Path | None,
-    **given: Unpack[_DictionaryOptions],
+    **session_options: Unpack[_SessionOptions],
 ) -> None:
-    """Carry a file's definitions into the project's YAML, but for those that the audit speaks against."""
-    from dq.features.dictionary import render
-    from dq.features.dictionary.importing import carry, descriptions_apart
-    from dq.model.words import printable
-    from dq.project.writer.writer import Writer
+    """Copy a file's definitions into the project's YAML.
 
-    _keep(output, file)
-    with _working(given, format_, output) as work:
-        found = work.audit(descriptions_apart(work.read(file, pairs)))
-        options.report_unread(found.unread, len(found.dictionary.entries))
-        writer = Writer(work.session, work.workspace)
-        carried = carry(found, writer)
-        files = [] if dry_run else writer.commit()
+    The file is audited first, and definitions that the audit speaks against are left out.
+    """
+    from dq.features.dictionary import render
+
+    _refuse_to_replace_input(output, file)
+    with _open_session(session_options, format_, output) as session:
+        audit = session.audit(file, header_pairs, for_import=True)
+        # If no table could be read, this raises before anything is written.
+        printing.report_unread(audit.unread, len(audit.dictionary.entries))
+        definitions, written_files = session.import_definitions(audit, dry_run=dry_run)
     if format_ == "json":
-        options.emit(render.import_to_json(carried, found, files), output)
+        printing.emit(render.import_to_json(definitions, audit, written_files), output)
     else:
-        options.emit_lines(lambda _: render.import_to_lines(carried, found, work.workspace), output)
-    click.echo(printable(f"Wrote {', '.join(files)}." if files else "Nothing was written."), err=True)
+        printing.emit_lines(lambda _: render.import_to_lines(definitions, audit, session.workspace), output)
+    printing.notify(f"Wrote {', '.join(written_files)}." if written_files else "Nothing was written.")

@@ -1,12 +1,13 @@
+"""The `dq gate` command."""
+
 import sys
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Unpack
 
 import click
 
-from dq.cli import options
-from dq.cli.scoring import Given, score_last_run, scorecard_options
+from dq.cli import options, printing
+from dq.cli.scoring import ScorecardOptions, score_from_options, scorecard_options
 
 
 @click.command(cls=options.TakesSelectors)
@@ -14,19 +15,31 @@ from dq.cli.scoring import Given, score_last_run, scorecard_options
     "--min-score",
     multiple=True,
     metavar="[NAME=]SCORE",
-    help="For the project, or as validity=90 for a dimension, or as orders=90 for each asset of a selector.",
+    help="Fail under this score: 90 for the project, validity=90 for a dimension, "
+    "or orders=90 for each asset that a selector matches.",
 )
 @click.option(
-    "--fail-on", metavar="SEVERITY", help="Only a failure at or above this, or none. [default: any failure]"
+    "--fail-on",
+    metavar="SEVERITY",
+    help="Fail only on failed checks of this severity or above: critical, high, medium, low or none. "
+    "[default: any failure]",
 )
 @click.option(
-    "--min-checked", metavar="PERCENT", help="At least this share of the checks must have a verdict."
+    "--min-checked", metavar="PERCENT", help="Fail unless at least this share of the checks has a verdict."
 )
-@click.option("--require", multiple=True, metavar="DIMENSION,...", help="Every asset must have such a check.")
+@click.option(
+    "--require",
+    multiple=True,
+    metavar="DIMENSION,...",
+    help="Fail unless every asset has a check in each of these dimensions.",
+)
 @options.baseline
-@click.option("--stale-after", metavar="HOURS", help="Results older than this fail. [default: 24]")
+@click.option("--stale-after", metavar="HOURS", help="Fail on results older than this. [default: 24]")
 @click.option(
-    "--allow", multiple=True, metavar="WORD,...", help="Do not fail on: errors, nothing-scored, stale."
+    "--allow",
+    multiple=True,
+    metavar="WORD,...",
+    help="Do not fail on these conditions: errors, nothing-scored, stale.",
 )
 @scorecard_options
 @options.error_messages
@@ -43,49 +56,43 @@ def gate(
     error_messages: bool,
     format_: str,
     output: Path | None,
-    **given: Unpack[Given],
+    **score_options: Unpack[ScorecardOptions],
 ) -> None:
     """Exit 1 if the last run's quality is not good enough.
 
-    By default that is a failed or errored check, a broken model, nothing scored, or stale results.
-    With --baseline, the failures in it pass, and a removed or loosened check fails. The options add
-    to the `gate` section of dq.yml.
+    By default the gate fails on a failed or errored check, a broken model, stale results, or a run in
+    which nothing was scored. With --baseline, the failures that the baseline has pass, and a removed or
+    loosened check fails. The options add to the `gate` section of dq.yml.
     """
-    from msgspec.structs import replace
+    from dq.features.gate.request import GateRequest, run_gate
+    from dq.output.terminal import render
+    from dq.output.verdict import to_json, to_lines
 
-    from dq.config import gate as reading
-    from dq.output import terminal, verdict
-    from dq.scoring.gate.baseline import read_baseline
-    from dq.scoring.gate.verdict import judge
-
-    options.refuse_to_replace(baseline, output)
-    card, settings, *_ = score_last_run(
-        given, shows_messages=options.shows_messages(error_messages, format_, output)
+    options.refuse_to_replace_baseline(baseline, output)
+    request = GateRequest(
+        min_scores=[_split_min_score(text) for text in min_score],
+        fail_on=fail_on,
+        min_checked=min_checked,
+        require=require,
+        baseline=baseline,
+        stale_after_hours=stale_after,
+        allow=allow,
     )
-    rules = settings.gate
-    scores = {
-        name.strip() or reading.PROJECT: reading.read_score(value, "--min-score")
-        for name, _, value in (each.rpartition("=") for each in min_score)
-    }
-    everywhere = (*rules.require.get("*", ()), *reading.read_dimensions(require, "--require"))
-    rules = replace(
-        rules,
-        min_score=rules.min_score | scores,
-        fail_on=rules.fail_on if fail_on is None else reading.read_fail_on(fail_on, "--fail-on"),
-        require=rules.require | ({"*": everywhere} if everywhere else {}),
-        allow=rules.allow | reading.read_allowances(allow, "--allow"),
-    )
-    if min_checked is not None:
-        rules = replace(rules, min_checked=reading.read_score(min_checked, "--min-checked", "a percentage"))
-    if stale_after is not None:
-        rules = replace(rules, stale_after_hours=reading.read_hours(stale_after, "--stale-after"))
+    shows_messages = printing.shows_messages(error_messages, format_, output)
+    verdict = run_gate(score_from_options(score_options, shows_messages=shows_messages), request)
 
-    found = judge(card, rules, read_baseline(baseline) if baseline else None, datetime.now(UTC))
     if format_ == "json":
-        options.emit(verdict.to_json(found), output)
+        printing.emit(to_json(verdict), output)
     else:
-        on_terminal = options.is_terminal(output)
-        options.emit(terminal.render(verdict.to_lines(found), on_terminal), output)
-    if not options.is_stdout(output):
-        click.echo(terminal.render(list(verdict.to_lines(found))[-1:], False), err=True, nl=False)
-    sys.exit(0 if found.passed else 1)
+        printing.emit_lines(lambda _: to_lines(verdict), output)
+    if not printing.is_stdout(output):
+        # A CI log should show the outcome even when the details go to a file.
+        *_, summary_line = to_lines(verdict)
+        click.echo(render([summary_line], False), err=True, nl=False)
+    sys.exit(0 if verdict.passed else 1)
+
+
+def _split_min_score(text: str) -> tuple[str, str]:
+    """Split `NAME=SCORE` in two. The name of a bare score is empty."""
+    name, _, minimum = text.rpartition("=")
+    return name, minimum

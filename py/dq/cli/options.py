@@ -1,77 +1,140 @@
-"""Options that several commands share, under dbt's names."""
+"""The options that several commands share. Where dbt has the same option, it has dbt's name."""
 
-import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 import click
 
-from dq.model.errors import DqError
+from dq.cli.printing import emit as emit
+from dq.features import environment
 
 if TYPE_CHECKING:
-    from rich.text import Text
-
     from dq.dbt import Connection
 
-F = TypeVar("F", bound=Callable[..., Any])
+CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 
-_LISTS = ("--select", "-s", "--exclude")
+OUTPUT_FILE = click.Path(path_type=Path, dir_okay=False, allow_dash=True)
+_SELECTOR_OPTIONS = ("--select", "-s", "--exclude")
 
 
 class TakesSelectors(click.Command):
-    """Reads `--select a b` as dbt does."""
+    """A command that reads `--select a b` as dbt does, as if it were `--select a --select b`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        spelled_out: list[str] = []
-        option = None
+        expanded_args: list[str] = []
+        selector_option = None
         for arg in args:
             if arg.startswith("-"):
-                option = name if (name := arg.partition("=")[0]) in _LISTS else None
-            elif option and spelled_out[-1] != option:
-                spelled_out.append(option)
-            spelled_out.append(arg)
-        return super().parse_args(ctx, spelled_out)
+                option_name = arg.partition("=")[0]
+                selector_option = option_name if option_name in _SELECTOR_OPTIONS else None
+            elif selector_option and expanded_args[-1] != selector_option:
+                expanded_args.append(selector_option)
+            expanded_args.append(arg)
+        return super().parse_args(ctx, expanded_args)
 
 
 class GroupTakesSelectors(TakesSelectors, click.Group):
-    pass
+    """A group of commands whose own options include selectors."""
 
 
-def _dbt_path(name: str, text: str) -> Callable[[F], F]:
-    variable = name.upper().replace("-", "_")
+def combine(*decorators: Callable[[Any], Any]) -> Callable[[CommandT], CommandT]:
+    """Return one decorator that adds all these options. The help lists them in this order."""
+
+    def add_options(command: CommandT) -> CommandT:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return add_options
+
+
+def choice(*values: str) -> "click.Choice[str]":
+    return click.Choice(values, case_sensitive=False)
+
+
+def format_(*formats: str) -> Callable[[CommandT], CommandT]:
+    """Return a --format option whose default is the first of the formats."""
     return click.option(
-        f"--{name}",
-        type=click.Path(path_type=Path),
-        envvar=[f"DBT_ENGINE_{variable}", f"DBT_{variable}"],
-        help=f"{text} Also DBT_{variable}.",
+        "--format",
+        "format_",
+        type=choice(*formats),
+        default=formats[0],
+        show_default=True,
+        help="The format of the output.",
     )
 
 
-def project_dir(command: F) -> F:
-    return _dbt_path("project-dir", "The dbt project; by default the one you are in.")(command)
-
-
-def target_path(command: F) -> F:
-    return _dbt_path("target-path", "The folder with dbt's artifacts; by default the project's.")(command)
-
-
-def no_history(command: F) -> F:
-    return click.option("--no-history", is_flag=True, help="Neither read nor write the local history.")(
-        command
+def _path_option(name: str, variables: Sequence[str], help_text: str) -> Callable[[CommandT], CommandT]:
+    return click.option(
+        name,
+        type=click.Path(path_type=Path),
+        envvar=variables,
+        help=f"{help_text} Also read from {variables[-1]}.",
     )
 
 
-def history_path(command: F) -> F:
-    return click.option(
-        "--history-path",
-        type=click.Path(path_type=Path),
-        envvar="DQ_HISTORY_PATH",
-        help="The history's file, or a folder for it; by default .dq in the project. Also DQ_HISTORY_PATH.",
-    )(command)
+project_dir = _path_option(
+    "--project-dir", environment.PROJECT_DIR_VARIABLES, "The dbt project; by default the one you are in."
+)
+target_path = _path_option(
+    "--target-path",
+    environment.TARGET_PATH_VARIABLES,
+    "The folder with dbt's artifacts; by default the project's target folder.",
+)
+history_path = _path_option(
+    "--history-path",
+    environment.HISTORY_PATH_VARIABLES,
+    "The file of the local history, or a folder for it; by default .dq in the project.",
+)
+no_history = click.option("--no-history", is_flag=True, help="Neither read nor write the local history.")
+selectors = combine(
+    click.option(
+        "--select",
+        "-s",
+        multiple=True,
+        metavar="SELECTOR...",
+        help="Include only these assets or checks: a name, tag:NAME or path:FOLDER.",
+    ),
+    click.option("--exclude", multiple=True, metavar="SELECTOR...", help="Leave out these assets or checks."),
+)
+sample_rows = click.option(
+    "--sample-rows",
+    type=click.IntRange(0),
+    help="Sample about this many rows of a larger table; 0 reads all rows. [default: 100000]",
+)
+error_messages = click.option(
+    "--error-messages",
+    is_flag=True,
+    help="Include the database's own messages, which can quote the data. A terminal shows them anyway.",
+)
+values = click.option(
+    "--values",
+    "shows_values",
+    is_flag=True,
+    help="Show values from the rows, and the bounds of numbers and dates. Personal columns stay withheld.",
+)
+baseline = click.option(
+    "--baseline",
+    type=click.Path(path_type=Path, dir_okay=False),
+    help="Compare with this scorecard, saved by `dq score --format json`.",
+)
+output = click.option("--output", "-o", type=OUTPUT_FILE, help="Write to this file, not to stdout.")
+
+# dbt itself reads the environment variables for --profile and --target.
+connection = combine(
+    project_dir,
+    target_path,
+    _path_option("--profiles-dir", environment.PROFILES_DIR_VARIABLES, "The folder with profiles.yml."),
+    click.option("--profile", help="The dbt profile to use; by default the project's."),
+    click.option("--target", "-t", help="The target of the profile to use; by default the profile's."),
+    click.option("--vars", metavar="YAML", help="Variables for the project, as for dbt."),
+)
 
 
 class Dbt(TypedDict):
+    """The values of the `connection` options."""
+
     project_dir: Path | None
     target_path: Path | None
     profiles_dir: Path | None
@@ -80,127 +143,25 @@ class Dbt(TypedDict):
     vars: str | None
 
 
-def connection(command: F) -> F:
-    """The options of `Dbt`. dbt reads its own variables for --profile and --target."""
-    for option in (
-        click.option("--vars", metavar="YAML", help="As for dbt."),
-        click.option("--target", "-t", help="As for dbt."),
-        click.option("--profile", help="As for dbt."),
-        _dbt_path("profiles-dir", "The folder with profiles.yml."),
-        target_path,
-        project_dir,
-    ):
-        command = option(command)
-    return command
-
-
-def connection_of(given: Dbt, *, needs_project: bool = True) -> "Connection":
+def connection_of(dbt_options: Dbt, *, needs_project: bool = True) -> "Connection":
+    """Locate the project and its artifacts. Unless it `needs_project`, artifacts alone are enough."""
     from dq.config.paths import locate, require_project
     from dq.dbt import Connection
 
-    folder = require_project(given["project_dir"]) if needs_project else given["project_dir"]
-    project, artifacts = locate(folder, given["target_path"])
+    folder = require_project(dbt_options["project_dir"]) if needs_project else dbt_options["project_dir"]
+    project, artifacts = locate(folder, dbt_options["target_path"])
     return Connection(
-        project, artifacts, given["profiles_dir"], given["profile"], given["target"], given["vars"]
+        project,
+        artifacts,
+        profiles_dir=dbt_options["profiles_dir"],
+        profile=dbt_options["profile"],
+        target=dbt_options["target"],
+        vars=dbt_options["vars"],
     )
 
 
-def choice(*values: str) -> "click.Choice[str]":
-    return click.Choice(values, case_sensitive=False)
-
-
-def format_(*formats: str) -> Callable[[F], F]:
-    return click.option("--format", "format_", type=choice(*formats), default=formats[0], show_default=True)
-
-
-def selectors(command: F) -> F:
-    select = click.option(
-        "--select",
-        "-s",
-        multiple=True,
-        metavar="SELECTOR...",
-        help="Only these: a name, tag:NAME or path:FOLDER.",
-    )
-    exclude = click.option("--exclude", multiple=True, metavar="SELECTOR...", help="Leave these out.")
-    return select(exclude(command))
-
-
-def sample_rows(command: F) -> F:
-    return click.option(
-        "--sample-rows",
-        type=click.IntRange(0),
-        help="Read values from about this many rows of a larger table; 0 for all. [default: 100000]",
-    )(command)
-
-
-def error_messages(command: F) -> F:
-    text = "Include the database's own messages, which can quote the data. A terminal shows them anyway."
-    return click.option("--error-messages", is_flag=True, help=text)(command)
-
-
-def shows_messages(asked: bool, format_: str, path: Path | None) -> bool:
-    """Text that is piped or redirected ends up in a file or a CI log, so only a terminal counts."""
-    return asked or (format_ == "text" and is_terminal(path) and sys.stderr.isatty())
-
-
-def values(command: F) -> F:
-    text = "Show values from the rows, and the bounds of numbers and dates. Personal columns stay withheld."
-    return click.option("--values", "shows_values", is_flag=True, help=text)(command)
-
-
-def baseline(command: F) -> F:
-    kind = click.Path(path_type=Path, dir_okay=False)
-    return click.option("--baseline", type=kind, help="A saved JSON scorecard to compare with.")(command)
-
-
-def output(command: F) -> F:
-    kind = click.Path(path_type=Path, dir_okay=False, allow_dash=True)
-    return click.option("--output", "-o", type=kind, help="Write to this file, not to stdout.")(command)
-
-
-def refuse_to_replace(baseline: Path | None, output: Path | None) -> None:
-    if baseline and output and baseline.resolve() == output.resolve():
+def refuse_to_replace_baseline(baseline_path: Path | None, output_path: Path | None) -> None:
+    if baseline_path and output_path and baseline_path.resolve() == output_path.resolve():
         raise click.UsageError(
             "--output would replace the baseline. `dq score --format json` saves a new one."
         )
-
-
-def is_stdout(path: Path | None) -> bool:
-    return path is None or str(path) == "-"
-
-
-def is_terminal(path: Path | None) -> bool:
-    return is_stdout(path) and sys.stdout.isatty()
-
-
-def emit(content: str | bytes, path: Path | None) -> None:
-    data = content.encode(errors="replace") if isinstance(content, str) else content
-    if path is None or is_stdout(path):
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
-        return
-
-    from dq.config.atomic import write_whole
-
-    if path.name in ("manifest.json", "run_results.json", "sources.json"):
-        raise DqError(f"--output {path} would replace one of dbt's artifacts. Choose another name.")
-    write_whole(path, data)
-
-
-def emit_lines(lines: "Callable[[int], Iterable[Text]]", path: Path | None) -> None:
-    """`lines` takes the width."""
-    from dq.output.terminal import render, screen
-
-    emit(render(lines(screen(is_terminal(path))[0]), is_terminal(path)), path)
-
-
-def report_unread(reasons: Mapping[str, str], tables: int) -> None:
-    """It is an error only if no table was read."""
-    from dq.model.words import printable, shorten
-
-    if len(reasons) == tables > 0:
-        label, reason = next(iter(reasons.items()))
-        raise DqError(f"No table could be read. If they are not built, run `dbt run`. {label}: {reason}")
-    if reasons:
-        names = printable(shorten(", ".join(reasons), 200))
-        click.echo(f"{len(reasons)} of {tables} tables could not be read: {names}", err=True)

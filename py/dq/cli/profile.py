@@ -1,9 +1,11 @@
+"""The `dq profile` command."""
+
 from pathlib import Path
 from typing import Unpack
 
 import click
 
-from dq.cli import options
+from dq.cli import options, printing
 
 
 @click.command(cls=options.TakesSelectors)
@@ -22,27 +24,26 @@ def profile(
     error_messages: bool,
     format_: str,
     output: Path | None,
-    **given: Unpack[options.Dbt],
+    **dbt_options: Unpack[options.Dbt],
 ) -> None:
     """Describe what each column holds, measured in the warehouse.
 
-    It prints counts, shapes and shares. It prints a value only if you declared it, marked its column as
-    public, or give --values.
+    The profile has counts, shapes and shares. It shows a value only if you declared that value, marked its
+    column as public, or give --values.
     """
-    from dq.dbt import open_session
     from dq.features.profile import render
-    from dq.features.profile.profiler import Profiler
-    from dq.project.workspace import read_workspace
-    from dq.warehouse.tables import open_warehouse
+    from dq.features.profile.command import profile_assets
 
-    with open_session(options.connection_of(given)) as session:
-        workspace = read_workspace(session.project, session.artifacts)
-        assets = workspace.selected(select, exclude)
-        shows_messages = options.shows_messages(error_messages, format_, output)
-        with open_warehouse(session, shows_messages=shows_messages) as warehouse:
-            tables = Profiler(warehouse, workspace).profile(assets, sample_rows, lambda _: shows_values)
+    tables = profile_assets(
+        options.connection_of(dbt_options),
+        select,
+        exclude,
+        sample_rows=sample_rows,
+        shows_values=shows_values,
+        shows_messages=printing.shows_messages(error_messages, format_, output),
+    )
     if format_ == "json":
-        options.emit(render.to_json(tables), output)
+        printing.emit(render.to_json(tables), output)
     else:
-        options.emit_lines(lambda width: render.to_lines(tables, width), output)
-    options.report_unread({each.label: each.error for each in tables if each.error}, len(tables))
+        printing.emit_lines(lambda width: render.to_lines(tables, width), output)
+    printing.report_unread({table.label: table.error for table in tables if table.error}, len(tables))

@@ -1,19 +1,29 @@
-"""From the options that the commands share to a scorecard."""
+"""The options with which `dq score`, `dq gate` and `dq report` choose what to score."""
 
 import gc
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 import click
 
 from dq.cli import options
 
 if TYPE_CHECKING:
-    from dq.config.settings import Settings
-    from dq.scoring.scorecard import Scorecard
+    from dq.features.score.last_run import ScoredRun
+
+scorecard_options = options.combine(
+    options.project_dir,
+    options.target_path,
+    options.selectors,
+    click.option("--this-run", is_flag=True, help="Score the last run alone, without earlier results."),
+    options.no_history,
+    options.history_path,
+)
 
 
-class Given(TypedDict, total=False):
+class ScorecardOptions(TypedDict, total=False):
+    """The values of `scorecard_options`."""
+
     project_dir: Path | None
     target_path: Path | None
     select: tuple[str, ...]
@@ -23,51 +33,11 @@ class Given(TypedDict, total=False):
     history_path: Path | None
 
 
-class Scored(NamedTuple):
-    card: "Scorecard"
-    settings: "Settings"
-    project: Path
-    target: Path
-    # None if earlier runs are not wanted.
-    history: Path | None
+def score_from_options(score_options: ScorecardOptions, *, shows_messages: bool) -> "ScoredRun":
+    """Score and record the last run. The garbage collector stays off until the command ends."""
+    from dq.features.score.last_run import ScoreRequest, score_last_run
 
-
-def scorecard_options(command: options.F) -> options.F:
-    for option in (
-        options.history_path,
-        options.no_history,
-        click.option(
-            "--this-run", is_flag=True, help="The last run alone, with no result of an earlier one."
-        ),
-        options.selectors,
-        options.target_path,
-        options.project_dir,
-    ):
-        command = option(command)
-    return command
-
-
-def score_last_run(given: Given, *, shows_messages: bool) -> Scored:
-    """Records the run too. Errors keep the database's own words only if it `shows_messages`."""
-    from dq.config.paths import history_file, locate
-    from dq.config.settings import load_settings
-    from dq.dbt.artifacts import read_run
-    from dq.model.messages import with_messages
-    from dq.scoring.scorecard import build_scorecard
-
-    # Everything made here is kept until the end, so collecting would only cost time.
+    # The command keeps all that it makes until it ends, so collecting would only cost time.
     gc.disable()
     click.get_current_context().call_on_close(gc.enable)
-
-    project, target = locate(given.get("project_dir"), given.get("target_path"))
-    settings = load_settings(project)
-    run = read_run(target, settings, project)
-    history = None
-    if not given.get("no_history"):
-        from dq.history.latest import with_history
-
-        path, alone = history_file(project, given.get("history_path")), given.get("this_run", False)
-        run, history = with_history(run, path, settings.max_age, alone=alone), None if alone else path
-    run = with_messages(run) if shows_messages else run
-    card = build_scorecard(run, settings.weights, given.get("select", ()), given.get("exclude", ()))
-    return Scored(card, settings, project, target, history)
+    return score_last_run(ScoreRequest(**score_options, shows_messages=shows_messages))

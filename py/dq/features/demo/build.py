@@ -1,4 +1,4 @@
-"""Lays out the demo project and runs dbt on it."""
+"""Copies the demo project to a folder, and runs dbt on it."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,32 +12,38 @@ from dq.features.demo.history import simulate_history
 from dq.features.init.install import add_package
 from dq.model.errors import DqError
 
-_TEMPLATE = Path(__file__).parent / "project"
-_MARK = ".dq-demo"
+_PROJECT_TEMPLATE = Path(__file__).parent / "project"
+# An empty file that marks a folder as a demo, so that dq writes into no other project.
+_MARKER_FILE = ".dq-demo"
 
 
-def build_demo(folder: Path, report: Callable[[str], None]) -> None:
+def build_demo(folder: Path, report_step: Callable[[str], None]) -> None:
+    """Build and test the demo's warehouse in `folder`, and give it a month of history."""
     require_adapter("duckdb")
-    if folder.exists() and any(folder.iterdir()) and not (folder / _MARK).exists():
-        raise DqError(f"{folder} is not empty and is not a dq demo. Give another folder with --dir.")
-    write_whole(folder / _MARK, b"")
-    # Files that are there stay, so that one can edit a check and run the demo again.
-    for path in _TEMPLATE.rglob("*"):
-        copy = folder / path.relative_to(_TEMPLATE)
-        if path.is_file() and not copy.exists():
-            write_whole(copy, path.read_bytes())
-    add_package(folder, None, upgrade=True)
+    _copy_project(folder)
 
-    report(f"[1/5] Generating the shop's data in {folder}")
+    report_step(f"[1/5] Generating the shop's data in {folder}")
     run_isolated(folder, ["deps"])
     run_isolated(folder, ["run-operation", "load_shop"])
-    report("[2/5] dbt run")
+    report_step("[2/5] dbt run")
     run_isolated(folder, ["run"])
     run_isolated(folder, ["run-operation", "simulate_baselines"])
-    report("[3/5] dbt source freshness")
+    report_step("[3/5] dbt source freshness")
     run_isolated(folder, ["source", "freshness"], tests_may_fail=True)
-    report("[4/5] dbt test")
+    report_step("[4/5] dbt test")
     run_isolated(folder, ["test"], tests_may_fail=True)
-    report("[5/5] Simulating a month of earlier runs")
+    report_step("[5/5] Simulating a month of earlier runs")
     run = read_run(folder / "target", load_settings(folder), folder)
     simulate_history(run, history_file(folder, None))
+
+
+def _copy_project(folder: Path) -> None:
+    if folder.exists() and any(folder.iterdir()) and not (folder / _MARKER_FILE).exists():
+        raise DqError(f"{folder} is not empty and is not a dq demo. Give another folder with --dir.")
+    write_whole(folder / _MARKER_FILE, b"")
+    # Existing files stay, so that the user can edit a check and run the demo again.
+    for template_file in _PROJECT_TEMPLATE.rglob("*"):
+        copy = folder / template_file.relative_to(_PROJECT_TEMPLATE)
+        if template_file.is_file() and not copy.exists():
+            write_whole(copy, template_file.read_bytes())
+    add_package(folder, None, upgrade=True)

@@ -1,51 +1,64 @@
-"""A made-up month before the demo's one real run. It has results only, and no measurements."""
+"""Makes up the month before the demo's one real run. Those runs have results, but no measurements."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from dq.history import database
 from dq.history.recordings import Recording, definitions_of, recordings
 from dq.history.store import Store
-from dq.model.records import ISSUES, SIMULATED, Check, Invocation, Outcome, Result, Run
+from dq.model.records import ISSUES, SIMULATED, Check, Invocation, Outcome, Run
 from dq.scoring.handles import place
 
-# All in days before today.
-_NO_RUN = (19, 20)
-_INCIDENT = (11, 12)
-# When today's issues began; the others are today's own.
-_BEGAN = {"raw.customers.email": 29, "raw.orders.status": 6, "raw.orders.customer_id": 4, "raw.orders": 2}
-_MENDED_TODAY = "raw.order_items.unit_price"
+# Days are counted back from the real run, so 1 is yesterday.
+_SIMULATED_DAYS = range(1, 30)
+_DAYS_WITHOUT_RUN = (19, 20)
+# On these days, the checks fail on every asset whose name starts with one of the prefixes.
+_INCIDENT_DAYS = (11, 12)
+_INCIDENT_PREFIXES = ("raw.orders", "order_totals")
+# The day on which the issue of each column or asset began. Any other issue is new today.
+_FIRST_DAY_OF_ISSUE = {
+    "raw.customers.email": 29,
+    "raw.orders.status": 6,
+    "raw.orders.customer_id": 4,
+    "raw.orders": 2,
+}
+# This column's checks failed yesterday, so that the demo shows a resolved issue.
+_COLUMN_FIXED_TODAY = "raw.order_items.unit_price"
 
 
-def simulate_history(run: Run, path: Path) -> None:
-    """Records the run too. A history that is there already gets no more made-up runs."""
-    with database.reading(path) as connection:
-        known = Store(connection).invocation_ids(run.project, run.environment.location)
-    with database.writing(path) as connection:
+def simulate_history(run: Run, history_file: Path) -> None:
+    """Record the made-up runs and then the real one. A history that has runs gets only the real one."""
+    with database.reading(history_file) as connection:
+        recorded_ids = Store(connection).invocation_ids(run.project, run.environment.location)
+    with database.writing(history_file) as connection:
         store = Store(connection)
-        for back in range(1, 30):
-            if run.at and not known and back not in _NO_RUN:
-                at = run.at - timedelta(days=back)
-                checks = [(run.define(check), _outcome(run, check, back)) for check in run.checks]
-                store.add(
-                    Recording(
-                        run.environment, Invocation(f"simulated-{at:%Y-%m-%d}", at, SIMULATED), [*checks]
-                    )
-                )
-        for recording in recordings(run, definitions_of(run), known):
+        if run.at and not recorded_ids:
+            for days_ago in _SIMULATED_DAYS:
+                if days_ago not in _DAYS_WITHOUT_RUN:
+                    store.add(_simulate_run(run, run.at, days_ago))
+        for recording in recordings(run, definitions_of(run), recorded_ids):
             store.add(recording)
 
 
-def _outcome(run: Run, check: Check, back: int) -> Outcome:
-    where, today = place(run, check) or "", check.outcome
-    result: Result = "passed"
-    if today.result == "no_data":
-        return Outcome(today.result, today.reason)
-    if (back in _INCIDENT and where.startswith(("raw.orders", "order_totals"))) or (back, where) == (
-        1,
-        _MENDED_TODAY,
-    ):
-        result = "failed"
-    elif today.result in ISSUES and back <= _BEGAN.get(where, 0):
-        result = today.result
-    return Outcome(result)
+def _simulate_run(real_run: Run, real_time: datetime, days_ago: int) -> Recording:
+    run_time = real_time - timedelta(days=days_ago)
+    invocation = Invocation(f"simulated-{run_time:%Y-%m-%d}", run_time, SIMULATED)
+    return Recording(
+        real_run.environment,
+        invocation,
+        [(real_run.define(check), _simulate_outcome(real_run, check, days_ago)) for check in real_run.checks],
+    )
+
+
+def _simulate_outcome(real_run: Run, check: Check, days_ago: int) -> Outcome:
+    real_outcome = check.outcome
+    if real_outcome.result == "no_data":
+        return Outcome(real_outcome.result, real_outcome.reason)
+    asset_or_column = place(real_run, check) or ""
+    if days_ago in _INCIDENT_DAYS and asset_or_column.startswith(_INCIDENT_PREFIXES):
+        return Outcome("failed")
+    if days_ago == 1 and asset_or_column == _COLUMN_FIXED_TODAY:
+        return Outcome("failed")
+    if real_outcome.result in ISSUES and days_ago <= _FIRST_DAY_OF_ISSUE.get(asset_or_column, 0):
+        return Outcome(real_outcome.result)
+    return Outcome("passed")

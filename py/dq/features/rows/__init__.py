@@ -1,1 +1,1 @@
-"""The rows that a check finds bad."""
+"""Fetching and printing the rows that a check finds bad, for `dq rows`."""

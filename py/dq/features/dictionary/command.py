@@ -1,0 +1,130 @@
+"""The steps of the `dq dictionary` commands. Each imports only the modules that it needs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dq.dbt import Connection, Session, open_session
+from dq.model.records import Asset
+from dq.project.workspace import Workspace, read_workspace
+from dq.warehouse.tables import Warehouse, open_warehouse
+
+if TYPE_CHECKING:
+    from dq.features.dictionary.audit import Audit
+    from dq.features.dictionary.drift import DictionaryVerdict
+    from dq.features.dictionary.importing import Carried
+    from dq.features.dictionary.records import Dictionary
+
+
+@dataclass(frozen=True)
+class DictionarySession:
+    """An open project and warehouse, and the selected assets.
+
+    The working directory may be another while it is open, so paths given to it must be absolute.
+    """
+
+    session: Session
+    workspace: Workspace
+    warehouse: Warehouse
+    assets: list[Asset]
+    # True if the user gave neither --select nor --exclude.
+    is_whole_project: bool
+    shows_values: bool
+
+    def audit(
+        self, file: Path | None = None, header_pairs: tuple[str, ...] = (), *, for_import: bool = False
+    ) -> "Audit":
+        """Test the claims of the dictionary in `file`, or else those of the project's YAML."""
+        from dq.features.dictionary.audit import audit
+
+        dictionary = self._read(file, header_pairs)
+        if for_import:
+            from dq.features.dictionary.importing import descriptions_apart
+
+            dictionary = descriptions_apart(dictionary)
+        return audit(
+            dictionary, self.workspace, self.warehouse, self.session.artifacts, shows_values=self.shows_values
+        )
+
+    def _read(self, file: Path | None, header_pairs: tuple[str, ...]) -> "Dictionary":
+        from dq.features.dictionary.reading.from_yaml import read_yaml
+        from dq.features.dictionary.reading.headers import read_mapping
+        from dq.features.dictionary.reading.matching import read_file
+
+        if file is None:
+            return read_yaml(self.workspace, self.assets)
+        selection = None if self.is_whole_project else self.assets
+        return read_file(file, read_mapping(header_pairs), self.workspace, selection)
+
+    @property
+    def default_baseline_path(self) -> Path:
+        from dq.features.dictionary import drift
+
+        return self.workspace.folder / drift.FILE
+
+    def record_baseline(self, path: Path) -> dict[str, str]:
+        """Save the assets' columns and types. Return why each unreadable table was left out, by its label."""
+        from dq.features.dictionary import drift
+
+        return drift.record(path, self.workspace, self.warehouse, self.assets, is_all=self.is_whole_project)
+
+    def run_gate(
+        self, file: Path | None, header_pairs: tuple[str, ...], baseline_path: Path | None
+    ) -> tuple["DictionaryVerdict", "Audit"]:
+        """Audit the dictionary, and compare the columns with the given baseline or the project's, if any."""
+        from dq.features.dictionary import drift
+
+        if baseline_path is None and self.default_baseline_path.exists():
+            baseline_path = self.default_baseline_path
+        baseline = drift.read_baseline(baseline_path, self.warehouse.adapter) if baseline_path else None
+        audit = self.audit(file, header_pairs)
+        verdict = drift.judge(
+            audit, baseline, self.workspace, self.warehouse, self.assets, is_all=self.is_whole_project
+        )
+        return verdict, audit
+
+    def describe(self, audit: "Audit", target_path: Path, history_file: Path) -> dict[str, Any]:
+        """Return the generated dictionary as JSON data, with each check's latest result in it."""
+        from dq.features.dictionary.build import describe
+        from dq.history.latest import latest_of_project
+
+        workspace, session = self.workspace, self.session
+        run = latest_of_project(
+            workspace.run, workspace.settings, session.project, target_path, history_file, session.target
+        )
+        return describe(audit, self.warehouse, run)
+
+    def import_definitions(self, audit: "Audit", *, dry_run: bool) -> tuple[list["Carried"], list[str]]:
+        """Write the audited definitions into the YAML. Return what became of each, and the changed files."""
+        from dq.features.dictionary.importing import carry
+        from dq.project.writer.writer import Writer
+
+        writer = Writer(self.session, self.workspace)
+        definitions = carry(audit, writer)
+        written_files = [] if dry_run else writer.commit()
+        return definitions, written_files
+
+
+@contextmanager
+def open_dictionary_session(
+    connection: Connection,
+    select: Sequence[str],
+    exclude: Sequence[str],
+    *,
+    shows_values: bool,
+    shows_messages: bool,
+) -> Iterator[DictionarySession]:
+    with open_session(connection) as session:
+        workspace = read_workspace(session.project, session.artifacts)
+        assets = workspace.selected(select, exclude)
+        with open_warehouse(session, shows_messages=shows_messages) as warehouse:
+            yield DictionarySession(
+                session,
+                workspace,
+                warehouse,
+                assets,
+                is_whole_project=not select and not exclude,
+                shows_values=shows_values,
+            )

@@ -1,0 +1,1 @@
+"""Running the quality gate, for `dq gate` and the API."""

@@ -1,0 +1,1 @@
+"""Reading and maintaining the recorded runs, for `dq history` and the API."""

@@ -1,0 +1,61 @@
+"""Reads the score of each day from the local history."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from dq.config.paths import history_file, locate, project_folder
+from dq.config.settings import Settings, load_settings
+from dq.features.history.days import DEFAULT_DAYS, last_days
+from dq.history.subject import HistoryFilter, read_trend
+from dq.history.trend import Trend
+from dq.model.records import Definition, Environment
+
+
+class TrendRequest(NamedTuple):
+    """Which scores to read. The fields have the meaning of the options of `dq history`."""
+
+    project_dir: Path | None = None
+    target_path: Path | None = None
+    history_path: Path | None = None
+    days: int = DEFAULT_DAYS
+    by: str | None = None
+    asset: str | None = None
+    dimension: str | None = None
+    check: str | None = None
+    select: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    target: str | None = None
+
+    def title(self, project_name: str) -> str:
+        """Return a heading that names the project and the filters."""
+        exclusions = ["--exclude", *self.exclude] if self.exclude else []
+        filters = [self.asset, self.dimension, self.check, *self.select, *exclusions]
+        return " ".join([project_name or "History", *filter(None, filters)])
+
+
+def read_daily_scores(request: TrendRequest) -> tuple[Environment, Trend, list[str]]:
+    """Return the environment whose runs were read, their scores, and notices for the user."""
+    # The history needs no artifacts, so a missing target folder is no error here.
+    if request.target_path:
+        project_dir, _ = locate(request.project_dir, request.target_path)
+    else:
+        project_dir = project_folder(request.project_dir)
+    settings = load_settings(project_dir)
+    is_selected = _read_selection(request, settings) if request.select or request.exclude else None
+    history_filter = HistoryFilter(
+        request.target, request.asset, request.dimension, request.check, is_selected
+    )
+    history = history_file(project_dir, request.history_path)
+    return read_trend(history, history_filter, last_days(request.days), request.by, settings)
+
+
+def _read_selection(request: TrendRequest, settings: Settings) -> Callable[[Definition], bool] | None:
+    """Resolve the selectors against today's manifest, and return a test for the recorded checks."""
+    from dq.dbt.artifacts import read_project
+    from dq.scoring.graph import AssetGraph
+    from dq.scoring.selection import select
+
+    _, target_path = locate(request.project_dir, request.target_path)
+    project = read_project(target_path, settings)
+    return select(project, AssetGraph(project.graph), request.select, request.exclude).holds

@@ -1,0 +1,25 @@
+"""The steps of `dq profile`: open the project and its warehouse, and profile the selected assets."""
+
+from collections.abc import Sequence
+
+from dq.dbt import Connection, open_session
+from dq.features.profile.profiler import Profiler
+from dq.features.profile.records import TableProfile
+from dq.project.workspace import read_workspace
+from dq.warehouse.tables import open_warehouse
+
+
+def profile_assets(
+    connection: Connection,
+    select: Sequence[str],
+    exclude: Sequence[str],
+    *,
+    sample_rows: int | None,
+    shows_values: bool,
+    shows_messages: bool,
+) -> list[TableProfile]:
+    with open_session(connection) as session:
+        workspace = read_workspace(session.project, session.artifacts)
+        assets = workspace.selected(select, exclude)
+        with open_warehouse(session, shows_messages=shows_messages) as warehouse:
+            return Profiler(warehouse, workspace).profile(assets, sample_rows, lambda _: shows_values)

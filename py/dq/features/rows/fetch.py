@@ -1,0 +1,58 @@
+"""Finds a check by the name that the user typed, and fetches its bad rows through dbt."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from dq.config.settings import load_settings
+from dq.dbt import Connection, QueryResult, Session, open_session
+from dq.dbt.artifacts import read_project
+from dq.features.rows.deferral import Deferral
+from dq.features.rows.query import bad_rows_sql, leading_columns, with_limit
+from dq.model.checks import check_type_of
+from dq.model.records import Check, Run
+from dq.model.words import count
+from dq.scoring.handles import Handles
+
+
+class BadRows(NamedTuple):
+    table: QueryResult
+    leading_columns: list[str]
+    # A sentence that says how many rows there are, and whether the limit cut some off.
+    summary: str
+
+
+def compile_bad_rows(connection: Connection, handle: str, deferral: Deferral | None) -> str:
+    """Return the query for the check's bad rows, without fetching any."""
+    with _open_check(connection, handle, deferral) as (session, _, check):
+        return bad_rows_sql(session, check)
+
+
+def fetch_bad_rows(connection: Connection, handle: str, deferral: Deferral | None, limit: int) -> BadRows:
+    with _open_check(connection, handle, deferral) as (session, project, check):
+        # One row beyond the limit shows whether there are more.
+        table = session.query(with_limit(bad_rows_sql(session, check), limit + 1))
+    has_more = len(table.rows) > limit
+    del table.rows[limit:]
+
+    check_type = check_type_of(check.test)
+    if check_type and not check_type.has_bad_rows:
+        summary = "This check judges the table as a whole: that is its measurement."
+    elif has_more:
+        summary = f"{count(limit, 'bad row')}, and there are more: raise --limit, or use --sql."
+    else:
+        summary = f"{count(len(table.rows), 'bad row')}."
+    return BadRows(table, leading_columns(project, check), summary)
+
+
+@contextmanager
+def _open_check(
+    connection: Connection, handle: str, deferral: Deferral | None
+) -> Iterator[tuple[Session, Run, Check]]:
+    """Parse the project, and yield the session, the project and the check that `handle` names."""
+    settings = load_settings(connection.project)
+    with open_session(connection) as session:
+        if deferral:
+            session.defer_to(deferral.state, favor_state=deferral.favor_state)
+        project = read_project(session.artifacts, settings)
+        yield session, project, Handles(project).find(handle)

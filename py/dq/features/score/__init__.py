@@ -1,0 +1,1 @@
+"""Scoring the last dbt run, for `dq score`, `dq report`, the gate and the API."""

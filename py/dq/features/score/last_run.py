@@ -1,0 +1,53 @@
+"""Reads dbt's last run, records it in the history and scores it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from dq.config.paths import history_file, locate
+from dq.config.settings import Settings, load_settings
+from dq.dbt.artifacts import read_run
+from dq.model.messages import with_messages
+from dq.scoring.scorecard import Scorecard, build_scorecard
+
+
+class ScoreRequest(NamedTuple):
+    """What to score. The fields have the meaning of the options of `dq score`."""
+
+    project_dir: Path | None = None
+    target_path: Path | None = None
+    select: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    this_run: bool = False
+    no_history: bool = False
+    history_path: Path | None = None
+    # Whether an error's reason is the database's own message, which can quote the data.
+    shows_messages: bool = False
+
+
+class ScoredRun(NamedTuple):
+    """A scorecard, with the settings and paths from which it was made."""
+
+    card: Scorecard
+    settings: Settings
+    project_dir: Path
+    target_path: Path
+    # None if the results of earlier runs were left out.
+    history_file: Path | None
+
+
+def score_last_run(request: ScoreRequest) -> ScoredRun:
+    """Score the run in dbt's artifacts, and record it in the history unless that is turned off."""
+    project_dir, target_path = locate(request.project_dir, request.target_path)
+    settings = load_settings(project_dir)
+    run = read_run(target_path, settings, project_dir)
+    history = None
+    if not request.no_history:
+        from dq.history.latest import with_history
+
+        history = history_file(project_dir, request.history_path)
+        run = with_history(run, history, settings.max_age, alone=request.this_run)
+    if request.shows_messages:
+        run = with_messages(run)
+    card = build_scorecard(run, settings.weights, request.select, request.exclude)
+    return ScoredRun(card, settings, project_dir, target_path, None if request.this_run else history)

@@ -1,0 +1,59 @@
+"""The steps of `dq suggest`: make suggestions for the selected assets, and apply or reject them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from dq.config.paths import history_file
+from dq.dbt import Connection, open_session
+from dq.features.suggest import decisions
+from dq.features.suggest.records import Suggestions
+from dq.features.suggest.runs import recorded_runs
+from dq.features.suggest.suggester import Suggester
+from dq.project.workspace import read_workspace
+from dq.warehouse.tables import open_warehouse
+
+
+class SuggestOutcome(NamedTuple):
+    suggestions: Suggestions
+    asset_count: int
+    # None unless the suggestions were applied.
+    written_files: list[str] | None
+    # The reason why a suggestion could not be written, by its handle.
+    not_added: dict[str, str]
+
+
+def suggest_checks(
+    connection: Connection,
+    select: Sequence[str],
+    exclude: Sequence[str],
+    *,
+    only: Sequence[str],
+    applies: bool,
+    sample_rows: int | None,
+    lists_values: bool,
+    shows_messages: bool,
+    history_path: Path | None,
+) -> SuggestOutcome:
+    """Suggest checks for the project's own assets and, if it `applies`, add them to its YAML."""
+    # A session may change the working directory.
+    history = history_file(connection.project, history_path).absolute()
+    with open_session(connection) as session:
+        workspace = read_workspace(session.project, session.artifacts)
+        assets = [asset for asset in workspace.selected(select, exclude) if workspace.is_own(asset.id)]
+        if only:
+            assets = decisions.named_assets(assets, only)
+        with open_warehouse(session, shows_messages=shows_messages) as warehouse:
+            runs = recorded_runs(session, warehouse, workspace.run, history)
+            suggester = Suggester(workspace, warehouse, only, runs, lists_values=lists_values)
+            suggestions = suggester.suggest(assets, sample_rows)
+        if not applies:
+            return SuggestOutcome(suggestions, len(assets), written_files=None, not_added={})
+        written_files, not_added = decisions.apply(session, workspace, suggestions.found)
+        return SuggestOutcome(suggestions, len(assets), written_files, not_added)
+
+
+def reject_suggestions(connection: Connection, patterns: Sequence[str]) -> Path:
+    """Note in dq.yml never to make these suggestions again, and return that file's path."""
+    with open_session(connection) as session:
+        return decisions.reject(read_workspace(session.project, session.artifacts), patterns)
