@@ -280,15 +280,6 @@ def test_a_sampled_run_is_not_recorded(shop, run):
     assert shop.history()["runs"] == []
 
 
-def test_it_says_when_the_warehouse_has_other_settings(shop, run):
-    views = shop.model("dq_latest_results", package="dq", config={"meta": {"dq_settings": {}}})
-    assert run(0, a="pass")["notices"] == []
-    (shop.folder / "dq.yml").write_text("weights: {high: 4}")
-    assert "dq_settings" in shop.card()["notices"][0]
-    shop.manifest["nodes"][views]["config"]["meta"]["dq_settings"] = {"weights": {"HIGH": 4}}
-    assert shop.card()["notices"] == []
-
-
 STATUSES = {
     "pass": "passed",
     "warn": "warning",

@@ -1,11 +1,18 @@
-"""dq.yml."""
+"""A project's settings, from dq.yml and from the dbt var `dq_settings`.
 
+dbt cannot read dq.yml, so the views in the warehouse take the settings that decide a score from the var.
+dq's commands read the var too, which lets users write those settings once. Where dq.yml gives the same
+key, it wins.
+"""
+
+from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, field
 
+from dq.config.dbt_vars import find_var
 from dq.config.gate import GateRules, read_rules
 from dq.config.suggest import SuggestPreferences, read_preferences
 from dq.config.vocabulary import read_dimension, read_keys, read_severity
@@ -15,18 +22,44 @@ from dq.model.records import Dimension, Severity
 DEFAULT_WEIGHTS: dict[Severity, int] = {"critical": 5, "high": 3, "medium": 2, "low": 1}
 DEFAULT_MAX_AGE_DAYS = 7
 
+SETTINGS_VAR = "dq_settings"
+# Both dq.yml and the var can give these keys.
+SCORING_KEYS = ("test_dimensions", "weights", "max_age_days")
+# Only dq.yml can give these.
+_DQ_YML_ONLY_PARSERS: dict[str, Callable[[Any], object]] = {
+    "gate": read_rules,
+    "suggest": read_preferences,
+    "glossary": str,
+    "rulesets": str,
+}
+_KEYS = (*SCORING_KEYS, *_DQ_YML_ONLY_PARSERS)
+
+
+class SettingsOrigin(Struct, frozen=True):
+    """Where the settings came from, so that a notice can name the place to change."""
+
+    # The keys that dq.yml gives.
+    dq_yml_keys: frozenset[str] = frozenset()
+    # The scoring settings that the var gives, including those that dq.yml overrides.
+    var_values: dict[str, Any] = {}
+    # The keys in the var that dq reads only from dq.yml, and that dq.yml lacks.
+    misplaced_keys: tuple[str, ...] = ()
+    # Why the project's vars could not be read, if its files mention the var.
+    var_error: str | None = None
+
 
 class Settings(Struct, frozen=True):
-    # By "package.test", or by the bare name of the project's own test.
+    # The keys are "package.test", or the bare name of one of the project's own tests.
     test_dimensions: dict[str, Dimension | None] = {}
     weights: dict[Severity, int] = field(default_factory=DEFAULT_WEIGHTS.copy)
-    # How long a check that later runs leave out keeps its result.
+    # How long a check keeps its result when later runs leave it out.
     max_age_days: int = DEFAULT_MAX_AGE_DAYS
     gate: GateRules = field(default_factory=GateRules)
     suggest: SuggestPreferences = field(default_factory=SuggestPreferences)
-    # Paths in the project.
+    # These two paths are relative to the project's folder.
     glossary: str | None = None
     rulesets: str = "rulesets"
+    origin: SettingsOrigin = field(default_factory=SettingsOrigin)
 
     @property
     def max_age(self) -> timedelta:
@@ -34,6 +67,7 @@ class Settings(Struct, frozen=True):
 
 
 def settings_file(project_dir: Path) -> Path:
+    """Return the path of the project's dq.yml or dq.yaml. The file need not exist."""
     paths = [path for name in ("dq.yml", "dq.yaml") if (path := project_dir / name).exists()]
     if len(paths) > 1:
         raise DqError(f"{project_dir} has both dq.yml and dq.yaml. Keep one.")
@@ -41,54 +75,77 @@ def settings_file(project_dir: Path) -> Path:
 
 
 def load_settings(project_dir: Path) -> Settings:
-    path = settings_file(project_dir)
+    """Return the settings. Each key comes from dq.yml, else from the var, else from the defaults."""
+    dq_yml_values = _read_dq_yml(settings_file(project_dir))
+    origin = _read_project_var(project_dir, frozenset(dq_yml_values))
+    return Settings(**(origin.var_values | dq_yml_values), origin=origin)
+
+
+def parse_settings_var(value: object) -> dict[str, Any]:
+    """Return the scoring settings in a value of the var, by key. Raises DqError for a bad value."""
+    text = str([value.get(key) for key in SCORING_KEYS] if isinstance(value, dict) else value)
+    if "{{" in text or "{%" in text:
+        raise DqError("it holds Jinja, which neither dq nor its views render. Write plain values.")
+    # The var may be a copy of a whole dq.yml, so it may have that file's other keys.
+    return _parse_scoring_settings(read_keys(value or None, _KEYS, "its value"))
+
+
+def _read_dq_yml(path: Path) -> dict[str, Any]:
+    """Return the settings that the file gives, by key."""
     if not path.exists():
-        return Settings()
+        return {}
 
     from dq.config.yaml_files import read_mapping
 
-    data = read_mapping(path, unique_keys=True)
+    document = read_mapping(path, unique_keys=True)
     try:
-        return _read(data)
+        sections = read_keys(document, _KEYS)
+        return _parse_scoring_settings(sections) | {
+            key: parse(sections[key]) for key, parse in _DQ_YML_ONLY_PARSERS.items() if key in sections
+        }
     except DqError as error:
         raise DqError(f"{path}: {error}") from None
 
 
-def agrees(settings: Settings, copy: object) -> bool:
-    """dbt cannot read dq.yml, so the package takes a copy of it as a var."""
+def _read_project_var(project_dir: Path, dq_yml_keys: frozenset[str]) -> SettingsOrigin:
     try:
-        other = _read(copy if isinstance(copy, dict) else {})
-    except DqError:
-        return False
-    return all(
-        getattr(settings, key) == getattr(other, key)
-        for key in ("test_dimensions", "weights", "max_age_days")
+        var = find_var(project_dir, SETTINGS_VAR)
+    except DqError as error:
+        # dbt may accept a file that dq refuses, and saved artifacts can be scored without it.
+        return SettingsOrigin(dq_yml_keys, var_error=str(error))
+    if var is None:
+        return SettingsOrigin(dq_yml_keys)
+    try:
+        var_values = parse_settings_var(var.value)
+    except DqError as error:
+        raise DqError(f"The var {SETTINGS_VAR} in {var.path}: {error}") from None
+    var_sections = var.value if isinstance(var.value, dict) else {}
+    misplaced_keys = tuple(
+        key for key in _DQ_YML_ONLY_PARSERS if var_sections.get(key) and key not in dq_yml_keys
     )
+    return SettingsOrigin(dq_yml_keys, var_values, misplaced_keys)
 
 
-def _read(data: dict[Any, Any]) -> Settings:
-    data = read_keys(data, Settings.__struct_fields__)
-    max_age = data.get("max_age_days")
-    return Settings(
-        test_dimensions={
+def _parse_scoring_settings(sections: dict[str, Any]) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    if "test_dimensions" in sections:
+        settings["test_dimensions"] = {
             str(test).strip(): None if word is None else read_dimension(word, f"test_dimensions.{test}")
-            for test, word in _section(data, "test_dimensions", "my_test: validity").items()
-        },
-        weights=DEFAULT_WEIGHTS
-        | {
-            read_severity(severity, "a key of weights"): _whole(f"weights.{severity}", weight, 1)
-            for severity, weight in _section(data, "weights", "critical: 10").items()
-        },
-        max_age_days=DEFAULT_MAX_AGE_DAYS if max_age is None else _whole("max_age_days", max_age, 0),
-        gate=read_rules(data.get("gate")),
-        suggest=read_preferences(data.get("suggest")),
-        glossary=str(data["glossary"]) if "glossary" in data else None,
-        rulesets=str(data.get("rulesets", "rulesets")),
-    )
+            for test, word in _flat_mapping(sections, "test_dimensions", "my_test: validity").items()
+        }
+    if "weights" in sections:
+        settings["weights"] = DEFAULT_WEIGHTS | {
+            read_severity(severity, "a key of weights"): _whole_number(f"weights.{severity}", weight, 1)
+            for severity, weight in _flat_mapping(sections, "weights", "critical: 10").items()
+        }
+    if "max_age_days" in sections:
+        settings["max_age_days"] = _whole_number("max_age_days", sections["max_age_days"], 0)
+    return settings
 
 
-def _section(data: dict[Any, Any], key: str, example: str) -> dict[Any, str | float | None]:
-    section = {} if data.get(key) is None else data[key]
+def _flat_mapping(sections: dict[str, Any], key: str, example: str) -> dict[Any, str | float | None]:
+    """Return the section under `key`, which must map names to single values."""
+    section = sections[key]
     if isinstance(section, str) and "\xa0" in section:
         raise DqError(f"{key} holds a no-break space, which YAML does not read as a space. Retype it.")
     if not isinstance(section, dict) or any(isinstance(value, list | dict) for value in section.values()):
@@ -96,8 +153,8 @@ def _section(data: dict[Any, Any], key: str, example: str) -> dict[Any, str | fl
     return section
 
 
-def _whole(key: str, value: object, least: int) -> int:
-    text = str(value).strip().removesuffix(".0")
-    if not (text.isdecimal() and len(text) <= 4 and least <= int(text) <= 1000):
-        raise DqError(f"{key} is {value!r}. Give a whole number from {least} to 1000.")
-    return int(text)
+def _whole_number(key: str, value: object, minimum: int) -> int:
+    digits = str(value).strip().removesuffix(".0")
+    if not (digits.isdecimal() and len(digits) <= 4 and minimum <= int(digits) <= 1000):
+        raise DqError(f"{key} is {value!r}. Give a whole number from {minimum} to 1000.")
+    return int(digits)

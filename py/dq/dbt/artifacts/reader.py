@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from dq.config.settings import Settings, agrees
+from dq.config.settings import Settings
 from dq.dbt.artifacts import classify, files, invocation, nodes, outcomes, targets
 from dq.dbt.artifacts.builds import read_builds
 from dq.dbt.artifacts.check_settings import SettingsReader
 from dq.dbt.artifacts.freshness import FreshnessResults, without_unproven_passes
 from dq.dbt.artifacts.log import Log, read_log
+from dq.dbt.artifacts.settings_notices import unused_dimension_notices, var_notices
 from dq.dbt.artifacts.shapes import Arguments, Manifest, Metadata, Node, RunResults
 from dq.dbt.artifacts.unseen import UnseenRuns
 from dq.model import identity
@@ -24,7 +25,6 @@ from dq.model.records import (
     Outcome,
     Run,
 )
-from dq.model.words import shorten
 
 
 def read_run(target: Path, settings: Settings, project_dir: Path | None = None) -> Run:
@@ -49,20 +49,10 @@ def read_run(target: Path, settings: Settings, project_dir: Path | None = None) 
     tests = project.test_checks(results)
     freshness = FreshnessResults(sources, manifest, log, environment.target_name)
     source_checks = project.freshness_checks(freshness)
-    used = (
-        {name for check in tests for name in _names_in_settings(check)} if settings.test_dimensions else set()
-    )
-    if unused := [name for name in settings.test_dimensions if name not in used]:
-        notices.append(f"dq.yml gives a dimension to {shorten(', '.join(unused), 60)}, which no test uses.")
+    notices += unused_dimension_notices(settings, tests)
     if source_checks:
         notices += freshness.notices(at)
-    views = manifest.nodes.get(f"model.{nodes.OUR_PACKAGE}.dq_latest_results")
-    if (
-        views
-        and views.config.materialized != "ephemeral"
-        and not agrees(settings, views.all_meta().get("dq_settings"))
-    ):
-        notices.append("dq's views in the warehouse score differently: copy dq.yml into the var dq_settings.")
+    notices += var_notices(settings, manifest, arguments)
 
     unfit = invocation.unfit_for_history(manifest, results)
     doubts = invocation.doubts_from_log(
@@ -281,10 +271,6 @@ class _ProjectReader:
                 )
             )
         return checks
-
-
-def _names_in_settings(check: Check) -> tuple[str, ...]:
-    return (check.test, check.test.partition(".")[2]) if check.test else (check.name,)
 
 
 def _yaml_file(node: Node) -> str | None:

@@ -1,0 +1,102 @@
+"""Notices about settings that have no effect, or that make dq and its warehouse views score differently."""
+
+from typing import Any
+
+from dq.config.settings import SCORING_KEYS, SETTINGS_VAR, Settings, parse_settings_var
+from dq.dbt.artifacts.nodes import OUR_PACKAGE
+from dq.dbt.artifacts.shapes import Arguments, Manifest
+from dq.model.errors import DqError
+from dq.model.records import Check
+from dq.model.words import shorten
+
+_VAR = f"the var {SETTINGS_VAR}"
+
+
+def unused_dimension_notices(settings: Settings, checks: list[Check]) -> list[str]:
+    """Return a notice if `test_dimensions` names tests that the project does not use."""
+    if not settings.test_dimensions:
+        return []
+    used_names: set[str] = set()
+    for check in checks:
+        used_names.update((check.test, check.test.partition(".")[2]) if check.test else (check.name,))
+    unused_names = [name for name in settings.test_dimensions if name not in used_names]
+    if not unused_names:
+        return []
+    origin = settings.origin
+    is_from_var = "test_dimensions" in origin.var_values.keys() - origin.dq_yml_keys
+    source = f"The var {SETTINGS_VAR}" if is_from_var else "dq.yml"
+    return [f"{source} gives a dimension to {shorten(', '.join(unused_names), 60)}, which no test uses."]
+
+
+def var_notices(settings: Settings, manifest: Manifest, arguments: Arguments) -> list[str]:
+    """Compare the settings that dq scores with, the var in the project's files and the var as dbt saw it."""
+    origin = settings.origin
+    overridden_keys = _differing_keys(settings, origin.var_values)
+    notices = []
+    views = manifest.nodes.get(f"model.{OUR_PACKAGE}.dq_latest_results")
+    if views and views.config.materialized != "ephemeral":
+        # The model copies the var into its meta, so this value includes the effect of --vars.
+        notices += _view_notices(settings, views.all_meta().get(SETTINGS_VAR), overridden_keys)
+        if origin.var_error and not notices:
+            # The manifest shows that the unreadable var would have changed nothing.
+            return []
+    elif isinstance(arguments.vars, dict) and SETTINGS_VAR in arguments.vars:
+        command_line_values = _parse_if_valid(arguments.vars[SETTINGS_VAR])
+        if command_line_values is None or _differing_keys(settings, command_line_values):
+            notices.append(f"dq does not read {_VAR} from --vars. Put it in dbt_project.yml.")
+    if origin.var_error:
+        return [f"These scores leave out {_VAR}, which dq could not read. {origin.var_error}"]
+    if overridden_keys:
+        keys = _listed(overridden_keys)
+        notices.append(
+            f"dq.yml overrides {keys} in {_VAR}, which is all that dq's views in the warehouse read. "
+            f"Keep {keys} in the var only."
+        )
+    if origin.misplaced_keys:
+        keys = _listed(list(origin.misplaced_keys))
+        notices.append(f"dq does not read {keys} from {_VAR}. Move {keys} to dq.yml.")
+    return notices
+
+
+def _view_notices(settings: Settings, resolved_var: object, overridden_keys: list[str]) -> list[str]:
+    """Say why the views score differently, except for `overridden_keys`, which have their own notice."""
+    view_values = _parse_if_valid(resolved_var)
+    if view_values is None:
+        return [
+            f"dq's views in the warehouse may score differently: dbt ran with a bad value in {_VAR}. "
+            "Correct it, and build the views again."
+        ]
+    defaults = Settings()
+    view_values = {key: getattr(defaults, key) for key in SCORING_KEYS} | view_values
+    differing_keys = [key for key in _differing_keys(settings, view_values) if key not in overridden_keys]
+    only_in_dq_yml = settings.origin.dq_yml_keys - settings.origin.var_values.keys()
+
+    notices = []
+    if keys := _listed([key for key in differing_keys if key in only_in_dq_yml]):
+        notices.append(
+            "dq's views in the warehouse score differently, as dbt cannot read dq.yml. "
+            f"Move {keys} from dq.yml to {_VAR}, and build the views again."
+        )
+    if keys := _listed([key for key in differing_keys if key not in only_in_dq_yml]):
+        notices.append(
+            f"dq's views in the warehouse may score differently: dbt ran with other {keys} in {_VAR} "
+            "than dq found. Set the var in the project, not with --vars, build the views again, "
+            "and score in the project."
+        )
+    return notices
+
+
+def _parse_if_valid(value: object) -> dict[str, Any] | None:
+    try:
+        return parse_settings_var(value)
+    except DqError:
+        return None
+
+
+def _differing_keys(settings: Settings, values: dict[str, Any]) -> list[str]:
+    return [key for key, value in values.items() if getattr(settings, key) != value]
+
+
+def _listed(keys: list[str]) -> str:
+    """Return "a", "a and b" or "a, b and c"."""
+    return f"{', '.join(keys[:-1])} and {keys[-1]}" if len(keys) > 1 else "".join(keys)
