@@ -1,1 +1,4 @@
-"""Records, the catalogue of checks, errors and wording. This layer imports no other."""
+"""The records that all layers share, the catalogue of known tests, errors and wording.
+
+This layer imports no other. records.py is the place to start reading.
+"""

@@ -1,7 +1,6 @@
-"""The tests that dq knows: the dimension of what each checks, and what is wrong when it fails.
+"""The generic tests of dq, dbt and popular packages: each one's dimension, and what its failure means.
 
-A phrase holds "{n}" or "{values}" only where the test's failures are known to be rows or distinct
-values. No test is known to check accuracy, and only those of a relationship check integrity.
+No test is known to check accuracy, and only the tests of a relationship check integrity.
 """
 
 from typing import Any, NamedTuple
@@ -11,11 +10,17 @@ from dq.model.records import SOURCE_FRESHNESS, Dimension
 
 
 class KnownTest(NamedTuple):
+    """What dq knows about a generic test."""
+
+    # None if the dimension depends on what the user asks of the test.
     dimension: Dimension | None
+    # What is wrong when the test fails. scoring/problems.py fills in the placeholders. Use "{n}" only if
+    # the test's failures are known to be rows, and "{values}" only if they are distinct values.
     fault: str
 
 
-def _package(package: str, *groups: tuple[Dimension | None, str, str]) -> dict[str, KnownTest]:
+def _tests_of_package(package: str, *groups: tuple[Dimension | None, str, str]) -> dict[str, KnownTest]:
+    """Return the tests by full name. A group is a dimension, a fault and test names separated by spaces."""
     return {
         f"{package}.{name}": KnownTest(dimension, fault)
         for dimension, fault, names in groups
@@ -25,7 +30,7 @@ def _package(package: str, *groups: tuple[Dimension | None, str, str]) -> dict[s
 
 _DQ = {f"dq.{name}": KnownTest(check.dimension, check.fault) for name, check in CHECK_TYPES.items()}
 
-_DBT = _package(
+_DBT = _tests_of_package(
     "dbt",
     ("completeness", "no value in {n}", "not_null"),
     ("integrity", "no parent{parent} for {n}", "relationships"),
@@ -33,7 +38,7 @@ _DBT = _package(
     ("validity", "{values} outside the allowed list", "accepted_values"),
 ) | {SOURCE_FRESHNESS: KnownTest("timeliness", "the newest row is too old")}
 
-_DBT_UTILS = _package(
+_DBT_UTILS = _tests_of_package(
     "dbt_utils",
     ("completeness", "the column has no value at all", "at_least_one"),
     ("completeness", "values are null", "not_null_where"),
@@ -55,7 +60,7 @@ _DBT_UTILS = _package(
     (None, "the expression is false{expression}", "expression_is_true"),
 )
 
-_DBT_EXPECTATIONS = _package(
+_DBT_EXPECTATIONS = _tests_of_package(
     "dbt_expectations",
     ("completeness", "values are null", "expect_column_values_to_not_be_null"),
     (
@@ -168,7 +173,7 @@ _DBT_EXPECTATIONS = _package(
     (None, "the expression is {bounds}", "expression_between"),
 )
 
-_ELEMENTARY = _package(
+_ELEMENTARY = _tests_of_package(
     "elementary",
     ("completeness", "the row count is unusual", "volume_anomalies volume_threshold volume"),
     ("completeness", "a table metric is unusual", "table_anomalies"),
@@ -191,14 +196,16 @@ _ELEMENTARY = _package(
     ),
 ) | {
     # Elementary's copies of other packages' tests, which keep more columns in their samples.
-    f"elementary.{test.partition('.')[2]}_with_context": known
-    for test, known in (_DBT | _DBT_EXPECTATIONS | _DBT_UTILS).items()
+    f"elementary.{test.partition('.')[2]}_with_context": original
+    for test, original in (_DBT | _DBT_EXPECTATIONS | _DBT_UTILS).items()
 }
 
+# The keys are "package.test".
 KNOWN_TESTS = _DQ | _DBT | _DBT_UTILS | _DBT_EXPECTATIONS | _ELEMENTARY
 
-# Other packages' tests that ask what one of dq's checks does. A name with no package is dbt_expectations'.
-_EQUIVALENTS = {
+# For each of dq's checks, the tests of other packages that ask the same question. A name without a package
+# belongs to dbt_expectations.
+_TESTS_BY_EQUIVALENT_CHECK = {
     "capitalization": "expect_column_values_to_have_consistent_casing",
     "completeness": """dbt.not_null dbt_utils.not_null_where dbt_utils.not_null_proportion
         dbt_utils.not_empty_string expect_column_values_to_not_be_null expect_column_values_to_be_null
@@ -225,23 +232,32 @@ _EQUIVALENTS = {
         expect_column_values_to_be_unique expect_compound_columns_to_be_unique
         expect_column_proportion_of_unique_values_to_be_between""",
 }
+# The name of dq's equivalent check, by "package.test".
 EQUIVALENTS = {
     test if "." in test else f"dbt_expectations.{test}": check
-    for check, tests in _EQUIVALENTS.items()
+    for check, tests in _TESTS_BY_EQUIVALENT_CHECK.items()
     for test in tests.split()
 } | {f"dq.{check}": check for check in CHECK_TYPES}
-_BY_BARE_NAME = {
+_EQUIVALENTS_BY_BARE_NAME = {
     test.partition(".")[2]: check for test, check in EQUIVALENTS.items() if not test.startswith("dq.")
 }
 
 
 def equivalent_check(test: str) -> str | None:
-    """A project's override of a test, or Elementary's copy of it, is taken to ask the same."""
-    return EQUIVALENTS.get(test) or _BY_BARE_NAME.get(test.partition(".")[2].removesuffix("_with_context"))
+    """Return the name of dq's check that asks the same question as "package.test", or None.
+
+    A project's override of a test, and Elementary's copy of it, count as that test.
+    """
+    return EQUIVALENTS.get(test) or _EQUIVALENTS_BY_BARE_NAME.get(
+        test.partition(".")[2].removesuffix("_with_context")
+    )
 
 
 def known_test_dimension(test: str, arguments: dict[str, Any]) -> Dimension | None:
-    """macros/history/catalog.sql has the same exceptions."""
+    """Return the dimension of "package.test", or None if it is unknown.
+
+    For two tests it depends on the arguments. macros/history/catalog.sql makes the same exceptions.
+    """
     if (
         test == "dq.historical_stability"
         and str(arguments.get("metric", "row_count")).strip().lower() != "row_count"
@@ -251,5 +267,5 @@ def known_test_dimension(test: str, arguments: dict[str, Any]) -> Dimension | No
         monitors = arguments.get("table_anomalies")
         if isinstance(monitors, list) and monitors and "row_count" not in monitors:
             return "timeliness"
-    known = KNOWN_TESTS.get(test)
-    return known.dimension if known else None
+    known_test = KNOWN_TESTS.get(test)
+    return known_test.dimension if known_test else None

@@ -11,6 +11,8 @@ Unit = Literal["percent", "count", "hours"]
 
 
 class CheckType(NamedTuple):
+    """The facts about one of dq's generic tests, such as `dq.range`."""
+
     # None if the user must choose the dimension.
     dimension: Dimension | None
     # What is wrong when the check fails. scoring/problems.py fills in the placeholders.

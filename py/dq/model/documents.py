@@ -1,4 +1,4 @@
-"""Plain records of what a project's YAML says about its tables."""
+"""Records of what a project's YAML says about its tables: descriptions, constraints, tests and metrics."""
 
 from typing import Any
 
@@ -6,35 +6,41 @@ from msgspec import Struct
 
 
 class Constraint(Struct, frozen=True):
-    # dbt's word: "not_null", "unique", "primary_key", "foreign_key" and others.
+    """A dbt constraint, whether it is declared on the table or on a column."""
+
+    # dbt's name for it, such as "not_null", "unique", "primary_key" or "foreign_key".
     type: str
     columns: tuple[str, ...]
-    # The id of the asset that a foreign key points to, if it is one of the project's.
+    # The id of the asset that a foreign key points to, if that is one of the project's assets.
     parent: str | None = None
     parent_columns: tuple[str, ...] = ()
 
 
 class ColumnDocument(Struct, frozen=True):
+    """What the YAML says about one column."""
+
     name: str
     description: str = ""
     data_type: str | None = None
     meta: dict[str, Any] = {}
     tags: tuple[str, ...] = ()
+    # True if the column has `policy_tags`, with which BigQuery restricts access to it.
     has_policy: bool = False
 
 
 class DeclaredTest(Struct, frozen=True):
-    """A generic test, enabled or not."""
+    """A generic test as the YAML declares it, enabled or not."""
 
     id: str
     name: str
-    # "package.test"
+    # The generic test whose macro runs, as "package.test".
     test: str
+    # The id of the asset that the test is declared on, or None if that asset is not enabled.
     asset: str | None
-    # Of a composite key too.
+    # The tested column, or all the columns of a composite key.
     columns: tuple[str, ...]
     arguments: dict[str, Any]
-    # The asset in its `to`.
+    # The id of the asset in the test's `to` argument.
     parent: str | None
     package: str
     file: str
@@ -44,12 +50,14 @@ class DeclaredTest(Struct, frozen=True):
 
 
 class Document(Struct, frozen=True):
-    # Its ref() or source().
+    """What the YAML says about one model, seed, snapshot or source."""
+
+    # The ref() or source() call that refers to the asset.
     call: str
     package: str
     description: str
     meta: dict[str, Any]
-    # By their names in lower case.
+    # The keys are the columns' names in lower case.
     columns: dict[str, ColumnDocument]
     constraints: list[Constraint]
     tests: list[DeclaredTest]
@@ -57,29 +65,39 @@ class Document(Struct, frozen=True):
     identifier: str = ""
     database: str = ""
     schema: str = ""
+    # The name of the source that the table belongs to, or None if it is not a source's table.
     source: str | None = None
     version: str | None = None
+    # False only for a version of a model that is not its latest_version.
     is_latest: bool = True
     is_ephemeral: bool = False
     is_private: bool = False
     has_contract: bool = False
+    # A source's loaded_at_field.
     loaded_at: str | None = None
 
     def column(self, name: str) -> ColumnDocument:
+        """Return the column's document, which is empty if the YAML does not list the column."""
         return self.columns.get(name.lower()) or ColumnDocument(name)
 
 
 class Documents(Struct, frozen=True):
-    # By id, of every package.
+    """What the YAML of a project and of its packages says."""
+
+    # The document of each enabled asset, by the asset's id.
     assets: dict[str, Document]
-    # Those on no enabled asset too.
+    # Every generic test, including those that are on no enabled asset.
     tests: list[DeclaredTest]
 
 
 class Metric(Struct, frozen=True):
+    """A metric of dbt's semantic layer."""
+
     name: str
     label: str
     file: str
+    # How it is computed, such as "sum(amount) / count(id)".
     formula: str
-    # By asset and column in lower case: whether it takes the column as it is, neither scaled nor filtered.
+    # The keys are (asset id, column name in lower case) for each column that the formula may read.
+    # A value is True if the metric takes the column as it is, neither scaled nor filtered.
     columns: dict[tuple[str, str], bool]

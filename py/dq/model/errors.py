@@ -1,4 +1,4 @@
-"""The one error that users see."""
+"""The errors that dq shows to users, and help with wording them."""
 
 from collections.abc import Iterable
 
@@ -8,10 +8,12 @@ class DqError(Exception):
 
 
 class NoResults(DqError):
-    """The artifacts are sound, but are not those of a run of tests."""
+    """The artifacts are valid, but come from a dbt command that ran no tests."""
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.0) -> str | None:
+    """Return the choice most like `word`, or None if no similarity reaches `cutoff` (from 0 to 1)."""
     import difflib
 
-    return next(iter(difflib.get_close_matches(word, list(choices), n=1, cutoff=cutoff)), None)
+    matches = difflib.get_close_matches(word, list(choices), n=1, cutoff=cutoff)
+    return matches[0] if matches else None

@@ -1,9 +1,10 @@
-"""The key by which history knows a check. macros/history/identity.sql gives the same one.
+"""The key that identifies a check in the history. macros/history/identity.sql computes the same key.
 
-dbt's unique_id changes with a check's thresholds, so it cannot serve. The key holds the asset's
-schema, so that a result on one copy of a table never stands in for another's.
+dbt's unique_id cannot serve, because it changes with a check's thresholds. The key includes the asset's
+schema, so that a result on one copy of a table never stands in for a result on another copy.
 
-Keys are stored, and cannot be worked out again: a change here, to the list too, orphans users' history.
+Stored keys cannot be computed again. Any change here, including one to NOT_IDENTIFYING, cuts users' checks
+off from their history.
 """
 
 import json
@@ -16,7 +17,7 @@ from msgspec.structs import replace
 
 from dq.model.records import Asset, Check
 
-# Arguments that say how strictly to judge, or how to file the result, and not what is looked at.
+# These arguments say how strictly to judge or how to classify the result, and not what the test looks at.
 NOT_IDENTIFYING = frozenset(
     {
         *("model", "warning", "failure", "evaluate", "min", "max", "warn_min", "warn_max"),
@@ -29,32 +30,43 @@ _as_json = json.JSONEncoder(sort_keys=True).encode
 
 
 def digest(*parts: object) -> str:
+    """Return a short, stable hash of the parts."""
     return md5("|".join(map(str, parts)).encode(), usedforsecurity=False).hexdigest()[:16]
 
 
 def is_generated(name: str, test: str) -> bool:
-    """Whether a name starts as those do that dbt makes up for a generic test."""
-    package, _, bare = test.partition(".")
-    return name.startswith((f"{bare}_", f"source_{bare}_", f"{package}_{bare}_", f"{package}_source_{bare}_"))
+    """Return whether `name` starts like the names that dbt generates for the generic test "package.test"."""
+    package, _, bare_name = test.partition(".")
+    return name.startswith(
+        (f"{bare_name}_", f"source_{bare_name}_", f"{package}_{bare_name}_", f"{package}_source_{bare_name}_")
+    )
 
 
 def key_of(asset: Asset, name: str, test: str | None = None, arguments: Mapping[str, Any] = {}) -> str:
-    """A check is known by its name or, where dbt made that up from the arguments, by what it asks."""
+    """Return the key of a check on an asset.
+
+    A name that the user chose identifies the check. A name that dbt generated holds the thresholds too, so
+    the generic test and its identifying arguments take its place.
+    """
     if test and asset.name in name and is_generated(name, test):
         name = test + _as_json({key: value for key, value in arguments.items() if key not in NOT_IDENTIFYING})
     return digest(asset.location, asset.id, name)
 
 
 def key_without_asset(name: str, locations: Iterable[str]) -> str:
+    """Return the key of a check that has no asset, from the locations of the tables that it reads."""
     return digest(*sorted(set(locations)), name)
 
 
 def are_twin_keys(key: str, other_key: str, check_id: str) -> bool:
-    """Return whether these are one check's keys from before and after `told_apart` changed it."""
+    """Return whether these are one check's keys from before and after `deduplicate_keys` changed it."""
     return key == digest(other_key, check_id) or other_key == digest(key, check_id)
 
 
-def told_apart(checks: list[Check]) -> list[Check]:
-    """Checks that differ in their thresholds alone have only dbt's id to tell them apart."""
-    uses = Counter(check.key for check in checks)
-    return [each if uses[each.key] == 1 else replace(each, key=digest(each.key, each.id)) for each in checks]
+def deduplicate_keys(checks: list[Check]) -> list[Check]:
+    """Mix dbt's id into the key of checks that share one, as those that differ only in thresholds do."""
+    key_counts = Counter(check.key for check in checks)
+    return [
+        check if key_counts[check.key] == 1 else replace(check, key=digest(check.key, check.id))
+        for check in checks
+    ]

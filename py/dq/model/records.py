@@ -1,4 +1,12 @@
-"""Plain records: what the reader makes of dbt's artifacts, and all that scoring and outputs see."""
+"""The records that dq passes between its layers. Start reading here.
+
+`dq.dbt.artifacts` turns dbt's JSON files into one `Run`. A run holds the project's `Asset`s (its tables)
+and `Check`s (its tests), and each check holds an `Outcome` (what the test found). The history completes
+the run with earlier results. Scoring and the outputs see only these records, never dbt's JSON.
+
+The records are frozen: use `msgspec.structs.replace` to get a changed copy. `gc=False` keeps the numerous
+ones away from the garbage collector, which is safe because they form no cycles.
+"""
 
 from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
@@ -6,33 +14,49 @@ from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
+# The aspect of data quality that a check looks at.
 Dimension = Literal[
     "accuracy", "completeness", "consistency", "integrity", "timeliness", "uniqueness", "validity"
 ]
+# How much a check matters, from `meta.severity`. It sets the check's weight, and is not dbt's severity.
 Severity = Literal["critical", "high", "medium", "low"]
+# "error": the check could not run. "no_data": it had no rows to judge. "not_evaluated": it gave no verdict
+# for another reason, such as being skipped or not selected.
 Result = Literal["passed", "warning", "failed", "error", "no_data", "not_evaluated"]
-# What scoring sees. "emptied" is the no_data of a check that has no `where` and had rows to judge before.
+# A result as scoring sees it. "emptied" replaces "no_data" for a check that has no `where` and had rows to
+# judge in an earlier run.
 Status = Result | Literal["emptied"]
 
 DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 RESULTS: tuple[Result, ...] = get_args(Result)
+# The results that say something about the data, and those that do not.
 VERDICTS: tuple[Result, ...] = ("passed", "warning", "failed")
 UNDECIDED: tuple[Result, ...] = ("error", "no_data", "not_evaluated")
+# A check with one of these statuses is an issue: something that users should fix.
 ISSUES: tuple[Status, ...] = ("warning", "failed", "emptied")
 
+# Values of `Check.test` for what dbt does not call a test. The history stores a node's build as a check.
 SOURCE_FRESHNESS = "dbt.source_freshness"
-FRESHNESS = "source freshness"
-# The history stores the build of a node as a check of this type.
 BUILD = "dbt.build"
-# The command of a recorded invocation that built nodes and ran no check.
+
+# Values of `Invocation.command`, besides "test" and "build".
+FRESHNESS = "source freshness"
+# The invocation built nodes and ran no check.
 BUILD_ONLY = "run"
-# The keys of `meta` that mark a test as a rule's.
-RULESET, RULE = "dq_ruleset", "dq_rule"
+# `dq demo` made the invocation up, and dbt never ran it.
 SIMULATED = "simulated"
+
+# The keys of `meta` that mark a test as generated from a ruleset.
+RULESET = "dq_ruleset"
+RULE = "dq_rule"
+
+# Values of `Run.unfit`.
 SAMPLED = "it saw a sample"
 OTHER_TARGET = "manifest.json is for another target"
+# The `Outcome.reason` of a check that dbt skipped.
 SKIPPED = "skipped by dbt"
+
 # Two machines' clocks may differ by this much before a result counts as dated in the future.
 CLOCK_TOLERANCE = timedelta(minutes=5)
 
@@ -42,7 +66,7 @@ def result_of_status(status: Status | None) -> Result | None:
 
 
 class Limit(Struct, frozen=True, gc=False):
-    """A check gets `result` when its metric is strictly on that side of `value`."""
+    """A threshold of a check. The check gets `result` when its metric is strictly on `side` of `value`."""
 
     result: Literal["warning", "failed"]
     side: Literal["above", "below"]
@@ -51,36 +75,38 @@ class Limit(Struct, frozen=True, gc=False):
 
 
 class Outcome(Struct, frozen=True, gc=False, omit_defaults=True):
-    """What one run found for one check. What is unknown is None.
+    """What one run found for one check. A field is None where its value is unknown.
 
-    History stores these fields, and those of Limit, by name: renaming one needs a migration.
+    The history stores these fields, and those of Limit, by name, so renaming one needs a migration.
     """
 
     result: Result
+    # Why there is no verdict, or why a build failed. It never quotes the data.
     reason: str | None = None
     rows_scanned: int | None = None
     failed_rows: int | None = None
+    # The number that was compared with the limits.
     metric: float | None = None
-    # "rows", "percent", "hours", "value", "z" or "columns"; "failures" for dbt's own count.
+    # The metric's unit: "rows", "percent", "hours", "value", "z", "columns", or "failures" for dbt's count.
     unit: str | None = None
     limits: tuple[Limit, ...] = ()
-    # The warn_if or error_if that decided, where it is not dbt's default.
+    # The warn_if or error_if that decided the result, unless it is dbt's default.
     condition: str | None = None
-    # dbt stopped counting at the test's `limit`.
+    # True if dbt stopped counting failures at the test's `limit`.
     capped: bool = False
     # None if the check did not run.
     measured_at: datetime | None = None
-    # What historical_stability and schema_compliance compared.
+    # What the monitors historical_stability and schema_compliance compared.
     details: dict[str, Any] | None = None
-    # `dq run` counted rows behind this pass of one of dbt's own tests.
+    # True if one of dbt's built-in tests passed, and `dq run` saw that it had rows to judge.
     had_rows: bool = False
-    # The rows that `dq run` counted behind a fault of such a test, whose `metric` may count values.
+    # The bad rows that `dq run` counted for one of dbt's built-in tests, whose `metric` may count values.
     bad_rows: int | None = None
-    # For no_data: the check has no `where`, so it is the table itself that has nothing to judge.
+    # For no_data: True if the check has no `where`, so the table itself has nothing to judge.
     unfiltered: bool = False
-    # For not_evaluated: something may have gone wrong, so the gate treats it as an error.
+    # For not_evaluated: True if something may have gone wrong, so the gate treats it as an error.
     inconclusive: bool = False
-    # For an error: the database's own words, which can quote the data. They are never stored.
+    # For an error: the database's message. It can quote the data, so it is never stored.
     message: str | None = None
 
     @property
@@ -88,7 +114,7 @@ class Outcome(Struct, frozen=True, gc=False, omit_defaults=True):
         return self.result == "error" or self.inconclusive
 
     def proves_rows(self, test: str | None) -> bool:
-        """Return whether this outcome of such a test shows that there were rows to judge."""
+        """Return whether this outcome shows that there were rows to judge. `test` is a `Check.test`."""
         if self.result == "passed":
             # dq's checks never pass on no rows. Other tests do.
             return self.had_rows or (test or "").startswith("dq.")
@@ -96,69 +122,88 @@ class Outcome(Struct, frozen=True, gc=False, omit_defaults=True):
 
 
 class Asset(Struct, frozen=True, gc=False):
+    """A table that checks can be about: a model, seed, snapshot or source."""
+
+    # dbt's unique_id.
     id: str
     name: str
-    # The name, with its source or version.
+    # The name to show, which includes the source or the version: "raw.orders", "orders.v2".
     label: str
+    # dbt's resource_type.
     kind: str = "model"
     fqn: tuple[str, ...] = ()
+    # The file that defines the asset, and the one that documents it, relative to its package.
     file: str = ""
     yaml_file: str | None = None
     owners: tuple[str, ...] = ()
     group: str | None = None
     tags: tuple[str, ...] = ()
+    # The columns that the YAML lists. The table may have others.
     columns: tuple[str, ...] = ()
+    # The dimensions in `meta.dq_not_applicable`, in which a lack of checks is no gap.
     not_applicable: frozenset[Dimension] = frozenset()
-    # "database.schema"
+    # Where the table is, as "database.schema".
     location: str = ""
 
 
 class Check(Struct, frozen=True, gc=False):
+    """A data test of any package, or a source's freshness rule, with the outcome that stands for it."""
+
+    # dbt's unique_id of the test, or of the source.
     id: str
     name: str
-    # "package.test", by the macro that runs; None for a singular test.
+    # The generic test whose macro runs, as "package.test". None for a singular test.
     test: str | None
+    # The id of the asset that the check is about. None if it reads no asset, or is about no single one.
     asset: str | None
+    # None if the check is unclassified.
     dimension: Dimension | None
     severity: Severity
     outcome: Outcome
+    # False if `meta.scored` leaves the check out of the scores.
     scored: bool = True
     columns: tuple[str, ...] = ()
     owners: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     file: str = ""
-    # What a check without an asset reads.
+    # For a check without an asset: the ids of the assets that it reads.
     reads: tuple[str, ...] = ()
-    # The label of the asset that a relationship points to.
+    # For a relationship: the label of the asset that it points to.
     parent: str | None = None
+    # The generic test's arguments, and the test's `where` config.
     arguments: dict[str, Any] = {}
     where: str | None = None
     description: str = ""
+    # The dbt package that declares the check.
     package: str = ""
-    # As dbt compiled it in this run.
+    # The SQL that dbt compiled in this run. Empty if it did not, or if the SQL might hold a row's value.
     sql: str = ""
-    # The dataset whose ruleset made it.
+    # The dataset whose ruleset generated the check.
     ruleset: str | None = None
-    # What history knows it by; see identity.py.
+    # Identifies the check in the history. Unlike `id`, it survives a change of thresholds. See identity.py.
     key: str = ""
-    # Changes with anything that could change its verdict on the same data.
+    # A hash that changes with anything that could change the verdict on the same data.
     version: str = ""
-    # What decides how strictly it judges, as text; see strictness.py.
+    # The settings that decide how strictly the check judges, as text. scoring/strictness.py compares them.
     settings: dict[str, str] = {}
-    # The outcome is that of an earlier run.
+
+    # The history fills in the remaining fields.
+
+    # True if the outcome is from an earlier run.
     carried: bool = False
-    # It has no rows to judge, and had some before.
+    # True if the check has no rows to judge, and had some before.
     emptied: bool = False
-    # For an issue from an earlier run: the outcome that says why it was not judged since.
+    # For an issue from an earlier run: the later outcome that says why it has not been judged since.
     attempt: Outcome | None = None
-    # For a pass that has expired: when it was measured.
+    # For a pass that is too old to count: when it was measured.
     expired_at: datetime | None = None
-    # For an issue found under another --target that may be this run's: that target, or "" for the default.
+    # For an issue found under another --target that may be the same as this run's: the name of that
+    # target, or "" for the default one.
     other_target: str | None = None
-    # With history, for an issue or one that ended in this run.
+    # For an issue, or one that ended in this run: how it relates to the run before, and when it began.
     state: Literal["new", "ongoing", "resolved", "loosened"] | None = None
     since: datetime | None = None
-    # For the state "loosened": what was changed.
+    # For the state "loosened": what was changed in the check.
     loosening: str | None = None
 
     @property
@@ -167,19 +212,23 @@ class Check(Struct, frozen=True, gc=False):
 
     @property
     def last_attempt(self) -> Outcome:
+        """Return the newest outcome, even if an older issue stands in its place."""
         return self.attempt or self.outcome
 
 
 class Build(Struct, frozen=True, gc=False):
-    """A node that dbt runs and that is no check: a model, seed, snapshot, unit test or hook."""
+    """Whether dbt succeeded with a node that is not a check: a model, seed, snapshot, unit test or hook."""
 
+    # dbt's unique_id.
     id: str
     label: str
+    # dbt's resource_type.
     kind: str
-    # The result is passed or failed, or not_evaluated if it did not run.
+    # The result is passed or failed, or not_evaluated if the node did not run.
     outcome: Outcome
     # Whether a failure outlives its run. A hook runs every time, and an ephemeral model is never built.
     is_lasting: bool = True
+    # As in Check: whether the outcome is from an earlier run, and when the failure began.
     carried: bool = False
     since: datetime | None = None
 
@@ -188,9 +237,9 @@ class Build(Struct, frozen=True, gc=False):
 
 
 class Definition(Struct, frozen=True, gc=False, array_like=True):
-    """What history keeps of a check, so that it can be named and scored after it has changed or gone.
+    """What the history keeps of a check, so that it can be named and scored after it has changed or gone.
 
-    The fields are stored in this order.
+    The fields mean what they do in Check. They are stored by position, so their order must not change.
     """
 
     key: str
@@ -200,27 +249,41 @@ class Definition(Struct, frozen=True, gc=False, array_like=True):
     test: str | None
     asset: str | None
     asset_label: str | None
+    # The check's columns, joined by ", ".
     column: str | None
     dimension: Dimension | None
     severity: Severity
     scored: bool
-    # None in runs of history format 1, and in those pulled from the warehouse.
+    # None in runs of history format 1, and in runs pulled from the warehouse.
     settings: dict[str, str] | None = None
 
 
 def define_build(node_id: str, label: str) -> Definition:
-    return Definition(node_id, "", node_id, label, BUILD, node_id, label, None, None, "medium", False)
+    """Return the definition under which the history stores a node's builds, as an unscored check."""
+    return Definition(
+        key=node_id,
+        version="",
+        id=node_id,
+        name=label,
+        test=BUILD,
+        asset=node_id,
+        asset_label=label,
+        column=None,
+        dimension=None,
+        severity="medium",
+        scored=False,
+    )
 
 
 class Environment(Struct, frozen=True, array_like=True):
-    """Runs are compared only within one."""
+    """Where a run took place, such as dev or prod. Runs are compared only within one environment."""
 
     project: str = ""
-    # "database.schema"
+    # The target's "database.schema".
     location: str = ""
-    # dbt's --target, if it was given: two servers can have the same names.
+    # dbt's --target, if it was given. Two servers can have the same database and schema names.
     target: str = ""
-    # The name of the profile's default target, if it could be learnt.
+    # The name of the profile's default target, or "" if it is unknown.
     default_target: str = ""
 
     @property
@@ -233,7 +296,11 @@ class Environment(Struct, frozen=True, array_like=True):
 
 
 class Invocation(Struct, frozen=True, gc=False):
+    """One execution of a dbt command."""
+
+    # dbt's invocation_id.
     id: str
+    # When it ended, in UTC.
     at: datetime
     # "test", "build", FRESHNESS, BUILD_ONLY or SIMULATED.
     command: str
@@ -243,79 +310,92 @@ class DbtOptions(Struct, frozen=True):
     """The options of a dbt invocation, besides --target, that decide which tables its tests read."""
 
     profile: str | None = None
+    # The value of --vars, as JSON.
     vars: str | None = None
-    # The folder of --state, if it ran with --defer.
+    # The folder given to --state or --defer-state, if dbt ran with --defer.
     defer_to: str | None = None
     favor_state: bool = False
 
 
 class Previous(Struct, frozen=True):
-    """The scorecard's checks and results as they stood after the run before."""
+    """The run before this one, with each check's status as it stood after that run."""
 
     invocation: Invocation
     results: list[tuple[Definition, Status]]
 
 
 class Notes(Struct, frozen=True):
-    """For dbt's docs site, by id: facts on assets and their columns, and Markdown for descriptions."""
+    """What `dq docs` adds to dbt's docs site."""
 
+    # The entries to add to an asset's meta, by the asset's id.
     assets: dict[str, dict[str, str]]
+    # The entries to add to a column's meta, by the asset's id and then the column's name in lower case.
     columns: dict[str, dict[str, dict[str, str]]]
+    # The Markdown to add to a node's description, by the node's id.
     descriptions: dict[str, str]
 
 
 class Graph(Struct, frozen=True):
-    """What depends on what. Tests are not in it."""
+    """The dependencies between the project's nodes, without its tests."""
 
+    # The ids that each node depends on directly, by the node's id.
     parents: dict[str, list[str]] = {}
+    # The ids of the models and snapshots.
     models: frozenset[str] = frozenset()
-    # Names by id.
+    # The name of each exposure, by its id.
     exposures: dict[str, str] = {}
 
 
 class Run(Struct, frozen=True):
-    """A dbt project and what one invocation found in it."""
+    """A dbt project, and what one invocation of dbt found in it."""
 
+    # The project's name.
     project: str
+    # The assets by their ids.
     assets: dict[str, Asset]
+    # Every enabled check, including those that the invocation did not run.
     checks: list[Check]
     graph: Graph = Graph()
+    # The dbt command that ran the tests, its invocation_id and when it ended, where the artifacts say.
     command: str | None = None
     invocation_id: str | None = None
     at: datetime | None = None
     dbt_version: str | None = None
     adapter: str | None = None
-    # What a reader must know to trust the scores.
+    # Sentences that users must read before they trust the scores.
     notices: tuple[str, ...] = ()
-    # Why these results may not show how things stand now. Each fails the gate.
+    # Sentences on why these results may be out of date or incomplete. Any one of them fails the gate.
     doubts: tuple[str, ...] = ()
     builds: list[Build] = []
-    # Takes the ids of the recorded invocations, and returns what dbt's log says has happened since, by node.
+    # A function that takes the ids of the invocations in the history. It returns, by node id, the outcomes
+    # that dbt's log shows between the last of those invocations and this one.
     unseen_outcomes: Callable[[Collection[str]], dict[str, Outcome]] | None = None
     environment: Environment = Environment()
     options: DbtOptions = DbtOptions()
-    # Why its results do not belong in that environment's history.
+    # Why the results must not be recorded in the environment's history, or None if they may be.
     unfit: str | None = None
-    # The `dbt source freshness` that wrote sources.json.
+    # The `dbt source freshness` that wrote sources.json, unless it is known to have run on another target.
     freshness: Invocation | None = None
-    # In its place, the id of that invocation if it is known to have been on another target.
+    # The id of that invocation if it is known to have run on another target.
     foreign_freshness_id: str | None = None
-    # The sources whose results in sources.json may be those of another target's tables.
+    # The ids of the sources whose results in sources.json may be about another target's tables.
     unproven_sources: frozenset[str] = frozenset()
+    # None without a history, or if it has no earlier run.
     previous: Previous | None = None
 
     def define(self, check: Check) -> Definition:
+        """Return what the history keeps of one of this run's checks."""
         return Definition(
-            check.key,
-            check.version,
-            check.id,
-            check.name,
-            check.test,
-            check.asset,
-            check.asset and self.assets[check.asset].label,
-            ", ".join(check.columns) or None,
-            check.dimension,
-            check.severity,
-            check.scored,
-            check.settings,
+            key=check.key,
+            version=check.version,
+            id=check.id,
+            name=check.name,
+            test=check.test,
+            asset=check.asset,
+            asset_label=check.asset and self.assets[check.asset].label,
+            column=", ".join(check.columns) or None,
+            dimension=check.dimension,
+            severity=check.severity,
+            scored=check.scored,
+            settings=check.settings,
         )

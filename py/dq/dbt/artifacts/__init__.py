@@ -1,4 +1,7 @@
-"""The only code that knows dbt's JSON. Everything else sees the records that it returns."""
+"""Reading dbt's artifacts. No other package knows dbt's JSON: they see the records that this one returns.
+
+Start with reader.py, which puts a Run together from what the other modules read.
+"""
 
 from dq.dbt.artifacts.documents import read_documents
 from dq.dbt.artifacts.freshness import without_unproven_passes

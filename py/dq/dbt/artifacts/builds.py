@@ -1,4 +1,4 @@
-"""Whether the nodes that are no checks were built: models, seeds, snapshots, unit tests and hooks."""
+"""Reading whether dbt succeeded with its models, seeds, snapshots, unit tests and hooks."""
 
 from datetime import datetime
 
@@ -8,54 +8,63 @@ from dq.dbt.artifacts.shapes import Manifest, Node, RunResults
 from dq.model.records import Build, Outcome
 from dq.model.words import shorten
 
-# Any other status is a fault, even one that a later dbt brings in.
+# Any other status is a fault, including one that a later version of dbt introduces.
 _GOOD_STATUSES = ("success", "pass", "warn", "no-op", "reused")
+_GOOD_OR_SKIPPED = (*_GOOD_STATUSES, "skipped")
 
 
-def read_builds(manifest: Manifest, results: RunResults, at: datetime | None) -> list[Build]:
+def read_builds(manifest: Manifest, results: RunResults, ended_at: datetime | None) -> list[Build]:
+    """Return a Build for each buildable node and unit test, and for each other non-test node that failed."""
     statuses = {result.unique_id: (result.status or "").lower() for result in results.results}
-    # dbt 2 also says "skipped" of a node that needs no building.
-    has_failure = any(status not in (*_GOOD_STATUSES, "skipped") for status in statuses.values())
-    builds = []
+    # dbt 2 also reports "skipped" for a node that needs no building, so a skip counts only beside a failure.
+    has_failure = any(status not in _GOOD_OR_SKIPPED for status in statuses.values())
     labels = {node_id: nodes.label(node) for node_id, node in buildable_nodes(manifest).items()}
     labels |= {
-        key: test.name
-        for key, test in (manifest.unit_tests or {}).items()
-        if test.config.enabled is not False
+        test_id: unit_test.name
+        for test_id, unit_test in (manifest.unit_tests or {}).items()
+        if unit_test.config.enabled is not False
     }
+    builds = []
     for node_id, label in labels.items():
-        kind, status = node_id.partition(".")[0], statuses.pop(node_id, None)
+        kind = node_id.partition(".")[0]
+        status = statuses.pop(node_id, None)
         did_not_run = status is None or (status == "skipped" and (kind == "unit_test" or not has_failure))
-        outcome = NOT_RUN if did_not_run else build_outcome(kind, status or "", at)
+        outcome = NOT_RUN if did_not_run else build_outcome(kind, status or "", ended_at)
         builds.append(Build(node_id, label or node_id, kind, outcome))
+    # The remaining statuses are those of data tests, hooks, ephemeral models and dq's own models.
     for node_id, status in statuses.items():
         kind = node_id.partition(".")[0]
-        if kind != "test" and status not in (*_GOOD_STATUSES, "skipped"):
+        if kind != "test" and status not in _GOOD_OR_SKIPPED:
             label = node_id.split(".", 2)[-1]
-            builds.append(Build(node_id, label, kind, build_outcome(kind, status, at), is_lasting=False))
+            outcome = build_outcome(kind, status, ended_at)
+            builds.append(Build(node_id, label, kind, outcome, is_lasting=False))
     return builds
 
 
 def buildable_nodes(manifest: Manifest) -> dict[str, Node]:
+    """Return, by id, the nodes that dbt builds into a relation with the user's data."""
     return {
         node_id: node
         for node_id, node in manifest.nodes.items()
         if node.resource_type in ("model", "seed", "snapshot")
         and node.config.materialized != "ephemeral"
         and node.config.enabled is not False
-        # dq's own models hold no data of the user's, so their failures count in their own run alone.
-        and node.package_name != nodes.OUR_PACKAGE
+        # dq's own models hold none of the user's data, so their failures count only in the run that had them.
+        and node.package_name != nodes.DQ_PACKAGE
     }
 
 
-def build_outcome(kind: str, status: str, at: datetime | None) -> Outcome:
-    """The reasons follow the node's name in a sentence. macros/history/builds.sql gives the same ones."""
+def build_outcome(kind: str, status: str, ended_at: datetime | None) -> Outcome:
+    """Return the outcome for dbt's status of a node.
+
+    A reason is worded to follow the node's name in a sentence. macros/history/builds.sql gives the same ones.
+    """
     if status in _GOOD_STATUSES:
-        return Outcome("passed", measured_at=at)
+        return Outcome("passed", measured_at=ended_at)
     if status == "skipped":
         reason = "was skipped because of a failure"
     elif status in ("error", "fail"):
         reason = "failed to build" if kind in nodes.ASSET_KINDS else "failed"
     else:
         reason = f"ended with the status '{shorten(status, 40)}'"
-    return Outcome("failed", reason, measured_at=at)
+    return Outcome("failed", reason, measured_at=ended_at)

@@ -1,4 +1,4 @@
-"""A check's dimension and importance, and an asset's exemptions, from their `meta`."""
+"""Reading a check's dimension and severity, and an asset's exempt dimensions, from their `meta`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,29 +12,36 @@ def dimension_of(
     test: str,
     meta: dict[str, Any],
     arguments: dict[str, Any],
-    own_tests: Mapping[str, Dimension | None],
+    configured_dimensions: Mapping[str, Dimension | None],
 ) -> Dimension | None:
-    """`test` is a generic test's "package.name", or a singular test's name."""
-    # A mapping under `dimension` is a BI tool's.
-    if "dimension" in meta and not isinstance(given := meta["dimension"], dict):
-        return None if given is None else read_dimension(given, "meta.dimension")
-    for other in (meta.get("quality_dimension"), arguments.get("kpi_category"), meta.get("kpi_category")):
-        if other is not None and (dimension := known_dimension(other)):
+    """Return the dimension from `meta`, else from the setting `test_dimensions`, else from the catalogue.
+
+    `test` is a generic test's "package.test", or a singular test's name.
+    """
+    # BI tools put a mapping under `meta.dimension`, which is not meant for dq.
+    if "dimension" in meta and not isinstance(meta["dimension"], dict):
+        return None if meta["dimension"] is None else read_dimension(meta["dimension"], "meta.dimension")
+    # Other tools classify tests under these keys. Their words may be unknown to dq, which is no error.
+    for word in (meta.get("quality_dimension"), arguments.get("kpi_category"), meta.get("kpi_category")):
+        if word is not None and (dimension := known_dimension(word)):
             return dimension
-    return own_tests[test] if test in own_tests else known_test_dimension(test, arguments)
+    if test in configured_dimensions:
+        return configured_dimensions[test]
+    return known_test_dimension(test, arguments)
 
 
 def severity_of(meta: dict[str, Any]) -> Severity:
-    given = meta.get("severity")
-    return "medium" if given is None else read_severity(given, "meta.severity")
+    word = meta.get("severity")
+    return "medium" if word is None else read_severity(word, "meta.severity")
 
 
 def is_scored(meta: dict[str, Any]) -> bool:
-    given = meta.get("scored")
-    return given is None or read_flag(given, "meta.scored")
+    flag = meta.get("scored")
+    return flag is None or read_flag(flag, "meta.scored")
 
 
-def not_applicable(meta: dict[str, Any]) -> frozenset[Dimension]:
-    given = meta.get("dq_not_applicable") or []
-    words = given if isinstance(given, list) else str(given).replace(",", " ").split()
+def not_applicable_dimensions(meta: dict[str, Any]) -> frozenset[Dimension]:
+    """Return the dimensions in `meta.dq_not_applicable`, which is a list or a string of words."""
+    declared = meta.get("dq_not_applicable") or []
+    words = declared if isinstance(declared, list) else str(declared).replace(",", " ").split()
     return frozenset(read_dimension(word, "meta.dq_not_applicable") for word in words)

@@ -1,7 +1,8 @@
-"""Writing notes into the manifest.json that the docs site shows, in place of any earlier ones.
+"""Writing dq's notes into the manifest.json that dbt's docs site shows. They replace any earlier notes.
 
-The site shows the meta of assets and columns, but of a test only the description. `state:modified`
-compares `config.meta`, which stays as it is, and a description only under `persist_docs`.
+The site shows the meta of assets and columns, but only the description of a test. The notes must not make
+`state:modified` select a node. That selector compares `config.meta`, which is left alone, and it compares
+a description only under `persist_docs`.
 """
 
 import json
@@ -15,61 +16,82 @@ from dq.model.errors import DqError
 from dq.model.messages import error_message, safe_reason
 from dq.model.records import Notes
 
-_PREFIX = "dq "
-_OURS = re.compile(_PREFIX + r"(score|gaps|not built|checked|open issues|issue \d+|dimensions)")
-_STATIC = "static_index.html"
+_META_PREFIX = "dq "
+_DQ_META_KEY = re.compile(_META_PREFIX + r"(score|gaps|not built|checked|open issues|issue \d+|dimensions)")
+_STATIC_PAGE = "static_index.html"
 
 
-def write_notes(source: Path, target: Path, notes: Notes, static: bool) -> None:
-    """A static site that is there already would go stale, so it is written again too."""
-    static = static or (target / _STATIC).exists()
-    if static and (
-        missing := [name for name in ("index.html", "catalog.json") if not (target / name).is_file()]
-    ):
-        raise DqError(
-            f"There is no {missing[0]} in {target}. Run `dq docs` in the project, without --no-generate."
-        )
+def write_notes(manifest_dir: Path, site_dir: Path, notes: Notes, static: bool) -> None:
+    """Copy manifest.json from `manifest_dir` to `site_dir`, with the notes added.
 
-    manifest = json.loads((source / "manifest.json").read_bytes())
-    for key, node in (manifest["nodes"] | (manifest.get("sources") or {})).items():
-        is_compared = ((node.get("config") or {}).get("persist_docs") or {}).get("relation")
-        if key in notes.descriptions and not is_compared:
-            own, added = without_notes(node.get("description") or ""), notes.descriptions[key]
-            node["description"] = "\n\n".join(filter(None, [own, added and NOTES_HEADING + added]))
-        if key in notes.assets:
-            _add_meta(node, notes.assets[key])
-            columns = node["columns"] = node.get("columns") or {}
-            documented = {unquoted(name).lower(): name for name in columns}
-            for name, found in notes.columns[key].items():
-                blank = {"name": name, "description": "", "tags": []}
-                _add_meta(columns.setdefault(documented.get(name, name), blank), found)
-
-    _withhold_messages(target / "run_results.json")
-    content = json.dumps(manifest)
-    write_whole(target / "manifest.json", content.encode())
+    With `static`, also write the site as one page. If that page exists, it is always written again, as it
+    would otherwise be stale.
+    """
+    static = static or (site_dir / _STATIC_PAGE).exists()
     if static:
-        page = (target / "index.html").read_text(encoding="utf-8")
-        before, _, rest = page.partition('"MANIFEST.JSON INLINE DATA"')
-        between, _, after = rest.partition('"CATALOG.JSON INLINE DATA"')
-        # Inside a script, users' text must not be able to close the element.
-        data = [
-            each.replace("<", "\\u003c")
-            for each in (content, (target / "catalog.json").read_text(encoding="utf-8"))
-        ]
-        write_whole(target / _STATIC, "".join([before, data[0], between, data[1], after]).encode())
+        for name in ("index.html", "catalog.json"):
+            if not (site_dir / name).is_file():
+                raise DqError(
+                    f"There is no {name} in {site_dir}. Run `dq docs` in the project, without --no-generate."
+                )
+
+    manifest = json.loads((manifest_dir / "manifest.json").read_bytes())
+    for node_id, node in (manifest["nodes"] | (manifest.get("sources") or {})).items():
+        _annotate_node(node_id, node, notes)
+
+    _withhold_messages(site_dir / "run_results.json")
+    manifest_json = json.dumps(manifest)
+    write_whole(site_dir / "manifest.json", manifest_json.encode())
+    if static:
+        _write_static_page(site_dir, manifest_json)
 
 
-def _withhold_messages(path: Path) -> None:
-    """The results stay in the folder that is served. `dbt docs generate` would have erased their messages."""
-    results, changed = json.loads(path.read_bytes()), False
-    for result in results["results"]:
+def _annotate_node(node_id: str, node: dict[str, Any], notes: Notes) -> None:
+    persists_description = ((node.get("config") or {}).get("persist_docs") or {}).get("relation")
+    if node_id in notes.descriptions and not persists_description:
+        user_text = without_notes(node.get("description") or "")
+        note = notes.descriptions[node_id]
+        node["description"] = "\n\n".join(filter(None, [user_text, note and NOTES_HEADING + note]))
+    if node_id in notes.assets:
+        _replace_dq_meta(node, notes.assets[node_id])
+        columns = node["columns"] = node.get("columns") or {}
+        documented_names = {unquoted(name).lower(): name for name in columns}
+        for name, column_notes in notes.columns[node_id].items():
+            blank_column = {"name": name, "description": "", "tags": []}
+            column = columns.setdefault(documented_names.get(name, name), blank_column)
+            _replace_dq_meta(column, column_notes)
+
+
+def _replace_dq_meta(node_or_column: dict[str, Any], notes: dict[str, str]) -> None:
+    meta = node_or_column.get("meta") or {}
+    user_meta = {key: value for key, value in meta.items() if not _DQ_META_KEY.fullmatch(key)}
+    node_or_column["meta"] = user_meta | {_META_PREFIX + key: note for key, note in notes.items()}
+
+
+def _write_static_page(site_dir: Path, manifest_json: str) -> None:
+    """Inline the manifest and the catalog into index.html, as `dbt docs generate --static` does."""
+    page = (site_dir / "index.html").read_text(encoding="utf-8")
+    catalog_json = (site_dir / "catalog.json").read_text(encoding="utf-8")
+    before, _, after_manifest = page.partition('"MANIFEST.JSON INLINE DATA"')
+    between, _, after = after_manifest.partition('"CATALOG.JSON INLINE DATA"')
+    # The JSON goes inside a script element, which users' text must not be able to close.
+    manifest_json = manifest_json.replace("<", "\\u003c")
+    catalog_json = catalog_json.replace("<", "\\u003c")
+    static_page = "".join([before, manifest_json, between, catalog_json, after])
+    write_whole(site_dir / _STATIC_PAGE, static_page.encode())
+
+
+def _withhold_messages(run_results_path: Path) -> None:
+    """Replace the database's error messages, which can quote the data, with safe reasons.
+
+    run_results.json stays in the folder that is served, where `dbt docs generate` would have overwritten it.
+    """
+    run_results = json.loads(run_results_path.read_bytes())
+    has_changed = False
+    for result in run_results["results"]:
         message = error_message(result.get("message"))
         if result.get("status") == "error" and (reason := safe_reason(message)) != message:
-            result["message"], changed = reason, True
-    if changed:
-        write_whole(path, json.dumps(results).encode())
-
-
-def _add_meta(holder: dict[str, Any], notes: dict[str, str]) -> None:
-    own = {key: value for key, value in (holder.get("meta") or {}).items() if not _OURS.fullmatch(key)}
-    holder["meta"] = own | {_PREFIX + key: value for key, value in notes.items()}
+            result["message"] = reason
+            has_changed = True
+    if has_changed:
+        write_whole(run_results_path, json.dumps(run_results).encode())

@@ -1,4 +1,4 @@
-"""Descriptions, constraints and declared tests, from the manifest."""
+"""Reading descriptions, constraints and declared tests from the manifest."""
 
 import re
 from collections import defaultdict
@@ -7,94 +7,119 @@ from pathlib import Path
 from dq.dbt.artifacts import files, nodes, shapes
 from dq.model.documents import ColumnDocument, Constraint, DeclaredTest, Document, Documents
 
-_KEY_LISTS = ("columns", "combination_of_columns", "column_list")
-# The older way to write a foreign key: "schema.table (id)".
-_REFERENCES = re.compile(r"""(?:references\s+)?(?:\S*\.)?["`]?(\w+)["`]?\s*\((.+)\)\s*""", re.IGNORECASE)
+# The arguments in which tests list the columns of a composite key.
+_COLUMN_LIST_ARGUMENTS = ("columns", "combination_of_columns", "column_list")
+# The older way to write a foreign key is an expression such as "schema.table (id)".
+_FOREIGN_KEY_EXPRESSION = re.compile(
+    r"""(?:references\s+)?(?:\S*\.)?["`]?(\w+)["`]?\s*\((.+)\)\s*""", re.IGNORECASE
+)
 
 
-def read_documents(target: Path) -> Documents:
-    return _Reader(files.load(target, files.MANIFEST), files.load(target, files.DETAILS)).documents()
+def read_documents(artifacts_dir: Path) -> Documents:
+    manifest = files.load(artifacts_dir, files.MANIFEST)
+    details = files.load(artifacts_dir, files.MANIFEST_DETAILS)
+    return _DocumentReader(manifest, details).documents()
 
 
-class _Reader:
+class _DocumentReader:
     def __init__(self, manifest: shapes.Manifest, details: shapes.ManifestDetails) -> None:
-        self.manifest = manifest
-        self.details = details.nodes | (details.sources or {})
-        self.disabled = {key: found[0] for key, found in (details.disabled or {}).items() if found}
-        self.assets = {
-            key: node
-            for key, node in (manifest.nodes | (manifest.sources or {})).items()
+        self._manifest = manifest
+        self._details = details.nodes | (details.sources or {})
+        self._disabled_nodes = {
+            node_id: variants[0] for node_id, variants in (details.disabled or {}).items() if variants
+        }
+        self._asset_nodes = {
+            node_id: node
+            for node_id, node in (manifest.nodes | (manifest.sources or {})).items()
             if node.resource_type in nodes.ASSET_KINDS and node.config.enabled is not False
         }
-        self.by_call: dict[object, str] = {}
-        self.by_table: dict[str, list[str]] = defaultdict(list)
-        root = nodes.root_project(manifest)
-        for key, node in sorted(self.assets.items(), key=lambda each: each[1].package_name == root):
-            self.by_call[node.source_name, node.name, str(node.version)] = key
-            if self._is_latest(key):
-                self.by_call[node.source_name, node.name, None] = key
-            self.by_table[self._identifier(key).lower()].append(key)
-
-    def _is_latest(self, key: str) -> bool:
-        return str(self.assets[key].version) == str(self.details[key].latest_version)
-
-    def _identifier(self, key: str) -> str:
-        return self.details[key].identifier or self.details[key].alias or self.assets[key].name
-
-    def _called(self, expression: object) -> str | None:
-        return self.by_call.get(nodes.read_call(str(expression)))
+        # The keys are what `nodes.parse_call` returns.
+        self._ids_by_call: dict[object, str] = {}
+        self._ids_by_table_name: dict[str, list[str]] = defaultdict(list)
+        # The root project's assets come last, so that they win over a package's assets of the same name.
+        project_name = nodes.root_project_name(manifest)
+        for asset_id, node in sorted(
+            self._asset_nodes.items(), key=lambda id_and_node: id_and_node[1].package_name == project_name
+        ):
+            self._ids_by_call[node.source_name, node.name, str(node.version)] = asset_id
+            if self._is_latest_version(asset_id):
+                self._ids_by_call[node.source_name, node.name, None] = asset_id
+            self._ids_by_table_name[self._table_name(asset_id).lower()].append(asset_id)
 
     def documents(self) -> Documents:
         tests = [
-            self._test(key, node)
-            for key, node in (self.disabled | self.manifest.nodes).items()
+            self._declared_test(node_id, node)
+            for node_id, node in (self._disabled_nodes | self._manifest.nodes).items()
             if node.test_metadata
         ]
-        by_asset = defaultdict(list)
+        tests_by_asset = defaultdict(list)
         for test in tests:
-            by_asset[test.asset].append(test)
-        return Documents({key: self._document(key, by_asset[key]) for key in self.assets}, tests)
+            tests_by_asset[test.asset].append(test)
+        assets = {
+            asset_id: self._document(asset_id, tests_by_asset[asset_id]) for asset_id in self._asset_nodes
+        }
+        return Documents(assets, tests)
 
-    def _test(self, key: str, node: shapes.Node) -> DeclaredTest:
-        arguments = (node.test_metadata and node.test_metadata.kwargs) or {}
-        listed = next((each for name in _KEY_LISTS if isinstance(each := arguments.get(name), list)), [])
-        attached = node.attached_node if node.attached_node in self.assets else None
+    def _is_latest_version(self, asset_id: str) -> bool:
+        return str(self._asset_nodes[asset_id].version) == str(self._details[asset_id].latest_version)
+
+    def _table_name(self, asset_id: str) -> str:
+        details = self._details[asset_id]
+        return details.identifier or details.alias or self._asset_nodes[asset_id].name
+
+    def _resolve_call(self, expression: object) -> str | None:
+        """Return the id of the asset that a ref() or source() in the expression refers to."""
+        return self._ids_by_call.get(nodes.parse_call(str(expression)))
+
+    def _declared_test(self, test_id: str, node: shapes.Node) -> DeclaredTest:
+        arguments = node.test_arguments()
+        key_columns: list[object] = next(
+            (arguments[name] for name in _COLUMN_LIST_ARGUMENTS if isinstance(arguments.get(name), list)), []
+        )
+        attached_id = node.attached_node if node.attached_node in self._asset_nodes else None
         return DeclaredTest(
-            id=key,
+            id=test_id,
             name=node.name,
-            test=nodes.type_of_test(node, self.manifest) or "",
-            asset=attached or self._called(arguments.get("model")),
-            columns=tuple(map(nodes.unquoted, listed)) or nodes.columns_of_test(node),
+            test=nodes.type_of_test(node, self._manifest) or "",
+            asset=attached_id or self._resolve_call(arguments.get("model")),
+            columns=tuple(map(nodes.unquoted, key_columns)) or nodes.columns_of_test(node),
             arguments=arguments,
-            parent=self._called(arguments.get("to")),
+            parent=self._resolve_call(arguments.get("to")),
             package=node.package_name,
             file=node.file(),
             meta=node.all_meta(),
             where=node.config.where,
-            enabled=key in self.manifest.nodes and node.config.enabled is not False,
+            enabled=test_id in self._manifest.nodes and node.config.enabled is not False,
         )
 
-    def _document(self, key: str, tests: list[DeclaredTest]) -> Document:
-        node, details = self.assets[key], self.details[key]
+    def _document(self, asset_id: str, tests: list[DeclaredTest]) -> Document:
+        node = self._asset_nodes[asset_id]
+        details = self._details[asset_id]
         columns = list((details.columns or {}).values())
-        constraints = [self._constraint(each, each.columns or []) for each in details.constraints or []]
-        constraints += (self._constraint(each, [on.name]) for on in columns for each in on.constraints or [])
-        names = ", ".join(repr(each) for each in (node.source_name, node.name) if each)
-        version = "" if node.version is None else f", v={node.version!r}"
+        table_constraints = [
+            self._constraint(constraint, constraint.columns or []) for constraint in details.constraints or []
+        ]
+        column_constraints = [
+            self._constraint(constraint, [column.name])
+            for column in columns
+            for constraint in column.constraints or []
+        ]
+        quoted_names = ", ".join(repr(name) for name in (node.source_name, node.name) if name)
+        version_argument = "" if node.version is None else f", v={node.version!r}"
         return Document(
-            call=f"source({names})" if node.source_name else f"ref({names}{version})",
+            call=f"source({quoted_names})" if node.source_name else f"ref({quoted_names}{version_argument})",
             package=node.package_name,
             description=node.description or "",
             meta=node.all_meta(),
-            columns={nodes.unquoted(each.name).lower(): _column(each) for each in columns},
-            constraints=constraints,
+            columns={nodes.unquoted(column.name).lower(): _column_document(column) for column in columns},
+            constraints=table_constraints + column_constraints,
             tests=tests,
-            identifier=self._identifier(key),
+            identifier=self._table_name(asset_id),
             database=node.database or "",
             schema=node.schema or "",
             source=node.source_name,
             version=None if node.version is None else str(node.version),
-            is_latest=self._is_latest(key),
+            is_latest=self._is_latest_version(asset_id),
             is_ephemeral=bool(details.config and details.config.materialized == "ephemeral"),
             is_private=details.access == "private",
             has_contract=bool(details.contract and details.contract.enforced),
@@ -102,24 +127,36 @@ class _Reader:
         )
 
     def _constraint(self, constraint: shapes.ManifestConstraint, columns: list[str]) -> Constraint:
-        parent, fields = self._called(constraint.to), constraint.to_columns or []
-        if found := constraint.type == "foreign_key" and _REFERENCES.fullmatch(constraint.expression or ""):
-            tables = self.by_table.get(found[1].lower(), [])
-            tables = [each for each in tables if not self.assets[each].source_name] or tables
-            parent = parent or (tables[0] if len(tables) == 1 else None)
-            fields = fields or [each.strip() for each in found[2].split(",")]
+        parent_id = self._resolve_call(constraint.to)
+        parent_columns = constraint.to_columns or []
+        match = _FOREIGN_KEY_EXPRESSION.fullmatch(constraint.expression or "")
+        if match and constraint.type == "foreign_key":
+            table_name, column_list = match.groups()
+            parent_id = parent_id or self._find_table(table_name)
+            parent_columns = parent_columns or [name.strip() for name in column_list.split(",")]
         return Constraint(
-            constraint.type, tuple(map(nodes.unquoted, columns)), parent, tuple(map(nodes.unquoted, fields))
+            type=constraint.type,
+            columns=tuple(map(nodes.unquoted, columns)),
+            parent=parent_id,
+            parent_columns=tuple(map(nodes.unquoted, parent_columns)),
         )
 
+    def _find_table(self, table_name: str) -> str | None:
+        """Return the id of the only asset with this table name, or None. Sources are a last resort."""
+        asset_ids = self._ids_by_table_name.get(table_name.lower(), [])
+        built_ids = [asset_id for asset_id in asset_ids if not self._asset_nodes[asset_id].source_name]
+        candidates = built_ids or asset_ids
+        return candidates[0] if len(candidates) == 1 else None
 
-def _column(column: shapes.ManifestColumn) -> ColumnDocument:
-    settings = shapes.Node(meta=column.meta, tags=column.tags, config=column.config or shapes.Config())
+
+def _column_document(column: shapes.ManifestColumn) -> ColumnDocument:
+    # Like a node, a column can have meta and tags both directly and under config.
+    as_node = shapes.Node(meta=column.meta, tags=column.tags, config=column.config or shapes.NodeConfig())
     return ColumnDocument(
-        nodes.unquoted(column.name),
-        column.description or "",
-        column.data_type,
-        settings.all_meta(),
-        tuple(settings.all_tags()),
-        bool(column.policy_tags),
+        name=nodes.unquoted(column.name),
+        description=column.description or "",
+        data_type=column.data_type,
+        meta=as_node.all_meta(),
+        tags=tuple(as_node.all_tags()),
+        has_policy=bool(column.policy_tags),
     )

@@ -1,4 +1,4 @@
-"""Loading an artifact, and saying what to do about one that cannot be used."""
+"""Loading an artifact from its file, and telling users what to do about one that cannot be used."""
 
 import re
 from pathlib import Path
@@ -6,32 +6,43 @@ from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from dq.dbt.artifacts.shapes import Artifact, Manifest, ManifestDetails, RunResults, SemanticLayer, Sources
+from dq.dbt.artifacts.shapes import (
+    Artifact,
+    Manifest,
+    ManifestDetails,
+    RunResults,
+    SemanticLayer,
+    SourcesArtifact,
+)
 from dq.model.errors import DqError
 
 MAX_BYTES = 1_000_000_000
 
-A = TypeVar("A", bound=Artifact)
+ArtifactT = TypeVar("ArtifactT", bound=Artifact)
 
 
-class Kind(NamedTuple, Generic[A]):
-    file: str
-    shape: type[A]
-    schema: str
-    # The schema version that dbt 1.5 writes.
-    oldest: int
-    command: str
+class ArtifactKind(NamedTuple, Generic[ArtifactT]):
+    """An artifact's file, and the type to decode it into."""
+
+    file_name: str
+    shape: type[ArtifactT]
+    # The name in the URL of dbt's JSON schema, and the version of that schema that dbt 1.5 writes.
+    schema_name: str
+    oldest_version: int
+    # The commands that write the file, worded for a message.
+    written_by: str
 
 
-MANIFEST = Kind("manifest.json", Manifest, "manifest", 9, "`dbt test` or `dbt build`")
-DETAILS = Kind(MANIFEST.file, ManifestDetails, *MANIFEST[2:])
-SEMANTICS = Kind(MANIFEST.file, SemanticLayer, *MANIFEST[2:])
-RUN_RESULTS = Kind("run_results.json", RunResults, "run-results", 4, "`dbt test` or `dbt build`")
-SOURCES = Kind("sources.json", Sources, "sources", 3, "`dbt source freshness`")
+MANIFEST = ArtifactKind("manifest.json", Manifest, "manifest", 9, "`dbt test` or `dbt build`")
+MANIFEST_DETAILS = ArtifactKind(MANIFEST.file_name, ManifestDetails, *MANIFEST[2:])
+SEMANTIC_LAYER = ArtifactKind(MANIFEST.file_name, SemanticLayer, *MANIFEST[2:])
+RUN_RESULTS = ArtifactKind("run_results.json", RunResults, "run-results", 4, "`dbt test` or `dbt build`")
+SOURCES = ArtifactKind("sources.json", SourcesArtifact, "sources", 3, "`dbt source freshness`")
 
 
-def refuse_oversized(target: Path) -> None:
-    for path in (target / MANIFEST.file, target / RUN_RESULTS.file, target / SOURCES.file):
+def refuse_oversized(artifacts_dir: Path) -> None:
+    for kind in (MANIFEST, RUN_RESULTS, SOURCES):
+        path = artifacts_dir / kind.file_name
         if path.is_file() and (size := path.stat().st_size) > MAX_BYTES:
             raise DqError(
                 f"{path} has {size:,} bytes, over the limit of 1 GB. "
@@ -39,11 +50,11 @@ def refuse_oversized(target: Path) -> None:
             )
 
 
-def load(target: Path, kind: Kind[A]) -> A:
-    path = target / kind.file
+def load(artifacts_dir: Path, kind: ArtifactKind[ArtifactT]) -> ArtifactT:
+    path = artifacts_dir / kind.file_name
     if not path.is_file():
         raise DqError(
-            f"There is no {kind.file} in {target}. Run {kind.command} first, "
+            f"There is no {kind.file_name} in {artifacts_dir}. Run {kind.written_by} first, "
             "or give --target-path if dbt writes elsewhere."
         )
     try:
@@ -55,23 +66,23 @@ def load(target: Path, kind: Kind[A]) -> A:
         try:
             artifact = _decode(content, kind.shape)
         except msgspec.ValidationError:
-            # Another kind of file, or an old one, explains a wrong shape better than the shape does.
-            _require_version(path, kind, _decode(content, Artifact))
+            # If the file is another artifact or is too old, saying so helps more than the decoder's error.
+            _require_supported_schema(path, kind, _decode(content, Artifact))
             raise
     except msgspec.ValidationError as error:
         raise DqError(
-            f"{path} is not a {kind.file} as dbt writes it ({error}). Run {kind.command} again."
+            f"{path} is not a {kind.file_name} as dbt writes it ({error}). Run {kind.written_by} again."
         ) from error
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise DqError(
             f"{path} is {'cut short or is not valid JSON' if content else 'empty'}. "
-            f"Let dbt finish, or run {kind.command} again."
+            f"Let dbt finish, or run {kind.written_by} again."
         ) from error
-    _require_version(path, kind, artifact)
+    _require_supported_schema(path, kind, artifact)
     return artifact
 
 
-def _decode(content: bytes, shape: type[A]) -> A:
+def _decode(content: bytes, shape: type[ArtifactT]) -> ArtifactT:
     try:
         return msgspec.json.decode(content, type=shape)
     except msgspec.ValidationError:
@@ -79,24 +90,25 @@ def _decode(content: bytes, shape: type[A]) -> A:
     except msgspec.DecodeError as error:
         if "truncated" in str(error):
             raise
-    # dbt writes a `.inf` or `.nan` from users' YAML as a bare word, which only Python's reader takes.
+    # dbt writes a `.inf` or `.nan` from users' YAML as a bare word, which json accepts and msgspec does not.
     import json
 
     return msgspec.convert(json.loads(content), shape)
 
 
-def _require_version(path: Path, kind: Kind[A], artifact: Artifact) -> None:
+def _require_supported_schema(path: Path, kind: ArtifactKind[ArtifactT], artifact: Artifact) -> None:
     metadata = artifact.metadata
-    found = re.search(r"([\w-]+)/v(\d{1,6})\b", metadata.dbt_schema_version[-200:])
-    if not found:
-        raise DqError(f"{path} names no dbt schema, so it is not dbt's. Run {kind.command} again.")
-    if found[1] != kind.schema:
+    match = re.search(r"([\w-]+)/v(\d{1,6})\b", metadata.dbt_schema_version[-200:])
+    if not match:
+        raise DqError(f"{path} names no dbt schema, so it is not dbt's. Run {kind.written_by} again.")
+    schema_name, version = match.groups()
+    if schema_name != kind.schema_name:
         raise DqError(
-            f"{path} holds dbt's {found[1]} artifact, not its {kind.schema}: the files may be swapped. "
-            f"Put each under its own name, or run {kind.command} again."
+            f"{path} holds dbt's {schema_name} artifact, not its {kind.schema_name}: the files may be "
+            f"swapped. Put each under its own name, or run {kind.written_by} again."
         )
-    if int(found[2]) < kind.oldest:
+    if int(version) < kind.oldest_version:
         raise DqError(
-            f"{path} is too old: dbt {metadata.dbt_version} wrote it ({kind.schema} v{found[2]}), and dq "
-            f"reads dbt 1.5 and later. Upgrade dbt, and run {kind.command} again."
+            f"{path} is too old: dbt {metadata.dbt_version} wrote it ({kind.schema_name} v{version}), "
+            f"and dq reads dbt 1.5 and later. Upgrade dbt, and run {kind.written_by} again."
         )

@@ -1,71 +1,89 @@
-"""Whether a run's results can be scored against a manifest, and what to say about the pair."""
+"""Deciding whether a run_results.json can be scored with a manifest, and what to tell users about them."""
 
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path, PurePath
 
 from dq.config.paths import configured_target
-from dq.dbt.artifacts.log import BUILDING_COMMANDS, Log
-from dq.dbt.artifacts.outcomes import EMPTY_RUN
-from dq.dbt.artifacts.shapes import Artifact, Manifest, RunResults, Sources
+from dq.dbt.artifacts.log import BUILDING_COMMANDS, DbtLog
+from dq.dbt.artifacts.outcomes import EMPTY_RUN_MESSAGE
+from dq.dbt.artifacts.shapes import Artifact, Manifest, RunResults, SourcesArtifact
 from dq.model.errors import DqError, NoResults
 from dq.model.records import OTHER_TARGET, SAMPLED
 from dq.model.words import count, shorten
 
-_TESTING = ("test", "build", "retry")
-_SPELLED = {"generate": "docs generate", "freshness": "source freshness"}
-_FIX = "Run `dbt test` or `dbt build`, then score before any other dbt command overwrites the file."
+_TESTING_COMMANDS = ("test", "build", "retry")
+# dbt records only the last word of a command.
+_FULL_COMMANDS = {"generate": "docs generate", "freshness": "source freshness"}
+_RUN_TESTS_HINT = (
+    "Run `dbt test` or `dbt build`, then score before any other dbt command overwrites the file."
+)
 
 
 def generated_at(artifact: Artifact) -> datetime | None:
+    """Return when dbt wrote the artifact, in UTC, or None if it does not say."""
     try:
-        at = datetime.fromisoformat(artifact.metadata.generated_at or "")
+        timestamp = datetime.fromisoformat(artifact.metadata.generated_at or "")
     except ValueError:
         return None
-    return at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
+    return timestamp.astimezone(UTC) if timestamp.tzinfo else timestamp.replace(tzinfo=UTC)
 
 
-def testing_command(results: RunResults) -> str | None:
-    """The command that ran the tests, where the file says. Refuses the results of any other."""
+def require_testing_command(results: RunResults) -> str | None:
+    """Return the command that ran the tests, or None if the file does not name it.
+
+    Raises NoResults if the command runs no tests, and DqError if it ran with --empty.
+    """
     args = results.args
     command = args and (args.which or (args.command if isinstance(args.command, str) else None))
-    if command and command not in _TESTING:
-        spelled = shorten(_SPELLED.get(command, command), 40)
-        raise NoResults(f"run_results.json is from `dbt {spelled}`, which runs no tests. {_FIX}")
+    if command and command not in _TESTING_COMMANDS:
+        full_command = shorten(_FULL_COMMANDS.get(command, command), 40)
+        raise NoResults(
+            f"run_results.json is from `dbt {full_command}`, which runs no tests. {_RUN_TESTS_HINT}"
+        )
     if args and args.empty:
-        raise DqError(EMPTY_RUN)
+        raise DqError(EMPTY_RUN_MESSAGE)
     if not command and results.results:
-        statuses = {each.status for each in results.results if each.unique_id.startswith("test.")}
+        # A command that only compiles gives every test the status "success".
+        statuses = {result.status for result in results.results if result.unique_id.startswith("test.")}
         if statuses <= {"success"}:
             suspects = "`dbt docs generate` or `dbt compile`" if statuses else "`dbt run` or the like"
-            raise NoResults(f"run_results.json holds no verdict on any test, as after {suspects}. {_FIX}")
+            raise NoResults(
+                f"run_results.json holds no verdict on any test, as after {suspects}. {_RUN_TESTS_HINT}"
+            )
     return command or None
 
 
-def pair_notices(manifest: Manifest, results: RunResults) -> list[str]:
-    """Refuses artifacts of two projects."""
-    notices = []
-    strays = [
-        each.unique_id
-        for each in results.results
-        if each.unique_id not in manifest.nodes and each.unique_id.startswith("test.")
+def pairing_notices(manifest: Manifest, results: RunResults) -> list[str]:
+    """Return notices if the results do not match the manifest, or come from a retry or a sample.
+
+    Raises DqError if the two artifacts belong to different projects.
+    """
+    unmatched_ids = [
+        result.unique_id
+        for result in results.results
+        if result.unique_id not in manifest.nodes and result.unique_id.startswith("test.")
     ]
-    if strays:
+    if unmatched_ids:
         packages = {node.package_name for node in manifest.nodes.values()} | {manifest.metadata.project_name}
-        prefixes = tuple(f"test.{package}." for package in packages)
-        if not any(each.unique_id.startswith(prefixes) for each in results.results):
+        test_prefixes = tuple(f"test.{package}." for package in packages)
+        if not any(result.unique_id.startswith(test_prefixes) for result in results.results):
+            example_id = shorten(unmatched_ids[0], 80)
             raise DqError(
-                f"run_results.json is of another project than manifest.json ({shorten(strays[0], 80)}). "
+                f"run_results.json is of another project than manifest.json ({example_id}). "
                 "Run `dbt test` again, or copy both files from one run."
             )
-    unmatched = f"{count(len(strays), 'result')} {'matches' if len(strays) == 1 else 'match'} no test"
+
+    notices = []
+    verb = "matches" if len(unmatched_ids) == 1 else "match"
+    unmatched_phrase = f"{count(len(unmatched_ids), 'result')} {verb} no test"
     if manifest.metadata.invocation_id != results.metadata.invocation_id:
         manifest_at, results_at = generated_at(manifest), generated_at(results)
         which = "a later" if manifest_at and results_at and manifest_at > results_at else "another"
-        matching = unmatched if strays else "every result matches a test"
-        notices.append(f"manifest.json is from {which} dbt invocation; {matching}.")
-    elif strays:
-        notices.append(f"{unmatched} in manifest.json.")
+        match_phrase = unmatched_phrase if unmatched_ids else "every result matches a test"
+        notices.append(f"manifest.json is from {which} dbt invocation; {match_phrase}.")
+    elif unmatched_ids:
+        notices.append(f"{unmatched_phrase} in manifest.json.")
     if results.args and (results.args.invocation_command or "").split()[1:2] == ["retry"]:
         notices.append("This is `dbt retry`, which runs again only what did not succeed.")
     if results.args and results.args.sample:
@@ -73,56 +91,63 @@ def pair_notices(manifest: Manifest, results: RunResults) -> list[str]:
     return notices
 
 
-def unfit_for_history(manifest: Manifest, results: RunResults) -> str | None:
+def unfit_for_history_reason(manifest: Manifest, results: RunResults) -> str | None:
+    """Return why the results must not be recorded in the history, or None if they may be."""
     if results.args and results.args.sample:
         return SAMPLED
     if not results.metadata.invocation_id or not generated_at(results):
         return "run_results.json has no id or no time"
     if manifest.metadata.invocation_id != results.metadata.invocation_id:
-        # The schemas come from the manifest, so the tests must have read those.
+        # The history takes the schemas from the manifest, so the tests must have read those schemas.
         for result in results.results:
             test = manifest.nodes.get(result.unique_id)
             asset = test and manifest.nodes.get(test.attached_node or "")
-            relation, code = asset and asset.relation_name, result.compiled_code or ""
-            if relation and relation not in code and "." + relation.rpartition(".")[2] in code:
+            relation = asset and asset.relation_name
+            sql = result.compiled_code or ""
+            if relation and relation not in sql and "." + relation.rpartition(".")[2] in sql:
                 return OTHER_TARGET
     return None
 
 
 def doubts_from_log(
-    log: Log, project: Path, target: Path, results: RunResults, sources: Sources | None
+    log: DbtLog, project_dir: Path, artifacts_dir: Path, results: RunResults, sources: SourcesArtifact | None
 ) -> list[str]:
-    """Return a sentence for each sign that these artifacts are not those of dbt's last attempt."""
+    """Return a sentence for each sign that the artifacts are incomplete or not from dbt's last attempt."""
     if not log.invocations:
         return []
-    own = log.find(results.metadata.invocation_id)
-    if own and own.was_interrupted:
+    logged_run = log.find(results.metadata.invocation_id)
+    if logged_run and logged_run.was_interrupted:
         return ["dbt was interrupted, so run_results.json holds only a part of its run. Run it again."]
 
-    def folder_name(target_path: object) -> str:
+    def output_folder_name(target_path: object) -> str:
+        """Return the name of the folder that dbt writes to when it is given this --target-path, or none."""
         with suppress(DqError):
-            return PurePath(str(target_path or configured_target(project))).name
-        return target.name
+            return PurePath(str(target_path or configured_target(project_dir))).name
+        return artifacts_dir.name
 
-    if target.name not in (folder_name(results.args and results.args.target_path), "target"):
-        # These are saved artifacts, and later invocations did not try to replace them.
+    if artifacts_dir.name not in (output_folder_name(results.args and results.args.target_path), "target"):
+        # The artifacts were copied elsewhere, so later invocations did not try to replace them.
         return []
 
     doubts = []
-    for name, artifact, commands in (
+    for file_name, artifact, writing_commands in (
         ("run_results.json", results, (*BUILDING_COMMANDS, "test")),
         ("sources.json", sources, ("freshness",)),
     ):
-        later = log.after(artifact.metadata.invocation_id, generated_at(artifact)) if artifact else []
-        for attempt in reversed(later):
+        if artifact is None:
+            continue
+        for later_run in reversed(log.after(artifact.metadata.invocation_id, generated_at(artifact))):
+            command = later_run.command
             # A log without debug lines does not name the command.
-            is_attempt = attempt.command in commands or (attempt.command is None and attempt.has_crashed)
-            if is_attempt and not attempt.left_results and folder_name(attempt.target_path) == target.name:
-                command = (
-                    f"`dbt {_SPELLED.get(attempt.command, attempt.command)}`" if attempt.command else "dbt"
-                )
+            was_to_write = command in writing_commands or (command is None and later_run.has_crashed)
+            if (
+                was_to_write
+                and not later_run.wrote_results
+                and output_folder_name(later_run.target_path) == artifacts_dir.name
+            ):
+                full_command = f"`dbt {_FULL_COMMANDS.get(command, command)}`" if command else "dbt"
                 doubts.append(
-                    f"A later run of {command} left no results, so {name} is out of date. "
+                    f"A later run of {full_command} left no results, so {file_name} is out of date. "
                     "dbt's log has the cause."
                 )
                 break

@@ -1,4 +1,4 @@
-"""The metrics of dbt's semantic layer, down to the columns that they are made of."""
+"""Reading the metrics of dbt's semantic layer, down to the columns that they are computed from."""
 
 import re
 from functools import cache
@@ -8,79 +8,97 @@ from typing import Any, NamedTuple
 from dq.dbt.artifacts import files
 from dq.model.documents import Metric
 
-# Neither a cast nor a default for nulls changes what a sum means.
-_PLAIN = re.compile(
+# One column, perhaps with casts or a default of 0 for nulls, neither of which changes what a sum means.
+_PLAIN_COLUMN = re.compile(
     r"(?i)(?:(?:coalesce|cast|ifnull|nvl)\(\s*)*[\"`]?(\w+)[\"`]?(?:\s*,\s*0\s*\)|\s+as [\w (),]+\)"
     r"|::[\w(), ]+)*"
 )
+# A call such as {{ Dimension('order__status') }}. The group is its first argument.
+_JINJA_REFERENCE = re.compile(r"\{\{\s*\w+\(\s*['\"]([^'\"]*)['\"].*?\}\}")
 
 
-class _Formula(NamedTuple):
+class _MetricFormula(NamedTuple):
+    """The `formula` and the `columns` of a Metric."""
+
     text: str
     columns: dict[tuple[str, str], bool]
 
-    def changed(self, text: str) -> "_Formula":
-        return _Formula(text, dict.fromkeys(self.columns, False))
+    def transformed(self, text: str) -> "_MetricFormula":
+        """Return a formula over the same columns that takes none of them as it is."""
+        return _MetricFormula(text, dict.fromkeys(self.columns, False))
 
-    def filtered(self, given: Any) -> "_Formula":
-        conditions = [each["where_sql_template"].strip() for each in (given or {}).get("where_filters", [])]
-        text = re.sub(r"\{\{\s*\w+\(\s*['\"]([^'\"]*)['\"].*?\}\}", r"\1", " and ".join(conditions))
-        return self.changed(f"{self.text} where {text}") if conditions else self
+    def filtered(self, metric_filter: Any) -> "_MetricFormula":
+        """Return the formula under a `filter` of the manifest, which may be None."""
+        where_filters = (metric_filter or {}).get("where_filters", [])
+        conditions = [where_filter["where_sql_template"].strip() for where_filter in where_filters]
+        where = _JINJA_REFERENCE.sub(r"\1", " and ".join(conditions))
+        return self.transformed(f"{self.text} where {where}") if conditions else self
 
 
-def read_metrics(target: Path) -> list[Metric]:
-    layer = files.load(target, files.SEMANTICS)
-    models = {each["name"]: each for each in (layer.semantic_models or {}).values()}
+def read_metrics(artifacts_dir: Path) -> list[Metric]:
+    layer = files.load(artifacts_dir, files.SEMANTIC_LAYER)
+    models = {model["name"]: model for model in (layer.semantic_models or {}).values()}
     measures = {
-        each["name"]: (model, each) for model in models.values() for each in model.get("measures") or []
+        measure["name"]: (model, measure)
+        for model in models.values()
+        for measure in model.get("measures") or []
     }
-    metrics = {each["name"]: each for each in (layer.metrics or {}).values()}
-
-    def aggregate(model: dict[str, Any], function: str, expression: object) -> _Formula:
-        plain = _PLAIN.fullmatch(text := str(expression).strip())
-        words = re.findall(r"[^\W\d]\w*", re.sub(r"'[^']*'", "", text.lower()))
-        assets = model.get("depends_on", {}).get("nodes", [])
-        return _Formula(
-            f"{function}({text})", {(asset, word): bool(plain) for asset in assets for word in words}
-        )
-
-    def of_input(given: dict[str, Any]) -> _Formula:
-        return of_metric(given["name"]).filtered(given.get("filter"))
+    metrics = {metric["name"]: metric for metric in (layer.metrics or {}).values()}
 
     @cache
-    def of_metric(name: str) -> _Formula:
+    def formula_of(name: str) -> _MetricFormula:
         metric = metrics.get(name, {})
-        given = metric.get("type_params") or {}
-        inputs = [
-            *(given.get("metrics") or []),
-            *filter(None, (given.get("numerator"), given.get("denominator"))),
+        parameters = metric.get("type_params") or {}
+        measure_input = parameters.get("measure")
+        aggregation = parameters.get("metric_aggregation_params")
+        metric_inputs = [
+            *(parameters.get("metrics") or []),
+            *filter(None, (parameters.get("numerator"), parameters.get("denominator"))),
         ]
-        found = _Formula(name, {})
-        if (measure := given.get("measure")) and measure["name"] in measures:
-            model, body = measures[measure["name"]]
-            found = aggregate(model, body["agg"], body.get("expr") or body["name"]).filtered(
-                measure.get("filter")
-            )
-        elif (inline := given.get("metric_aggregation_params")) and inline["semantic_model"] in models:
-            found = aggregate(models[inline["semantic_model"]], inline["agg"], given.get("expr") or name)
-        elif inputs:
-            parts = {each.get("alias") or each["name"]: of_input(each) for each in inputs}
-            expression = str(given.get("expr") or " / ".join(parts)).strip()
-            text = re.sub(
-                r"\w+", lambda word: parts[word[0]].text if word[0] in parts else word[0], expression
-            )
-            found = _Formula(
-                text, {key: plain for each in parts.values() for key, plain in each.columns.items()}
-            )
-            found = found if expression in parts else found.changed(text)
-        return found.filtered(metric.get("filter"))
+        formula = _MetricFormula(name, {})
+        if measure_input and measure_input["name"] in measures:
+            model, measure = measures[measure_input["name"]]
+            formula = _aggregate(model, measure["agg"], measure.get("expr") or measure["name"])
+            formula = formula.filtered(measure_input.get("filter"))
+        elif aggregation and aggregation["semantic_model"] in models:
+            model = models[aggregation["semantic_model"]]
+            formula = _aggregate(model, aggregation["agg"], parameters.get("expr") or name)
+        elif metric_inputs:
+            operands = {}
+            for metric_input in metric_inputs:
+                alias = metric_input.get("alias") or metric_input["name"]
+                operands[alias] = formula_of(metric_input["name"]).filtered(metric_input.get("filter"))
+            # A ratio has no expression of its own.
+            formula = _substitute(str(parameters.get("expr") or " / ".join(operands)).strip(), operands)
+        return formula.filtered(metric.get("filter"))
 
     return [
         Metric(
-            name,
-            each.get("label") or name,
-            each.get("original_file_path", "").replace("\\", "/"),
-            *of_metric(name),
+            name=name,
+            label=metric.get("label") or name,
+            file=metric.get("original_file_path", "").replace("\\", "/"),
+            formula=formula_of(name).text,
+            columns=formula_of(name).columns,
         )
-        for name, each in metrics.items()
+        for name, metric in metrics.items()
     ]
+
+
+def _aggregate(semantic_model: dict[str, Any], function: str, expression: object) -> _MetricFormula:
+    """Return the formula function(expression). Any word outside a string literal may be a column."""
+    sql = str(expression).strip()
+    is_plain = bool(_PLAIN_COLUMN.fullmatch(sql))
+    words = re.findall(r"[^\W\d]\w*", re.sub(r"'[^']*'", "", sql.lower()))
+    asset_ids = semantic_model.get("depends_on", {}).get("nodes", [])
+    columns = {(asset_id, word): is_plain for asset_id in asset_ids for word in words}
+    return _MetricFormula(f"{function}({sql})", columns)
+
+
+def _substitute(expression: str, operands: dict[str, _MetricFormula]) -> _MetricFormula:
+    """Return the expression with each operand's name replaced by that operand's formula."""
+    text = re.sub(r"\w+", lambda word: operands[word[0]].text if word[0] in operands else word[0], expression)
+    columns = {
+        column: is_plain for operand in operands.values() for column, is_plain in operand.columns.items()
+    }
+    formula = _MetricFormula(text, columns)
+    return formula if expression in operands else formula.transformed(text)

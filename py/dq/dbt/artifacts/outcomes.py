@@ -1,4 +1,7 @@
-"""dbt's statuses, and the measurements of dq's own checks, as outcomes."""
+"""Turning dbt's statuses, and the measurements of dq's own checks, into outcomes.
+
+macros/history/outcomes.sql follows the same rules for the history in the warehouse.
+"""
 
 import re
 import textwrap
@@ -8,172 +11,208 @@ from functools import cache
 import msgspec
 from msgspec.structs import replace
 
-from dq.dbt.artifacts.shapes import Config, Freshness, FreshnessResult, MeasuredLimit, Measurement, NodeResult
+from dq.dbt.artifacts.shapes import (
+    FreshnessCriteria,
+    FreshnessResult,
+    MeasuredLimit,
+    Measurement,
+    NodeConfig,
+    NodeResult,
+)
 from dq.model.errors import DqError
 from dq.model.messages import error_outcome
 from dq.model.records import SKIPPED, Limit, Outcome, Result
 from dq.model.words import shorten
 
-EMPTY_RUN = (
+EMPTY_RUN_MESSAGE = (
     "run_results.json is from `dbt build --empty`, whose tests saw no rows. "
     "Run `dbt build` without --empty, then score."
 )
 NOT_RUN = Outcome("not_evaluated", "not selected in this run")
 
-_VERDICTS: dict[str, Result] = {"pass": "passed", "warn": "warning", "fail": "failed"}
-_FRESHNESS_VERDICTS: dict[str, Result] = {"pass": "passed", "warn": "warning", "error": "failed"}
-_HOURS_IN = {"minute": 1 / 60, "hour": 1, "day": 24}
-_NO_ROWS = "there were no rows to judge"
-_UNREADABLE = "its measurement cannot be read; use the same version of dq's command and dbt package"
-_MARK = "/* dq:"
-# `dq run` ends the SQL of one of dbt's own tests with one of these.
+# `dq run` appends one of these comments to the compiled SQL of dbt's built-in tests.
 HAD_ROWS_MARK = "\n/* dq run found rows to judge */"
 NO_ROWS_MARK = "\n/* dq run found no rows to judge */"
 BAD_ROWS_MARK = "\n/* dq run counted {} bad rows */"
-_COUNTED = re.compile(r"/\* dq run counted (\d+) bad rows")
-# A load time may be this far ahead, for time zones. One beyond it says nothing of the table's age.
-_MOST_SECONDS_AHEAD = 86_400
-_BAD_ROWS = "/* To see what is wrong, run:"
-_MEASUREMENTS = msgspec.json.Decoder(Measurement)
+_BAD_ROWS_COUNT = re.compile(r"/\* dq run counted (\d+) bad rows")
+
+# dbt records no count for a pass, so dq's checks put their measurement into a comment in the compiled SQL.
+_MEASUREMENT_START = "/* dq:"
+_MEASUREMENT_DECODER = msgspec.json.Decoder(Measurement)
+# A second comment may follow, with the query that selects the bad rows.
+_BAD_ROWS_QUERY_START = "/* To see what is wrong, run:"
+
+_TEST_VERDICTS: dict[str, Result] = {"pass": "passed", "warn": "warning", "fail": "failed"}
+_FRESHNESS_VERDICTS: dict[str, Result] = {"pass": "passed", "warn": "warning", "error": "failed"}
+_HOURS_PER_PERIOD = {"minute": 1 / 60, "hour": 1, "day": 24}
+_NO_ROWS_REASON = "there were no rows to judge"
+_UNREADABLE_REASON = "its measurement cannot be read; use the same version of dq's command and dbt package"
+# Time zones can put a load time this far into the future. A later one says nothing about the table's age.
+_MAX_SECONDS_AHEAD = 86_400
 
 
-def of_test(result: NodeResult, config: Config, at: datetime | None, project_text: str = "") -> Outcome:
-    """`project_text` holds the names that the reason of an error may repeat."""
+def outcome_of_test(
+    result: NodeResult, config: NodeConfig, ended_at: datetime | None, project_text: str = ""
+) -> Outcome:
+    """Return the outcome of a data test. An error's reason may repeat only names in `project_text`."""
     status = (result.status or "").lower()
-    verdict = _VERDICTS.get(status)
+    verdict = _TEST_VERDICTS.get(status)
     if verdict is None:
-        return _undecided(status, result.message, at, project_text)
+        return _outcome_without_verdict(status, result.message, ended_at, project_text)
 
     failures = result.failures if type(result.failures) is int else None
     condition = config.warn_if
+    # error_if decides a failure, except under --warn-error, where dbt's message quotes warn_if.
     if verdict == "failed" and "configured to fail if " + str(condition) not in str(result.message):
-        # Under --warn-error it is warn_if that fails a test, and dbt's message says so.
         condition = config.error_if
+    # Neither the condition that dq's checks set nor a spelling of dbt's default is worth showing.
     if condition and ("dq__status" in condition or condition.replace(" ", "") in ("!=0", ">0", "<>0")):
         condition = None
 
-    # dbt may put an ephemeral model's CTE before the mark.
+    # dbt may put an ephemeral model's CTE before the measurement.
     sql = result.compiled_code or ""
-    _, mark, rest = sql.partition(_MARK)
-    if mark:
-        return _measured(rest.partition("*/")[0], verdict, failures, condition, at, not config.where)
+    _, has_measurement, after_start = sql.partition(_MEASUREMENT_START)
+    if has_measurement:
+        measurement_json = after_start.partition("*/")[0]
+        return _measured_outcome(measurement_json, verdict, failures, condition, ended_at, bool(config.where))
+
+    bad_rows = None
     if verdict == "passed":
         if sql.endswith(NO_ROWS_MARK):
-            return Outcome("no_data", _NO_ROWS, 0, measured_at=at, unfiltered=not config.where)
-        # dbt records 0 for every pass, which is the count only if any other would have warned.
+            return Outcome(
+                "no_data", _NO_ROWS_REASON, rows_scanned=0, measured_at=ended_at, unfiltered=not config.where
+            )
+        # dbt records 0 failures for every pass. That is the true count only if any failure would have warned.
         failures = None if condition else 0
+    elif match := _BAD_ROWS_COUNT.search(sql[-120:]):
+        bad_rows = int(match[1])
     return Outcome(
         verdict,
         metric=failures,
         unit="failures",
         condition=condition,
         capped=bool(failures) and failures == config.limit,
-        measured_at=at,
+        measured_at=ended_at,
         had_rows=verdict == "passed" and sql.endswith(HAD_ROWS_MARK),
-        bad_rows=int(counted[1])
-        if verdict != "passed" and (counted := _COUNTED.search(sql[-120:]))
-        else None,
+        bad_rows=bad_rows,
     )
 
 
 def result_of(status: str, failures: int | None, sql: str | None) -> Result:
-    return of_test(NodeResult(status=status, failures=failures, compiled_code=sql), Config(), None).result
+    """Return the result that dq would read for a test with this status, count and compiled SQL."""
+    node_result = NodeResult(status=status, failures=failures, compiled_code=sql)
+    return outcome_of_test(node_result, NodeConfig(), None).result
 
 
-def _undecided(status: str, message: object, at: datetime | None, project_text: str = "") -> Outcome:
+def _outcome_without_verdict(
+    status: str, message: object, ended_at: datetime | None, project_text: str = ""
+) -> Outcome:
     if status in ("error", "runtime error"):
-        return replace(error_outcome(message, project_text), measured_at=at)
+        return replace(error_outcome(message, project_text), measured_at=ended_at)
     if status in ("skipped", "no-op", "reused"):
-        return Outcome("not_evaluated", SKIPPED, measured_at=at)
+        return Outcome("not_evaluated", SKIPPED, measured_at=ended_at)
     reason = f"dbt gave the unknown status '{shorten(status, 40)}'"
-    return Outcome("not_evaluated", reason, measured_at=at, inconclusive=True)
+    return Outcome("not_evaluated", reason, measured_at=ended_at, inconclusive=True)
 
 
-def _measured(
-    comment: str,
+def _measured_outcome(
+    measurement_json: str,
     verdict: Result,
     failures: int | None,
     condition: str | None,
-    at: datetime | None,
-    has_no_where: bool,
+    ended_at: datetime | None,
+    has_where: bool,
 ) -> Outcome:
+    """Return the outcome of one of dq's checks, from dbt's verdict and the check's own measurement."""
     try:
-        found = _MEASUREMENTS.decode(comment)
-        limits = _limits(found.limits)
+        measurement = _MEASUREMENT_DECODER.decode(measurement_json)
+        limits = _parse_limits(measurement.limits)
     except (msgspec.DecodeError, ValueError):
+        # A fault still counts, but a pass might stand for "no rows".
         if verdict != "passed":
-            return Outcome(verdict, metric=failures, unit="failures", measured_at=at)
-        return Outcome("not_evaluated", _UNREADABLE, measured_at=at)
-    if found.empty_run:
-        raise DqError(EMPTY_RUN)
+            return Outcome(verdict, metric=failures, unit="failures", measured_at=ended_at)
+        return Outcome("not_evaluated", _UNREADABLE_REASON, measured_at=ended_at)
+    if measurement.empty_run:
+        raise DqError(EMPTY_RUN_MESSAGE)
 
-    failed_rows, metric = found.failed_rows, found.metric
+    failed_rows = measurement.failed_rows
+    metric = measurement.metric
     if verdict == "passed":
-        verdict = found.on_pass or verdict
-    elif found.rows_scanned is None:
-        # Not measured, as on an ephemeral model: a warning with no failures stands for no rows.
+        verdict = measurement.on_pass or verdict
+    elif measurement.rows_scanned is None:
+        # The check could not measure while it compiled, as on an ephemeral model. It then reports that there
+        # were no rows by a warning with no failures.
         if failures == 0:
             verdict = "no_data"
-        elif found.counts_rows:
+        elif measurement.counts_rows:
             failed_rows = failures
-            metric = failures if found.unit == "rows" else None
-    reason = _NO_ROWS if verdict == "no_data" else found.reason if verdict == "not_evaluated" else None
-    counts = (found.rows_scanned, failed_rows, metric)
-    # A check that is set to give no verdict gives none on an empty table either.
-    unfiltered = verdict == "no_data" and has_no_where and (bool(limits or condition) or found.unit == "z")
+            metric = failures if measurement.unit == "rows" else None
+
+    reason = None
+    is_unfiltered = False
+    if verdict == "no_data":
+        reason = _NO_ROWS_REASON
+        # A check that is set to give no verdict gives none on an empty table either.
+        can_give_verdict = bool(limits or condition) or measurement.unit == "z"
+        is_unfiltered = can_give_verdict and not has_where
+    elif verdict == "not_evaluated":
+        reason = measurement.reason
     return Outcome(
-        verdict,
-        reason,
-        *counts,
-        found.unit,
-        limits,
-        condition,
-        False,
-        at,
-        found.details,
-        unfiltered=unfiltered,
+        result=verdict,
+        reason=reason,
+        rows_scanned=measurement.rows_scanned,
+        failed_rows=failed_rows,
+        metric=metric,
+        unit=measurement.unit,
+        limits=limits,
+        condition=condition,
+        measured_at=ended_at,
+        details=measurement.details,
+        unfiltered=is_unfiltered,
     )
 
 
 @cache
-def _limits(limits: tuple[MeasuredLimit, ...]) -> tuple[Limit, ...]:
+def _parse_limits(limits: tuple[MeasuredLimit, ...]) -> tuple[Limit, ...]:
     return tuple(Limit(limit.result, limit.side, float(limit.value), limit.unit) for limit in limits)
 
 
-def readable_sql(compiled: str) -> str:
-    """A test's SQL. Of a dq check, the query for its bad rows, without the measurement and the verdict."""
-    before, mark, rest = compiled.partition(_MARK)
-    if mark:
-        rest = rest.partition("*/")[2].strip()
-        rest = rest.removeprefix(_BAD_ROWS).rpartition("*/")[0] if rest.startswith(_BAD_ROWS) else rest
-    return textwrap.dedent(re.sub(r"\n\s*\n", "\n", before + rest)).strip()
+def readable_sql(compiled_sql: str) -> str:
+    """Return a test's SQL for people to read. For one of dq's checks, that is the query for its bad rows."""
+    before, has_measurement, query = compiled_sql.partition(_MEASUREMENT_START)
+    if has_measurement:
+        query = query.partition("*/")[2].strip()
+        if query.startswith(_BAD_ROWS_QUERY_START):
+            query = query.removeprefix(_BAD_ROWS_QUERY_START).rpartition("*/")[0]
+    return textwrap.dedent(re.sub(r"\n\s*\n", "\n", before + query)).strip()
 
 
-def freshness_limits(freshness: Freshness | None) -> tuple[Limit, ...]:
-    if freshness is None:
+def freshness_limits(criteria: FreshnessCriteria | None) -> tuple[Limit, ...]:
+    """Return a source's error_after and warn_after, as limits in hours."""
+    if criteria is None:
         return ()
     return tuple(
-        Limit("failed" if fails else "warning", "above", after.count * _HOURS_IN[after.period], "hours")
-        for fails, after in ((True, freshness.error_after), (False, freshness.warn_after))
-        if after and after.count is not None and after.period in _HOURS_IN
+        Limit("failed" if fails else "warning", "above", age.count * _HOURS_PER_PERIOD[age.period], "hours")
+        for fails, age in ((True, criteria.error_after), (False, criteria.warn_after))
+        if age and age.count is not None and age.period in _HOURS_PER_PERIOD
     )
 
 
-def of_freshness(result: FreshnessResult, at: datetime | None) -> Outcome:
+def outcome_of_freshness(result: FreshnessResult, ended_at: datetime | None) -> Outcome:
     status = (result.status or "").lower()
     verdict = _FRESHNESS_VERDICTS.get(status)
     if verdict is None:
-        return _undecided(status, result.error, at)
-    seconds = result.max_loaded_at_time_ago_in_s
-    if verdict == "passed" and seconds is not None and seconds < -_MOST_SECONDS_AHEAD:
+        return _outcome_without_verdict(status, result.error, ended_at)
+    age_seconds = result.max_loaded_at_time_ago_in_s
+    if verdict == "passed" and age_seconds is not None and age_seconds < -_MAX_SECONDS_AHEAD:
         reason = "its newest load time is in the future, so its age is unknown"
-        return Outcome("not_evaluated", reason, measured_at=at, inconclusive=True)
+        return Outcome("not_evaluated", reason, measured_at=ended_at, inconclusive=True)
     # dbt dates an empty table to the year 1.
-    known = seconds is not None and not (result.max_loaded_at or "").startswith("0001-")
+    is_empty = (result.max_loaded_at or "").startswith("0001-")
     return Outcome(
         verdict,
-        metric=max(0.0, seconds / 3600) if known and seconds is not None else None,
+        metric=None if age_seconds is None or is_empty else max(0.0, age_seconds / 3600),
         unit="hours",
         limits=freshness_limits(result.criteria),
-        measured_at=at,
+        measured_at=ended_at,
     )

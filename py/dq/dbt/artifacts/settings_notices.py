@@ -3,8 +3,8 @@
 from typing import Any
 
 from dq.config.settings import SCORING_KEYS, SETTINGS_VAR, Settings, parse_settings_var
-from dq.dbt.artifacts.nodes import OUR_PACKAGE
-from dq.dbt.artifacts.shapes import Arguments, Manifest
+from dq.dbt.artifacts.nodes import DQ_PACKAGE
+from dq.dbt.artifacts.shapes import InvocationArguments, Manifest
 from dq.model.errors import DqError
 from dq.model.records import Check
 from dq.model.words import shorten
@@ -28,12 +28,12 @@ def unused_dimension_notices(settings: Settings, checks: list[Check]) -> list[st
     return [f"{source} gives a dimension to {shorten(', '.join(unused_names), 60)}, which no test uses."]
 
 
-def var_notices(settings: Settings, manifest: Manifest, arguments: Arguments) -> list[str]:
+def var_notices(settings: Settings, manifest: Manifest, arguments: InvocationArguments) -> list[str]:
     """Compare the settings that dq scores with, the var in the project's files and the var as dbt saw it."""
     origin = settings.origin
     overridden_keys = _differing_keys(settings, origin.var_values)
     notices = []
-    views = manifest.nodes.get(f"model.{OUR_PACKAGE}.dq_latest_results")
+    views = manifest.nodes.get(f"model.{DQ_PACKAGE}.dq_latest_results")
     if views and views.config.materialized != "ephemeral":
         # The model copies the var into its meta, so this value includes the effect of --vars.
         notices += _view_notices(settings, views.all_meta().get(SETTINGS_VAR), overridden_keys)

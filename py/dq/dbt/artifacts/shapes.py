@@ -1,6 +1,7 @@
-"""The parts of dbt's artifacts that dq reads, from dbt 1.5 to 2.0. The decoder skips the rest.
+"""The parts of dbt's artifacts that dq reads, from dbt 1.5 to 2.0, as types for msgspec to decode into.
 
-Nearly every field is optional: versions differ, and dbt 2 leaves out keys that are null.
+The fields have dbt's own names, and the decoder skips all other keys. Nearly every field is optional,
+because versions differ and dbt 2 leaves out keys that are null.
 """
 
 from typing import Any, Literal
@@ -8,8 +9,8 @@ from typing import Any, Literal
 from msgspec import Struct
 
 
-class Skipped(Struct, gc=False):
-    """An object of which only the key is wanted."""
+class IgnoredObject(Struct, gc=False):
+    """A JSON object whose content is skipped, because only its key in the enclosing object is needed."""
 
 
 class Metadata(Struct):
@@ -23,21 +24,25 @@ class Metadata(Struct):
 
 
 class Artifact(Struct):
+    """What all artifacts have in common."""
+
     metadata: Metadata
 
 
-class Period(Struct, gc=False):
+class FreshnessPeriod(Struct, gc=False):
+    """A source's warn_after or error_after, such as 12 hours."""
+
     count: float | None = None
     period: str | None = None
 
 
-class Freshness(Struct, gc=False):
-    warn_after: Period | None = None
-    error_after: Period | None = None
+class FreshnessCriteria(Struct, gc=False):
+    warn_after: FreshnessPeriod | None = None
+    error_after: FreshnessPeriod | None = None
     filter: str | None = None
 
 
-class Config(Struct, frozen=True, gc=False):
+class NodeConfig(Struct, frozen=True, gc=False):
     enabled: bool | None = True
     meta: dict[str, Any] | None = None
     tags: list[str] | str | None = None
@@ -59,6 +64,8 @@ class DependsOn(Struct, frozen=True, gc=False):
 
 
 class TestMetadata(Struct, gc=False):
+    """The generic test that a test node calls. A singular test has none."""
+
     name: str = ""
     namespace: str | None = None
     kwargs: dict[str, Any] | None = None
@@ -83,56 +90,65 @@ class Node(Struct, gc=False):
     patch_path: str | None = None
     description: str | None = None
     raw_code: str | None = None
-    config: Config = Config()
+    config: NodeConfig = NodeConfig()
     checksum: Checksum | None = None
     meta: dict[str, Any] | None = None
     tags: list[str] | None = None
     group: str | None = None
     depends_on: DependsOn = DependsOn()
-    columns: dict[str, Skipped] | None = None
+    columns: dict[str, IgnoredObject] | None = None
     version: str | int | float | None = None
     source_name: str | None = None
     unrendered_database: str | None = None
     unrendered_schema: str | None = None
     source_meta: dict[str, Any] | None = None
-    freshness: Freshness | None = None
+    freshness: FreshnessCriteria | None = None
     loaded_at_field: str | None = None
     loaded_at_query: str | None = None
     test_metadata: TestMetadata | None = None
     column_name: Any = None
     attached_node: str | None = None
 
+    def test_arguments(self) -> dict[str, Any]:
+        """Return a generic test's arguments. Any other node has none."""
+        return (self.test_metadata and self.test_metadata.kwargs) or {}
+
     def all_meta(self) -> dict[str, Any]:
+        """Merge the places where dbt keeps meta. The config wins over the node, and that over its source."""
         if self.source_meta or (self.meta and self.meta != self.config.meta):
             return (self.source_meta or {}) | (self.meta or {}) | (self.config.meta or {})
         return self.config.meta or {}
 
     def all_tags(self) -> list[str]:
-        configured = self.config.tags or []
-        return (self.tags or []) + ([configured] if isinstance(configured, str) else configured)
+        config_tags = self.config.tags or []
+        return (self.tags or []) + ([config_tags] if isinstance(config_tags, str) else config_tags)
 
     def location(self) -> str:
+        """Return "database.schema", or only the schema on a warehouse without databases."""
         return f"{self.database}.{self.schema or ''}" if self.database else self.schema or ""
 
     def file(self) -> str:
+        """Return the path of the node's file, with forward slashes even if dbt ran on Windows."""
         return self.original_file_path.replace("\\", "/")
 
 
-class Switch(Struct, frozen=True, gc=False):
+class UnitTestConfig(Struct, frozen=True, gc=False):
     enabled: bool | None = True
 
 
 class UnitTest(Struct, gc=False):
     name: str = ""
-    config: Switch = Switch()
+    config: UnitTestConfig = UnitTestConfig()
 
 
-class Group(Struct):
+class ManifestGroup(Struct):
     name: str = ""
     owner: Any = None
 
 
 class Manifest(Artifact):
+    """manifest.json, as far as scoring needs it."""
+
     nodes: dict[str, Node]
     sources: dict[str, Node] | None = None
     exposures: dict[str, Node] | None = None
@@ -141,8 +157,8 @@ class Manifest(Artifact):
     saved_queries: dict[str, Node] | None = None
     functions: dict[str, Node] | None = None
     unit_tests: dict[str, UnitTest] | None = None
-    groups: dict[str, Group] | None = None
-    macros: dict[str, Skipped] | None = None
+    groups: dict[str, ManifestGroup] | None = None
+    macros: dict[str, IgnoredObject] | None = None
 
 
 class ManifestConstraint(Struct):
@@ -160,25 +176,25 @@ class ManifestColumn(Struct):
     constraints: list[ManifestConstraint] | None = None
     meta: dict[str, Any] | None = None
     tags: list[str] | None = None
-    config: Config | None = None
+    config: NodeConfig | None = None
     policy_tags: Any = None
 
 
-class Contract(Struct):
+class ModelContract(Struct):
     enforced: bool | None = None
 
 
-class Materialization(Struct):
+class MaterializationConfig(Struct):
     materialized: str | None = None
 
 
-class Details(Struct):
-    """What `Node` skips, as scoring has no use for it."""
+class NodeDetails(Struct):
+    """The parts of a node that `Node` skips, because scoring has no use for them."""
 
     columns: dict[str, ManifestColumn] | None = None
     constraints: list[ManifestConstraint] | None = None
-    contract: Contract | None = None
-    config: Materialization | None = None
+    contract: ModelContract | None = None
+    config: MaterializationConfig | None = None
     access: str | None = None
     latest_version: str | int | float | None = None
     alias: str | None = None
@@ -186,12 +202,16 @@ class Details(Struct):
 
 
 class ManifestDetails(Artifact):
-    nodes: dict[str, Details]
-    sources: dict[str, Details] | None = None
+    """manifest.json, with the parts that only `read_documents` needs."""
+
+    nodes: dict[str, NodeDetails]
+    sources: dict[str, NodeDetails] | None = None
     disabled: dict[str, list[Node]] | None = None
 
 
 class SemanticLayer(Artifact):
+    """manifest.json, with the parts that only `read_metrics` needs."""
+
     semantic_models: dict[str, dict[str, Any]] | None = None
     metrics: dict[str, dict[str, Any]] | None = None
 
@@ -204,7 +224,10 @@ class NodeResult(Struct, gc=False):
     compiled_code: str | None = None
 
 
-class Arguments(Struct):
+class InvocationArguments(Struct):
+    """The command and the options that dbt was invoked with."""
+
+    # The last word of the command, such as "test". Some versions of dbt put it in `command`.
     which: str | None = None
     command: Any = None
     invocation_command: str | None = None
@@ -224,8 +247,10 @@ class Arguments(Struct):
 
 
 class RunResults(Artifact):
+    """run_results.json."""
+
     results: list[NodeResult]
-    args: Arguments | None = None
+    args: InvocationArguments | None = None
 
 
 class FreshnessResult(Struct, gc=False):
@@ -234,14 +259,18 @@ class FreshnessResult(Struct, gc=False):
     error: Any = None
     max_loaded_at: str | None = None
     max_loaded_at_time_ago_in_s: float | None = None
-    criteria: Freshness | None = None
+    criteria: FreshnessCriteria | None = None
 
 
-class Sources(Artifact):
+class SourcesArtifact(Artifact):
+    """sources.json, which `dbt source freshness` writes."""
+
     results: list[FreshnessResult]
 
 
 class MeasuredLimit(Struct, frozen=True, gc=False):
+    """A Limit as a Measurement holds it, with its value as text."""
+
     result: Literal["warning", "failed"]
     side: Literal["above", "below"]
     value: str
@@ -249,16 +278,19 @@ class MeasuredLimit(Struct, frozen=True, gc=False):
 
 
 class Measurement(Struct, gc=False):
-    """The comment that opens a dq check's compiled SQL; see macros/kernel/dbt_test.sql."""
+    """What one of dq's checks measured. macros/kernel/dbt_test.sql writes it as a comment into the SQL."""
 
     format: Literal[1]
     unit: str
     limits: tuple[MeasuredLimit, ...]
+    # True if dbt's count of failures is a number of bad rows.
     counts_rows: bool
     rows_scanned: int | None = None
     failed_rows: int | None = None
     metric: int | float | None = None
+    # The result to record if dbt reports a pass, where that is not "passed".
     on_pass: Literal["warning", "failed", "no_data", "not_evaluated"] | None = None
     reason: str | None = None
+    # True if dbt ran with --empty.
     empty_run: bool = False
     details: dict[str, Any] | None = None

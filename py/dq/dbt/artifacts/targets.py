@@ -1,4 +1,4 @@
-"""Which dbt target a run used, and with which options. The artifacts name a target only if it was given."""
+"""Finding out which target and options dbt ran with. The artifacts name a target only after --target."""
 
 import json
 from contextlib import suppress
@@ -7,41 +7,51 @@ from typing import NamedTuple
 
 from dq.config.paths import PROJECT_FILE
 from dq.dbt.artifacts.log import LoggedInvocation
-from dq.dbt.artifacts.shapes import Arguments
+from dq.dbt.artifacts.shapes import InvocationArguments
 from dq.model.errors import DqError
 from dq.model.records import DbtOptions
 
 
-class Targets(NamedTuple):
-    # Empty if it is unknown.
-    default: str = ""
+class ProfileTargets(NamedTuple):
+    """What is known about the targets of the project's dbt profile."""
+
+    # The name of the default target, or "" if it is unknown.
+    default_name: str = ""
+    # True if the profile is known to have more than one target.
     are_several: bool = False
 
 
-def read_targets(project: Path, arguments: Arguments, logged: LoggedInvocation | None) -> Targets:
-    """Learn the default target's name from dbt's log, or else from the profile."""
-    of_profile = _profile_targets(project, arguments)
-    if not arguments.target and logged and logged.target:
-        return of_profile._replace(default=logged.target)
-    return of_profile
+def read_targets(
+    project_dir: Path, arguments: InvocationArguments, logged_run: LoggedInvocation | None
+) -> ProfileTargets:
+    """Read the profile's targets. If dbt ran without --target, its log is the best source of the default."""
+    targets = _read_profile(project_dir, arguments)
+    if not arguments.target and logged_run and logged_run.target:
+        return targets._replace(default_name=logged_run.target)
+    return targets
 
 
-def _profile_targets(project: Path, arguments: Arguments) -> Targets:
-    folders = [project / str(arguments.profiles_dir or ""), project]
+def _read_profile(project_dir: Path, arguments: InvocationArguments) -> ProfileTargets:
+    folders = [project_dir / str(arguments.profiles_dir or ""), project_dir]
     path = next((folder / "profiles.yml" for folder in folders if _has_profiles(folder)), None)
     if path is None:
-        return Targets()
+        return ProfileTargets()
 
     from dq.config.yaml_files import read_mapping
 
-    # A broken profile is dbt's to report. Its text could hold a password.
+    # Leave it to dbt to report a broken profile: the error could quote a password.
     with suppress(DqError):
-        profile_name = arguments.profile or read_mapping(project / PROJECT_FILE).get("profile")
+        profile_name = arguments.profile or read_mapping(project_dir / PROJECT_FILE).get("profile")
         profile = read_mapping(path).get(str(profile_name))
         if isinstance(profile, dict):
-            name, outputs = str(profile.get("target", "default")), profile.get("outputs")
-            return Targets("" if "{" in name else name, isinstance(outputs, dict) and len(outputs) > 1)
-    return Targets()
+            default_name = str(profile.get("target", "default"))
+            outputs = profile.get("outputs")
+            return ProfileTargets(
+                # Only dbt can render a name that holds Jinja.
+                default_name="" if "{" in default_name else default_name,
+                are_several=isinstance(outputs, dict) and len(outputs) > 1,
+            )
+    return ProfileTargets()
 
 
 def _has_profiles(folder: Path) -> bool:
@@ -51,11 +61,11 @@ def _has_profiles(folder: Path) -> bool:
         return False
 
 
-def dbt_options(arguments: Arguments) -> DbtOptions:
-    state = arguments.defer and (arguments.defer_state or arguments.state)
+def dbt_options(arguments: InvocationArguments) -> DbtOptions:
+    state_dir = arguments.defer and (arguments.defer_state or arguments.state)
     return DbtOptions(
         profile=str(arguments.profile) if arguments.profile else None,
         vars=json.dumps(arguments.vars) if isinstance(arguments.vars, dict) and arguments.vars else None,
-        defer_to=str(state) if state else None,
-        favor_state=bool(state and arguments.favor_state),
+        defer_to=str(state_dir) if state_dir else None,
+        favor_state=bool(state_dir and arguments.favor_state),
     )

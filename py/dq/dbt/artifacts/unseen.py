@@ -1,14 +1,18 @@
-"""What dbt's log says of the invocations that dq did not see, as when `dbt test` overwrites a `dbt run`."""
+"""Reading from dbt's log the outcomes of invocations whose artifacts dq never saw.
+
+For example, `dbt test` overwrites the run_results.json of a `dbt run` in which a model failed.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
 
 from dq.dbt.artifacts.builds import build_outcome, buildable_nodes
-from dq.dbt.artifacts.log import Log, LoggedInvocation
+from dq.dbt.artifacts.log import DbtLog, LoggedInvocation
 from dq.dbt.artifacts.shapes import Manifest
 from dq.model.records import Outcome
 
+# The keys of this table and of _TEST_OUTCOMES are the statuses in dbt's log.
 _BUILD_OUTCOMES = {
     "OK": build_outcome("model", "success", None),
     "ERROR": build_outcome("model", "error", None),
@@ -17,65 +21,79 @@ _BUILD_OUTCOMES = {
     "START": Outcome("failed", "was being built when dbt stopped"),
 }
 _BUILT_EMPTY = Outcome("failed", "was built with --empty")
-_UNSEEN = "it did not pass in a run that dq did not see; run it again"
+_UNSEEN_REASON = "it did not pass in a run that dq did not see; run it again"
 _TEST_OUTCOMES = {
-    **dict.fromkeys(("FAIL", "ERROR"), Outcome("not_evaluated", _UNSEEN, inconclusive=True)),
-    "WARN": Outcome("not_evaluated", _UNSEEN),
+    **dict.fromkeys(("FAIL", "ERROR"), Outcome("not_evaluated", _UNSEEN_REASON, inconclusive=True)),
+    "WARN": Outcome("not_evaluated", _UNSEEN_REASON),
 }
 
 
 class UnseenRuns:
-    def __init__(self, manifest: Manifest, log: Log, invocation_id: str | None, target: str) -> None:
-        self._log, self._invocation_id, self._target = log, invocation_id, target
+    """The invocations on one target that the log has before the invocation that is being read."""
+
+    def __init__(self, manifest: Manifest, log: DbtLog, invocation_id: str | None, target_name: str) -> None:
+        self._log = log
+        self._invocation_id = invocation_id
+        self._target_name = target_name
         # The manifest is large, so it is kept only if there may be something to look up.
         self._manifest = manifest if log.find(invocation_id) else None
 
     def outcomes(self, recorded_ids: Collection[str]) -> dict[str, Outcome]:
-        """Return the last outcome of each node on this target, since the last invocation that is recorded.
+        """Return each node's last outcome since the last recorded invocation, by the node's id.
 
-        Of a test, the log tells too little for a verdict. It can only outdate a recorded one.
+        The log says too little about a test for a verdict, so a fault there only outdates a recorded result.
+        If the log reaches no recorded invocation, only builds are returned.
         """
-        builds: dict[str, Outcome] = {}
-        test_words: dict[str, str] = {}
+        build_outcomes: dict[str, Outcome] = {}
+        test_statuses: dict[str, str] = {}
+        # The newest invocation comes first, so what is already collected wins.
         for invocation in self._log.before(self._invocation_id):
             if invocation.id in recorded_ids:
-                faults = {name: word for name, word in test_words.items() if word != "PASS"}
-                return builds | {
-                    test_id: _TEST_OUTCOMES[word]
-                    for name, word in faults.items()
-                    for test_id in self._tests.get(name, ())
+                return build_outcomes | {
+                    test_id: _TEST_OUTCOMES[status]
+                    for name, status in test_statuses.items()
+                    if status != "PASS"
+                    for test_id in self._test_ids_by_name.get(name, ())
                 }
-            if invocation.target == self._target and invocation.command != "freshness":
-                builds = self._builds_of(invocation) | builds
-                # Tests can share a name, and then a fault of one counts.
-                words = sorted(invocation.test_statuses(), key=lambda pair: pair[1] != "PASS")
-                test_words = dict(words) | test_words
-        return builds
+            if invocation.target == self._target_name and invocation.command != "freshness":
+                build_outcomes = self._build_outcomes_of(invocation) | build_outcomes
+                # Tests can share a name, and then a fault of any of them counts.
+                faults_last = sorted(
+                    invocation.test_statuses(), key=lambda name_and_status: name_and_status[1] != "PASS"
+                )
+                test_statuses = dict(faults_last) | test_statuses
+        return build_outcomes
 
-    def _builds_of(self, invocation: LoggedInvocation) -> dict[str, Outcome]:
+    def _build_outcomes_of(self, invocation: LoggedInvocation) -> dict[str, Outcome]:
         outcomes = {}
-        for relation, word in invocation.node_statuses():
-            # dbt names a skipped node by its name, and any other by its alias.
-            node_ids = self._relations.get((relation, word == "SKIP"), [])
-            outcome = _BUILT_EMPTY if word == "OK" and invocation.is_empty_run else _BUILD_OUTCOMES[word]
-            if len(node_ids) == 1 or word in ("ERROR", "PARTIALLY"):
+        for relation, status in invocation.node_statuses():
+            node_ids = self._node_ids_by_relation.get((relation, status == "SKIP"), [])
+            outcome = _BUILT_EMPTY if status == "OK" and invocation.is_empty_run else _BUILD_OUTCOMES[status]
+            # Of a name that fits several nodes, only a failure is believed, and it counts for all of them.
+            if len(node_ids) == 1 or status in ("ERROR", "PARTIALLY"):
                 outcomes.update(dict.fromkeys(node_ids, outcome))
         return outcomes
 
     @cached_property
-    def _relations(self) -> dict[tuple[str, bool], list[str]]:
-        """The log gives a relation's schema, and its database too if that is not the target's."""
-        by_name = defaultdict(list)
-        for node_id, node in buildable_nodes(self._manifest).items() if self._manifest else ():
-            for place in {node.schema, node.location()}:
-                by_name[f"{place}.{node.alias or node.name}", False].append(node_id)
-                by_name[f"{place}.{node.name}", True].append(node_id)
-        return by_name
+    def _node_ids_by_relation(self) -> dict[tuple[str, bool], list[str]]:
+        """Return the ids of the buildable nodes by (name in the log, whether the node was skipped).
+
+        The log calls a skipped node by its name, and any other by its alias. It adds the schema, and the
+        database too if that is not the target's.
+        """
+        node_ids = defaultdict(list)
+        nodes = buildable_nodes(self._manifest) if self._manifest else {}
+        for node_id, node in nodes.items():
+            for qualifier in {node.schema, node.location()}:
+                node_ids[f"{qualifier}.{node.alias or node.name}", False].append(node_id)
+                node_ids[f"{qualifier}.{node.name}", True].append(node_id)
+        return node_ids
 
     @cached_property
-    def _tests(self) -> dict[str, list[str]]:
-        by_name = defaultdict(list)
-        for node_id, node in self._manifest.nodes.items() if self._manifest else ():
+    def _test_ids_by_name(self) -> dict[str, list[str]]:
+        test_ids = defaultdict(list)
+        nodes = self._manifest.nodes if self._manifest else {}
+        for node_id, node in nodes.items():
             if node.resource_type == "test":
-                by_name[node.name].append(node_id)
-        return by_name
+                test_ids[node.name].append(node_id)
+        return test_ids
