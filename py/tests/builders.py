@@ -1,4 +1,4 @@
-"""Small artifacts in dbt's shape, and `dq score` run on them in this process."""
+"""Builders for small artifacts in dbt's shape, and helpers that run dq's commands on them in process."""
 
 import json
 from datetime import UTC, datetime, timedelta
@@ -8,13 +8,14 @@ from click.testing import CliRunner
 from dq.cli import main
 
 
-def metadata(schema, **more):
+def metadata(schema, **fields):
+    """Return the metadata of an artifact with a schema such as manifest/v12."""
     return {
         "dbt_schema_version": f"https://schemas.getdbt.com/dbt/{schema}.json",
         "dbt_version": "1.11.0",
         "generated_at": "2026-01-10T12:00:00.000000Z",
         "invocation_id": "run-1",
-        **more,
+        **fields,
     }
 
 
@@ -23,15 +24,19 @@ def days_ago(days, hour=0):
 
 
 def dq(*arguments, **options):
+    """Run the dq command in this process, and return click's result."""
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
 
 
 def measurement(**fields):
-    comment = {"format": 1, "unit": "rows", "limits": [], "counts_rows": True, **fields}
-    return f"\n/* dq:{json.dumps(comment)} */\nselect 1"
+    """Return the compiled SQL of one of dq's checks, with these fields in its measurement."""
+    content = {"format": 1, "unit": "rows", "limits": [], "counts_rows": True, **fields}
+    return f"\n/* dq:{json.dumps(content)} */\nselect 1"
 
 
 class Artifacts:
+    """The artifacts of a dbt project named "shop". The methods that add a node return its id."""
+
     def __init__(self, folder):
         self.folder = folder
         self.target = folder / "target"
@@ -43,41 +48,53 @@ class Artifacts:
         self.run_results = {"metadata": metadata("run-results/v6"), "results": [], "args": {"which": "test"}}
         self.sources = None
 
-    def model(self, name, parents=(), kind="model", package="shop", **more):
-        key = f"{kind}.{package}.{name}" + (f".v{more['version']}" if "version" in more else "")
-        self.manifest["nodes"][key] = {
+    def model(self, name, parents=(), kind="model", package="shop", **fields):
+        """Add a model, or another `kind` of node. `fields` go into its entry in the manifest."""
+        node_id = f"{kind}.{package}.{name}" + (f".v{fields['version']}" if "version" in fields else "")
+        self.manifest["nodes"][node_id] = {
             "name": name,
             "resource_type": kind,
             "package_name": package,
             "fqn": [package, name],
             "original_file_path": f"models/{name}.sql",
             "depends_on": {"nodes": list(parents)},
-            **more,
+            **fields,
         }
-        return key
+        return node_id
 
-    def source(self, name, **more):
-        key = f"source.shop.raw.{name}"
+    def source(self, name, **fields):
+        node_id = f"source.shop.raw.{name}"
         node = {"name": name, "source_name": "raw", "resource_type": "source", "package_name": "shop"}
-        self.manifest["sources"][key] = node | {"original_file_path": "models/sources.yml", **more}
-        return key
+        self.manifest["sources"][node_id] = node | {"original_file_path": "models/sources.yml", **fields}
+        return node_id
 
     def exposure(self, name, *parents):
         node = {"name": name, "depends_on": {"nodes": parents}}
         self.manifest.setdefault("exposures", {})[f"exposure.shop.{name}"] = node
 
     def test(
-        self, on, status="pass", macro="dbt.not_null", name=None, meta=None, kwargs=None, result=None, **more
+        self,
+        on,
+        status="pass",
+        macro="dbt.not_null",
+        name=None,
+        meta=None,
+        kwargs=None,
+        result=None,
+        **fields,
     ):
-        """`on` is the attached node, or a list of the nodes that the test depends on."""
+        """Add a test, and its result unless `status` is None. With no `macro`, it is a singular test.
+
+        `on` is the id of the attached node, or a list of the ids that the test depends on.
+        """
         name = name or f"check_{len(self.manifest['nodes'])}"
-        key = f"test.shop.{name}.abc123"
+        node_id = f"test.shop.{name}.abc123"
         node = {
             "name": name,
             "resource_type": "test",
             "package_name": "shop",
             "original_file_path": "models/schema.yml",
-            "config": {"meta": meta or {}, "warn_if": "!= 0", "error_if": "!= 0"} | more.pop("config", {}),
+            "config": {"meta": meta or {}, "warn_if": "!= 0", "error_if": "!= 0"} | fields.pop("config", {}),
             "depends_on": {"nodes": on if isinstance(on, list) else [on], "macros": []},
         }
         if macro:
@@ -86,17 +103,20 @@ class Artifacts:
             node["test_metadata"] = {"name": test, "namespace": namespace, "kwargs": kwargs or {}}
             node["depends_on"]["macros"] = ["macro.dbt.get_where_subquery", f"macro.{package}.test_{test}"]
             node["attached_node"] = on if isinstance(on, str) else None
-        self.manifest["nodes"][key] = node | more
+        self.manifest["nodes"][node_id] = node | fields
         if status:
-            self.result(key, status, **(result or {}))
-        return key
+            self.result(node_id, status, **(result or {}))
+        return node_id
 
-    def result(self, key, status, **more):
+    def result(self, node_id, status, **fields):
+        """Add a node's result to run_results.json."""
         failures = 3 if status in ("fail", "warn") else 0
-        self.run_results["results"].append({"unique_id": key, "status": status, "failures": failures, **more})
+        self.run_results["results"].append(
+            {"unique_id": node_id, "status": status, "failures": failures, **fields}
+        )
 
     def new_run(self, at, name=None):
-        """Starts another invocation, with no results yet."""
+        """Start another invocation, with no results yet."""
         self.run_results["results"] = []
         for artifact in (self.manifest, self.run_results):
             artifact["metadata"] |= {
@@ -105,7 +125,7 @@ class Artifacts:
             }
 
     def log(self, command, *messages, invocation=None, target="dev", finished=True):
-        """Adds an invocation to dbt's log. By default it is that of the artifacts."""
+        """Add an invocation to dbt's log. Its id defaults to the one in run_results.json."""
         invocation = invocation or self.run_results["metadata"]["invocation_id"]
         lines = ["Running with dbt=1.11.0", "Encountered an error:\nCompilation Error"]
         if finished:
@@ -117,18 +137,19 @@ class Artifacts:
             file.writelines(f"12:00:00.000000 [info ] [MainThread]: {line}\n" for line in lines)
 
     def gate(self, *arguments):
-        """Returns the conditions that the gate fails on, with the history."""
+        """Run `dq gate`, keep its output in `self.verdict`, and return the conditions that it failed on."""
         self.write()
-        done = dq("gate", "--project-dir", self.folder, "--format", "json", *arguments)
-        assert done.exit_code in (0, 1), done.stderr
-        self.verdict = json.loads(done.stdout)
-        assert self.verdict["passed"] == (done.exit_code == 0)
+        response = dq("gate", "--project-dir", self.folder, "--format", "json", *arguments)
+        assert response.exit_code in (0, 1), response.stderr
+        self.verdict = json.loads(response.stdout)
+        assert self.verdict["passed"] == (response.exit_code == 0)
         return [breach["condition"] for breach in self.verdict["breaches"]]
 
     def history(self, *arguments):
-        done = dq("history", "--project-dir", self.folder, "--format", "json", *arguments)
-        assert done.exit_code == 0, done.stderr
-        return json.loads(done.stdout)
+        """Return the JSON output of `dq history`."""
+        response = dq("history", "--project-dir", self.folder, "--format", "json", *arguments)
+        assert response.exit_code == 0, response.stderr
+        return json.loads(response.stdout)
 
     def write(self):
         self.target.mkdir(exist_ok=True)
@@ -137,25 +158,30 @@ class Artifacts:
                 (self.target / f"{name}.json").write_text(json.dumps(content))
 
     def run(self, *arguments):
+        """Run `dq score` on the files as they are, without writing the artifacts."""
         return dq("score", "--project-dir", self.folder, *arguments)
 
     def text(self, *arguments):
+        """Write the artifacts, and return the output of `dq score`, which must succeed."""
         self.write()
-        done = self.run(*arguments)
-        assert done.exit_code == 0, done.stderr
-        return done.stdout
+        response = self.run(*arguments)
+        assert response.exit_code == 0, response.stderr
+        return response.stdout
 
     def card(self, *arguments):
+        """Write the artifacts, and return the JSON output of `dq score`."""
         return json.loads(self.text("--format", "json", *arguments))
 
     def check(self):
-        (only,) = self.card()["checks"]
-        return only
+        """Return the scorecard's only check."""
+        (check,) = self.card()["checks"]
+        return check
 
     def refusal(self, *arguments, write=True):
+        """Return the error of `dq score`, which must exit with 2 and print one line."""
         if write:
             self.write()
-        done = self.run(*arguments)
-        assert (done.exit_code, done.stdout) == (2, "")
-        assert done.stderr.count("\n") == 1
-        return done.stderr
+        response = self.run(*arguments)
+        assert (response.exit_code, response.stdout) == (2, "")
+        assert response.stderr.count("\n") == 1
+        return response.stderr

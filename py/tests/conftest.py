@@ -5,4 +5,5 @@ from builders import Artifacts
 
 @pytest.fixture
 def shop(tmp_path):
+    """Return the artifacts of an empty dbt project in a temporary folder."""
     return Artifacts(tmp_path)

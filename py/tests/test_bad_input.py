@@ -1,4 +1,4 @@
-"""Exit 2, and one line that says what to do."""
+"""Bad artifacts and bad settings end in exit code 2, with one line that says what to do."""
 
 import json
 
@@ -14,7 +14,7 @@ def one_test(shop):
 
 
 @pytest.mark.parametrize("name", ["manifest.json", "run_results.json"])
-def test_missing(shop, name):
+def test_a_missing_artifact(shop, name):
     (shop.target / name).unlink()
     assert f"no {name}" in shop.refusal(write=False) and "dbt test" in shop.refusal(write=False)
 
@@ -32,44 +32,46 @@ def test_missing(shop, name):
     ],
     ids=range(6),
 )
-def test_damaged(shop, name, content, cause):
+def test_a_damaged_artifact(shop, name, content, cause):
     (shop.target / name).write_bytes(content)
     message = shop.refusal(write=False)
     assert name in message and cause in message and "again" in message
 
 
-def test_cut_anywhere(shop):
-    whole = json.dumps(shop.manifest).encode()
-    for end in range(1, len(whole), 7):
-        (shop.target / "manifest.json").write_bytes(whole[:end])
+def test_a_manifest_that_is_cut_short_at_any_point(shop):
+    manifest_json = json.dumps(shop.manifest).encode()
+    for end in range(1, len(manifest_json), 7):
+        (shop.target / "manifest.json").write_bytes(manifest_json[:end])
         assert "cut short" in shop.refusal(write=False)
 
 
-def test_swapped(shop):
+def test_swapped_artifacts(shop):
     shop.manifest, shop.run_results = shop.run_results, shop.manifest
     assert "swapped" in shop.refusal()
 
 
-def test_of_two_projects(shop):
+def test_artifacts_of_two_projects(shop):
     shop.run_results["results"] = [{"unique_id": "test.other.not_null_a.1", "status": "pass"}]
     assert "another project" in shop.refusal()
 
 
-def test_too_old(shop):
+def test_artifacts_of_a_dbt_that_is_too_old(shop):
     shop.manifest = {"metadata": metadata("manifest/v8", dbt_version="1.4.9"), "nodes": []}
     assert "dbt 1.4.9" in shop.refusal() and "1.5" in shop.refusal()
 
 
-def test_too_large_is_refused_unread(shop):
+def test_an_oversized_artifact_is_refused_unread(shop):
     with (shop.target / "manifest.json").open("wb") as file:
         file.truncate(1_000_000_001)
     assert "1 GB" in shop.refusal(write=False)
 
 
-@pytest.mark.parametrize(("which", "named"), [("generate", "docs generate"), ("compile",) * 2, ("run",) * 2])
-def test_results_of_a_command_that_runs_no_tests(shop, which, named):
+@pytest.mark.parametrize(
+    ("which", "full_command"), [("generate", "docs generate"), ("compile", "compile"), ("run", "run")]
+)
+def test_results_of_a_command_that_runs_no_tests(shop, which, full_command):
     shop.run_results["args"]["which"] = which
-    assert f"`dbt {named}`" in shop.refusal() and "`dbt test`" in shop.refusal()
+    assert f"`dbt {full_command}`" in shop.refusal() and "`dbt test`" in shop.refusal()
 
 
 def test_compiled_results_that_do_not_name_their_command(shop):
@@ -128,11 +130,12 @@ def test_an_output_that_cannot_be_written(shop):
 
 def test_outside_a_project(tmp_path_factory, monkeypatch):
     monkeypatch.chdir(tmp_path_factory.mktemp("nowhere"))
-    done = dq("score")
-    assert done.exit_code == 2 and "--project-dir" in done.stderr
+    response = dq("score")
+    assert response.exit_code == 2 and "--project-dir" in response.stderr
 
 
 def nested_aliases(template):
+    """Return YAML in which each of 11 levels repeats the level before it nine times."""
     levels = (f"l{n}: &l{n} " + template.format(", ".join([f"*l{n - 1}"] * 9)) for n in range(1, 12))
     return "\n".join(["l0: &l0 {a: b}", *levels, "max_age_days: *l11"])
 

@@ -1,3 +1,5 @@
+"""How a check gets its dimension and its severity."""
+
 import re
 from pathlib import Path
 
@@ -33,14 +35,14 @@ from dq.model.catalogue import KNOWN_TESTS
         (None, {}, {}, None),
     ],
 )
-def test_dimension(shop, macro, meta, kwargs, dimension):
+def test_the_dimension_comes_from_meta_or_else_from_the_catalogue(shop, macro, meta, kwargs, dimension):
     shop.test(shop.model("orders"), macro=macro, meta=meta, kwargs=kwargs)
     assert shop.check()["dimension"] == dimension
 
 
 def test_meta_outside_config_counts_the_same(shop):
-    key = shop.test(shop.model("orders"), "fail", config={"severity": "error"})
-    shop.manifest["nodes"][key]["meta"] = {"dimension": "validity", "severity": "HIGH"}
+    test_id = shop.test(shop.model("orders"), "fail", config={"severity": "error"})
+    shop.manifest["nodes"][test_id]["meta"] = {"dimension": "validity", "severity": "HIGH"}
     assert (shop.check()["dimension"], shop.check()["severity"]) == ("validity", "high")
 
 
@@ -52,7 +54,7 @@ def test_an_override_is_found_when_dbt_lists_no_macro(shop):
     assert shop.check()["test"] == "shop.not_null"
 
 
-def test_dq_yml_extends_the_map_but_yields_to_meta(shop):
+def test_dq_yml_extends_the_catalogue_but_yields_to_meta(shop):
     (shop.folder / "dq.yml").write_text("test_dimensions:\n  positive: Validity\n  dbt_utils.recency: null\n")
     orders = shop.model("orders")
     shop.test(orders, macro="shop.positive")
@@ -63,18 +65,18 @@ def test_dq_yml_extends_the_map_but_yields_to_meta(shop):
 
 
 def test_accuracy_is_never_derived_and_integrity_only_for_relationships():
-    assert "accuracy" not in {known.dimension for known in KNOWN_TESTS.values()}
-    for test, known in KNOWN_TESTS.items():
-        assert (known.dimension == "integrity") == bool(re.search("relationships|referential", test))
+    assert "accuracy" not in {known_test.dimension for known_test in KNOWN_TESTS.values()}
+    for test, known_test in KNOWN_TESTS.items():
+        assert (known_test.dimension == "integrity") == bool(re.search("relationships|referential", test))
 
 
-def test_the_map_agrees_with_our_own_generic_tests():
+def test_the_catalogue_agrees_with_dqs_generic_tests():
     declared = {
         f"dq.{path.stem}": re.search(r"dimension=(?:'(\w+)'|none)", path.read_text())[1]
         for path in (Path(__file__).parents[2] / "tests/generic").glob("*.sql")
     }
     assert declared == {
-        test: known.dimension for test, known in KNOWN_TESTS.items() if test.startswith("dq.")
+        test: known_test.dimension for test, known_test in KNOWN_TESTS.items() if test.startswith("dq.")
     }
 
 

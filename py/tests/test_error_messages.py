@@ -1,4 +1,4 @@
-"""A database's own words reach no file and no machine format unless they are asked for."""
+"""A database's error message reaches no file and no machine-readable format unless the user asks."""
 
 import pytest
 
@@ -6,7 +6,7 @@ from builders import days_ago, dq
 from dq.config.settings import Settings
 from dq.dbt.artifacts import read_run
 
-MESSAGES = {
+REASONS_BY_MESSAGE = {
     'Binder Error: Referenced column "email" not found in FROM clause!\nCandidate bindings: "bob@x.org"': (
         "a missing column: email"
     ),
@@ -24,23 +24,23 @@ MESSAGES = {
 }
 
 
-@pytest.mark.parametrize("message", MESSAGES)
+@pytest.mark.parametrize("message", REASONS_BY_MESSAGE)
 def test_the_reason_has_the_kind_and_only_the_projects_names(shop, message):
     orders = shop.model("orders", relation_name='"db"."main"."orders"')
     wrapped = (
         f"Database Error in test x (models/schema.yml)\n  {message}\n  compiled code at target/run/x.sql"
     )
     shop.test(orders, "error", kwargs={"column_name": "email"}, result={"message": wrapped})
-    assert shop.check()["reason"].partition(";")[0] == MESSAGES[message]
+    assert shop.check()["reason"].partition(";")[0] == REASONS_BY_MESSAGE[message]
     assert shop.card("--error-messages")["checks"][0]["reason"] == message.replace("\n", " ")
 
 
 def test_no_format_and_no_history_holds_the_message(shop):
     message = 'Binder Error: Referenced column "id" not found! Candidate bindings: "bob@x.org"'
-    key = shop.test(shop.model("orders"), "fail")
+    test_id = shop.test(shop.model("orders"), "fail")
     shop.card()
     shop.new_run(days_ago(0))
-    shop.result(key, "error", message=message)
+    shop.result(test_id, "error", message=message)
     formats = [["--format", name] for name in ("json", "csv", "junit", "markdown", "github")]
     for flags in (*formats, ["--show", "issues"]):
         assert "bob" not in shop.text(*flags) and "bob" in shop.text(*flags, "--error-messages")

@@ -1,4 +1,4 @@
-"""What earlier runs add to the scorecard."""
+"""How results from earlier runs complete the scorecard."""
 
 import tempfile
 from datetime import timedelta
@@ -10,24 +10,27 @@ from hypothesis import strategies as st
 
 from builders import Artifacts, days_ago, measurement, metadata
 
-LIMIT = {"error_after": {"count": 1, "period": "day"}}
+FRESHNESS_CRITERIA = {"error_after": {"count": 1, "period": "day"}}
 
 
 @pytest.fixture
 def run(shop):
-    """Scores a run in which the named tests, of a, b and c on orders, have these statuses."""
+    """Return a function that scores a run of the tests a, b and c on orders, so many days back.
+
+    It takes a status for each test that ran, and returns the scorecard with each check added under its name.
+    """
     orders = shop.model("orders", schema="prod")
     ids = {name: shop.test(orders, None, name=name, schema="prod_dbt_test__audit") for name in "abc"}
 
-    def scored(back, *arguments, **statuses):
-        shop.new_run(days_ago(back))
+    def score_run(days_back, *arguments, **statuses):
+        shop.new_run(days_ago(days_back))
         for name, status in statuses.items():
             shop.result(ids[name], status)
         card = shop.card(*arguments)
         return card | {check["name"]: check for check in card["checks"]}
 
-    scored.ids = ids
-    return scored
+    score_run.ids = ids
+    return score_run
 
 
 def results(card):
@@ -81,16 +84,16 @@ def test_a_deleted_check_is_gone_and_named_as_a_cause(shop, run):
     del shop.manifest["nodes"][run.ids["b"]]
     card = run(0, a="pass")
     assert (results(card), card["issues"], card["resolved"]) == (["passed", "passed"], [], [])
-    assert [(each["name"], each["before"], each["now"]) for each in card["change"]["checks"]] == [
+    assert [(cause["name"], cause["before"], cause["now"]) for cause in card["change"]["checks"]] == [
         ("b", "failed", None)
     ]
     assert "orders b: removed, was failed" in shop.text()
 
 
-def move(shop, schema, kinds=("model", "test")):
+def move_to_schema(shop, schema, kinds=("model", "test")):
     for node in shop.manifest["nodes"].values():
         if node["resource_type"] in kinds:
-            node["schema"] = schema + "_dbt_test__audit" * (node["resource_type"] == "test")
+            node["schema"] = f"{schema}_dbt_test__audit" if node["resource_type"] == "test" else schema
 
 
 @pytest.mark.parametrize("difference", ["schema", "the schema of models alone", "target"])
@@ -99,7 +102,7 @@ def test_dev_never_stands_in_for_prod(shop, run, difference):
         if difference == "target":
             shop.run_results["args"]["target"] = name if name == "prod" else None
         else:
-            move(shop, name, ("model", "test") if difference == "schema" else ("model",))
+            move_to_schema(shop, name, ("model", "test") if difference == "schema" else ("model",))
 
     switch("prod")
     run(2, a="pass", b="fail")
@@ -132,20 +135,20 @@ def test_results_are_not_recorded_under_a_later_manifests_target(shop, run):
 
 
 def test_sources_json_of_dev_does_not_count_for_prod(shop, run):
-    key = shop.source("x", freshness=LIMIT)
-    about = metadata("sources/v3", generated_at=days_ago(1).isoformat(), invocation_id="dev")
-    shop.sources = {"metadata": about, "results": [{"unique_id": key, "status": "pass"}]}
+    source_id = shop.source("x", freshness=FRESHNESS_CRITERIA)
+    sources_metadata = metadata("sources/v3", generated_at=days_ago(1).isoformat(), invocation_id="dev")
+    shop.sources = {"metadata": sources_metadata, "results": [{"unique_id": source_id, "status": "pass"}]}
     assert results(run(1, a="pass"))[-1] == "passed"
     shop.run_results["args"]["target"] = "prod"
     assert results(run(0, a="pass"))[-1] == "not_evaluated"
 
 
 def test_a_source_that_differs_by_target_needs_the_manifest_of_its_own_run(shop, run):
-    key = shop.source("x", freshness=LIMIT, unrendered_schema="raw_{{ target.name }}")
+    source_id = shop.source("x", freshness=FRESHNESS_CRITERIA, unrendered_schema="raw_{{ target.name }}")
     run(3, a="pass")
     shop.run_results["args"]["target"] = "prod"
-    about = metadata("sources/v3", generated_at=days_ago(1).isoformat(), invocation_id="unknown")
-    shop.sources = {"metadata": about, "results": [{"unique_id": key, "status": "pass"}]}
+    sources_metadata = metadata("sources/v3", generated_at=days_ago(1).isoformat(), invocation_id="unknown")
+    shop.sources = {"metadata": sources_metadata, "results": [{"unique_id": source_id, "status": "pass"}]}
     assert "may be another target's" in run(1, a="pass")["checks"][-1]["reason"]
     shop.manifest["metadata"]["invocation_id"] = "unknown"
     assert results(shop.card())[-1] == "passed"
@@ -153,9 +156,9 @@ def test_a_source_that_differs_by_target_needs_the_manifest_of_its_own_run(shop,
 
 def test_another_schema_for_stored_failures_is_the_same_environment(shop, run):
     run(1, b="fail")
-    for key in run.ids.values():
-        shop.manifest["nodes"][key]["schema"] = "prod_audit"
-        shop.manifest["nodes"][key]["config"]["schema"] = "audit"
+    for test_id in run.ids.values():
+        shop.manifest["nodes"][test_id]["schema"] = "prod_audit"
+        shop.manifest["nodes"][test_id]["config"]["schema"] = "audit"
     assert results(run(0, a="pass"))[:2] == ["passed", "failed"]
 
 
@@ -172,10 +175,10 @@ def test_a_changed_check_keeps_an_issue_but_not_a_pass(shop, run, change):
 
 def test_each_environment_has_its_own_trend(shop, run):
     run(2, a="fail")
-    move(shop, "dev")
+    move_to_schema(shop, "dev")
     assert "Those on prod do not count here" in run(1, a="pass")["notices"][0]
-    assert [each["score"] for each in shop.history()["runs"]] == [100]
-    assert [each["score"] for each in shop.history("--target", "prod")["runs"]] == [0]
+    assert [recorded["score"] for recorded in shop.history()["runs"]] == [100]
+    assert [recorded["score"] for recorded in shop.history("--target", "prod")["runs"]] == [0]
 
 
 def test_issues_are_new_ongoing_or_resolved(shop, run):
@@ -183,9 +186,10 @@ def test_issues_are_new_ongoing_or_resolved(shop, run):
     run(4, a="pass", b="warn", c="fail")
     run(3, a="pass", b="error", c="skipped")
     card = run(2, a="fail", b="fail", c="pass")
-    found = [(check["state"], check["since"][:10]) for check in card["checks"]]
-    assert found == [
-        (state, f"{days_ago(back):%Y-%m-%d}") for state, back in (("new", 2), ("ongoing", 5), ("resolved", 5))
+    states = [(check["state"], check["since"][:10]) for check in card["checks"]]
+    assert states == [
+        (state, f"{days_ago(days_back):%Y-%m-%d}")
+        for state, days_back in (("new", 2), ("ongoing", 5), ("resolved", 5))
     ]
     assert card["resolved"] == [run.ids["c"]]
     assert shop.card() == {key: value for key, value in card.items() if key not in "abc"}
@@ -197,7 +201,7 @@ def test_the_change_follows_the_selection_and_todays_weights(shop, run):
     run(1, a="pass", b="pass", c="fail")
     change = run(0, a="fail", b="pass", c="pass")["change"]
     assert (change["score"], change["points"]) == (78, -34)
-    assert [(each["name"], round(each["points"])) for each in change["checks"]] == [("a", -56), ("c", 22)]
+    assert [(cause["name"], round(cause["points"])) for cause in change["checks"]] == [("a", -56), ("c", 22)]
     change = shop.card("--select", "c")["change"]
     assert (change["score"], change["points"], len(change["checks"])) == (0, 100, 1)
     (shop.folder / "dq.yml").write_text("weights: {critical: 2}")
@@ -213,7 +217,7 @@ def test_an_older_run_is_shown_as_it_stood(run):
 
 
 @pytest.mark.parametrize(
-    ("macro", "before", "after", "same"),
+    ("macro", "before", "after", "is_same_check"),
     [
         ("dq.completeness", {"failure": "5%"}, {"failure": "1%", "warning": 0}, True),
         ("dq.row_count", {"min": 1}, {"min": 9}, True),
@@ -222,25 +226,25 @@ def test_an_older_run_is_shown_as_it_stood(run):
         ("dq.regex", {"pattern": "a"}, {"pattern": "b"}, False),
     ],
 )
-def test_identity_survives_thresholds_severity_and_dimension(shop, macro, before, after, same):
+def test_identity_survives_thresholds_severity_and_dimension(shop, macro, before, after, is_same_check):
     orders = shop.model("orders")
     shop.test(orders, name="other")
-    old = shop.test(orders, "fail", macro, macro.replace(".", "_") + "_orders_1", kwargs=before)
+    old_test_id = shop.test(orders, "fail", macro, macro.replace(".", "_") + "_orders_1", kwargs=before)
     shop.card()
-    del shop.manifest["nodes"][old]
+    del shop.manifest["nodes"][old_test_id]
     shop.new_run(days_ago(0))
     meta = {"severity": "high", "dimension": "accuracy"}
     shop.test(orders, "fail", macro, macro.replace(".", "_") + "_orders_2", meta, after)
-    assert shop.card()["checks"][1]["state"] == ("ongoing" if same else "new")
+    assert shop.card()["checks"][1]["state"] == ("ongoing" if is_same_check else "new")
 
 
 def test_measurements_and_details_are_carried_whole(shop):
     orders = shop.model("orders")
     limits = [{"result": "warning", "side": "above", "value": "0", "unit": "columns"}]
     details = {"removed": [{"column": "é", "was": "text", "now": None}]}
-    code = measurement(unit="columns", counts_rows=False, limits=limits, metric=1, details=details)
+    compiled_sql = measurement(unit="columns", counts_rows=False, limits=limits, metric=1, details=details)
     shop.new_run(days_ago(1))
-    shop.test(orders, "fail", "dq.schema_compliance", result={"compiled_code": code})
+    shop.test(orders, "fail", "dq.schema_compliance", result={"compiled_code": compiled_sql})
     first = shop.check()
     attempt = {"result": "not_evaluated", "reason": "not selected in this run", "at": None}
     shop.new_run(days_ago(0))
@@ -249,14 +253,17 @@ def test_measurements_and_details_are_carried_whole(shop):
 
 
 def test_source_freshness_ages_too_and_is_no_run_of_its_own(shop, run):
-    keys = [shop.source(name, freshness=LIMIT) for name in ("x", "y")]
+    source_ids = [shop.source(name, freshness=FRESHNESS_CRITERIA) for name in ("x", "y")]
 
-    def measure(back, *statuses):
-        found = [{"unique_id": key, "status": status} for key, status in zip(keys, statuses, strict=False)]
-        at = days_ago(back, hour=1).isoformat()
+    def measure(days_back, *statuses):
+        source_results = [
+            {"unique_id": source_id, "status": status}
+            for source_id, status in zip(source_ids, statuses, strict=False)
+        ]
+        measured_at = days_ago(days_back, hour=1).isoformat()
         shop.sources = {
-            "metadata": metadata("sources/v3", generated_at=at, invocation_id=at),
-            "results": found,
+            "metadata": metadata("sources/v3", generated_at=measured_at, invocation_id=measured_at),
+            "results": source_results,
         }
 
     measure(12, "pass", "error")
@@ -270,7 +277,7 @@ def test_source_freshness_ages_too_and_is_no_run_of_its_own(shop, run):
     assert results(run(9, a="pass"))[3:] == ["not_evaluated", "failed"]
     measure(8, "pass", "pass")
     assert results(run(0, a="pass"))[3:] == ["not_evaluated", "not_evaluated"]
-    assert [each["score"] for each in shop.history()["days"] if each["checks"]] == [67, 67, 50, 50, 100]
+    assert [day["score"] for day in shop.history()["days"] if day["checks"]] == [67, 67, 50, 50, 100]
     assert len(shop.history()["runs"]) == 5
 
 
@@ -280,16 +287,18 @@ def test_a_sampled_run_is_not_recorded(shop, run):
     assert shop.history()["runs"] == []
 
 
-STATUSES = {
+RESULTS_BY_STATUS = {
     "pass": "passed",
     "warn": "warning",
     "fail": "failed",
     "error": "error",
     "skipped": "not_evaluated",
 }
+# A result stands through later runs in which the test has one of these statuses.
+OUTLASTED_STATUSES = {"warning": ("error", "skipped"), "failed": ("error", "skipped"), "error": ("skipped",)}
 RUNS = st.dictionaries(
     st.integers(0, 80),
-    st.dictionaries(st.sampled_from("abc"), st.sampled_from(list(STATUSES)), min_size=1),
+    st.dictionaries(st.sampled_from("abc"), st.sampled_from(list(RESULTS_BY_STATUS)), min_size=1),
     min_size=1,
     max_size=7,
 )
@@ -298,7 +307,7 @@ RUNS = st.dictionaries(
 @settings(max_examples=60)
 @given(RUNS)
 def test_runs_in_any_order_give_what_a_plain_replay_gives(runs):
-    """A run's key is its time, in quarters of a day."""
+    """The keys of `runs` are ticks: times in quarters of a day, so 28 ticks are the default max_age_days."""
     with tempfile.TemporaryDirectory() as folder:
         shop = Artifacts(Path(folder))
         orders = shop.model("orders")
@@ -312,24 +321,23 @@ def test_runs_in_any_order_give_what_a_plain_replay_gives(runs):
 
         for tick in runs:
             score(tick)
-        latest, since, scores, exact = {}, {}, [], []
+        # The replay keeps each test's (tick, result), and the tick at which its open issue began.
+        latest, since = {}, {}
+        scores, exact_scores = [], []
         for tick in sorted(runs):
             for name, status in runs[tick].items():
-                was = latest.get(name, (0, None))[1]
-                outlasts = {
-                    "warning": ("error", "skipped"),
-                    "failed": ("error", "skipped"),
-                    "error": ("skipped",),
-                }
-                if status not in outlasts.get(was, ()):
-                    latest[name] = (tick, STATUSES[status])
+                previous_result = latest.get(name, (0, None))[1]
+                if status not in OUTLASTED_STATUSES.get(previous_result, ()):
+                    latest[name] = (tick, RESULTS_BY_STATUS[status])
                 if status == "pass":
                     since.pop(name, None)
                 elif status in ("warn", "fail"):
                     since.setdefault(name, tick)
             card = score(tick)
             standing = {
-                name: result for name, (at, result) in latest.items() if tick - at <= 28 or result != "passed"
+                name: result
+                for name, (judged_tick, result) in latest.items()
+                if tick - judged_tick <= 28 or result != "passed"
             }
             assert results(card) == [standing.get(name, "not_evaluated") for name in "abc"]
             for check in card["checks"]:
@@ -337,13 +345,13 @@ def test_runs_in_any_order_give_what_a_plain_replay_gives(runs):
                     assert check["state"] == ("new" if since[check["name"]] == tick else "ongoing")
             scores.append(card["project"]["score"] if card["project"]["scored"] else None)
             earned = [
-                {"passed": 100, "warning": 50}.get(each, 0)
-                for each in standing.values()
-                if each in ("passed", "warning", "failed")
+                {"passed": 100, "warning": 50}.get(result, 0)
+                for result in standing.values()
+                if result in ("passed", "warning", "failed")
             ]
-            exact.append(sum(earned) / len(earned) if earned else None)
-            if len(exact) > 1 and None not in exact[-2:]:
-                assert sum(each["points"] for each in card["change"]["checks"]) == pytest.approx(
-                    exact[-1] - exact[-2]
+            exact_scores.append(sum(earned) / len(earned) if earned else None)
+            if len(exact_scores) > 1 and None not in exact_scores[-2:]:
+                assert sum(cause["points"] for cause in card["change"]["checks"]) == pytest.approx(
+                    exact_scores[-1] - exact_scores[-2]
                 )
-        assert [each["score"] for each in shop.history()["runs"]] == scores
+        assert [recorded["score"] for recorded in shop.history()["runs"]] == scores

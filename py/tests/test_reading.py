@@ -1,4 +1,4 @@
-"""What dbt's artifacts hold, across its versions, and what dq makes of it."""
+"""How dq reads the artifacts of different versions of dbt."""
 
 import json
 from hashlib import md5
@@ -13,18 +13,18 @@ from dq.model.messages import UNKNOWN_KIND, WITHHELD
 @pytest.mark.parametrize(
     ("status", "result"),
     [
-        *[
-            ("pass", "passed"),
-            ("warn", "warning"),
-            ("fail", "failed"),
-            ("error", "error"),
-            ("ERROR", "error"),
-        ],
-        *[("skipped", "not_evaluated"), ("reused", "not_evaluated"), ("success", "not_evaluated")],
+        ("pass", "passed"),
+        ("warn", "warning"),
+        ("fail", "failed"),
+        ("error", "error"),
+        ("ERROR", "error"),
+        ("skipped", "not_evaluated"),
+        ("reused", "not_evaluated"),
+        ("success", "not_evaluated"),
         (None, "not_evaluated"),
     ],
 )
-def test_statuses(shop, status, result):
+def test_each_dbt_status_maps_to_a_result(shop, status, result):
     shop.test(shop.model("orders"), status)
     check = shop.check()
     assert check["result"] == result
@@ -59,8 +59,8 @@ def test_a_relationship_with_no_arguments_is_placed_by_its_name(shop):
 
 def test_singular_tests_and_column_lists(shop):
     a, b = shop.model("a"), shop.model("b")
-    for refs in ([], [a], [a, a], [a, b]):
-        shop.test(refs, macro=None)
+    for dependencies in ([], [a], [a, a], [a, b]):
+        shop.test(dependencies, macro=None)
     shop.test(b, column_name=["x", "y"])
     card = shop.card()
     assert [check["asset"] for check in card["checks"]] == [None, a, a, None, b]
@@ -80,29 +80,30 @@ def test_disabled_tests_give_no_coverage_and_are_not_listed(shop):
 def test_which_nodes_are_assets(shop):
     versions = [shop.model("orders", version=version) for version in (1, 2, 0.1)]
     seed, snapshot = shop.model("s", kind="seed"), shop.model("h", kind="snapshot")
-    theirs = shop.model("tested", package="other")
-    for asset in (seed, snapshot, theirs, shop.model("results", package="dq")):
+    package_model = shop.model("tested", package="other")
+    for asset in (seed, snapshot, package_model, shop.model("results", package="dq")):
         shop.test(asset, macro="dq.row_count")
     shop.model("untested", package="other")
     shop.model("scratch", kind="analysis")
     card = shop.card()
     gaps = {asset["id"]: len(asset["gaps"]) for asset in card["assets"]}
-    assert gaps == dict.fromkeys(versions, 7) | dict.fromkeys([seed, snapshot, theirs], 6)
+    assert gaps == dict.fromkeys(versions, 7) | dict.fromkeys([seed, snapshot, package_model], 6)
     assert len(card["checks"]) == 3
 
 
 def test_dbt_1_5_names_its_project_by_a_hash(shop):
     shop.manifest["metadata"] = metadata("manifest/v9", project_id=md5(b"shop").hexdigest())
     shop.run_results["metadata"] = metadata("run-results/v4")
-    mine = shop.model("orders")
-    shop.model("a", package="big"), shop.model("b", package="big")
-    assert [asset["id"] for asset in shop.card()["assets"]] == [mine]
+    orders = shop.model("orders")
+    shop.model("a", package="big")
+    shop.model("b", package="big")
+    assert [asset["id"] for asset in shop.card()["assets"]] == [orders]
 
 
 def test_only_data_tests_are_checks(shop):
     shop.test(shop.model("orders"))
-    for key in ("seed.shop.s", "operation.shop.hook", "exposure.shop.e", "unit_test.shop.orders.u", ""):
-        shop.result(key, "pass")
+    for node_id in ("seed.shop.s", "operation.shop.hook", "exposure.shop.e", "unit_test.shop.orders.u", ""):
+        shop.result(node_id, "pass")
     card = shop.card()
     assert (len(card["checks"]), card["notices"]) == (1, [])
 
@@ -115,7 +116,7 @@ def test_tests_that_did_not_run_stand_beside_the_score(shop):
     assert "3 NOT CHECKED" in shop.text().splitlines()[1]
 
 
-def test_other_versions_spellings_load(shop):
+def test_artifacts_of_other_dbt_versions_load(shop):
     shop.manifest["metadata"] = metadata("manifest/v20", project_name="shop", new_key=1)
     shop.run_results["metadata"]["generated_at"] = "2026-08-20T13:47:12.269157511Z"
     del shop.run_results["args"]
@@ -125,14 +126,15 @@ def test_other_versions_spellings_load(shop):
     )
     card = shop.card()
     assert card["run"]["at"] == "2026-08-20T13:47:12.269157Z"
-    assert [(each["result"], each["metric"], each["tags"]) for each in card["checks"]] == [
+    assert [(check["result"], check["metric"], check["tags"]) for check in card["checks"]] == [
         ("failed", None, ["core"])
     ]
 
 
-def test_a_later_manifest_is_said(shop):
+def test_a_later_manifest_gets_a_notice(shop):
     shop.test(shop.model("orders"))
-    shop.result("test.shop.deleted.1", "fail"), shop.result("test.shop.renamed.2", "pass")
+    shop.result("test.shop.deleted.1", "fail")
+    shop.result("test.shop.renamed.2", "pass")
     shop.manifest["metadata"] |= {"invocation_id": "run-2", "generated_at": "2026-01-11T00:00:00Z"}
     assert "manifest.json is from a later dbt invocation; 2 results match no test." in shop.text()
     assert shop.card()["project"]["scored"] == 1
@@ -155,14 +157,14 @@ def test_the_count_of_another_packages_test(shop, status, config, metric, proble
 
 
 def test_a_measurement_is_found_behind_an_ephemeral_models_cte(shop):
-    code = "with a as (select 1 /* one */) " + measurement(on_pass="no_data")
-    shop.test(shop.model("orders"), macro="dq.range", result={"compiled_code": code})
+    compiled_sql = "with a as (select 1 /* one */) " + measurement(on_pass="no_data")
+    shop.test(shop.model("orders"), macro="dq.range", result={"compiled_code": compiled_sql})
     assert shop.check()["result"] == "no_data"
 
 
-@pytest.mark.parametrize("code", [measurement(format=2), "/* dq:{ */", "/* dq:"])
-def test_a_pass_with_an_unreadable_measurement_is_not_a_pass(shop, code):
-    shop.test(shop.model("orders"), macro="dq.range", result={"compiled_code": code})
+@pytest.mark.parametrize("compiled_sql", [measurement(format=2), "/* dq:{ */", "/* dq:"])
+def test_a_pass_with_an_unreadable_measurement_is_not_a_pass(shop, compiled_sql):
+    shop.test(shop.model("orders"), macro="dq.range", result={"compiled_code": compiled_sql})
     assert shop.check()["result"] == "not_evaluated"
 
 
@@ -178,48 +180,48 @@ def test_a_pass_with_an_unreadable_measurement_is_not_a_pass(shop, code):
         ({}, []),
     ],
 )
-def test_owners(shop, node, owners):
+def test_owners_come_from_meta_or_else_from_the_group(shop, node, owners):
     shop.manifest["groups"] = {"group.shop.sales": {"name": "sales", "owner": {"name": "Sales data"}}}
     shop.test(shop.model("orders", **node))
     assert shop.check()["owners"] == owners
 
 
 class TestSourceFreshness:
-    RULE = {"warn_after": {"count": 90, "period": "minute"}, "error_after": {"count": 1, "period": "day"}}  # noqa: RUF012
+    CRITERIA = {"warn_after": {"count": 90, "period": "minute"}, "error_after": {"count": 1, "period": "day"}}  # noqa: RUF012
 
-    def measured(self, shop, **result):
-        key = shop.source("orders", freshness=self.RULE)
+    def score_with_result(self, shop, **result):
+        node_id = shop.source("orders", freshness=self.CRITERIA)
         shop.source("never", freshness={"warn_after": {"count": None, "period": None}})
         shop.sources = {
             "metadata": metadata("sources/v3", generated_at="2026-01-07T12:00:00Z"),
-            "results": [{"unique_id": key, "criteria": self.RULE, **result}],
+            "results": [{"unique_id": node_id, "criteria": self.CRITERIA, **result}],
         }
         return shop.check()
 
-    def test_late(self, shop):
-        check = self.measured(shop, status="error", max_loaded_at_time_ago_in_s=30 * 3600)
+    def test_a_stale_source_fails(self, shop):
+        check = self.score_with_result(shop, status="error", max_loaded_at_time_ago_in_s=30 * 3600)
         assert (check["dimension"], check["result"], check["metric"]) == ("timeliness", "failed", 30)
         assert check["problem"] == "the newest row is 30 hours old; fails above 24 hours"
         assert "Source freshness was measured 3 days before the tests" in shop.text()
 
-    def test_broken(self, shop):
-        check = self.measured(shop, status="runtime error", error="no such table")
+    def test_a_failed_query_is_an_error(self, shop):
+        check = self.score_with_result(shop, status="runtime error", error="no such table")
         assert (check["result"], check["reason"]) == ("error", UNKNOWN_KIND + WITHHELD)
 
-    def test_empty(self, shop):
+    def test_an_empty_source_fails_without_an_age(self, shop):
         loaded = {"max_loaded_at": "0001-01-01T00:00:00+00:00", "max_loaded_at_time_ago_in_s": 6e10}
-        check = self.measured(shop, status="error", **loaded)
+        check = self.score_with_result(shop, status="error", **loaded)
         assert (check["result"], check["metric"]) == ("failed", None)
 
     def test_configured_but_not_run(self, shop):
-        shop.source("orders", freshness=self.RULE)
+        shop.source("orders", freshness=self.CRITERIA)
         assert shop.check()["result"] == "not_evaluated"
         assert "dbt source freshness" in shop.check()["reason"]
         assert "timeliness" not in shop.card()["assets"][0]["gaps"]
 
     def test_a_rule_that_cannot_run_covers_nothing(self, shop):
         shop.manifest["metadata"]["adapter_type"] = "postgres"
-        shop.source("orders", freshness=self.RULE)
+        shop.source("orders", freshness=self.CRITERIA)
         assert shop.card()["unchecked_assets"] == ["source.shop.raw.orders"]
 
 
@@ -230,11 +232,15 @@ def test_a_model_that_did_not_build_is_named(shop):
 
 
 def test_real_artifacts_of_dbt_1_5():
-    """Those of integration_tests/project without dq's checks, less their macros and docs."""
-    done = dq("score", "--target-path", Path(__file__).parent / "dbt_1_5", "--no-history", "--format", "json")
-    card = json.loads(done.stdout)
+    """They come from integration_tests/project without dq's checks. Macros and docs were removed."""
+    response = dq(
+        "score", "--target-path", Path(__file__).parent / "dbt_1_5", "--no-history", "--format", "json"
+    )
+    card = json.loads(response.stdout)
     assert (card["project"]["name"], card["project"]["score"], len(card["assets"])) == ("consumer", 75, 10)
-    assert {each["name"]: each["asset"] for each in card["checks"] if each["dimension"] == "integrity"} == {
+    assert {
+        check["name"]: check["asset"] for check in card["checks"] if check["dimension"] == "integrity"
+    } == {
         "model_to_itself": "model.consumer.customers",
         "model_to_model": "model.consumer.orders.v2",
         "source_to_model": "source.consumer.shop.orders",
