@@ -1,4 +1,4 @@
-"""`dq history accept`."""
+"""`dq history accept`: tells a monitor that the change that it reported is the new normal."""
 
 from collections.abc import Sequence
 
@@ -7,28 +7,37 @@ from dq.dbt import Session
 from dq.dbt.artifacts import read_project
 from dq.model.errors import DqError
 from dq.model.records import Check, Run
-from dq.scoring.handles import MOST_CHOICES, Handles
+from dq.scoring.handles import MAX_CHOICES_LISTED, Handles
 
-_SCHEMA, _STABILITY = "dq.schema_compliance", "dq.historical_stability"
+_SCHEMA_TEST = "dq.schema_compliance"
+_STABILITY_TEST = "dq.historical_stability"
 
 
 def accept_changes(session: Session, settings: Settings, handles: Sequence[str]) -> list[str]:
-    """Returns what was accepted, a line a check."""
-    run = read_project(session.artifacts, settings)
-    monitors = [check for check in run.checks if check.test in (_SCHEMA, _STABILITY)]
+    """Accept the changes that the named monitors reported, and return a line about each monitor."""
+    project = read_project(session.artifacts, settings)
+    monitors = [check for check in project.checks if check.test in (_SCHEMA_TEST, _STABILITY_TEST)]
     if not monitors:
-        raise DqError(f"The project has no {_SCHEMA} or {_STABILITY} check, so there is nothing to accept.")
-    named = Run(run.project, run.assets, monitors)
-    return session.run_macro("dq.accept_changes", checks=[_find(named, handle).id for handle in handles])
+        raise DqError(
+            f"The project has no {_SCHEMA_TEST} or {_STABILITY_TEST} check, so there is nothing to accept."
+        )
+    monitors_only = Run(project.project, project.assets, monitors)
+    check_ids = [_find_monitor(monitors_only, handle).id for handle in handles]
+    return session.run_macro("dq.accept_changes", checks=check_ids)
 
 
-def _find(run: Run, handle: str) -> Check:
+def _find_monitor(run: Run, handle: str) -> Check:
+    """Return the monitor that a handle names. An asset's name alone means its schema monitor."""
     for check in run.checks:
-        if check.test == _SCHEMA and check.asset and run.assets[check.asset].label.lower() == handle.lower():
+        if (
+            check.test == _SCHEMA_TEST
+            and check.asset
+            and run.assets[check.asset].label.lower() == handle.lower()
+        ):
             return check
     handles = Handles(run)
     if not handles.matching(handle):
-        choices = ", ".join(map(handles.shortest, run.checks[:MOST_CHOICES]))
+        choices = ", ".join(map(handles.shortest, run.checks[:MAX_CHOICES_LISTED]))
         raise DqError(
             f"No monitor is called '{handle}', and nothing was accepted. Give one such as: {choices}."
         )

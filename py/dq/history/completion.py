@@ -1,4 +1,7 @@
-"""Gives each check and build of a run the result that stands, and says what is new and what ended."""
+"""Completes a run from the history.
+
+Each check and build gets its standing result, and each issue is marked as new, ongoing or ended.
+"""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -6,12 +9,13 @@ from datetime import timedelta
 from msgspec.structs import replace
 
 from dq.history.store import Store
-from dq.history.timeline import Standing, Timeline
+from dq.history.timeline import StandingResult, Timeline
 from dq.model import words
 from dq.model.records import (
     ISSUES,
     SIMULATED,
     SOURCE_FRESHNESS,
+    VERDICTS,
     Build,
     Check,
     Definition,
@@ -21,196 +25,246 @@ from dq.model.records import (
     Run,
     Status,
 )
-from dq.scoring.strictness import Terms, loosening, terms_of
+from dq.scoring.strictness import Strictness, describe_loosening, strictness_of
 
-BLIND_PASS = "it passed under dbt, which does not count rows; `dq run` does"
+# Why a pass did not end the issue of an emptied table.
+_PASSED_WITHOUT_COUNTING_ROWS = "it passed under dbt, which does not count rows; `dq run` does"
+
+# Outcomes by slot and run index.
+_StoredOutcomes = dict[tuple[int, int], Outcome]
 
 
-def complete(
+def complete_run(
     run: Run, definitions: Sequence[Definition], store: Store, timeline: Timeline, max_age: timedelta
 ) -> Run:
-    """`definitions` are those of `definitions_of`."""
-    completion = _Completion(run, timeline, max_age)
-    slots = timeline.slots_of(definitions, completion.upto)
-    check_slots, build_slots = slots[: len(run.checks)], slots[len(run.checks) :]
-    checks = completion.checks(check_slots)
-    builds = completion.builds(build_slots)
+    """Return the run with its standing results, the results of the previous run, and notices about both.
 
-    previous = None
-    if completion.before >= 0:
-        # A check's key may have changed since, and the scorecard compares by key.
-        keys = {slot: check.key for slot, check in zip(check_slots, run.checks, strict=True)}
-        results = [
-            (check if keys.get(slot, check.key) == check.key else replace(check, key=keys[slot]), status)
-            for slot, (check, status) in completion.stood_before.items()
-        ]
-        previous = Previous(timeline.runs[completion.before], results)
+    `definitions` must be what `definitions_of(run)` returns.
+    """
+    completer = _RunCompleter(run, timeline, max_age)
+    slots = timeline.slots_of(definitions, completer.current_index)
+    check_slots, build_slots = slots[: len(run.checks)], slots[len(run.checks) :]
+    checks = completer.complete_checks(check_slots)
+    builds = completer.complete_builds(build_slots)
 
     notices, doubts = [], []
-    if timeline.own_runs and timeline.own_runs[-1] > completion.upto_with_freshness:
-        shown = {check.id for check in checks if check.status in ISSUES}
-        shown |= {build.id for build in builds if build.outcome.result == "failed"}
-        if later := completion.faults_after_last_run() - shown:
-            faults = words.count(len(later), "fault")
+    if timeline.own_indexes and timeline.own_indexes[-1] > completer.index_with_freshness:
+        shown_faults = {check.id for check in checks if check.status in ISSUES}
+        shown_faults |= {build.id for build in builds if build.outcome.result == "failed"}
+        if later_faults := completer.faults_after_newest_run() - shown_faults:
+            faults = words.count(len(later_faults), "fault")
             doubts.append(f"The history has later runs, which found {faults} that this one does not show.")
-        elif timeline.last_test_run(len(timeline.runs)) > completion.upto:
+        elif timeline.last_test_run(len(timeline.runs)) > completer.current_index:
             notices.append("The history has later runs. This is how things stood after this one.")
-    if any(timeline.runs[index].command == SIMULATED for index in timeline.own_runs):
+    if any(timeline.runs[run_index].command == SIMULATED for run_index in timeline.own_indexes):
         notices.append("The earlier runs are simulated.")
-    if completion.before < 0 and any(check.outcome.measured_at is None for check in checks):
-        for other in other_environments(run, store, timeline)[:1]:
-            shares_issues = len(timeline.runs) > len(timeline.own_runs)
-            counted, verb = ("Only issues of those", "count") if shares_issues else ("Those", "do not count")
-            notices.append(f"No earlier run is on {run.environment}. {counted} on {other} {verb} here.")
+    if completer.previous_index < 0 and any(check.outcome.measured_at is None for check in checks):
+        notices += _first_run_notices(run, store, timeline)
     return replace(
         run,
         checks=checks,
         builds=builds,
-        previous=previous,
+        previous=completer.previous_run(check_slots),
         notices=(*run.notices, *notices),
         doubts=(*run.doubts, *doubts),
     )
 
 
 def other_environments(run: Run, store: Store, timeline: Timeline) -> list[Environment]:
-    own = run.environment.location, timeline.target_name
+    """Return the project's recorded environments besides the run's, the most recently run first."""
+    location_and_target = run.environment.location, timeline.target_name
     return [
-        other
-        for other in store.environments()
-        if other.project == run.project and (other.location, other.target_name) != own
+        environment
+        for environment in store.environments()
+        if environment.project == run.project
+        and (environment.location, environment.target_name) != location_and_target
     ]
 
 
-class _Completion:
+def _first_run_notices(run: Run, store: Store, timeline: Timeline) -> list[str]:
+    """Explain why runs on another environment do not fill in the checks that this run left out."""
+    others = other_environments(run, store, timeline)
+    if not others:
+        return []
+    opening = f"No earlier run is on {run.environment}."
+    if len(timeline.runs) > len(timeline.own_indexes):
+        return [f"{opening} Only issues of those on {others[0]} count here."]
+    return [f"{opening} Those on {others[0]} do not count here."]
+
+
+class _RunCompleter:
+    """Knows where one run lies in a timeline, and completes its checks and builds from there."""
+
     def __init__(self, run: Run, timeline: Timeline, max_age: timedelta) -> None:
         assert run.at
-        self._run, self._timeline, self._max_age = run, timeline, max_age
-        self._test_run = timeline.index_of(run.invocation_id)
-        self._freshness_run = timeline.index_of(run.freshness.id) if run.freshness else None
-        self.upto = timeline.last_by(run.at) if self._test_run is None else self._test_run
+        self._run = run
+        self._timeline = timeline
+        self._max_age = max_age
+        # The artifacts come from up to two invocations. An index is None if that one is not recorded.
+        self._test_index = timeline.index_of(run.invocation_id)
+        self._freshness_index = timeline.index_of(run.freshness.id) if run.freshness else None
+        # The results to show are those that stand after the run at `current_index`. They are compared with
+        # those that stood after the test run at `previous_index`.
+        if self._test_index is None:
+            self._ran_at = run.at
+            self.current_index = timeline.last_by(run.at)
+            self.previous_index = timeline.last_test_run(self.current_index)
+        else:
+            self._ran_at = timeline.runs[self._test_index].at
+            self.current_index = self._test_index
+            self.previous_index = timeline.last_test_run(self.current_index - 1)
         # `dbt source freshness` may have run after the tests.
-        self.upto_with_freshness = max(self.upto, self._freshness_run or -1)
-        self._at = run.at if self._test_run is None else timeline.runs[self._test_run].at
-        self.before = timeline.last_test_run(self.upto - (self._test_run is not None))
-        self.stood_before: dict[int, tuple[Definition, Status]] = (
-            timeline.standing(self.before, max_age) if self.before >= 0 else {}
+        self.index_with_freshness = max(self.current_index, self._freshness_index or -1)
+        self._previous_statuses: dict[int, tuple[Definition, Status]] = (
+            timeline.standing(self.previous_index, max_age) if self.previous_index >= 0 else {}
         )
 
-    def checks(self, slots: list[int]) -> list[Check]:
-        checks = list(self._run.checks)
-        standings: dict[int, Standing] = {}
-        for index, (slot, check) in enumerate(zip(slots, checks, strict=True)):
-            is_source = check.test == SOURCE_FRESHNESS
-            if check.outcome.result == "passed" and not is_source:
-                # Most checks pass twice in a row, and then there is nothing to look up.
-                stood = self.stood_before.get(slot)
-                if stood and stood[1] == "passed":
-                    continue
-            upto = self.upto_with_freshness if is_source else self.upto
-            standings[index] = self._timeline.standing_of(slot, check.version, upto, self._at - self._max_age)
-
-        wanted = [
-            (slots[index], run)
-            for index, standing in standings.items()
-            for run in ({standing.run, standing.reading.latest} if not standing.lapse else ())
-            if run >= 0 and run != self._own_run(checks[index])
+    def previous_run(self, slots: list[int]) -> Previous | None:
+        """Return what stood after the previous test run. `slots` holds the slot of each current check."""
+        if self.previous_index < 0:
+            return None
+        # A check's key may have changed since, and the scorecard compares by key.
+        keys = {slot: check.key for slot, check in zip(slots, self._run.checks, strict=True)}
+        results = [
+            (check if keys.get(slot, check.key) == check.key else replace(check, key=keys[slot]), status)
+            for slot, (check, status) in self._previous_statuses.items()
         ]
-        outcomes = self._fetch(wanted)
-        for index, standing in standings.items():
-            check = self._with_standing(checks[index], slots[index], standing, outcomes)
-            checks[index] = self._with_state(check, slots[index], standing)
+        return Previous(self._timeline.runs[self.previous_index], results)
+
+    def complete_checks(self, slots: list[int]) -> list[Check]:
+        """Return the run's checks with their standing results. `slots` holds the slot of each."""
+        checks = list(self._run.checks)
+        expiry_cutoff = self._ran_at - self._max_age
+        standings: dict[int, StandingResult] = {}
+        for position, (slot, check) in enumerate(zip(slots, checks, strict=True)):
+            is_freshness = check.test == SOURCE_FRESHNESS
+            if check.outcome.result == "passed" and not is_freshness:
+                # Most checks pass twice in a row, and then there is nothing to look up.
+                previous = self._previous_statuses.get(slot)
+                if previous and previous[1] == "passed":
+                    continue
+            run_index = self.index_with_freshness if is_freshness else self.current_index
+            standings[position] = self._timeline.standing_of(slot, check.version, run_index, expiry_cutoff)
+
+        needed_outcomes = [
+            (slots[position], run_index)
+            for position, standing in standings.items()
+            if not standing.lapse
+            for run_index in {standing.run_index, standing.reading.latest_index}
+            if run_index >= 0 and run_index != self._artifact_index(checks[position])
+        ]
+        outcomes = self._read_outcomes(needed_outcomes)
+        for position, standing in standings.items():
+            check = self._with_standing_result(checks[position], slots[position], standing, outcomes)
+            checks[position] = self._with_issue_state(check, slots[position], standing)
         return checks
 
-    def _own_run(self, check: Check) -> int | None:
-        """Return the run that the check's outcome in the artifacts is from, if they have one."""
+    def _artifact_index(self, check: Check) -> int | None:
+        """Return the index of the run that gave the check's outcome in the artifacts, if they have one."""
         if check.outcome.measured_at is None:
             return None
-        return self._freshness_run if check.test == SOURCE_FRESHNESS else self._test_run
+        return self._freshness_index if check.test == SOURCE_FRESHNESS else self._test_index
 
-    def _fetch(self, wanted: list[tuple[int, int]]) -> dict[tuple[int, int], Outcome]:
-        """Return the outcomes by slot and run. They are read a run at a time, as each run is one blob."""
-        by_run = sorted(wanted, key=lambda pair: pair[1])
-        return {(slot, run): self._timeline.outcome(slot, run) for slot, run in by_run}
+    def _read_outcomes(self, slots_and_runs: list[tuple[int, int]]) -> _StoredOutcomes:
+        # A run's outcomes are one blob, so reading them in the order of the runs unpacks each blob once.
+        in_run_order = sorted(slots_and_runs, key=lambda slot_and_run: slot_and_run[1])
+        return {
+            (slot, run_index): self._timeline.outcome(slot, run_index) for slot, run_index in in_run_order
+        }
 
-    def _with_standing(
-        self, check: Check, slot: int, standing: Standing, outcomes: dict[tuple[int, int], Outcome]
+    def _with_standing_result(
+        self, check: Check, slot: int, standing: StandingResult, outcomes: _StoredOutcomes
     ) -> Check:
-        own, own_run = check.outcome, self._own_run(check)
+        """Return the check with the outcome that stands in place of the one in the artifacts."""
+        artifact_index = self._artifact_index(check)
         if (
-            own_run is not None
-            and own_run > standing.reading.latest
-            and own.result in ("passed", "warning", "failed")
+            artifact_index is not None
+            and artifact_index > standing.reading.latest_index
+            and check.outcome.result in VERDICTS
         ):
             # The run was recorded with another manifest, which did not have this result.
             return check
         if standing.lapse == "too old":
-            ran_at = self._timeline.runs[standing.run].at
-            age = words.age((self._at - ran_at) / timedelta(hours=1))
+            measured_at = self._timeline.runs[standing.run_index].at
+            age = words.age((self._ran_at - measured_at) / timedelta(hours=1))
             reason = f"its last result, {age} before this run, is too old"
-            inconclusive = own.inconclusive and own.measured_at is None
+            inconclusive = check.outcome.inconclusive and check.outcome.measured_at is None
             outcome = Outcome("not_evaluated", reason, inconclusive=inconclusive)
-            return replace(check, outcome=outcome, expired_at=ran_at)
-        if standing.run < 0 or standing.run == own_run:
+            return replace(check, outcome=outcome, expired_at=measured_at)
+        if standing.run_index < 0 or standing.run_index == artifact_index:
             return replace(check, emptied=True) if standing.status == "emptied" else check
         if standing.lapse:
             return replace(check, outcome=Outcome("not_evaluated", "not run since it was changed"))
 
-        latest = standing.reading.latest
+        # For an issue from an earlier run, the last attempt says why the check was not judged since.
         attempt = None
-        if standing.status in ISSUES and standing.run != self._test_run:
-            attempt = own if latest in (own_run, standing.run) else outcomes[slot, latest]
-            if attempt and attempt.measured_at and latest == standing.run:
-                attempt = None
+        if standing.status in ISSUES and standing.run_index != self._test_index:
+            latest_index = standing.reading.latest_index
+            if latest_index == standing.run_index:
+                # No later run selected the check. An outcome that was not measured says why.
+                attempt = None if check.outcome.measured_at else check.outcome
+            elif latest_index == artifact_index:
+                attempt = check.outcome
+            else:
+                attempt = outcomes[slot, latest_index]
             if attempt and attempt.result == "passed":
-                attempt = Outcome("not_evaluated", BLIND_PASS, measured_at=attempt.measured_at)
+                attempt = Outcome(
+                    "not_evaluated", _PASSED_WITHOUT_COUNTING_ROWS, measured_at=attempt.measured_at
+                )
         return replace(
             check,
-            outcome=outcomes[slot, standing.run],
+            outcome=outcomes[slot, standing.run_index],
             carried=True,
             emptied=standing.status == "emptied",
             attempt=attempt,
-            other_target=self._timeline.other_target(standing.run),
+            other_target=self._timeline.other_target(standing.run_index),
         )
 
-    def _with_state(self, check: Check, slot: int, standing: Standing) -> Check:
+    def _with_issue_state(self, check: Check, slot: int, standing: StandingResult) -> Check:
+        """Mark an issue as new or ongoing, and one that has just ended as resolved or loosened."""
         timeline = self._timeline
         if check.status in ISSUES:
-            began = standing.reading.began
-            since = timeline.runs[began].at if began >= 0 else check.outcome.measured_at
-            return replace(check, state="ongoing" if 0 <= began <= self.before else "new", since=since)
-        if self.before < 0:
+            began_index = standing.reading.began_index
+            since = timeline.runs[began_index].at if began_index >= 0 else check.outcome.measured_at
+            is_ongoing = 0 <= began_index <= self.previous_index
+            return replace(check, state="ongoing" if is_ongoing else "new", since=since)
+        if self.previous_index < 0:
             return check
-        earlier = timeline.reading(slot, self.before)
-        if earlier.issue < 0:
+        previous_reading = timeline.reading(slot, self.previous_index)
+        if previous_reading.issue_index < 0:
             return check
-        old, old_outcome = timeline.definition(slot, earlier.issue), timeline.outcome(slot, earlier.issue)
-        change = loosening(
-            Terms(old.test, old.settings, old_outcome.limits, old.version),
-            terms_of(check, check.version),
+
+        old_check = timeline.definition(slot, previous_reading.issue_index)
+        old_limits = timeline.outcome(slot, previous_reading.issue_index).limits
+        loosening = describe_loosening(
+            Strictness(old_check.test, old_check.settings, old_limits, old_check.version),
+            strictness_of(check, check.version),
         )
         if check.outcome.result != "passed":
-            was_accepted = (check.outcome.details or {}).get("accepted")
-            change = (
-                "its new level was accepted" if was_accepted else change or "it no longer gives a verdict"
-            )
-        since = timeline.runs[earlier.began].at
-        return replace(check, state="loosened" if change else "resolved", since=since, loosening=change)
+            if (check.outcome.details or {}).get("accepted"):
+                loosening = "its new level was accepted"
+            elif not loosening:
+                loosening = "it no longer gives a verdict"
+        since = timeline.runs[previous_reading.began_index].at
+        return replace(check, state="loosened" if loosening else "resolved", since=since, loosening=loosening)
 
-    def builds(self, slots: list[int]) -> list[Build]:
+    def complete_builds(self, slots: list[int]) -> list[Build]:
+        """Return the run's builds with the failures that stand. `slots` has a slot for each lasting build."""
         builds = [build for build in self._run.builds if not build.is_lasting]
-        lasting = (build for build in self._run.builds if build.is_lasting)
-        for slot, build in zip(slots, lasting, strict=True):
-            reading = self._timeline.reading(slot, self.upto)
-            if reading.issue >= 0:
+        lasting_builds = (build for build in self._run.builds if build.is_lasting)
+        for slot, build in zip(slots, lasting_builds, strict=True):
+            reading = self._timeline.reading(slot, self.current_index)
+            if reading.issue_index >= 0:
                 if build.outcome.result != "failed":
-                    outcome = self._timeline.outcome(slot, reading.issue)
+                    outcome = self._timeline.outcome(slot, reading.issue_index)
                     build = replace(build, outcome=outcome, carried=True)
-                build = replace(build, since=self._timeline.runs[reading.began].at)
+                build = replace(build, since=self._timeline.runs[reading.began_index].at)
             builds.append(build)
         return builds
 
-    def faults_after_last_run(self) -> set[str]:
-        last = self._timeline.own_runs[-1]
-        standing = self._timeline.standing(last, self._max_age).values()
-        issues = (check for check, status in standing if status in ISSUES)
-        return {check.id for check in (*issues, *self._timeline.broken(last))}
+    def faults_after_newest_run(self) -> set[str]:
+        """Return the ids of the issues and broken builds that stand after the environment's newest run."""
+        newest_index = self._timeline.own_indexes[-1]
+        statuses = self._timeline.standing(newest_index, self._max_age).values()
+        issues = (check for check, status in statuses if status in ISSUES)
+        return {check.id for check in (*issues, *self._timeline.broken_builds(newest_index))}

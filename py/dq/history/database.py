@@ -1,4 +1,4 @@
-"""The history file: its format, and opening it so that nothing recorded can be lost.
+"""Opens the history file in such a way that no recorded run can be lost.
 
 Every change is one SQLite transaction. The rollback journal, unlike WAL, leaves a single file that a
 CI cache can hold and that opens in a read-only folder.
@@ -12,25 +12,37 @@ from pathlib import Path
 
 import msgspec
 
-from dq.history.migrations import APPLICATION_ID, MIGRATIONS, Damaged
+from dq.history.migrations import APPLICATION_ID, MIGRATIONS, DamagedHistory
 from dq.model.errors import DqError
 
-SECONDS_TO_WAIT = 60
+LOCK_TIMEOUT_SECONDS = 60
+
+# These errors of SQLite say nothing about the file's content.
+_UNREACHABLE_ERROR_CODES = (
+    sqlite3.SQLITE_READONLY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_PERM,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_BUSY,
+)
+_CONTENT_ERRORS = (DamagedHistory, sqlite3.DatabaseError, zlib.error, msgspec.DecodeError, UnicodeDecodeError)
 
 
 class Unreachable(DqError):
-    """The file may be sound, but cannot be used now: no permission, no space, or a lock that stays."""
+    """The file may be sound, but a missing permission, a full disk or a lasting lock prevents its use."""
 
 
 @contextmanager
 def reading(path: Path, *, scratch: bool = False) -> Iterator[sqlite3.Connection]:
-    """Give one consistent view. An older format, or no file, is brought up to date in memory.
+    """Yield a connection that sees one consistent state of the history, and never changes the file.
 
-    With `scratch`, the view is always a copy in memory, which the caller may change.
+    A file of an older format is migrated in memory, and a missing file reads as an empty history.
+    With `scratch`, the connection is always to a copy in memory, which the caller may change.
     """
-    with _explained(path), closing(_connect(path if path.exists() else ":memory:")) as connection:
+    with _translate_errors(path), closing(_connect(path if path.exists() else ":memory:")) as connection:
         connection.execute("begin")
-        version = _version(connection, path)
+        version = _verified_version(connection, path)
         if version == len(MIGRATIONS) and not scratch:
             yield connection
             return
@@ -42,68 +54,67 @@ def reading(path: Path, *, scratch: bool = False) -> Iterator[sqlite3.Connection
 
 @contextmanager
 def writing(path: Path) -> Iterator[sqlite3.Connection]:
-    """Give one transaction, after any other writer's. An error inside it leaves the file as it was."""
-    with _explained(path):
+    """Wait for any other writer, and yield a connection in a transaction. An error rolls it all back."""
+    with _translate_errors(path):
         if not path.parent.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             if path.parent.name == ".dq":
                 (path.parent / ".gitignore").write_text("*\n")
         with closing(_connect(path)) as connection:
             connection.execute("begin immediate")
-            _migrate(connection, _version(connection, path))
+            _migrate(connection, _verified_version(connection, path))
             yield connection
             connection.commit()
 
 
 def shrink(path: Path) -> None:
-    with _explained(path), closing(_connect(path)) as connection:
+    """Give the space of deleted runs back to the file system."""
+    with _translate_errors(path), closing(_connect(path)) as connection:
         connection.execute("vacuum")
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:
-    return sqlite3.connect(path, timeout=SECONDS_TO_WAIT, isolation_level=None)
+    return sqlite3.connect(path, timeout=LOCK_TIMEOUT_SECONDS, isolation_level=None)
 
 
-def _version(connection: sqlite3.Connection, path: Path) -> int:
-    application, version, tables = connection.execute(
+def _verified_version(connection: sqlite3.Connection, path: Path) -> int:
+    """Return the file's format, or 0 for a new file. Refuse a foreign, newer or damaged one."""
+    application_id, version, table_count = connection.execute(
         "select application_id, user_version, (select count(*) from sqlite_master) "
         "from pragma_application_id, pragma_user_version"
     ).fetchone()
-    if (application, version, tables) != (0, 0, 0) and (application != APPLICATION_ID or version < 1):
-        raise Damaged("it is some other SQLite database")
+    is_new = (application_id, version, table_count) == (0, 0, 0)
+    if not is_new and (application_id != APPLICATION_ID or version < 1):
+        raise DamagedHistory("it is some other SQLite database")
     if version > len(MIGRATIONS):
         raise DqError(
             f"{path} has history format {version}, and this dq reads up to {len(MIGRATIONS)}. It was left as "
             "it is. Upgrade dq, or give another --history-path."
         )
     if connection.execute("pragma quick_check(1)").fetchone() != ("ok",):
-        raise Damaged("SQLite's integrity check fails")
+        raise DamagedHistory("SQLite's integrity check fails")
     return int(version)
 
 
 def _migrate(connection: sqlite3.Connection, version: int) -> None:
-    for reached, step in enumerate(MIGRATIONS[version:], version + 1):
-        for statement in (*step, f"pragma user_version = {reached}"):
-            if isinstance(statement, str):
-                connection.execute(statement)
+    for new_version, migration in enumerate(MIGRATIONS[version:], version + 1):
+        for step in (*migration, f"pragma user_version = {new_version}"):
+            if isinstance(step, str):
+                connection.execute(step)
             else:
-                statement(connection)
-
-
-_PASSING = (
-    *(sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM),
-    *(sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_BUSY),
-)
+                step(connection)
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _translate_errors(path: Path) -> Iterator[None]:
+    """Turn an error of the file system, SQLite or a decoder into a message for the user."""
     try:
         yield
     except OSError as error:
         raise Unreachable(f"Cannot use {path}: {error.strerror}.") from error
-    except (Damaged, sqlite3.DatabaseError, zlib.error, msgspec.DecodeError, UnicodeDecodeError) as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _PASSING:
+    except _CONTENT_ERRORS as error:
+        # The low byte of an extended error code is the primary code.
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _UNREACHABLE_ERROR_CODES:
             raise Unreachable(f"Cannot use {path}: {error}.") from error
         raise DqError(
             f"{path} is damaged or is not dq's history ({error}). It was left as it is. Restore it, move it "

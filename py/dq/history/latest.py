@@ -1,4 +1,4 @@
-"""Records a run, and gives it back with all that earlier runs add to it."""
+"""Gives commands a project's latest results: it records a run, and completes it from the earlier ones."""
 
 from contextlib import suppress
 from datetime import timedelta
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from dq.config.settings import Settings
 from dq.dbt.artifacts import read_run, without_unproven_passes
 from dq.history import database
-from dq.history.completion import complete, other_environments
+from dq.history.completion import complete_run, other_environments
 from dq.history.recordings import Recording, definitions_of, recordings
 from dq.history.store import Store
 from dq.history.timeline import Timeline
@@ -17,125 +17,138 @@ from dq.model.errors import DqError
 from dq.model.records import ISSUES, OTHER_TARGET, SOURCE_FRESHNESS, Outcome, Run
 
 _NOT_RECORDED = "This run was not recorded in the history"
+_NO_RESULTS = "No usable results were found for this target. Run `dbt test`, and build this again."
 
 
 def with_history(run: Run, path: Path, max_age: timedelta, *, alone: bool) -> Run:
-    """Record the run. Unless it is wanted `alone`, its checks and builds get their standing results."""
+    """Record the run, and return it with the standing results of its checks and builds.
+
+    With `alone`, the run is recorded but keeps its own results. If it cannot be recorded, a notice says why.
+    """
     if run.unfit or run.at is None:
         run = _with_notice(run, f"{_NOT_RECORDED}, as {run.unfit}.")
-        return (
-            run if alone or run.at is None or run.unfit == OTHER_TARGET else _with_issues(run, path, max_age)
-        )
+        if alone or run.at is None or run.unfit == OTHER_TARGET:
+            return run
+        return _with_open_issues(run, path, max_age)
     try:
         with database.writing(path) as connection:
-            return _record(run, Store(connection), max_age, alone)[0]
+            completed_run, _ = _record_and_complete(run, Store(connection), max_age, alone)
+            return completed_run
     except database.Unreachable as error:
         notice = f"{_NOT_RECORDED}. {error}"
+    # A file that cannot be written may still be readable, so record the run in a copy in memory.
     try:
         with database.reading(path, scratch=True) as connection:
-            shown, was_new = _record(run, Store(connection), max_age, alone)
-            return _with_notice(shown, notice) if was_new else shown
+            completed_run, was_new = _record_and_complete(run, Store(connection), max_age, alone)
+            return _with_notice(completed_run, notice) if was_new else completed_run
     except database.Unreachable as error:
         doubts = () if alone else (f"The history cannot be read, so earlier failures are unknown. {error}",)
         return replace(_with_notice(run, notice), doubts=(*run.doubts, *doubts))
 
 
-def _with_notice(run: Run, notice: str) -> Run:
-    return replace(run, notices=(*run.notices, notice))
-
-
-def _record(run: Run, store: Store, max_age: timedelta, alone: bool) -> tuple[Run, bool]:
-    """Return the run to show, and whether the history lacked any of it."""
-    timeline = Timeline(store, run.environment)
-    run = _without_foreign_freshness(run, store, timeline)
-    definitions = definitions_of(run)
-    new = list(recordings(run, definitions, {timeline.runs[index].id for index in timeline.own_runs}))
-    for recording in new:
-        store.add(recording)
-    if new:
-        timeline = Timeline(store, run.environment)
-    # Even for a run alone, nothing may be added to a damaged file.
-    timeline.verify()
-    return run if alone else complete(run, definitions, store, timeline, max_age), bool(new)
-
-
-def _with_issues(run: Run, path: Path, max_age: timedelta) -> Run:
-    """Add the open issues to a run that cannot be recorded, such as one on a sample. Its passes end none."""
-    with database.reading(path, scratch=True) as connection:
-        store, definitions = Store(connection), definitions_of(run)
-        nameless = replace(run, invocation_id="unrecorded", freshness=None)
-        for recording in recordings(
-            nameless, definitions, store.invocation_ids(run.project, run.environment.location)
-        ):
-            faults = [
-                (check, outcome if outcome and (outcome.result in ISSUES or outcome.is_error) else None)
-                for check, outcome in recording.checks
-            ]
-            store.add(Recording(recording.environment, recording.invocation, faults))
-        unjudged = [
-            check if check.status in ISSUES else replace(check, outcome=Outcome("not_evaluated", run.unfit))
-            for check in run.checks
-        ]
-        shown = complete(
-            replace(nameless, checks=unjudged), definitions, store, Timeline(store, run.environment), max_age
-        )
-    checks = [
-        check if check.status in ISSUES else own for check, own in zip(shown.checks, run.checks, strict=True)
-    ]
-    return replace(run, checks=checks, builds=shown.builds)
-
-
 def from_history(project: Run, target: str | None, path: Path, max_age: timedelta) -> Run | None:
-    """A project's checks as they stood after the last recorded run on its schema, if there is one."""
+    """Return the project's checks as they stood after the last run on its schema, or None if it has none."""
+    project_and_location = project.project, project.environment.location
     with database.reading(path) as connection:
         store = Store(connection)
         for environment in store.environments():
-            is_here = (environment.project, environment.location) == (
-                project.project,
-                project.environment.location,
-            )
-            if is_here and target in (None, environment.target_name):
+            is_same_schema = (environment.project, environment.location) == project_and_location
+            if is_same_schema and target in (None, environment.target_name):
                 timeline = Timeline(store, environment)
-                last = timeline.runs[timeline.own_runs[-1]]
-                run = replace(project, environment=environment, invocation_id=last.id, at=last.at)
-                return complete(run, definitions_of(run), store, timeline, max_age)
+                last_run = timeline.runs[timeline.own_indexes[-1]]
+                run = replace(project, environment=environment, invocation_id=last_run.id, at=last_run.at)
+                return complete_run(run, definitions_of(run), store, timeline, max_age)
     return None
 
 
 def latest_of_project(
     project: Run, settings: Settings, project_dir: Path, artifacts: Path, path: Path, target: str | None
 ) -> Run:
-    """A freshly parsed project with the results of its last run, or else those of the history."""
+    """Return a freshly parsed project with the results in its artifacts, or else those in the history."""
     with suppress(DqError):
         run = read_run(artifacts, settings, project_dir)
         if run.environment.location == project.environment.location and not run.unfit:
             run = with_history(run, path, settings.max_age, alone=False)
-            by_id = {check.id: check for check in run.checks}
-            checks = [
-                old
-                if (old := by_id.get(check.id)) and (old.version == check.version or old.status in ISSUES)
-                else check
-                for check in project.checks
-            ]
+            tested_by_id = {check.id: check for check in run.checks}
+            checks = []
+            for check in project.checks:
+                tested = tested_by_id.get(check.id)
+                # A check that was changed since the run keeps an issue, but no other result.
+                if tested and (tested.version == check.version or tested.status in ISSUES):
+                    checks.append(tested)
+                else:
+                    checks.append(check)
             return replace(project, checks=checks, builds=run.builds, notices=run.notices)
-    found = from_history(project, target, path, settings.max_age)
-    notices = (
-        ()
-        if found
-        else ("No usable results were found for this target. Run `dbt test`, and build this again.",)
-    )
-    return replace(found or project, notices=notices)
+    if recorded_run := from_history(project, target, path, settings.max_age):
+        return replace(recorded_run, notices=())
+    return replace(project, notices=(_NO_RESULTS,))
+
+
+def _with_notice(run: Run, notice: str) -> Run:
+    return replace(run, notices=(*run.notices, notice))
+
+
+def _record_and_complete(run: Run, store: Store, max_age: timedelta, alone: bool) -> tuple[Run, bool]:
+    """Return the run to show, and whether any of its invocations was new to the history."""
+    timeline = Timeline(store, run.environment)
+    run = _without_foreign_freshness(run, store, timeline)
+    definitions = definitions_of(run)
+    recorded_ids = {timeline.runs[run_index].id for run_index in timeline.own_indexes}
+    new_recordings = list(recordings(run, definitions, recorded_ids))
+    for recording in new_recordings:
+        store.add(recording)
+    if new_recordings:
+        timeline = Timeline(store, run.environment)
+    # Even with `alone`, nothing may be added to a damaged file. An error here rolls the transaction back.
+    timeline.verify()
+    if not alone:
+        run = complete_run(run, definitions, store, timeline, max_age)
+    return run, bool(new_recordings)
+
+
+def _with_open_issues(run: Run, path: Path, max_age: timedelta) -> Run:
+    """Add the open issues to a run that must not be recorded, such as one on a sample.
+
+    Its passes must end no issue, so only its issues and errors go into a copy of the history in memory.
+    """
+    with database.reading(path, scratch=True) as connection:
+        store = Store(connection)
+        definitions = definitions_of(run)
+        scratch_run = replace(run, invocation_id="unrecorded", freshness=None)
+        recorded_ids = store.invocation_ids(run.project, run.environment.location)
+        for recording in recordings(scratch_run, definitions, recorded_ids):
+            faults = [
+                (check, outcome if outcome and (outcome.result in ISSUES or outcome.is_error) else None)
+                for check, outcome in recording.checks
+            ]
+            store.add(Recording(recording.environment, recording.invocation, faults))
+        checks_without_passes = [
+            check if check.status in ISSUES else replace(check, outcome=Outcome("not_evaluated", run.unfit))
+            for check in run.checks
+        ]
+        scratch_run = replace(scratch_run, checks=checks_without_passes)
+        timeline = Timeline(store, run.environment)
+        completed_run = complete_run(scratch_run, definitions, store, timeline, max_age)
+    checks = [
+        completed if completed.status in ISSUES else original
+        for completed, original in zip(completed_run.checks, run.checks, strict=True)
+    ]
+    return replace(run, checks=checks, builds=completed_run.builds)
 
 
 def _without_foreign_freshness(run: Run, store: Store, timeline: Timeline) -> Run:
-    """sources.json stays when the next run has another target. It belongs where it was first seen."""
+    """Drop the results of source freshness that belong, or may belong, to another environment.
+
+    dbt leaves sources.json in place when the next run has another target. Its results belong to the
+    environment in which they were first recorded.
+    """
     if run.unproven_sources and other_environments(run, store, timeline):
         run = without_unproven_passes(run)
     invocation_id = run.freshness.id if run.freshness else run.foreign_freshness_id
-    home = store.environment_of(invocation_id) if invocation_id else None
-    if home is None or (run.freshness and timeline.index_of(invocation_id) is not None):
+    recorded_in = store.environment_of(invocation_id) if invocation_id else None
+    if recorded_in is None or (run.freshness and timeline.index_of(invocation_id) is not None):
         return run
-    outcome = Outcome("not_evaluated", f"sources.json is from the runs on {home}")
+    outcome = Outcome("not_evaluated", f"sources.json is from the runs on {recorded_in}")
     checks = [
         replace(check, outcome=outcome) if check.test == SOURCE_FRESHNESS else check for check in run.checks
     ]

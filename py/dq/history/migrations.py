@@ -1,4 +1,4 @@
-"""The steps that bring a history file to today's format. docs/history.md describes that format."""
+"""The migrations that create a history file and upgrade it. docs/history.md describes the newest format."""
 
 import re
 import sqlite3
@@ -12,72 +12,80 @@ from dq.history.packing import pack, pack_codes, pack_layout, unpack
 from dq.history.slots import Slots
 from dq.model.records import Definition, Outcome
 
-# "dqhi"
+# SQLite keeps this in the header, where it marks the file as dq's history. It is "dqhi" in ASCII.
 APPLICATION_ID = 0x64716869
 
 
-class Damaged(Exception):
+class DamagedHistory(Exception):
     """The file's content contradicts itself."""
 
 
 def _number_definitions(connection: sqlite3.Connection) -> dict[int, list[Definition]]:
+    """Store the number of each batch's first definition, and return the definitions by environment id."""
     by_environment: dict[int, list[Definition]] = {}
-    for row_id, environment, added in connection.execute(
+    for batch_id, environment_id, packed_batch in connection.execute(
         "select id, environment, added from definitions order by id"
     ).fetchall():
-        definitions = by_environment.setdefault(environment, [])
-        connection.execute("update definitions set first = ? where id = ?", (len(definitions), row_id))
-        definitions += unpack(added, list[Definition])
+        definitions = by_environment.setdefault(environment_id, [])
+        connection.execute("update definitions set first = ? where id = ?", (len(definitions), batch_id))
+        definitions += unpack(packed_batch, list[Definition])
     return by_environment
 
 
 def _store_runs_by_slot(connection: sqlite3.Connection) -> None:
-    """In format 1, a run has a code for every definition that its environment ever had."""
-    definitions = _number_definitions(connection)
-    slots_by_place: dict[tuple[str, str], Slots] = {}
+    """Move each run from `old_runs` to `runs`, with a code for each slot.
+
+    In format 1, a run has a code for every definition that its environment ever had, in the order of their
+    numbers. The code is 0 for a definition that the run did not have.
+    """
+    definitions_by_environment = _number_definitions(connection)
+    # Both are keyed by project and location.
+    slots_by_schema: dict[tuple[str, str], Slots] = {}
     previous_checks: dict[tuple[str, str], dict[int, Definition]] = {}
-    for run_id, environment, project, location in connection.execute(
+    for row_id, environment_id, project, location in connection.execute(
         "select old_runs.id, environment, project, location from old_runs "
         "join environments on environments.id = environment order by at, old_runs.id"
     ).fetchall():
-        results, outcomes = connection.execute(
-            "select results, outcomes from old_runs where id = ?", (run_id,)
+        compressed_codes, packed_outcomes = connection.execute(
+            "select results, outcomes from old_runs where id = ?", (row_id,)
         ).fetchone()
-        all_codes, known = zlib.decompress(results), definitions.get(environment, [])
-        if len(all_codes) > len(known):
-            raise Damaged("a run has results of unknown checks")
-        spans = re.compile(rb"[^\0]+").finditer(all_codes, len(all_codes) - len(all_codes.lstrip(b"\0")))
-        numbers = [number for span in spans for number in range(*span.span())]
-        checks = [known[number] for number in numbers]
-        codes = bytearray(all_codes[number] for number in numbers)
-        for index, check in enumerate(checks):
-            if codes[index] == standing.PASSED and (check.test or "").startswith("dq."):
-                codes[index] = standing.PASSED_ON_ROWS
+        old_codes = zlib.decompress(compressed_codes)
+        definitions = definitions_by_environment.get(environment_id, [])
+        if len(old_codes) > len(definitions):
+            raise DamagedHistory("a run has results of unknown checks")
+        leading_zeros = len(old_codes) - len(old_codes.lstrip(b"\0"))
+        nonzero_spans = re.compile(rb"[^\0]+").finditer(old_codes, leading_zeros)
+        numbers = [number for span in nonzero_spans for number in range(*span.span())]
+        checks = [definitions[number] for number in numbers]
+        codes = bytearray(old_codes[number] for number in numbers)
+        for position, check in enumerate(checks):
+            # Format 1 has one code for a pass. dq's own checks never pass on no rows.
+            if codes[position] == standing.PASSED and (check.test or "").startswith("dq."):
+                codes[position] = standing.PASSED_ON_ROWS
         if standing.INCONCLUSIVE in codes:
             # Format 1 has no outcome for a source that sources.json left out.
             reason = "`dbt source freshness` left it out or could not measure it"
-            left_out = (number for number in numbers if all_codes[number] == standing.INCONCLUSIVE)
-            added = dict.fromkeys(left_out, Outcome("not_evaluated", reason, inconclusive=True))
-            outcomes = pack({**unpack(outcomes, dict[int, msgspec.Raw]), **added})
+            left_out = (number for number in numbers if old_codes[number] == standing.INCONCLUSIVE)
+            missing_outcomes = dict.fromkeys(left_out, Outcome("not_evaluated", reason, inconclusive=True))
+            packed_outcomes = pack({**unpack(packed_outcomes, dict[int, msgspec.Raw]), **missing_outcomes})
 
-        place = project, location
-        slots = slots_by_place.setdefault(place, Slots(connection, *place))
-        assigned = slots.assign(checks, previous_checks.get(place, {}))
-        previous_checks[place] = dict(zip(assigned, checks, strict=True))
+        schema = project, location
+        schema_slots = slots_by_schema.setdefault(schema, Slots(connection, project, location))
+        slots = schema_slots.assign(checks, previous_checks.get(schema, {}))
+        previous_checks[schema] = dict(zip(slots, checks, strict=True))
+        layout = dict(zip(slots, numbers, strict=True))
         connection.execute(
             "insert into runs select id, environment, invocation_id, at, command, '', ?, ?, ? "
             "from old_runs where id = ?",
-            (
-                *(pack_codes(assigned, codes), pack_layout(dict(zip(assigned, numbers, strict=True)))),
-                *(outcomes, run_id),
-            ),
+            (pack_codes(slots, codes), pack_layout(layout), packed_outcomes, row_id),
         )
-        connection.execute("delete from old_runs where id = ?", (run_id,))
-    for slots in slots_by_place.values():
-        slots.save()
+        connection.execute("delete from old_runs where id = ?", (row_id,))
+    for schema_slots in slots_by_schema.values():
+        schema_slots.save()
 
 
-# Step n takes a file from format n to n + 1. Add steps; never change what one does.
+# MIGRATIONS[n] takes a file from format n to n + 1, by SQL statements and functions that run in order.
+# Add migrations, and never change what an existing one does.
 MIGRATIONS: list[tuple[str | Callable[[sqlite3.Connection], None], ...]] = [
     (
         f"pragma application_id = {APPLICATION_ID}",

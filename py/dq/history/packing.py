@@ -1,4 +1,4 @@
-"""How a run is packed, so that its size depends on its own checks and not on all that ever existed."""
+"""Packs a run into blobs whose size depends on its own checks, and not on all that ever existed."""
 
 import zlib
 from collections import defaultdict
@@ -16,59 +16,73 @@ T = TypeVar("T")
 
 
 def pack(content: object) -> bytes:
-    """zlib's checksum finds damage that SQLite cannot see."""
+    """Encode as MessagePack and compress. zlib's checksum also reveals damage that SQLite cannot see."""
     return zlib.compress(msgspec.msgpack.encode(content), 1)
 
 
-def unpack(packed: bytes, shape: type[T]) -> T:
-    return msgspec.msgpack.decode(zlib.decompress(packed), type=shape)
+def unpack(packed: bytes, content_type: type[T]) -> T:
+    return msgspec.msgpack.decode(zlib.decompress(packed), type=content_type)
 
 
 def pack_codes(slots: Iterable[int], codes: Iterable[int]) -> bytes:
+    """Pack the code of each slot. A slot that the run does not use reads as 0."""
     blocks: dict[int, bytearray] = defaultdict(lambda: bytearray(BLOCK_SIZE))
     for slot, code in zip(slots, codes, strict=True):
         blocks[slot // BLOCK_SIZE][slot % BLOCK_SIZE] = code
     return pack({block: bytes(block_codes).rstrip(b"\0") for block, block_codes in blocks.items()})
 
 
-def unpack_codes(packed: bytes) -> dict[int, bytes]:
-    return unpack(packed, dict[int, bytes])
+def _unpack_blocks(packed_codes: bytes) -> dict[int, bytes]:
+    return unpack(packed_codes, dict[int, bytes])
 
 
-def codes_by_slot(packed: bytes) -> dict[int, int]:
+def unpack_codes(packed_codes: bytes) -> dict[int, int]:
+    """Return a run's codes by slot."""
     codes: dict[int, int] = {}
-    for block, block_codes in unpack_codes(packed).items():
+    for block, block_codes in _unpack_blocks(packed_codes).items():
         codes.update(enumerate(block_codes, block * BLOCK_SIZE))
     return codes
 
 
 def pack_layout(number_by_slot: Mapping[int, int]) -> bytes:
-    """Pack the number of the definition in each slot. Both go as steps from the last, which are mostly 1."""
+    """Pack the number of the definition in each slot.
+
+    Each slot and number is stored as its difference from the one before. That is mostly 1, which compresses
+    well.
+    """
     slots = sorted(number_by_slot)
-    columns = slots, [number_by_slot[slot] for slot in slots]
-    return pack([list(map(sub, column, [0, *column])) for column in columns])
+    numbers = [number_by_slot[slot] for slot in slots]
+    return pack([_differences(slots), _differences(numbers)])
 
 
-def unpack_layout(packed: bytes) -> dict[int, int]:
-    slot_steps, number_steps = unpack(packed, tuple[list[int], list[int]])
-    return dict(zip(accumulate(slot_steps), accumulate(number_steps), strict=False))
+def _differences(integers: list[int]) -> list[int]:
+    return list(map(sub, integers, [0, *integers]))
+
+
+def unpack_layout(packed_layout: bytes) -> dict[int, int]:
+    slot_differences, number_differences = unpack(packed_layout, tuple[list[int], list[int]])
+    return dict(zip(accumulate(slot_differences), accumulate(number_differences), strict=False))
 
 
 class Trails:
-    """The codes of many runs, arranged so that one slot's codes are a single slice."""
+    """The codes of many runs, arranged so that a slot's trail is a single slice."""
 
-    def __init__(self, packed_runs: Iterable[bytes]) -> None:
-        # For each block: the first run that has it, and its codes in each run from that one on.
+    def __init__(self, packed_codes_by_run: Iterable[bytes]) -> None:
+        # Each block has the index of the first run that uses it, and a grid of codes. The grid has a row of
+        # BLOCK_SIZE bytes for each run from that one on, so each of its columns is a trail.
         self._blocks: dict[int, tuple[int, bytearray]] = {}
-        for run, packed in enumerate(packed_runs):
-            for block, codes in unpack_codes(packed).items():
-                first_run, rows = self._blocks.setdefault(block, (run, bytearray()))
-                rows += bytes((run - first_run) * BLOCK_SIZE - len(rows)) + codes[:BLOCK_SIZE]
+        for run_index, packed_codes in enumerate(packed_codes_by_run):
+            for block, codes in _unpack_blocks(packed_codes).items():
+                first_index, grid = self._blocks.setdefault(block, (run_index, bytearray()))
+                # Zeros fill the grid up to the start of this run's row.
+                grid += bytes((run_index - first_index) * BLOCK_SIZE - len(grid)) + codes[:BLOCK_SIZE]
 
-    def has(self, code: int) -> bool:
-        return any(code in rows for _, rows in self._blocks.values())
+    def has_code(self, code: int) -> bool:
+        """Return whether any check has this code in any run."""
+        return any(code in grid for _, grid in self._blocks.values())
 
-    def trail(self, slot: int, last_run: int) -> bytes:
-        first_run, rows = self._blocks.get(slot // BLOCK_SIZE, (0, b""))
-        trail = bytes(first_run) + rows[slot % BLOCK_SIZE :: BLOCK_SIZE]
-        return trail[: last_run + 1].ljust(last_run + 1, b"\0")
+    def trail(self, slot: int, last_index: int) -> bytes:
+        """Return the slot's code in each run, up to and including the one at `last_index`."""
+        first_index, grid = self._blocks.get(slot // BLOCK_SIZE, (0, b""))
+        trail = bytes(first_index) + grid[slot % BLOCK_SIZE :: BLOCK_SIZE]
+        return trail[: last_index + 1].ljust(last_index + 1, b"\0")

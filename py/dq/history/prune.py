@@ -1,4 +1,4 @@
-"""`dq history prune`: which runs can go without ending an open issue."""
+"""`dq history prune`: finds the runs that can be deleted without ending an open issue."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -8,22 +8,28 @@ from dq.history.timeline import Timeline
 
 
 class OldRuns(NamedTuple):
-    rows_to_delete: list[int]
-    # How many are as old, and are kept for an open issue.
-    kept: int
+    row_ids_to_delete: list[int]
+    # How many other runs are old enough to delete, but must stay for an open issue or error.
+    needed_count: int
 
 
 def old_runs(store: Store, start: datetime) -> OldRuns:
-    """Find the runs from before `start`. Those from the last verdict of an open issue on must stay."""
+    """Find the runs from before `start`. Every run from the last verdict of an open issue on must stay."""
     environments = store.environments()
-    needed: set[int] = set()
+    needed_rows: set[int] = set()
     for environment in environments:
         timeline = Timeline(store, environment)
-        last = timeline.own_runs[-1]
-        first_needed = min(
-            (timeline.first_needed(slot, last) for slot in timeline.checks(last)), default=len(timeline.runs)
+        newest_index = timeline.own_indexes[-1]
+        first_needed_index = min(
+            (timeline.first_needed_run(slot, newest_index) for slot in timeline.checks(newest_index)),
+            default=len(timeline.runs),
         )
-        needed.update(map(timeline.row_of, range(first_needed, len(timeline.runs))))
-    places = {(environment.project, environment.location) for environment in environments}
-    old = {run.row for place in places for run in store.runs(*place) if run.invocation.at < start}
-    return OldRuns(sorted(old - needed), len(old & needed))
+        needed_rows.update(map(timeline.row_id, range(first_needed_index, len(timeline.runs))))
+    schemas = {(environment.project, environment.location) for environment in environments}
+    old_rows = {
+        run.row_id
+        for project, location in schemas
+        for run in store.runs(project, location)
+        if run.invocation.at < start
+    }
+    return OldRuns(sorted(old_rows - needed_rows), len(old_rows & needed_rows))

@@ -1,4 +1,4 @@
-"""`dq history pull`: the runs that the package's hook recorded, into the local history."""
+"""`dq history pull`: copies the runs that the package's hook recorded in the warehouse to the local file."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -18,20 +18,22 @@ from dq.model.errors import DqError
 from dq.model.messages import safe_reason
 from dq.model.records import Definition, Environment, Invocation, Outcome, define_build
 
-FORMAT = 1
-# A query fetches this many runs, so that memory does not grow with the history.
-RUNS_AT_ONCE = 20
+# The newest `history_format` of the warehouse's tables that this dq reads.
+WAREHOUSE_FORMAT = 1
+# Fetching this many runs at a time keeps memory from growing with the history.
+RUNS_PER_QUERY = 20
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
-HISTORY_IS_OFF = (
+_HISTORY_IS_OFF = (
     "The history in the warehouse is off. `dq init --history` turns it on. To go on with the tables that "
     "you have, add `dq_history: true` under `vars` in dbt_project.yml."
 )
-_BUILD = "`dbt run --select package:dq` builds them."
 
 
 class _RunRow(NamedTuple):
+    """A row of dq_run_log. The fields have the names of its columns."""
+
     invocation_id: str
     history_format: int
     environment: str
@@ -39,106 +41,138 @@ class _RunRow(NamedTuple):
     tested_schema: str
     command: str
     run_micros: int
+    # Identifies the set of checks and assets that the project had in this run.
     catalog_id: str
 
 
 def pull_runs(session: Session, path: Path, start: datetime | None) -> tuple[int, int]:
-    """How many runs were copied, and how many there are."""
-    logs = read_own_relations(session.artifacts)
-    if "dq_run_log" not in logs:
-        raise DqError(HISTORY_IS_OFF)
-    since = (start - _EPOCH) // _MICROSECOND if start else 0
+    """Copy the runs since `start` that the file lacks. Return how many were copied, and how many exist."""
+    relations = read_own_relations(session.artifacts)
+    if "dq_run_log" not in relations:
+        raise DqError(_HISTORY_IS_OFF)
+    start_micros = (start - _EPOCH) // _MICROSECOND if start else 0
     try:
-        table = session.query(
-            f"select {', '.join(_RunRow._fields)} from {logs['dq_run_log']} "
-            f"where run_micros >= {since} order by run_micros"
+        run_log = session.query(
+            f"select {', '.join(_RunRow._fields)} from {relations['dq_run_log']} "
+            f"where run_micros >= {start_micros} order by run_micros"
         )
     except DqError as error:
-        raise DqError(f"{error}\nIf dq's tables are not there, {_BUILD}") from error
-    # Several targets can share the tables.
-    ours, _, target_name = (
-        session.render("{{ dq.environment_name() }}\n{{ target.name }}").strip().rpartition("\n")
-    )
-    runs = [run for run in map(_RunRow._make, table.rows) if run.environment == ours]
-    if newer := [run.history_format for run in runs if run.history_format > FORMAT]:
         raise DqError(
-            f"The warehouse has history format {newer[0]}, and this dq reads up to {FORMAT}. Upgrade dq."
+            f"{error}\nIf dq's tables are not there, `dbt run --select package:dq` builds them."
+        ) from error
+    # Several targets can share the tables.
+    names = session.render("{{ dq.environment_name() }}\n{{ target.name }}")
+    environment_name, _, target_name = names.strip().rpartition("\n")
+    runs = [run for run in map(_RunRow._make, run_log.rows) if run.environment == environment_name]
+    if newer_formats := [run.history_format for run in runs if run.history_format > WAREHOUSE_FORMAT]:
+        raise DqError(
+            f"The warehouse has history format {newer_formats[0]}, and this dq reads up to "
+            f"{WAREHOUSE_FORMAT}. Upgrade dq."
         )
 
-    # This target reaches the warehouse that holds the runs, whichever target made them.
-    targets = (session.target, "") if session.target else ("", target_name)
-    homes = {run: Environment(run.project_name, run.tested_schema, *targets) for run in runs}
+    # This target reaches the warehouse that holds the runs, so they count for it, whichever target made them.
+    default_target = "" if session.target else target_name
+    environments = {
+        run: Environment(run.project_name, run.tested_schema, session.target or "", default_target)
+        for run in runs
+    }
     with database.reading(path) as connection:
-        timelines = {home: Timeline(Store(connection), home) for home in set(homes.values())}
-    new = [run for run, home in homes.items() if timelines[home].index_of(run.invocation_id) is None]
-    for first in range(0, len(new), RUNS_AT_ONCE):
+        timelines = {
+            environment: Timeline(Store(connection), environment)
+            for environment in set(environments.values())
+        }
+    new_runs = [
+        run
+        for run, environment in environments.items()
+        if timelines[environment].index_of(run.invocation_id) is None
+    ]
+    for offset in range(0, len(new_runs), RUNS_PER_QUERY):
+        batch = {run: environments[run] for run in new_runs[offset : offset + RUNS_PER_QUERY]}
         try:
-            found = list(
-                _recordings(session, logs, {run: homes[run] for run in new[first : first + RUNS_AT_ONCE]})
-            )
+            recordings = list(_fetch_recordings(session, relations, batch))
         except msgspec.DecodeError as error:
             raise DqError(f"A row in dq's tables is not as the hook writes it ({error}).") from error
         with database.writing(path) as connection:
             store = Store(connection)
-            for recording in found:
+            for recording in recordings:
                 store.add(recording)
-    return len(new), len(runs)
+    return len(new_runs), len(runs)
 
 
-def _listed(ids: Iterable[str]) -> str:
-    """The ids are dbt's UUIDs. Anything else is left out of the SQL."""
-    return ", ".join(f"'{each}'" for each in {"", *ids} if each.replace("-", "").isalnum() or not each)
+def _sql_list(uuids: Iterable[str]) -> str:
+    """Quote dbt's UUIDs for `in (...)`, and leave out any other text. '' keeps the list from being empty."""
+    safe_uuids = {uuid for uuid in uuids if uuid.replace("-", "").isalnum()}
+    return ", ".join(f"'{uuid}'" for uuid in ("", *safe_uuids))
 
 
-def _recordings(
-    session: Session, logs: dict[str, str], runs: dict[_RunRow, Environment]
+def _fetch_recordings(
+    session: Session, relations: dict[str, str], environment_by_run: dict[_RunRow, Environment]
 ) -> Iterator[Recording]:
-    catalogs: dict[str, dict[str, Definition]] = defaultdict(dict)
-    for catalog, *fields in session.query(
-        "select checks.catalog_id, check_key, check_version, check_id, check_name, test_type, "
-        "checks.asset_id, asset_label, "
-        f"column_name, dimension, severity, is_scored from {logs['dq_check_log']} checks "
-        f"left join {logs['dq_asset_log']} assets "
-        "on assets.catalog_id = checks.catalog_id and assets.asset_id = checks.asset_id "
-        f"where checks.catalog_id in ({_listed(run.catalog_id for run in runs)}) order by check_id"
-    ).rows:
-        catalogs[catalog][fields[0]] = msgspec.convert(fields, Definition)
-    for catalog, asset_id, label in session.query(
-        f"select catalog_id, asset_id, asset_label from {logs['dq_asset_log']} where asset_kind <> 'source' "
-        f"and catalog_id in ({_listed(run.catalog_id for run in runs)}) order by asset_id"
-    ).rows:
-        catalogs[catalog][asset_id] = define_build(asset_id, label)
-
-    outcomes: dict[str, dict[str, Outcome]] = defaultdict(dict)
-    for invocation_id, key, *fields in session.query(
-        "select invocation_id, check_key, result, reason, rows_scanned, failed_rows, metric, unit, extra "
-        f"from {logs['dq_result_log']} where invocation_id in ({_listed(run.invocation_id for run in runs)})"
-    ).rows:
-        outcomes[invocation_id][key] = _outcome(*fields)
-
-    for run, environment in runs.items():
-        by_key = outcomes[run.invocation_id]
-        # The key of a build is dbt's id. Unit tests and other packages' models are in no catalog.
-        builds = {key: define_build(key, key.split(".", 2)[-1]) for key in by_key if "." in key}
+    catalogs = _fetch_catalogs(session, relations, (run.catalog_id for run in environment_by_run))
+    outcomes_by_run = _fetch_outcomes(session, relations, (run.invocation_id for run in environment_by_run))
+    for run, environment in environment_by_run.items():
+        outcomes = outcomes_by_run[run.invocation_id]
+        # The key of a build is dbt's id, which has dots. Unit tests and other packages' models are in no
+        # catalog, so they are defined from that id.
+        builds = {key: define_build(key, key.split(".", 2)[-1]) for key in outcomes if "." in key}
+        definitions = builds | catalogs[run.catalog_id]
         yield Recording(
             environment,
             Invocation(run.invocation_id, _EPOCH + int(run.run_micros) * _MICROSECOND, run.command),
-            [(check, by_key.get(key)) for key, check in (builds | catalogs[run.catalog_id]).items()],
+            [(definition, outcomes.get(key)) for key, definition in definitions.items()],
         )
 
 
-def _outcome(
+def _fetch_catalogs(
+    session: Session, relations: dict[str, str], catalog_ids: Iterable[str]
+) -> dict[str, dict[str, Definition]]:
+    """Return the definitions of the checks and builds, by catalog id and then by key."""
+    id_list = _sql_list(catalog_ids)
+    catalogs: dict[str, dict[str, Definition]] = defaultdict(dict)
+    # After the catalog id, the columns are in the order of Definition's fields.
+    for catalog_id, *fields in session.query(
+        "select checks.catalog_id, check_key, check_version, check_id, check_name, test_type, "
+        "checks.asset_id, asset_label, "
+        f"column_name, dimension, severity, is_scored from {relations['dq_check_log']} checks "
+        f"left join {relations['dq_asset_log']} assets "
+        "on assets.catalog_id = checks.catalog_id and assets.asset_id = checks.asset_id "
+        f"where checks.catalog_id in ({id_list}) order by check_id"
+    ).rows:
+        definition = msgspec.convert(fields, Definition)
+        catalogs[catalog_id][definition.key] = definition
+    for catalog_id, asset_id, label in session.query(
+        f"select catalog_id, asset_id, asset_label from {relations['dq_asset_log']} "
+        f"where asset_kind <> 'source' and catalog_id in ({id_list}) order by asset_id"
+    ).rows:
+        catalogs[catalog_id][asset_id] = define_build(asset_id, label)
+    return catalogs
+
+
+def _fetch_outcomes(
+    session: Session, relations: dict[str, str], invocation_ids: Iterable[str]
+) -> dict[str, dict[str, Outcome]]:
+    """Return the outcomes of the checks and builds, by invocation id and then by key."""
+    outcomes: dict[str, dict[str, Outcome]] = defaultdict(dict)
+    for invocation_id, key, *columns in session.query(
+        "select invocation_id, check_key, result, reason, rows_scanned, failed_rows, metric, unit, extra "
+        f"from {relations['dq_result_log']} where invocation_id in ({_sql_list(invocation_ids)})"
+    ).rows:
+        outcomes[invocation_id][key] = _parse_outcome(*columns)
+    return outcomes
+
+
+def _parse_outcome(
     result: str, reason: str, rows_scanned: Any, failed_rows: Any, metric: Any, unit: str, extra: str
 ) -> Outcome:
+    """Convert a row of dq_result_log. `extra` is JSON with the fields that have no column."""
     fields = {
         "result": result,
-        # The hook of dq 0.1.0 stored some messages of the database.
+        # The hook of dq 0.1.0 stored some of the database's error messages, which can quote data.
         "reason": safe_reason(reason or "") if result == "error" else reason,
         "unit": unit,
         "metric": None if metric is None else float(metric),
     }
     counts = {"rows_scanned": rows_scanned, "failed_rows": failed_rows}
-    whole = {name: int(count) for name, count in counts.items() if count is not None}
-    return msgspec.convert(
-        msgspec.json.decode(extra or "{}", type=dict) | fields | whole, Outcome, strict=False
-    )
+    integer_counts = {name: int(count) for name, count in counts.items() if count is not None}
+    extra_fields = msgspec.json.decode(extra or "{}", type=dict)
+    return msgspec.convert(extra_fields | fields | integer_counts, Outcome, strict=False)

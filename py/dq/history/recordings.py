@@ -1,4 +1,4 @@
-"""What is stored of an invocation."""
+"""Turns a run into recordings: what the history keeps of each dbt invocation behind the artifacts."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -9,6 +9,8 @@ from dq.model.records import BUILD_ONLY, SOURCE_FRESHNESS, Definition, Environme
 
 
 class Recording(Struct, frozen=True):
+    """One dbt invocation, ready to be stored."""
+
     environment: Environment
     invocation: Invocation
     # Every check and build of the project, and its outcome if it ran.
@@ -20,29 +22,40 @@ def definitions_of(run: Run) -> list[Definition]:
     return [*map(run.define, run.checks), *(build.define() for build in run.builds if build.is_lasting)]
 
 
-def recordings(run: Run, definitions: Sequence[Definition], known: Collection[str]) -> Iterator[Recording]:
-    """Yield the invocations behind the artifacts, except those that are `known` or gave no result."""
+def recordings(
+    run: Run, definitions: Sequence[Definition], recorded_ids: Collection[str]
+) -> Iterator[Recording]:
+    """Yield the invocation that wrote sources.json, and then the one that wrote run_results.json.
+
+    An invocation is left out if it is in `recorded_ids`, and the second also if it gave no result.
+    `definitions` must be what `definitions_of(run)` returns.
+    """
     builds = [build for build in run.builds if build.is_lasting]
-    if run.freshness and run.freshness.id not in known:
+    if run.freshness and run.freshness.id not in recorded_ids:
         outcomes = [
-            _stored(check.outcome) if check.test == SOURCE_FRESHNESS else None for check in run.checks
+            _outcome_to_store(check.outcome) if check.test == SOURCE_FRESHNESS else None
+            for check in run.checks
         ]
         outcomes += [None] * len(builds)
         yield Recording(run.environment, run.freshness, list(zip(definitions, outcomes, strict=True)))
-    if run.invocation_id and run.at and run.invocation_id not in known:
+    if run.invocation_id and run.at and run.invocation_id not in recorded_ids:
         outcomes = [
-            _stored(check.outcome) if check.test != SOURCE_FRESHNESS else None for check in run.checks
+            _outcome_to_store(check.outcome) if check.test != SOURCE_FRESHNESS else None
+            for check in run.checks
         ]
         command = (run.command or "test") if any(outcomes) else BUILD_ONLY
-        outcomes += (_stored(build.outcome) for build in builds)
-        if unseen := run.unseen_outcomes and run.unseen_outcomes(known):
+        outcomes += (_outcome_to_store(build.outcome) for build in builds)
+        # For a node that this run left out, dbt's log may hold an outcome from a run that dq did not see.
+        if logged_outcomes := run.unseen_outcomes and run.unseen_outcomes(recorded_ids):
             outcomes = [
-                outcome or unseen.get(node.id) for outcome, node in zip(outcomes, definitions, strict=True)
+                outcome or logged_outcomes.get(definition.id)
+                for outcome, definition in zip(outcomes, definitions, strict=True)
             ]
         if any(outcomes):
             invocation = Invocation(run.invocation_id, run.at, command)
             yield Recording(run.environment, invocation, list(zip(definitions, outcomes, strict=True)))
 
 
-def _stored(outcome: Outcome) -> Outcome | None:
+def _outcome_to_store(outcome: Outcome) -> Outcome | None:
+    """Drop the time, which the run holds, and the database's message. Return None if the node did not run."""
     return replace(outcome, measured_at=None, message=None) if outcome.measured_at else None

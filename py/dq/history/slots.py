@@ -1,4 +1,4 @@
-"""Each check's slot: a small number that it keeps from run to run, and by which its results are stored."""
+"""Gives each check a slot: a small integer that it keeps from run to run, and that indexes its results."""
 
 import sqlite3
 from collections.abc import Mapping, Sequence
@@ -8,56 +8,69 @@ from dq.history.packing import pack, unpack
 from dq.model.identity import are_twin_keys
 from dq.model.records import Definition
 
+_NO_SLOT = -1
+
 
 class Slots:
     """The slots of one project on one schema. All its targets share them."""
 
     def __init__(self, connection: sqlite3.Connection, project: str, location: str) -> None:
-        self._execute, self._place = connection.execute, (project, location)
-        self._unsaved: dict[str, int] = {}
-        self._count = 0
+        self._execute = connection.execute
+        self._project_and_location = project, location
+        self._unsaved_slots: dict[str, int] = {}
+        # This is right only once `_slot_by_key` has been read.
+        self._next_free_slot = 0
 
     @cached_property
-    def _by_key(self) -> dict[str, int]:
-        by_key: dict[str, int] = {}
+    def _slot_by_key(self) -> dict[str, int]:
+        """The slot of every key that was ever stored. It is read only when a key is not in the nearby run."""
+        slot_by_key: dict[str, int] = {}
         query = "select added from slots where (project, location) = (?, ?) order by id"
-        for (packed,) in self._execute(query, self._place):
-            added = unpack(packed, dict[str, int])
-            by_key |= added
-            self._count = max(self._count, max(added.values(), default=-1) + 1)
-        return by_key
+        for (packed_batch,) in self._execute(query, self._project_and_location):
+            batch = unpack(packed_batch, dict[str, int])
+            slot_by_key |= batch
+            self._next_free_slot = max(self._next_free_slot, max(batch.values(), default=-1) + 1)
+        return slot_by_key
 
-    def assign(self, checks: Sequence[Definition], nearby: Mapping[int, Definition]) -> list[int]:
-        """Return a slot for each check. `nearby` holds the checks of the run before, by slot.
-
-        A check's key changes when a second check that asks the same is added or removed. It keeps its slot.
-        """
-        nearby_by_key = {check.key: slot for slot, check in nearby.items()}
-        slots = [nearby_by_key.get(check.key, -1) for check in checks]
-        if -1 not in slots:
+    def assign(self, checks: Sequence[Definition], nearby_checks: Mapping[int, Definition]) -> list[int]:
+        """Return a slot for each check. `nearby_checks` holds the checks of the nearest run, by slot."""
+        # Nearly every check has the key that it had in the nearby run.
+        nearby_slot_by_key = {check.key: slot for slot, check in nearby_checks.items()}
+        slots = [nearby_slot_by_key.get(check.key, _NO_SLOT) for check in checks]
+        if _NO_SLOT not in slots:
             return slots
-        nearby_by_id = {check.id: slot for slot, check in nearby.items()}
-        taken, by_key = set(slots), self._by_key
-        unplaced = [index for index, slot in enumerate(slots) if slot < 0]
-        for index in unplaced:
-            check = checks[index]
-            slot = nearby_by_id.get(check.id, -1)
-            if slot not in taken and are_twin_keys(check.key, nearby[slot].key, check.id):
-                slots[index] = slot
-                taken.add(slot)
-        for index in unplaced:
-            key = checks[index].key
-            if slots[index] < 0:
-                slots[index] = by_key.get(key, -1)
-                if slots[index] in taken:
-                    slots[index], self._count = self._count, self._count + 1
-                taken.add(slots[index])
-            if by_key.get(key) != slots[index]:
-                by_key[key] = self._unsaved[key] = slots[index]
+        nearby_slot_by_id = {check.id: slot for slot, check in nearby_checks.items()}
+        slot_by_key = self._slot_by_key
+        # This holds _NO_SLOT too, so a lookup that finds nothing counts as taken.
+        taken_slots = set(slots)
+        unassigned_positions = [position for position, slot in enumerate(slots) if slot == _NO_SLOT]
+
+        # A check's key changes when a twin, which differs from it in its thresholds alone, is added or
+        # removed. The check keeps its slot.
+        for position in unassigned_positions:
+            check = checks[position]
+            slot = nearby_slot_by_id.get(check.id, _NO_SLOT)
+            if slot not in taken_slots and are_twin_keys(check.key, nearby_checks[slot].key, check.id):
+                slots[position] = slot
+                taken_slots.add(slot)
+
+        # Any other check gets the slot that its key once had, if that is free, and otherwise a new one.
+        for position in unassigned_positions:
+            key, slot = checks[position].key, slots[position]
+            if slot == _NO_SLOT:
+                slot = slot_by_key.get(key, _NO_SLOT)
+                if slot in taken_slots:
+                    slot = self._next_free_slot
+                    self._next_free_slot += 1
+                slots[position] = slot
+                taken_slots.add(slot)
+            if slot_by_key.get(key) != slot:
+                slot_by_key[key] = self._unsaved_slots[key] = slot
         return slots
 
     def save(self) -> None:
-        if self._unsaved:
+        """Store the slots that `assign` has given to new or changed keys."""
+        if self._unsaved_slots:
             statement = "insert into slots (project, location, added) values (?, ?, ?)"
-            self._execute(statement, (*self._place, pack(self._unsaved)))
-            self._unsaved = {}
+            self._execute(statement, (*self._project_and_location, pack(self._unsaved_slots)))
+            self._unsaved_slots = {}

@@ -1,10 +1,10 @@
-"""The rule that says which of a check's results stands. macros/history/views.sql is the same rule in SQL.
+"""The rule that says which of a check's results stands. macros/history/trail.sql is the same rule in SQL.
 
 A warning or a failure stands until the check passes or is switched off. A skip, an error, a run that leaves
 the check out and the passing of time do not end it.
 
 A check's trail has one code for each run, oldest first. It is bytes, so that a year of runs is searched
-without a loop in Python.
+without a loop in Python: `len(trail.rstrip(codes)) - 1` is the index of the last run with any other code.
 """
 
 import re
@@ -12,18 +12,33 @@ from typing import NamedTuple
 
 from dq.model.records import SKIPPED, VERDICTS, Outcome, Result
 
-# The codes are stored. docs/history.md lists them.
-ABSENT, LEFT_OUT = b"\0-"
-PASSED, PASSED_ON_ROWS, WARNED, FAILED, SWITCHED_OFF = b"pPwfx"
-ERRORED, INCONCLUSIVE, WAS_SKIPPED, NO_DATA, EMPTY_TABLE, NOT_EVALUATED = b"e?sdDn"
+# The codes are stored, and docs/history.md lists them.
+ABSENT = 0  # The project did not have the check.
+LEFT_OUT = ord("-")  # The project had the check, and the run did not select it.
+PASSED = ord("p")  # The table may have been empty, as dbt's own tests pass on no rows.
+PASSED_ON_ROWS = ord("P")  # It is known that there were rows to judge.
+WARNED = ord("w")
+FAILED = ord("f")
+SWITCHED_OFF = ord("x")  # The user told the check not to judge, or accepted the change that it reported.
+ERRORED = ord("e")
+INCONCLUSIVE = ord("?")  # Something may have gone wrong, so this counts as an error.
+WAS_SKIPPED = ord("s")
+NO_DATA = ord("d")  # The check has a `where`, and found no row to judge.
+EMPTY_TABLE = ord("D")  # The check has no `where`, and found no row to judge.
+NOT_EVALUATED = ord("n")
 
 RESULT_BY_CODE: dict[int, Result] = {
-    **dict.fromkeys((PASSED, PASSED_ON_ROWS), "passed"),
+    PASSED: "passed",
+    PASSED_ON_ROWS: "passed",
     WARNED: "warning",
     FAILED: "failed",
     ERRORED: "error",
-    **dict.fromkeys((NO_DATA, EMPTY_TABLE), "no_data"),
-    **dict.fromkeys((SWITCHED_OFF, INCONCLUSIVE, WAS_SKIPPED, NOT_EVALUATED), "not_evaluated"),
+    NO_DATA: "no_data",
+    EMPTY_TABLE: "no_data",
+    SWITCHED_OFF: "not_evaluated",
+    INCONCLUSIVE: "not_evaluated",
+    WAS_SKIPPED: "not_evaluated",
+    NOT_EVALUATED: "not_evaluated",
 }
 VERDICT_BY_CODE = {code: result for code, result in RESULT_BY_CODE.items() if result in VERDICTS}
 ERROR_CODES = bytes([ERRORED, INCONCLUSIVE])
@@ -38,6 +53,7 @@ _SWITCHED_OFF_REASONS = ("no threshold is set", "evaluate is false")
 
 
 def code_of(outcome: Outcome, test: str | None) -> int:
+    """Return the code to store for an outcome of a check whose type is `test`."""
     if outcome.result == "passed":
         return PASSED_ON_ROWS if outcome.proves_rows(test) else PASSED
     if outcome.result == "no_data":
@@ -51,47 +67,57 @@ def code_of(outcome: Outcome, test: str | None) -> int:
     return WAS_SKIPPED if outcome.reason == SKIPPED else NOT_EVALUATED
 
 
-class Reading(NamedTuple):
-    """What a trail says. Each field is the index of a run, or -1 if there is no such run."""
+class TrailReading(NamedTuple):
+    """The runs that matter in a trail. Each field is a run index, or -1 if there is no such run."""
 
-    # The last run that selected the check. After an error, skips do not count.
-    latest: int
+    # The last run that selected the check. Skips after an error do not count, so that the error stands.
+    latest_index: int
     # The last run that gave a verdict or found the check switched off.
-    decided: int
+    decided_index: int
     # The run whose result is the open issue.
-    issue: int
+    issue_index: int
     # The run in which the open issue began.
-    began: int
+    began_index: int
 
 
-def read_trail(trail: bytes) -> Reading:
-    latest = len(trail.rstrip(_NOT_SELECTED)) - 1
-    if latest < 0 or trail[latest] == PASSED_ON_ROWS:
-        return Reading(latest, latest, -1, -1)
-    last_run = len(trail.rstrip(_DID_NOT_RUN)) - 1
-    if last_run >= 0 and trail[last_run] in ERROR_CODES:
-        latest = last_run
-    decided = len(trail.rstrip(_DECIDED_NOTHING)) - 1
-    issue = decided if decided >= 0 and trail[decided] in (WARNED, FAILED) else -1
-    if issue < 0 and EMPTY_TABLE not in trail:
-        return Reading(latest, decided, -1, -1)
+def read_trail(trail: bytes) -> TrailReading:
+    """Find a check's latest result and its open issue, which is a warning, a failure or an emptied table."""
+    latest_index = len(trail.rstrip(_NOT_SELECTED)) - 1
+    if latest_index < 0 or trail[latest_index] == PASSED_ON_ROWS:
+        return TrailReading(latest_index, latest_index, -1, -1)
+    last_executed = len(trail.rstrip(_DID_NOT_RUN)) - 1
+    if last_executed >= 0 and trail[last_executed] in ERROR_CODES:
+        latest_index = last_executed
+    decided_index = len(trail.rstrip(_DECIDED_NOTHING)) - 1
+    issue_index = decided_index if decided_index >= 0 and trail[decided_index] in (WARNED, FAILED) else -1
+    if issue_index < 0 and EMPTY_TABLE not in trail:
+        return TrailReading(latest_index, decided_index, -1, -1)
 
-    saw_rows, switched_off = last_with_rows(trail), trail.rfind(SWITCHED_OFF)
-    starts = []
-    # A pass that did not count rows cannot show that the table has some again. With a later no_data that
-    # has a `where`, the user has said that there may be none.
-    if trail.rfind(EMPTY_TABLE) > max(saw_rows, trail.rfind(NO_DATA)) and saw_rows > switched_off:
-        issue = trail.rfind(EMPTY_TABLE)
-        starts.append(trail.find(EMPTY_TABLE, saw_rows))
-    if issue < 0:
-        return Reading(latest, decided, -1, -1)
-    ended = max(trail.rfind(PASSED), trail.rfind(PASSED_ON_ROWS), switched_off)
-    if first_verdict := _WARNED_OR_FAILED.search(trail, ended + 1):
-        starts.append(first_verdict.start())
-        if ended >= 0 and trail[ended] == PASSED_ON_ROWS and EMPTY_TABLE in trail[ended : starts[-1]]:
-            starts.append(trail.find(EMPTY_TABLE, ended))
-    return Reading(latest, decided, issue, min(starts))
+    # The table is emptied if it has been found empty since it last had rows. A pass that did not count rows
+    # cannot show that it has some again. The issue does end with a later no_data that has a `where`, by
+    # which the user has said that there may be no rows, or when the check is switched off.
+    last_with_rows = last_run_with_rows(trail)
+    last_switched_off = trail.rfind(SWITCHED_OFF)
+    last_empty = trail.rfind(EMPTY_TABLE)
+    possible_starts = []
+    if last_empty > max(last_with_rows, trail.rfind(NO_DATA)) and last_with_rows > last_switched_off:
+        issue_index = last_empty
+        possible_starts.append(trail.find(EMPTY_TABLE, last_with_rows))
+    if issue_index < 0:
+        return TrailReading(latest_index, decided_index, -1, -1)
+
+    # The issue began with the first warning or failure since the check last passed or was switched off, or
+    # earlier if the table was emptied in between.
+    last_cleared = max(trail.rfind(PASSED), trail.rfind(PASSED_ON_ROWS), last_switched_off)
+    if fault_match := _WARNED_OR_FAILED.search(trail, last_cleared + 1):
+        first_fault = fault_match.start()
+        possible_starts.append(first_fault)
+        had_rows = last_cleared >= 0 and trail[last_cleared] == PASSED_ON_ROWS
+        if had_rows and EMPTY_TABLE in trail[last_cleared:first_fault]:
+            possible_starts.append(trail.find(EMPTY_TABLE, last_cleared))
+    return TrailReading(latest_index, decided_index, issue_index, min(possible_starts))
 
 
-def last_with_rows(trail: bytes) -> int:
+def last_run_with_rows(trail: bytes) -> int:
+    """Return the index of the last run in which the check is known to have had rows to judge, or -1."""
     return max(map(trail.rfind, (PASSED_ON_ROWS, WARNED, FAILED)))

@@ -1,4 +1,8 @@
-"""Runs in and out of the history file. docs/history.md describes the format."""
+"""Reads and writes the tables of the history file. docs/history.md describes them.
+
+A definition is stored once, and runs refer to it by its number. The definitions that one run adds are stored
+together as a batch, and are numbered on from those of the batch before.
+"""
 
 import sqlite3
 from collections import defaultdict
@@ -8,80 +12,102 @@ from typing import NamedTuple
 
 import msgspec
 
-from dq.history.migrations import Damaged
+from dq.history.migrations import DamagedHistory
 from dq.history.packing import pack, pack_codes, pack_layout, unpack, unpack_layout
 from dq.history.recordings import Recording
 from dq.history.slots import Slots
 from dq.history.standing import LEFT_OUT, code_of
 from dq.model.records import CLOCK_TOLERANCE, Definition, Environment, Invocation
 
-_RUNS = "runs join environments on environments.id = runs.environment"
+_JOINED_RUNS = "runs join environments on environments.id = runs.environment"
+# No definition has a number this high, so asking for its batch gives the last one.
+_BEYOND_LAST_NUMBER = 2**62
 
 
-def _text(at: datetime) -> str:
-    """Of one length, so that text sorts as time does."""
-    return at.astimezone(UTC).isoformat(timespec="microseconds")
+def _timestamp(moment: datetime) -> str:
+    """Format a time in UTC and at a fixed length, so that the texts sort as the times do."""
+    return moment.astimezone(UTC).isoformat(timespec="microseconds")
 
 
 class StoredRun(NamedTuple):
-    row: int
+    """A recorded run without its layout and outcomes, which are read only when they are needed."""
+
+    row_id: int
     environment_id: int
     invocation: Invocation
-    # As in Environment.
+    # These two mean what they do in Environment.
     target: str
     default_target: str
     packed_codes: bytes
 
 
+class _NearestRun(NamedTuple):
+    timestamp: str
+    row_id: int
+
+
 class Store:
+    """The recorded runs behind one connection, which `database` opens and commits."""
+
     def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection, self._execute = connection, connection.execute
+        self._connection = connection
+        self._execute = connection.execute
+        # The key is a project and a location.
         self._slots: dict[tuple[str, str], Slots] = {}
-        # By environment and number. Only those that were asked for are here.
+        # The definitions of the batches that have been loaded, by environment id and then by number.
         self._definitions: dict[int, dict[int, Definition]] = defaultdict(dict)
+        # An unpacked run is large, so only the last few stay in memory.
         self.layout = lru_cache(maxsize=4)(self._read_layout)
         self.checks = lru_cache(maxsize=4)(self._read_checks)
         self.outcomes = lru_cache(maxsize=2)(self._read_outcomes)
 
     def environments(self) -> list[Environment]:
-        """Return those with a run, the most recently run first. A target is one, named or not."""
+        """Return the environments that have a run, the most recently run first.
+
+        A target is listed once, whether its runs named it with --target or used it as the default.
+        """
         rows = self._execute(
-            f"select project, location, target, default_target from {_RUNS} "
+            f"select project, location, target, default_target from {_JOINED_RUNS} "
             "group by environments.id, default_target order by max(at) desc"
         )
         environments = msgspec.convert(rows.fetchall(), list[Environment])
-        defaults: dict[tuple[str, str], str] = {}
+        # A run that did not learn the default target is taken to have had the newest one that is known.
+        newest_defaults: dict[tuple[str, str], str] = {}
         for environment in environments:
             if environment.default_target:
-                defaults.setdefault((environment.project, environment.location), environment.default_target)
-        by_name: dict[tuple[str, str, str], Environment] = {}
+                schema = environment.project, environment.location
+                newest_defaults.setdefault(schema, environment.default_target)
+        by_target_name: dict[tuple[str, str, str], Environment] = {}
         for environment in environments:
-            place = environment.project, environment.location
-            resolved = Environment(
-                *place, environment.target, environment.default_target or defaults.get(place, "")
-            )
-            by_name.setdefault((*place, resolved.target_name), resolved)
-        return list(by_name.values())
+            schema = environment.project, environment.location
+            default_target = environment.default_target or newest_defaults.get(schema, "")
+            resolved = Environment(*schema, environment.target, default_target)
+            by_target_name.setdefault((*schema, resolved.target_name), resolved)
+        return list(by_target_name.values())
 
     def environment_of(self, invocation_id: str) -> Environment | None:
+        """Return the environment in which an invocation is recorded, or None if it is not recorded."""
         row = self._execute(
-            f"select project, location, target from {_RUNS} where invocation_id = ?", (invocation_id,)
+            f"select project, location, target from {_JOINED_RUNS} where invocation_id = ?", (invocation_id,)
         ).fetchone()
         return Environment(*row) if row else None
 
     def runs(self, project: str, location: str) -> list[StoredRun]:
         """Return the runs of every target on one schema, oldest first."""
-        rows = self._execute(
+        cursor = self._execute(
             "select runs.id, environment, invocation_id, at, command, target, default_target, results "
-            f"from {_RUNS} where (project, location) = (?, ?) order by at, runs.id",
+            f"from {_JOINED_RUNS} where (project, location) = (?, ?) order by at, runs.id",
             (project, location),
         )
-        shape = list[tuple[int, int, str, datetime, str, str, str, bytes]]
-        runs = msgspec.convert(rows.fetchall(), shape)
-        return [StoredRun(run[0], run[1], Invocation(*run[2:5]), *run[5:]) for run in runs]
+        rows = msgspec.convert(cursor.fetchall(), list[tuple[int, int, str, datetime, str, str, str, bytes]])
+        runs = []
+        for row_id, environment_id, invocation_id, ran_at, command, target, default_target, codes in rows:
+            invocation = Invocation(invocation_id, ran_at, command)
+            runs.append(StoredRun(row_id, environment_id, invocation, target, default_target, codes))
+        return runs
 
     def invocation_ids(self, project: str, location: str) -> set[str]:
-        query = f"select invocation_id from {_RUNS} where (project, location) = (?, ?)"
+        query = f"select invocation_id from {_JOINED_RUNS} where (project, location) = (?, ?)"
         return {invocation_id for (invocation_id,) in self._execute(query, (project, location))}
 
     def slots(self, project: str, location: str) -> Slots:
@@ -92,75 +118,77 @@ class Store:
         if number not in loaded:
             self._load_batch(environment_id, number)
         if number not in loaded:
-            raise Damaged("a run has results of unknown checks")
+            raise DamagedHistory("a run has results of unknown checks")
         return loaded[number]
 
     def _load_batch(self, environment_id: int, number: int) -> int:
-        """Load the definitions that were added with this one, and return the number after theirs."""
+        """Load the batch that holds a definition, and return the first number after that batch."""
         row = self._execute(
             "select first, added from definitions where environment = ? and first <= ? "
             "order by first desc limit 1",
             (environment_id, number),
         ).fetchone()
-        first, batch = (row[0], unpack(row[1], list[Definition])) if row else (0, [])
-        self._definitions[environment_id].update(enumerate(batch, first))
-        return first + len(batch)
+        if row is None:
+            return 0
+        first_number: int = row[0]
+        batch = unpack(row[1], list[Definition])
+        self._definitions[environment_id].update(enumerate(batch, first_number))
+        return first_number + len(batch)
 
     def all_definitions(self, environment_id: int) -> list[Definition]:
+        """Return every definition that an environment has had, in the order in which they were stored."""
         query = "select added from definitions where environment = ? order by first"
-        batches = self._execute(query, (environment_id,))
-        return [definition for (added,) in batches for definition in unpack(added, list[Definition])]
+        rows = self._execute(query, (environment_id,))
+        return [definition for (batch,) in rows for definition in unpack(batch, list[Definition])]
 
-    def _read_layout(self, row: int) -> dict[int, int]:
+    def _read_layout(self, row_id: int) -> dict[int, int]:
         """Return the number of the definition in each slot of a run."""
-        return unpack_layout(self._execute("select layout from runs where id = ?", (row,)).fetchone()[0])
+        return unpack_layout(self._execute("select layout from runs where id = ?", (row_id,)).fetchone()[0])
 
-    def _read_checks(self, environment_id: int, row: int) -> dict[int, Definition]:
+    def _read_checks(self, environment_id: int, row_id: int) -> dict[int, Definition]:
+        """Return the definition in each slot of a run."""
         loaded = self._definitions[environment_id]
         return {
             slot: loaded.get(number) or self.definition(environment_id, number)
-            for slot, number in self.layout(row).items()
+            for slot, number in self.layout(row_id).items()
         }
 
-    def _read_outcomes(self, row: int) -> dict[int, msgspec.Raw]:
+    def _read_outcomes(self, row_id: int) -> dict[int, msgspec.Raw]:
         """Return a run's outcomes, still encoded, by the number of their definitions."""
-        (packed,) = self._execute("select outcomes from runs where id = ?", (row,)).fetchone()
-        return unpack(packed, dict[int, msgspec.Raw])
-
-    def _nearest_run(self, environment_id: int, at: str) -> tuple[str, int] | None:
-        """Return the time and row of the last run up to this time, or else of the first one after it."""
-        query = "select at, id from runs where environment = ? and at {} ? order by at {} limit 1"
-        run: tuple[str, int] | None = self._execute(
-            query.format("<=", "desc"), (environment_id, at)
-        ).fetchone()
-        return run or self._execute(query.format(">", "asc"), (environment_id, at)).fetchone()
+        (packed_outcomes,) = self._execute("select outcomes from runs where id = ?", (row_id,)).fetchone()
+        return unpack(packed_outcomes, dict[int, msgspec.Raw])
 
     def add(self, recording: Recording) -> None:
         """Record an invocation, unless it is there already."""
         environment, invocation = recording.environment, recording.invocation
-        place = environment.project, environment.location
+        schema = environment.project, environment.location
         self._execute(
             "insert or ignore into environments (project, location, target) values (?, ?, ?)",
-            (*place, environment.target),
+            (*schema, environment.target),
         )
-        ids_by_target = dict(
-            self._execute("select target, id from environments where (project, location) = (?, ?)", place)
+        environment_ids = dict(
+            self._execute("select target, id from environments where (project, location) = (?, ?)", schema)
         )
-        environment_id, now = ids_by_target[environment.target], datetime.now(UTC)
+        environment_id = environment_ids[environment.target]
+        now = datetime.now(UTC)
         # A pass dated in the future would later hide every failure from before its date.
-        at = _text(now if invocation.at > now + CLOCK_TOLERANCE else invocation.at)
-        nearest = {other: run for other in ids_by_target.values() if (run := self._nearest_run(other, at))}
+        timestamp = _timestamp(now if invocation.at > now + CLOCK_TOLERANCE else invocation.at)
+        nearest_runs = {
+            sibling_id: nearest_run
+            for sibling_id in environment_ids.values()
+            if (nearest_run := self._nearest_run(sibling_id, timestamp))
+        }
 
+        # All the targets of a schema share its slots, but each numbers its own definitions.
         definitions = [definition for definition, _ in recording.checks]
-        closest = max(nearest, key=lambda other: (nearest[other][0] <= at, nearest[other]), default=None)
-        slots = self.slots(*place).assign(
-            definitions, {} if closest is None else self.checks(closest, nearest[closest][1])
+        schema_slots = self.slots(*schema)
+        slots = schema_slots.assign(definitions, self._nearby_checks(nearest_runs, timestamp))
+        schema_slots.save()
+        layout = self._store_definitions(
+            environment_id, dict(zip(slots, definitions, strict=True)), nearest_runs.get(environment_id)
         )
-        self.slots(*place).save()
-        own_row = nearest[environment_id][1] if environment_id in nearest else None
-        layout = self._number(environment_id, dict(zip(slots, definitions, strict=True)), own_row)
         codes = (code_of(outcome, check.test) if outcome else LEFT_OUT for check, outcome in recording.checks)
-        outcomes = {
+        outcome_by_number = {
             layout[slot]: outcome
             for slot, (_, outcome) in zip(slots, recording.checks, strict=True)
             if outcome
@@ -169,29 +197,62 @@ class Store:
             "insert or ignore into runs (environment, invocation_id, at, command, default_target, results, "
             "layout, outcomes) values (?, ?, ?, ?, ?, ?, ?, ?)",
             (
-                *(environment_id, invocation.id, at, invocation.command, environment.default_target),
-                *(pack_codes(slots, codes), pack_layout(layout), pack(outcomes)),
+                environment_id,
+                invocation.id,
+                timestamp,
+                invocation.command,
+                environment.default_target,
+                pack_codes(slots, codes),
+                pack_layout(layout),
+                pack(outcome_by_number),
             ),
         )
 
-    def _number(self, environment_id: int, checks: dict[int, Definition], row: int | None) -> dict[int, int]:
-        """Return each slot's number, and store the definitions that the run in `row` does not have."""
-        old_layout, old_checks = (
-            ({}, {}) if row is None else (self.layout(row), self.checks(environment_id, row))
+    def _nearest_run(self, environment_id: int, timestamp: str) -> _NearestRun | None:
+        """Return an environment's last run up to this time, else its first run after it, else None."""
+        query = "select at, id from runs where environment = ? and at {} ? order by at {} limit 1"
+        row = (
+            self._execute(query.format("<=", "desc"), (environment_id, timestamp)).fetchone()
+            or self._execute(query.format(">", "asc"), (environment_id, timestamp)).fetchone()
         )
+        return _NearestRun(*row) if row else None
+
+    def _nearby_checks(self, nearest_runs: dict[int, _NearestRun], timestamp: str) -> dict[int, Definition]:
+        """Return the checks, by slot, of one of the nearest runs, which are given by environment id.
+
+        It takes the newest of those up to `timestamp`, or the newest of all if every one is later.
+        """
+        if not nearest_runs:
+            return {}
+
+        def preference(environment_id: int) -> tuple[bool, _NearestRun]:
+            run = nearest_runs[environment_id]
+            return run.timestamp <= timestamp, run
+
+        environment_id = max(nearest_runs, key=preference)
+        return self.checks(environment_id, nearest_runs[environment_id].row_id)
+
+    def _store_definitions(
+        self, environment_id: int, checks: dict[int, Definition], nearest_run: _NearestRun | None
+    ) -> dict[int, int]:
+        """Store the definitions that differ from the nearest run's, and return the layout of `checks`."""
+        old_layout = self.layout(nearest_run.row_id) if nearest_run else {}
+        old_checks = self.checks(environment_id, nearest_run.row_id) if nearest_run else {}
         layout = {slot: old_layout[slot] for slot, check in checks.items() if old_checks.get(slot) == check}
-        if changed := sorted(checks.keys() - layout.keys()):
-            first, batch = self._load_batch(environment_id, 2**62), [checks[slot] for slot in changed]
+        if changed_slots := sorted(checks.keys() - layout.keys()):
+            first_number = self._load_batch(environment_id, _BEYOND_LAST_NUMBER)
+            batch = [checks[slot] for slot in changed_slots]
             self._execute(
                 "insert into definitions (environment, first, added) values (?, ?, ?)",
-                (environment_id, first, pack(batch)),
+                (environment_id, first_number, pack(batch)),
             )
-            self._definitions[environment_id].update(enumerate(batch, first))
-            layout.update((slot, number) for number, slot in enumerate(changed, first))
+            self._definitions[environment_id].update(enumerate(batch, first_number))
+            layout.update((slot, number) for number, slot in enumerate(changed_slots, first_number))
         return layout
 
-    def delete(self, rows: list[int]) -> None:
-        self._connection.executemany("delete from runs where id = ?", [(row,) for row in rows])
+    def delete(self, row_ids: list[int]) -> None:
+        """Delete runs, and all that belongs to an environment or a schema that is left with none."""
+        self._connection.executemany("delete from runs where id = ?", [(row_id,) for row_id in row_ids])
         self._execute("delete from definitions where environment not in (select environment from runs)")
         self._execute("delete from environments where id not in (select environment from runs)")
         self._execute(

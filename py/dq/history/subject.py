@@ -1,6 +1,6 @@
-"""Which part of the history `dq history` shows."""
+"""Finds the environment and the checks that the options of `dq history` name, and reads their trend."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
@@ -18,50 +18,49 @@ from dq.model.identity import are_twin_keys
 from dq.model.records import BUILD, SIMULATED, Asset, Check, Definition, Environment, Outcome, Run
 from dq.model.words import count, shorten
 from dq.scoring.handles import Handles
-
-Holds = Callable[[Definition], bool]
+from dq.scoring.selection import CheckPredicate
 
 
 class HistoryFilter(NamedTuple):
+    """The part of the history to show. A check must match every field that is set."""
+
     # dbt's name for a target, or its schema.
     target: str | None = None
     asset: str | None = None
     dimension: str | None = None
+    # A handle, such as "orders.email".
     check: str | None = None
-    selected: Holds | None = None
+    # Says whether --select and --exclude keep a check.
+    selected: CheckPredicate | None = None
 
 
 def read_trend(
-    path: Path, subject: HistoryFilter, dates: list[date], by: str | None, settings: Settings
+    path: Path, history_filter: HistoryFilter, dates: list[date], by: str | None, settings: Settings
 ) -> tuple[Environment, Trend, list[str]]:
-    """The trend, and what to know about it."""
+    """Return the environment that was chosen, its trend over `dates`, and notices for the reader."""
     with database.reading(path) as connection:
         store = Store(connection)
-        known = store.environments()
-        environment = _environment(known, subject.target) if known else Environment()
+        environments = store.environments()
+        environment = _find_environment(environments, history_filter.target)
         timeline = Timeline(store, environment)
-        tests: list[Holds] = [subject.selected] if subject.selected else []
+        predicates: list[CheckPredicate] = [history_filter.selected] if history_filter.selected else []
         outcomes = None
-        if subject.dimension:
-            word = subject.dimension.strip().lower()
-            dimension = None if word == "unclassified" else read_dimension(subject.dimension, "--dimension")
-            tests.append(lambda check: check.dimension == dimension and check.test != BUILD)
-        if subject.asset and known:
-            tests.append(_of_asset(timeline.all_checks(), subject.asset))
-        if subject.check and known:
-            current = [
-                check for check, _ in timeline.standing(timeline.own_runs[-1], settings.max_age).values()
-            ]
-            wanted = _find_check(timeline, current, subject.check)
-            tests.append(
-                lambda check: (
-                    check.key == wanted.key
-                    or (check.id == wanted.id and are_twin_keys(check.key, wanted.key, check.id))
-                )
-            )
-            outcomes = daily_outcomes(timeline, dates, tests[-1], settings.max_age)
-        holds = (lambda check: all(test(check) for test in tests)) if tests else None
-        trend = build_trend(timeline, dates, holds, by, settings.weights, settings.max_age)
+        if history_filter.dimension:
+            predicates.append(_dimension_predicate(history_filter.dimension))
+        if history_filter.asset and environments:
+            predicates.append(_asset_predicate(timeline.all_checks(), history_filter.asset))
+        if history_filter.check and environments:
+            statuses = timeline.standing(timeline.own_indexes[-1], settings.max_age)
+            current_checks = [check for check, _ in statuses.values()]
+            is_named_check = _check_predicate(_find_check(timeline, current_checks, history_filter.check))
+            predicates.append(is_named_check)
+            outcomes = daily_outcomes(timeline, dates, is_named_check, settings.max_age)
+
+        def matches_all(check: Definition) -> bool:
+            return all(predicate(check) for predicate in predicates)
+
+        is_included = matches_all if predicates else None
+        trend = build_trend(timeline, dates, is_included, by, settings.weights, settings.max_age)
 
     runs = [run for run, _ in trend.runs]
     notices = []
@@ -69,66 +68,95 @@ def read_trend(
         notices.append(f"No run is recorded in {path}. Run `dq score` after dbt, or `dq history pull`.")
     elif not any(trend.whole.days):
         notices.append(f"No run was in these days. The last was on {runs[-1].at:%Y-%m-%d}.")
-    if simulated := sum(run.command == SIMULATED for run in runs):
-        notices.append(f"SIMULATED: {simulated} of these {count(len(runs), 'run')}.")
-    if others := [str(each) for each in known if each != environment]:
+    if simulated_count := sum(run.command == SIMULATED for run in runs):
+        notices.append(f"SIMULATED: {simulated_count} of these {count(len(runs), 'run')}.")
+    if others := [str(other) for other in environments if other != environment]:
         notices.append(f"Runs on {environment}. --target shows those on: {shorten('; '.join(others), 200)}.")
     return environment, replace(trend, outcomes=outcomes), notices
 
 
-def _environment(known: Sequence[Environment], target: str | None) -> Environment:
-    """`known` has the most recently run first."""
+def _find_environment(environments: Sequence[Environment], target: str | None) -> Environment:
+    """Return the first environment that has this target or else this schema, or the first of all."""
+    if not environments:
+        return Environment()
     if target is None:
-        return known[0]
-    named = [each for each in known if each.target_name == target]
-    placed = [each for each in known if target in (each.location, each.location.rpartition(".")[2])]
-    found = named or sorted(placed, key=lambda each: bool(each.target))
-    if not found:
+        return environments[0]
+    for environment in environments:
+        if environment.target_name == target:
+            return environment
+    on_schema = [
+        environment
+        for environment in environments
+        if target in (environment.location, environment.location.rpartition(".")[2])
+    ]
+    if not on_schema:
         raise DqError(
             f"No recorded run had --target {target} or that schema. "
-            f"There are runs on: {'; '.join(map(str, known[:10]))}."
+            f"There are runs on: {'; '.join(map(str, environments[:10]))}."
         )
-    return found[0]
+    # Of several targets on the schema, prefer the default one.
+    return min(on_schema, key=lambda environment: bool(environment.target))
 
 
-def _of_asset(definitions: Sequence[Definition], name: str) -> Holds:
-    labels = {each.asset: each.asset_label for each in definitions if each.asset and each.asset_label}
-    found = {key for key, label in labels.items() if name.lower() in (key.lower(), label.lower())}
-    found = found or {key for key, label in labels.items() if label.lower().endswith("." + name.lower())}
-    if len(found) == 1:
-        return lambda each: each.asset in found
-    if found:
-        raise DqError(f"'{name}' could be {' or '.join(sorted(found))}. Give one of them.")
+def _dimension_predicate(name: str) -> CheckPredicate:
+    dimension = None if name.strip().lower() == "unclassified" else read_dimension(name, "--dimension")
+    return lambda check: check.dimension == dimension and check.test != BUILD
+
+
+def _asset_predicate(checks: Sequence[Definition], name: str) -> CheckPredicate:
+    """Match the checks of the one asset that has this id or label, or else whose label ends in this name."""
+    labels = {check.asset: check.asset_label for check in checks if check.asset and check.asset_label}
+    wanted = name.lower()
+    asset_ids = {
+        asset_id for asset_id, label in labels.items() if wanted in (asset_id.lower(), label.lower())
+    }
+    if not asset_ids:
+        asset_ids = {asset_id for asset_id, label in labels.items() if label.lower().endswith("." + wanted)}
+    if len(asset_ids) == 1:
+        return lambda check: check.asset in asset_ids
+    if asset_ids:
+        raise DqError(f"'{name}' could be {' or '.join(sorted(asset_ids))}. Give one of them.")
     guess = nearest(name, labels.values(), cutoff=0.7)
-    hint = f"Did you mean '{guess}'?" if guess else "`dq history --by asset` lists those that have."
+    hint = f"Did you mean '{guess}'?" if guess else "`dq history --by asset` lists the assets that have one."
     raise DqError(f"No asset called '{name}' has a check in the history. {hint}")
 
 
-def _find_check(timeline: Timeline, current: Sequence[Definition], handle: str) -> Check | Definition:
-    """Find a check. One that has gone is found only if none of the `current` ones has that name."""
-    if (handles := _handles(current)).matching(handle):
-        return handles.find(handle)
-    definitions = timeline.all_checks()
-    earlier = [check for check in definitions if handle in (check.id, check.name)]
-    return earlier[-1] if earlier else _handles(definitions).find(handle)
+def _check_predicate(wanted: Check | Definition) -> CheckPredicate:
+    """Match every version of one check, even if a twin has changed its key."""
+    return lambda check: (
+        check.key == wanted.key or (check.id == wanted.id and are_twin_keys(check.key, wanted.key, check.id))
+    )
 
 
-def _handles(definitions: Sequence[Definition]) -> Handles:
-    assets = {each.asset: Asset(each.asset, "", each.asset_label or "") for each in definitions if each.asset}
-    checks = {
-        each.key: Check(
-            *(
-                each.id,
-                each.name,
-                each.test,
-                each.asset,
-                each.dimension,
-                each.severity,
-                Outcome("not_evaluated"),
-            ),
-            columns=tuple(each.column.split(", ")) if each.column else (),
-            key=each.key,
-        )
-        for each in definitions
+def _find_check(timeline: Timeline, current_checks: Sequence[Definition], handle: str) -> Check | Definition:
+    """Return the check that a handle names. A removed check is found only if no current one matches."""
+    current_handles = _build_handles(current_checks)
+    if current_handles.matching(handle):
+        return current_handles.find(handle)
+    all_checks = timeline.all_checks()
+    exact_matches = [check for check in all_checks if handle in (check.id, check.name)]
+    return exact_matches[-1] if exact_matches else _build_handles(all_checks).find(handle)
+
+
+def _build_handles(definitions: Sequence[Definition]) -> Handles:
+    """Index stored checks by their handles. Of several versions of a check, the last one counts."""
+    assets = {
+        definition.asset: Asset(id=definition.asset, name="", label=definition.asset_label or "")
+        for definition in definitions
+        if definition.asset
     }
-    return Handles(Run("", assets, list(checks.values())))
+    checks_by_key = {
+        definition.key: Check(
+            id=definition.id,
+            name=definition.name,
+            test=definition.test,
+            asset=definition.asset,
+            dimension=definition.dimension,
+            severity=definition.severity,
+            outcome=Outcome("not_evaluated"),
+            columns=tuple(definition.column.split(", ")) if definition.column else (),
+            key=definition.key,
+        )
+        for definition in definitions
+    }
+    return Handles(Run("", assets, list(checks_by_key.values())))

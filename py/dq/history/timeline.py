@@ -1,4 +1,4 @@
-"""One environment's runs in order, and what stood after each."""
+"""Puts one environment's runs in order, and says which result of each check stood after any of them."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -9,215 +9,270 @@ from typing import Literal, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from dq.history import standing
-from dq.history.migrations import Damaged
-from dq.history.packing import Trails, codes_by_slot
-from dq.history.standing import RESULT_BY_CODE, VERDICT_BY_CODE, Reading, read_trail
+from dq.history.migrations import DamagedHistory
+from dq.history.packing import Trails, unpack_codes
+from dq.history.standing import (
+    ABSENT,
+    EMPTY_TABLE,
+    ERROR_CODES,
+    PASSED,
+    RESULT_BY_CODE,
+    VERDICT_BY_CODE,
+    TrailReading,
+    last_run_with_rows,
+    read_trail,
+)
 from dq.history.store import Store, StoredRun
 from dq.model.messages import error_outcome
 from dq.model.records import BUILD, BUILD_ONLY, FRESHNESS, Definition, Environment, Outcome, Status
 
-_OUTCOMES = msgspec.msgpack.Decoder(Outcome)
+_OUTCOME_DECODER = msgspec.msgpack.Decoder(Outcome)
 
 
-class _Metric(msgspec.Struct, gc=False):
+class _StoredMetric(msgspec.Struct, gc=False):
+    """Two fields of a stored outcome, which are quicker to decode than all of it."""
+
     metric: float | None = None
     unit: str | None = None
 
 
-class Standing(NamedTuple):
+class StandingResult(NamedTuple):
+    """The result to show for one check after one run."""
+
     status: Status
     # The run whose outcome stands, or would if it had not lapsed. It is -1 if there is none.
-    run: int
-    reading: Reading
+    run_index: int
+    reading: TrailReading
+    # Why that outcome does not stand: it is too old, or it is a pass of a check that was changed since.
     lapse: Literal["too old", "changed"] | None = None
 
 
 class Timeline:
-    """A run is given by its index in `runs`, and a check by its slot.
+    """The runs of one environment, oldest first. Methods take a run's index in `runs`, and a check's slot.
 
-    `runs` also holds the runs of targets that may be this one, as when one run names its target and
-    another's default target is unknown. Their issues count here, and nothing else of theirs does.
+    Besides the environment's *own* runs, `runs` holds those of any target that may be the same one, as when
+    one run names its target and another's default target is unknown. The issues and errors of such a run
+    count here, and nothing else of it does.
     """
 
     def __init__(self, store: Store, environment: Environment) -> None:
-        self._store, self._place = store, (environment.project, environment.location)
-        stored = store.runs(*self._place)
-        defaults = (run.default_target for run in reversed(stored) if run.default_target)
-        default = environment.default_target or next(defaults, "")
-        self.target_name = environment.target or default
-        self._stored: list[StoredRun] = []
-        self._names: list[str] = []
-        self._indexes: dict[str, int] = {}
-        for run in stored:
-            name = run.target or run.default_target or default
-            is_own = name == self.target_name
-            if (is_own and run.invocation.id not in self._indexes) or (
-                not is_own and "" in (name, self.target_name)
-            ):
-                if is_own:
-                    self._indexes[run.invocation.id] = len(self._stored)
-                self._stored.append(run)
-                self._names.append(name)
-        self.runs = [run.invocation for run in self._stored]
-        self.own_runs = list(self._indexes.values())
-        self.test_runs = [
-            index for index in self.own_runs if self.runs[index].command not in (FRESHNESS, BUILD_ONLY)
+        self._store = store
+        self._project_and_location = environment.project, environment.location
+        schema_runs = store.runs(*self._project_and_location)
+        recorded_defaults = (run.default_target for run in reversed(schema_runs) if run.default_target)
+        default_target = environment.default_target or next(recorded_defaults, "")
+        # Here and below, a target's name is "" if it is unknown.
+        self.target_name = environment.target or default_target
+
+        # These two lists, like `runs`, have an element for each run index.
+        self._stored_runs: list[StoredRun] = []
+        self._run_targets: list[str] = []
+        self._own_index_by_id: dict[str, int] = {}
+        for run in schema_runs:
+            run_target = run.target or run.default_target or default_target
+            if run_target == self.target_name:
+                # An invocation can be stored both with and without the name of its target.
+                if run.invocation.id in self._own_index_by_id:
+                    continue
+                self._own_index_by_id[run.invocation.id] = len(self._stored_runs)
+            elif run_target and self.target_name:
+                # Both names are known, so this is certainly another target.
+                continue
+            self._stored_runs.append(run)
+            self._run_targets.append(run_target)
+        self.runs = [run.invocation for run in self._stored_runs]
+        self.own_indexes = list(self._own_index_by_id.values())
+        # The own runs that ran tests.
+        self.test_indexes = [
+            run_index
+            for run_index in self.own_indexes
+            if self.runs[run_index].command not in (FRESHNESS, BUILD_ONLY)
         ]
-        # With runs of several targets: for each, a number whose bytes are 255 at its runs and else 0.
-        self._masks = {
-            target: int.from_bytes(bytes(255 * (name == target) for name in self._names), "little")
-            for target in {self.target_name, *self._names}
+        # A target's mask is an integer with a byte for each run: 255 for the target's runs, and otherwise 0.
+        self._target_masks = {
+            target: int.from_bytes(
+                bytes(255 if run_target == target else 0 for run_target in self._run_targets), "little"
+            )
+            for target in {self.target_name, *self._run_targets}
         }
 
     @cached_property
     def _trails(self) -> Trails:
-        return Trails(run.packed_codes for run in self._stored)
+        return Trails(run.packed_codes for run in self._stored_runs)
 
     @cached_property
     def _has_empty_tables(self) -> bool:
-        return self._trails.has(standing.EMPTY_TABLE)
+        return self._trails.has_code(EMPTY_TABLE)
 
     def verify(self) -> None:
-        """Raise an error if any run's results are damaged."""
+        """Unpack the codes of every run, which raises an error if any of them are damaged."""
         _ = self._trails
 
     def index_of(self, invocation_id: str | None) -> int | None:
-        return self._indexes.get(invocation_id or "")
+        """Return the index of one of the environment's own runs, or None if it is not recorded."""
+        return self._own_index_by_id.get(invocation_id or "")
 
-    def row_of(self, index: int) -> int:
-        return self._stored[index].row
+    def row_id(self, run_index: int) -> int:
+        return self._stored_runs[run_index].row_id
 
-    def other_target(self, index: int) -> str | None:
-        """Return the --target of a run that may be of another target, or None for a run of this one."""
-        return None if self._names[index] == self.target_name else self._stored[index].target
+    def other_target(self, run_index: int) -> str | None:
+        """Return None for an own run. For any other, return its --target, or "" if it was given none."""
+        is_own_run = self._run_targets[run_index] == self.target_name
+        return None if is_own_run else self._stored_runs[run_index].target
 
-    def last_by(self, at: datetime) -> int:
-        """Return the last run up to this time, or -1."""
-        return bisect_right(self.runs, at, key=lambda run: run.at) - 1
+    def last_by(self, moment: datetime) -> int:
+        """Return the index of the last run up to this time, or -1."""
+        return bisect_right(self.runs, moment, key=lambda run: run.at) - 1
 
-    def last_own_run(self, upto: int) -> int:
-        return _last_upto(self.own_runs, upto)
+    def last_own_run(self, run_index: int) -> int:
+        """Return the index of the last own run up to and including this run, or -1."""
+        return _last_index_up_to(self.own_indexes, run_index)
 
-    def last_test_run(self, upto: int) -> int:
-        return _last_upto(self.test_runs, upto)
+    def last_test_run(self, run_index: int) -> int:
+        """Return the index of the last own run that ran tests, up to and including this run, or -1."""
+        return _last_index_up_to(self.test_indexes, run_index)
 
-    def oldest(self, upto: int, max_age: timedelta) -> datetime:
-        """Return the time of the oldest pass that stands after a run."""
-        return self.runs[max(self.last_test_run(upto), 0)].at - max_age
+    def expiry_cutoff(self, run_index: int, max_age: timedelta) -> datetime:
+        """Return the time before which a result is too old to stand after this run."""
+        return self.runs[max(self.last_test_run(run_index), 0)].at - max_age
 
-    def checks(self, index: int) -> dict[int, Definition]:
+    def checks(self, run_index: int) -> dict[int, Definition]:
         """Return the checks and builds that the project had in a run, by slot."""
-        return self._store.checks(self._stored[index].environment_id, self._stored[index].row)
+        run = self._stored_runs[run_index]
+        return self._store.checks(run.environment_id, run.row_id)
 
     def all_checks(self) -> list[Definition]:
         """Return every version of every check, the oldest first."""
-        environment_ids = dict.fromkeys(self._stored[index].environment_id for index in self.own_runs)
-        versions = (check for key in environment_ids for check in self._store.all_definitions(key))
-        return [check for check in versions if check.test != BUILD]
+        environment_ids = dict.fromkeys(
+            self._stored_runs[run_index].environment_id for run_index in self.own_indexes
+        )
+        return [
+            definition
+            for environment_id in environment_ids
+            for definition in self._store.all_definitions(environment_id)
+            if definition.test != BUILD
+        ]
 
-    def slots_of(self, checks: Sequence[Definition], upto: int) -> list[int]:
-        return self._store.slots(*self._place).assign(checks, self.checks(upto) if upto >= 0 else {})
+    def slots_of(self, checks: Sequence[Definition], run_index: int) -> list[int]:
+        """Return the slot of each check, by matching it with the checks of a run. Nothing is stored."""
+        nearby_checks = self.checks(run_index) if run_index >= 0 else {}
+        return self._store.slots(*self._project_and_location).assign(checks, nearby_checks)
 
-    def definition(self, slot: int, index: int) -> Definition:
-        run = self._stored[index]
-        return self._store.definition(run.environment_id, self._store.layout(run.row)[slot])
+    def definition(self, slot: int, run_index: int) -> Definition:
+        run = self._stored_runs[run_index]
+        return self._store.definition(run.environment_id, self._store.layout(run.row_id)[slot])
 
-    def outcome(self, slot: int, index: int) -> Outcome:
+    def outcome(self, slot: int, run_index: int) -> Outcome:
         """Return a check's outcome in a run that selected it."""
-        run = self._stored[index]
-        encoded = self._store.outcomes(run.row).get(self._store.layout(run.row).get(slot, -1))
-        if encoded is None:
-            raise Damaged("a result has no outcome")
-        outcome = _OUTCOMES.decode(encoded)
+        run = self._stored_runs[run_index]
+        number = self._store.layout(run.row_id).get(slot, -1)
+        encoded_outcome = self._store.outcomes(run.row_id).get(number)
+        if encoded_outcome is None:
+            raise DamagedHistory("a result has no outcome")
+        outcome = _OUTCOME_DECODER.decode(encoded_outcome)
         if outcome.result == "error":
-            # Format 1 holds some messages of the database.
+            # Format 1 holds some of the database's error messages, which can quote data.
             outcome = error_outcome(outcome.reason)
         return replace(outcome, measured_at=run.invocation.at)
 
-    def metrics(self, index: int) -> Iterator[tuple[int, float | None, str | None]]:
+    def metrics(self, run_index: int) -> Iterator[tuple[int, float | None, str | None]]:
         """Yield the slot, the metric and its unit for each check that a run selected."""
-        row, decode = self._stored[index].row, msgspec.msgpack.Decoder(_Metric).decode
-        outcomes = self._store.outcomes(row)
-        for slot, number in self._store.layout(row).items():
-            if number in outcomes:
-                measured = decode(outcomes[number])
-                yield slot, measured.metric, measured.unit
+        row_id = self.row_id(run_index)
+        decode = msgspec.msgpack.Decoder(_StoredMetric).decode
+        encoded_outcomes = self._store.outcomes(row_id)
+        for slot, number in self._store.layout(row_id).items():
+            if number in encoded_outcomes:
+                measurement = decode(encoded_outcomes[number])
+                yield slot, measurement.metric, measurement.unit
 
-    def reading(self, slot: int, upto: int) -> Reading:
-        return self._read(self._trails.trail(slot, upto))
+    def reading(self, slot: int, run_index: int) -> TrailReading:
+        """Read a check's trail up to and including a run."""
+        return self._read_across_targets(self._trails.trail(slot, run_index))
 
-    def standing_of(self, slot: int, version: str, upto: int, oldest: datetime) -> Standing:
-        """Return what stands for a check after a run. Issues and errors never lapse."""
-        trail = self._trails.trail(slot, upto)
-        reading = self._read(trail)
-        if reading.issue >= 0:
-            code = trail[reading.issue]
-            return Standing(
-                "emptied" if code == standing.EMPTY_TABLE else RESULT_BY_CODE[code], reading.issue, reading
-            )
-        latest = reading.latest
-        if latest < 0:
-            return Standing("not_evaluated", latest, reading)
-        result = RESULT_BY_CODE[trail[latest]]
-        if self.runs[latest].at < oldest and trail[latest] not in standing.ERROR_CODES:
-            return Standing("not_evaluated", latest, reading, "too old")
-        if result == "passed" and self.definition(slot, latest).version != version:
-            return Standing("not_evaluated", latest, reading, "changed")
-        return Standing(result, latest, reading)
+    def standing_of(self, slot: int, version: str, run_index: int, expiry_cutoff: datetime) -> StandingResult:
+        """Return the result that stands after a run for this version of a check.
 
-    def first_needed(self, slot: int, upto: int) -> int:
-        """Return the first run without which an open issue or error would vanish, or one past the end."""
-        trail = self._trails.trail(slot, upto)
-        reading = self._read(trail)
-        if reading.issue >= 0:
-            return standing.last_with_rows(trail[: reading.issue + 1])
-        is_error = reading.latest >= 0 and trail[reading.latest] in standing.ERROR_CODES
-        return reading.latest if is_error else len(self.runs)
+        Issues and errors never lapse.
+        """
+        trail = self._trails.trail(slot, run_index)
+        reading = self._read_across_targets(trail)
+        if reading.issue_index >= 0:
+            code = trail[reading.issue_index]
+            status: Status = "emptied" if code == EMPTY_TABLE else RESULT_BY_CODE[code]
+            return StandingResult(status, reading.issue_index, reading)
+        latest_index = reading.latest_index
+        if latest_index < 0:
+            return StandingResult("not_evaluated", latest_index, reading)
+        code = trail[latest_index]
+        status = RESULT_BY_CODE[code]
+        if self.runs[latest_index].at < expiry_cutoff and code not in ERROR_CODES:
+            return StandingResult("not_evaluated", latest_index, reading, "too old")
+        if status == "passed" and self.definition(slot, latest_index).version != version:
+            return StandingResult("not_evaluated", latest_index, reading, "changed")
+        return StandingResult(status, latest_index, reading)
 
-    def _read(self, trail: bytes) -> Reading:
-        if len(self._masks) == 1:
+    def first_needed_run(self, slot: int, run_index: int) -> int:
+        """Return the index of the oldest run that a check's open issue or error depends on.
+
+        If the check has neither after the run at `run_index`, return `len(runs)`.
+        """
+        trail = self._trails.trail(slot, run_index)
+        reading = self._read_across_targets(trail)
+        if reading.issue_index >= 0:
+            # An emptied table is an issue only as long as an earlier run shows that it had rows.
+            return last_run_with_rows(trail[: reading.issue_index + 1])
+        is_error = reading.latest_index >= 0 and trail[reading.latest_index] in ERROR_CODES
+        return reading.latest_index if is_error else len(self.runs)
+
+    def _read_across_targets(self, trail: bytes) -> TrailReading:
+        """Read each target's runs apart, and add the later issues and errors of the others to our own."""
+        if len(self._target_masks) == 1:
             return read_trail(trail)
+        # A mask turns the codes of every other target's runs into ABSENT, without a loop in Python.
         codes = int.from_bytes(trail, "little")
         readings = {
             target: read_trail((codes & mask).to_bytes(len(trail), "little"))
-            for target, mask in self._masks.items()
+            for target, mask in self._target_masks.items()
         }
         reading = readings.pop(self.target_name)
         for other in readings.values():
-            if other.issue > max(reading.decided, reading.issue):
-                began = other.began if reading.began < 0 else min(reading.began, other.began)
-                reading = Reading(max(reading.latest, other.issue), reading.decided, other.issue, began)
-            elif other.latest > reading.latest and trail[other.latest] in standing.ERROR_CODES:
-                reading = reading._replace(latest=other.latest)
+            if other.issue_index > max(reading.decided_index, reading.issue_index):
+                began_index = other.began_index
+                if reading.began_index >= 0:
+                    began_index = min(reading.began_index, began_index)
+                latest_index = max(reading.latest_index, other.issue_index)
+                reading = TrailReading(latest_index, reading.decided_index, other.issue_index, began_index)
+            elif other.latest_index > reading.latest_index and trail[other.latest_index] in ERROR_CODES:
+                reading = reading._replace(latest_index=other.latest_index)
         return reading
 
-    def standing(self, upto: int, max_age: timedelta) -> dict[int, tuple[Definition, Status]]:
-        """Return the project's checks after one of its own runs, by slot."""
-        oldest, codes = self.oldest(upto, max_age), codes_by_slot(self._stored[upto].packed_codes)
-        # A run's own verdict needs no look at earlier runs, unless it may be a pass on an emptied table.
-        verdicts = dict(VERDICT_BY_CODE)
+    def standing(self, run_index: int, max_age: timedelta) -> dict[int, tuple[Definition, Status]]:
+        """Return each check that the project had in an own run, with its standing status, by slot."""
+        expiry_cutoff = self.expiry_cutoff(run_index, max_age)
+        codes = unpack_codes(self._stored_runs[run_index].packed_codes)
+        # A verdict in this run needs no look at earlier runs, unless it may be a pass on an emptied table.
+        verdict_by_code = dict(VERDICT_BY_CODE)
         if self._has_empty_tables:
-            del verdicts[standing.PASSED]
+            del verdict_by_code[PASSED]
         return {
             slot: (
                 check,
-                verdicts.get(codes.get(slot, 0))
-                or self.standing_of(slot, check.version, upto, oldest).status,
+                verdict_by_code.get(codes.get(slot, ABSENT))
+                or self.standing_of(slot, check.version, run_index, expiry_cutoff).status,
             )
-            for slot, check in self.checks(upto).items()
+            for slot, check in self.checks(run_index).items()
             if check.test != BUILD
         }
 
-    def broken(self, upto: int) -> list[Definition]:
-        """Return the builds whose failure stands after one of its own runs."""
+    def broken_builds(self, run_index: int) -> list[Definition]:
+        """Return the builds whose failure stands after an own run."""
         return [
-            build
-            for slot, build in self.checks(upto).items()
-            if build.test == BUILD and self.reading(slot, upto).issue >= 0
+            definition
+            for slot, definition in self.checks(run_index).items()
+            if definition.test == BUILD and self.reading(slot, run_index).issue_index >= 0
         ]
 
 
-def _last_upto(indexes: list[int], upto: int) -> int:
-    position = bisect_right(indexes, upto)
-    return indexes[position - 1] if position else -1
+def _last_index_up_to(sorted_indexes: list[int], run_index: int) -> int:
+    position = bisect_right(sorted_indexes, run_index)
+    return sorted_indexes[position - 1] if position else -1

@@ -1,4 +1,4 @@
-"""Scores by run and by calendar day, worked out from the stored results."""
+"""Works out the scores of each run and each calendar day from the stored results."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
@@ -9,13 +9,14 @@ from msgspec import Struct
 
 from dq.history.timeline import Timeline
 from dq.model.records import Definition, Invocation, Outcome, Severity, Status
+from dq.scoring.selection import CheckPredicate
 from dq.scoring.tally import Tally, tally_results
 
-# With no run in the days asked for, this many earlier ones show where the history stops.
-EARLIER_RUNS = 30
+# If no run lies in the days that were asked for, this many of the last runs show where the history stops.
+FALLBACK_RUN_COUNT = 30
 
-# Each takes a check's slot and definition.
-GROUPINGS: dict[str, Callable[[int, Definition], Hashable]] = {
+# For each value of --by, a function from a check's slot and definition to the key of its group.
+_GROUP_KEYS: dict[str, Callable[[int, Definition], Hashable]] = {
     "asset": lambda _, check: check.asset,
     "dimension": lambda _, check: check.dimension,
     "check": lambda slot, _: slot,
@@ -23,91 +24,118 @@ GROUPINGS: dict[str, Callable[[int, Definition], Hashable]] = {
 
 
 class Line(Struct, frozen=True):
-    # Its newest check, to name it by. None for the whole.
+    """The daily tallies of one group of checks, or of all the checks."""
+
+    # A check from the group's newest day, from which the group takes its name. None for all the checks.
     member: Definition | None
-    # None for a day without a run.
+    # A day without a run has None.
     days: list[Tally | None]
 
 
 class Trend(Struct, frozen=True):
+    """Scores over time. Every list of days has an element for each of `dates`."""
+
     dates: list[date]
     runs: list[tuple[Invocation, Tally]]
     whole: Line
     groups: list[Line]
-    # For each day with a run: how many models, seeds, snapshots and unit tests were broken.
+    # How many models, seeds, snapshots and unit tests were broken on each day that has a run.
     broken: list[int | None]
-    # For one check: the outcome behind each day's result.
+    # In the trend of a single check, the outcome behind each day's result.
     outcomes: list[Outcome | None] | None = None
 
 
 def day_ends(timeline: Timeline, dates: list[date]) -> list[int | None]:
-    """Return the last invocation of each day on which tests ran."""
-    tested = {timeline.runs[index].at.date() for index in timeline.test_runs}
+    """Return the index of each day's last run, or None for a day on which no test ran."""
+    tested_dates = {timeline.runs[run_index].at.date() for run_index in timeline.test_indexes}
     return [
         timeline.last_own_run(timeline.last_by(datetime.combine(day, time.max, UTC)))
-        if day in tested
+        if day in tested_dates
         else None
         for day in dates
     ]
 
 
 def daily_outcomes(
-    timeline: Timeline, dates: list[date], is_check: Callable[[Definition], bool], max_age: timedelta
+    timeline: Timeline, dates: list[date], is_named_check: CheckPredicate, max_age: timedelta
 ) -> list[Outcome | None]:
-    def outcome(end: int) -> Outcome | None:
-        for slot, check in timeline.checks(end).items():
-            if is_check(check):
-                standing = timeline.standing_of(slot, check.version, end, timeline.oldest(end, max_age))
-                return None if standing.run < 0 or standing.lapse else timeline.outcome(slot, standing.run)
+    """Return the outcome that stood for one check at the end of each day, or None if none stood."""
+
+    def outcome_after(run_index: int) -> Outcome | None:
+        for slot, check in timeline.checks(run_index).items():
+            if is_named_check(check):
+                expiry_cutoff = timeline.expiry_cutoff(run_index, max_age)
+                standing = timeline.standing_of(slot, check.version, run_index, expiry_cutoff)
+                if standing.run_index < 0 or standing.lapse:
+                    return None
+                return timeline.outcome(slot, standing.run_index)
         return None
 
-    return [None if end is None else outcome(end) for end in day_ends(timeline, dates)]
+    return [None if day_end is None else outcome_after(day_end) for day_end in day_ends(timeline, dates)]
 
 
 def build_trend(
     timeline: Timeline,
     dates: list[date],
-    holds: Callable[[Definition], bool] | None,
+    is_included: CheckPredicate | None,
     by: str | None,
     weights: Mapping[Severity, int],
     max_age: timedelta,
 ) -> Trend:
-    """A run scores what `dq score` showed after it, and a day what it showed last that day."""
+    """Score each run as `dq score` showed it, and each day as it stood after the day's last run."""
 
     @lru_cache(maxsize=1)
-    def standing(index: int) -> dict[int, tuple[Definition, Status]]:
-        statuses = timeline.standing(index, max_age)
-        return (
-            statuses if holds is None else {slot: pair for slot, pair in statuses.items() if holds(pair[0])}
-        )
+    def statuses_after(run_index: int) -> dict[int, tuple[Definition, Status]]:
+        statuses = timeline.standing(run_index, max_age)
+        if is_included is None:
+            return statuses
+        return {
+            slot: check_and_status
+            for slot, check_and_status in statuses.items()
+            if is_included(check_and_status[0])
+        }
 
     @cache
-    def whole(index: int) -> Tally:
-        return tally_results(standing(index).values(), weights)
+    def tally_after(run_index: int) -> Tally:
+        return tally_results(statuses_after(run_index).values(), weights)
 
-    tests = [(index, timeline.runs[index]) for index in timeline.test_runs]
-    ends = day_ends(timeline, dates)
-    listed = [pair for pair in tests if dates[0] <= pair[1].at.date() <= dates[-1]] or tests[-EARLIER_RUNS:]
+    end_indexes = day_ends(timeline, dates)
+    day_tallies: dict[int | None, Tally] = {}
+    broken_counts: dict[int | None, int] = {}
+    group_members: dict[Hashable, Definition] = {}
+    group_tallies: dict[Hashable, dict[int, Tally]] = defaultdict(dict)
+    # One pass does everything for a day, because only one run's statuses are cached at a time.
+    for day_end in end_indexes:
+        if day_end is None:
+            continue
+        day_tallies[day_end] = tally_after(day_end)
+        broken_counts[day_end] = sum(
+            is_included is None or is_included(build) for build in timeline.broken_builds(day_end)
+        )
+        if by:
+            groups = defaultdict(list)
+            for slot, (check, status) in statuses_after(day_end).items():
+                groups[_GROUP_KEYS[by](slot, check)].append((check, status))
+            for group_key, statuses in groups.items():
+                group_members[group_key] = statuses[0][0]
+                group_tallies[group_key][day_end] = tally_results(statuses, weights)
 
-    members: dict[Hashable, Definition] = {}
-    tallies: dict[Hashable, dict[int, Tally]] = defaultdict(dict)
-    broken: dict[int | None, int] = {}
-    for end in (end for end in ends if end is not None):
-        whole(end)
-        broken[end] = sum(holds is None or holds(build) for build in timeline.broken(end))
-        groups = defaultdict(list)
-        for slot, (check, status) in standing(end).items() if by else ():
-            groups[GROUPINGS[by or ""](slot, check)].append((check, status))
-        for key, group in groups.items():
-            members[key], tallies[key][end] = group[0][0], tally_results(group, weights)
-    nothing = tally_results([], weights)
+    empty_tally = tally_results([], weights)
+
+    def daily_tallies(group_key: Hashable) -> list[Tally | None]:
+        tallies = group_tallies[group_key]
+        return [None if day_end is None else tallies.get(day_end, empty_tally) for day_end in end_indexes]
+
+    listed_indexes = [
+        run_index
+        for run_index in timeline.test_indexes
+        if dates[0] <= timeline.runs[run_index].at.date() <= dates[-1]
+    ]
+    listed_indexes = listed_indexes or timeline.test_indexes[-FALLBACK_RUN_COUNT:]
     return Trend(
-        dates,
-        [(run, whole(index)) for index, run in listed],
-        Line(None, [None if end is None else whole(end) for end in ends]),
-        [
-            Line(member, [None if end is None else tallies[key].get(end, nothing) for end in ends])
-            for key, member in members.items()
-        ],
-        [broken.get(end) for end in ends],
+        dates=dates,
+        runs=[(timeline.runs[run_index], tally_after(run_index)) for run_index in listed_indexes],
+        whole=Line(None, [day_tallies.get(day_end) for day_end in end_indexes]),
+        groups=[Line(member, daily_tallies(group_key)) for group_key, member in group_members.items()],
+        broken=[broken_counts.get(day_end) for day_end in end_indexes],
     )

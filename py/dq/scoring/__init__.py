@@ -1,1 +1,1 @@
-"""From a Run to scores, coverage and issues. Nothing here reads or writes a file."""
+"""Pure functions from a Run to scores, coverage, issues and the gate's verdict. Start with `scorecard`."""

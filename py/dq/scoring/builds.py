@@ -1,25 +1,29 @@
-"""The models, seeds, snapshots, unit tests and hooks that are broken."""
+"""Finds and describes the models, seeds, snapshots, unit tests and hooks that are broken."""
 
 from dq.model import words
 from dq.model.records import Build, Run
 from dq.scoring.graph import AssetGraph, walk
 from dq.scoring.selection import Selection
 
-_RELATIONS = ("model", "seed", "snapshot")
-_KIND_WORDS = {"operation": "hook", "unit_test": "unit test", "saved_query": "saved query"}
+_RELATION_KINDS = ("model", "seed", "snapshot")
+_LABEL_BY_KIND = {"operation": "hook", "unit_test": "unit test", "saved_query": "saved query"}
 
 
-def broken_builds(run: Run, lineage: AssetGraph, selection: Selection) -> list[Build]:
-    """A selection leaves out only the relations from earlier runs that it neither holds nor reads."""
+def broken_builds(run: Run, graph: AssetGraph, selection: Selection) -> list[Build]:
+    """Return the failed builds and then the skipped ones, each with the widest reach first.
+
+    A selection hides a broken build only if it is a relation that broke in an earlier run, and is neither
+    selected nor upstream of a selected asset.
+    """
     broken = [build for build in run.builds if build.outcome.result == "failed"]
     if selection.holds and broken:
-        relevant = walk({asset.id for asset in selection.assets}, lineage.parents, None)
+        selected_or_upstream = walk({asset.id for asset in selection.assets}, graph.parents, None)
         broken = [
             build
             for build in broken
-            if build.id in relevant or not build.carried or build.kind not in _RELATIONS
+            if build.id in selected_or_upstream or not build.carried or build.kind not in _RELATION_KINDS
         ]
-    return sorted(broken, key=lambda build: (was_skipped(build), lineage.reach([build.id]).rank, build.id))
+    return sorted(broken, key=lambda build: (was_skipped(build), graph.reach([build.id]).rank, build.id))
 
 
 def was_skipped(build: Build) -> bool:
@@ -28,19 +32,21 @@ def was_skipped(build: Build) -> bool:
 
 def build_problem(build: Build) -> str:
     """Return a sentence without its capital and full stop, such as "model orders failed to build"."""
-    problem = f"{_KIND_WORDS.get(build.kind, build.kind)} {build.label} {build.outcome.reason}"
+    problem = f"{_LABEL_BY_KIND.get(build.kind, build.kind)} {build.label} {build.outcome.reason}"
     if not build.carried:
         return problem
     return f"{problem}, as of {build.outcome.measured_at:%Y-%m-%d}; `dbt build` must run it without a fault"
 
 
-def build_notices(broken: list[Build]) -> list[str]:
+def broken_build_notices(broken: list[Build]) -> list[str]:
+    """Return a notice each for the failed relations, the skipped builds and the other failures."""
+
     def names(builds: list[Build]) -> str:
         return words.shorten(", ".join(build.label for build in builds), 48)
 
     skipped = [build for build in broken if was_skipped(build)]
-    failed = [build for build in broken if build.kind in _RELATIONS and not was_skipped(build)]
-    others = [build for build in broken if build.kind not in _RELATIONS and not was_skipped(build)]
+    failed = [build for build in broken if build.kind in _RELATION_KINDS and not was_skipped(build)]
+    others = [build for build in broken if build.kind not in _RELATION_KINDS and not was_skipped(build)]
     notices = []
     if failed:
         notices.append(f"dbt could not build {words.count(len(failed), 'asset')}: {names(failed)}.")

@@ -1,4 +1,4 @@
-"""What moved the score since the run before."""
+"""Explains how the score has changed since the previous run, check by check."""
 
 from collections.abc import Mapping
 
@@ -10,28 +10,34 @@ from dq.scoring.tally import HALVES_EARNED, Tally, tally_results
 
 
 class Cause(Struct, gc=False):
-    """A check that came, went, or has another result or weight."""
+    """A check that was added or removed, or whose result or weight has changed."""
 
     check: Definition
-    # None for a check that has gone.
+    # None for a check that was removed.
     result: Status | None
+    # Both are None for a check that was added.
     check_before: Definition | None = None
     result_before: Status | None = None
-    # Its share of the change in the unrounded score. None unless both runs have a score.
+    # The check's share of the change in the unrounded score. None unless both runs have a score.
     points: float | None = None
-    # If an issue ended because the check was loosened: how.
+    # How the check was loosened, if that is what ended its issue.
     loosening: str | None = None
 
 
 def unfixed_words(cause: Cause) -> str:
+    """Say why an issue ended without a fix."""
     return cause.loosening or "its check was removed, disabled or renamed, or its table moved"
 
 
 class ScoreChange(Struct, frozen=True):
+    """How a scorecard differs from that of the previous run."""
+
+    # The previous run, and its tally.
     invocation: Invocation
     before: Tally
+    # The rise in the score, which is negative for a fall. None unless both runs have a score.
     points: int | None
-    # The largest first.
+    # The cause that moved the score most comes first.
     causes: list[Cause]
 
     @property
@@ -44,41 +50,59 @@ class ScoreChange(Struct, frozen=True):
         ]
 
 
-def change_since(
-    run: Run, selection: Selection, now: Tally, weights: Mapping[Severity, int]
+def compare_with_previous_run(
+    run: Run, selection: Selection, total: Tally, weights: Mapping[Severity, int]
 ) -> ScoreChange | None:
-    """Both runs are scored with today's weights."""
+    """Return the change, or None if there is no previous run. Both runs are scored with `weights`."""
     if run.previous is None:
         return None
-    earlier = [each for each in run.previous.results if selection.holds is None or selection.holds(each[0])]
-    before = tally_results(earlier, weights)
+    old_results = run.previous.results
+    if selection.holds:
+        old_results = [(check, status) for check, status in old_results if selection.holds(check)]
+    old_total = tally_results(old_results, weights)
 
-    left = {each[0].key: each for each in earlier}
+    unmatched_results = {old_result[0].key: old_result for old_result in old_results}
     causes = []
     for check in selection.checks:
-        old, was = left.pop(check.key, (None, None))
-        if old is None or (was, old.severity, old.scored) != (
-            check.status,
-            check.severity,
-            check.scored,
+        old_check, old_status = unmatched_results.pop(check.key, (None, None))
+        if (
+            old_check is None
+            or old_status != check.status
+            or old_check.severity != check.severity
+            or old_check.scored != check.scored
         ):
-            causes.append(Cause(run.define(check), check.status, old, was, loosening=check.loosening))
-    causes += [Cause(old, None, old, was) for old, was in left.values()]
-    if before.score is None or now.score is None:
-        return ScoreChange(run.previous.invocation, before, None, causes)
-
-    def stake(check: Check | Definition | None, result: Status | None) -> tuple[float, int]:
-        """The weight earned, and the weight at stake."""
-        if check is None or result is None or not check.scored or result not in HALVES_EARNED:
-            return 0, 0
-        return weights[check.severity] * HALVES_EARNED[result] / 2, weights[check.severity]
+            causes.append(
+                Cause(run.define(check), check.status, old_check, old_status, loosening=check.loosening)
+            )
+    causes += [Cause(removed, None, removed, status) for removed, status in unmatched_results.values()]
+    if old_total.score is None or total.score is None:
+        return ScoreChange(run.previous.invocation, old_total, None, causes)
 
     if causes:
-        earned, possible = map(sum, zip(*(stake(*each) for each in earlier), strict=True))
-        possible_now = sum(stake(check, check.status)[1] for check in selection.checks)
-        for cause in causes:
-            one, other = stake(cause.check_before, cause.result_before), stake(cause.check, cause.result)
-            # What it gained beyond the old average. These shares add up to the whole change.
-            cause.points = 100 * (other[0] - one[0] - (other[1] - one[1]) * earned / possible) / possible_now
+        _share_out_points(causes, old_results, selection.checks, weights)
         causes.sort(key=lambda cause: -abs(cause.points or 0))
-    return ScoreChange(run.previous.invocation, before, now.score - before.score, causes)
+    return ScoreChange(run.previous.invocation, old_total, total.score - old_total.score, causes)
+
+
+def _share_out_points(
+    causes: list[Cause],
+    old_results: list[tuple[Definition, Status]],
+    checks: list[Check],
+    weights: Mapping[Severity, int],
+) -> None:
+    """Set the `points` of each cause, so that they add up to the change in the unrounded score."""
+
+    def earned_and_possible(check: Check | Definition | None, status: Status | None) -> tuple[float, int]:
+        if check is None or status is None or not check.scored or status not in HALVES_EARNED:
+            return 0, 0
+        return weights[check.severity] * HALVES_EARNED[status] / 2, weights[check.severity]
+
+    old_weights = (earned_and_possible(check, status) for check, status in old_results)
+    old_earned, old_possible = map(sum, zip(*old_weights, strict=True))
+    new_possible = sum(earned_and_possible(check, check.status)[1] for check in checks)
+    for cause in causes:
+        earned_before, possible_before = earned_and_possible(cause.check_before, cause.result_before)
+        earned, possible = earned_and_possible(cause.check, cause.result)
+        # Added weight moves the score only as far as it earns more or less than the old average.
+        gain_at_old_average = (possible - possible_before) * old_earned / old_possible
+        cause.points = 100 * (earned - earned_before - gain_at_old_average) / new_possible

@@ -1,4 +1,4 @@
-"""The dimensions that no check looks at, and the check that would close each gap."""
+"""Finds an asset's gaps, which are the dimensions that it has no check for, and a check to close each."""
 
 import re
 from typing import NamedTuple
@@ -9,40 +9,42 @@ from dq.model.records import Asset, Dimension
 
 
 class Remedy(NamedTuple):
+    """A check that would close a gap."""
+
     test: str
-    # What the user pastes: under the column if `columns` is set, else under the asset.
+    # YAML for the user to paste: under a column if `columns` is set, and otherwise under the asset.
     example: str
-    # The names of columns that the check is likely to suit.
+    # Matches the names of the columns that the check is likely to suit.
     columns: re.Pattern[str] | None = None
 
 
-def _names(pattern: str) -> re.Pattern[str]:
+def _column_pattern(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-# In the order in which an asset's gaps are worth closing.
+# The dimensions are in the order in which an asset's gaps are worth closing.
 REMEDIES: dict[Dimension, Remedy] = {
-    "uniqueness": Remedy("dq.uniqueness", "- dq.uniqueness", _names(r"(^|_)(id|key|pk|sk|uuid)$")),
+    "uniqueness": Remedy("dq.uniqueness", "- dq.uniqueness", _column_pattern(r"(^|_)(id|key|pk|sk|uuid)$")),
     "completeness": Remedy("dq.row_count", "- dq.row_count: {arguments: {min: 1}}"),
     "timeliness": Remedy(
         "dq.freshness",
         "- dq.freshness: {arguments: {warning: 24, failure: 48}}",
-        _names(r"_(at|on|ts)$|(^|_)(date|time|timestamp|day)$"),
+        _column_pattern(r"_(at|on|ts)$|(^|_)(date|time|timestamp|day)$"),
     ),
     "validity": Remedy(
         "dq.possible_values",
         "- dq.possible_values: {arguments: {values: [a, b]}}",
-        _names(r"(^|_)(status|state|type|kind|category|method|country|currency|channel)$"),
+        _column_pattern(r"(^|_)(status|state|type|kind|category|method|country|currency|channel)$"),
     ),
     "integrity": Remedy(
         "dq.referential_integrity",
         """- dq.referential_integrity: {arguments: {to: "ref('parent')", field: id}}""",
-        _names(r"._(id|key|fk)$"),
+        _column_pattern(r"._(id|key|fk)$"),
     ),
     "consistency": Remedy(
         "dq.suspect_values",
         "- dq.suspect_values: {arguments: {warning: 0}}",
-        _names(r"(^|_)(amount|price|total|quantity|code|sku|city|country|category|status)$"),
+        _column_pattern(r"(^|_)(amount|price|total|quantity|code|sku|city|country|category|status)$"),
     ),
     "accuracy": Remedy(
         "dq.comparison",
@@ -54,18 +56,21 @@ REMEDIES: dict[Dimension, Remedy] = {
 
 
 class Gap(Struct, frozen=True, gc=False):
+    """A dimension in which an asset has no check."""
+
     asset: str
     dimension: Dimension
+    # The type of check that would close the gap.
     test: str
-    # A guess from the names of the documented columns.
+    # The column to put that check on, guessed from the names of the documented columns.
     column: str | None
 
 
-def gaps_of(asset: Asset, covered: set[Dimension | None]) -> list[Gap]:
+def find_gaps(asset: Asset, covered_dimensions: set[Dimension | None]) -> list[Gap]:
     return [
         Gap(asset.id, dimension, remedy.test, _likely_column(asset, dimension))
         for dimension, remedy in REMEDIES.items()
-        if dimension not in covered and dimension not in asset.not_applicable
+        if dimension not in covered_dimensions and dimension not in asset.not_applicable
     ]
 
 
@@ -75,7 +80,7 @@ def _likely_column(asset: Asset, dimension: Dimension) -> str | None:
         return None
     columns = asset.columns
     if dimension == "uniqueness":
-        # A key comes first. A later *_id is some other table's.
+        # A table's own key is its first column. A later *_id is the key of some other table.
         columns = columns[:1]
     elif dimension == "integrity":
         columns = columns[1:]
@@ -83,8 +88,11 @@ def _likely_column(asset: Asset, dimension: Dimension) -> str | None:
 
 
 def coverage_percent(covered: int, applicable: int) -> float | None:
-    """To one decimal, but 0 only for none and 100 only for all."""
+    """Return the percentage to one decimal. It is 0 only if nothing is covered, and 100 only if all is."""
     if not applicable:
         return None
+    # Integer arithmetic rounds half up exactly.
     tenths = (2000 * covered + applicable) // (2 * applicable)
-    return (min(max(tenths, 1), 999) if 0 < covered < applicable else tenths) / 10
+    if 0 < covered < applicable:
+        tenths = min(max(tenths, 1), 999)
+    return tenths / 10

@@ -1,4 +1,4 @@
-"""What lies downstream of an asset."""
+"""Answers what lies upstream and downstream of an asset."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -7,23 +7,29 @@ from msgspec import Struct
 
 from dq.model.records import Graph
 
-NAMED_EXPOSURES = 5
+MAX_EXPOSURES_NAMED = 5
 
 
 class Reach(Struct, frozen=True, gc=False):
+    """How many models (snapshots included) and exposures lie downstream of an asset."""
+
     models: int
     exposures: int
-    # The first few, by name.
+    # The names of the first few exposures, in alphabetical order.
     exposure_names: tuple[str, ...]
 
     @property
     def rank(self) -> tuple[int, int]:
-        """Sorts the widest reach first."""
+        """Return a sort key that puts the widest reach first."""
         return -self.models - self.exposures, -self.exposures
 
 
 class AssetGraph:
-    """Descendants are bit sets, built in one pass, so that a deep project costs no walk per asset."""
+    """The parents, children and reach of each node of a project, by dbt's unique id.
+
+    A node's descendants are a bit set. All the sets are built in one pass, so that a deep project needs no
+    walk for each asset. The lowest bits stand for the exposures, in order of name, and the rest for models.
+    """
 
     def __init__(self, graph: Graph) -> None:
         self.parents = graph.parents
@@ -32,41 +38,47 @@ class AssetGraph:
             for parent in dict.fromkeys(parents):
                 self.children[parent].append(child)
 
-        exposures = sorted(graph.exposures, key=graph.exposures.__getitem__)
-        self._exposure_names = [graph.exposures[key] for key in exposures]
-        place = {key: index for index, key in enumerate([*exposures, *graph.models])}
+        exposure_ids = sorted(graph.exposures, key=graph.exposures.__getitem__)
+        self._exposure_names = [graph.exposures[exposure_id] for exposure_id in exposure_ids]
+        bit_positions = {node: position for position, node in enumerate([*exposure_ids, *graph.models])}
 
-        self._below: dict[str, int] = defaultdict(int)
-        waiting = {key: len(children) for key, children in self.children.items()}
-        ready = [key for key in graph.parents if key not in waiting]
-        while ready:
-            key = ready.pop()
-            bits = self._below[key] | (1 << place[key] if key in place else 0)
-            for parent in dict.fromkeys(graph.parents.get(key, ())):
-                self._below[parent] |= bits
-                waiting[parent] -= 1
-                if not waiting[parent]:
-                    ready.append(parent)
+        # Work upwards from the leaves. A node is ready once all its children have been added to its set.
+        self._descendants: dict[str, int] = defaultdict(int)
+        pending_children = {node: len(children) for node, children in self.children.items()}
+        ready_nodes = [node for node in graph.parents if node not in pending_children]
+        while ready_nodes:
+            node = ready_nodes.pop()
+            node_bit = 1 << bit_positions[node] if node in bit_positions else 0
+            node_and_descendants = self._descendants[node] | node_bit
+            for parent in dict.fromkeys(graph.parents.get(node, ())):
+                self._descendants[parent] |= node_and_descendants
+                pending_children[parent] -= 1
+                if not pending_children[parent]:
+                    ready_nodes.append(parent)
 
-    def reach(self, keys: Iterable[str]) -> Reach:
-        bits = 0
-        for key in keys:
-            bits |= self._below.get(key, 0)
-        models = (bits >> len(self._exposure_names)).bit_count()
-        bits &= (1 << len(self._exposure_names)) - 1
-        exposures = bits.bit_count()
+    def reach(self, node_ids: Iterable[str]) -> Reach:
+        """Count what lies downstream of any of these nodes."""
+        descendants = 0
+        for node_id in node_ids:
+            descendants |= self._descendants.get(node_id, 0)
+        model_count = (descendants >> len(self._exposure_names)).bit_count()
+        exposure_bits = descendants & ((1 << len(self._exposure_names)) - 1)
+        exposure_count = exposure_bits.bit_count()
         names: list[str] = []
-        while bits and len(names) < NAMED_EXPOSURES:
-            names.append(self._exposure_names[(bits & -bits).bit_length() - 1])
-            bits &= bits - 1
-        return Reach(models, exposures, tuple(names))
+        while exposure_bits and len(names) < MAX_EXPOSURES_NAMED:
+            lowest_bit = exposure_bits & -exposure_bits
+            names.append(self._exposure_names[lowest_bit.bit_length() - 1])
+            exposure_bits ^= lowest_bit
+        return Reach(model_count, exposure_count, tuple(names))
 
 
 def walk(start: set[str], edges: Mapping[str, list[str]], depth: int | None) -> set[str]:
-    """All within `depth` steps of `start`."""
-    seen, front, steps = set(start), start, 0
-    while front and steps != depth:
-        front = {next_key for key in front for next_key in edges.get(key, ())} - seen
-        seen |= front
+    """Return the nodes in `start` and all within `depth` steps of them. A depth of None is no limit."""
+    visited = set(start)
+    frontier = start
+    steps = 0
+    while frontier and steps != depth:
+        frontier = {neighbour for node in frontier for neighbour in edges.get(node, ())} - visited
+        visited |= frontier
         steps += 1
-    return seen
+    return visited

@@ -1,4 +1,8 @@
-"""Short names by which a user can point at one check."""
+"""Handles are the names by which a user points at one check, such as `orders.email:length`.
+
+A check's handles are its asset and columns, the same followed by its label, its name, and dbt's unique id.
+Letter case does not matter.
+"""
 
 import shlex
 from collections import defaultdict
@@ -6,76 +10,88 @@ from collections import defaultdict
 from dq.model.errors import DqError, nearest
 from dq.model.records import SOURCE_FRESHNESS, Check, Run
 from dq.model.words import shorten
-from dq.scoring.problems import label
+from dq.scoring.problems import MAX_LABEL_LENGTH, label
 
-MOST_CHOICES = 12
+# An error message lists at most this many checks to choose from.
+MAX_CHOICES_LISTED = 12
 
 
 def place(run: Run, check: Check) -> str | None:
+    """Return the check's asset and columns, such as "orders.email", or None if it has no asset."""
     if check.asset is None:
         return None
     return run.assets[check.asset].label + ("." + ",".join(check.columns) if check.columns else "")
 
 
 class Handles:
+    """Finds a run's checks by their handles, and the shortest handle of each check."""
+
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._checks: dict[str, list[Check]] = defaultdict(list)
+        self._checks_by_handle: dict[str, list[Check]] = defaultdict(list)
         for check in run.checks:
-            for handle in {each.lower() for each in self._spellings(check)}:
-                self._checks[handle].append(check)
-        # A check with a name is also found by its type, unless that is how an unnamed check is called.
-        by_type: dict[str, list[Check]] = defaultdict(list)
+            for handle in {spelling.lower() for spelling in self._handles_of(check)}:
+                self._checks_by_handle[handle].append(check)
+        # A check that the user named is also found by its type, unless an unnamed check has that handle.
+        self._named_checks_by_type: dict[str, list[Check]] = defaultdict(list)
         for check in run.checks:
-            if check.test and check.asset and label(check) == shorten(check.name, 60):
-                by_type[f"{place(run, check)}:{check.test.partition('.')[2]}".lower()].append(check)
-        self._named_by_type = by_type
+            if check.test and check.asset and label(check) == shorten(check.name, MAX_LABEL_LENGTH):
+                handle = f"{place(run, check)}:{check.test.partition('.')[2]}"
+                self._named_checks_by_type[handle.lower()].append(check)
 
-    def _spellings(self, check: Check) -> list[str]:
-        where = place(self._run, check)
-        short = [where, f"{where}:{label(check).removeprefix('dq.')}"] if where else []
-        return [*short, check.name, check.id]
+    def _handles_of(self, check: Check) -> list[str]:
+        asset_and_columns = place(self._run, check)
+        if not asset_and_columns:
+            return [check.name, check.id]
+        with_label = f"{asset_and_columns}:{label(check).removeprefix('dq.')}"
+        return [asset_and_columns, with_label, check.name, check.id]
 
     def shortest(self, check: Check) -> str:
-        return min(
-            (each for each in self._spellings(check) if len(self._checks[each.lower()]) == 1),
-            key=len,
-            default=check.id,
+        """Return the check's shortest handle that no other check has."""
+        unique_handles = (
+            handle for handle in self._handles_of(check) if len(self._checks_by_handle[handle.lower()]) == 1
         )
+        return min(unique_handles, key=len, default=check.id)
 
     def command(self, check: Check, *, with_vars: bool = False) -> str | None:
-        """Return what to run next on an issue, so that it reads the tables that the test read.
+        """Return the command to run next on an issue, with options that make it read the tested tables.
 
-        The run's --vars can hold anything, so they are left out of what is passed around.
+        The run's --vars can hold anything, so pass `with_vars` only for output that is not shared.
         """
         if check.test == SOURCE_FRESHNESS:
             return None
-        options, accepts = self._run.options, check.test == "dq.schema_compliance"
+        options = self._run.options
+        is_schema_monitor = check.test == "dq.schema_compliance"
+        command = ["dq", "history", "accept"] if is_schema_monitor else ["dq", "rows"]
+        command.append(self.shortest(check))
         target = self._run.environment.target if check.other_target is None else check.other_target
-        command = ["dq", *(["history", "accept"] if accepts else ["rows"]), self.shortest(check)]
-        for flag, value in (
-            ("--target", target),
-            ("--profile", options.profile),
-            ("--vars", with_vars and options.vars),
-        ):
-            command += [flag, value] if value else []
-        if options.defer_to and not accepts:
-            command += ["--defer", "--state", options.defer_to, *["--favor-state"] * options.favor_state]
+        if target:
+            command += ["--target", target]
+        if options.profile:
+            command += ["--profile", options.profile]
+        if with_vars and options.vars:
+            command += ["--vars", options.vars]
+        if options.defer_to and not is_schema_monitor:
+            command += ["--defer", "--state", options.defer_to]
+            if options.favor_state:
+                command.append("--favor-state")
         return shlex.join(command)
 
     def matching(self, handle: str) -> list[Check]:
-        spelling = handle.lower().replace(":dq.", ":")
-        found = self._checks.get(spelling) or self._named_by_type.get(spelling, [])
-        return [check for check in found if handle in (check.id, check.name)] or found
+        """Return the checks that have this handle. A name or id in exactly this spelling wins."""
+        normalized = handle.lower().replace(":dq.", ":")
+        matches = self._checks_by_handle.get(normalized) or self._named_checks_by_type.get(normalized, [])
+        return [check for check in matches if handle in (check.id, check.name)] or matches
 
     def find(self, handle: str) -> Check:
-        found = self.matching(handle)
-        if len(found) == 1:
-            return found[0]
-        if found:
-            choices = "".join(f"\n  {self.shortest(check)}" for check in found[:MOST_CHOICES])
-            raise DqError(f"{len(found)} checks match '{handle}'. Give one of them:{choices}")
-        guess = nearest(handle.lower(), self._checks, cutoff=0.7)
+        """Return the one check that has this handle, or raise a DqError that suggests others."""
+        matches = self.matching(handle)
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            choices = "".join(f"\n  {self.shortest(check)}" for check in matches[:MAX_CHOICES_LISTED])
+            raise DqError(f"{len(matches)} checks match '{handle}'. Give one of them:{choices}")
+        guess = nearest(handle.lower(), self._checks_by_handle, cutoff=0.7)
         hint = (
             f"Did you mean '{guess}'?"
             if guess

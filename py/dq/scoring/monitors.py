@@ -1,46 +1,54 @@
-"""What historical_stability and schema_compliance found, in plain words."""
+"""Describes in plain words what the monitors historical_stability and schema_compliance found."""
 
 from typing import Any
 
 from dq.model import words
 
-MOST_COLUMNS = 8
+MAX_COLUMNS_NAMED = 8
+_MAX_DECIMALS = 6
 
 
-def describe(details: dict[str, Any]) -> str | None:
-    return _stability(details) if "actual" in details else _schema(details)
+def describe_details(details: dict[str, Any]) -> str | None:
+    """Describe the `details` of either monitor's outcome. Return None if nothing was measured."""
+    return _describe_stability(details) if "actual" in details else _describe_schema_changes(details)
 
 
-def _stability(details: dict[str, Any]) -> str | None:
+def _describe_stability(details: dict[str, Any]) -> str | None:
     if details["actual"] is None:
         return None
-    spread = details.get("standard_deviation")
-    # Enough decimals to tell the figures apart.
-    decimals = next(
-        (each for each in range(6) if (spread or abs(details["actual"]) / 100) * 10**each >= 1), 6
-    )
+    standard_deviation = details.get("standard_deviation")
+    decimals = _decimals_to_show(standard_deviation or abs(details["actual"]) / 100)
 
     def figure(name: str) -> str:
         return words.number(details[name], decimals=decimals)
 
-    found = f"the {str(details.get('metric')).replace('_', ' ')} is {figure('actual')}"
-    if spread is None:
-        return found
+    actual = f"the {str(details.get('metric')).replace('_', ' ')} is {figure('actual')}"
+    if standard_deviation is None:
+        return actual
     expected = f"{figure('expected_min')} to {figure('expected_max')}"
     return (
-        f"{found}, expected {expected} (mean {figure('mean')}, deviation {figure('absolute_deviation')}, "
+        f"{actual}, expected {expected} (mean {figure('mean')}, deviation {figure('absolute_deviation')}, "
         f"standard deviation {figure('standard_deviation')}, z {words.number(details['z_score'])})"
     )
 
 
-def _schema(details: dict[str, Any]) -> str:
-    found = []
-    for change in ("removed", "retyped", "added"):
+def _decimals_to_show(difference: float) -> int:
+    """Return how many decimals it takes to tell apart two figures that differ by this much."""
+    for decimals in range(_MAX_DECIMALS):
+        if difference * 10**decimals >= 1:
+            return decimals
+    return _MAX_DECIMALS
+
+
+def _describe_schema_changes(details: dict[str, Any]) -> str:
+    descriptions = []
+    for kind in ("removed", "retyped", "added"):
         columns = [
-            each["column"] + (f" ({each['was']} to {each['now']})" if change == "retyped" else "")
-            for each in details.get(change, ())
+            change["column"] + (f" ({change['was']} to {change['now']})" if kind == "retyped" else "")
+            for change in details.get(kind, ())
         ]
         if columns:
-            more = f" and {len(columns) - MOST_COLUMNS:,} more" if columns[MOST_COLUMNS:] else ""
-            found.append(f"{change}: {', '.join(columns[:MOST_COLUMNS])}{more}")
-    return "; ".join(found) or "the columns are the accepted ones"
+            unnamed_count = len(columns) - MAX_COLUMNS_NAMED
+            ending = f" and {unnamed_count:,} more" if unnamed_count > 0 else ""
+            descriptions.append(f"{kind}: {', '.join(columns[:MAX_COLUMNS_NAMED])}{ending}")
+    return "; ".join(descriptions) or "the columns are the accepted ones"

@@ -1,4 +1,4 @@
-"""What a check is called and what it found, in plain words."""
+"""Says in plain words what a check is called and what it found."""
 
 import re
 from typing import Any
@@ -9,63 +9,75 @@ from dq.model.identity import is_generated
 from dq.model.records import ISSUES, Check, Definition, Limit, Outcome
 from dq.scoring import monitors
 
+MAX_LABEL_LENGTH = 60
+
+# The catalogue's description of a fault has placeholders such as {n}.
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_NO_BAD_ROW_ALLOWED = Limit("failed", "above", 0, "rows")
 
 
 def label(check: Check | Definition) -> str:
-    """The name that the user gave, or the test's type: dbt's own names spell out every argument."""
-    if check.test is None:
-        return words.shorten(check.name, 60)
-    package, _, test = check.test.partition(".")
-    if not is_generated(check.name, check.test):
-        return words.shorten(check.name, 60)
-    return words.shorten(check.test if package == "dq" else test, 60)
+    """Return the name that the user gave the check, or else its type.
+
+    The names that dbt generates spell out every argument, so they are too long to show.
+    """
+    if check.test is None or not is_generated(check.name, check.test):
+        return words.shorten(check.name, MAX_LABEL_LENGTH)
+    package, _, test_name = check.test.partition(".")
+    return words.shorten(check.test if package == "dq" else test_name, MAX_LABEL_LENGTH)
 
 
 def full_label(check: Definition) -> str:
-    place = ".".join(filter(None, [check.asset_label, check.column]))
-    return f"{place} {label(check)}".lstrip()
+    """Return the check's label after its asset and column, such as "orders.id unique"."""
+    asset_and_column = ".".join(filter(None, [check.asset_label, check.column]))
+    return f"{asset_and_column} {label(check)}".lstrip()
 
 
 def problem(check: Check) -> str:
-    """What is wrong with a check that warned or failed, and the threshold that it passed."""
+    """Say what is wrong with a check that is an issue, and which threshold it crossed."""
     if check.emptied:
         return "it had rows to judge, and now has none"
-    if check.outcome.unit == "columns" and (changes := measurement(check.outcome)):
-        return changes
+    if check.outcome.unit == "columns" and (schema_changes := measurement(check.outcome)):
+        return schema_changes
     if check.test == "dq.freshness" and check.outcome.metric is None and check.outcome.rows_scanned:
         return "every value is over a day in the future, so no row shows a recent load"
-    return "; ".join(filter(None, [_fault(check), _threshold(check.outcome)]))
+    return "; ".join(filter(None, [_describe_fault(check), _describe_crossed_threshold(check.outcome)]))
 
 
-def unjudged_since(check: Check) -> str | None:
-    """For an issue from an earlier run: when it was last judged, and why it was not since."""
+def _describe_last_attempt(check: Check) -> str | None:
+    """Say when an issue from an earlier run was last judged, and why it has not been judged since."""
     if check.attempt is None:
         return None
-    where = {None: "", "": " on the default target"}.get(
-        check.other_target, f" with --target {check.other_target}"
-    )
-    return f"last judged {check.outcome.measured_at:%Y-%m-%d}{where}; since then: {check.attempt.reason}"
+    if check.other_target is None:
+        target = ""
+    elif check.other_target:
+        target = f" with --target {check.other_target}"
+    else:
+        target = " on the default target"
+    return f"last judged {check.outcome.measured_at:%Y-%m-%d}{target}; since then: {check.attempt.reason}"
 
 
 def finding(check: Check) -> str:
-    """The problem, or else the reason, the measurement and its limits. It can be empty."""
+    """Describe any check's result, or return "" if there is nothing to say.
+
+    An issue gives its problem. Any other check gives its reason, its measurement and its limits.
+    """
     outcome = check.outcome
     if check.status in ISSUES:
-        return "; ".join(filter(None, [problem(check), unjudged_since(check)]))
+        return "; ".join(filter(None, [problem(check), _describe_last_attempt(check)]))
     measured = measurement(outcome) if outcome.unit != "failures" else None
     if measured and outcome.failed_rows is not None:
         measured += " bad"
-    limits = map(describe_limit, outcome.limits if measured and outcome.unit != "columns" else ())
-    return "; ".join(filter(None, [outcome.reason, measured, *limits]))
+    limits = outcome.limits if measured and outcome.unit != "columns" else ()
+    return "; ".join(filter(None, [outcome.reason, measured, *map(describe_limit, limits)]))
 
 
 def measurement(outcome: Outcome) -> str | None:
-    """What was measured, whatever the verdict."""
+    """Say what was measured, whatever the verdict, such as "3 of 100 rows (3%)". Return None for nothing."""
     if outcome.details:
-        return monitors.describe(outcome.details)
+        return monitors.describe_details(outcome.details)
     if outcome.failed_rows is not None:
-        return _rows(outcome) if outcome.rows_scanned != 0 else None
+        return _describe_failed_rows(outcome) if outcome.rows_scanned != 0 else None
     if outcome.metric is None:
         return None
     if outcome.unit in ("value", "percent"):
@@ -76,94 +88,117 @@ def measurement(outcome: Outcome) -> str | None:
     return words.count(outcome.metric, "row" if outcome.unit == "rows" else "failure")
 
 
-def _rows(outcome: Outcome) -> str:
-    bad, judged = outcome.failed_rows or 0, outcome.rows_scanned
-    if not judged:
-        return words.count(bad, "row")
-    shares = [limit.value for limit in outcome.limits if limit.unit == "percent"]
-    return f"{bad:,} of {words.count(judged, 'row')} ({words.percent(100 * bad / judged, shares)})"
+def _describe_failed_rows(outcome: Outcome) -> str:
+    failed_rows = outcome.failed_rows or 0
+    if not outcome.rows_scanned:
+        return words.count(failed_rows, "row")
+    percent_limits = [limit.value for limit in outcome.limits if limit.unit == "percent"]
+    share = words.percent(100 * failed_rows / outcome.rows_scanned, percent_limits)
+    return f"{failed_rows:,} of {words.count(outcome.rows_scanned, 'row')} ({share})"
 
 
-def _fault(check: Check) -> str:
+def _describe_fault(check: Check) -> str:
+    """Say what a check that warned or failed found in the data."""
     outcome = check.outcome
-    known = KNOWN_TESTS.get(check.test or "")
     measured = measurement(outcome)
     if outcome.details and measured:
         return measured
     if check.test == "dq.custom_query" and outcome.metric is not None:
-        value = words.number(outcome.metric, [limit.value for limit in outcome.limits], decimals=3)
-        return f"the metric is {value}" + (f", with {_rows(outcome)} bad" if outcome.failed_rows else "")
+        metric = words.number(outcome.metric, [limit.value for limit in outcome.limits], decimals=3)
+        bad_rows = f", with {_describe_failed_rows(outcome)} bad" if outcome.failed_rows else ""
+        return f"the metric is {metric}{bad_rows}"
     if outcome.unit == "hours" and measured:
         return f"the newest row is {measured}"
+    # A source's freshness rule has the id of the source itself.
     if outcome.unit == "hours" and outcome.rows_scanned is None and check.asset == check.id:
         return "no row has a load time"
     if outcome.unit == "rows" and outcome.failed_rows is None and measured:
         return f"the table has {measured}"
 
-    def counted(noun: str) -> str:
-        if outcome.failed_rows is not None:
-            return _rows(outcome)
-        if outcome.metric is None:
-            return f"some {noun}s"
-        return ("at least " if outcome.capped else "") + words.count(outcome.metric, noun)
-
-    if known:
-        fills = {
-            "n": counted("row"),
-            "values": counted("distinct value"),
-            "parent": " in " + words.shorten(check.parent, 60) if check.parent else "",
-            "bounds": _bounds(check.arguments),
-            **{name: words.shorten(str(check.arguments.get(name, name)), 30) for name in ("type", "class")},
-            "expression": _expression(check.arguments),
-        }
-        fault = _PLACEHOLDER.sub(lambda match: fills[match[1]], known.fault)
-        if "{n}" in known.fault or "{values}" in known.fault:
+    if known_test := KNOWN_TESTS.get(check.test or ""):
+        fault = _fill_placeholders(known_test.fault, check)
+        if "{n}" in known_test.fault or "{values}" in known_test.fault:
+            # The description holds the count already.
             return fault
     elif description := words.shorten(" ".join(check.description.split()).rstrip("."), 120):
         fault = f'"{description}" does not hold'
     else:
-        return f"its query found {counted('failure')}"
-    return f"{fault} ({counted('failure')})" if measured else fault
+        return f"its query found {_count_failures(outcome, 'failure')}"
+    return f"{fault} ({_count_failures(outcome, 'failure')})" if measured else fault
 
 
-def _bounds(arguments: dict[str, Any]) -> str:
-    low, high = (arguments.get(end, arguments.get(end + "_value")) for end in ("min", "max"))
+def _count_failures(outcome: Outcome, noun: str) -> str:
+    """Say how many rows failed if that is known, and otherwise give dbt's count with this noun."""
+    if outcome.failed_rows is not None:
+        return _describe_failed_rows(outcome)
+    if outcome.metric is None:
+        return f"some {noun}s"
+    return ("at least " if outcome.capped else "") + words.count(outcome.metric, noun)
+
+
+def _fill_placeholders(template: str, check: Check) -> str:
+    replacements = {
+        "n": _count_failures(check.outcome, "row"),
+        "values": _count_failures(check.outcome, "distinct value"),
+        "parent": " in " + words.shorten(check.parent, 60) if check.parent else "",
+        "bounds": _describe_bounds(check.arguments),
+        "type": words.shorten(str(check.arguments.get("type", "type")), 30),
+        "class": words.shorten(str(check.arguments.get("class", "class")), 30),
+        "expression": _describe_expression(check.arguments),
+    }
+    return _PLACEHOLDER.sub(lambda match: replacements[match[1]], template)
+
+
+def _describe_bounds(arguments: dict[str, Any]) -> str:
+    """Say where the bad values of a range check lie, such as "outside 1 to 5"."""
+    low = arguments.get("min", arguments.get("min_value"))
+    high = arguments.get("max", arguments.get("max_value"))
     if low is None and high is None:
         return "out of range"
     if arguments.get("inclusive") is False or arguments.get("strictly") is True:
-        sides = [f"{side} {end}" for side, end in (("above", low), ("below", high)) if end is not None]
-        return words.shorten("not " + " and ".join(sides), 70)
-    text = f"below {low}" if high is None else f"above {high}" if low is None else f"outside {low} to {high}"
-    return words.shorten(text, 70)
+        sides = [f"{side} {bound}" for side, bound in (("above", low), ("below", high)) if bound is not None]
+        description = "not " + " and ".join(sides)
+    elif high is None:
+        description = f"below {low}"
+    elif low is None:
+        description = f"above {high}"
+    else:
+        description = f"outside {low} to {high}"
+    return words.shorten(description, 70)
 
 
-def _expression(arguments: dict[str, Any]) -> str:
+def _describe_expression(arguments: dict[str, Any]) -> str:
     expression = " ".join(str(arguments.get("expression") or "").split())
     return ": " + words.shorten(expression, 80) if expression else ""
 
 
-def _threshold(outcome: Outcome) -> str:
+def _describe_crossed_threshold(outcome: Outcome) -> str:
     if outcome.condition:
-        return (
-            f"{'fails' if outcome.result == 'failed' else 'warns'} if {words.shorten(outcome.condition, 40)}"
-        )
-    breached = [limit for limit in outcome.limits if _is_breached(limit, outcome)]
-    limits = breached[:1] or [limit for limit in outcome.limits if limit.result == outcome.result]
-    limits = limits or list(outcome.limits)
-    if not limits or (outcome.failed_rows and limits[0] == Limit("failed", "above", 0, "rows")):
+        verb = "fails" if outcome.result == "failed" else "warns"
+        return f"{verb} if {words.shorten(outcome.condition, 40)}"
+    # Name the first limit that was crossed, else those that give this result, else all of them.
+    crossed_limits = [limit for limit in outcome.limits if _is_crossed(limit, outcome)]
+    limits = (
+        crossed_limits[:1]
+        or [limit for limit in outcome.limits if limit.result == outcome.result]
+        or list(outcome.limits)
+    )
+    if not limits or (outcome.failed_rows and limits[0] == _NO_BAD_ROW_ALLOWED):
         return "none allowed" if outcome.metric or outcome.failed_rows else ""
-    # With dbt's `severity: warn` or --warn-error, the result is not the limit's own.
+    # With dbt's `severity: warn` or --warn-error, the check's result differs from the limit's.
     return " or ".join(describe_limit(limit, outcome.result) for limit in limits)
 
 
-def _is_breached(limit: Limit, outcome: Outcome) -> bool:
-    value = outcome.metric
+def _is_crossed(limit: Limit, outcome: Outcome) -> bool:
+    metric = outcome.metric
     if limit.unit != outcome.unit and outcome.failed_rows is not None and outcome.rows_scanned:
-        value = outcome.failed_rows * (100 / outcome.rows_scanned if limit.unit == "percent" else 1)
-    return value is not None and (value > limit.value if limit.side == "above" else value < limit.value)
+        # One check can have a limit in rows and another in percent.
+        metric = outcome.failed_rows * (100 / outcome.rows_scanned if limit.unit == "percent" else 1)
+    return metric is not None and (metric > limit.value if limit.side == "above" else metric < limit.value)
 
 
 def describe_limit(limit: Limit, result: str | None = None) -> str:
+    """Return words such as "fails above 5%". A `result` takes the place of the limit's own."""
     verb = "fails" if (result or limit.result) == "failed" else "warns"
     if limit.value == 0 and limit.side == "above" and limit.unit in ("rows", "percent", "columns"):
         return f"{verb} on any"

@@ -1,146 +1,158 @@
-"""The scorecard: scores, coverage and issues for the selected part of a run."""
+"""Builds the scorecard: the scores, coverage and issues of the selected part of a run."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from dq.model.records import DIMENSIONS, ISSUES, Asset, Build, Check, Definition, Dimension, Run, Severity
-from dq.scoring.builds import broken_builds, build_notices
-from dq.scoring.change import Cause, ScoreChange, change_since
-from dq.scoring.coverage import Gap, coverage_percent, gaps_of
+from dq.model.records import DIMENSIONS, ISSUES, Asset, Build, Check, Dimension, Run, Severity
+from dq.scoring.builds import broken_build_notices, broken_builds
+from dq.scoring.change import Cause, ScoreChange, compare_with_previous_run
+from dq.scoring.coverage import Gap, coverage_percent, find_gaps
 from dq.scoring.graph import AssetGraph, Reach
-from dq.scoring.selection import select
+from dq.scoring.selection import CheckPredicate, select
 from dq.scoring.tally import Tally, tally, weight_lost
 
 
 class AssetScore(Struct, frozen=True, gc=False):
+    """One asset's part of the scorecard."""
+
     asset: Asset
     checks: list[Check]
     tally: Tally
     gaps: list[Gap]
     reach: Reach
-    # No check at all, selected or not.
+    # Whether the asset has no check at all, selected or not.
     unchecked: bool
 
 
 class DimensionScore(Struct, frozen=True):
+    """One dimension's score, and how many of the assets that it applies to have a check in it."""
+
     tally: Tally
     assets_covered: int
     assets_applicable: int
 
 
 class Issue(Struct, frozen=True, gc=False):
+    """A check that warned, failed or was emptied."""
+
     check: Check
     weight_lost: float
     reach: Reach
 
 
 class Scorecard(Struct, frozen=True):
+    """All that the outputs and the gate need to know about a run."""
+
     run: Run
     weights: Mapping[Severity, int]
-    # As typed; empty for the whole project.
+    # The --select and --exclude options as the user typed them. It is empty for the whole project.
     selection: str
     checks: list[Check]
     total: Tally
     dimensions: dict[Dimension, DimensionScore]
+    # The tally of the checks that have no dimension.
     unclassified: Tally
     assets: list[AssetScore]
     coverage_percent: float | None
-    # Worst first.
+    # The issue that lost most weight comes first.
     issues: list[Issue]
-    # What failed to build or was skipped for a failure, and has not been built since. Causes come first.
+    # What failed to build, and then what was skipped after a failure, if it has not been built since.
     broken: list[Build]
-    # The assets with a gap, those on which most depends first.
+    # The assets that have a gap, with the widest reach first.
     exposed: list[AssetScore]
-    # The notices that say that something is wrong. They are the first of `notices` too.
+    # The notices that say that something is wrong. `notices` starts with these too.
     alerts: tuple[str, ...]
     notices: tuple[str, ...]
-    # None without an earlier run.
+    # None if there is no previous run.
     change: ScoreChange | None
-    # With a selection: whether a check of an earlier run is in it.
-    holds: Callable[[Definition], bool] | None
+    # Says whether a check of an earlier run is in the selection. None for the whole project.
+    holds: CheckPredicate | None
 
     @property
     def mild_notices(self) -> tuple[str, ...]:
-        """Return the notices that are no alerts."""
+        """Return the notices that are not alerts."""
         return self.notices[len(self.alerts) :]
 
     @property
     def unfixed(self) -> list[Cause]:
+        """Return the issues that ended because their checks were removed or loosened."""
         return self.change.unfixed if self.change else []
 
 
 def build_scorecard(
     run: Run, weights: Mapping[Severity, int], include: Sequence[str] = (), exclude: Sequence[str] = ()
 ) -> Scorecard:
-    lineage = AssetGraph(run.graph)
-    selection = select(run, lineage, include, exclude)
+    """Score a run. `include` and `exclude` are the selectors of --select and --exclude."""
+    graph = AssetGraph(run.graph)
+    selection = select(run, graph, include, exclude)
 
     # A check that the selection leaves out still exists, so it still covers.
-    covered: dict[str | None, set[Dimension | None]] = defaultdict(set)
+    covered_dimensions: dict[str | None, set[Dimension | None]] = defaultdict(set)
     for check in run.checks:
-        covered[check.asset].add(check.dimension)
-    by_asset: dict[str | None, list[Check]] = defaultdict(list)
-    by_dimension: dict[Dimension | None, list[Check]] = defaultdict(list)
+        covered_dimensions[check.asset].add(check.dimension)
+    checks_by_asset: dict[str | None, list[Check]] = defaultdict(list)
+    checks_by_dimension: dict[Dimension | None, list[Check]] = defaultdict(list)
     for check in selection.checks:
-        by_asset[check.asset].append(check)
-        by_dimension[check.dimension].append(check)
+        checks_by_asset[check.asset].append(check)
+        checks_by_dimension[check.dimension].append(check)
 
-    assets = {
+    asset_scores = {
         asset.id: AssetScore(
             asset=asset,
-            checks=by_asset[asset.id],
-            tally=tally(by_asset[asset.id], weights),
-            gaps=gaps_of(asset, covered[asset.id]),
-            reach=lineage.reach([asset.id]),
-            unchecked=not covered[asset.id],
+            checks=checks_by_asset[asset.id],
+            tally=tally(checks_by_asset[asset.id], weights),
+            gaps=find_gaps(asset, covered_dimensions[asset.id]),
+            reach=graph.reach([asset.id]),
+            unchecked=not covered_dimensions[asset.id],
         )
         for asset in selection.assets
     }
     dimensions = {}
     for dimension in DIMENSIONS:
-        applicable = [asset.id for asset in selection.assets if dimension not in asset.not_applicable]
+        applicable_ids = [asset.id for asset in selection.assets if dimension not in asset.not_applicable]
         dimensions[dimension] = DimensionScore(
-            tally(by_dimension[dimension], weights),
-            assets_covered=sum(dimension in covered[key] for key in applicable),
-            assets_applicable=len(applicable),
+            tally(checks_by_dimension[dimension], weights),
+            assets_covered=sum(dimension in covered_dimensions[asset_id] for asset_id in applicable_ids),
+            assets_applicable=len(applicable_ids),
         )
     issues = [
         Issue(
             check,
             weight_lost(check, weights),
-            assets[check.asset].reach if check.asset else lineage.reach(check.reads),
+            asset_scores[check.asset].reach if check.asset else graph.reach(check.reads),
         )
         for check in selection.checks
         if check.status in ISSUES
     ]
     total = tally(selection.checks, weights)
-    broken = broken_builds(run, lineage, selection)
-    alerts = (*run.doubts, *build_notices(broken))
+    broken = broken_builds(run, graph, selection)
+    alerts = (*run.doubts, *broken_build_notices(broken))
+    selection_words = ["--select", *include] if include else []
+    if exclude:
+        selection_words += ["--exclude", *exclude]
     return Scorecard(
         run=run,
         weights=weights,
-        selection=" ".join(
-            [*(["--select", *include] if include else []), *(["--exclude", *exclude] if exclude else [])]
-        ),
+        selection=" ".join(selection_words),
         checks=selection.checks,
         total=total,
         dimensions=dimensions,
-        unclassified=tally(by_dimension[None], weights),
-        assets=list(assets.values()),
+        unclassified=tally(checks_by_dimension[None], weights),
+        assets=list(asset_scores.values()),
         coverage_percent=coverage_percent(
-            sum(each.assets_covered for each in dimensions.values()),
-            sum(each.assets_applicable for each in dimensions.values()),
+            sum(score.assets_covered for score in dimensions.values()),
+            sum(score.assets_applicable for score in dimensions.values()),
         ),
         issues=sorted(issues, key=lambda issue: (-issue.weight_lost, issue.reach.rank, issue.check.id)),
         exposed=sorted(
-            (each for each in assets.values() if each.gaps),
-            key=lambda each: (each.reach.rank, not each.unchecked, -len(each.gaps), each.asset.id),
+            (score for score in asset_scores.values() if score.gaps),
+            key=lambda score: (score.reach.rank, not score.unchecked, -len(score.gaps), score.asset.id),
         ),
         broken=broken,
         alerts=alerts,
         notices=alerts + run.notices + selection.notices,
-        change=change_since(run, selection, total, weights),
+        change=compare_with_previous_run(run, selection, total, weights),
         holds=selection.holds,
     )

@@ -1,4 +1,8 @@
-"""--select and --exclude, in dbt's syntax: spaces join, commas intersect, `+` follows the graph."""
+"""Applies --select and --exclude, in dbt's syntax.
+
+Spaces separate selectors, whose matches are joined. Commas separate the terms of one selector, whose matches
+are intersected. A `+` before or after a term adds what lies upstream or downstream.
+"""
 
 import fnmatch
 import re
@@ -10,118 +14,140 @@ from dq.model.errors import DqError, nearest
 from dq.model.records import Asset, Check, Definition, Run
 from dq.scoring.graph import AssetGraph, walk
 
+CheckPredicate = Callable[[Definition], bool]
+
+# A term such as "2+tag:finance+". `up` and `down` are the depths, and are empty for no limit.
 _TERM = re.compile(r"(?:(?P<up>\d{0,4})\+)?(?:(?P<method>[\w.]+):)?(?P<value>.+?)(?:\+(?P<down>\d{0,4}))?")
 _METHODS = ("tag", "path", "file", "source", "fqn", "group", "owner")
-_FILE_ENDINGS = (".sql", ".py", ".csv", ".yml", ".yaml")
+_FILE_EXTENSIONS = (".sql", ".py", ".csv", ".yml", ".yaml")
+# A path or a dotted name also selects all that lies under it.
+_DESCENDANT_GLOBS = {"path": "/*", "fqn": ".*", "source": ".*"}
 
 
 class Selection(Struct, frozen=True):
+    """The assets and checks that are selected."""
+
     assets: list[Asset]
     checks: list[Check]
     notices: tuple[str, ...] = ()
-    # For a part of the project: whether a check of an earlier run, which may have gone since, is in it.
-    holds: Callable[[Definition], bool] | None = None
+    # Says whether a check of an earlier run, which may have been removed since, is in the selection.
+    # It is None when the whole project is selected.
+    holds: CheckPredicate | None = None
 
 
-def select(run: Run, lineage: AssetGraph, include: Sequence[str], exclude: Sequence[str]) -> Selection:
+def select(run: Run, graph: AssetGraph, include: Sequence[str], exclude: Sequence[str]) -> Selection:
+    """Apply the selectors. One that matches nothing is an error in `include`, and a notice in `exclude`."""
     if not include and not exclude:
         return Selection(list(run.assets.values()), run.checks)
 
-    assets = set() if include else set(run.assets)
-    checks = set() if include else {check.id for check in run.checks}
+    asset_ids = set() if include else set(run.assets)
+    check_ids = set() if include else {check.id for check in run.checks}
     for selector in " ".join(include).split():
-        found_assets, found_checks = _match_all(run, lineage, selector)
-        if not found_assets and not found_checks:
-            guess = nearest(selector, _selectors(run), cutoff=0.7)
+        matched_assets, matched_checks = _match_selector(run, graph, selector)
+        if not matched_assets and not matched_checks:
+            guess = nearest(selector, _selectors_to_suggest(run), cutoff=0.7)
             hint = f"Did you mean '{guess}'?" if guess else "Give a name, tag:NAME or path:FOLDER."
             raise DqError(f"--select '{selector}' matches no asset and no check. {hint}")
-        assets |= found_assets
-        checks |= found_checks
+        asset_ids |= matched_assets
+        check_ids |= matched_checks
 
     notices = []
     for selector in " ".join(exclude).split():
-        found_assets, found_checks = _match_all(run, lineage, selector)
-        if not found_assets and not found_checks:
+        matched_assets, matched_checks = _match_selector(run, graph, selector)
+        if not matched_assets and not matched_checks:
             notices.append(f"--exclude '{selector}' matches nothing.")
-        assets -= found_assets
-        checks -= found_checks
+        asset_ids -= matched_assets
+        check_ids -= matched_checks
 
-    kept = [check for check in run.checks if check.id in checks]
-    shown = assets | {check.asset for check in kept if check.asset}
-    is_kept = {name: check.id in checks for check in run.checks for name in (check.key, check.id)}
+    checks = [check for check in run.checks if check.id in check_ids]
+    shown_asset_ids = asset_ids | {check.asset for check in checks if check.asset}
+    assets = [asset for asset_id, asset in run.assets.items() if asset_id in shown_asset_ids]
+    selected_by_key_or_id = {
+        key_or_id: check.id in check_ids for check in run.checks for key_or_id in (check.key, check.id)
+    }
 
-    def holds(old: Definition) -> bool:
-        by_asset = old.asset in assets if old.asset in run.assets else not include
-        return is_kept.get(old.key, is_kept.get(old.id, by_asset))
+    def is_selected(old_check: Definition) -> bool:
+        # A check that was removed follows its asset. If that has gone too, only --select leaves it out.
+        is_asset_selected = old_check.asset in asset_ids if old_check.asset in run.assets else not include
+        is_id_selected = selected_by_key_or_id.get(old_check.id, is_asset_selected)
+        return selected_by_key_or_id.get(old_check.key, is_id_selected)
 
-    return Selection(
-        [asset for key, asset in run.assets.items() if key in shown], kept, tuple(notices), holds
-    )
+    return Selection(assets, checks, tuple(notices), is_selected)
 
 
-def _selectors(run: Run) -> set[str]:
+def _selectors_to_suggest(run: Run) -> set[str]:
     tags = {tag for asset in run.assets.values() for tag in asset.tags}
     tags |= {tag for check in run.checks for tag in check.tags}
     return {asset.label for asset in run.assets.values()} | {f"tag:{tag}" for tag in tags}
 
 
-def _match_all(run: Run, lineage: AssetGraph, selector: str) -> tuple[set[str], set[str]]:
-    matches = [_match(run, lineage, term) for term in selector.split(",")]
-    return set.intersection(*(each[0] for each in matches)), set.intersection(*(each[1] for each in matches))
+def _match_selector(run: Run, graph: AssetGraph, selector: str) -> tuple[set[str], set[str]]:
+    """Return the ids of the assets and of the checks that match every term of a selector."""
+    term_matches = [_match_term(run, graph, term) for term in selector.split(",")]
+    asset_id_sets, check_id_sets = zip(*term_matches, strict=True)
+    return set.intersection(*asset_id_sets), set.intersection(*check_id_sets)
 
 
-def _match(run: Run, lineage: AssetGraph, term: str) -> tuple[set[str], set[str]]:
-    """The assets that a term names, and the checks that it names or that are on those assets."""
+def _match_term(run: Run, graph: AssetGraph, term: str) -> tuple[set[str], set[str]]:
+    """Return the ids of the assets that a term names, and of the checks that it names or that are on them."""
     parts = _TERM.fullmatch(term)
     if not parts:
         raise DqError("A selector has a stray comma. Separate selectors with spaces; a comma means 'both'.")
-    value = parts["value"].replace("\\", "/")
-    method = parts["method"] or (
-        "path" if "/" in value else "file" if value.endswith(_FILE_ENDINGS) else "fqn"
-    )
+    glob = parts["value"].replace("\\", "/")
+    method = parts["method"] or _default_method(glob)
     if method not in _METHODS:
         raise DqError(f"The selector '{term}' uses the method '{method}'. Use one of {', '.join(_METHODS)}.")
 
     if method == "path":
-        value = value.removeprefix("./").rstrip("/")
-    # A path or a dotted name also selects all that lies under it.
-    under = {"path": "/*", "fqn": ".*", "source": ".*"}.get(method, "")
-    matches = re.compile(f"{fnmatch.translate(value)}|{fnmatch.translate(value + under)}").match
+        glob = glob.removeprefix("./").rstrip("/")
+    descendant_glob = glob + _DESCENDANT_GLOBS.get(method, "")
+    matches = re.compile(f"{fnmatch.translate(glob)}|{fnmatch.translate(descendant_glob)}").match
 
-    named = {key for key, asset in run.assets.items() if any(map(matches, _asset_words(asset, method)))}
-    if method == "fqn" and not named:
-        # As in dbt, a model's name does not select the source table of that name.
-        named = {key for key, asset in run.assets.items() if matches(asset.name)}
-    assets = set(named)
-    for steps, edges in ((parts["up"], lineage.parents), (parts["down"], lineage.children)):
-        if steps is not None:
-            assets |= walk(named, edges, int(steps) if steps else None) & run.assets.keys()
-    checks = {
+    named_ids = {
+        asset_id for asset_id, asset in run.assets.items() if any(map(matches, _asset_names(asset, method)))
+    }
+    if method == "fqn" and not named_ids:
+        # A bare name selects a source's table only here, so that, as in dbt, a model's name does not.
+        named_ids = {asset_id for asset_id, asset in run.assets.items() if matches(asset.name)}
+    asset_ids = set(named_ids)
+    for depth, edges in ((parts["up"], graph.parents), (parts["down"], graph.children)):
+        if depth is not None:
+            asset_ids |= walk(named_ids, edges, int(depth) if depth else None) & run.assets.keys()
+    check_ids = {
         check.id
         for check in run.checks
-        if any(map(matches, _check_words(check, method)))
-        # A check may have an owner of its own, and has its asset's otherwise.
-        or (method != "owner" and (check.asset in assets or not assets.isdisjoint(check.reads)))
+        if any(map(matches, _check_names(check, method)))
+        # `owner:` goes by the check's owners alone. They are its asset's unless it has its own.
+        or (method != "owner" and (check.asset in asset_ids or not asset_ids.isdisjoint(check.reads)))
     }
-    return assets, checks
+    return asset_ids, check_ids
 
 
-def _asset_words(asset: Asset, method: str) -> Sequence[str]:
+def _default_method(glob: str) -> str:
+    if "/" in glob:
+        return "path"
+    return "file" if glob.endswith(_FILE_EXTENSIONS) else "fqn"
+
+
+def _asset_names(asset: Asset, method: str) -> Sequence[str]:
+    """Return the names by which a method can select an asset."""
     if method == "fqn":
-        dotted = [".".join(asset.fqn), ".".join(asset.fqn[1:])]
-        return [asset.label, asset.label.replace(".v", "_v"), *dotted]
+        dotted_names = [".".join(asset.fqn), ".".join(asset.fqn[1:])]
+        return [asset.label, asset.label.replace(".v", "_v"), *dotted_names]
     if method == "source":
         return [asset.label] if asset.kind == "source" else []
     if method == "group":
         return [asset.group] if asset.group else []
-    return _shared_words(asset, method, [asset.file, asset.yaml_file or asset.file])
+    return _node_names(asset, method, [asset.file, asset.yaml_file or asset.file])
 
 
-def _check_words(check: Check, method: str) -> Sequence[str]:
-    return [check.name] if method == "fqn" else _shared_words(check, method, [check.file])
+def _check_names(check: Check, method: str) -> Sequence[str]:
+    """Return the names by which a method can select a check."""
+    return [check.name] if method == "fqn" else _node_names(check, method, [check.file])
 
 
-def _shared_words(owner: Asset | Check, method: str, files: list[str]) -> Sequence[str]:
+def _node_names(node: Asset | Check, method: str, paths: list[str]) -> Sequence[str]:
+    """Return the names for the methods that treat assets and checks alike."""
     if method == "file":
-        return [file.rpartition("/")[2] for file in files]
-    return {"tag": owner.tags, "owner": owner.owners, "path": files}.get(method, ())
+        return [path.rpartition("/")[2] for path in paths]
+    return {"tag": node.tags, "owner": node.owners, "path": paths}.get(method, ())

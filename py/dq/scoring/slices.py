@@ -1,4 +1,4 @@
-"""Scores by asset, dimension, column, owner, tag or ruleset. What has no check is listed too."""
+"""Scores a scorecard's checks by asset, dimension, column, owner, tag or ruleset, for --by."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -9,6 +9,8 @@ from dq.scoring.tally import Tally, tally
 
 
 class Slice(NamedTuple):
+    """One group of checks, and its score."""
+
     # The dimension, column, owner, tag or ruleset, or the asset's id. None for the checks that have none.
     key: str | None
     # For a column, the id of its asset.
@@ -18,12 +20,19 @@ class Slice(NamedTuple):
 
 
 class _Grouping(NamedTuple):
-    of_check: Callable[[Check], Sequence[str | None]]
-    of_asset: Callable[[Asset], Sequence[str]]
-    without: str
+    keys_of_check: Callable[[Check], Sequence[str | None]]
+    # The groups to list for an asset even if they have no check.
+    keys_of_asset: Callable[[Asset], Sequence[str]]
+    label_without_key: str
 
 
-GROUPINGS = {
+class _CheckGroup(NamedTuple):
+    # The key as it was first spelled.
+    key: str | None
+    checks: list[Check]
+
+
+_GROUPINGS = {
     "asset": _Grouping(lambda check: [check.asset], lambda asset: [asset.id], "(no single asset)"),
     "dimension": _Grouping(lambda check: [check.dimension], lambda asset: DIMENSIONS, "unclassified"),
     "column": _Grouping(lambda check: check.columns, lambda asset: asset.columns, "(whole table)"),
@@ -34,30 +43,43 @@ GROUPINGS = {
 
 
 def slices(card: Scorecard, by: str) -> list[Slice]:
-    """Lowest score first, then those with none. A check with two tags or owners counts in both."""
-    grouping = GROUPINGS[by]
-    groups: dict[tuple[str | None, str | None], tuple[str | None, list[Check]]] = {}
+    """Return the groups, with the lowest score first and those that have no score last.
 
-    def groups_of(asset: str | None, keys: Iterable[str | None]) -> list[list[Check]]:
-        # The warehouse may spell a column ID, and the YAML id.
-        places = {(asset, key and key.lower()) if by == "column" else (None, key): key for key in keys}
-        return [groups.setdefault(place, (key, []))[1] for place, key in places.items()]
+    A group that has no check is listed too. A check with two tags or owners counts in both.
+    """
+    grouping = _GROUPINGS[by]
+    # A group's id is an asset's id, which only a column has, and a key.
+    groups: dict[tuple[str | None, str | None], _CheckGroup] = {}
 
-    for each in card.assets:
-        groups_of(each.asset.id, grouping.of_asset(each.asset))
+    def ensure_groups(asset_id: str | None, keys: Iterable[str | None]) -> list[_CheckGroup]:
+        key_by_group_id: dict[tuple[str | None, str | None], str | None]
+        if by == "column":
+            # The warehouse may spell a column ID where the YAML has id.
+            key_by_group_id = {(asset_id, key and key.lower()): key for key in keys}
+        else:
+            key_by_group_id = {(None, key): key for key in keys}
+        return [
+            groups.get(group_id) or groups.setdefault(group_id, _CheckGroup(key, []))
+            for group_id, key in key_by_group_id.items()
+        ]
+
+    for asset_score in card.assets:
+        ensure_groups(asset_score.asset.id, grouping.keys_of_asset(asset_score.asset))
     for check in card.checks:
-        for group in groups_of(check.asset, grouping.of_check(check) or [None]):
-            group.append(check)
+        for group in ensure_groups(check.asset, grouping.keys_of_check(check) or [None]):
+            group.checks.append(check)
 
-    def label(asset: str | None, key: str | None) -> str:
+    def label(asset_id: str | None, key: str | None) -> str:
         if by == "asset" and key:
             return card.run.assets[key].label
-        if asset:
-            return card.run.assets[asset].label + (f".{key}" if key else f" {grouping.without}")
-        return key or grouping.without
+        if asset_id:
+            return card.run.assets[asset_id].label + (f".{key}" if key else f" {grouping.label_without_key}")
+        return key or grouping.label_without_key
 
-    found = [
-        Slice(key, asset, label(asset, key), tally(checks, card.weights))
-        for (asset, _), (key, checks) in groups.items()
+    scored_groups = [
+        Slice(key, asset_id, label(asset_id, key), tally(checks, card.weights))
+        for (asset_id, _), (key, checks) in groups.items()
     ]
-    return sorted(found, key=lambda each: (each.tally.score is None, each.tally.score, each.label))
+    return sorted(
+        scored_groups, key=lambda group: (group.tally.score is None, group.tally.score, group.label)
+    )

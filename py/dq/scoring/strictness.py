@@ -1,4 +1,4 @@
-"""Whether a changed check may let through what it caught before.
+"""Decides whether a changed check may let through what it caught before.
 
 A change counts as loosening unless it is known to be at least as strict.
 """
@@ -12,6 +12,7 @@ from dq.model import words
 from dq.model.records import Check, Limit
 from dq.scoring.problems import describe_limit
 
+# These are names of a check's settings: its arguments, and its dbt configs after "config.".
 _THRESHOLDS = ("warning", "failure")
 _UPPER_BOUNDS = ("max", "warn_max", "max_value")
 _LOWER_BOUNDS = ("min", "warn_min", "min_value")
@@ -21,71 +22,78 @@ _HIGHER_IS_LOOSER = (
     *("at_most", "interval", "tolerance", "tolerance_percent", "sigma_threshold", "anomaly_sensitivity"),
 )
 _LOWER_IS_LOOSER = (*_LOWER_BOUNDS, "at_least")
-# Leaving one of these out is its strictest value.
+# A check is at its strictest when it does not have these settings.
 _STRICTEST_WHEN_ABSENT = (
     *("config.where", "config.severity", "config.limit", "config.warn_if", "config.error_if"),
     *("evaluate", "filter", "row_condition", "to_where", "tolerance", "tolerance_percent"),
 )
-_LISTS_OF_ALLOWED_VALUES = {
+# For each type of test, the argument that lists the values.
+_ALLOWED_VALUES_ARGUMENT = {
     "dbt.accepted_values": "values",
     "dq.possible_values": "values",
     "dbt_expectations.expect_column_values_to_be_in_set": "value_set",
 }
-_LISTS_OF_FORBIDDEN_VALUES = {
+_FORBIDDEN_VALUES_ARGUMENT = {
     "dbt_utils.not_accepted_values": "values",
     "dbt_expectations.expect_column_values_to_not_be_in_set": "value_set",
 }
 
 
-class Terms(NamedTuple):
-    """A check at one time."""
+class Strictness(NamedTuple):
+    """All that decides how strictly one version of a check judges."""
 
     test: str | None
-    # None if they were not stored.
+    # None if the settings were not stored.
     settings: dict[str, str] | None
-    # The thresholds that it was judged by. None if it did not run on these settings.
+    # The thresholds that the check was judged by. None if it did not run with these settings.
     limits: tuple[Limit, ...] | None
-    # Where the settings are unknown, this shows whether they differ.
+    # Where the settings are unknown, a different version shows that they have changed.
     version: str
 
 
-def terms_of(check: Check, version: str) -> Terms:
-    return Terms(check.test, check.settings, None if check.carried else check.outcome.limits or None, version)
+def strictness_of(check: Check, version: str) -> Strictness:
+    # An outcome that was carried over from an earlier run has the limits of that time.
+    limits = None if check.carried else check.outcome.limits
+    return Strictness(check.test, check.settings, limits or None, version)
 
 
-def loosening(before: Terms, after: Terms) -> str | None:
+def describe_loosening(before: Strictness, after: Strictness) -> str | None:
     """Return the first change that may have loosened the check, in words, or None if there is none."""
     if before.test != after.test:
         return f"its test changed from {before.test} to {after.test}"
-    # A monitor's own limits move with the data.
+    # A monitor's limits, whose unit is z, move with the data.
     old_limits = [limit for limit in before.limits or () if limit.unit != "z"]
     new_limits = after.limits if old_limits else None
     if new_limits is not None:
-        for limit in old_limits:
-            if not any(_is_as_strict(new_limit, limit) for new_limit in new_limits):
-                now = ", ".join(map(describe_limit, new_limits))
-                return f'its threshold changed from "{describe_limit(limit)}" to "{now}"'
+        for old_limit in old_limits:
+            if not any(_is_limit_as_strict(new_limit, old_limit) for new_limit in new_limits):
+                new_description = ", ".join(map(describe_limit, new_limits))
+                return f'its threshold changed from "{describe_limit(old_limit)}" to "{new_description}"'
     if before.settings is None or after.settings is None:
         was_tightened = new_limits is not None and new_limits != before.limits
         return None if before.version == after.version or was_tightened else "its settings changed"
 
     for name in sorted(before.settings.keys() | after.settings.keys()):
+        if name in _THRESHOLDS and new_limits is not None:
+            # The limits that these settings give were compared above.
+            continue
         old, new = before.settings.get(name), after.settings.get(name)
-        is_settled = name in _THRESHOLDS and new_limits is not None
-        if not is_settled and not _is_no_looser(name, old, new, after):
-            return _describe(name, old, new)
+        if not _is_setting_as_strict(name, old, new, after):
+            return _describe_setting_change(name, old, new)
     return None
 
 
-def _is_as_strict(new: Limit, old: Limit) -> bool:
+def _is_limit_as_strict(new: Limit, old: Limit) -> bool:
     if new.side != old.side or (old.result == "failed" and new.result != "failed"):
         return False
     if new.side == "below":
         return new.unit == old.unit and new.value >= old.value
+    # An upper limit of 0 is the strictest in any unit.
     return (new.unit == old.unit or new.value == 0) and new.value <= old.value
 
 
-def _is_no_looser(name: str, old: str | None, new: str | None, after: Terms) -> bool:
+def _is_setting_as_strict(name: str, old: str | None, new: str | None, after: Strictness) -> bool:
+    """Return whether a setting's new value is known to be at least as strict. None means that it is unset."""
     if (old or "").split() == (new or "").split() or (name, new) == ("evaluate", "true"):
         return True
     if new is None:
@@ -95,7 +103,7 @@ def _is_no_looser(name: str, old: str | None, new: str | None, after: Terms) -> 
         conditions = {"config.warn_if", "config.error_if"} & (after.settings or {}).keys()
         return new != "0" and not conditions
     if name in ("config.warn_if", "config.error_if"):
-        old_count, new_count = _most_failures_allowed(old or ">0"), _most_failures_allowed(new)
+        old_count, new_count = _max_failures_allowed(old or ">0"), _max_failures_allowed(new)
         return old_count is not None and new_count is not None and new_count <= old_count
     if old is None:
         return name in (*_UPPER_BOUNDS, *_LOWER_BOUNDS) or (name == "failure" and new in ("0", "0%"))
@@ -103,37 +111,45 @@ def _is_no_looser(name: str, old: str | None, new: str | None, after: Terms) -> 
         return _is_at_most(new, old)
     if name in _LOWER_IS_LOOSER:
         return _is_at_most(old, new)
-    if name == _LISTS_OF_ALLOWED_VALUES.get(after.test or ""):
+    if name == _ALLOWED_VALUES_ARGUMENT.get(after.test or ""):
         return _is_subset(new, old)
-    return name == _LISTS_OF_FORBIDDEN_VALUES.get(after.test or "") and _is_subset(old, new)
+    return name == _FORBIDDEN_VALUES_ARGUMENT.get(after.test or "") and _is_subset(old, new)
 
 
-def _most_failures_allowed(condition: str) -> int | None:
+def _max_failures_allowed(condition: str) -> int | None:
+    """Return how many failures a warn_if or error_if lets pass, or None unless it is >n, >=n, !=0 or <>0."""
     match = re.fullmatch(r"(>=?|(?:!=|<>)(?=0$))(\d{1,18})", condition.replace(" ", ""))
-    return int(match[2]) - (match[1] == ">=") if match else None
+    if not match:
+        return None
+    operator, count = match[1], int(match[2])
+    return count - 1 if operator == ">=" else count
 
 
-def _is_at_most(value: str, other: str) -> bool:
-    """Compare two numbers, two shares or two dates. Return False if they are of different kinds."""
+def _is_at_most(first: str, second: str) -> bool:
+    """Compare two numbers, two percentages or two dates. Return False if they are of different kinds."""
     with suppress(ValueError):
-        number, other_number = float(value.rstrip("% ")), float(other.rstrip("% "))
-        return number <= other_number and (("%" in value) == ("%" in other) or number == 0)
-    dates = [text.strip("'") for text in (value, other)]
-    return all(re.match(r"\d{4}-\d\d-\d\d", text) for text in dates) and dates[0] <= dates[1]
+        first_number, second_number = float(first.rstrip("% ")), float(second.rstrip("% "))
+        have_same_unit = ("%" in first) == ("%" in second)
+        return first_number <= second_number and (have_same_unit or first_number == 0)
+    dates = [first.strip("'"), second.strip("'")]
+    return all(re.match(r"\d{4}-\d\d-\d\d", date) for date in dates) and dates[0] <= dates[1]
 
 
-def _is_subset(values: str, others: str) -> bool:
+def _is_subset(first_json: str, second_json: str) -> bool:
+    """Return whether both texts are JSON lists, and the second has every element of the first."""
     with suppress(ValueError):
-        lists = json.loads(values), json.loads(others)
-        if all(isinstance(listed, list) for listed in lists):
-            return set(map(repr, lists[0])) <= set(map(repr, lists[1]))
+        first, second = json.loads(first_json), json.loads(second_json)
+        if isinstance(first, list) and isinstance(second, list):
+            return set(map(repr, first)) <= set(map(repr, second))
     return False
 
 
-def _describe(name: str, old: str | None, new: str | None) -> str:
+def _describe_setting_change(name: str, old: str | None, new: str | None) -> str:
     if name == "checksum":
         return "its SQL changed"
     name = name.removeprefix("config.")
-    if old is None or new is None:
-        return f"`{name}: {words.shorten(old or new or '', 60)}` was {'added' if old is None else 'removed'}"
+    if old is None:
+        return f"`{name}: {words.shorten(new or '', 60)}` was added"
+    if new is None:
+        return f"`{name}: {words.shorten(old, 60)}` was removed"
     return f"`{name}` changed from {words.shorten(old, 40)} to {words.shorten(new, 40)}"

@@ -1,4 +1,4 @@
-"""The severity-weighted score of any set of checks."""
+"""Counts the results of any set of checks, and gives them a score that is weighted by severity."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
@@ -7,13 +7,16 @@ from msgspec import Struct
 
 from dq.model.records import RESULTS, UNDECIDED, VERDICTS, Check, Result, Severity, Status
 
-# In halves, so that all arithmetic is on integers.
+# The share of its weight that a check earns, in halves so that all arithmetic is on integers.
+# A check with any other status is left out of the score.
 HALVES_EARNED: dict[Status, int] = {"passed": 2, "warning": 1, "failed": 0, "emptied": 0}
 # The keys of a tally in JSON.
 TALLY_KEYS = ("score", "checks", "scored", "results")
 
 
-class Weighted(Protocol):
+class WeightedCheck(Protocol):
+    """What the score needs to know of a Check or a Definition."""
+
     @property
     def severity(self) -> Severity: ...
     @property
@@ -21,18 +24,22 @@ class Weighted(Protocol):
 
 
 class Tally(Struct, frozen=True, gc=False):
+    """The score of a set of checks, and how many of them had each result."""
+
     # None when nothing was scored.
     score: int | None
+    # How many checks there are, and how many of them count in the score.
     checks: int
     scored: int
     results: dict[Result, int]
-    # Checks with a verdict that `meta.scored: false` keeps out of the score.
+    # How many checks have a verdict that `meta.scored: false` keeps out of the score.
     kept_out: int
-    # Those of no_data that are issues.
+    # How many of the no_data results are issues, because the check had rows to judge before.
     emptied: int
 
     @property
     def undecided(self) -> int:
+        """Return how many checks have no verdict."""
         return sum(self.results[result] for result in UNDECIDED)
 
     @property
@@ -47,7 +54,8 @@ def tally(checks: Iterable[Check], weights: Mapping[Severity, int]) -> Tally:
     return tally_results(((check, check.status) for check in checks), weights)
 
 
-def tally_results(statuses: Iterable[tuple[Weighted, Status]], weights: Mapping[Severity, int]) -> Tally:
+def tally_results(statuses: Iterable[tuple[WeightedCheck, Status]], weights: Mapping[Severity, int]) -> Tally:
+    """Tally checks whose statuses are given beside them, as the history gives them."""
     results = dict.fromkeys(RESULTS, 0)
     scored = kept_out = emptied = earned = possible = 0
     for check, status in statuses:
@@ -65,11 +73,13 @@ def tally_results(statuses: Iterable[tuple[Weighted, Status]], weights: Mapping[
     results["no_data"] += emptied
     score = None
     if scored:
-        half_up = (200 * earned + possible) // (2 * possible)
-        score = half_up if earned == possible else min(half_up, 99)
+        rounded_half_up = (200 * earned + possible) // (2 * possible)
+        # A score of 100 means that no scored check is an issue.
+        score = rounded_half_up if earned == possible else min(rounded_half_up, 99)
     return Tally(score, sum(results.values()), scored, results, kept_out, emptied)
 
 
 def weight_lost(check: Check, weights: Mapping[Severity, int]) -> float:
-    halves = HALVES_EARNED.get(check.status, 2) if check.scored else 2
-    return weights[check.severity] * (2 - halves) / 2
+    """Return how much of its weight a check failed to earn, which is 0 if it is not in the score."""
+    halves_earned = HALVES_EARNED.get(check.status, 2) if check.scored else 2
+    return weights[check.severity] * (2 - halves_earned) / 2

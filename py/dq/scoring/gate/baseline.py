@@ -1,4 +1,7 @@
-"""Reading a saved JSON scorecard. The keys here are a stored format: new ones need defaults."""
+"""Reads a baseline, which is a scorecard that was saved as JSON.
+
+The field names here are the keys of files that users keep. Never rename one, and give a new one a default.
+"""
 
 from datetime import datetime
 from pathlib import Path
@@ -10,19 +13,21 @@ from msgspec import Struct
 from dq.model.errors import DqError
 from dq.model.records import Check, Dimension, Limit, Outcome, Result, Severity
 
-MAX_BYTES = 1_000_000_000
+MAX_BASELINE_BYTES = 1_000_000_000
 HOW_TO_SAVE = "Save one with `dq score --format json --output FILE`."
 
 
-class _Threshold(Struct, gc=False):
+class _SavedThreshold(Struct, gc=False):
     result: Literal["warning", "failed"]
     side: Literal["above", "below"]
-    # JSON has no infinity.
+    # None stands for infinity, which JSON cannot hold.
     value: float | None
     unit: str
 
 
 class SavedCheck(Struct, gc=False):
+    """A check and its result, as the baseline has them."""
+
     id: str
     asset: str | None
     severity: Severity
@@ -37,7 +42,7 @@ class SavedCheck(Struct, gc=False):
     failed_rows: int | None = None
     metric: float | None = None
     unit: str | None = None
-    thresholds: list[_Threshold] = []
+    thresholds: list[_SavedThreshold] = []
     emptied: bool = False
     had_rows: bool = False
     bad_rows: int | None = None
@@ -51,12 +56,24 @@ class SavedCheck(Struct, gc=False):
             for limit in self.thresholds
             if limit.value is not None
         )
-        counts = self.rows_scanned, self.failed_rows, self.metric
+        outcome = Outcome(
+            result=self.result,
+            rows_scanned=self.rows_scanned,
+            failed_rows=self.failed_rows,
+            metric=self.metric,
+            unit=self.unit,
+            limits=limits,
+            had_rows=self.had_rows,
+            bad_rows=self.bad_rows,
+        )
         return Check(
-            *(self.id, self.name or self.id, self.test, self.asset, self.dimension, self.severity),
-            Outcome(
-                self.result, None, *counts, self.unit, limits, had_rows=self.had_rows, bad_rows=self.bad_rows
-            ),
+            id=self.id,
+            name=self.name or self.id,
+            test=self.test,
+            asset=self.asset,
+            dimension=self.dimension,
+            severity=self.severity,
+            outcome=outcome,
             scored=self.scored,
             columns=tuple(self.column.split(", ")) if self.column else (),
             reads=self.reads,
@@ -83,6 +100,8 @@ class _SavedRun(Struct):
 
 
 class Baseline(Struct):
+    """The parts of a saved scorecard that a comparison needs."""
+
     project: _SavedProject
     assets: list[_SavedAsset]
     checks: list[SavedCheck]
@@ -92,19 +111,20 @@ class Baseline(Struct):
 
     @property
     def has_settings(self) -> bool:
+        """Return whether the settings of every check were saved."""
         return all(check.settings is not None for check in self.checks)
 
 
 def read_baseline(path: Path) -> Baseline:
     if not path.exists():
         raise DqError(f"The baseline {path} does not exist. {HOW_TO_SAVE}")
-    if path.stat().st_size > MAX_BYTES:
+    if path.stat().st_size > MAX_BASELINE_BYTES:
         raise DqError(f"The baseline {path} is over the limit of 1 GB. {HOW_TO_SAVE}")
 
     import json
 
     try:
-        # Unlike msgspec, json takes the byte order marks and UTF-16 that a Windows shell writes.
+        # Unlike msgspec, json accepts the byte order marks and UTF-16 that a Windows shell writes.
         content = json.loads(path.read_bytes())
         version = content.get("format") if isinstance(content, dict) else None
         if isinstance(version, int) and version > 1:

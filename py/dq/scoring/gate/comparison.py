@@ -1,4 +1,4 @@
-"""How a run differs from a baseline."""
+"""Compares a scorecard with a baseline: its score, issues and gaps, and the checks that were weakened."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -16,52 +16,56 @@ from dq.scoring.coverage import Gap
 from dq.scoring.gate.baseline import HOW_TO_SAVE, Baseline
 from dq.scoring.problems import measurement
 from dq.scoring.scorecard import Scorecard
-from dq.scoring.strictness import Terms, loosening, terms_of
+from dq.scoring.strictness import Strictness, describe_loosening, strictness_of
 from dq.scoring.tally import HALVES_EARNED, tally
 
-# A known issue has grown when it has this many bad rows more than expected, and also either
-# twice as many, or more by this share of the rows judged.
-LEAST_GROWTH_ROWS = 5
+# A known issue has grown when it has at least MIN_GROWTH_ROWS more bad rows than expected, and either twice
+# as many as expected, or more by LARGE_GROWTH_SHARE of the rows judged.
+MIN_GROWTH_ROWS = 5
 LARGE_GROWTH_SHARE = 0.25
-
-REMOVED = "it was deleted, disabled or paused"
 
 
 class Regression(NamedTuple):
+    """A check that has got worse or weaker since the baseline, and the words that say how."""
+
     check: Check
     text: str
 
 
 class Comparison(Struct, frozen=True):
+    """How a scorecard differs from a baseline."""
+
+    # When the baseline's tests ran.
     at: datetime | None
-    # Both over the checks that can be compared. None if nothing was scored.
+    # The baseline's score and the current one, over the checks that can be compared. None if none is scored.
     before: int | None
     now: int | None
-    # Words to put after the two, if they leave out some of the baseline's checks.
+    # Words to put after the two scores if they leave out some of the baseline's checks, and otherwise "".
     extent: str
-    # Issues that it did not have, or had as warnings; worst first.
+    # The issues that the baseline did not have, or had in a milder form. The worst comes first.
     new_issues: list[Check]
-    # Known issues with many more bad rows.
+    # The issues that the baseline had, but with far fewer bad rows.
     grown: list[Regression]
     # The baseline's checks that have gone from an asset that still exists.
     removed: list[Regression]
     loosened: list[Regression]
+    # The baseline's issues whose checks pass without having been loosened.
     resolved: list[Check]
     new_gaps: list[Gap]
-    known_assets: frozenset[str]
+    baseline_asset_ids: frozenset[str]
     notices: list[str]
 
 
-def saved_run(run: Run, baseline: Baseline) -> Run:
-    """Return the baseline's checks on the assets that still exist, so that a waiver can name them."""
-    checks = (
+def baseline_as_run(run: Run, baseline: Baseline) -> Run:
+    """Return a Run with the baseline's checks, except those whose asset is not in `run`."""
+    checks = [
         check.as_check() for check in baseline.checks if check.asset is None or check.asset in run.assets
-    )
-    return Run(run.project, run.assets, list(checks))
+    ]
+    return Run(run.project, run.assets, checks)
 
 
-def compare(card: Scorecard, baseline: Baseline, waived: Collection[str] = ()) -> Comparison:
-    """`waived` checks count in neither score."""
+def compare(card: Scorecard, baseline: Baseline, waived_ids: Collection[str] = ()) -> Comparison:
+    """Compare a scorecard with a baseline. The checks in `waived_ids` count in neither score."""
     run = card.run
     if baseline.project.name not in (None, run.project):
         raise DqError(
@@ -69,170 +73,214 @@ def compare(card: Scorecard, baseline: Baseline, waived: Collection[str] = ()) -
         )
     if baseline.selection not in (None, card.selection):
         raise DqError(
-            f"The baseline holds only `{baseline.selection}`. Select the same, or save a whole one."
+            f"The baseline holds only `{baseline.selection}`. Use the same selection, or save a baseline of "
+            "the whole project."
         )
 
-    saved = saved_run(run, baseline).checks
-    olds = _counterparts(run, saved, baseline)
-    checks = {check.id: _with_baselines_rows(check, olds.get(check.id)) for check in card.checks}
+    saved_checks = baseline_as_run(run, baseline).checks
+    counterparts = _match_counterparts(run, saved_checks, baseline)
+    checks_by_id = {check.id: _mark_if_emptied(check, counterparts.get(check.id)) for check in card.checks}
+    missing_checks = _find_missing_checks(card, saved_checks, counterparts)
     has_settings = baseline.has_settings
-    gone = _gone(card, saved, olds)
-    removed, loosened = _weakened(card, gone, olds, has_settings)
+    removed, loosened = _find_weakened_checks(card, missing_checks, counterparts, has_settings)
 
-    # A check with no verdict now, or one that went with its asset, says nothing about a drop or a rise.
-    compared = [
-        check for check in checks.values() if check.id not in waived and check.status in HALVES_EARNED
+    # A check that has no verdict in this run, or went with its asset, says nothing about a drop or a rise.
+    compared_checks = [
+        check
+        for check in checks_by_id.values()
+        if check.id not in waived_ids and check.status in HALVES_EARNED
     ]
-    earlier = [old for old in gone if old.id not in waived]
-    earlier += [olds[check.id] for check in compared if check.id in olds]
-    before = tally(earlier, card.weights)
-    is_whole = before.scored == baseline.project.scored > 0 and baseline.weights in (None, card.weights)
+    old_checks = [old_check for old_check in missing_checks if old_check.id not in waived_ids]
+    old_checks += [counterparts[check.id] for check in compared_checks if check.id in counterparts]
+    old_tally = tally(old_checks, card.weights)
+    saved_count = baseline.project.scored
+    is_whole_baseline = old_tally.scored == saved_count > 0 and baseline.weights in (None, card.weights)
+    # dq 0.1.0 rounded up to 100 in spite of an issue, so a saved score does not replace a 99.
+    old_score = baseline.project.score if is_whole_baseline and old_tally.score != 99 else old_tally.score
+    extent = ""
+    if old_tally.scored < saved_count:
+        extent = f" on {old_tally.scored:,} of its {saved_count:,} scored checks"
 
-    ranked = dict.fromkeys(issue.check.id for issue in card.issues) | checks
-    issues = [check for check in ranked.values() if check and check.status in ISSUES]
-    new_issues = [check for check in issues if _is_worse(check, olds.get(check.id))]
-    not_known = {check.id for check in new_issues}
-    loosened_ids = {finding.check.id for finding in loosened}
-    gaps = {(asset.id, dimension) for asset in baseline.assets for dimension in asset.gaps}
-    # Whoever waives the removal of a check has accepted the gap that it leaves.
-    gaps |= {(old.asset, old.dimension) for old in gone if old.id in waived and old.asset and old.dimension}
-    is_blind = not has_settings and any(
+    # The scorecard's issues keep their order. After them come the checks that only the baseline shows to be
+    # emptied.
+    worst_first = dict.fromkeys(issue.check.id for issue in card.issues) | checks_by_id
+    issues = [check for check in worst_first.values() if check and check.status in ISSUES]
+    new_issues = [check for check in issues if _is_new_or_worse(check, counterparts.get(check.id))]
+    new_issue_ids = {check.id for check in new_issues}
+    grown = [
+        Regression(check, growth)
+        for check in issues
+        if check.id not in new_issue_ids and (growth := _describe_growth(check, counterparts[check.id]))
+    ]
+    loosened_ids = {regression.check.id for regression in loosened}
+    resolved = [
+        check
+        for check in card.checks
+        if check.status == "passed"
+        and check.id in counterparts
+        and counterparts[check.id].status in ISSUES
+        and check.id not in loosened_ids
+    ]
+
+    notices = []
+    if not has_settings and any(
         name.startswith("config.") for check in card.checks for name in check.settings
-    )
+    ):
+        notices.append(
+            "The baseline lacks the checks' settings, so a new `where` may go unseen. Save it again."
+        )
     return Comparison(
         at=baseline.run.at if baseline.run else None,
-        # dq 0.1.0 rounded up to 100 in spite of an issue.
-        before=baseline.project.score if is_whole and before.score != 99 else before.score,
-        now=tally(compared, card.weights).score,
-        extent=f" on {before.scored:,} of its {baseline.project.scored:,} scored checks"
-        * (before.scored < baseline.project.scored),
+        before=old_score,
+        now=tally(compared_checks, card.weights).score,
+        extent=extent,
         new_issues=new_issues,
-        grown=[
-            Regression(check, growth)
-            for check in issues
-            if check.id not in not_known and (growth := _growth(check, olds[check.id]))
-        ],
+        grown=grown,
         removed=removed,
         loosened=loosened,
-        resolved=[
-            check
-            for check in card.checks
-            if check.status == "passed"
-            and check.id in olds
-            and olds[check.id].status in ISSUES
-            and check.id not in loosened_ids
-        ],
-        new_gaps=[
-            gap for asset in card.exposed for gap in asset.gaps if (gap.asset, gap.dimension) not in gaps
-        ],
-        known_assets=frozenset(asset.id for asset in baseline.assets),
-        notices=["The baseline lacks the checks' settings, so a new `where` may go unseen. Save it again."]
-        * is_blind,
+        resolved=resolved,
+        new_gaps=_find_new_gaps(
+            card, baseline, [check for check in missing_checks if check.id in waived_ids]
+        ),
+        baseline_asset_ids=frozenset(asset.id for asset in baseline.assets),
+        notices=notices,
     )
 
 
-def _counterparts(run: Run, saved: list[Check], baseline: Baseline) -> dict[str, Check]:
-    """Return each check's saved form, by today's id.
+def _match_counterparts(run: Run, saved_checks: list[Check], baseline: Baseline) -> dict[str, Check]:
+    """Return each current check's counterpart in the baseline, by the current check's id.
 
-    A check with new thresholds is found by the key that it would have in the baseline's schema.
+    New thresholds change a check's id, so it is then found by the key that it would have in the baseline's
+    schema.
     """
-    by_id = {old.id: old for old in saved}
-    counterparts = {check.id: by_id.pop(check.id) for check in run.checks if check.id in by_id}
-    by_key = {old.key: old for old in by_id.values()}
-    locations = {asset.id: asset.location for asset in baseline.assets}
+    unmatched_by_id = {old_check.id: old_check for old_check in saved_checks}
+    counterparts = {
+        check.id: unmatched_by_id.pop(check.id) for check in run.checks if check.id in unmatched_by_id
+    }
+    unmatched_by_key = {old_check.key: old_check for old_check in unmatched_by_id.values()}
+    old_locations = {asset.id: asset.location for asset in baseline.assets}
     for check in run.checks:
-        if check.id not in counterparts and check.asset and check.asset in locations:
-            asset = replace(run.assets[check.asset], location=locations[check.asset])
-            if old := by_key.pop(identity.key_of(asset, check.name, check.test, check.arguments), None):
-                counterparts[check.id] = old
+        if check.id not in counterparts and check.asset and check.asset in old_locations:
+            old_asset = replace(run.assets[check.asset], location=old_locations[check.asset])
+            old_key = identity.key_of(old_asset, check.name, check.test, check.arguments)
+            if old_check := unmatched_by_key.pop(old_key, None):
+                counterparts[check.id] = old_check
     return counterparts
 
 
-def _with_baselines_rows(check: Check, old: Check | None) -> Check:
-    """A machine with no history learns from the baseline that a table has been emptied."""
-    had_rows = old and (old.emptied or old.outcome.proves_rows(old.test))
+def _mark_if_emptied(check: Check, old_check: Check | None) -> Check:
+    """Mark a check whose table is empty and had rows in the baseline. This works without a history."""
+    had_rows = old_check and (old_check.emptied or old_check.outcome.proves_rows(old_check.test))
     return replace(check, emptied=True) if check.outcome.unfiltered and had_rows else check
 
 
-def _gone(card: Scorecard, saved: list[Check], olds: dict[str, Check]) -> list[Check]:
-    matched = {old.id for old in olds.values()}
-    shown = {asset.asset.id for asset in card.assets}
+def _find_missing_checks(
+    card: Scorecard, saved_checks: list[Check], counterparts: dict[str, Check]
+) -> list[Check]:
+    """Return the baseline's checks that the selected assets have lost, though all that they read exists."""
+    matched_ids = {old_check.id for old_check in counterparts.values()}
+    selected_asset_ids = {asset_score.asset.id for asset_score in card.assets}
     return [
-        old
-        for old in saved
-        if old.id not in matched
-        and (not card.selection or old.asset in shown)
-        and all(asset in card.run.graph.parents for asset in old.reads)
+        old_check
+        for old_check in saved_checks
+        if old_check.id not in matched_ids
+        and (not card.selection or old_check.asset in selected_asset_ids)
+        and all(asset_id in card.run.graph.parents for asset_id in old_check.reads)
     ]
 
 
-def _weakened(
-    card: Scorecard, gone: list[Check], olds: dict[str, Check], has_settings: bool
+def _find_weakened_checks(
+    card: Scorecard, missing_checks: list[Check], counterparts: dict[str, Check], has_settings: bool
 ) -> tuple[list[Regression], list[Regression]]:
     """Return the checks that were removed, and those that were loosened."""
-
-    def change(old: Check, check: Check) -> str | None:
-        before = Terms(old.test, old.settings if has_settings else None, old.outcome.limits, old.id)
-        if text := loosening(before, terms_of(check, check.id)):
-            return text
-        if (
-            check.outcome.capped
-            and has_settings
-            and old.settings.get("config.limit") != check.settings.get("config.limit")
-        ):
-            return "its new `limit` hides how many failures it has"
-        if old.scored and not check.scored:
-            return "it is no longer scored"
-        if check.status in ISSUES and SEVERITIES.index(check.severity) > SEVERITIES.index(old.severity):
-            return f"its severity fell from {old.severity} to {check.severity}"
-        is_filtered_out = check.where and check.last_attempt.result == "no_data"
-        if not has_settings and is_filtered_out and old.outcome.proves_rows(old.test):
-            return "its `where` keeps no rows"
-        return None
-
     loosened = [
-        Regression(check, text)
+        Regression(check, weakening)
         for check in card.checks
-        if check.id in olds and (text := change(olds[check.id], check))
+        if check.id in counterparts
+        and (weakening := _describe_weakening(counterparts[check.id], check, has_settings))
     ]
     # A renamed check, or an unnamed one with other arguments, looks like one removed and one added.
-    added = defaultdict(list)
+    added_checks = defaultdict(list)
     for check in card.run.checks:
-        if check.id not in olds:
-            added[check.asset, check.test, check.columns].append(check)
+        if check.id not in counterparts:
+            added_checks[check.asset, check.test, check.columns].append(check)
     removed = []
-    for old in gone:
-        successors = added[old.asset, old.test, old.columns]
-        changes = [change(old, check) for check in successors]
-        if len(changes) == 1 and changes[0] and old.test:
-            loosened.append(Regression(successors[0], changes[0]))
-        elif all(changes):
-            removed.append(Regression(old, REMOVED + " while it was an issue" * (old.status in ISSUES)))
+    for old_check in missing_checks:
+        successors = added_checks[old_check.asset, old_check.test, old_check.columns]
+        weakenings = [_describe_weakening(old_check, successor, has_settings) for successor in successors]
+        if len(weakenings) == 1 and weakenings[0] and old_check.test:
+            loosened.append(Regression(successors[0], weakenings[0]))
+        elif all(weakenings):
+            # The check has no successor, or none that is as strict.
+            ending = " while it was an issue" if old_check.status in ISSUES else ""
+            removed.append(Regression(old_check, f"it was deleted, disabled or paused{ending}"))
     return removed, loosened
 
 
-def _is_worse(check: Check, old: Check | None) -> bool:
-    if old is None or old.status not in HALVES_EARNED or (check.emptied and not old.emptied):
+def _describe_weakening(old_check: Check, check: Check, has_settings: bool) -> str | None:
+    """Say how a check catches less, or counts for less, than in the baseline. Return None if it does not."""
+    old_settings = old_check.settings if has_settings else None
+    # A baseline has no versions, but dbt's id changes with a check's arguments too.
+    old_strictness = Strictness(old_check.test, old_settings, old_check.outcome.limits, old_check.id)
+    if loosening := describe_loosening(old_strictness, strictness_of(check, check.id)):
+        return loosening
+    if (
+        check.outcome.capped
+        and has_settings
+        and old_check.settings.get("config.limit") != check.settings.get("config.limit")
+    ):
+        return "its new `limit` hides how many failures it has"
+    if old_check.scored and not check.scored:
+        return "it is no longer scored"
+    if check.status in ISSUES and SEVERITIES.index(check.severity) > SEVERITIES.index(old_check.severity):
+        return f"its severity fell from {old_check.severity} to {check.severity}"
+    filters_out_all_rows = check.where and check.last_attempt.result == "no_data"
+    if not has_settings and filters_out_all_rows and old_check.outcome.proves_rows(old_check.test):
+        return "its `where` keeps no rows"
+    return None
+
+
+def _find_new_gaps(card: Scorecard, baseline: Baseline, waived_removals: list[Check]) -> list[Gap]:
+    accepted_gaps = {(asset.id, dimension) for asset in baseline.assets for dimension in asset.gaps}
+    # Whoever waives the removal of a check has accepted the gap that it leaves.
+    accepted_gaps |= {
+        (check.asset, check.dimension) for check in waived_removals if check.asset and check.dimension
+    }
+    return [
+        gap
+        for asset_score in card.exposed
+        for gap in asset_score.gaps
+        if (gap.asset, gap.dimension) not in accepted_gaps
+    ]
+
+
+def _is_new_or_worse(issue: Check, old_check: Check | None) -> bool:
+    if old_check is None or old_check.status not in HALVES_EARNED:
         return True
-    return HALVES_EARNED[check.status] < HALVES_EARNED[old.status]
+    if issue.emptied and not old_check.emptied:
+        return True
+    return HALVES_EARNED[issue.status] < HALVES_EARNED[old_check.status]
 
 
-def _bad_rows(check: Check) -> float | None:
+def _failure_count(check: Check) -> float | None:
     return check.outcome.metric if check.outcome.unit == "failures" else check.outcome.failed_rows
 
 
-def _growth(check: Check, old: Check) -> str | None:
-    bad, bad_before = _bad_rows(check), _bad_rows(old)
-    before, now = measurement(old.outcome), measurement(check.outcome)
-    if check.outcome.bad_rows and old.outcome.bad_rows:
-        bad, bad_before = check.outcome.bad_rows, old.outcome.bad_rows
-        before, now = count(bad_before, "bad row"), f"{bad:,}"
-    if bad is None or bad_before is None:
+def _describe_growth(issue: Check, old_issue: Check) -> str | None:
+    """Say how much a known issue has grown, or return None if it has not grown enough to matter."""
+    bad_rows, old_bad_rows = _failure_count(issue), _failure_count(old_issue)
+    size, old_size = measurement(issue.outcome), measurement(old_issue.outcome)
+    if issue.outcome.bad_rows and old_issue.outcome.bad_rows:
+        # `dq run` counted the rows both times, whereas dbt's count may be one of distinct values.
+        bad_rows, old_bad_rows = issue.outcome.bad_rows, old_issue.outcome.bad_rows
+        size, old_size = f"{bad_rows:,}", count(old_bad_rows, "bad row")
+    if bad_rows is None or old_bad_rows is None:
         return None
-    rows, rows_before = check.outcome.rows_scanned, old.outcome.rows_scanned
+    rows, old_rows = issue.outcome.rows_scanned, old_issue.outcome.rows_scanned
     # A table that has doubled may have twice the bad rows.
-    expected = bad_before * rows / rows_before if rows and rows_before else bad_before
-    is_large = bad >= 2 * expected or (rows and bad - expected >= LARGE_GROWTH_SHARE * rows)
-    if is_large and bad - expected >= LEAST_GROWTH_ROWS:
-        return f"it grew from {before} to {now}"
+    expected_bad_rows = old_bad_rows * rows / old_rows if rows and old_rows else old_bad_rows
+    excess = bad_rows - expected_bad_rows
+    is_large = bad_rows >= 2 * expected_bad_rows or (rows and excess >= LARGE_GROWTH_SHARE * rows)
+    if is_large and excess >= MIN_GROWTH_ROWS:
+        return f"it grew from {old_size} to {size}"
     return None

@@ -1,4 +1,4 @@
-"""The ways in which a scorecard can fail the gate. Each is one function."""
+"""The conditions on which a scorecard fails the gate. Each is a function that yields its breaches."""
 
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
@@ -20,169 +20,211 @@ from dq.scoring.selection import select
 
 
 class Breach(Struct, frozen=True):
+    """One reason for the gate to fail. The fields are keys in the JSON of `dq gate`."""
+
     condition: str
     message: str
-    # What a waiver can name.
+    # A waiver matches a breach by the check's id, or else by the asset's id and the dimension.
     check: str | None = None
     asset: str | None = None
     dimension: Dimension | None = None
 
 
-class Facts(Struct, frozen=True):
+class GateContext(Struct, frozen=True):
+    """All that a condition can look at."""
+
     card: Scorecard
     rules: GateRules
-    baseline: Comparison | None
+    # None if no baseline was given.
+    comparison: Comparison | None
     now: datetime
-    lineage: AssetGraph
+    graph: AssetGraph
 
-    def assets(self, selector: str, rule: str) -> list[AssetScore]:
-        """Those of the scorecard that a rule is about. A rule about nothing in the project is a mistake."""
+    def select_assets(self, selector: str, rule_name: str) -> list[AssetScore]:
+        """Return the scorecard's assets that a rule's selector matches.
+
+        A selector that matches nothing in the whole project is a mistake, and raises a DqError.
+        """
         try:
-            found = {asset.id for asset in select(self.card.run, self.lineage, [selector], ()).assets}
+            asset_ids = {asset.id for asset in select(self.card.run, self.graph, [selector], ()).assets}
         except DqError as error:
-            raise DqError(f"{rule}: {str(error).removeprefix('--select ')}") from None
-        return [each for each in self.card.assets if each.asset.id in found]
+            raise DqError(f"{rule_name}: {str(error).removeprefix('--select ')}") from None
+        return [asset_score for asset_score in self.card.assets if asset_score.asset.id in asset_ids]
 
-    def old_results(self) -> list[Check]:
-        oldest = self.now - timedelta(hours=self.rules.stale_after_hours)
+    def stale_checks(self) -> list[Check]:
+        """Return the checks whose last result, even an expired one, is older than `stale_after_hours`."""
+        cutoff = self.now - timedelta(hours=self.rules.stale_after_hours)
         return [
             check
             for check in self.card.checks
-            if (at := check.outcome.measured_at or check.expired_at) and at < oldest
+            if (measured_at := check.outcome.measured_at or check.expired_at) and measured_at < cutoff
         ]
 
-    def of_check(self, condition: str, check: Check, text: str) -> Breach:
-        return Breach(condition, f"{full_label(self.card.run.define(check))}: {text}", check.id, check.asset)
+    def breach_for_check(self, condition: str, check: Check, problem: str) -> Breach:
+        message = f"{full_label(self.card.run.define(check))}: {problem}"
+        return Breach(condition, message, check=check.id, asset=check.asset)
 
-    def of_gap(self, condition: str, gap: Gap) -> Breach:
+    def breach_for_gap(self, condition: str, gap: Gap) -> Breach:
         message = f"{self.card.run.assets[gap.asset].label} has no {gap.dimension} check"
         return Breach(condition, message, asset=gap.asset, dimension=gap.dimension)
 
 
-def _nothing_scored(facts: Facts) -> Iterator[Breach]:
-    if not facts.card.total.scored and "nothing-scored" not in facts.rules.allow:
-        yield Breach("nothing-scored", "no check gave a verdict that counts")
-
-
-def _doubts(facts: Facts) -> Iterator[Breach]:
-    for doubt in facts.card.run.doubts:
+def _out_of_date(context: GateContext) -> Iterator[Breach]:
+    for doubt in context.card.run.doubts:
         yield Breach("out-of-date", doubt)
 
 
-def _too_little_checked(facts: Facts) -> Iterator[Breach]:
-    total, least = facts.card.total, facts.rules.min_checked
-    judged = total.checks - total.undecided
-    if least and (not total.checks or 100 * judged < least * total.checks):
-        share = words.percent(100 * judged / max(total.checks, 1), [least])
-        counted = f"{judged:,} of {words.count(total.checks, 'check')} ({share})"
-        yield Breach("min-checked", f"{counted} have a verdict; the minimum is {least:g}%")
+def _nothing_scored(context: GateContext) -> Iterator[Breach]:
+    if not context.card.total.scored and "nothing-scored" not in context.rules.allow:
+        yield Breach("nothing-scored", "no check gave a verdict that counts")
 
 
-def _stale(facts: Facts) -> Iterator[Breach]:
-    """Neither a run that selected nothing nor one of a minor check renews the results that matter."""
-    if "stale" in facts.rules.allow:
+def _too_few_verdicts(context: GateContext) -> Iterator[Breach]:
+    total = context.card.total
+    min_percent = context.rules.min_checked
+    verdict_count = total.checks - total.undecided
+    if min_percent and (not total.checks or 100 * verdict_count < min_percent * total.checks):
+        percent = words.percent(100 * verdict_count / max(total.checks, 1), [min_percent])
+        share = f"{verdict_count:,} of {words.count(total.checks, 'check')} ({percent})"
+        yield Breach("min-checked", f"{share} have a verdict; the minimum is {min_percent:g}%")
+
+
+def _stale_results(context: GateContext) -> Iterator[Breach]:
+    """Yield a breach if the newest result is too old, or else one for each important check that is.
+
+    This goes by the results and not by the run, so that a run that selected nothing, or only a minor check,
+    does not renew the results that matter.
+    """
+    if "stale" in context.rules.allow:
         return
-    ran = [(check.id != check.asset, at) for check in facts.card.checks if (at := check.outcome.measured_at)]
-    newest = max(ran)[1] if ran else facts.card.run.at
-    limit = facts.rules.stale_after_hours
-    if newest is None:
+    card = context.card
+    # A source's freshness rule has the id of the source itself.
+    test_times: list[datetime] = []
+    freshness_times: list[datetime] = []
+    for check in card.checks:
+        if measured_at := check.outcome.measured_at:
+            (freshness_times if check.id == check.asset else test_times).append(measured_at)
+    newest_result_at = max(test_times or freshness_times, default=card.run.at)
+    if newest_result_at is None:
         yield Breach("stale", "run_results.json does not say when the tests ran")
-    elif (
-        latest := max(at for _, at in [*ran, (True, facts.card.run.at or newest)])
-    ) > facts.now + CLOCK_TOLERANCE:
-        when = f"{latest:%Y-%m-%d %H:%M} UTC"
-        yield Breach("stale", f"results are dated {when}, which is in the future; check the clocks")
-    elif (hours := (facts.now - newest) / timedelta(hours=1)) > limit:
-        yield Breach(
-            "stale", f"the newest result is {words.age(hours)} old; the limit is {words.count(limit, 'hour')}"
-        )
-    else:
-        for check in facts.old_results():
-            if check.severity in facts.rules.must_be_fresh:
-                yield facts.of_check(
-                    "stale",
-                    check,
-                    f"{check.severity}, and its result is over {words.count(limit, 'hour')} old",
-                )
-
-
-def _errors(facts: Facts) -> Iterator[Breach]:
-    if "errors" in facts.rules.allow:
         return
-    # A job that lets the gate decide ignores dbt's exit code, and a model that fails has its checks skipped.
-    for build in facts.card.broken:
+
+    latest_time = max([newest_result_at, *freshness_times, card.run.at or newest_result_at])
+    age_in_hours = (context.now - newest_result_at) / timedelta(hours=1)
+    max_hours = context.rules.stale_after_hours
+    if latest_time > context.now + CLOCK_TOLERANCE:
+        dated = f"{latest_time:%Y-%m-%d %H:%M} UTC"
+        yield Breach("stale", f"results are dated {dated}, which is in the future; check the clocks")
+    elif age_in_hours > max_hours:
+        age, limit = words.age(age_in_hours), words.count(max_hours, "hour")
+        yield Breach("stale", f"the newest result is {age} old; the limit is {limit}")
+    else:
+        for check in context.stale_checks():
+            if check.severity in context.rules.must_be_fresh:
+                problem = f"{check.severity}, and its result is over {words.count(max_hours, 'hour')} old"
+                yield context.breach_for_check("stale", check, problem)
+
+
+def _errors(context: GateContext) -> Iterator[Breach]:
+    if "errors" in context.rules.allow:
+        return
+    # Broken builds must fail the gate: a job that lets it decide ignores dbt's exit code, and dbt skips the
+    # checks of a model that fails.
+    for build in context.card.broken:
         yield Breach("dbt-failure", build_problem(build), asset=build.id)
-    for check in facts.card.checks:
+    for check in context.card.checks:
         if check.last_attempt.is_error:
-            yield facts.of_check("error", check, check.last_attempt.reason or "")
+            yield context.breach_for_check("error", check, check.last_attempt.reason or "")
 
 
-def _low_scores(facts: Facts) -> Iterator[Breach]:
-    for name, least in facts.rules.min_score.items():
-        if name.lower() == PROJECT:
-            found = [("the project", facts.card.total)]
-        elif dimension := known_dimension(name):
-            found = [(dimension, facts.card.dimensions[dimension].tally)]
+def _low_scores(context: GateContext) -> Iterator[Breach]:
+    for scope, min_score in context.rules.min_score.items():
+        if scope.lower() == PROJECT:
+            labelled_tallies = [("the project", context.card.total)]
+        elif dimension := known_dimension(scope):
+            labelled_tallies = [(dimension, context.card.dimensions[dimension].tally)]
         else:
-            found = [(each.asset.label, each.tally) for each in facts.assets(name, "The minimum score")]
-        for label, tally in found:
-            if least and (tally.score is None or tally.score < least):
-                scores = "has nothing scored" if tally.score is None else f"scores {tally.score}"
-                yield Breach("min-score", f"{label} {scores}; the minimum is {least:g}")
+            asset_scores = context.select_assets(scope, "The minimum score")
+            labelled_tallies = [(asset_score.asset.label, asset_score.tally) for asset_score in asset_scores]
+        for label, tally in labelled_tallies:
+            if min_score and (tally.score is None or tally.score < min_score):
+                problem = "has nothing scored" if tally.score is None else f"scores {tally.score}"
+                yield Breach("min-score", f"{label} {problem}; the minimum is {min_score:g}")
 
 
-def _failures(facts: Facts) -> Iterator[Breach]:
-    def describe(condition: str, check: Check) -> Breach:
+def _score_drop(context: GateContext) -> Iterator[Breach]:
+    comparison = context.comparison
+    if comparison is None or comparison.before is None or comparison.now is None:
+        return
+    if comparison.now < comparison.before:
+        yield Breach("score-drop", f"the score fell from {comparison.before} to {comparison.now}")
+
+
+def _blocking_issues(context: GateContext) -> Iterator[Breach]:
+    """Yield each issue that is new since the baseline, and each other failure of a blocking severity."""
+
+    def breach_for_issue(condition: str, check: Check) -> Breach:
         result = check.outcome.result.replace("_", " ")
-        return facts.of_check(condition, check, f"{result}, {check.severity}: {finding(check)}")
+        return context.breach_for_check(condition, check, f"{result}, {check.severity}: {finding(check)}")
 
-    new_issues = facts.baseline.new_issues if facts.baseline else []
-    yield from (describe("new-issue", check) for check in new_issues)
-    new_ids = {check.id for check in new_issues}
-    blocking = facts.rules.blocking if facts.rules.fail_on or not facts.baseline else ()
-    for check in (issue.check for issue in facts.card.issues):
-        if check.id not in new_ids and check.status != "warning" and check.severity in blocking:
-            yield describe("severity", check)
-
-
-def _changes_from_baseline(facts: Facts) -> Iterator[Breach]:
-    if baseline := facts.baseline:
-        for condition, findings in (
-            ("grown-issue", baseline.grown),
-            ("removed-check", baseline.removed),
-            ("loosened-check", baseline.loosened),
+    new_issues = context.comparison.new_issues if context.comparison else []
+    for check in new_issues:
+        yield breach_for_issue("new-issue", check)
+    if context.comparison and not context.rules.fail_on:
+        # A failure that the baseline has too blocks only if the user has set `fail_on`.
+        return
+    new_issue_ids = {check.id for check in new_issues}
+    blocking_severities = context.rules.blocking
+    for issue in context.card.issues:
+        check = issue.check
+        if (
+            check.id not in new_issue_ids
+            and check.status != "warning"
+            and check.severity in blocking_severities
         ):
-            yield from (facts.of_check(condition, check, text) for check, text in findings)
+            yield breach_for_issue("severity", check)
 
 
-def _gaps(facts: Facts) -> Iterator[Breach]:
-    required = dict.fromkeys(
+def _regressions(context: GateContext) -> Iterator[Breach]:
+    if comparison := context.comparison:
+        for condition, regressions in (
+            ("grown-issue", comparison.grown),
+            ("removed-check", comparison.removed),
+            ("loosened-check", comparison.loosened),
+        ):
+            for regression in regressions:
+                yield context.breach_for_check(condition, regression.check, regression.text)
+
+
+def _gaps(context: GateContext) -> Iterator[Breach]:
+    """Yield the gaps in required dimensions or, with a baseline, the gaps that are new."""
+    required_gaps = dict.fromkeys(
         gap
-        for selector, dimensions in facts.rules.require.items()
-        for each in facts.assets(selector, "The required dimensions")
-        for gap in each.gaps
+        for selector, dimensions in context.rules.require.items()
+        for asset_score in context.select_assets(selector, "The required dimensions")
+        for gap in asset_score.gaps
         if gap.dimension in dimensions
     )
-    if facts.baseline is None:
-        yield from (facts.of_gap("required", gap) for gap in required)
+    if context.comparison is None:
+        yield from (context.breach_for_gap("required", gap) for gap in required_gaps)
         return
-    for gap in facts.baseline.new_gaps:
-        # Few assets have all seven. Where the team has said which ones count, a new asset needs only those.
-        if gap.asset in facts.baseline.known_assets or gap in required or not facts.rules.require:
-            yield facts.of_gap("new-gap", gap)
+    for gap in context.comparison.new_gaps:
+        # Few assets cover all seven dimensions, so a new asset needs only the required ones, if any are set.
+        is_old_asset = gap.asset in context.comparison.baseline_asset_ids
+        if is_old_asset or gap in required_gaps or not context.rules.require:
+            yield context.breach_for_gap("new-gap", gap)
 
 
-def _drop(facts: Facts) -> Iterator[Breach]:
-    if (
-        (found := facts.baseline)
-        and found.before is not None
-        and found.now is not None
-        and found.now < found.before
-    ):
-        yield Breach("score-drop", f"the score fell from {found.before} to {found.now}")
-
-
-CONDITIONS: list[Callable[[Facts], Iterator[Breach]]] = [
-    *(_doubts, _nothing_scored, _too_little_checked, _stale, _errors, _low_scores),
-    *(_drop, _failures, _changes_from_baseline, _gaps),
+# Breaches are listed in this order.
+CONDITIONS: list[Callable[[GateContext], Iterator[Breach]]] = [
+    _out_of_date,
+    _nothing_scored,
+    _too_few_verdicts,
+    _stale_results,
+    _errors,
+    _low_scores,
+    _score_drop,
+    _blocking_issues,
+    _regressions,
+    _gaps,
 ]

@@ -1,4 +1,4 @@
-"""The gate's decision, with waivers applied, and the line that sums it up."""
+"""Makes the gate's decision: it runs the conditions, applies the waivers and sums up in one line."""
 
 from collections import Counter
 from datetime import datetime
@@ -12,16 +12,17 @@ from dq.model.records import SAMPLED
 from dq.scoring.builds import was_skipped
 from dq.scoring.change import unfixed_words
 from dq.scoring.gate.baseline import Baseline
-from dq.scoring.gate.comparison import compare, saved_run
-from dq.scoring.gate.conditions import CONDITIONS, Breach, Facts
+from dq.scoring.gate.comparison import Comparison, baseline_as_run, compare
+from dq.scoring.gate.conditions import CONDITIONS, Breach, GateContext
 from dq.scoring.graph import AssetGraph
 from dq.scoring.handles import Handles
 from dq.scoring.problems import full_label
 from dq.scoring.scorecard import Scorecard
 
-# A check's id, or an asset's id and a dimension.
-_Subject = str | tuple[str | None, str | None]
-_COUNTED = {
+# What a waiver applies to: a check's id, or an asset's id and a dimension.
+_WaiverKey = str | tuple[str | None, str | None]
+# The conditions whose breaches the summary line counts, each with a noun and the words after that noun.
+_COUNTED_CONDITIONS = {
     "error": ("errored check", ""),
     "min-score": ("score", " under the minimum"),
     "severity": ("blocking failure", ""),
@@ -35,55 +36,78 @@ _COUNTED = {
 
 
 class Verdict(Struct, frozen=True):
+    """The gate's decision. It passes when every breach is waived."""
+
     passed: bool
+    # The summary, which starts with PASS or FAIL.
     line: str
+    # The breaches that no waiver covers.
     breaches: list[Breach]
     waived: list[tuple[Breach, Waiver]]
     notices: list[str]
 
 
 def judge(card: Scorecard, rules: GateRules, baseline: Baseline | None, now: datetime) -> Verdict:
-    # The alerts are breaches here.
-    notices = list(card.mild_notices)
-    waivers: dict[_Subject, Waiver] = {}
-    # A waiver may name a check that only the baseline still has.
-    runs = [card.run, *([saved_run(card.run, baseline)] if baseline else [])] if rules.waivers else []
-    handles = [Handles(run) for run in runs]
+    """Decide whether a scorecard passes. Waivers expire and results go stale by the time `now`."""
+    waivers, waiver_notices = _resolve_waivers(card, rules, baseline, now)
+    waived_check_ids = {key for key in waivers if isinstance(key, str)}
+    comparison = compare(card, baseline, waived_check_ids) if baseline else None
+    # The scorecard's alerts are left out, because the conditions report them as breaches.
+    notices = [*card.mild_notices, *waiver_notices]
+    notices += comparison.notices if comparison else unfixed_notices(card)
+
+    context = GateContext(card, rules, comparison, now, AssetGraph(card.run.graph))
+    breaches, waived = [], []
+    for condition in CONDITIONS:
+        for breach in condition(context):
+            if waiver := waivers.get(breach.check or (breach.asset, breach.dimension)):
+                waived.append((breach, waiver))
+            else:
+                breaches.append(breach)
+    return Verdict(not breaches, _summary_line(context, breaches, len(waived)), breaches, waived, notices)
+
+
+def _resolve_waivers(
+    card: Scorecard, rules: GateRules, baseline: Baseline | None, now: datetime
+) -> tuple[dict[_WaiverKey, Waiver], list[str]]:
+    """Return the waivers that hold, by what they apply to, and a notice about each of the others."""
+    if not rules.waivers:
+        return {}, []
+    handles_by_run = [Handles(card.run)]
+    if baseline:
+        # A waiver may name a check that only the baseline still has.
+        handles_by_run.append(Handles(baseline_as_run(card.run, baseline)))
+    waivers: dict[_WaiverKey, Waiver] = {}
+    notices = []
     for waiver in rules.waivers:
         if waiver.expires < now.date():
             notices.append(f"The waiver for {waiver} expired on {waiver.expires}.")
-        elif subject := _subject(card, handles, waiver):
-            waivers[subject] = waiver
+        elif key := _waiver_key(card, handles_by_run, waiver):
+            waivers[key] = waiver
         else:
             notices.append(f"The waiver for {waiver} matches nothing in the project.")
-
-    check_ids = {subject for subject in waivers if isinstance(subject, str)}
-    comparison = compare(card, baseline, check_ids) if baseline else None
-    notices += comparison.notices if comparison else unfixed_notices(card)
-    facts = Facts(card, rules, comparison, now, AssetGraph(card.run.graph))
-    breaches, waived = [], []
-    for breach in (each for condition in CONDITIONS for each in condition(facts)):
-        if found := waivers.get(breach.check or (breach.asset, breach.dimension)):
-            waived.append((breach, found))
-        else:
-            breaches.append(breach)
-    return Verdict(not breaches, _line(facts, breaches, len(waived)), breaches, waived, notices)
+    return waivers, notices
 
 
-def _subject(card: Scorecard, handles: list[Handles], waiver: Waiver) -> _Subject | None:
+def _waiver_key(card: Scorecard, handles_by_run: list[Handles], waiver: Waiver) -> _WaiverKey | None:
+    """Return what a waiver applies to, or None if it matches nothing."""
     if waiver.check:
-        try:
-            return next(
-                (known.find(waiver.check).id for known in handles if known.matching(waiver.check)), None
-            )
-        except DqError as error:
-            raise DqError(f"A waiver is for one check. {error}") from None
-    name = (waiver.asset or "").lower()
-    ids = (key for key, asset in card.run.assets.items() if name in (key.lower(), asset.label.lower()))
-    return next(((key, waiver.dimension) for key in ids), None)
+        for handles in handles_by_run:
+            if handles.matching(waiver.check):
+                try:
+                    return handles.find(waiver.check).id
+                except DqError as error:
+                    raise DqError(f"A waiver is for one check. {error}") from None
+        return None
+    asset_name = (waiver.asset or "").lower()
+    for asset_id, asset in card.run.assets.items():
+        if asset_name in (asset_id.lower(), asset.label.lower()):
+            return asset_id, waiver.dimension
+    return None
 
 
 def unfixed_notices(card: Scorecard) -> list[str]:
+    """Return a sentence for each issue that ended because its check was removed or loosened."""
     return [
         f"The issue of {full_label(cause.check)} ended without a fix: {unfixed_words(cause)}."
         for cause in card.unfixed
@@ -91,51 +115,64 @@ def unfixed_notices(card: Scorecard) -> list[str]:
 
 
 def tally_words(card: Scorecard) -> list[str]:
-    """The score and all that qualifies it."""
-    total, bare = card.total, sum(each.unchecked for each in card.assets)
-    carried = sum(check.carried for check in card.checks)
-    skipped = sum(map(was_skipped, card.broken))
-    failed, unchecked = len(card.broken) - skipped, total.undecided - total.emptied
-    found = [
+    """Return the score and all that qualifies it, as phrases such as "score 86" and "1 NOT CHECKED"."""
+    total = card.total
+    skipped_builds = sum(map(was_skipped, card.broken))
+    failed_builds = len(card.broken) - skipped_builds
+    not_checked = total.undecided - total.emptied
+    assets_without_checks = sum(asset_score.unchecked for asset_score in card.assets)
+    carried_results = sum(check.carried for check in card.checks)
+    phrases = [
         (True, "nothing scored" if total.score is None else f"score {total.score}"),
         (card.run.doubts, "results OUT OF DATE"),
-        (failed, f"{failed:,} of dbt's models, unit tests or hooks FAILED"),
-        (skipped, f"{words.count(skipped, 'model')} NOT BUILT after a failure"),
+        (failed_builds, f"{failed_builds:,} of dbt's models, unit tests or hooks FAILED"),
+        (skipped_builds, f"{words.count(skipped_builds, 'model')} NOT BUILT after a failure"),
         (total.results["failed"], f"{total.results['failed']:,} failed"),
         (total.results["warning"], words.count(total.results["warning"], "warning")),
         (total.emptied, f"{total.emptied:,} EMPTIED"),
-        (unchecked, f"{unchecked:,} NOT CHECKED"),
-        (bare, f"{words.count(bare, 'asset')} with no check"),
-        (carried, f"{words.count(carried, 'result')} from earlier runs"),
+        (not_checked, f"{not_checked:,} NOT CHECKED"),
+        (assets_without_checks, f"{words.count(assets_without_checks, 'asset')} with no check"),
+        (carried_results, f"{words.count(carried_results, 'result')} from earlier runs"),
         (card.run.unfit == SAMPLED, "only a SAMPLE of the data"),
         (card.selection, f"only {card.selection}"),
     ]
-    return [text for holds, text in found if holds]
+    return [phrase for applies, phrase in phrases if applies]
 
 
-def _line(facts: Facts, breaches: list[Breach], waived: int) -> str:
-    card, rules, baseline = facts.card, facts.rules, facts.baseline
-    counts = Counter(breach.condition for breach in breaches)
-    parts = [
-        words.count(counts[name], noun) + rest for name, (noun, rest) in _COUNTED.items() if counts[name]
+def _summary_line(context: GateContext, breaches: list[Breach], waived_count: int) -> str:
+    rules = context.rules
+    breach_counts = Counter(breach.condition for breach in breaches)
+    phrases = [
+        words.count(breach_counts[condition], noun) + ending
+        for condition, (noun, ending) in _COUNTED_CONDITIONS.items()
+        if breach_counts[condition]
     ]
-    parts += ["too few checks judged"] * bool(counts["min-checked"])
-    parts += ["stale results"] * bool(counts["stale"]) + tally_words(card)
-    if old := facts.old_results():
-        parts.append(f"{len(old):,} over {words.count(rules.stale_after_hours, 'hour')} old")
-    if waived:
-        parts.append(f"{waived:,} waived")
+    if breach_counts["min-checked"]:
+        phrases.append("too few checks judged")
+    if breach_counts["stale"]:
+        phrases.append("stale results")
+    phrases += tally_words(context.card)
+    if stale_checks := context.stale_checks():
+        phrases.append(f"{len(stale_checks):,} over {words.count(rules.stale_after_hours, 'hour')} old")
+    if waived_count:
+        phrases.append(f"{waived_count:,} waived")
     if rules.allow:
-        parts.append(f"allowing {' and '.join(sorted(rules.allow))}")
-    if baseline is None:
-        parts.append("no baseline compared")
-    elif baseline.before is None or baseline.now is None:
-        parts.append("no score to compare with the baseline")
+        phrases.append(f"allowing {' and '.join(sorted(rules.allow))}")
+    phrases += _baseline_phrases(context.card, context.comparison)
+    return f"{'FAIL' if breaches else 'PASS'}: {', '.join(phrases)}"
+
+
+def _baseline_phrases(card: Scorecard, comparison: Comparison | None) -> list[str]:
+    """Say how the score stands against the baseline, and how many of the issues it had already."""
+    if comparison is None:
+        return ["no baseline compared"]
+    if comparison.before is None or comparison.now is None:
+        phrases = ["no score to compare with the baseline"]
     else:
-        change = baseline.now - baseline.before
-        moved = f"{change:+} against the baseline" if change else "level with the baseline"
-        parts.append(moved + baseline.extent)
-    new_ids = {check.id for check in baseline.new_issues} if baseline else set()
-    if baseline and (known := sum(issue.check.id not in new_ids for issue in card.issues)):
-        parts.append(f"{words.count(known, 'issue')} known from it")
-    return f"{'FAIL' if breaches else 'PASS'}: {', '.join(parts)}"
+        points = comparison.now - comparison.before
+        movement = f"{points:+} against the baseline" if points else "level with the baseline"
+        phrases = [movement + comparison.extent]
+    new_issue_ids = {check.id for check in comparison.new_issues}
+    if known_issue_count := sum(issue.check.id not in new_issue_ids for issue in card.issues):
+        phrases.append(f"{words.count(known_issue_count, 'issue')} known from it")
+    return phrases
