@@ -1,4 +1,4 @@
-"""Each condition of `dq gate`, failing and not."""
+"""Each condition of `dq gate`, both when it fails and when it passes."""
 
 import json
 from datetime import UTC, datetime, timedelta
@@ -11,8 +11,11 @@ from builders import days_ago, dq
 TOMORROW, YESTERDAY = days_ago(-1).date(), days_ago(1).date()
 
 
-class Gated:
-    """orders has a critical `key` and a `full`; lines has a low `known`. All passed just now."""
+class GatedProject:
+    """A project with three checks that have all just passed.
+
+    `orders` has the critical check `key` and the check `full`. `lines` has `known`, whose severity is low.
+    """
 
     def __init__(self, shop):
         self.shop = shop
@@ -23,18 +26,20 @@ class Gated:
             "full": shop.test(self.orders, None, name="full", column_name="email"),
             "known": shop.test(self.lines, None, name="known", meta={"severity": "low"}),
         }
-        self.ran()
+        self.new_run()
 
-    def ran(self, hours_ago=0, **statuses):
+    def new_run(self, hours_ago=0, **statuses):
+        """Start a run in which each check has the status given by its name, or passes. None leaves it out."""
         self.shop.new_run(datetime.now(UTC) - timedelta(hours=hours_ago))
-        for name, key in self.ids.items():
+        for name, test_id in self.ids.items():
             if status := statuses.get(name, "pass"):
-                self.shop.result(key, status, message="Conversion Error: s3cret")
+                self.shop.result(test_id, status, message="Conversion Error: s3cret")
 
-    def rules(self, **section):
+    def write_rules(self, **section):
         (self.shop.folder / "dq.yml").write_text(yaml.safe_dump({"gate": section}))
 
-    def save(self, *arguments):
+    def save_baseline(self, *arguments):
+        """Save the scorecard as a baseline, and return the arguments that compare against it."""
         path = self.shop.folder / "baseline.json"
         self.shop.text("--no-history", "--format", "json", "--output", path, *arguments)
         return "--baseline", path
@@ -44,28 +49,30 @@ class Gated:
         return dq("gate", "--no-history", "--project-dir", self.shop.folder, *arguments)
 
     def breaches(self, *arguments):
-        done = self.run("--format", "json", *arguments)
-        found = json.loads(done.stdout)
-        assert done.exit_code == (1 if found["breaches"] else 0) == found["verdict"].startswith("FAIL")
-        return [each["condition"] for each in found["breaches"]]
+        """Return the conditions that the gate fails on."""
+        process = self.run("--format", "json", *arguments)
+        verdict = json.loads(process.stdout)
+        assert process.exit_code == (1 if verdict["breaches"] else 0) == verdict["verdict"].startswith("FAIL")
+        return [breach["condition"] for breach in verdict["breaches"]]
 
-    def line(self, *arguments):
+    def summary_line(self, *arguments):
         return self.run(*arguments).stdout.splitlines()[-1]
 
 
 @pytest.fixture
 def gate(shop):
-    return Gated(shop)
+    return GatedProject(shop)
 
 
 def test_the_verdict_says_what_was_established(gate):
-    assert (gate.breaches(), gate.line()) == ([], "PASS: score 100, no baseline compared")
+    assert (gate.breaches(), gate.summary_line()) == ([], "PASS: score 100, no baseline compared")
     gate.shop.model("bare")
-    gate.ran(full="warn", known="skipped")
+    gate.new_run(full="warn", known="skipped")
     assert (
-        gate.line() == "PASS: score 86, 1 warning, 1 NOT CHECKED, 1 asset with no check, no baseline compared"
+        gate.summary_line()
+        == "PASS: score 86, 1 warning, 1 NOT CHECKED, 1 asset with no check, no baseline compared"
     )
-    gate.ran(key="fail")
+    gate.new_run(key="fail")
     assert gate.run("-s", "orders").stdout.splitlines() == [
         "severity       orders key: failed, critical: duplicates of 3 distinct values; none allowed",
         "FAIL: 1 blocking failure, score 29, 1 failed, only --select orders, no baseline compared",
@@ -73,26 +80,26 @@ def test_the_verdict_says_what_was_established(gate):
 
 
 @pytest.mark.parametrize(
-    ("minimum", "fails"),
+    ("minimum", "breach_count"),
     [
         *[("75", 0), ("76", 1), ("75.5", 1), ("76%", 1), ("project=76", 1), ("0", 0)],
         *[("orders=71", 0), ("orders=72", 1), ("tag:finance=72", 1), ("*=72", 1), ("*=100", 1)],
         *[("uniqueness=100", 0), ("Completeness=34", 1), ("accuracy=1", 1)],
     ],
 )
-def test_a_minimum_score(gate, minimum, fails):
-    gate.ran(full="fail")
-    assert gate.breaches("--fail-on", "none", "--min-score", minimum) == ["min-score"] * fails
+def test_a_score_under_the_minimum_fails(gate, minimum, breach_count):
+    gate.new_run(full="fail")
+    assert gate.breaches("--fail-on", "none", "--min-score", minimum) == ["min-score"] * breach_count
 
 
 def test_an_asset_with_no_check_is_under_any_minimum(gate):
     gate.shop.model("bare")
-    gate.rules(min_score={"*": 50})
+    gate.write_rules(min_score={"*": 50})
     assert "bare has nothing scored; the minimum is 50" in gate.run().stdout
 
 
 @pytest.mark.parametrize(
-    ("statuses", "flags", "fails"),
+    ("statuses", "flags", "breach_count"),
     [
         ({"key": "fail"}, [], 1),
         ({"key": "warn"}, [], 0),
@@ -103,17 +110,17 @@ def test_an_asset_with_no_check_is_under_any_minimum(gate):
         ({"key": "fail"}, ["--fail-on", "none"], 0),
     ],
 )
-def test_a_severe_failure(gate, statuses, flags, fails):
-    gate.ran(**statuses)
-    assert gate.breaches(*flags) == ["severity"] * fails
+def test_a_failure_of_a_blocking_severity_fails(gate, statuses, flags, breach_count):
+    gate.new_run(**statuses)
+    assert gate.breaches(*flags) == ["severity"] * breach_count
 
 
-def test_a_required_dimension(gate):
+def test_a_gap_in_a_required_dimension_fails(gate):
     assert gate.breaches("--require", "completeness") == []
     assert gate.breaches("--require", "completeness,uniqueness") == ["required"]
-    gate.rules(require={"tag:finance": ["uniqueness"], "models/marts": "completeness"})
+    gate.write_rules(require={"tag:finance": ["uniqueness"], "models/marts": "completeness"})
     assert gate.breaches() == []
-    gate.rules(require={"tag:finance": ["validity"], "models/marts": ["uniqueness", "timeliness"]})
+    gate.write_rules(require={"tag:finance": ["validity"], "models/marts": ["uniqueness", "timeliness"]})
     assert gate.breaches() == ["required"] * 3
     assert gate.breaches("--select", "orders") == ["required"]
     gate.shop.manifest["nodes"][gate.orders]["meta"] = {"dq_not_applicable": ["validity"]}
@@ -121,160 +128,168 @@ def test_a_required_dimension(gate):
 
 
 def test_an_error_fails_and_quotes_no_value(gate):
-    gate.ran(known="error")
+    gate.new_run(known="error")
     assert gate.breaches() == ["error"] and "s3cret" not in gate.run().stdout
     assert (
-        gate.line("--allow", "errors")
+        gate.summary_line("--allow", "errors")
         == "PASS: score 100, 1 NOT CHECKED, allowing errors, no baseline compared"
     )
 
 
-def test_nothing_scored(gate):
-    gate.ran(key="skipped", full=None, known=None)
+def test_a_run_with_nothing_scored_fails(gate):
+    gate.new_run(key="skipped", full=None, known=None)
     assert gate.breaches() == ["nothing-scored"]
     assert gate.breaches("--allow", "nothing-scored") == []
 
 
-def test_stale_results(gate):
-    gate.ran(hours_ago=23)
+def test_stale_results_fail(gate):
+    gate.new_run(hours_ago=23)
     assert (gate.breaches(), gate.breaches("--stale-after", "22")) == ([], ["stale"])
-    gate.ran(hours_ago=25)
+    gate.new_run(hours_ago=25)
     assert (gate.breaches(), gate.breaches("--allow", "stale")) == (["stale"], [])
-    gate.rules(stale_after_hours=48)
+    gate.write_rules(stale_after_hours=48)
     assert gate.breaches() == []
     del gate.shop.run_results["metadata"]["generated_at"]
     assert gate.breaches() == ["stale"]
 
 
 def test_a_run_of_no_test_does_not_renew_old_results(gate):
-    gate.ran(hours_ago=72)
+    gate.new_run(hours_ago=72)
     gate.shop.card()
-    gate.ran(key=None, full=None, known=None)
+    gate.new_run(key=None, full=None, known=None)
     gate.shop.write()
-    done = dq("gate", "--project-dir", gate.shop.folder)
-    assert done.stdout.endswith(
+    process = dq("gate", "--project-dir", gate.shop.folder)
+    assert process.stdout.endswith(
         "FAIL: stale results, score 100, 3 results from earlier runs, "
         "3 over 24 hours old, no baseline compared\n"
     )
 
 
-@pytest.mark.parametrize(("rerun", "code"), [("known", 1), ("key", 0)])
-def test_one_fresh_result_does_not_renew_a_critical_one(gate, rerun, code):
-    gate.ran(hours_ago=72)
+@pytest.mark.parametrize(("rerun", "exit_code"), [("known", 1), ("key", 0)])
+def test_one_fresh_result_does_not_renew_a_critical_one(gate, rerun, exit_code):
+    gate.new_run(hours_ago=72)
     gate.shop.card()
-    gate.ran(**{name: None for name in gate.ids if name != rerun})
+    gate.new_run(**{name: None for name in gate.ids if name != rerun})
     gate.shop.write()
-    done = dq("gate", "--project-dir", gate.shop.folder)
-    assert done.exit_code == code and "2 over 24 hours old" in done.stdout
+    process = dq("gate", "--project-dir", gate.shop.folder)
+    assert process.exit_code == exit_code and "2 over 24 hours old" in process.stdout
 
 
-def test_a_model_or_a_unit_test_that_failed(gate):
-    gate.ran(key="skipped", full="skipped")
+def test_a_failed_model_or_unit_test_fails(gate):
+    gate.new_run(key="skipped", full="skipped")
     gate.shop.result(gate.orders, "error")
     assert (gate.breaches(), gate.breaches("--allow", "errors")) == (["dbt-failure"], [])
-    gate.ran()
+    gate.new_run()
     gate.shop.result("unit_test.shop.orders.adds_up", "fail")
-    assert gate.line().startswith("FAIL: score 100, 1 of dbt's models, unit tests or hooks FAILED")
+    assert gate.summary_line().startswith("FAIL: score 100, 1 of dbt's models, unit tests or hooks FAILED")
 
 
 @pytest.mark.parametrize("lost", ["key", "full"])
 def test_a_lost_verdict_is_no_rise_and_no_drop(gate, lost):
-    gate.ran(key="fail")
-    baseline = gate.save()
-    gate.ran(**{"key": "fail", lost: "skipped"})
-    assert "1 NOT CHECKED, level with the baseline on 2 of its 3 scored checks" in gate.line(*baseline)
+    gate.new_run(key="fail")
+    baseline = gate.save_baseline()
+    gate.new_run(**{"key": "fail", lost: "skipped"})
+    assert "1 NOT CHECKED, level with the baseline on 2 of its 3 scored checks" in gate.summary_line(
+        *baseline
+    )
 
 
-def test_deleting_a_sound_model_is_no_drop(gate):
-    gate.ran(key="fail")
-    baseline = gate.save()
-    for key in (gate.lines, gate.ids.pop("known")):
-        del gate.shop.manifest["nodes"][key]
-    gate.ran(key="fail")
+def test_deleting_a_model_with_no_issue_is_no_drop(gate):
+    gate.new_run(key="fail")
+    baseline = gate.save_baseline()
+    for node_id in (gate.lines, gate.ids.pop("known")):
+        del gate.shop.manifest["nodes"][node_id]
+    gate.new_run(key="fail")
     assert gate.breaches(*baseline) == []
     assert gate.run(*baseline, "--output", baseline[1]).exit_code == 2
 
 
-def test_a_sample_and_a_runners_commands(gate):
+def test_a_sample_is_named_and_commands_for_a_ci_runner_are_disarmed(gate):
     gate.shop.run_results["args"]["sample"] = {"start": "2020-01-01"}
     gate.shop.test([], "fail", None, "x", {"severity": "critical"}, description="##[error] ##vso[task]")
-    assert "only a SAMPLE" in gate.line() and "## [error] ##vso [task]" in gate.run().stdout
+    assert "only a SAMPLE" in gate.summary_line() and "## [error] ##vso [task]" in gate.run().stdout
 
 
-def test_old_debt_passes_against_a_baseline(gate):
-    gate.ran(key="fail", known="warn")
-    baseline = gate.save()
+def test_known_issues_pass_against_a_baseline(gate):
+    gate.new_run(key="fail", known="warn")
+    baseline = gate.save_baseline()
     assert gate.breaches(*baseline, "--require", "validity") == []
-    assert gate.line(*baseline).endswith("level with the baseline, 2 issues known from it")
+    assert gate.summary_line(*baseline).endswith("level with the baseline, 2 issues known from it")
     assert gate.breaches(*baseline, "--min-score", "90") == ["min-score"]
     assert gate.breaches(*baseline, "--fail-on", "critical") == ["severity"]
 
 
-@pytest.mark.parametrize("was", ["pass", "warn", "skipped"])
-def test_a_new_or_worse_issue_fails_though_the_score_rose(gate, was):
-    gate.ran(key="fail", known=was)
-    baseline = gate.save()
-    gate.ran(known="fail")
+@pytest.mark.parametrize("old_status", ["pass", "warn", "skipped"])
+def test_a_new_or_worse_issue_fails_though_the_score_rose(gate, old_status):
+    gate.new_run(key="fail", known=old_status)
+    baseline = gate.save_baseline()
+    gate.new_run(known="fail")
     assert gate.breaches(*baseline) == ["new-issue"]
 
 
 def test_deleting_a_passing_check_drops_the_score(gate):
     extra = gate.shop.test(gate.orders, name="extra")
     gate.shop.run_results["results"][2]["status"] = "fail"
-    baseline = gate.save()
+    baseline = gate.save_baseline()
     del gate.shop.manifest["nodes"][extra]
-    gate.ran(known="fail")
+    gate.new_run(known="fail")
     assert gate.breaches(*baseline) == ["score-drop", "removed-check"]
 
 
 def test_a_partial_run_or_new_weights_are_no_drop(gate):
-    gate.ran(known="fail")
-    baseline = gate.save()
+    gate.new_run(known="fail")
+    baseline = gate.save_baseline()
     assert gate.breaches(*baseline, "--select", "lines") == []
     (gate.shop.folder / "dq.yml").write_text("weights: {low: 9}")
     assert gate.breaches(*baseline) == []
-    gate.ran(key=None, full=None, known="fail")
+    gate.new_run(key=None, full=None, known="fail")
     assert gate.breaches(*baseline) == []
 
 
-def test_a_new_gap(gate):
-    gate.ran(key="fail")
-    baseline = gate.save()
+def test_a_new_gap_fails(gate):
+    gate.new_run(key="fail")
+    baseline = gate.save_baseline()
     del gate.shop.manifest["nodes"][gate.ids.pop("key")]
-    gate.ran()
+    gate.new_run()
     assert gate.breaches(*baseline) == ["removed-check", "new-gap"]
-    assert gate.line(*baseline).startswith("FAIL: 1 check REMOVED, 1 new gap")
-    baseline = gate.save()
+    assert gate.summary_line(*baseline).startswith("FAIL: 1 check REMOVED, 1 new gap")
+    baseline = gate.save_baseline()
     gate.shop.model("added")
     assert gate.breaches(*baseline) == ["new-gap"] * 7
     assert gate.breaches(*baseline, "--require", "completeness") == ["new-gap"]
 
 
 @pytest.mark.parametrize(
-    ("now", "expected"),
+    ("new_arguments", "expected"),
     [
         ({"failure": 0}, []),
         ({"failure": 2}, ["loosened-check"]),
         ({"pattern": "b"}, ["new-issue", "loosened-check"]),
     ],
 )
-def test_a_check_is_known_in_another_schema_with_other_thresholds(gate, now, expected):
-    old = gate.shop.test(gate.orders, "fail", "dq.regex", "dq_regex_orders_1", kwargs={"pattern": "a"})
-    baseline = gate.save()
-    del gate.shop.manifest["nodes"][old]
+def test_a_check_is_known_in_another_schema_with_other_thresholds(gate, new_arguments, expected):
+    old_id = gate.shop.test(gate.orders, "fail", "dq.regex", "dq_regex_orders_1", kwargs={"pattern": "a"})
+    baseline = gate.save_baseline()
+    del gate.shop.manifest["nodes"][old_id]
     gate.shop.manifest["nodes"][gate.orders]["schema"] = "pull_request"
-    gate.shop.test(gate.orders, "fail", "dq.regex", "dq_regex_orders_2", kwargs={"pattern": "a"} | now)
+    gate.shop.test(
+        gate.orders, "fail", "dq.regex", "dq_regex_orders_2", kwargs={"pattern": "a"} | new_arguments
+    )
     assert gate.breaches(*baseline) == expected
 
 
 def test_waivers_hold_until_they_expire(gate):
-    baseline = gate.save()
-    gate.ran(key="fail", full="error")
+    baseline = gate.save_baseline()
+    gate.new_run(key="fail", full="error")
     subjects = [{"check": "key"}, {"check": "orders.email"}, {"asset": "lines", "dimension": "uniqueness"}]
-    gate.rules(waivers=[each | {"reason": "being fixed", "expires": days_ago(0).date()} for each in subjects])
+    gate.write_rules(
+        waivers=[subject | {"reason": "being fixed", "expires": days_ago(0).date()} for subject in subjects]
+    )
     assert gate.breaches("--require", "uniqueness") == gate.breaches(*baseline) == []
-    assert "2 waived" in gate.line() and "being fixed" in gate.run().stdout
-    gate.rules(waivers=[each | {"reason": "being fixed", "expires": YESTERDAY} for each in subjects])
+    assert "2 waived" in gate.summary_line() and "being fixed" in gate.run().stdout
+    gate.write_rules(
+        waivers=[subject | {"reason": "being fixed", "expires": YESTERDAY} for subject in subjects]
+    )
     assert gate.breaches("--require", "uniqueness") == ["error", "severity", "required"]
     assert f"The waiver for key expired on {YESTERDAY}." in gate.run().stdout
 
@@ -283,9 +298,9 @@ def test_waivers_hold_until_they_expire(gate):
     "expires",
     ["2999/01/31", "31.01.2999", "1/31/2999", "31 Jan 2999", "January 31, 2999", datetime(2999, 1, 31, 9)],
 )
-def test_dates_as_people_type_them(gate, expires):
-    gate.ran(key="fail")
-    gate.rules(
+def test_an_expiry_date_can_be_written_in_common_formats(gate, expires):
+    gate.new_run(key="fail")
+    gate.write_rules(
         waivers=[
             {"check": "key", "reason": "r", "expires": expires},
             {"check": "gone", "reason": "r", "expires": expires},
@@ -295,7 +310,7 @@ def test_dates_as_people_type_them(gate, expires):
 
 
 @pytest.mark.parametrize(
-    ("section", "words"),
+    ("section", "message"),
     [
         ({"waivers": [{"check": "key", "expires": TOMORROW}]}, "no `reason`"),
         ({"waivers": [{"check": "key", "reason": " ", "expires": TOMORROW}]}, "no `reason`"),
@@ -317,14 +332,14 @@ def test_dates_as_people_type_them(gate, expires):
         ({"allow": ["everything"]}, "errors, nothing-scored, stale"),
     ],
 )
-def test_a_mistaken_rule_is_refused(gate, section, words):
-    gate.rules(**section)
-    done = gate.run()
-    assert (done.exit_code, done.stdout) == (2, "") and words in done.stderr
+def test_a_mistaken_rule_is_refused(gate, section, message):
+    gate.write_rules(**section)
+    process = gate.run()
+    assert (process.exit_code, process.stdout) == (2, "") and message in process.stderr
 
 
 @pytest.mark.parametrize(
-    ("change", "words"),
+    ("change", "message"),
     [
         (lambda text: "", "not a JSON scorecard"),
         (lambda text: '{"runs": []}', "not a JSON scorecard"),
@@ -333,17 +348,17 @@ def test_a_mistaken_rule_is_refused(gate, section, words):
         (lambda text: text.replace('"selection": null', '"selection": "--select x"'), "holds only"),
     ],
 )
-def test_an_unfit_baseline_is_refused(gate, change, words):
-    flag, path = gate.save()
+def test_an_unfit_baseline_is_refused(gate, change, message):
+    flag, path = gate.save_baseline()
     path.write_text(change(path.read_text()))
-    done = gate.run(flag, path)
-    assert done.exit_code == 2 and words in done.stderr
+    process = gate.run(flag, path)
+    assert process.exit_code == 2 and message in process.stderr
     path.unlink()
     assert "does not exist" in gate.run(flag, path).stderr
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_baseline_that_a_windows_shell_saved(gate, encoding):
-    flag, path = gate.save()
+def test_a_baseline_that_a_windows_shell_saved_is_read(gate, encoding):
+    flag, path = gate.save_baseline()
     path.write_text(path.read_text(), encoding=encoding)
     assert gate.breaches(flag, path) == []

@@ -1,3 +1,5 @@
+"""The short names by which a user points at one check."""
+
 import pytest
 
 from dq.config.settings import Settings
@@ -35,6 +37,6 @@ def test_the_shortest_handle_finds_its_check(run):
 @pytest.mark.parametrize(
     ("handle", "message"), [("orders.email", "3 checks match"), ("order.id", "'orders.id'")]
 )
-def test_an_unclear_handle_is_refused(run, handle, message):
+def test_an_ambiguous_or_unknown_handle_is_refused(run, handle, message):
     with pytest.raises(DqError, match=message):
         Handles(run).find(handle)

@@ -1,4 +1,4 @@
-"""Random weeks of a team's work, against a plain oracle of the faults that dbt has shown."""
+"""Plays random weeks of a team's work, and compares dq with a simple record of the faults that dbt showed."""
 
 import random
 from collections import Counter
@@ -9,22 +9,22 @@ import pytest
 
 from builders import Artifacts, measurement
 
-PARENT = {"orders": None, "lines": "orders", "totals": "lines", "people": None}
+PARENT_BY_MODEL = {"orders": None, "lines": "orders", "totals": "lines", "people": None}
 
 
 @dataclass(eq=False)
-class Rule:
-    """One test of the project. Those of one model and column differ in their thresholds alone."""
+class FakeCheck:
+    """One test of the project. The tests on one column are twins, which differ in their thresholds alone."""
 
     model: str
     column: str
-    allowed: int = 0
+    threshold: int = 0
     warns: bool = False
-    errors: bool = False
+    is_broken: bool = False
 
     @property
     def name(self):
-        return f"dq_completeness_{self.model}_{self.column}__{self.allowed}"
+        return f"dq_completeness_{self.model}_{self.column}__{self.threshold}"
 
     @property
     def id(self):
@@ -32,76 +32,88 @@ class Rule:
 
 
 class Team:
-    """Plays dbt, and keeps the oracle: `faults`, `errors`, `unbuilt` and `crashed`."""
+    """Changes a project at random and writes the artifacts that dbt would.
 
-    def __init__(self, folder, chance):
-        self.shop, self.chance = Artifacts(folder), chance
-        self.rules = [
-            Rule(model, column, warns=chance.random() < 0.25) for model in PARENT for column in "ab"
+    It keeps what dq should report in `faults`, `errors`, `unbuilt` and `crashed`.
+    """
+
+    def __init__(self, folder, rng):
+        self.shop, self.rng = Artifacts(folder), rng
+        self.checks = [
+            FakeCheck(model, column, warns=rng.random() < 0.25)
+            for model in PARENT_BY_MODEL
+            for column in "ab"
         ]
-        self.bad_rows, self.broken_sql, self.empty = Counter(), set(), set()
+        self.bad_rows = Counter()
+        self.broken_models, self.empty_models = set(), set()
         self.now = datetime.now(UTC) - timedelta(days=400)
         self.to_retry = []
-        self.faults, self.errors, self.had_rows, self.unbuilt, self.crashed = {}, set(), set(), set(), False
+        # The result of each test that is an issue.
+        self.faults = {}
+        # The tests whose last run was an error, and those that have ever had rows to judge.
+        self.errors, self.had_rows = set(), set()
+        # The ids of the models that failed or were skipped, and have not been built since.
+        self.unbuilt = set()
+        self.crashed = False
         # Whether something has happened that may raise the score.
         self.may_rise = True
 
     def break_data(self):
-        self.bad_rows[self.chance.choice(list(PARENT)), self.chance.choice("ab")] = 5
+        self.bad_rows[self.rng.choice(list(PARENT_BY_MODEL)), self.rng.choice("ab")] = 5
 
     def break_model(self):
-        self.broken_sql.add(self.chance.choice(list(PARENT)))
+        self.broken_models.add(self.rng.choice(list(PARENT_BY_MODEL)))
 
     def break_check(self):
-        self.chance.choice(self.rules).errors = True
+        self.rng.choice(self.checks).is_broken = True
 
     def empty_table(self):
-        self.empty.add(self.chance.choice(list(PARENT)))
+        self.empty_models.add(self.rng.choice(list(PARENT_BY_MODEL)))
 
     def fix(self):
-        self.broken_sql.clear()
-        if self.chance.random() < 0.6:
+        self.broken_models.clear()
+        if self.rng.random() < 0.6:
             self.bad_rows.clear()
-            self.empty.clear()
-            for rule in self.rules:
-                rule.errors = False
+            self.empty_models.clear()
+            for check in self.checks:
+                check.is_broken = False
 
     def wait(self):
-        self.now += timedelta(days=self.chance.choice([1, 3, 8]))
+        self.now += timedelta(days=self.rng.choice([1, 3, 8]))
 
-    def _twins(self, rule):
-        return [other for other in self.rules if (other.model, other.column) == (rule.model, rule.column)]
+    def _twins(self, check):
+        return [other for other in self.checks if (other.model, other.column) == (check.model, check.column)]
 
     def change_check(self):
-        rule = self.chance.choice(self.rules)
-        if len(self._twins(rule)) == 1:
-            rule.allowed = self.chance.choice([0, 1, 9])
+        check = self.rng.choice(self.checks)
+        if len(self._twins(check)) == 1:
+            check.threshold = self.rng.choice([0, 1, 9])
             self.run("test", [])
 
     def add_twin(self):
-        rule = self.chance.choice(self.rules)
-        self.rules.append(Rule(rule.model, rule.column, allowed=self.chance.randrange(10, 10**9)))
+        check = self.rng.choice(self.checks)
+        self.checks.append(FakeCheck(check.model, check.column, threshold=self.rng.randrange(10, 10**9)))
         self.run("test", [])
 
     def remove_check(self):
-        if len(self.rules) > 4:
-            rule = self.rules.pop(self.chance.randrange(len(self.rules)))
-            self.may_rise |= self.faults.pop(rule, None) is not None
-            self.errors.discard(rule)
+        if len(self.checks) > 4:
+            check = self.checks.pop(self.rng.randrange(len(self.checks)))
+            self.may_rise |= self.faults.pop(check, None) is not None
+            self.errors.discard(check)
             self.run("test", [])
 
     def crash(self):
-        self.shop.log("build", invocation=f"crash-{self.chance.random()}".replace(".", ""), finished=False)
+        self.shop.log("build", invocation=f"crash-{self.rng.random()}".replace(".", ""), finished=False)
         self.crashed = True
 
     def build_all(self):
-        self.run("build", list(PARENT))
+        self.run("build", list(PARENT_BY_MODEL))
 
     def build_some(self):
-        self.run("build", self.chance.sample(list(PARENT), 2))
+        self.run("build", self.rng.sample(list(PARENT_BY_MODEL), 2))
 
     def test_some(self):
-        self.run("test", self.chance.sample(list(PARENT), 2))
+        self.run("test", self.rng.sample(list(PARENT_BY_MODEL), 2))
 
     def retry(self):
         self.run("build", self.to_retry)
@@ -111,52 +123,61 @@ class Team:
         self.now += timedelta(minutes=10)
         shop.manifest["nodes"] = {}
         shop.new_run(self.now)
-        shop.run_results["args"] = {"which": command, "target": self.chance.choice([None, "dev"])}
+        shop.run_results["args"] = {"which": command, "target": self.rng.choice([None, "dev"])}
+        # dbt skips the children of these models.
         stopped = set()
-        for model, parent in PARENT.items():
+        for model, parent in PARENT_BY_MODEL.items():
             model_id = shop.model(model, [f"model.shop.{parent}"] if parent else [], schema="main")
             if command == "build" and model in models:
-                status = (
-                    "skipped" if parent in stopped else "error" if model in self.broken_sql else "success"
-                )
+                if parent in stopped:
+                    status = "skipped"
+                else:
+                    status = "error" if model in self.broken_models else "success"
                 shop.result(model_id, status)
-                (self.unbuilt.discard if status == "success" else self.unbuilt.add)(model_id)
-                stopped |= {model} if status != "success" else set()
+                if status == "success":
+                    self.unbuilt.discard(model_id)
+                else:
+                    self.unbuilt.add(model_id)
+                    stopped.add(model)
             is_skipped = model in stopped
-            for rule in (rule for rule in self.rules if rule.model == model):
-                arguments = {"column_name": rule.column, "failure": rule.allowed}
-                shop.test(model_id, None, "dq.completeness", rule.name, kwargs=arguments)
+            for check in (check for check in self.checks if check.model == model):
+                arguments = {"column_name": check.column, "failure": check.threshold}
+                shop.test(model_id, None, "dq.completeness", check.name, kwargs=arguments)
                 if model in models and is_skipped:
-                    shop.result(rule.id, "skipped")
-                elif model in models and self._judge(rule) in ("fail", "error") and command == "build":
+                    shop.result(check.id, "skipped")
+                elif model in models and self._judge(check) in ("fail", "error") and command == "build":
                     stopped.add(model)
         # Every run also has a check that always passes, so that each is recorded.
         shop.test("model.shop.people", name="always")
         shop.log(command)
-        self.to_retry, self.crashed = [model for model in models if model in stopped], False
+        self.to_retry = [model for model in models if model in stopped]
+        self.crashed = False
 
-    def _judge(self, rule):
-        if rule.errors:
-            self.errors.add(rule)
-            self.shop.result(rule.id, "error", message="it broke")
+    def _judge(self, check):
+        """Write the test's result, update what dq should report, and return dbt's status."""
+        if check.is_broken:
+            self.errors.add(check)
+            self.shop.result(check.id, "error", message="it broke")
             return "error"
-        self.errors.discard(rule)
-        limits = [{"result": "failed", "side": "above", "value": str(rule.allowed), "unit": "rows"}]
-        if rule.model in self.empty:
-            self.shop.result(rule.id, "pass", compiled_code=measurement(limits=limits, on_pass="no_data"))
-            if rule in self.had_rows:
-                self.faults[rule] = "no_data"
+        self.errors.discard(check)
+        limits = [{"result": "failed", "side": "above", "value": str(check.threshold), "unit": "rows"}]
+        if check.model in self.empty_models:
+            self.shop.result(check.id, "pass", compiled_code=measurement(limits=limits, on_pass="no_data"))
+            if check in self.had_rows:
+                self.faults[check] = "no_data"
             return "pass"
-        self.had_rows.add(rule)
-        bad = self.bad_rows[rule.model, rule.column]
-        status = "pass" if bad <= rule.allowed else "warn" if rule.warns else "fail"
+        self.had_rows.add(check)
+        bad_rows = self.bad_rows[check.model, check.column]
+        status = "pass"
+        if bad_rows > check.threshold:
+            status = "warn" if check.warns else "fail"
         self.shop.result(
-            rule.id, status, compiled_code=measurement(limits=limits, rows_scanned=9, failed_rows=bad)
+            check.id, status, compiled_code=measurement(limits=limits, rows_scanned=9, failed_rows=bad_rows)
         )
         self.may_rise |= status != "fail"
-        self.faults.pop(rule, None)
+        self.faults.pop(check, None)
         if status != "pass":
-            self.faults[rule] = {"warn": "warning", "fail": "failed"}[status]
+            self.faults[check] = {"warn": "warning", "fail": "failed"}[status]
         return status
 
 
@@ -168,16 +189,16 @@ STEPS = [
 
 
 def play(folder, seed):
-    """Returns how often the gate passed and failed."""
-    chance = random.Random(seed)
-    team = Team(folder, chance)
+    """Play 40 random steps, and check dq after each. Return how often the gate failed (True) and passed."""
+    rng = random.Random(seed)
+    team = Team(folder, rng)
     team.build_all()
     scores, verdicts = {}, Counter()
     for _ in range(40):
         card = team.shop.card()
         results = {check["id"]: check["result"] for check in card["checks"]}
         assert {issue: results[issue] for issue in card["issues"]} == {
-            rule.id: result for rule, result in team.faults.items()
+            check.id: result for check, result in team.faults.items()
         }
         assert {build["id"] for build in card["broken"]} == team.unbuilt
 
@@ -189,11 +210,12 @@ def play(folder, seed):
         score = card["project"]["score"]
         assert (score == 100) == (not team.faults)
         assert team.may_rise or score <= [*scores.values()][-1]
-        scores[card["run"]["invocation_id"]], team.may_rise = score, False
-        chance.choice(STEPS)(team)
+        scores[card["run"]["invocation_id"]] = score
+        team.may_rise = False
+        rng.choice(STEPS)(team)
     team.shop.card()
-    recorded = team.shop.history("--days", "500")["runs"]
-    assert [run["score"] for run in recorded][: len(scores)] == list(scores.values())
+    recorded_runs = team.shop.history("--days", "500")["runs"]
+    assert [run["score"] for run in recorded_runs][: len(scores)] == list(scores.values())
     return verdicts
 
 

@@ -1,4 +1,4 @@
-"""Scores, coverage and reach against plain oracles."""
+"""Scores, coverage and reach, compared with simple reference calculations."""
 
 import math
 from fractions import Fraction
@@ -19,8 +19,9 @@ WEIGHT = {"critical": 5, "high": 3, "medium": 2, "low": 1}
 FACTOR = {"passed": 1, "warning": Fraction(1, 2), "failed": 0}
 
 
-def checks(results=RESULTS):
-    one = st.builds(
+def check_lists(results=RESULTS):
+    """Return a strategy for lists of checks that have these results."""
+    single_check = st.builds(
         Check,
         id=st.uuids().map(str),
         name=st.just("check"),
@@ -32,73 +33,74 @@ def checks(results=RESULTS):
         scored=st.sampled_from([True, True, False]),
         arguments=st.just({}),
     )
-    return st.lists(one, max_size=25)
+    return st.lists(single_check, max_size=25)
 
 
-def score(found):
-    return tally(found, DEFAULT_WEIGHTS).score
+def score(checks):
+    return tally(checks, DEFAULT_WEIGHTS).score
 
 
-@given(checks())
-def test_the_score_is_the_weighted_mean_rounded_half_up(found):
-    counted = [check for check in found if check.scored and check.outcome.result in FACTOR]
+@given(check_lists())
+def test_the_score_is_the_weighted_mean_rounded_half_up(checks):
+    counted = [check for check in checks if check.scored and check.outcome.result in FACTOR]
     earned = sum(WEIGHT[check.severity] * FACTOR[check.outcome.result] for check in counted)
     possible = sum(WEIGHT[check.severity] for check in counted)
-    assert score(found) == (
+    assert score(checks) == (
         math.floor(Fraction(100 * earned, possible) + Fraction(1, 2)) if counted else None
     )
 
 
-@given(checks(), checks(UNDECIDED))
-def test_checks_with_no_verdict_are_counted_but_move_no_score(found, undecided):
-    before, after = tally(found, DEFAULT_WEIGHTS), tally(undecided + found, DEFAULT_WEIGHTS)
+@given(check_lists(), check_lists(UNDECIDED))
+def test_checks_with_no_verdict_are_counted_but_move_no_score(checks, undecided):
+    before, after = tally(checks, DEFAULT_WEIGHTS), tally(undecided + checks, DEFAULT_WEIGHTS)
     assert (after.score, after.undecided) == (before.score, before.undecided + len(undecided))
 
 
-@given(checks(list(FACTOR)).filter(bool))
-def test_fixing_a_check_never_lowers_the_score(found):
-    fixed = [replace(found[0], outcome=Outcome("passed")), *found[1:]]
-    assert (score(fixed) or 0) >= (score(found) or 0)
+@given(check_lists(list(FACTOR)).filter(bool))
+def test_fixing_a_check_never_lowers_the_score(checks):
+    fixed = [replace(checks[0], outcome=Outcome("passed")), *checks[1:]]
+    assert (score(fixed) or 0) >= (score(checks) or 0)
 
 
-@given(checks(), st.frozensets(st.sampled_from(DIMENSIONS)))
-def test_the_parts_add_up(found, exempt):
-    assets = {key: Asset(key, key, key, not_applicable=exempt) for key in "abc"}
-    card = build_scorecard(Run("shop", assets, found), DEFAULT_WEIGHTS)
-    assert sum(each.tally.checks for each in card.dimensions.values()) + card.unclassified.checks == len(
-        found
-    )
-    for each in card.assets:
-        covered = {check.dimension for check in found if check.asset == each.asset.id}
-        assert {gap.dimension for gap in each.gaps} == set(DIMENSIONS) - covered - exempt
-    pairs = 3 * (7 - len(exempt))
-    gaps = sum(len(each.gaps) for each in card.assets)
-    assert card.coverage_percent == coverage_percent(pairs - gaps, pairs)
+@given(check_lists(), st.frozensets(st.sampled_from(DIMENSIONS)))
+def test_the_parts_of_a_scorecard_add_up(checks, not_applicable):
+    assets = {name: Asset(name, name, name, not_applicable=not_applicable) for name in "abc"}
+    card = build_scorecard(Run("shop", assets, checks), DEFAULT_WEIGHTS)
+    classified_count = sum(dimension.tally.checks for dimension in card.dimensions.values())
+    assert classified_count + card.unclassified.checks == len(checks)
+    for asset_score in card.assets:
+        covered = {check.dimension for check in checks if check.asset == asset_score.asset.id}
+        assert {gap.dimension for gap in asset_score.gaps} == set(DIMENSIONS) - covered - not_applicable
+    applicable_pairs = 3 * (7 - len(not_applicable))
+    gaps = sum(len(asset_score.gaps) for asset_score in card.assets)
+    assert card.coverage_percent == coverage_percent(applicable_pairs - gaps, applicable_pairs)
     assert len(card.issues) == card.total.results["warning"] + card.total.results["failed"]
-    lost = [issue.weight_lost for issue in card.issues]
-    assert lost == sorted(lost, reverse=True)
+    weights_lost = [issue.weight_lost for issue in card.issues]
+    assert weights_lost == sorted(weights_lost, reverse=True)
 
 
 @given(st.lists(st.lists(st.integers(0, 30), max_size=3), min_size=1, max_size=20))
-def test_reach_equals_a_walk_of_the_graph(choices):
+def test_reach_equals_a_walk_of_the_graph(picks_by_node):
+    # Every parent has a lower index than its child, so the graph has no cycle.
     parents = {
-        str(index): [str(each % index) for each in picks if index] for index, picks in enumerate(choices)
+        str(index): [str(pick % index) for pick in picks if index]
+        for index, picks in enumerate(picks_by_node)
     }
-    lineage = AssetGraph(Graph(parents, frozenset(parents)))
-    for key in parents:
-        assert lineage.reach([key]).models == len(walk({key}, lineage.children, None)) - 1
+    graph = AssetGraph(Graph(parents, frozenset(parents)))
+    for node in parents:
+        assert graph.reach([node]).models == len(walk({node}, graph.children, None)) - 1
 
 
 @given(st.integers(0, 10**9), st.integers(1, 10**9), st.integers(1, 999))
-def test_a_share_is_never_shown_on_the_wrong_side_of_a_mark(bad, good, tenths):
+def test_a_share_is_never_shown_on_the_wrong_side_of_a_threshold(bad, good, tenths):
     share, threshold = 100 * bad / (bad + good), tenths / 10
     shown = float(words.percent(share, [threshold]).rstrip("%"))
     assert (shown > 0, shown < 100, shown > threshold) == (bad > 0, True, share > threshold)
 
 
-def test_coverage_is_0_or_100_only_when_it_is():
-    found = [coverage_percent(covered, 100_000) for covered in (0, 1, 41_250, 99_999, 100_000)]
-    assert found == [0, 0.1, 41.3, 99.9, 100]
+def test_coverage_is_never_rounded_to_0_or_100():
+    percents = [coverage_percent(covered, 100_000) for covered in (0, 1, 41_250, 99_999, 100_000)]
+    assert percents == [0, 0.1, 41.3, 99.9, 100]
 
 
 def test_a_chain_of_5000_models_needs_no_recursion():
@@ -106,7 +108,7 @@ def test_a_chain_of_5000_models_needs_no_recursion():
     assert AssetGraph(Graph(parents, frozenset(parents))).reach(["0"]).models == 4999
 
 
-def test_nothing_scored(shop):
+def test_a_run_with_only_an_error_has_nothing_scored(shop):
     shop.test(shop.model("orders"), "error")
     card = shop.card()
     assert (card["project"]["score"], card["project"]["scored"]) == (0, 0)
@@ -114,7 +116,7 @@ def test_nothing_scored(shop):
     assert "nothing scored" in shop.text()
 
 
-def test_issues_come_by_weight_lost_then_by_reach(shop):
+def test_issues_are_ordered_by_weight_lost_then_by_reach(shop):
     leaf, root = shop.model("leaf"), shop.model("root")
     shop.exposure("dashboard", shop.model("child", [root]))
     expected = [
@@ -129,7 +131,7 @@ def test_issues_come_by_weight_lost_then_by_reach(shop):
     assert card["project"]["score"] == 21
 
 
-def test_gaps_come_by_reach_each_with_its_check(shop):
+def test_gaps_are_ordered_by_reach_and_name_a_check_that_closes_them(shop):
     shop.model("a_leaf")
     root = shop.model(
         "root", columns={"id": {}, "updated_at": {}}, meta={"dq_not_applicable": "accuracy, integrity"}

@@ -1,8 +1,11 @@
+"""--select, --exclude and --by."""
+
 import pytest
 
 
 @pytest.fixture(autouse=True)
 def project(shop):
+    """Build raw.orders -> stg_orders -> revenue with the checks `a` to `e`, and a model with no check."""
     raw = shop.source("orders", source_meta={"owner": "loading"})
     staged = shop.model(
         "stg_orders",
@@ -23,7 +26,7 @@ def project(shop):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "names"),
+    ("arguments", "check_names"),
     [
         ("-s stg_orders", "bce"),
         ("--select revenue a", "ade"),
@@ -45,8 +48,8 @@ def project(shop):
         ("--exclude tag:nightly revenue", "ac"),
     ],
 )
-def test_selectors(shop, arguments, names):
-    assert "".join(check["name"] for check in shop.card(*arguments.split())["checks"]) == names
+def test_a_selector_keeps_the_checks_that_it_matches(shop, arguments, check_names):
+    assert "".join(check["name"] for check in shop.card(*arguments.split())["checks"]) == check_names
 
 
 def test_a_selection_keeps_unchecked_assets_and_invents_no_gap(shop):
@@ -90,10 +93,9 @@ def test_a_selector_that_finds_nothing_is_an_error(shop, selector, hint):
         ),
     ],
 )
-def test_by(shop, by, scores):
-    assert [(each["label"], each["score"]) for each in shop.card("--by", by)["groups"]] == list(
-        scores.items()
-    )
+def test_groups_are_listed_with_the_lowest_score_first(shop, by, scores):
+    groups = shop.card("--by", by)["groups"]
+    assert [(group["label"], group["score"]) for group in groups] == list(scores.items())
 
 
 def test_a_name_selects_a_source_only_where_no_model_has_it(shop):

@@ -1,4 +1,4 @@
-"""Each way in which a fault could vanish without a pass."""
+"""Only a pass ends a fault. These tests try each other way in which one could vanish."""
 
 import json
 import shutil
@@ -15,31 +15,35 @@ from dq.history import database
 from dq.history.recordings import definitions_of, recordings
 from dq.history.store import Store
 
-FRESHNESS = {"error_after": {"count": 1, "period": "day"}}
+FRESHNESS_RULE = {"error_after": {"count": 1, "period": "day"}}
 
 
 class Week:
-    """The tests `key` on orders and `full` on people. Each run is scored, a minute after the last."""
+    """A project with the test `key` on orders and `full` on people, whose runs are a minute apart."""
 
     def __init__(self, shop):
-        self.shop, self.at = shop, datetime.now(UTC) - timedelta(hours=2)
+        self.shop = shop
+        self.last_run_at = datetime.now(UTC) - timedelta(hours=2)
         self.ids = {name: shop.model(name, schema="main") for name in ("orders", "people")}
         self.ids["key"] = shop.test(self.ids["orders"], None, "dbt.unique", "key")
         self.ids["full"] = shop.test(self.ids["people"], None, name="full")
 
     def start(self, at=None, target=None, **statuses):
-        self.at += timedelta(minutes=1)
-        self.shop.new_run(at or self.at)
+        """Write a run without scoring it. A node's name gives its status, or a status and compiled SQL."""
+        self.last_run_at += timedelta(minutes=1)
+        self.shop.new_run(at or self.last_run_at)
         self.shop.run_results["args"] = {"which": "build", "target": target}
         for name, status in statuses.items():
             status, sql = status if isinstance(status, tuple) else (status, None)
             self.shop.result(self.ids[name], status, compiled_code=sql, message="Conversion Error: s3cret")
 
     def run(self, *arguments, **statuses):
+        """Write a run and score it, which records it."""
         self.start(*arguments, **statuses)
         return self.card()
 
     def card(self):
+        """Return the JSON scorecard, with extra keys for the project's score and for each check's name."""
         card = self.shop.card()
         return card | {check["name"]: check for check in card["checks"]} | {"score": card["project"]["score"]}
 
@@ -47,9 +51,11 @@ class Week:
         self.shop.manifest["nodes"][self.ids[name]]["config"] |= config
 
     def measure_freshness(self, status, invocation="freshness-1", **result):
-        source = self.shop.source("events", freshness=FRESHNESS, loaded_at_field="at")
+        source = self.shop.source("events", freshness=FRESHNESS_RULE, loaded_at_field="at")
         self.shop.sources = {
-            "metadata": metadata("sources/v3", generated_at=self.at.isoformat(), invocation_id=invocation),
+            "metadata": metadata(
+                "sources/v3", generated_at=self.last_run_at.isoformat(), invocation_id=invocation
+            ),
             "results": [{"unique_id": source, "status": status, **result}] if status else [],
         }
 
@@ -60,7 +66,7 @@ def week(shop):
 
 
 @pytest.mark.parametrize(
-    ("status", "why", "conditions"),
+    ("status", "reason", "conditions"),
     [
         ("skipped", "skipped by dbt", ["severity"]),
         ("error", "a conversion error", ["error", "severity"]),
@@ -68,12 +74,12 @@ def week(shop):
         (None, "not selected in this run", ["severity"]),
     ],
 )
-def test_a_failure_stands_and_says_why_it_was_not_judged(shop, week, status, why, conditions):
-    first = week.run(key="fail", full="pass")
+def test_a_failure_stands_and_says_why_it_was_not_judged(shop, week, status, reason, conditions):
+    first_card = week.run(key="fail", full="pass")
     card = week.run(full="pass", **({"key": status} if status else {}))
     assert (card["score"], card["issues"], card["change"]["checks"]) == (50, [week.ids["key"]], [])
-    assert (card["key"]["result"], card["key"]["measured_at"]) == ("failed", first["key"]["measured_at"])
-    assert why in card["key"]["last_attempt"]["reason"]
+    assert (card["key"]["result"], card["key"]["measured_at"]) == ("failed", first_card["key"]["measured_at"])
+    assert reason in card["key"]["last_attempt"]["reason"]
     assert shop.gate() == conditions and "s3cret" not in json.dumps(shop.verdict)
     for flags in (
         ["--show", "issues"],
@@ -82,7 +88,7 @@ def test_a_failure_stands_and_says_why_it_was_not_judged(shop, week, status, why
         ["--format", "github"],
     ):
         text = " ".join(shop.text(*flags).split())
-        assert f"last judged {week.at - timedelta(minutes=1):%Y-%m-%d}" in text and why in text
+        assert f"last judged {week.last_run_at - timedelta(minutes=1):%Y-%m-%d}" in text and reason in text
     assert [run["score"] for run in shop.history()["runs"]] == [50, 50]
     assert week.run(key="pass")["resolved"] == [week.ids["key"]] and shop.gate() == []
 
@@ -92,8 +98,8 @@ def test_a_failure_and_an_error_outlast_the_age_limit_and_pruning(shop, week):
     week.run(days_ago(40), key="fail", full="error")
     week.run(days_ago(30), full="skipped")
     assert week.run(people="success", orders="success")["full"]["result"] == "error"
-    done = dq("history", "prune", "--keep-days", "7", "--project-dir", shop.folder)
-    assert done.stdout.startswith("Deleted 1 run") and "Kept 2 older runs" in done.stdout
+    process = dq("history", "prune", "--keep-days", "7", "--project-dir", shop.folder)
+    assert process.stdout.startswith("Deleted 1 run") and "Kept 2 older runs" in process.stdout
     assert week.run(full="pass")["score"] == 50 and shop.gate() == ["severity"]
 
 
@@ -236,7 +242,7 @@ def test_results_from_the_future_fail_and_hide_no_later_failure(shop, week):
 
 def test_an_older_run_does_not_pass_while_a_later_one_fails(shop, week):
     week.run(key="fail")
-    week.start(week.at - timedelta(minutes=5), key="pass")
+    week.start(week.last_run_at - timedelta(minutes=5), key="pass")
     assert shop.gate() == ["out-of-date"]
 
 
@@ -257,7 +263,9 @@ def test_a_pass_on_a_sample_ends_nothing(shop, week):
         (None, "not_evaluated", ["error"]),
     ],
 )
-def test_a_source_that_is_missing_from_sources_json(shop, week, logged, result, conditions):
+def test_a_source_missing_from_sources_json_fails_unless_the_log_shows_it_was_not_selected(
+    shop, week, logged, result, conditions
+):
     week.measure_freshness(None)
     if logged:
         shop.log("source freshness", logged, invocation="freshness-1")
@@ -340,7 +348,7 @@ def test_100_means_no_issue(shop):
 
 
 @pytest.mark.parametrize(("minimum", "fails"), [("50", False), ("50.1", True), ("100%", True)])
-def test_a_minimum_share_of_checks_with_a_verdict(shop, week, minimum, fails):
+def test_too_few_checks_with_a_verdict_fail_the_gate(shop, week, minimum, fails):
     week.run(key="pass")
     week.start(people="success")
     assert shop.gate("--min-checked", minimum) == ["min-checked"] * fails
@@ -350,17 +358,17 @@ def test_a_minimum_share_of_checks_with_a_verdict(shop, week, minimum, fails):
 
 @pytest.mark.parametrize("changing", ["where", "key"])
 def test_memory_grows_no_faster_than_the_runs(tmp_path, changing):
-    def peak_after(runs):
-        shop = Artifacts(tmp_path / str(runs))
+    def peak_memory_after(run_count):
+        shop = Artifacts(tmp_path / str(run_count))
         shop.folder.mkdir()
         orders = shop.model("orders")
         with database.writing(shop.folder / ".dq/history.sqlite") as connection:
             store = Store(connection)
-            for number in range(runs):
+            for number in range(run_count):
                 shop.manifest["nodes"] = {orders: shop.manifest["nodes"][orders]}
-                shop.new_run(days_ago(1) - timedelta(hours=runs - number))
-                for check in range(50):
-                    name = f"check_{check}_{number if changing == 'key' else ''}"
+                shop.new_run(days_ago(1) - timedelta(hours=run_count - number))
+                for check_number in range(50):
+                    name = f"check_{check_number}_{number if changing == 'key' else ''}"
                     shop.test(orders, name=name, config={"where": f"batch = {number}"})
                 shop.write()
                 run = read_run(shop.target, Settings())
@@ -372,5 +380,5 @@ def test_memory_grows_no_faster_than_the_runs(tmp_path, changing):
         finally:
             tracemalloc.stop()
 
-    peak_after(2)
-    assert peak_after(400) < 4.5 * peak_after(100)
+    peak_memory_after(2)
+    assert peak_memory_after(400) < 4.5 * peak_memory_after(100)

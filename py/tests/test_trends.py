@@ -1,4 +1,4 @@
-"""`dq history`."""
+"""`dq history`: the daily scores, the options that filter them, and `prune`."""
 
 from datetime import timedelta, timezone
 
@@ -9,22 +9,24 @@ from builders import days_ago, dq, measurement
 
 @pytest.fixture
 def month(shop):
-    """Runs 40, 3 and 0 days ago, and two 1 day ago. Until the last, `gone` fails on customers."""
+    """Record runs 40, 3 and 0 days ago, and two 1 day ago. The check `gone` fails until it is removed."""
     orders, customers = shop.model("orders", tags=["sales"]), shop.model("customers")
     key = shop.test(orders, None, "dbt.unique", "key", {"severity": "critical"}, column_name="id")
     full = shop.test(orders, None, "dq.completeness", "full", column_name="email")
     gone = shop.test(customers, None, name="gone")
-    for back, hour, status in (
+    for days_back, hour, status in (
         (40, 0, "pass"),
         (1, 23, "fail"),
         (3, 0, "pass"),
         (1, 1, "pass"),
         (0, 0, "warn"),
     ):
-        shop.new_run(days_ago(back, hour).astimezone(timezone(timedelta(hours=9))))
+        shop.new_run(days_ago(days_back, hour).astimezone(timezone(timedelta(hours=9))))
         shop.result(key, status)
-        shop.result(full, "pass", compiled_code=measurement(rows_scanned=100, failed_rows=back, metric=back))
-        if back:
+        shop.result(
+            full, "pass", compiled_code=measurement(rows_scanned=100, failed_rows=days_back, metric=days_back)
+        )
+        if days_back:
             shop.result(gone, "fail")
         else:
             del shop.manifest["nodes"][gone]
@@ -32,29 +34,29 @@ def month(shop):
     return shop
 
 
-def scores(found):
-    return [day["score"] for day in found["days"][-4:]]
+def last_four_scores(history):
+    return [day["score"] for day in history["days"][-4:]]
 
 
-def text(shop, *arguments):
+def run_history(shop, *arguments):
     return dq("history", *arguments, "--project-dir", shop.folder)
 
 
-def test_a_point_a_day_in_utc_and_null_without_a_run(month):
-    found = month.history()
-    assert [day["date"] for day in found["days"]] == [
-        f"{days_ago(back):%Y-%m-%d}" for back in range(29, -1, -1)
+def test_each_utc_day_has_a_score_or_null_if_it_has_no_run(month):
+    history = month.history()
+    assert [day["date"] for day in history["days"]] == [
+        f"{days_ago(days_back):%Y-%m-%d}" for days_back in range(29, -1, -1)
     ]
-    assert [day["score"] for day in found["days"]] == [None] * 26 + [78, None, 22, 64]
-    assert [run["score"] for run in found["runs"]] == [78, 78, 22, 64]
+    assert [day["score"] for day in history["days"]] == [None] * 26 + [78, None, 22, 64]
+    assert [run["score"] for run in history["runs"]] == [78, 78, 22, 64]
     assert len(month.history("--days", "41")["runs"]) == 5
 
 
-def test_new_weights_need_no_rewrite(month):
-    stored = (month.folder / ".dq/history.sqlite").read_bytes()
+def test_new_weights_apply_to_the_past_without_changing_the_file(month):
+    original_bytes = (month.folder / ".dq/history.sqlite").read_bytes()
     (month.folder / "dq.yml").write_text("weights: {critical: 2}")
-    assert scores(month.history()) == [67, None, 33, 75]
-    assert (month.folder / ".dq/history.sqlite").read_bytes() == stored
+    assert last_four_scores(month.history()) == [67, None, 33, 75]
+    assert (month.folder / ".dq/history.sqlite").read_bytes() == original_bytes
 
 
 @pytest.mark.parametrize(
@@ -72,30 +74,32 @@ def test_new_weights_need_no_rewrite(month):
         ("--exclude key", [50, None, 50, 100]),
     ],
 )
-def test_parts(month, arguments, expected):
-    assert scores(month.history(*arguments.split())) == expected
+def test_a_filter_scores_only_the_checks_that_it_matches(month, arguments, expected):
+    assert last_four_scores(month.history(*arguments.split())) == expected
 
 
 def test_a_check_shows_its_measurements(month):
     assert [day["failed_rows"] for day in month.history("--check", "full")["days"][-4:]] == [3, None, 1, 0]
-    assert "passed         3 of 100 rows (3%)" in text(month, "--check", "full").stdout
+    assert "passed         3 of 100 rows (3%)" in run_history(month, "--check", "full").stdout
 
 
 def test_sparklines_show_gaps_and_days_with_nothing_scored(month):
-    assert text(month, "--days", "5", "--by", "asset").stdout.splitlines()[2:5] == [
+    assert run_history(month, "--days", "5", "--by", "asset").stdout.splitlines()[2:5] == [
         "score      ·▆·▂▅ 64",
         "orders     ·█·▃▅ 64",
         "customers  ·▁·▁? -",
     ]
-    assert max(map(len, text(month, "--days", "365").stdout.splitlines())) <= 80
-    assert text(month, "--days", "1", "--by", "dimension", "--format", "csv").stdout.splitlines()[1:] == [
+    assert max(map(len, run_history(month, "--days", "365").stdout.splitlines())) <= 80
+    assert run_history(month, "--days", "1", "--by", "dimension", "--format", "csv").stdout.splitlines()[
+        1:
+    ] == [
         f"{days_ago(0):%Y-%m-%d},uniqueness,uniqueness,50,1,1,0,1,0,0,0,0",
         f"{days_ago(0):%Y-%m-%d},completeness,completeness,100,1,1,1,0,0,0,0,0",
     ]
 
 
 @pytest.mark.parametrize(
-    ("arguments", "words"),
+    ("arguments", "message"),
     [
         ("--asset ordres", "Did you mean 'orders'"),
         ("--check nothing", "No check is called"),
@@ -105,21 +109,21 @@ def test_sparklines_show_gaps_and_days_with_nothing_scored(month):
         ("--days 3 prune", "after `dq history prune`"),
     ],
 )
-def test_refusals(month, arguments, words):
-    done = text(month, *arguments.split())
-    assert done.exit_code == 2 and words in done.stderr
+def test_a_bad_option_is_refused(month, arguments, message):
+    process = run_history(month, *arguments.split())
+    assert process.exit_code == 2 and message in process.stderr
 
 
 def test_no_history_is_no_error_and_makes_no_file(shop):
-    assert "No run is recorded" in text(shop).stdout
-    assert "Deleted 0 runs" in text(shop, "prune").stdout
+    assert "No run is recorded" in run_history(shop).stdout
+    assert "Deleted 0 runs" in run_history(shop, "prune").stdout
     assert {day["score"] for day in shop.history()["days"]} == {None}
     assert list(shop.folder.iterdir()) == []
 
 
-def test_prune(month):
-    assert "Deleted 0 runs" in text(month, "prune").stdout
-    assert "Would delete 2 runs" in text(month, "prune", "--keep-days", "2", "--dry-run").stdout
+def test_prune_deletes_old_runs_unless_it_is_a_dry_run(month):
+    assert "Deleted 0 runs" in run_history(month, "prune").stdout
+    assert "Would delete 2 runs" in run_history(month, "prune", "--keep-days", "2", "--dry-run").stdout
     assert len(month.history("--days", "41")["runs"]) == 5
-    assert "Deleted 2 runs" in text(month, "prune", "--keep-days", "2").stdout
-    assert scores(month.history()) == [None, None, 22, 64]
+    assert "Deleted 2 runs" in run_history(month, "prune", "--keep-days", "2").stdout
+    assert last_four_scores(month.history()) == [None, None, 22, 64]
