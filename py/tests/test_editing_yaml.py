@@ -1,3 +1,7 @@
+"""The YAML editor changes what it is asked to change, and no other byte."""
+
+from pathlib import Path
+
 import jinja2
 import pytest
 import yaml
@@ -5,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dq.project.writer.editor import Editor, ItemKey
-from dq.project.writer.spelling import Inline, flow, literal
+from dq.project.writer.spelling import InlineMap, flow, literal
 
-TEST = {"dq.range": {"name": "new", "arguments": Inline(min=0)}}
+FILE = Path("schema.yml")
+TEST = {"dq.range": {"name": "new", "arguments": InlineMap(min=0)}}
 PATH = ["models", ItemKey("a"), "columns", ItemKey("x"), "data_tests"]
 
 names = st.sampled_from(["a", "b", "x", "y"])
@@ -18,16 +23,16 @@ columns = st.fixed_dictionaries(
 models = st.fixed_dictionaries(
     {"name": names},
     optional={
-        "columns": st.lists(columns, min_size=1, max_size=3, unique_by=lambda each: each["name"]),
+        "columns": st.lists(columns, min_size=1, max_size=3, unique_by=lambda column: column["name"]),
         "description": texts,
     },
 )
 files = st.fixed_dictionaries(
-    {"models": st.lists(models, min_size=1, max_size=3, unique_by=lambda each: each["name"])}
+    {"models": st.lists(models, min_size=1, max_size=3, unique_by=lambda model: model["name"])}
 )
 
 
-def dumped(data, indent, is_flow, is_indented, has_blocks):
+def dump(document, indent, is_flow, is_indented, has_blocks):
     class Dumper(yaml.SafeDumper):
         def ignore_aliases(self, data):
             return True
@@ -41,14 +46,14 @@ def dumped(data, indent, is_flow, is_indented, has_blocks):
             "tag:yaml.org,2002:str", text, "|" if has_blocks and "\n" in text else None
         ),
     )
-    return yaml.dump(data, Dumper=Dumper, indent=indent, default_flow_style=is_flow, sort_keys=False)
+    return yaml.dump(document, Dumper=Dumper, indent=indent, default_flow_style=is_flow, sort_keys=False)
 
 
-def entry(holder, key, name):
-    items = holder.setdefault(key, [])
-    if all(each["name"] != name for each in items):
-        items.append({"name": name})
-    return next(each for each in items if each["name"] == name)
+def find_or_add(parent, key, name):
+    children = parent.setdefault(key, [])
+    if all(child["name"] != name for child in children):
+        children.append({"name": name})
+    return next(child for child in children if child["name"] == name)
 
 
 @given(
@@ -57,14 +62,15 @@ def entry(holder, key, name):
     st.tuples(st.sampled_from([2, 4]), st.sampled_from([False, None, True]), st.booleans(), st.booleans()),
     st.sampled_from(["\n", "\r\n"]),
 )
-def test_additions_change_nothing_else(data, places, style, newline):
-    text = ("# kept\n" + dumped(data, *style)).replace("\n", newline)
-    editor, expected, costs = Editor(text), yaml.safe_load(text), []
-    for model, column in places:
+def test_additions_change_nothing_else(document, targets, style, newline):
+    text = ("# kept\n" + dump(document, *style)).replace("\n", newline)
+    editor, expected, costs = Editor(text, FILE), yaml.safe_load(text), []
+    for model, column in targets:
         path = ["models", ItemKey(model), "columns", ItemKey(column), "data_tests"]
         costs.append(editor.cost(path))
         editor.append(path, TEST)
-        entry(entry(expected, "models", model), "columns", column).setdefault("data_tests", []).append(TEST)
+        expected_model = find_or_add(expected, "models", model)
+        find_or_add(expected_model, "columns", column).setdefault("data_tests", []).append(TEST)
     edited = editor.text()
     assert yaml.safe_load(edited) == expected
     lines = iter(edited.split(newline))
@@ -80,11 +86,13 @@ def test_additions_change_nothing_else(data, places, style, newline):
         "---\nmodels:\n",
         "models: []\n",
         "models: ~\n",
+        "models: [{name: a, columns: }]\n",
+        "models: [{columns:, name: a}]\n",
         "models:\n  - name: a\n    columns:  # none\n",
     ],
 )
-def test_empty_places_are_filled(text):
-    editor = Editor(text)
+def test_empty_documents_and_values_are_filled(text):
+    editor = Editor(text, FILE)
     editor.append(PATH, TEST)
     assert yaml.safe_load(editor.text())["models"] == [
         {"name": "a", "columns": [{"name": "x", "data_tests": [TEST]}]}
@@ -104,7 +112,7 @@ def test_empty_places_are_filled(text):
 )
 def test_what_an_alias_shares_is_never_changed(body, cost):
     text = f"x: &x {{name: x, data_tests: [unique]}}\nmodels:\n  - name: a\n    {body}\n"
-    assert Editor(text).cost(PATH) == cost
+    assert Editor(text, FILE).cost(PATH) == cost
 
 
 @pytest.mark.parametrize(
@@ -115,9 +123,9 @@ def test_removing_undoes_adding(tests, newline):
     text = f"models:\n  - name: a\n    columns:\n      - name: x\n{tests}\n      - name: y".replace(
         "\n", newline
     )
-    editor = Editor(text)
+    editor = Editor(text, FILE)
     editor.append(PATH, TEST)
-    editor = Editor(editor.text())
+    editor = Editor(editor.text(), FILE)
     editor.remove(editor.find(PATH).items[-1])
     assert editor.text() == text
 
@@ -132,13 +140,13 @@ def test_text_survives_yaml_and_jinja(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "left"),
+    ("text", "expected"),
     [
         ("tests: [\n  a, # mine, too\n  {b: 1}]\n", "tests: [\n  a # mine, too\n  ]\n"),
         ("tests: &own  # mine\n  - b\n", "tests: &own []  # mine\n"),
     ],
 )
-def test_removing_keeps_comments(text, left):
-    editor = Editor(text)
+def test_removing_keeps_comments(text, expected):
+    editor = Editor(text, FILE)
     editor.remove(editor.find(["tests"]).items[-1])
-    assert editor.text() == left
+    assert editor.text() == expected

@@ -1,3 +1,5 @@
+"""`dq init` adds the package, and changes nothing else in the project."""
+
 import shutil
 
 import pytest
@@ -29,6 +31,7 @@ def files(folder):
         ("packages:\n", "packages:\n  ENTRY\n"),
         ("packages:", "packages:\n  ENTRY\n"),
         ("packages: []  # none\n", "packages:  # none\n  ENTRY\n"),
+        ("{}", "{packages: [{local: vendor/dq}]}\n"),
         ("packages: [{local: a}]\n", "packages: [{local: a}, {local: vendor/dq}]\n"),
         ("packages:\n- local: a # why", "packages:\n- local: a # why\nENTRY\n"),
         ("\ufeffpackages:\r\n    - local: 'é'\r\n", "\ufeffpackages:\r\n    - local: 'é'\r\n    ENTRY\r\n"),
@@ -41,7 +44,7 @@ def files(folder):
             "packages:\n  - git: \"https://{{ env_var('T') }}@example.com/x.git\"\n  ENTRY\n",
         ),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_only_the_entry_is_added_and_only_once(project, before, after):
     if before is not None:
@@ -87,7 +90,7 @@ def test_an_edited_copy_is_replaced_only_when_asked(project):
     [
         ("packages.yml", b"packages: ["),
         ("packages.yml", b"packages: oops"),
-        ("packages.yml", b"{}"),
+        ("packages.yml", b"packages: &shared [{local: a}]\nother: *shared"),
         ("packages.yml", b"# \xe9"),
         ("vendor/dq/mine.txt", b"mine"),
         ("dbt_project.yml", b"name: dq"),
@@ -102,13 +105,14 @@ def test_a_refusal_changes_nothing(project, name, content):
 
 
 def init_in(folder, project_file, *flags):
+    """Run `dq init` on this dbt_project.yml. Return the finished command and the file's new text."""
     (folder / "dbt_project.yml").write_text(project_file)
-    done = dq("init", "--project-dir", folder, *flags)
-    return done, (folder / "dbt_project.yml").read_text()
+    finished = dq("init", "--project-dir", folder, *flags)
+    return finished, (folder / "dbt_project.yml").read_text()
 
 
 @pytest.mark.parametrize(
-    ("given", "own_config"),
+    ("project_file", "dq_config"),
     [
         ("name: shop\n", {"+schema": "dq"}),
         ("name: shop  # ours\nvars:\n  a: 1\nmodels:\n  shop: {+tags: x}\n", {"+schema": "dq"}),
@@ -116,13 +120,13 @@ def init_in(folder, project_file, *flags):
         ("name: shop\nmodels:\n  +materialized: table\n", {"+schema": "dq", "+materialized": "dq_history"}),
     ],
 )
-def test_the_history_is_turned_on_in_a_schema_of_its_own(tmp_path, given, own_config):
-    assert init_in(tmp_path, given)[1] == given
+def test_the_history_is_turned_on_in_a_schema_of_its_own(tmp_path, project_file, dq_config):
+    assert init_in(tmp_path, project_file)[1] == project_file
     shutil.rmtree(tmp_path / "vendor")
-    done, text = init_in(tmp_path, given, "--history")
+    finished, text = init_in(tmp_path, project_file, "--history")
     settings = yaml.safe_load(text)
-    assert (settings["vars"]["dq_history"], settings["models"]["dq"]) == (True, own_config)
-    assert "dq_run_log" in done.stdout and "dq_coverage" in done.stdout
+    assert (settings["vars"]["dq_history"], settings["models"]["dq"]) == (True, dq_config)
+    assert "dq_run_log" in finished.stdout and "dq_coverage" in finished.stdout
     shutil.rmtree(tmp_path / "vendor")
     assert init_in(tmp_path, text, "--history")[1] == text
 
@@ -131,11 +135,11 @@ def test_an_upgrade_keeps_the_tables_where_they_are(tmp_path):
     init_in(tmp_path, "name: shop\n")
     for flags in (["--upgrade"], ["--upgrade", "--history"]):
         (tmp_path / "vendor/dq/macros/history/relations.sql").unlink()
-        done, text = init_in(tmp_path, "name: shop\n", *flags)
-        assert ("dq_history: true" in done.stdout) == (flags == ["--upgrade"])
+        finished, text = init_in(tmp_path, "name: shop\n", *flags)
+        assert ("dq_history: true" in finished.stdout) == (flags == ["--upgrade"])
     assert yaml.safe_load(text) == {"name": "shop", "vars": {"dq_history": True}}
 
 
 def test_disabled_models_stop_the_history_before_anything_is_written(tmp_path):
-    done, _ = init_in(tmp_path, "name: shop\nmodels: {dq: {+enabled: false}}\n", "--history")
-    assert done.exit_code == 2 and not (tmp_path / "vendor").exists()
+    finished, _ = init_in(tmp_path, "name: shop\nmodels: {dq: {+enabled: false}}\n", "--history")
+    assert finished.exit_code == 2 and not (tmp_path / "vendor").exists()

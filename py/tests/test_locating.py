@@ -1,3 +1,5 @@
+"""dq finds the project, its dq.yml and its artifacts from wherever dbt would."""
+
 import json
 
 import pytest
@@ -8,10 +10,11 @@ from builders import dq
 @pytest.fixture(autouse=True)
 def project(shop, monkeypatch):
     orders = shop.model("orders")
-    shop.test(orders), shop.test(orders, "fail", meta={"severity": "low"})
+    shop.test(orders)
+    shop.test(orders, "fail", meta={"severity": "low"})
     shop.write()
     (shop.folder / "dbt_project.yml").write_text("name: shop\n")
-    # 2 / (2 + 8) shows that dq.yml was found.
+    # With this weight the score is 2 / (2 + 8), so a score of 20 shows that dq.yml was read.
     (shop.folder / "dq.yml").write_bytes(b"\xef\xbb\xbfweights:\r\n  Low: '8'\r\n")
     monkeypatch.chdir(shop.folder)
 
@@ -30,7 +33,7 @@ def test_target_path_alone(shop, monkeypatch, tmp_path_factory):
     assert score("--target-path", shop.target) == 20
 
 
-def test_dbts_variables(shop, monkeypatch, tmp_path_factory):
+def test_dbts_environment_variables(shop, monkeypatch, tmp_path_factory):
     shop.target.rename(shop.folder / "out")
     monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
     assert score(env={"DBT_PROJECT_DIR": str(shop.folder), "DBT_TARGET_PATH": "out"}) == 20

@@ -1,3 +1,5 @@
+"""Reading rulesets, templates and the glossary, without a warehouse."""
+
 import json
 
 import jsonschema
@@ -6,9 +8,9 @@ import yaml
 
 from builders import dq
 from dq.features.rules.library import Library
-from dq.features.rules.ruleset import KEYS, RULE_KEYS, read_ruleset
+from dq.features.rules.ruleset import read_ruleset
 from dq.features.rules.schema import json_schema
-from dq.features.rules.source import Source
+from dq.features.rules.source import SourceFile
 from dq.model.errors import DqError
 from dq.project.glossary import load_glossary
 
@@ -19,10 +21,10 @@ SCHEMA = json.loads(json_schema())
 def read(tmp_path):
     def reader(*rules, head=""):
         text = f"entity_alias: orders\n{head}rules:\n" + "".join(
-            f"  - {each}\n" for each in rules or ["{alias: a, template: email}"]
+            f"  - {rule}\n" for rule in rules or ["{alias: a, template: email}"]
         )
         (tmp_path / "orders.yml").write_text(text)
-        return read_ruleset(Source(tmp_path / "orders.yml", tmp_path), Library(tmp_path))
+        return read_ruleset(SourceFile(tmp_path / "orders.yml", tmp_path), Library(tmp_path))
 
     return reader
 
@@ -84,9 +86,9 @@ def read(tmp_path):
 )
 def test_a_rule_becomes_a_check(read, tmp_path, rule, check, arguments):
     ruleset = read(f"{{alias: a, {rule}}}")
-    (found,) = ruleset.rules[0].checks
-    assert (ruleset.source.problems, found.check, found.arguments) == ([], check, arguments)
-    jsonschema.validate(ruleset.source.data, SCHEMA)
+    (rule_check,) = ruleset.rules[0].checks
+    assert (ruleset.source.problems, rule_check.name, rule_check.arguments) == ([], check, arguments)
+    jsonschema.validate(ruleset.source.values, SCHEMA)
 
 
 @pytest.mark.parametrize(
@@ -94,6 +96,7 @@ def test_a_rule_becomes_a_check(read, tmp_path, rule, check, arguments):
     [
         ("{alias: a b, template: email}", "alias", True),
         ("{template: email}", "alias", True),
+        ("{alias: null, template: email}", "alias", True),
         ("{alias: a, template: email, check: {type: regex}}", "template", True),
         ("{alias: a, template: email, severity: error}", "severity", True),
         ("{alias: a, template: email, dimension: quality}", "dimension", True),
@@ -117,14 +120,32 @@ def test_a_rule_becomes_a_check(read, tmp_path, rule, check, arguments):
 )
 def test_a_problem_names_its_field(read, rule, field, schema_sees_it):
     source = read(rule).source
-    assert [each[:3] for each in source.problems] == [("orders.yml", 3, f"rules[0].{field}")]
-    assert jsonschema.Draft7Validator(SCHEMA).is_valid(source.data) is not schema_sees_it
+    assert [problem[:3] for problem in source.problems] == [("orders.yml", 3, f"rules[0].{field}")]
+    assert jsonschema.Draft7Validator(SCHEMA).is_valid(source.values) is not schema_sees_it
+
+
+def test_all_problems_are_reported_at_once(read):
+    ruleset = read("{alias: a b, check: nulls}", "{alias: c, severity: grave}", head="status: gone\n")
+    assert [(problem.line, problem.field) for problem in sorted(ruleset.source.problems)] == [
+        (2, "status"),
+        (4, "rules[0].alias"),
+        (4, "rules[0].check.type"),
+        (5, "rules[1]"),
+        (5, "rules[1].severity"),
+    ]
+
+
+def test_dbts_spelling_of_a_check_is_accepted(read):
+    ruleset = read("{alias: a, check: {type: dq.data_type, column_name: id, arguments: {type: integer}}}")
+    (check,) = ruleset.rules[0].checks
+    assert ruleset.source.problems == []
+    assert (check.name, check.column, check.arguments["type"]) == ("data_type", "id", "integer")
 
 
 def test_an_alias_is_kept_as_typed_and_must_be_unique(read):
-    ruleset = read(*(f"{{alias: {each}, template: email}}" for each in ("no", "010", "no")))
-    assert [each.alias for each in ruleset.rules] == ["no", "010", "no"]
-    assert [each.field for each in ruleset.source.problems] == ["rules[2].alias"]
+    ruleset = read(*(f"{{alias: {alias}, template: email}}" for alias in ("no", "010", "no")))
+    assert [rule.alias for rule in ruleset.rules] == ["no", "010", "no"]
+    assert [problem.field for problem in ruleset.source.problems] == ["rules[2].alias"]
 
 
 @pytest.mark.parametrize(
@@ -135,7 +156,15 @@ def test_an_alias_is_kept_as_typed_and_must_be_unique(read):
             "{type: on_schedule, expression: '*/15 6,18 * * MON-FRI'}",
             ["dq_on_schedule", "dq_cron_xby15_6and18_x_x_mon-fri"],
         ),
+        ("{type: on_schedule, expression: '@daily'}", ["dq_on_schedule", "dq_cron_daily"]),
+        (
+            "{type: on_schedule, expression: '0 22-2 ? * sat-sun'}",
+            ["dq_on_schedule", "dq_cron_0_22-2_x_x_sat-sun"],
+        ),
         ("on_schedule", None),
+        ("{type: on_schedule, expression: '0 0 6 * * *'}", None),
+        ("{type: on_schedule, expression: '0 mon * * *'}", None),
+        ("{type: on_schedule, expression: '0 1-2-3 * * *'}", None),
         ("{type: on_schedule, expression: '0 25 * * *'}", None),
     ],
 )
@@ -145,8 +174,10 @@ def test_triggers(read, trigger, tags):
 
 
 def test_the_schema_has_every_key():
-    assert set(SCHEMA["properties"]) == set(KEYS)
-    assert set(SCHEMA["properties"]["rules"]["items"]["properties"]) == set(RULE_KEYS)
+    ruleset_keys = "entity_alias name description version status trigger rules"
+    rule_keys = "alias name description severity dimension thresholds check template binding"
+    assert list(SCHEMA["properties"]) == ruleset_keys.split()
+    assert list(SCHEMA["properties"]["rules"]["items"]["properties"]) == rule_keys.split()
 
 
 def test_packages_and_the_project_add_templates(read, tmp_path):
@@ -170,10 +201,10 @@ def test_packages_and_the_project_add_templates(read, tmp_path):
         (tmp_path / folder / "rule_templates/own.yml").write_text(yaml.safe_dump({"templates": [template]}))
 
     def search(*options):
-        found = json.loads(
+        library = json.loads(
             dq("rules", "library", "--project-dir", tmp_path, "--format=json", *options).stdout
         )
-        return [f"{each['name']}@{each['version']}" for each in found["templates"]]
+        return [f"{template['name']}@{template['version']}" for template in library["templates"]]
 
     assert search("--dimension", "validity", "--column-type", "varchar") == [
         "email@1",
@@ -182,17 +213,20 @@ def test_packages_and_the_project_add_templates(read, tmp_path):
     ]
     assert search("--column-type", "number") == ["ceiling@1", "not_null@1", "primary_key@1", "value_range@1"]
     assert search("UK", "postcode") == ["uk_postcode@1"]
-    newest, pinned, own = read(
+    newest, pinned, from_package = read(
         "{alias: a, template: email}",
         "{alias: b, template: email@1}",
         "{alias: c, template: ceiling, binding: {column: x, top: 5}}",
     ).rules
-    assert (newest.checks[0].check, pinned.checks[0].check, own.meta["dimension"]) == (
+    assert (newest.checks[0].name, pinned.checks[0].name, from_package.meta["dimension"]) == (
         "regex",
         "data_class",
         "accuracy",
     )
-    assert "max(x) - 5 as" in own.checks[0].arguments["sql"] and "top" not in own.checks[0].arguments
+    assert (
+        "max(x) - 5 as" in from_package.checks[0].arguments["sql"]
+        and "top" not in from_package.checks[0].arguments
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,119 +1,106 @@
-"""The line of a project's YAML on which a check is declared. dbt's artifacts give only the file."""
+"""Finds the line on which a check or an asset is declared. dbt's artifacts give only the file."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from contextlib import suppress
 from pathlib import Path
 
-import yaml
-from yaml import MappingNode, Node, ScalarNode, SequenceNode
-
-from dq.config.yaml_files import refuse_expansion
+from dq.config.yaml_files import YamlNode, parse_tree
 from dq.model.errors import DqError
 from dq.model.records import SOURCE_FRESHNESS, Asset, Check
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-
-
-def _pairs(node: Node | None) -> dict[str, Node]:
-    if not isinstance(node, MappingNode):
-        return {}
-    return {key.value: value for key, value in node.value if isinstance(key, ScalarNode)}
-
-
-def _items(node: Node | None, key: str) -> list[Node]:
-    found = _pairs(node).get(key)
-    return list(found.value) if isinstance(found, SequenceNode) else []
-
-
-def _text(node: Node | None) -> str | None:
-    return str(node.value) if isinstance(node, ScalarNode) else None
-
-
-@lru_cache(maxsize=1000)
-def _by_name(node: Node | None, key: str) -> dict[str, list[Node]]:
-    found: dict[str, list[Node]] = {}
-    for each in _items(node, key):
-        found.setdefault((_text(_pairs(each).get("name")) or "").lower(), []).append(each)
-    return found
-
-
-def _named(node: Node | None, key: str, name: str) -> list[Node]:
-    return _by_name(node, key).get(name.lower(), [])
-
 
 class LineFinder:
+    """Reads each of a project's files at most once. A file that cannot be read has no lines."""
+
     def __init__(self, project: Path) -> None:
         self._project = project
-        self._files: dict[str, Node | None] = {}
+        self._roots: dict[str, YamlNode | None] = {}
+        self._name_indexes: dict[tuple[YamlNode, str], dict[str, list[YamlNode]]] = {}
 
     def line_of(self, check: Check, asset: Asset | None) -> int | None:
-        """That of its asset if the check cannot be found, and None if that cannot."""
+        """Return the check's line, else its asset's line, else None."""
         if check.test is None or asset is None:
             return 1
-        entries = self._entries(check.file, asset)
-        if not entries:
+        asset_nodes = self._asset_nodes(check.file, asset)
+        if not asset_nodes:
             return None
-        entry = entries[0]
+        asset_node = asset_nodes[0]
         if check.test == SOURCE_FRESHNESS:
-            holders = [
-                holder for holder in (_pairs(entry).get("config"), entry) if isinstance(holder, MappingNode)
-            ]
-            keys = (key for holder in holders for key, _ in holder.value if _text(key) == "freshness")
-            return int(next(keys, entry).start_mark.line) + 1
+            for parent in (asset_node.get("config"), asset_node):
+                if parent and "freshness" in parent.resolved.pairs:
+                    return parent.resolved.pairs["freshness"][0].line
+            return asset_node.line
         versions = [
-            each
-            for each in _items(entry, "versions")
-            if asset.label.endswith(f".v{_text(_pairs(each).get('v'))}")
+            version
+            for version in asset_node.items_of("versions")
+            if asset.label.endswith(f".v{version.text_of('v')}")
         ]
-        found = [each for holder in (*versions, entry) for each in _candidates(holder, check)]
-        return int(max(found, key=lambda each: each[0], default=(0, entry))[1].start_mark.line) + 1
+        matches = [
+            match for parent in (*versions, asset_node) for match in self._matching_tests(parent, check)
+        ]
+        _, best_node = max(matches, key=lambda match: match[0], default=(0, asset_node))
+        return best_node.line
 
     def line_of_entry(self, asset: Asset, column: str | None) -> int | None:
-        """That of the asset if its column cannot be found."""
-        entries = self._entries(asset.yaml_file, asset) if asset.yaml_file else []
-        columns = [each for entry in entries for each in _named(entry, "columns", column or "")]
-        return next((int(each.start_mark.line) + 1 for each in (*columns, *entries)), None)
+        """Return the column's line, else its asset's line, else None."""
+        asset_nodes = self._asset_nodes(asset.yaml_file, asset) if asset.yaml_file else []
+        column_nodes = [
+            node for parent in asset_nodes for node in self._named(parent, "columns", column or "")
+        ]
+        return next((node.line for node in (*column_nodes, *asset_nodes)), None)
 
-    def _entries(self, file: str, asset: Asset) -> list[Node]:
+    def _asset_nodes(self, file: str, asset: Asset) -> list[YamlNode]:
+        root = self._root(file)
+        if root is None:
+            return []
         if asset.kind != "source":
-            return _named(self._root(file), asset.kind + "s", asset.name)
-        sources = _named(self._root(file), "sources", asset.label.removesuffix("." + asset.name))
-        return [table for source in sources for table in _named(source, "tables", asset.name)]
+            return self._named(root, asset.kind + "s", asset.name)
+        sources = self._named(root, "sources", asset.label.removesuffix("." + asset.name))
+        return [table for source in sources for table in self._named(source, "tables", asset.name)]
 
-    def _root(self, file: str) -> Node | None:
-        if file not in self._files:
-            try:
-                root = self._files[file] = yaml.compose((self._project / file).read_bytes(), _LOADER)
-                if root:
-                    refuse_expansion(root, Path(file))
-            except (OSError, ValueError, RecursionError, yaml.YAMLError, DqError):
-                self._files[file] = None
-        return self._files[file]
+    def _root(self, file: str) -> YamlNode | None:
+        if file not in self._roots:
+            self._roots[file] = None
+            path = self._project / file
+            with suppress(OSError, ValueError, DqError):
+                self._roots[file] = parse_tree(path.read_bytes(), path)
+        return self._roots[file]
+
+    def _named(self, parent: YamlNode, key: str, name: str) -> list[YamlNode]:
+        """Return the items of the list under `key` that have this name, in any case."""
+        if (parent, key) not in self._name_indexes:
+            index = self._name_indexes[parent, key] = defaultdict(list)
+            for node in parent.items_of(key):
+                index[(node.text_of("name") or "").lower()].append(node.resolved)
+        return self._name_indexes[parent, key].get(name.lower(), [])
+
+    def _matching_tests(self, table: YamlNode, check: Check) -> Iterator[tuple[int, YamlNode]]:
+        """Yield the tests of the check's type on its column or its table, each after a score of its fit."""
+        columns = self._named(table, "columns", check.columns[0]) if check.columns else []
+        for parent in (*columns, table):
+            for node in (*parent.items_of("data_tests"), *parent.items_of("tests")):
+                test = node.resolved
+                test_type = test.text or test.text_of("test_name") or next(iter(test.pairs), "")
+                if f".{check.test}".endswith(f".{test_type}"):
+                    body = test if "test_name" in test.pairs else test.get(test_type)
+                    yield _fit(body, check) if body else 0, test
 
 
-def _candidates(asset: Node, check: Check) -> Iterator[tuple[int, Node]]:
-    """The tests of the check's type on its column or its table, each with how well it fits."""
-    columns = [each for name in check.columns[:1] for each in _named(asset, "columns", name)]
-    for holder in (*columns, asset):
-        for entry in (*_items(holder, "data_tests"), *_items(holder, "tests")):
-            pairs = _pairs(entry)
-            test = _text(entry) or _text(pairs.get("test_name")) or next(iter(pairs), "")
-            if not f".{check.test}".endswith(f".{test}"):
-                continue
-            body = pairs if "test_name" in pairs else _pairs(pairs.get(test))
-            given = body | _pairs(body.get("arguments"))
-            name = _text(body.get("name"))
-            fit = 0 if name is None else 1000 if name == check.name else -1000
-            for key in given.keys() & check.arguments.keys():
-                fit += 1 if _is_written_as(check.arguments[key], given[key]) else -10
-            yield fit, entry
+def _fit(body: YamlNode, check: Check) -> int:
+    """Score how well a test's body fits the check. A name decides, and without one the arguments do."""
+    score = 0
+    if (name := body.text_of("name")) is not None:
+        score = 1000 if name == check.name else -1000
+    arguments = body.get("arguments") or body
+    for key, value in check.arguments.items():
+        if node := arguments.get(key) or body.get(key):
+            score += 1 if _is_written_as(value, node) else -10
+    return score
 
 
-def _is_written_as(value: object, node: Node) -> bool:
+def _is_written_as(value: object, node: YamlNode) -> bool:
     if isinstance(value, list):
-        return (
-            isinstance(node, SequenceNode)
-            and len(value) == len(node.value)
-            and all(map(_is_written_as, value, node.value))
-        )
-    return isinstance(value, dict) or str(value).lower() == str(_text(node)).lower()
+        is_same_length = node.resolved.kind == "list" and len(value) == len(node.items)
+        return is_same_length and all(map(_is_written_as, value, node.items))
+    return isinstance(value, dict) or str(value).lower() == node.resolved.text.lower()

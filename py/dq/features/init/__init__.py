@@ -1,1 +1,1 @@
-"""Adding the dbt package to a project."""
+"""`dq init`: adds the dbt package to a project."""

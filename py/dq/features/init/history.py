@@ -24,51 +24,51 @@ COULD_NOT_LOOK = (
 
 
 def _section(settings: Any, *keys: str) -> dict[Any, Any]:
+    """Return the mapping under these nested keys, or an empty one."""
     for key in keys:
         settings = settings.get(key) if isinstance(settings, dict) else None
     return settings if isinstance(settings, dict) else {}
 
 
+def _dq_model_config(settings: dict[Any, Any], name: str) -> object:
+    """Return a config that dbt_project.yml sets for dq's models, with or without its `+`."""
+    configs = _section(settings, "models", "dq")
+    return configs.get(f"+{name}", configs.get(name))
+
+
 class HistorySwitch:
-    """Nothing is written before `turn_on`."""
+    """Turns on the history in dbt_project.yml. Nothing is written before `turn_on`."""
 
     def __init__(self, project: Path) -> None:
         self._path = project / PROJECT_FILE
         self._content = read_small_file(self._path)
         self._settings = parse_mapping(self._content, self._path)
-        self._own_config = _section(self._settings, "models", "dq")
+        is_var_scoped = "dq_history" in _section(self._settings, "vars", "dq")
+        self._vars_path = ["vars", "dq"] if is_var_scoped else ["vars"]
+        self._history_var = _section(self._settings, *self._vars_path).get("dq_history")
+        self._are_models_disabled = _dq_model_config(self._settings, "enabled") is False
 
     @property
     def is_set(self) -> bool:
-        """Return whether the project has made its choice, either way."""
-        return self._var is not None or self._configures("enabled") is False
-
-    @property
-    def _var(self) -> object:
-        variables = _section(self._settings, "vars")
-        return _section(variables, "dq").get("dq_history", variables.get("dq_history"))
-
-    def _configures(self, name: str) -> object:
-        return self._own_config.get(f"+{name}", self._own_config.get(name))
+        """Whether the project has turned the history either on or off."""
+        return self._history_var is not None or self._are_models_disabled
 
     def edited(self, *, has_tables: bool) -> bytes:
-        if self._configures("enabled") is False:
+        """Return dbt_project.yml with the history on. If its tables exist already, their schema stays."""
+        if self._are_models_disabled:
             raise DqError(
                 f"{self._path} disables dq's models. Remove `+enabled: false` under `models: dq:` first."
             )
-        try:
-            editor = Editor(self._content.decode())
-        except UnicodeDecodeError as error:
-            raise DqError(f"{self._path} is not UTF-8 text. Save it as UTF-8.") from error
+        editor = Editor.open(self._path)
         edits: list[tuple[list[str], str, object]] = []
         # Jinja in the var is the user's own switch.
-        if self._var is not True and "{{" not in str(self._var):
-            is_scoped = "dq_history" in _section(self._settings, "vars", "dq")
-            edits.append((["vars", "dq"] if is_scoped else ["vars"], "dq_history", True))
-            if not has_tables and self._configures("schema") is None:
+        if self._history_var is not True and "{{" not in str(self._history_var):
+            edits.append((self._vars_path, "dq_history", True))
+            if not has_tables and _dq_model_config(self._settings, "schema") is None:
                 edits.append((["models", "dq"], "+schema", SCHEMA))
-        for_all_models = _section(self._settings, "models")
-        if for_all_models.keys() & {"+materialized", "materialized"} and not self._configures("materialized"):
+        # A materialization for all models would override the one that dq's models need.
+        materializes_all = _section(self._settings, "models").keys() & {"+materialized", "materialized"}
+        if materializes_all and not _dq_model_config(self._settings, "materialized"):
             edits.append((["models", "dq"], "+materialized", "dq_history"))
         for path, key, value in edits:
             if editor.cost(path) is None:
@@ -80,19 +80,19 @@ class HistorySwitch:
         return editor.text().encode()
 
     def turn_on(self, edited: bytes, *, has_tables: bool) -> list[str]:
-        """Write the settings, and return what to tell the user."""
+        """Write the content that `edited` returned, and return what to tell the user."""
         if edited == self._content:
             return [f"{PROJECT_FILE} already turns on the history in the warehouse."]
         write_whole(self._path, edited)
-        schema = _section(parse_mapping(edited, self._path), "models", "dq")
-        custom = schema.get("+schema", schema.get("schema"))
-        place = f"with the custom schema `{custom}`, which dbt names TARGET_SCHEMA_{custom} by default"
+        schema = _dq_model_config(parse_mapping(edited, self._path), "schema")
         if has_tables:
-            place = "where an earlier dq put them, so that their rows stay"
-        elif not custom:
-            place = "in the target's schema"
+            where = "where an earlier dq put them, so that their rows stay"
+        elif schema:
+            where = f"with the custom schema `{schema}`, which dbt names TARGET_SCHEMA_{schema} by default"
+        else:
+            where = "in the target's schema"
         return [
-            f"Turned on the history in {PROJECT_FILE}. `dbt run` and `dbt build` will build these, {place}:",
+            f"Turned on the history in {PROJECT_FILE}. `dbt run` and `dbt build` will build these, {where}:",
             "  the tables dq_run_log, dq_asset_log, dq_check_log, dq_result_log and dq_baseline_log",
             "  the views dq_latest_results, dq_issues, dq_asset_scores, dq_dimension_scores, dq_daily_scores",
             "  and dq_coverage",
@@ -101,7 +101,7 @@ class HistorySwitch:
 
 
 def finds_tables(connection: Connection) -> bool | None:
-    """Return whether the warehouse has a history where the settings put it now, or None if dq cannot look."""
+    """Return whether the history's tables exist where the settings put them, or None if dq cannot look."""
     with suppress(DqError), open_session(connection._replace(vars="{dq_history: true}")) as session:
         session.query("select 1")
         with suppress(DqError):

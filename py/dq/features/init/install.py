@@ -1,5 +1,6 @@
-"""`dq init`: a copy of the dbt package in the project, and an entry that points to it."""
+"""`dq init`: copies the dbt package into a project, and lists it in packages.yml."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -7,61 +8,47 @@ from typing import Any
 
 from dq.config.atomic import write_whole
 from dq.config.paths import PROJECT_FILE
-from dq.config.yaml_files import parse_mapping, read_mapping, read_small_file
-from dq.features.init.packages_file import with_entry
+from dq.config.yaml_files import parse_mapping, read_mapping
 from dq.model.errors import DqError
+from dq.project.writer.editor import Editor
+from dq.project.writer.spelling import DoubleQuoted, flow
 
-COPY = "vendor/dq"
-_FOLDERS = ("macros", "models", "tests/generic")
-
-
-def _package_root() -> Path:
-    """Inside the wheel, or the root of a checkout."""
-    module = Path(__file__).resolve().parent
-    # A wheel carries the dbt package here. In a clone, the repository itself is the package.
-    return module / "dbt_package" if (module / "dbt_package").is_dir() else module.parents[3]
-
-
-def _package_files(root: Path) -> dict[str, bytes]:
-    paths = [root / PROJECT_FILE, *(path for name in _FOLDERS for path in (root / name).rglob("*.*"))]
-    return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths if path.is_file()}
+VENDOR_FOLDER = "vendor/dq"
+_PACKAGE_FOLDERS = ("macros", "models", "tests/generic")
 
 
 def add_package(project: Path, source: dict[str, str] | None, upgrade: bool) -> list[str]:
-    """Returns what it did, a line a step. All is checked before anything is written."""
-    if _is_dq(project):
+    """Install the package from `source`, or as a copy, and return a line for each step taken.
+
+    Everything is checked before anything is written.
+    """
+    if _is_dq_package(project):
         raise DqError(
             f"The project in {project} is itself named dq, so dbt cannot install dq in it. Rename it."
         )
-    path = _packages_path(project)
-    try:
-        text = read_small_file(path).decode() if path.exists() else ""
-    except UnicodeDecodeError as error:
-        raise DqError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    entries = parse_mapping(text, path).get("packages")
-    listed = (
-        next((each for each in entries if _names_dq(project, each)), None)
-        if isinstance(entries, list)
-        else None
-    )
-    entry = listed or source or {"local": COPY}
-    if listed and source and listed != source:
+    path = _packages_file(project)
+    editor = Editor.open(path)
+    packages = editor.values.get("packages") or []
+    if not isinstance(packages, list):
+        raise DqError(f"`packages` in {path} is not a list. Correct it, and run `dq init` again.")
+    old_entry = next((package for package in packages if _refers_to_dq(project, package)), None)
+    if old_entry and source and old_entry != source:
         raise DqError(f"{path} already lists dq from another place. Edit or remove that entry.")
-    edited = None if listed else with_entry(text, entry, path)
+    dq_entry = old_entry or source or {"local": VENDOR_FOLDER}
+    edited_text = None if old_entry else _text_with_package(editor, packages, dq_entry)
 
     steps = []
-    if Path(str(entry.get("local"))) == Path(COPY):
-        steps += _copy(project / COPY, upgrade)
-    if edited is not None:
-        write_whole(path, edited.encode())
-        steps.append(f"Added dq to {path.name}.")
-    else:
-        steps.append(f"{path.name} already lists dq.")
-    return steps
+    if Path(str(dq_entry.get("local"))) == Path(VENDOR_FOLDER):
+        steps += _copy_package(project / VENDOR_FOLDER, upgrade)
+    if edited_text is None:
+        return [*steps, f"{path.name} already lists dq."]
+    write_whole(path, edited_text.encode())
+    return [*steps, f"Added dq to {path.name}."]
 
 
 def installed_copies(project: Path) -> list[Path]:
-    return [folder for folder in (project / COPY, project / "dbt_packages/dq") if _is_dq(folder)]
+    folders = (project / VENDOR_FOLDER, project / "dbt_packages/dq")
+    return [folder for folder in folders if _is_dq_package(folder)]
 
 
 def builds_history_unasked(package: Path) -> bool:
@@ -69,44 +56,79 @@ def builds_history_unasked(package: Path) -> bool:
     return not (package / "macros/history/relations.sql").exists()
 
 
-def _packages_path(project: Path) -> Path:
-    """dbt takes packages from either file, but not from both."""
+def _packages_file(project: Path) -> Path:
+    """Return the file that lists the packages. dbt takes them from either file, but not from both."""
     dependencies = project / "dependencies.yml"
     if dependencies.exists() and "packages" in read_mapping(dependencies):
         return dependencies
     return project / "packages.yml"
 
 
-def _is_dq(folder: Path) -> bool:
+def _text_with_package(editor: Editor, packages: list[Any], new_package: dict[str, str]) -> str:
+    """Return the text of the packages file with one more package, which must be its only change."""
+    expected_values = editor.values | {"packages": [*packages, new_package]}
+    if not packages and editor.cost(["packages"]) == 1:
+        # `packages: []` is a placeholder, which should become an ordinary list with dashes.
+        editor = Editor(
+            re.sub(r"(?m)^(packages:) *(\[ *\]|\{ *\}|null|~)", r"\1", editor.original), editor.file
+        )
+    quoted = {key: text if flow(text) == text else DoubleQuoted(text) for key, text in new_package.items()}
+    editor.append(["packages"], quoted)
+    edited_text = editor.text()
+    if editor.cost(["packages"]) is None or parse_mapping(edited_text, editor.file) != expected_values:
+        raise DqError(
+            f"dq cannot add to {editor.file} without rewriting it. Write its packages as a plain list, "
+            f"or add this entry yourself: {json.dumps(new_package)}"
+        )
+    return edited_text if edited_text.endswith("\n") else edited_text + editor.newline
+
+
+def _is_dq_package(folder: Path) -> bool:
     return (folder / PROJECT_FILE).is_file() and read_mapping(folder / PROJECT_FILE).get("name") == "dq"
 
 
-def _names_dq(project: Path, entry: Any) -> bool:
-    if not isinstance(entry, dict):
+def _refers_to_dq(project: Path, package: Any) -> bool:
+    """Return whether an entry of packages.yml installs dq."""
+    if not isinstance(package, dict):
         return False
-    if "local" in entry:
-        return Path(str(entry["local"])) == Path(COPY) or _is_dq(project / str(entry["local"]))
-    if "git" not in entry:
+    if "local" in package:
+        folder = Path(str(package["local"]))
+        return folder == Path(VENDOR_FOLDER) or _is_dq_package(project / folder)
+    if "git" not in package:
         return False
-    lock = project / "package-lock.yml"
-    locked = (read_mapping(lock).get("packages") or []) if lock.exists() else []
+    lock_file = project / "package-lock.yml"
+    locks = (read_mapping(lock_file).get("packages") or []) if lock_file.exists() else []
     names = [
-        each.get("name") for each in locked if isinstance(each, dict) and each.get("git") == entry["git"]
+        lock.get("name") for lock in locks if isinstance(lock, dict) and lock.get("git") == package["git"]
     ]
-    return "dq" in names or bool(re.search(r"[/:](dbt[-_])?dq(\.git)?/?$", str(entry["git"])))
+    return "dq" in names or bool(re.search(r"[/:](dbt[-_])?dq(\.git)?/?$", str(package["git"])))
 
 
-def _copy(folder: Path, upgrade: bool) -> list[str]:
+def _copy_package(destination: Path, upgrade: bool) -> list[str]:
+    """Copy the dbt package, and return what to tell the user. Only an upgrade replaces an earlier copy."""
     files = _package_files(_package_root())
-    if folder.exists() and any(folder.iterdir()):
-        if not _is_dq(folder):
-            raise DqError(f"{folder} holds something other than dq. Move it, or use --git.")
-        if _package_files(folder) == files:
+    if destination.exists() and any(destination.iterdir()):
+        if not _is_dq_package(destination):
+            raise DqError(f"{destination} holds something other than dq. Move it, or use --git.")
+        if _package_files(destination) == files:
             return []
         if not upgrade:
-            return [f"{COPY} differs from this version. `dq init --upgrade` replaces it, edits included."]
-        for name in _FOLDERS:
-            shutil.rmtree(folder / name, ignore_errors=True)
+            return [
+                f"{VENDOR_FOLDER} differs from this version. `dq init --upgrade` replaces it, edits included."
+            ]
+        for name in _PACKAGE_FOLDERS:
+            shutil.rmtree(destination / name, ignore_errors=True)
     for name, content in files.items():
-        write_whole(folder / name, content)
-    return [f"Copied the dq package to {COPY}; commit it with your project."]
+        write_whole(destination / name, content)
+    return [f"Copied the dq package to {VENDOR_FOLDER}; commit it with your project."]
+
+
+def _package_root() -> Path:
+    # A wheel carries the dbt package beside this module. In a clone, the repository itself is the package.
+    folder = Path(__file__).resolve().parent
+    return folder / "dbt_package" if (folder / "dbt_package").is_dir() else folder.parents[3]
+
+
+def _package_files(root: Path) -> dict[str, bytes]:
+    paths = [root / PROJECT_FILE, *(path for name in _PACKAGE_FOLDERS for path in (root / name).rglob("*.*"))]
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths if path.is_file()}

@@ -1,4 +1,4 @@
-"""Versioned templates for rules: dq's own, other dbt packages' and the project's."""
+"""The versioned templates that rules can use: dq's own, those of other dbt packages and the project's."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,26 +8,24 @@ from typing import Any
 from msgspec import Struct
 
 from dq.config.paths import PROJECT_FILE
-from dq.config.vocabulary import read_dimension
 from dq.config.yaml_files import read_mapping
-from dq.features.rules.checks import OTHER_NAMES, TYPES, Thresholds, read_thresholds
-from dq.features.rules.source import Field, Source, as_word, yaml_files
+from dq.features.rules.schema import COLUMN_TYPES, DATAZONE_CHECKS, TEMPLATE_FILE, RuleThresholds
+from dq.features.rules.shapes import as_word
+from dq.features.rules.source import SourceFile, find_yaml_files
 from dq.model.catalogue import known_test_dimension
 from dq.model.errors import DqError, nearest
 from dq.model.records import Dimension
 
-FOLDER = "rule_templates"
-# The kinds of column that each word stands for; see macros/dialects/base.sql.
-KINDS = {
+_TEMPLATES_FOLDER = "rule_templates"
+# The kinds of column, as macros/dialects/base.sql names them, that each of a template's types covers.
+_KINDS_BY_COLUMN_TYPE = {
     "text": ("text", "other", "parsed"),
     "number": ("exact", "numeric", "real", "double"),
     "date": ("date", "timestamp", "timestamptz"),
     "boolean": ("boolean",),
 }
-COLUMN_TYPES = (*KINDS, "any", "table")
-
-_KEYS = ("name", "version", "description", "dimension", "column_types", "parameters", "checks", "thresholds")
-_SQL_TYPES = {
+# A search also takes the name of a SQL type.
+_SQL_TYPE_PATTERNS = {
     "text": "string|(var)?char.*",
     "number": "numeric|decimal.*|.*int(eger)?|float|double|real",
     "date": "timestamp.*|datetime",
@@ -39,123 +37,115 @@ class Template(Struct, frozen=True):
     name: str
     version: int
     description: str
-    # The package, or the project, that has it.
+    # "built in", "this project", or the name of the package that has it.
     origin: str
     dimension: Dimension | None
     column_types: list[str]
     parameters: list[str]
     checks: list[dict[str, Any]]
-    thresholds: Thresholds
+    thresholds: RuleThresholds
 
     @property
     def dimensions(self) -> list[Dimension]:
-        tests = (("dq." + OTHER_NAMES.get(each["type"], each["type"]), each) for each in self.checks)
-        found = (self.dimension or known_test_dimension(*each) for each in tests)
-        return list(dict.fromkeys(filter(None, found)))
+        """The template's own dimension, or else those of its checks."""
+        if self.dimension:
+            return [self.dimension]
+        dimensions = (
+            known_test_dimension("dq." + DATAZONE_CHECKS.get(check["type"], check["type"]), check)
+            for check in self.checks
+        )
+        return list(dict.fromkeys(filter(None, dimensions)))
 
-    def fits(self, kind: str) -> bool:
-        return any(kind in KINDS.get(each, (kind,)) for each in self.column_types)
+    def fits(self, column_kind: str) -> bool:
+        return any(
+            column_type not in _KINDS_BY_COLUMN_TYPE or column_kind in _KINDS_BY_COLUMN_TYPE[column_type]
+            for column_type in self.column_types
+        )
 
 
 class Library:
+    """Of two templates with one name and version, the project's wins, then a package's, then dq's."""
+
     def __init__(self, project: Path) -> None:
-        """Of two templates with one name and version, the project's wins, then a package's."""
-        self._templates: dict[tuple[str, int], Template] = {}
-        for origin, path in _files(project):
-            source = Source(path, project)
-            listed = source.mapping((), source.data, ("templates",)).get("templates", [])
-            if not isinstance(listed, list):
-                source.report(("templates",), "must be a list, each item starting with `- name:`.")
-                listed = []
-            for index, each in enumerate(listed):
-                template = _read(source, ("templates", index), each, origin)
-                earlier = self._templates.get((template.name, template.version))
-                if earlier and earlier.origin == origin:
+        templates: dict[tuple[str, int], Template] = {}
+        for origin, path in _template_files(project):
+            source = SourceFile(path, project)
+            for index, values in enumerate(
+                TEMPLATE_FILE.read(source, (), source.values).get("templates", [])
+            ):
+                template = _build_template(values, origin)
+                if not template.checks:
+                    source.report(("templates", index, "checks"), "is empty. Give at least one check.")
+                earlier = templates.get((template.name, template.version))
+                if earlier and earlier.origin == origin and template.name:
                     source.report(
                         ("templates", index, "version"), f"{template.name} has this version already."
                     )
-                self._templates[template.name, template.version] = template
+                templates[template.name, template.version] = template
             if source.problems:
                 raise DqError("\n".join(map(str, source.problems)))
+        # Sorted by name, then by version.
+        self._templates = [templates[key] for key in sorted(templates)]
 
     def find(self, name: str, version: str | None) -> Template:
-        """The newest, unless a version is given."""
-        found = {
-            str(key[1]): each for key, each in sorted(self._templates.items()) if key[0] == as_word(name)
+        """Return that version of a template, or its newest if the version is None."""
+        word = as_word(name)
+        by_version = {
+            str(template.version): template for template in self._templates if template.name == word
         }
-        if not found:
-            guess = nearest(as_word(name), {name for name, _ in self._templates})
-            raise DqError(f"'{name}' is no template. Did you mean '{guess}'? `dq rules library` lists them.")
-        if version is not None and version not in found:
-            raise DqError(f"{name} has no version {version}. It has: {', '.join(found)}.")
-        return found[version or list(found)[-1]]
+        if not by_version:
+            guess = nearest(word, {template.name for template in self._templates})
+            raise DqError(
+                f"'{name}' is not a template. Did you mean '{guess}'? `dq rules library` lists them."
+            )
+        if version is not None and version not in by_version:
+            raise DqError(f"{name} has no version {version}. It has: {', '.join(by_version)}.")
+        return by_version[version or list(by_version)[-1]]
 
     def search(
         self, words: Sequence[str], dimension: Dimension | None, column_type: str | None
     ) -> list[Template]:
-        wanted = _column_type(column_type) if column_type else ""
-        fitting = [wanted, "any"] if wanted in KINDS else [wanted]
+        """Return the templates that have all the words in their name or description, and fit the filters."""
+        fitting_types = _fitting_column_types(column_type) if column_type else None
         return [
-            each
-            for _, each in sorted(self._templates.items())
-            if all(as_word(word) in as_word(f"{each.name} {each.description}") for word in words)
-            and (dimension is None or dimension in each.dimensions)
-            and (not wanted or any(map(fitting.__contains__, each.column_types)))
+            template
+            for template in self._templates
+            if all(as_word(word) in as_word(f"{template.name} {template.description}") for word in words)
+            and (dimension is None or dimension in template.dimensions)
+            and (fitting_types is None or not fitting_types.isdisjoint(template.column_types))
         ]
 
 
-def _column_type(word: str) -> str:
+def _fitting_column_types(word: str) -> set[str]:
+    """Return the values of a template's `column_types` that suit a search for this type."""
     word = word.strip().lower()
-    found = next((name for name, others in _SQL_TYPES.items() if re.fullmatch(others, word)), word)
-    if found not in COLUMN_TYPES:
-        raise DqError(f"'{word}' is no column type. Give one of: {', '.join(COLUMN_TYPES)}.")
-    return found
+    column_type = next(
+        (name for name, pattern in _SQL_TYPE_PATTERNS.items() if re.fullmatch(pattern, word)), word
+    )
+    if column_type not in COLUMN_TYPES:
+        raise DqError(f"'{word}' is not a column type. Give one of: {', '.join(COLUMN_TYPES)}.")
+    return {"table"} if column_type == "table" else {column_type, "any"}
 
 
-def _files(project: Path) -> Iterator[tuple[str, Path]]:
+def _template_files(project: Path) -> Iterator[tuple[str, Path]]:
+    """Yield each file of templates after its origin. A later file overrides an earlier one."""
     yield "built in", Path(__file__).with_name("library.yml")
     settings = read_mapping(project / PROJECT_FILE) if (project / PROJECT_FILE).is_file() else {}
     packages = project / str(settings.get("packages-install-path") or "dbt_packages")
-    for folder in sorted(packages.glob(f"*/{FOLDER}")):
-        yield from ((folder.parent.name, path) for path in yaml_files(folder))
-    yield from (("this project", path) for path in yaml_files(project / FOLDER))
+    for folder in sorted(packages.glob(f"*/{_TEMPLATES_FOLDER}")):
+        yield from ((folder.parent.name, path) for path in find_yaml_files(folder))
+    yield from (("this project", path) for path in find_yaml_files(project / _TEMPLATES_FOLDER))
 
 
-def _read(source: Source, field: Field, given: object, origin: str) -> Template:
-    body = source.mapping(field, given, _KEYS)
-
-    def listed(key: str, default: object) -> list[Any]:
-        value = body.get(key, default)
-        return value if isinstance(value, list) else [value]
-
-    version = str(body.get("version", 1))
-    if not re.fullmatch("[1-9][0-9]{0,5}", version):
-        source.report((*field, "version"), f"is {version}. Give a whole number from 1.")
-        version = "1"
-    if not re.fullmatch(r"\w+", as_word(body.get("name", ""))):
-        source.report((*field, "name"), "is missing, or has other characters than letters, digits and _.")
-    checks = [
-        source.mapping((*field, "checks", index), each)
-        for index, each in enumerate(listed("checks", {}) or [{}])
-    ]
-    for index, check in enumerate(checks):
-        written = check.get("type")
-        check["type"] = source.choice(
-            (*field, "checks", index, "type"), written and str(written).removeprefix("dq."), TYPES
-        )
+def _build_template(values: dict[str, Any], origin: str) -> Template:
     return Template(
-        name=as_word(body.get("name")),
-        version=int(version),
-        description=str(body.get("description", "")).strip(),
+        name=values["name"],
+        version=values.get("version", 1),
+        description=values.get("description", "").strip(),
         origin=origin,
-        dimension=source.read((*field, "dimension"), read_dimension, body["dimension"])
-        if "dimension" in body
-        else None,
-        column_types=[
-            source.choice((*field, "column_types"), each, COLUMN_TYPES) or ""
-            for each in listed("column_types", "any")
-        ],
-        parameters=[str(each) for each in listed("parameters", [])],
-        checks=checks,
-        thresholds=read_thresholds(source, (*field, "thresholds"), body.get("thresholds")),
+        dimension=values.get("dimension"),
+        column_types=values.get("column_types", ["any"]),
+        parameters=values.get("parameters", []),
+        checks=values["checks"],
+        thresholds=values.get("thresholds", RuleThresholds({}, None)),
     )

@@ -1,4 +1,4 @@
-"""What must change for the project's tests to match its rulesets."""
+"""Works out which tests must be created, updated or removed for a project to match its rulesets."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
@@ -11,41 +11,46 @@ from dq.project.writer.writer import NoPlace, Writer
 
 class RuleChange(NamedTuple):
     action: Literal["create", "update", "remove"]
+    # The label of the ruleset's asset, the rule's alias and the test's name.
     ruleset: str
     rule: str
     test: str
-    # By field: its value before and after.
+    # Each field that changes, with its values before and after.
     fields: dict[str, tuple[Any, Any]]
 
 
 def plan(
     workspace: Workspace, writer: Writer, rulesets: Sequence[Resolved], *, is_all: bool
 ) -> list[RuleChange]:
-    """Tells the writer too. If these are all rulesets, the tests of any other are removed."""
-    assets = {each.asset.id for each in rulesets if each.asset}
-    old = {
+    """Return the changes, and also queue their edits in the writer.
+
+    `is_all` says that these are all of the project's rulesets, so that the tests of any other are removed.
+    """
+    asset_ids = {resolved.asset.id for resolved in rulesets if resolved.asset}
+    unmatched_tests = {
         (test.asset, test.name): test
         for test in workspace.documents.tests
-        if RULE in test.meta and test.package == workspace.run.project and (is_all or test.asset in assets)
+        if RULE in test.meta and test.package == workspace.run.project and (is_all or test.asset in asset_ids)
     }
     changes = []
     for ruleset, asset, tests in rulesets:
         for rule, test in tests:
-            before = old.pop((test.asset, test.name), None)
+            old_test = unmatched_tests.pop((test.asset, test.name), None)
             try:
-                fields = writer.differences(before, test)
-                if before is None:
+                fields = writer.differences(old_test, test)
+                if old_test is None:
                     writer.add(test)
                 elif fields:
-                    writer.update(before, test)
+                    writer.update(old_test, test)
             except NoPlace as error:
                 ruleset.source.report((*rule.field, "alias"), f"its test cannot be written: {error}.")
                 continue
             if asset and fields:
                 changes.append(
-                    RuleChange("update" if before else "create", asset.label, rule.alias, test.name, fields)
+                    RuleChange("update" if old_test else "create", asset.label, rule.alias, test.name, fields)
                 )
-    for gone in old.values():
-        writer.remove(gone)
-        changes.append(RuleChange("remove", str(gone.meta.get(RULESET)), str(gone.meta[RULE]), gone.name, {}))
+    for old_test in unmatched_tests.values():
+        writer.remove(old_test)
+        label, alias = str(old_test.meta.get(RULESET)), str(old_test.meta[RULE])
+        changes.append(RuleChange("remove", label, alias, old_test.name, fields={}))
     return changes

@@ -1,49 +1,39 @@
-"""Reading a ruleset. A problem is noted and the rest is read on, so that all are reported at once."""
+"""Reads a ruleset. After a problem it reads on, so that all problems are reported at once."""
 
 import re
-from string import Template as Placeholders
+import string
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from dq.config.vocabulary import read_dimension, read_severity
-from dq.features.rules.checks import RuleCheck, Thresholds, read_check, read_thresholds
+from cronsim import CronSim, CronSimError
+
+from dq.features.rules.checks import RuleCheck, translate_check
 from dq.features.rules.library import Library, Template
-from dq.features.rules.source import Field, Source
+from dq.features.rules.schema import CHECK, CRON_FIX, RULESET_FILE, TARGET_KEYS, RuleThresholds
+from dq.features.rules.shapes import anything, mapping
+from dq.features.rules.source import Field, SourceFile
 from dq.model.errors import DqError
 from dq.model.records import Dimension, Severity
 
-STATUSES = ("active", "paused", "draft")
-TRIGGERS = ("after_dataset_transaction", "on_schedule", "manual_only")
-KEYS = ("entity_alias", "version", "status", "trigger", "rules", "name", "description")
-RULE_KEYS = (
-    "alias",
-    "name",
-    "description",
-    "severity",
-    "dimension",
-    "thresholds",
-    "check",
-    "template",
-    "binding",
-)
-ALIAS = "^[a-zA-Z0-9_-]+$"
-
-_CRON_RANGES = ((0, 59), (0, 23), (1, 31), (1, 12), (0, 7))
-_CRON_NAMES = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun"
+_CRON_NICKNAMES = ("@hourly", "@daily", "@weekly", "@monthly", "@yearly")
+# A dbt selector cannot hold these characters.
+_CRON_TO_TAG = str.maketrans({" ": "_", "*": "x", "?": "x", "/": "by", ",": "and", "@": ""})
 
 
 class Rule(NamedTuple):
     field: Field
     alias: str
     name: str
-    # What goes into the test's meta. An explicit null makes it unclassified.
+    # The severity and the dimension for the test's meta. A dimension of None makes the test unclassified.
     meta: dict[str, Dimension | Severity | None]
     checks: list[RuleCheck]
     template: Template | None
 
 
 class Ruleset(NamedTuple):
-    source: Source
-    entity: str | None
+    source: SourceFile
+    # The name of the model, seed, snapshot or source table, or None if the file gives none.
+    asset_name: str | None
     status: str
     trigger: str
     cron: str | None
@@ -51,112 +41,95 @@ class Ruleset(NamedTuple):
 
     @property
     def tags(self) -> list[str]:
-        """A selector cannot hold a space, a comma or a star."""
-        spelling = str.maketrans({" ": "_", "*": "x", "?": "x", "/": "by", ",": "and", "@": ""})
-        return [f"dq_{self.trigger}", *([f"dq_cron_{self.cron.translate(spelling)}"] if self.cron else [])]
+        """The tags by which a scheduler selects the ruleset's tests."""
+        cron_tags = [f"dq_cron_{self.cron.translate(_CRON_TO_TAG)}"] if self.cron else []
+        return [f"dq_{self.trigger}", *cron_tags]
 
 
-def read_ruleset(source: Source, library: Library) -> Ruleset:
-    if source.data is None:
-        return Ruleset(source, None, STATUSES[0], TRIGGERS[0], None, [])
-    body = source.mapping((), source.data, KEYS)
-    entity = str(body["entity_alias"]) if isinstance(body.get("entity_alias"), str | int) else None
-    if entity is None:
-        source.report(
-            ("entity_alias",), "is missing. Name the model, seed or snapshot, or give SOURCE.TABLE."
-        )
-    if not isinstance(body.get("version", 1), str | int | float):
-        source.report(("version",), "must be a number or a word.")
-    status = source.choice(("status",), body.get("status", STATUSES[0]), STATUSES)
-    listed = body.get("rules")
-    if not isinstance(listed, list):
-        source.report(("rules",), "must be a list, each item starting with `- alias:`. For none, give [].")
-        listed = []
-
+def read_ruleset(source: SourceFile, library: Library) -> Ruleset:
+    values = {} if source.values is None else RULESET_FILE.read(source, (), source.values)
     rules = []
-    first: dict[str, int] = {}
-    for index, each in enumerate(listed):
-        rule = _rule(source, ("rules", index), each, library)
-        if rule.alias and first.setdefault(rule.alias, index) != index:
+    index_by_alias: dict[str, int] = {}
+    for index, rule_values in enumerate(values.get("rules", [])):
+        rule = _build_rule(source, ("rules", index), rule_values, library)
+        first_index = index_by_alias.setdefault(rule.alias, index)
+        if rule.alias and first_index != index:
             source.report(
                 (*rule.field, "alias"),
-                f"'{rule.alias}' is that of rules[{first[rule.alias]}] too. Rename one.",
+                f"'{rule.alias}' duplicates the alias of rules[{first_index}]. Rename one.",
             )
         rules.append(rule)
+    trigger = values.get("trigger", {})
     return Ruleset(
-        source, entity, status or STATUSES[0], *_trigger(source, body.get("trigger", TRIGGERS[0])), rules
+        source=source,
+        asset_name=values.get("entity_alias"),
+        status=values.get("status") or "active",
+        trigger=trigger.get("type") or "after_dataset_transaction",
+        cron=_read_cron(source, trigger),
+        rules=rules,
     )
 
 
-def _trigger(source: Source, given: object) -> tuple[str, str | None]:
-    body = source.mapping(
-        ("trigger",), {"type": given} if isinstance(given, str) else given, ("type", "expression")
-    )
-    trigger = source.choice(("trigger", "type"), body.get("type"), TRIGGERS)
-    cron = " ".join(str(body.get("expression", "")).lower().split())
-    if trigger == "on_schedule" and not _is_cron(cron):
-        what = f"is '{cron}', which is no cron expression" if cron else "is missing"
-        source.report(("trigger", "expression"), f"{what}. Give five fields in quotes, such as '0 6 * * *'.")
-    elif cron and trigger not in (None, "on_schedule"):
-        source.report(("trigger", "expression"), f"is for on_schedule, not for {trigger}. Remove it.")
-    return trigger or TRIGGERS[0], cron or None
+def _read_cron(source: SourceFile, trigger: dict[str, Any]) -> str | None:
+    if trigger.get("expression") is None:
+        return None
+    cron = " ".join(trigger["expression"].lower().split())
+    field = ("trigger", "expression")
+    if trigger["type"] == "on_schedule" and not _is_cron(cron):
+        source.report(field, f"is '{cron}', which is not a cron expression. {CRON_FIX}")
+    elif cron and trigger["type"] not in (None, "on_schedule"):
+        source.report(field, f"is for on_schedule, not for {trigger['type']}. Remove it.")
+    return cron or None
 
 
-def _is_cron(text: str) -> bool:
-    point = f"([0-9]+|{_CRON_NAMES})"
-    part = f"([*?]|{point}(-{point})?)(/[1-9][0-9]?)?"
-    fields = text.split()
-    return re.fullmatch("@(hourly|daily|weekly|monthly|yearly)", text) is not None or (
-        len(fields) == len(_CRON_RANGES)
-        and all(re.fullmatch(f"{part}(,{part})*", each) for each in fields)
-        and all(
-            low <= int(number) <= high
-            for each, (low, high) in zip(fields, _CRON_RANGES, strict=True)
-            for number in re.findall("(?<![/0-9])[0-9]+", each)
-        )
-    )
+def _is_cron(expression: str) -> bool:
+    # Many schedulers take two forms that cronsim refuses: `?` for `*`, and a range that wraps around,
+    # such as sat-sun. So a range's two ends are checked as a list.
+    simplified = re.sub(r"(?<![^ ,])(\w+)-(\w+)(?![^ ,/])", r"\1,\2", expression.replace("?", "*"))
+    try:
+        CronSim(simplified, datetime.now(UTC))
+    except (CronSimError, ValueError):
+        return expression in _CRON_NICKNAMES
+    # cronsim also takes a sixth field, for seconds.
+    return len(expression.split()) == 5
 
 
-def _rule(source: Source, field: Field, given: object, library: Library) -> Rule:
-    body = source.mapping(field, given, RULE_KEYS)
-    alias = source.text_at((*field, "alias")) if "alias" in body else ""
-    if not re.fullmatch(ALIAS, alias):
-        what = f"is '{alias}'" if alias else "is missing"
-        source.report((*field, "alias"), f"{what}. Give a name of letters, digits, _ and -.")
-    severity = source.read((*field, "severity"), read_severity, body.get("severity", "medium"))
-    dimension = (
-        source.read((*field, "dimension"), read_dimension, body["dimension"]) if "dimension" in body else None
-    )
-    thresholds = read_thresholds(source, (*field, "thresholds"), body.get("thresholds"))
-
-    checks: list[RuleCheck] = []
+def _build_rule(source: SourceFile, field: Field, values: dict[str, Any], library: Library) -> Rule:
+    thresholds = values.get("thresholds", RuleThresholds({}, None))
+    checks = []
     template = None
-    if ("check" in body) == ("template" in body):
-        what = "has both `check` and `template`" if "check" in body else "has no `check` and no `template`"
-        source.report(
-            (*field, "template") if "check" in body else field, f"the rule {what}. Give one of them."
-        )
-    elif "check" in body:
-        if "binding" in body:
+    if "check" in values and "template" not in values:
+        if "binding" in values:
             source.report((*field, "binding"), "is for a template. Put the column into `check`.")
-        check = {"type": body["check"]} if isinstance(body["check"], str) else body["check"]
-        checks = [read_check(source, field, "check", source.mapping((*field, "check"), check), thresholds)]
-    elif template := _template(source, (*field, "template"), body["template"], library):
-        checks = _bound(source, field, template, body.get("binding"), thresholds)
-    name = str(body.get("name", "")).strip()
-    meta: dict[str, Dimension | Severity | None] = {"severity": severity}
-    if isinstance(given, dict) and "dimension" in given:
-        meta["dimension"] = dimension
+        check_type, arguments = values["check"]
+        checks = [translate_check(source, (*field, "check"), check_type, arguments, thresholds)]
+    elif "template" in values and "check" not in values:
+        template = _find_template(source, (*field, "template"), values["template"], library)
+        if template:
+            checks = _bind_template(source, (*field, "binding"), template, values.get("binding"), thresholds)
+
+    meta = {"severity": values.get("severity", "medium")}
+    if "dimension" in values:
+        meta["dimension"] = values["dimension"]
     elif template and template.dimension:
         meta["dimension"] = template.dimension
-    return Rule(field, alias, name, meta, checks, template)
+    return Rule(
+        field=field,
+        alias=values["alias"] or "",
+        name=values.get("name", "").strip(),
+        meta=meta,
+        checks=checks,
+        template=template,
+    )
 
 
-def _template(source: Source, field: Field, given: object, library: Library) -> Template | None:
-    if isinstance(given, dict):
-        body = source.mapping(field, given, ("name", "version"))
-        given = f"{body.get('name', '')}@{body.get('version', '')}"
-    name, _, version = str(given).partition("@")
+def _find_template(
+    source: SourceFile, field: Field, reference: dict[str, Any], library: Library
+) -> Template | None:
+    if reference["name"] is None:
+        return None
+    name, _, version = reference["name"].partition("@")
+    version = str(reference.get("version", version))
     try:
         return library.find(name, version.strip().removeprefix("v") or None)
     except DqError as error:
@@ -164,29 +137,33 @@ def _template(source: Source, field: Field, given: object, library: Library) -> 
         return None
 
 
-def _bound(
-    source: Source, field: Field, template: Template, given: object, thresholds: Thresholds
+def _bind_template(
+    source: SourceFile, field: Field, template: Template, written_binding: object, thresholds: RuleThresholds
 ) -> list[RuleCheck]:
-    keys = ["where", *template.parameters, *([] if template.column_types == ["table"] else ["column"])]
-    binding = source.mapping((*field, "binding"), given, keys)
-    if not thresholds.levels and not (template.checks[0]["type"] == "row_count" and "min" in binding):
+    """Return the template's checks, completed by the rule's binding and by its thresholds, if it has any."""
+    binding_keys = ["where", *template.parameters]
+    if template.column_types != ["table"]:
+        binding_keys.append("column")
+    binding_shape = mapping({key: TARGET_KEYS.get(key, anything()) for key in binding_keys})
+    binding = binding_shape.read(source, field, written_binding)
+    if None in binding.values():
+        return []
+    # A template's threshold for row_count is a minimum too, and would contradict the binding's.
+    binds_minimum = template.checks[0]["type"] == "row_count" and "min" in binding
+    if not thresholds.levels and not binds_minimum:
         thresholds = template.thresholds
+
     checks = []
-    for check in template.checks:
-        arguments: dict[str, Any] = check | binding
-        # A parameter that the query uses is no argument of the check.
-        if isinstance(check.get("sql"), str):
-            query = Placeholders(check["sql"])
-            used = set(query.get_identifiers()) & set(keys)
-            for name in sorted(used - arguments.keys()):
-                source.report(
-                    (*field, "binding", name), f"is missing. The template {template.name} needs it."
-                )
-            arguments["sql"] = query.safe_substitute(
-                {name: arguments[name] for name in used & arguments.keys()}
-            )
-            arguments = {
-                name: each for name, each in arguments.items() if name == "column" or name not in used
-            }
-        checks.append(read_check(source, field, "binding", arguments, thresholds))
+    for template_check in template.checks:
+        check = template_check | binding
+        if isinstance(template_check.get("sql"), str):
+            query = string.Template(template_check["sql"])
+            placeholders = set(query.get_identifiers()) & set(binding_keys)
+            for name in sorted(placeholders - check.keys()):
+                source.report((*field, name), f"is missing. The template {template.name} needs it.")
+            check["sql"] = query.safe_substitute({name: check[name] for name in placeholders & check.keys()})
+            # A parameter that the query uses is not an argument of the check.
+            check = {key: value for key, value in check.items() if key == "column" or key not in placeholders}
+        check_type, arguments = CHECK.read(source, field, check)
+        checks.append(translate_check(source, field, check_type, arguments, thresholds))
     return checks

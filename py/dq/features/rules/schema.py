@@ -1,79 +1,235 @@
-"""The JSON Schema of a ruleset, for editors."""
+"""The formats of rulesets and templates. Both their validation and the JSON Schema come from here.
+
+What depends on a check's type or on a template is judged in checks.py and ruleset.py, and what depends
+on the project in validation.py.
+"""
 
 import json
-from typing import Any
+import re
+from typing import Any, NamedTuple, get_args
 
-from dq.features.rules.checks import TYPES, UNITS
-from dq.features.rules.ruleset import ALIAS, STATUSES, TRIGGERS
+from dq.config.vocabulary import read_dimension, read_severity
+from dq.features.rules.shapes import (
+    Shape,
+    anything,
+    as_word,
+    choice,
+    list_of,
+    mapping,
+    scalar,
+    text,
+    vocabulary,
+    with_shorthand,
+)
+from dq.features.rules.source import Field, SourceFile
+from dq.model.checks import CHECK_NAMES, Unit
 from dq.model.records import DIMENSIONS, SEVERITIES
 
+# The check that each of Datazone's names stands for.
+DATAZONE_CHECKS = {
+    "missing_percent": "completeness",
+    "missing_value": "completeness",
+    "duplicate_count": "uniqueness",
+    "duplicate_value": "uniqueness",
+    "format_check": "regex",
+    "format_regex": "regex",
+    "range_check": "range",
+    "row_count_minimum": "row_count",
+}
+LEVELS = ("warning", "failure")
+COLUMN_TYPES = ("text", "number", "date", "boolean", "any", "table")
+CRON_FIX = "Give five fields in quotes, such as '0 6 * * *'."
+_ALIAS_PATTERN = "^[a-zA-Z0-9_-]+$"
 
-def _text(description: str, **more: Any) -> dict[str, Any]:
-    return {"type": "string", "description": description, **more}
+
+class RuleThresholds(NamedTuple):
+    # The keys are "warning" and "failure".
+    levels: dict[str, int | float]
+    unit: str | None
 
 
-def _object(properties: dict[str, Any], *required: str, is_open: bool = False, **more: Any) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(required),
-        "additionalProperties": is_open,
-        **more,
-    }
+def _parse_level(value: object) -> tuple[int | float, bool] | None:
+    """Return a threshold's number, and whether it has a percent sign."""
+    match = re.fullmatch(r"(-?[0-9]*\.?[0-9]+(?:e-[0-9]+)?) *(%?)", str(value).strip())
+    if not match:
+        return None
+    number = float(match[1])
+    return int(number) if number.is_integer() else number, bool(match[2])
 
 
-def _needs(key: str, value: str, *required: str) -> dict[str, Any]:
-    return {"if": {"properties": {key: {"const": value}}}, "then": {"required": list(required)}}
+_LEVEL = scalar(
+    _parse_level, "Give a number, such as 5 or 0.5.", type=["number", "string"], pattern="^[0-9.]+ *%?$"
+)
+_THRESHOLD_KEYS = mapping({"warning": _LEVEL, "failure": _LEVEL, "unit": choice(get_args(Unit))})
+
+
+def _read_thresholds(source: SourceFile, field: Field, written: object) -> RuleThresholds:
+    """Read the levels and their unit, which a percent sign can give too."""
+    values = _THRESHOLD_KEYS.read(source, field, written)
+    unit = values.get("unit")
+    levels = {}
+    signs = set()
+    for level in filter(values.get, LEVELS):
+        number, is_percent = values[level]
+        if is_percent and unit not in (None, "percent"):
+            source.report((*field, level), f"is a percentage, but the unit is {unit}. Change one of them.")
+            continue
+        levels[level] = number
+        # Zero is the same in every unit.
+        if number:
+            signs.add(is_percent)
+    if unit is None and len(signs) > 1:
+        source.report(field, "mixes a percentage with a plain number. Give one `unit` for both.")
+    return RuleThresholds(levels, unit or ("percent" if True in signs else None))
+
+
+_THRESHOLDS = Shape(_read_thresholds, _THRESHOLD_KEYS.schema)
+_DIMENSION = vocabulary(read_dimension, [*DIMENSIONS, None])
+_DESCRIPTION = text("A note for readers of this file.")
+_CHECK_TYPE = choice((*CHECK_NAMES, *DATAZONE_CHECKS), optional_prefix="dq.")
+_RANGE_FIX = "range_check needs `value` and `secondary_value`."
+
+# The keys that a check and a template's binding share.
+TARGET_KEYS = {
+    "column": scalar(
+        lambda column: None if isinstance(column, list | dict | bool) else str(column),
+        "Give one name, in quotes; a composite key is `columns`.",
+        type="string",
+        description="The column to check.",
+    ),
+    "where": text("SQL that keeps the rows to judge."),
+}
+_CHECK_KEYS = mapping(
+    {
+        "type": _CHECK_TYPE,
+        **TARGET_KEYS,
+        "pattern": anything(description="A regular expression; for `format`, a mask or a list of masks."),
+        "comparator": choice(["between"]),
+        "value": anything(_RANGE_FIX, description="The lower bound of range_check."),
+        "secondary_value": anything(_RANGE_FIX, description="The upper bound of range_check."),
+        "sql": anything(
+            type="string",
+            description="A query on dq_model that gives rows_scanned, failed_rows and metric_value.",
+        ),
+    },
+    required=["type"],
+    required_if_type=("range_check", ["comparator", "value", "secondary_value"]),
+    is_open=True,
+)
+
+
+def _read_check(source: SourceFile, field: Field, written: object) -> tuple[str | None, dict[str, Any]]:
+    """Return a check's type and its other keys. dbt's spellings `arguments` and `column_name` work too."""
+    read_any_keys = mapping({}, is_open=True).read
+    arguments = read_any_keys(source, field, {"type": written} if isinstance(written, str) else written)
+    nested_arguments = read_any_keys(source, (*field, "arguments"), arguments.pop("arguments", None))
+    arguments |= nested_arguments | {"type": arguments.get("type")}
+    if not arguments.get("column"):
+        arguments["column"] = arguments.pop("column_name", None)
+    arguments = _CHECK_KEYS.read(source, field, arguments)
+    check_type = arguments.pop("type")
+    # The check data_type has an argument that is called `type` too, and can take it only under `arguments`.
+    if "type" in nested_arguments:
+        arguments["type"] = nested_arguments["type"]
+    return check_type, arguments
+
+
+CHECK = Shape(_read_check, _CHECK_KEYS.schema)
+
+_ALIAS_TEXT = scalar(
+    lambda alias: alias if re.fullmatch(_ALIAS_PATTERN, alias) else None,
+    "Give a name of letters, digits, _ and -.",
+    type="string",
+    description="The rule's identity, unique in the file.",
+    pattern=_ALIAS_PATTERN,
+)
+
+
+def _read_alias(source: SourceFile, field: Field, value: object) -> Any:
+    return _ALIAS_TEXT.read(source, field, None if value is None else source.text_at(field))
+
+
+_TEMPLATE_NAME = text(
+    "A name from `dq rules library`, or NAME@VERSION.", "`dq rules library` lists the names."
+)
+_RULE = mapping(
+    {
+        "alias": Shape(_read_alias, _ALIAS_TEXT.schema),
+        "name": text("It becomes the test's description."),
+        "description": _DESCRIPTION,
+        "severity": vocabulary(read_severity, SEVERITIES),
+        "dimension": _DIMENSION,
+        "thresholds": _THRESHOLDS,
+        "check": CHECK,
+        "template": with_shorthand(
+            mapping({"name": _TEMPLATE_NAME, "version": anything(type="integer")}, required=["name"]),
+            expand=lambda name: {"name": name},
+            short_schema=_TEMPLATE_NAME.schema,
+        ),
+        # The other keys that a binding may have depend on its template, so ruleset.py reads it.
+        "binding": anything(**mapping(TARGET_KEYS, is_open=True).schema),
+    },
+    required=["alias"],
+    either=("check", "template"),
+)
+_TRIGGER = with_shorthand(
+    mapping(
+        {
+            "type": choice(["after_dataset_transaction", "on_schedule", "manual_only"]),
+            "expression": text("Five cron fields, such as '0 6 * * *'.", CRON_FIX),
+        },
+        required=["type"],
+        required_if_type=("on_schedule", ["expression"]),
+    ),
+    expand=lambda trigger: {"type": trigger},
+    short_schema={"enum": ["after_dataset_transaction", "manual_only"]},
+)
+RULESET_FILE = mapping(
+    {
+        "entity_alias": scalar(
+            lambda name: str(name) if isinstance(name, str | int) else None,
+            "Name the model, seed or snapshot, or give SOURCE.TABLE.",
+            type="string",
+            description="A model, seed or snapshot, or SOURCE.TABLE.",
+        ),
+        "name": text("A title for readers of this file."),
+        "description": _DESCRIPTION,
+        "version": scalar(
+            lambda version: version if isinstance(version, str | int | float) else None,
+            "Give a number or a word.",
+            type=["number", "string"],
+        ),
+        "status": choice(["active", "paused", "draft"]),
+        "trigger": _TRIGGER,
+        "rules": list_of(_RULE, "Start each rule with `- alias:`. For none, give []."),
+    },
+    required=["entity_alias", "rules"],
+)
+
+_TEMPLATE = mapping(
+    {
+        "name": scalar(
+            lambda name: as_word(name) if re.fullmatch(r"\w+", as_word(name)) else None,
+            "Give a name of letters, digits and _.",
+        ),
+        "version": scalar(
+            lambda version: int(version) if re.fullmatch("[1-9][0-9]{0,5}", str(version)) else None,
+            "Give a whole number from 1.",
+        ),
+        "description": _DESCRIPTION,
+        "dimension": _DIMENSION,
+        "column_types": list_of(choice(COLUMN_TYPES)),
+        "parameters": list_of(text("An argument that a binding may set.", "Give an argument's name.")),
+        # The rest of a check is read once a binding has completed it.
+        "checks": list_of(mapping({"type": _CHECK_TYPE}, required=["type"], is_open=True)),
+        "thresholds": _THRESHOLDS,
+    },
+    required=["name", "checks"],
+)
+TEMPLATE_FILE = mapping({"templates": list_of(_TEMPLATE, "Start each template with `- name:`.")})
 
 
 def json_schema() -> str:
-    place = {"column": _text("The column to check."), "where": _text("SQL that keeps the rows to judge.")}
-    level = {"type": ["number", "string"], "pattern": "^[0-9.]+ *%?$"}
-    check = {
-        "type": {"enum": TYPES},
-        **place,
-        "pattern": {"description": "A regular expression; for `format`, a mask or a list of masks."},
-        "comparator": {"enum": ["between"]},
-        "value": {"description": "The lower bound of range_check."},
-        "secondary_value": {"description": "The upper bound of range_check."},
-        "sql": _text("A query on dq_model that gives rows_scanned, failed_rows and metric_value."),
-    }
-    template = _text("A name from `dq rules library`, or NAME@VERSION.")
-    rule = {
-        "alias": _text("The rule's identity, unique in the file.", pattern=ALIAS),
-        "name": _text("It becomes the test's description."),
-        "description": _text("A note for readers of this file."),
-        "severity": {"enum": SEVERITIES},
-        "dimension": {"enum": [*DIMENSIONS, None]},
-        "thresholds": _object({"warning": level, "failure": level, "unit": {"enum": UNITS}}),
-        "check": _object(
-            check,
-            "type",
-            is_open=True,
-            **_needs("type", "range_check", "comparator", "value", "secondary_value"),
-        ),
-        "template": {
-            "oneOf": [template, _object({"name": template, "version": {"type": "integer"}}, "name")]
-        },
-        "binding": _object(place, is_open=True),
-    }
-    trigger = {"type": {"enum": TRIGGERS}, "expression": _text("Five cron fields, such as '0 6 * * *'.")}
-    ruleset = {
-        "entity_alias": _text("A model, seed or snapshot, or SOURCE.TABLE."),
-        "name": _text("A title for readers of this file."),
-        "description": rule["description"],
-        "version": {"type": ["number", "string"]},
-        "status": {"enum": STATUSES},
-        "trigger": {
-            "oneOf": [
-                {"enum": [each for each in TRIGGERS if each != "on_schedule"]},
-                _object(trigger, "type", **_needs("type", "on_schedule", "expression")),
-            ]
-        },
-        "rules": {
-            "type": "array",
-            "items": _object(rule, "alias", oneOf=[{"required": ["check"]}, {"required": ["template"]}]),
-        },
-    }
-    head = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "A dq ruleset"}
-    return json.dumps(head | _object(ruleset, "entity_alias", "rules"), indent=2) + "\n"
+    """Return the JSON Schema of a ruleset, for editors."""
+    header = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "A dq ruleset"}
+    return json.dumps(header | RULESET_FILE.schema, indent=2) + "\n"

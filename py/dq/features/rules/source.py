@@ -1,15 +1,12 @@
-"""A YAML file of the user's that collects its problems, each with its line and field."""
+"""A ruleset or template file that collects its problems, so that users see all of them at once."""
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from dq.config.yaml_files import YamlError, parse_mapping, read_small_file
-from dq.config.yaml_tree import parse_tree
-from dq.model.errors import DqError, nearest
-from dq.model.words import shorten
+from dq.config.yaml_files import YamlError, YamlNode, mapping_of, parse_tree, read_small_file
+from dq.model.errors import DqError
 
-T = TypeVar("T")
+# The keys and list indexes that lead to a value, such as ("rules", 0, "alias").
 Field = tuple[str | int, ...]
 
 
@@ -23,66 +20,48 @@ class Problem(NamedTuple):
         return f"{self.file}:{self.line}: " + (f"{self.field}: " if self.field else "") + self.message
 
 
-class Source:
+class SourceFile:
     def __init__(self, path: Path, project: Path) -> None:
         self.name = (path.relative_to(project) if path.is_relative_to(project) else path).as_posix()
         self.problems: list[Problem] = []
-        self.data: dict[Any, Any] | None = None
-        self._root = None
+        # None if the file cannot be read as YAML.
+        self.values: dict[Any, Any] | None = None
+        self._root: YamlNode | None = None
         try:
-            content = read_small_file(path)
-            self.data = parse_mapping(content, Path(self.name), unique_keys=True)
-            self._root = parse_tree(content)
+            self._root = parse_tree(read_small_file(path), Path(self.name))
+            self.values = mapping_of(self._root, Path(self.name), unique_keys=True)
+        except YamlError as error:
+            self.problems.append(Problem(self.name, error.line, "", error.problem))
         except DqError as error:
-            line, message = (error.line, error.problem) if isinstance(error, YamlError) else (1, str(error))
-            self.problems.append(Problem(self.name, line, "", message))
+            self.problems.append(Problem(self.name, 1, "", str(error)))
 
     def report(self, field: Field, message: str) -> None:
-        path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in field)
-        problem = Problem(self.name, self._root.nearest(field)[1] if self._root else 1, path[1:], message)
+        dotted_field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in field)
+        _, line = self._locate(field)
+        problem = Problem(self.name, line, dotted_field.removeprefix("."), message)
         if problem not in self.problems:
             self.problems.append(problem)
 
     def text_at(self, field: Field) -> str:
-        """As it was typed: YAML reads `no` as false, and 010 as 8."""
-        return self._root.nearest(field)[0].text if self._root else ""
+        """Return a value as it was typed, where YAML would turn `no` into false and 1.10 into 1.1."""
+        node, _ = self._locate(field)
+        return node.resolved.text if node else ""
 
-    def mapping(self, field: Field, value: object, keys: Sequence[str] | None = None) -> dict[str, Any]:
-        """Less the keys that are unknown, or were left empty."""
-        if not isinstance(value, dict):
-            if value is not None:
-                self.report(field, f"is {shorten(repr(value), 40)}. Give `key: value` lines.")
-            return {}
-        for key in value.keys() - keys if keys else ():
-            guess = nearest(str(key).lower(), keys or (), cutoff=0.5)
-            hint = f"Did you mean '{guess}'?" if guess else f"The keys are {', '.join(keys or ())}."
-            self.report((*field, str(key)), f"is not a key here. {hint}")
-        return {
-            str(key): each for key, each in value.items() if each is not None and (not keys or key in keys)
-        }
-
-    def choice(self, field: Field, value: object, choices: Sequence[str]) -> str | None:
-        """In any case, and with - or a space for _."""
-        word = as_word(value)
-        if word in choices:
-            return word
-        guess = nearest(word[:80], choices, cutoff=0.6) if value is not None else None
-        hint = f"Did you mean '{guess}'?" if guess else f"Give one of: {', '.join(choices)}."
-        self.report(field, f"is {'missing' if value is None else shorten(repr(value), 40)}. {hint}")
-        return None
-
-    def read(self, field: Field, reader: Callable[[object, str], T], value: object) -> T | None:
-        try:
-            return reader(value, "")
-        except DqError as error:
-            self.report(field, str(error).strip())
-            return None
+    def _locate(self, field: Field) -> tuple[YamlNode | None, int]:
+        """Return the field's node and the line of its key. Steps that the file lacks are skipped."""
+        if self._root is None:
+            return None, 1
+        node, line = self._root, self._root.line
+        for step in field:
+            if isinstance(step, int) and step < len(node.items):
+                node = node.items[step]
+                line = node.line
+            elif isinstance(step, str) and step in node.resolved.pairs:
+                key, node = node.resolved.pairs[step]
+                line = key.line
+        return node, line
 
 
-def as_word(value: object) -> str:
-    return str(value).strip().lower().replace("-", "_").replace(" ", "_")
-
-
-def yaml_files(folder: Path) -> list[Path]:
-    found = (each for each in folder.rglob("*") if each.suffix.lower() in (".yml", ".yaml"))
-    return sorted(each for each in found if not each.name.startswith("."))
+def find_yaml_files(folder: Path) -> list[Path]:
+    paths = (path for path in folder.rglob("*") if path.suffix.lower() in (".yml", ".yaml"))
+    return sorted(path for path in paths if not path.name.startswith("."))

@@ -1,167 +1,197 @@
-"""Holding rulesets against the project and the live columns, and making tests of their rules."""
+"""Validates rulesets against the project and the warehouse's columns, and turns their rules into tests."""
 
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dq.features.rules.checks import LEVELS, RuleCheck
+from dq.features.rules.checks import RuleCheck
 from dq.features.rules.library import Library
 from dq.features.rules.ruleset import Rule, Ruleset, read_ruleset
-from dq.features.rules.source import Field, Source, yaml_files
+from dq.features.rules.schema import LEVELS
+from dq.features.rules.source import Field, SourceFile, find_yaml_files
 from dq.model.checks import CHECK_TYPES
 from dq.model.errors import DqError
 from dq.model.records import RULE, RULESET, Asset
 from dq.project.workspace import Workspace
-from dq.project.writer.spelling import Inline, dbt_arguments
+from dq.project.writer.spelling import InlineMap, dbt_arguments
 from dq.project.writer.writer import NewTest, short_name
 from dq.warehouse.tables import Question, Relation, Warehouse
 
 
 class Resolved(NamedTuple):
+    """A ruleset with its asset, and with the tests that its valid rules become."""
+
     ruleset: Ruleset
-    # None if the file has a problem with it.
+    # None if `entity_alias` has a problem.
     asset: Asset | None
-    # Each with its rule.
     tests: list[tuple[Rule, NewTest]]
 
 
-def read_rulesets(workspace: Workspace, given: Sequence[Path]) -> list[Ruleset]:
+def read_rulesets(workspace: Workspace, paths: Sequence[Path]) -> list[Ruleset]:
+    """Read these files and folders, or the project's folder of rulesets if there are none."""
     folder = workspace.folder / workspace.settings.rulesets
-    if not given and not folder.is_dir():
+    if not paths and not folder.is_dir():
         raise DqError(
             f"There is no folder {folder}. Put a YAML file for each dataset there, or name the files. "
             "If it is empty, `apply` removes the tests of all rules."
         )
-    paths = [path for each in given or [folder] for path in (yaml_files(each) if each.is_dir() else [each])]
+    files = [
+        file for path in paths or [folder] for file in (find_yaml_files(path) if path.is_dir() else [path])
+    ]
     library = Library(workspace.folder)
-    return [read_ruleset(Source(path, workspace.folder), library) for path in dict.fromkeys(paths)]
+    return [read_ruleset(SourceFile(file, workspace.folder), library) for file in dict.fromkeys(files)]
 
 
 class Validator:
-    """Problems go to each ruleset's source."""
+    """Resolves rulesets, and reports each problem to its ruleset's source file. It reads no table's rows."""
 
     def __init__(self, workspace: Workspace, warehouse: Warehouse) -> None:
-        self._workspace, self._warehouse = workspace, warehouse
-        self._trials: list[tuple[Source, Field, str]] = []
-        self._users = {each.name.lower() for each in workspace.documents.tests if RULE not in each.meta}
-        self._names: set[str] = set()
+        self._workspace = workspace
+        self._warehouse = warehouse
+        # The queries that the warehouse must accept, each after the file and the field to blame.
+        self._trial_queries: list[tuple[SourceFile, Field, str]] = []
+        self._other_test_names = {
+            test.name.lower() for test in workspace.documents.tests if RULE not in test.meta
+        }
+        self._rule_test_names: set[str] = set()
+        self._file_by_asset: dict[str, str] = {}
 
     def resolve(self, rulesets: Sequence[Ruleset]) -> list[Resolved]:
-        files: dict[str, str] = {}
-        assets = [self._asset(each, files) for each in rulesets]
-        relations = self._warehouse.relations([each.id for each in assets if each])
-        found = []
+        assets = [self._find_asset(ruleset) for ruleset in rulesets]
+        relations = self._warehouse.relations([asset.id for asset in assets if asset])
+        resolved = []
         for ruleset, asset in zip(rulesets, assets, strict=True):
-            relation = asset and relations[asset.id]
-            if isinstance(relation, str):
-                ruleset.source.report(
-                    ("entity_alias",), f"its columns cannot be read; is it built? {relation}"
-                )
-            tests = self._tests(ruleset, asset, relation) if asset and isinstance(relation, Relation) else ()
-            found.append(Resolved(ruleset, asset, list(tests)))
+            tests = []
+            if asset:
+                relation = relations[asset.id]
+                if isinstance(relation, str):
+                    ruleset.source.report(
+                        ("entity_alias",), f"its columns cannot be read; is it built? {relation}"
+                    )
+                else:
+                    tests = list(self._build_tests(ruleset, asset, relation))
+            resolved.append(Resolved(ruleset, asset, tests))
+        self._run_trial_queries()
+        return resolved
 
-        answers = self._warehouse.executor.fetch("Trying the rules", [sql for _, _, sql in self._trials])
-        for (source, field, sql), answer in zip(self._trials, answers, strict=True):
-            if isinstance(answer, DqError):
-                needs = ". The query must give rows_scanned, failed_rows and metric_value." * (
-                    field[-1] == "sql"
-                )
-                source.report(
-                    field, f"the warehouse refuses it: {self._warehouse.explain(answer, sql)}{needs}"
-                )
-        return found
-
-    def _asset(self, ruleset: Ruleset, files: dict[str, str]) -> Asset | None:
+    def _find_asset(self, ruleset: Ruleset) -> Asset | None:
+        if not ruleset.asset_name:
+            return None
         try:
-            asset = self._workspace.asset_named(ruleset.entity) if ruleset.entity else None
-            if asset and files.setdefault(asset.id, ruleset.source.name) != ruleset.source.name:
-                raise DqError(f"{asset.label} has a ruleset already, in {files[asset.id]}. Join the two.")
-            if asset and not self._workspace.is_own(asset.id):
+            asset = self._workspace.asset_named(ruleset.asset_name)
+            first_file = self._file_by_asset.setdefault(asset.id, ruleset.source.name)
+            if first_file != ruleset.source.name:
+                raise DqError(f"{asset.label} has a ruleset already, in {first_file}. Join the two.")
+            if not self._workspace.is_own(asset.id):
                 raise DqError(f"{asset.label} belongs to another package, whose YAML dq does not change.")
         except DqError as error:
             ruleset.source.report(("entity_alias",), str(error))
             return None
         return asset
 
-    def _tests(self, ruleset: Ruleset, asset: Asset, relation: Relation) -> Iterator[tuple[Rule, NewTest]]:
+    def _build_tests(
+        self, ruleset: Ruleset, asset: Asset, relation: Relation
+    ) -> Iterator[tuple[Rule, NewTest]]:
         document = self._workspace.documents.assets[asset.id]
         for rule in ruleset.rules:
             for index, check in enumerate(rule.checks):
-                if (
-                    check.check == "freshness"
-                    and not check.column
-                    and relation.find(document.loaded_at or "")
-                ):
+                if check.name == "freshness" and not check.column and relation.find(document.loaded_at or ""):
                     check = check._replace(column=document.loaded_at)
-                if not self._is_sound(ruleset.source, rule, check, relation):
+                if not self._validate_check(ruleset.source, rule, check, relation):
                     continue
+                # The first check has no suffix, so it keeps its name if the template later gains another.
+                suffixes = [check.name] if index else []
+                test_name = short_name(f"{asset.label}__{rule.alias}", *suffixes)
+                self._claim_name(ruleset.source, rule, test_name)
                 column = relation.find(check.column or "")
-                # The first check keeps its name if a later version of the template adds another.
-                name = short_name(f"{asset.label}__{rule.alias}", *([check.check] if index else []))
-                if name.lower() in self._users or (name in self._names and not ruleset.source.problems):
-                    ruleset.source.report(
-                        (*rule.field, "alias"), f"there is a test called {name} already. Rename one."
-                    )
-                self._names.add(name)
-                config: dict[str, Any] = {} if ruleset.status == "active" else {"enabled": False}
-                config |= {"where": check.where} if check.where else {}
-                config |= {
-                    "tags": ruleset.tags,
-                    "meta": Inline({**rule.meta, RULESET: asset.label, RULE: rule.alias}),
-                }
-                spelt = relation.spelling(column.name, document) if column else check.column
-                yield rule, NewTest(asset.id, spelt, check.check, name, check.arguments, config, rule.name)
+                test = NewTest(
+                    asset=asset.id,
+                    column=relation.spelling(column.name, document) if column else check.column,
+                    check=check.name,
+                    name=test_name,
+                    arguments=check.arguments,
+                    config=_test_config(ruleset, asset, rule, check),
+                    description=rule.name,
+                )
+                yield rule, test
 
-    def _is_sound(self, source: Source, rule: Rule, check: RuleCheck, relation: Relation) -> bool:
-        at_column, column = (*check.field, "column"), relation.find(check.column or "")
-        if check.column and not relation.find(check.column.partition(".")[0]) and not column:
-            source.report(
-                at_column, f"the table has no column '{check.column}'.{relation.hint(check.column)}"
-            )
+    def _claim_name(self, source: SourceFile, rule: Rule, test_name: str) -> None:
+        # In a file with problems, a clash between rules is most likely a repeated alias, reported already.
+        clashes_with_rule = test_name in self._rule_test_names and not source.problems
+        if clashes_with_rule or test_name.lower() in self._other_test_names:
+            source.report((*rule.field, "alias"), f"there is a test called {test_name} already. Rename one.")
+        self._rule_test_names.add(test_name)
+
+    def _validate_check(self, source: SourceFile, rule: Rule, check: RuleCheck, relation: Relation) -> bool:
+        """Return whether the check's column and arguments are valid. If so, queue its trial queries."""
+        if problem := _column_problem(rule, check, relation):
+            source.report((*check.field, "column"), problem)
             return False
-        if not check.check:
-            return False
-        if not check.column and "columns" not in check.arguments and CHECK_TYPES[check.check].needs_column:
-            source.report(at_column, f"is missing. {check.check} checks a column.")
-            return False
-        if column and rule.template and not rule.template.fits(column.kind):
-            wanted = " or ".join(rule.template.column_types)
-            source.report(
-                at_column, f"{column.name} is {column.type}, but {rule.template.name} is for {wanted}."
-            )
+        if not check.name:
             return False
         arguments = dbt_arguments({"column_name": check.column} | check.arguments)
         try:
-            built = self._warehouse.check(Question(relation, check.check, arguments))
+            definition = self._warehouse.check(Question(relation, check.name, arguments))
         except DqError as error:
-            message = self._warehouse.explain(error, arguments).removeprefix(f"dq.{check.check}: ")
-            source.report(_field_of(rule, check, message), message)
+            message = self._warehouse.explain(error, arguments).removeprefix(f"dq.{check.name}: ")
+            source.report(_field_to_blame(rule, check, message), message)
             return False
 
-        # These read no row. PostgreSQL looks at a pattern only when it matches something against it.
         macros, scope = self._warehouse.macros, self._warehouse.scope
-        if check.check == "regex":
+        if check.name == "regex":
+            # PostgreSQL compiles a pattern only when it matches something against it, so `limit 0` is no use.
             text, pattern = self._warehouse.as_text("1"), check.arguments["pattern"]
-            trials = {"pattern": f"select {macros.call('matches_sql', scope, text, pattern)}"}
+            query_by_key = {"pattern": f"select {macros.call('matches_sql', scope, text, pattern)}"}
         else:
-            query = f"select * from ({macros.call('measure_sql', built)}) dq_trial limit 0"
-            trials = {"sql" if "sql" in arguments else "type": query}
+            query = f"select * from ({macros.call('measure_sql', definition)}) dq_trial limit 0"
+            query_by_key = {"sql" if "sql" in arguments else "type": query}
+        # A filter with Jinja cannot be tried, since only dbt can render it.
         if check.where and "{" not in check.where:
-            trials["where"] = f"select 1 from {relation.source} where {check.where}\nlimit 0"
-        self._trials += ((source, (*check.field, key), sql) for key, sql in trials.items())
+            query_by_key["where"] = f"select 1 from {relation.source} where {check.where}\nlimit 0"
+        self._trial_queries += ((source, (*check.field, key), sql) for key, sql in query_by_key.items())
         return True
 
+    def _run_trial_queries(self) -> None:
+        answers = self._warehouse.executor.fetch(
+            "Trying the rules", [sql for _, _, sql in self._trial_queries]
+        )
+        for (source, field, sql), answer in zip(self._trial_queries, answers, strict=True):
+            if isinstance(answer, DqError):
+                message = f"the warehouse refuses it: {self._warehouse.explain(answer, sql)}"
+                if field[-1] == "sql":
+                    message += ". The query must give rows_scanned, failed_rows and metric_value."
+                source.report(field, message)
 
-def _field_of(rule: Rule, check: RuleCheck, message: str) -> Field:
-    """A check's message names the argument that is wrong."""
-    named = re.search(r"`(\w+)`", message)
-    if named and named[1] in LEVELS:
-        return (*rule.field, "thresholds", named[1])
-    return (
-        (*check.field, named[1])
-        if named
-        else (*check.field, "column")
-        if "column" in message
-        else check.field
-    )
+
+def _column_problem(rule: Rule, check: RuleCheck, relation: Relation) -> str | None:
+    column = relation.find(check.column or "")
+    # A name with a dot may be a field of a struct column.
+    if check.column and not column and not relation.find(check.column.partition(".")[0]):
+        return f"the table has no column '{check.column}'.{relation.hint(check.column)}"
+    if not check.name:
+        return None
+    if not check.column and "columns" not in check.arguments and CHECK_TYPES[check.name].needs_column:
+        return f"is missing. {check.name} checks a column."
+    if column and rule.template and not rule.template.fits(column.kind):
+        column_types = " or ".join(rule.template.column_types)
+        return f"{column.name} is {column.type}, but {rule.template.name} is for {column_types}."
+    return None
+
+
+def _test_config(ruleset: Ruleset, asset: Asset, rule: Rule, check: RuleCheck) -> dict[str, Any]:
+    config: dict[str, Any] = {} if ruleset.status == "active" else {"enabled": False}
+    if check.where:
+        config["where"] = check.where
+    return config | {
+        "tags": ruleset.tags,
+        "meta": InlineMap({**rule.meta, RULESET: asset.label, RULE: rule.alias}),
+    }
+
+
+def _field_to_blame(rule: Rule, check: RuleCheck, message: str) -> Field:
+    """Return the field that a macro's error is about. Macros put the name of a bad argument in backticks."""
+    if match := re.search(r"`(\w+)`", message):
+        argument = match[1]
+        return (*rule.field, "thresholds", argument) if argument in LEVELS else (*check.field, argument)
+    return (*check.field, "column") if "column" in message else check.field

@@ -1,4 +1,4 @@
-"""Accepting suggestions, and rejecting them for good."""
+"""Accepts suggestions by writing them as tests, and rejects them by listing them in dq.yml."""
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -15,58 +15,63 @@ from dq.project.workspace import Workspace
 from dq.project.writer.editor import Editor
 from dq.project.writer.writer import NewTest, NoPlace, Writer
 
+_REJECTED_PATH = ("suggest", "rejected")
+
 
 def apply(
     session: Session, workspace: Workspace, suggestions: Sequence[Suggestion]
 ) -> tuple[list[str], dict[str, str]]:
-    """Returns the files that changed, and why a suggestion was left out, by its handle."""
-    writer, left_out = Writer(session, workspace), {}
-    for each in sorted(suggestions, key=lambda each: each.place):
-        candidate, config = each.candidate, {} if each.holds else {"severity": "warn"}
+    """Write the suggestions as tests. Return the changed files, and by handle why any was left out."""
+    writer = Writer(session, workspace)
+    reasons_left_out = {}
+    for suggestion in sorted(suggestions, key=lambda suggestion: suggestion.place):
+        test = NewTest(
+            asset=suggestion.candidate.asset,
+            column=suggestion.column,
+            check=suggestion.candidate.check,
+            name=suggestion.name,
+            arguments=suggestion.candidate.arguments,
+            config={} if suggestion.holds else {"severity": "warn"},
+        )
         try:
-            writer.add(
-                NewTest(candidate.asset, each.column, candidate.check, each.name, candidate.arguments, config)
-            )
+            writer.add(test)
         except NoPlace as error:
-            left_out[each.handle] = str(error)
-    return writer.commit(), left_out
+            reasons_left_out[suggestion.handle] = str(error)
+    return writer.commit(), reasons_left_out
 
 
 def named_assets(assets: Sequence[Asset], patterns: Sequence[str]) -> list[Asset]:
-    """The assets that suggestions with such ids can be on. A misspelt asset or check is an error."""
-    found = set()
+    """Return the assets whose suggestions the patterns could match. A misspelt asset or check is an error."""
+    asset_ids = set()
     for pattern in patterns:
-        place, colon, check = pattern.rpartition(":") if ":" in pattern else (pattern, "", "")
-        if colon and not any(is_named(each, [check.removeprefix("dq.")]) for each in CHECK_NAMES):
+        target, colon, check = pattern.rpartition(":") if ":" in pattern else (pattern, "", "")
+        if colon and not any(is_named(name, [check.removeprefix("dq.")]) for name in CHECK_NAMES):
             raise DqError(f"'{pattern}' names no check. Did you mean '{nearest(check, CHECK_NAMES)}'?")
-        starts = [".".join(place.split(".")[:parts]) for parts in (1, 2)]
-        named = {
-            each.id
-            for each in assets
-            if is_named(each.label, [place]) or any(_is_whole(each.label, start) for start in starts)
+        # A column may follow the asset's label, which has one part or, as for a source, two.
+        label_patterns = [".".join(target.lower().split(".")[:length]) for length in (1, 2)]
+        matching_ids = {
+            asset.id
+            for asset in assets
+            if is_named(asset.label, [target])
+            or any(fnmatchcase(asset.label.lower(), label) for label in label_patterns)
         }
-        if not named:
-            guess = nearest(place, (each.label for each in assets))
+        if not matching_ids:
+            guess = nearest(target, (asset.label for asset in assets))
             raise DqError(f"'{pattern}' names no selected asset. Give an id such as {guess}.COLUMN:CHECK.")
-        found |= named
-    return [each for each in assets if each.id in found]
-
-
-def _is_whole(label: str, pattern: str) -> bool:
-    return fnmatchcase(label.lower(), pattern.lower())
+        asset_ids |= matching_ids
+    return [asset for asset in assets if asset.id in asset_ids]
 
 
 def reject(workspace: Workspace, patterns: Sequence[str]) -> Path:
+    """Add the patterns to `suggest.rejected` in dq.yml, and return that file's path."""
+    # This refuses a misspelt pattern before anything is written.
     named_assets(list(workspace.run.assets.values()), patterns)
-    path, known = settings_file(workspace.folder), workspace.settings.suggest.rejected
-    try:
-        editor = Editor(path.read_bytes().decode() if path.exists() else "")
-    except UnicodeDecodeError:
-        raise DqError(f"dq adds only to UTF-8 text. Save {path} as UTF-8.") from None
-    if editor.cost(["suggest", "rejected"]) is None:
+    path = settings_file(workspace.folder)
+    editor = Editor.open(path)
+    if editor.cost(_REJECTED_PATH) is None:
         raise DqError(f"suggest.rejected in {path} is not a plain list. Make it one, or add to it by hand.")
     for pattern in dict.fromkeys(patterns):
-        if pattern not in known:
-            editor.append(["suggest", "rejected"], pattern)
+        if pattern not in workspace.settings.suggest.rejected:
+            editor.append(_REJECTED_PATH, pattern)
     write_whole(path, editor.text().encode())
     return path

@@ -1,1 +1,1 @@
-"""The one writer of users' YAML. It adds lines, and leaves every other byte as it was."""
+"""The one writer of users' YAML. It leaves every byte outside its edits as it was."""

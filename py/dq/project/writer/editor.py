@@ -1,212 +1,269 @@
-"""Edits to one YAML text. They are collected against its tree, and made all at once."""
+"""Edits a YAML text without touching the bytes around each edit, so that comments and layout stay."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
-import yaml
+from dq.config.yaml_files import YamlNode, mapping_of, parse_tree, value_of
+from dq.model.errors import DqError
+from dq.project.writer.spelling import BlockList, Indentation, flow, literal
 
-from dq.config.yaml_tree import YamlNode, parse_tree
-from dq.project.writer.spelling import Entries, Layout, flow, literal
-
-# A new key goes before those that follow it here.
-_ORDER = ("name", "description", "meta", "config", "data_tests", "tests", "columns", "versions", "tables")
-_COMMA = re.compile(r"(?:\s|#.*\n)*(,(?: (?!#))?)")
+# A new key is inserted before the keys that follow it here.
+_KEY_ORDER = ("name", "description", "meta", "config", "data_tests", "tests", "columns", "versions", "tables")
+# The comma after an item of a list in brackets, with its space unless a comment needs that.
+_NEXT_COMMA = re.compile(r"(?:\s|#.*\n)*(,(?: (?!#))?)")
+_BYTE_ORDER_MARK = "\ufeff"
 
 
 class ItemKey(NamedTuple):
-    """The item of a list that has this value under this key."""
+    """A step of a path that picks the item of a list whose `key` has this value."""
 
     value: str
     key: str = "name"
 
 
-Path = Sequence[str | ItemKey]
-_Edit = tuple[int, int, str]
+YamlPath = Sequence[str | ItemKey]
+# The start and the end of a span of the text, and what replaces it.
+_Splice = tuple[int, int, str]
 
 
 class Editor:
-    def __init__(self, text: str) -> None:
+    """Collects edits against the original text's tree. `text` applies them all at once."""
+
+    def __init__(self, text: str, file: Path) -> None:
         self.original = text
-        self._newline = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
-        self.root = parse_tree(text) or YamlNode("scalar", len(text), len(text), 1, 0, is_null=True)
-        blocks = [each for each in self.root.walk() if each.kind == "map" and not each.is_flow]
-        indents = {
-            value.kind: value.column - key.column
-            for block in reversed(blocks)
-            for key, value in block.pairs.values()
-            if value.kind in ("map", "list") and not value.is_flow
-        }
-        self._layout = Layout(indents.get("map") or 2, indents.get("list", 2))
-        self.keys = {key for each in self.root.walk() for key in each.pairs}
-        self._added: dict[YamlNode, Any] = {}
-        self._new_entries: dict[tuple[int, ItemKey], dict[str, Any]] = {}
-        self._removed: set[YamlNode] = set()
-        self._replaced: dict[YamlNode, Any] = {}
-        self._entries: dict[tuple[YamlNode, str], dict[str, YamlNode]] = {}
+        self.file = file
+        self.newline = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+        # The positions of the nodes refer to this.
+        self._body = text.removeprefix(_BYTE_ORDER_MARK)
+        end = len(self._body)
+        self.root = parse_tree(self._body, file) or YamlNode("scalar", end, end, 1, 0, is_plain=True)
+        self.values = mapping_of(self.root, file)
+        self.keys_in_use = {key for node in self.root.walk() for key in node.pairs}
+        self._indentation = _detect_indentation(self.root)
+        # The new keys or items of each node.
+        self._additions: dict[YamlNode, Any] = {}
+        self._removals: set[YamlNode] = set()
+        self._replacements: dict[YamlNode, Any] = {}
+        # These find an item by its key without a search: in a list of the text, and in a new list by its id.
+        self._item_indexes: dict[tuple[YamlNode, str], dict[str, YamlNode]] = {}
+        self._new_items: dict[tuple[int, ItemKey], dict[str, Any]] = {}
 
-    def _step(self, node: YamlNode, step: str | ItemKey) -> YamlNode | None:
-        if isinstance(step, str):
-            return node.get(step)
-        if (node, step.key) not in self._entries:
-            self._entries[node, step.key] = {
-                (each.text_of(step.key) or "").strip('"`'): each for each in reversed(node.items)
-            }
-        entries = self._entries[node, step.key]
-        return entries.get(step.value) or entries.get(literal(step.value))
+    @classmethod
+    def open(cls, file: Path) -> "Editor":
+        """Return an editor of the file's text, which is empty if the file does not exist."""
+        try:
+            return cls(file.read_bytes().decode() if file.exists() else "", file)
+        except OSError as error:
+            raise DqError(f"Cannot read {file}: {error.strerror}.") from error
+        except UnicodeDecodeError as error:
+            raise DqError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
 
-    def find(self, path: Path) -> YamlNode | None:
+    def find(self, path: YamlPath) -> YamlNode | None:
         node: YamlNode | None = self.root
         for step in path:
-            node = node and self._step(node, step)
+            node = node and self._child(node, step)
         return node
 
-    def cost(self, path: Path) -> int | None:
-        """Of adding there: 0 for new lines only, 1 if a line changes, None if it would show elsewhere."""
+    def value_of(self, node: YamlNode) -> Any:
+        return value_of(node, self.file)
+
+    def cost(self, path: YamlPath) -> int | None:
+        """Return 0 if adding at the path takes only new lines, and 1 if it changes a line.
+
+        Return None if it is not possible, or if an alias would make the addition show elsewhere too.
+        """
         node = self.root
         for step in (*path, None):
             if node.is_shared or node.kind == "alias" or (node.kind == "scalar" and not node.is_null):
                 return None
-            child = None if step is None else self._step(node, step)
+            child = None if step is None else self._child(node, step)
             if child is None:
                 break
             if isinstance(step, str) and step not in node.pairs:
-                # A key of its own would hide the one that it merges in.
+                # The key is merged in, and a key of the map's own would hide it.
                 return None
             node = child
         return int(node.is_flow or (node.is_null and node.end > node.start))
 
-    def _container(self, path: Path, empty: Any) -> Any:
-        """What is to be added at the path, which is made as far as it is missing."""
-        node, rest = self.root, list(path)
-        while rest and (child := self._step(node, rest[0])):
-            node, rest = child, rest[1:]
+    def append(self, path: YamlPath, value: Any) -> None:
+        """Add an item to the list at the path. Missing parts of the path are created."""
+        self._additions_at(path, BlockList()).append(value)
 
-        def new(steps: Sequence[str | ItemKey]) -> Any:
-            return empty if not steps else Entries() if isinstance(steps[0], ItemKey) else {}
-
-        found = self._added.setdefault(node, new(rest))
-        for index, step in enumerate(rest, 1):
-            if isinstance(step, str):
-                found = found.setdefault(step, new(rest[index:]))
-                continue
-            if (id(found), step) not in self._new_entries:
-                found.append({step.key: literal(step.value)})
-                self._new_entries[id(found), step] = found[-1]
-            found = self._new_entries[id(found), step]
-        return found
-
-    def append(self, path: Path, item: Any) -> None:
-        self._container(path, Entries()).append(item)
-
-    def put(self, path: Path, key: str, value: Any) -> None:
-        holder = self.find(path)
-        if holder and key in holder.pairs:
-            self._replaced[holder.pairs[key][1]] = value
+    def put(self, path: YamlPath, key: str, value: Any) -> None:
+        """Set a key of the map at the path. Missing parts of the path are created."""
+        parent = self.find(path)
+        if parent and key in parent.pairs:
+            self.replace(parent.pairs[key][1], value)
         else:
-            self._container(path, {})[key] = value
+            self._additions_at(path, {})[key] = value
 
-    def remove(self, item: YamlNode) -> None:
-        self._removed.add(item)
+    def remove(self, list_item: YamlNode) -> None:
+        self._removals.add(list_item)
 
-    def replace(self, item: YamlNode, value: Any) -> None:
-        self._replaced[item] = value
-
-    def value_of(self, item: YamlNode) -> Any:
-        """None if it uses an anchor from outside."""
-        try:
-            return yaml.safe_load(" " * item.column + self.original[item.start : item.end])
-        except yaml.YAMLError:
-            return None
+    def replace(self, node: YamlNode, value: Any) -> None:
+        self._replacements[node] = value
 
     def text(self) -> str:
-        if not (self._added or self._removed or self._replaced):
+        """Return the text with all edits applied."""
+        if not (self._additions or self._removals or self._replacements):
             return self.original
-        parts: list[str] = []
-        at = 0
-        # Where several blocks end on one line, the innermost was listed first.
-        for start, end, text in sorted(self._edits(self.root, None), key=lambda edit: edit[:2]):
-            parts += self.original[at:start], text
-            at = max(at, end)
-        return "".join(parts) + self.original[at:]
+        parts = [_BYTE_ORDER_MARK] if self.original.startswith(_BYTE_ORDER_MARK) else []
+        position = 0
+        # Where several blocks end on one line, the stable sort keeps the innermost block's splice first.
+        for start, end, new_text in sorted(self._splices(self.root, None), key=lambda splice: splice[:2]):
+            parts += self._body[position:start], new_text
+            position = max(position, end)
+        return "".join(parts) + self._body[position:]
 
-    def _line_end(self, index: int) -> int:
-        """Before the line break, so that a file with none at its end keeps it so."""
-        end = self.original.find("\n", index)
-        if end < 0:
-            return len(self.original)
-        return end - self.original.endswith("\r", 0, end)
+    def _child(self, node: YamlNode, step: str | ItemKey) -> YamlNode | None:
+        if isinstance(step, str):
+            return node.get(step)
+        if (node, step.key) not in self._item_indexes:
+            self._item_indexes[node, step.key] = {
+                (child.text_of(step.key) or "").strip('"`'): child for child in reversed(node.items)
+            }
+        index = self._item_indexes[node, step.key]
+        return index.get(step.value) or index.get(literal(step.value))
 
-    def _below(self, index: int, value: Any, column: int) -> _Edit:
-        at = self._line_end(index)
-        return at, at, "".join(self._newline + line for line in self._layout.lines(value, column))
+    def _additions_at(self, path: YamlPath, empty: Any) -> Any:
+        """Return the dict or list that collects the additions at the path. It starts as `empty`."""
+        node, missing_steps = self.root, list(path)
+        while missing_steps and (child := self._child(node, missing_steps[0])):
+            node, missing_steps = child, missing_steps[1:]
 
-    def _lines_of(self, start: int, end: int) -> _Edit:
-        """Deletes whole lines, with the line break before them."""
-        return self._line_end(self.original.rfind("\n", 0, start)), self._line_end(end), ""
+        def container_for(steps: YamlPath) -> Any:
+            if not steps:
+                return empty
+            return BlockList() if isinstance(steps[0], ItemKey) else {}
 
-    def _edits(self, node: YamlNode, key: YamlNode | None) -> Iterator[_Edit]:
-        added = self._added.get(node)
-        if node in self._replaced:
-            value = self._replaced[node]
-            is_block = node.kind == "map" and not node.is_flow
-            text = (
-                self._newline.join(self._layout.lines(value, node.column)).lstrip()
-                if is_block
-                else flow(value)
-            )
-            yield node.start, node.end, text if node.end > node.start else " " + text
-        elif node.kind == "scalar" and added:
-            yield from self._fill(node, key, added)
+        container = self._additions.setdefault(node, container_for(missing_steps))
+        for depth, step in enumerate(missing_steps, 1):
+            if isinstance(step, str):
+                container = container.setdefault(step, container_for(missing_steps[depth:]))
+                continue
+            if (id(container), step) not in self._new_items:
+                container.append({step.key: literal(step.value)})
+                self._new_items[id(container), step] = container[-1]
+            container = self._new_items[id(container), step]
+        return container
+
+    def _splices(self, node: YamlNode, key: YamlNode | None) -> Iterator[_Splice]:
+        """Yield the splices for the edits to a node and to all below it. `key` is its key in a map."""
+        additions = self._additions.get(node)
+        if node in self._replacements:
+            yield self._overwrite(node, self._replacements[node])
+        elif node.kind == "scalar" and additions:
+            yield self._fill_null(node, key, additions)
         elif node.kind in ("map", "list"):
-            for place, child in enumerate(node.children):
-                if child in self._removed:
-                    yield from self._cut(node, place)
+            for index, child in enumerate(node.children):
+                if child in self._removals:
+                    yield from self._delete_item(node, index)
+                elif node.is_flow and child.is_null and child in self._additions:
+                    # A block cannot stand inside brackets.
+                    yield self._overwrite(child, self._additions[child])
                 else:
-                    yield from self._edits(child, node.children[place - 1] if node.kind == "map" else None)
-            if added:
-                yield from self._extend(node, added)
-            elif key and node.items and not node.is_flow and self._removed.issuperset(node.items):
-                line = self.original[key.start - key.column : self._line_end(key.end)]
-                at = key.start - key.column + len(line.partition("#")[0].rstrip())
-                yield (
-                    self._lines_of(key.start, key.end) if line.strip() == f"{key.text}:" else (at, at, " []")
-                )
+                    yield from self._splices(child, node.children[index - 1] if node.kind == "map" else None)
+            if additions:
+                yield from self._extend(node, additions)
+            elif key and node.items and not node.is_flow and self._removals.issuperset(node.items):
+                yield self._close_emptied_list(key)
 
-    def _cut(self, items: YamlNode, place: int) -> Iterator[_Edit]:
-        item = items.children[place]
-        if not items.is_flow:
-            yield self._lines_of(self.original.rfind("-", 0, item.start), item.end)
+    def _overwrite(self, node: YamlNode, value: Any) -> _Splice:
+        if node.kind == "map" and not node.is_flow:
+            new_text = self.newline.join(self._indentation.lines(value, node.column)).lstrip()
+        else:
+            new_text = flow(value)
+        # An empty value starts right after its colon.
+        return node.start, node.end, new_text if node.end > node.start else " " + new_text
+
+    def _fill_null(self, null: YamlNode, key: YamlNode | None, additions: Any) -> _Splice:
+        """Put a map or a list in the place of `null`, of an empty value, or of an empty document."""
+        if null.end > null.start:
+            return null.start, null.end, flow(additions)
+        if key:
+            return self._insert_below(
+                null.end, additions, key.column + self._indentation.under_key(additions)
+            )
+        line_break = self.newline if self._body and not self._body.endswith("\n") else ""
+        lines = "".join(line + self.newline for line in self._indentation.lines(additions, 0))
+        return len(self._body), len(self._body), line_break + lines
+
+    def _extend(self, node: YamlNode, additions: Any) -> Iterator[_Splice]:
+        if node.is_flow:
+            position = node.children[-1].end if node.children else node.end - 1
+            comma = "" if self._removals.issuperset(node.children) else ", "
+            yield position, position, comma + flow(additions)[1:-1]
+        elif node.kind == "list":
+            yield self._insert_below(node.end, additions, node.column)
+        else:
+            pairs_below: dict[str, dict[str, Any]] = defaultdict(dict)
+            for new_key in sorted(additions, key=_key_rank):
+                pairs_below[_key_above(new_key, list(node.pairs))][new_key] = additions[new_key]
+            for old_key, pairs in pairs_below.items():
+                yield self._insert_below(node.pairs[old_key][1].end, pairs, node.column)
+
+    def _delete_item(self, parent: YamlNode, index: int) -> Iterator[_Splice]:
+        node = parent.children[index]
+        if not parent.is_flow:
+            yield self._delete_lines(self._body.rfind("-", 0, node.start), node.end)
             return
-        yield item.start, item.end, ""
-        is_first = self._removed.issuperset(items.children[:place])
-        if comma := _COMMA.match(self.original, items.children[place - (not is_first)].end):
+        yield node.start, node.end, ""
+        # The comma before the item goes too. If no item stays before it, the comma after it goes.
+        is_first = self._removals.issuperset(parent.children[:index])
+        before_comma = node if is_first else parent.children[index - 1]
+        if comma := _NEXT_COMMA.match(self._body, before_comma.end):
             yield *comma.span(1), ""
 
-    def _fill(self, null: YamlNode, key: YamlNode | None, added: Any) -> Iterator[_Edit]:
-        if null.end > null.start:
-            yield null.start, null.end, flow(added)
-        elif key:
-            indent = self._layout.maps if isinstance(added, dict) else self._layout.lists
-            yield self._below(null.end, added, key.column + indent)
-        else:
-            end = len(self.original)
-            lead = self._newline if self.original.strip("\ufeff")[-1:] not in ("", "\n") else ""
-            yield end, end, lead + "".join(line + self._newline for line in self._layout.lines(added, 0))
+    def _close_emptied_list(self, key: YamlNode) -> _Splice:
+        """Delete the key of a list that lost all its items. If its line holds more, write `[]` instead."""
+        line_start = key.start - key.column
+        line = self._body[line_start : self._line_end(key.end)]
+        if line.strip() == f"{key.text}:":
+            return self._delete_lines(key.start, key.end)
+        before_comment = line_start + len(line.partition("#")[0].rstrip())
+        return before_comment, before_comment, " []"
 
-    def _extend(self, node: YamlNode, added: Any) -> Iterator[_Edit]:
-        if node.is_flow:
-            at = node.children[-1].end if node.children else node.end - 1
-            yield at, at, ("" if self._removed.issuperset(node.children) else ", ") + flow(added)[1:-1]
-        elif node.kind == "list":
-            yield self._below(node.end, added, node.column)
-        else:
-            keys = list(node.pairs)
-            after: dict[str, dict[str, Any]] = defaultdict(dict)
-            for key in sorted(added, key=lambda each: _ORDER.index(each) if each in _ORDER else len(_ORDER)):
-                later = _ORDER[_ORDER.index(key) + 1 :] if key in _ORDER else ()
-                place = next((place for place in range(1, len(keys)) if keys[place] in later), len(keys))
-                after[keys[place - 1]][key] = added[key]
-            for key, pairs in after.items():
-                yield self._below(node.pairs[key][1].end, pairs, node.column)
+    def _insert_below(self, position: int, value: Any, column: int) -> _Splice:
+        line_end = self._line_end(position)
+        return (
+            line_end,
+            line_end,
+            "".join(self.newline + line for line in self._indentation.lines(value, column)),
+        )
+
+    def _delete_lines(self, start: int, end: int) -> _Splice:
+        """Delete the whole lines from `start` to `end`, with the line break before them."""
+        return self._line_end(self._body.rfind("\n", 0, start)), self._line_end(end), ""
+
+    def _line_end(self, position: int) -> int:
+        """Return the index before the line's break, so that a file without a final break gains none."""
+        line_feed = self._body.find("\n", position)
+        if line_feed < 0:
+            return len(self._body)
+        return line_feed - 1 if self._body.endswith("\r", 0, line_feed) else line_feed
+
+
+def _detect_indentation(root: YamlNode) -> Indentation:
+    """Return how far the text indents its outermost nested maps and lists."""
+    blocks = [node for node in root.walk() if node.kind == "map" and not node.is_flow]
+    indents = {
+        value.kind: value.column - key.column
+        for block in reversed(blocks)
+        for key, value in block.pairs.values()
+        if value.kind in ("map", "list") and not value.is_flow
+    }
+    return Indentation(maps=indents.get("map") or 2, lists=indents.get("list", 2))
+
+
+def _key_rank(key: str) -> int:
+    return _KEY_ORDER.index(key) if key in _KEY_ORDER else len(_KEY_ORDER)
+
+
+def _key_above(new_key: str, old_keys: Sequence[str]) -> str:
+    """Return the key below which a new one goes. It never goes first, since that line may hold a dash."""
+    later_keys = _KEY_ORDER[_key_rank(new_key) + 1 :]
+    return next((key for key, next_key in pairwise(old_keys) if next_key in later_keys), old_keys[-1])

@@ -1,40 +1,61 @@
-"""Values as YAML, and text as dbt must read it."""
+"""Spells values as YAML, and escapes text so that dbt's Jinja leaves it unchanged."""
 
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import yaml
 
-# dbt renders these, calls what looks like a function, and changes line ends as it does so.
-_RENDERED = re.compile(r"\{[{%#]|[#%}]\}|\r|\n\Z|\A\s*(env_var|ref|var|source|doc)\s*\(")
+# dbt renders Jinja's delimiters, calls text that looks like a function, and changes line ends as it does so.
+_CHANGED_BY_DBT = re.compile(r"\{[{%#]|[#%}]\}|\r|\n\Z|\A\s*(env_var|ref|var|source|doc)\s*\(")
 _UNSAFE_IN_JINJA = re.compile(r"""[{}'\\\x00-\x1f]""")
-# These are code: the user means dbt to render them. `column_name` is never rendered.
-_AS_GIVEN = ("to", "sql", "to_where", "column_name")
+# The first three are code, which the user means dbt to render. dbt never renders `column_name`.
+_UNESCAPED_ARGUMENTS = ("to", "sql", "to_where", "column_name")
+_MAX_INLINE_WIDTH = 80
 
 
 def literal(value: Any) -> Any:
-    """What dbt renders as exactly this value."""
-    if isinstance(value, dict):
-        return type(value)((key, literal(each)) for key, each in value.items())
-    if isinstance(value, list):
-        return [literal(each) for each in value]
-    if isinstance(value, str) and _RENDERED.search(value):
-        return "{{ '" + _UNSAFE_IN_JINJA.sub(lambda found: f"\\x{ord(found[0]):02x}", value) + "' }}"
-    return value
+    """Escape the texts in a value, so that dbt renders the result as exactly that value."""
+    return _map_texts(value, _escape)
+
+
+def escape_jinja_again(value: Any) -> Any:
+    """Escape the Jinja in a value once more, for the places that dbt renders twice."""
+    return _map_texts(value, lambda text: _escape(text) if "{" in text else text)
 
 
 def dbt_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value if name in _AS_GIVEN else literal(value) for name, value in arguments.items()}
+    """Escape a check's arguments for dbt, except those that are code."""
+    return {
+        name: value if name in _UNESCAPED_ARGUMENTS else literal(value) for name, value in arguments.items()
+    }
 
 
-class Inline(dict[str, Any]):
+def _escape(text: str) -> str:
+    if not _CHANGED_BY_DBT.search(text):
+        return text
+    return "{{ '" + _UNSAFE_IN_JINJA.sub(lambda match: f"\\x{ord(match[0]):02x}", text) + "' }}"
+
+
+def _map_texts(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return type(value)((key, _map_texts(child, change)) for key, child in value.items())
+    if isinstance(value, list):
+        return [_map_texts(child, change) for child in value]
+    return change(value) if isinstance(value, str) else value
+
+
+class InlineMap(dict[str, Any]):
     """A mapping that is written on one line, if it is short."""
 
 
-class Entries(list[Any]):
-    """A list that is written as a block."""
+class BlockList(list[Any]):
+    """A list that is written with a dash for each item. Other lists are written on one line."""
+
+
+class DoubleQuoted(str):
+    """A text that is written in double quotes."""
 
 
 class _Dumper(yaml.SafeDumper):
@@ -42,41 +63,54 @@ class _Dumper(yaml.SafeDumper):
         return True
 
     def represent_text(self, text: str) -> yaml.ScalarNode:
-        quoted = not text.isprintable() or "'" in text
-        return self.represent_scalar("tag:yaml.org,2002:str", text, '"' if quoted else None)
+        is_quoted = isinstance(text, DoubleQuoted) or not text.isprintable() or "'" in text
+        return self.represent_scalar("tag:yaml.org,2002:str", text, '"' if is_quoted else None)
 
 
 _Dumper.add_representer(str, _Dumper.represent_text)
-_Dumper.add_representer(Inline, _Dumper.represent_dict)
-_Dumper.add_representer(Entries, _Dumper.represent_list)
+_Dumper.add_representer(DoubleQuoted, _Dumper.represent_text)
+_Dumper.add_representer(InlineMap, _Dumper.represent_dict)
+_Dumper.add_representer(BlockList, _Dumper.represent_list)
 
 
 def flow(value: Any) -> str:
-    """On one line."""
-    settings: dict[str, Any] = {"width": sys.maxsize, "allow_unicode": True, "sort_keys": False}
-    return str(yaml.dump([value], Dumper=_Dumper, default_flow_style=True, **settings)).strip()[1:-1]
+    """Return the value as one line of YAML, in flow style."""
+    # Dumping it inside a list keeps PyYAML from ending a bare scalar with `...`.
+    as_list = yaml.dump(
+        [value],
+        Dumper=_Dumper,
+        default_flow_style=True,
+        width=sys.maxsize,
+        allow_unicode=True,
+        sort_keys=False,
+    )
+    return str(as_list).strip()[1:-1]
 
 
-class Layout(NamedTuple):
+class Indentation(NamedTuple):
     """How far a file indents a mapping, and a list, under its key."""
 
-    maps: int = 2
-    lists: int = 2
+    maps: int
+    lists: int
+
+    def under_key(self, value: dict[str, Any] | list[Any]) -> int:
+        return self.maps if isinstance(value, dict) else self.lists
 
     def lines(self, value: dict[str, Any] | list[Any], column: int) -> Iterator[str]:
+        """Yield the lines of the value as a block that starts at the column."""
         margin = " " * column
         if isinstance(value, list):
-            for item in value:
-                first, *rest = self.lines(item, column + 2) if isinstance(item, dict) else [flow(item)]
+            for child in value:
+                first, *rest = self.lines(child, column + 2) if isinstance(child, dict) else [flow(child)]
                 yield from (f"{margin}- {first.lstrip()}", *rest)
             return
-        for key, each in value.items():
-            if isinstance(each, Inline):
-                is_block = len(flow(each)) > 80
+        for key, child in value.items():
+            if isinstance(child, InlineMap):
+                is_block = len(flow(child)) > _MAX_INLINE_WIDTH
             else:
-                is_block = bool(each) and isinstance(each, dict | Entries)
+                is_block = bool(child) and isinstance(child, dict | BlockList)
             if is_block:
                 yield f"{margin}{flow(key)}:"
-                yield from self.lines(each, column + (self.maps if isinstance(each, dict) else self.lists))
+                yield from self.lines(child, column + self.under_key(child))
             else:
-                yield f"{margin}{flow(key)}: {flow(each)}"
+                yield f"{margin}{flow(key)}: {flow(child)}"

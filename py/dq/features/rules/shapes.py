@@ -1,0 +1,152 @@
+"""The building blocks with which schema.py defines a file format once, for both dq and editors."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from dq.features.rules.source import Field, SourceFile
+from dq.model.errors import DqError, nearest
+from dq.model.words import shorten
+
+
+class Shape(NamedTuple):
+    """What a value may be. The JSON Schema has only the usual spelling, while `read` forgives others."""
+
+    # Returns the value in its normal form. It reports a bad or missing value, and then returns None.
+    read: Callable[[SourceFile, Field, Any], Any]
+    schema: dict[str, Any]
+    # True if an explicit null means something. Otherwise a key that is left empty counts as absent.
+    is_nullable: bool = False
+
+
+def as_word(value: object) -> str:
+    return str(value).strip().lower().replace("-", "_").replace(" ", "_")
+
+
+def is_wrong(value: object) -> str:
+    """Return the start of a problem's message, which shows the value."""
+    return f"is {'missing' if value is None else shorten(repr(value), 40)}."
+
+
+def scalar(convert: Callable[[Any], Any], fix: str, **schema: Any) -> Shape:
+    """A value that `convert` puts into its normal form. If that returns None, the user is told the `fix`."""
+
+    def read(source: SourceFile, field: Field, value: object) -> Any:
+        converted = None if value is None else convert(value)
+        if converted is None:
+            source.report(field, f"{is_wrong(value)} {fix}")
+        return converted
+
+    return Shape(read, schema)
+
+
+def anything(fix: str = "", **schema: Any) -> Shape:
+    """A value that dq takes as it is. The `fix` is shown if it is required and missing."""
+    return scalar(lambda value: value, fix, **schema)
+
+
+def text(description: str, fix: str = "") -> Shape:
+    return scalar(str, fix, type="string", description=description)
+
+
+def choice(choices: Sequence[str], optional_prefix: str = "") -> Shape:
+    """One of some words, in any case, and with - or a space for _."""
+
+    def read(source: SourceFile, field: Field, value: object) -> str | None:
+        word = as_word(value).removeprefix(optional_prefix)
+        if word in choices:
+            return word
+        guess = None if value is None else nearest(word[:80], choices, cutoff=0.6)
+        hint = f"Did you mean '{guess}'?" if guess else f"Give one of: {', '.join(choices)}."
+        source.report(field, f"{is_wrong(value)} {hint}")
+        return None
+
+    return Shape(read, {"enum": choices})
+
+
+def vocabulary(reader: Callable[[object, str], str], choices: Sequence[str | None]) -> Shape:
+    """A word that is read as it is in `meta` and dq.yml, by a reader from config/vocabulary.py."""
+
+    def read(source: SourceFile, field: Field, value: object) -> str | None:
+        try:
+            return None if value is None else reader(value, "")
+        except DqError as error:
+            source.report(field, str(error).strip())
+            return None
+
+    return Shape(read, {"enum": choices}, is_nullable=None in choices)
+
+
+def list_of(item_shape: Shape, fix: str | None = None) -> Shape:
+    """A list. With a `fix`, anything else is a problem; without one, it counts as a list of one item."""
+
+    def read(source: SourceFile, field: Field, values: Any) -> list[Any]:
+        if not isinstance(values, list):
+            if fix:
+                source.report(field, f"must be a list. {fix}")
+            values = [] if fix else [values]
+        return [item_shape.read(source, (*field, index), value) for index, value in enumerate(values)]
+
+    return Shape(read, {"type": "array", "items": item_shape.schema})
+
+
+def mapping(
+    shapes: Mapping[str, Shape],
+    *,
+    required: Sequence[str] = (),
+    required_if_type: tuple[str, Sequence[str]] | None = None,
+    either: tuple[str, str] | None = None,
+    is_open: bool = False,
+) -> Shape:
+    """A mapping with these keys, and with any others if it `is_open`. A key with a problem reads as None.
+
+    `required_if_type` gives a value of the key `type`, and the keys that are required with that value.
+    Of the two keys in `either`, exactly one must be there.
+    """
+
+    def read(source: SourceFile, field: Field, written: object) -> dict[str, Any]:
+        if not isinstance(written, dict):
+            if written is not None:
+                source.report(field, f"{is_wrong(written)} Give `key: value` lines.")
+            written = {}
+        values = {}
+        for key, value in written.items():
+            shape = shapes.get(key, anything() if is_open else None)
+            if shape is None:
+                guess = nearest(str(key).lower(), shapes, cutoff=0.5)
+                hint = f"Did you mean '{guess}'?" if guess else f"The keys are {', '.join(shapes)}."
+                source.report((*field, str(key)), f"is not a key here. {hint}")
+            elif value is not None or shape.is_nullable:
+                values[str(key)] = shape.read(source, (*field, str(key)), value)
+        required_keys = list(required)
+        if required_if_type and values.get("type") == required_if_type[0]:
+            required_keys += required_if_type[1]
+        for key in required_keys:
+            if key not in values:
+                values[key] = shapes[key].read(source, (*field, key), None)
+        if either and all(key in values for key in either):
+            source.report((*field, either[1]), f"cannot stand beside `{either[0]}`. Give one of them.")
+        elif either and not any(key in values for key in either):
+            source.report(field, f"has no `{either[0]}` and no `{either[1]}`. Give one of them.")
+        return values
+
+    schema = {
+        "type": "object",
+        "properties": {key: shape.schema for key, shape in shapes.items()},
+        "required": required,
+        "additionalProperties": is_open,
+    }
+    if required_if_type:
+        type_name, keys = required_if_type
+        schema |= {"if": {"properties": {"type": {"const": type_name}}}, "then": {"required": keys}}
+    if either:
+        schema["oneOf"] = [{"required": [key]} for key in either]
+    return Shape(read, schema)
+
+
+def with_shorthand(shape: Shape, expand: Callable[[object], object], short_schema: dict[str, Any]) -> Shape:
+    """A mapping that may also be written as one scalar, which `expand` turns into the mapping."""
+
+    def read(source: SourceFile, field: Field, value: object) -> Any:
+        return shape.read(source, field, value if isinstance(value, dict | list) else expand(value))
+
+    return Shape(read, {"oneOf": [short_schema, shape.schema]})
