@@ -1,1 +1,1 @@
-"""The files that users keep: dq.yml, where dbt's files are, and the one way to read YAML."""
+"""Reads dq.yml, finds the dbt project's files, and holds the one YAML reader."""

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Writes a file whole or not at all, so that an interruption never leaves half of one."""
 
 import os
 import shutil
@@ -19,12 +19,13 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 def _replace(path: Path, content: bytes) -> None:
+    """Write beside the file and rename, which is atomic. The file keeps its permissions."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".dq-{os.getpid()}.tmp")
+    temporary_file = path.with_name(f".dq-{os.getpid()}.tmp")
     try:
-        draft.write_bytes(content)
+        temporary_file.write_bytes(content)
         if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
+            shutil.copymode(path, temporary_file)
+        temporary_file.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary_file.unlink(missing_ok=True)

@@ -1,10 +1,13 @@
-"""What the gate asks, from the `gate` section of dq.yml or from its options."""
+"""The gate's rules, and how they are read from the `gate` section of dq.yml or from options.
+
+A reader's `key` argument names the setting or the option in its error message.
+"""
 
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -12,13 +15,17 @@ from dq.config.vocabulary import read_dimension, read_keys, read_severity
 from dq.model.errors import DqError
 from dq.model.records import SEVERITIES, Dimension, Severity
 
+# The conditions that fail the gate unless the user allows them.
 Allowance = Literal["errors", "nothing-scored", "stale"]
 ALLOWANCES: tuple[Allowance, ...] = get_args(Allowance)
+# The key of `min_score` that stands for the whole project.
 PROJECT = "project"
+
+_DATE_FORMATS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 
 
 class Waiver(Struct, frozen=True):
-    """For a check or, with `asset` and `dimension`, for a gap."""
+    """Lets a check pass the gate for a time. With `asset` and `dimension`, it excuses a gap instead."""
 
     reason: str
     # The last day on which it holds, in UTC.
@@ -32,128 +39,131 @@ class Waiver(Struct, frozen=True):
 
 
 class GateRules(Struct, frozen=True):
-    # By PROJECT, a dimension, or a selector for each of its assets.
+    # A key is PROJECT, a dimension, or a selector whose assets must all reach the score.
     min_score: dict[str, float] = {}
-    # None stands for every severity, and lets the failures of a baseline pass.
+    # The lowest severity whose failure blocks. With None all do, unless a baseline has the failure too.
     fail_on: Severity | Literal["none"] | None = None
-    # By selector.
+    # The dimensions in which a selector's assets must have a check.
     require: dict[str, tuple[Dimension, ...]] = {}
     stale_after_hours: float = 24
-    # The least percentage of checks that must have a verdict.
+    # The lowest percentage of checks that must have a verdict.
     min_checked: float = 0
     allow: frozenset[Allowance] = frozenset()
     waivers: tuple[Waiver, ...] = ()
 
     @property
     def blocking(self) -> tuple[Severity, ...]:
-        return self._down_to(self.fail_on or "low")
+        """The severities whose failures block."""
+        return _severities_down_to(self.fail_on or "low")
 
     @property
     def must_be_fresh(self) -> tuple[Severity, ...]:
-        """A minor check may run weekly, so its old pass is stale only if `fail_on` names its severity."""
-        return self._down_to(self.fail_on or "critical")
+        """The severities whose passes can be stale.
 
-    @staticmethod
-    def _down_to(least: Severity | Literal["none"]) -> tuple[Severity, ...]:
-        return () if least == "none" else SEVERITIES[: SEVERITIES.index(least) + 1]
+        A check that is not critical may run only weekly, so it counts only if `fail_on` includes it.
+        """
+        return _severities_down_to(self.fail_on or "critical")
+
+
+def _severities_down_to(lowest: Severity | Literal["none"]) -> tuple[Severity, ...]:
+    return () if lowest == "none" else SEVERITIES[: SEVERITIES.index(lowest) + 1]
 
 
 def read_rules(section: object) -> GateRules:
-    given = read_keys(section, GateRules.__struct_fields__, "gate")
-    scores, required = given.get("min_score", {}), given.get("require", {})
-    waivers = given.get("waivers", [])
+    settings = read_keys(section, GateRules.__struct_fields__, "gate")
+    waivers = settings.get("waivers", [])
     if not isinstance(waivers, list):
         raise DqError("gate.waivers must be a list. Start each waiver with a dash.")
-    default = GateRules()
+    min_scores = settings.get("min_score", {})
+    if not isinstance(min_scores, dict):
+        min_scores = {PROJECT: min_scores}
+    required = settings.get("require", {})
+    if not isinstance(required, dict):
+        required = {"*": required}
+    stale_after = settings.get("stale_after_hours", GateRules().stale_after_hours)
     return GateRules(
         min_score={
             str(name).strip(): read_score(score, f"gate.min_score.{name}")
-            for name, score in (scores if isinstance(scores, dict) else {PROJECT: scores}).items()
+            for name, score in min_scores.items()
         },
-        fail_on=read_fail_on(given["fail_on"], "gate.fail_on") if "fail_on" in given else None,
+        fail_on=read_fail_on(settings["fail_on"], "gate.fail_on") if "fail_on" in settings else None,
         require={
             str(selector).strip(): read_dimensions([dimensions], f"gate.require.{selector}")
-            for selector, dimensions in (required if isinstance(required, dict) else {"*": required}).items()
+            for selector, dimensions in required.items()
         },
-        stale_after_hours=read_hours(
-            given.get("stale_after_hours", default.stale_after_hours), "gate.stale_after_hours"
-        ),
-        min_checked=read_score(given.get("min_checked", 0), "gate.min_checked", "a percentage"),
-        allow=read_allowances([given.get("allow", [])], "gate.allow"),
-        waivers=tuple(_waiver(each, f"waiver {number}") for number, each in enumerate(waivers, 1)),
+        stale_after_hours=read_hours(stale_after, "gate.stale_after_hours"),
+        min_checked=read_score(settings.get("min_checked", 0), "gate.min_checked", "a percentage"),
+        allow=read_allowances([settings.get("allow", [])], "gate.allow"),
+        waivers=tuple(_read_waiver(waiver, f"waiver {number}") for number, waiver in enumerate(waivers, 1)),
     )
 
 
-def _words(values: Iterable[object]) -> list[str]:
-    """From lists, or from text with commas or spaces."""
-    flat = (each for value in values for each in (value if isinstance(value, list) else [value]))
-    return [word for each in flat for word in re.split(r"[,;\s]+", str(each)[:1000]) if word]
+def _split_words(values: Iterable[object]) -> list[str]:
+    """Return the words in the values, which may be lists, or texts with commas, semicolons or spaces."""
+    texts = (text for value in values for text in (value if isinstance(value, list) else [value]))
+    return [word for text in texts for word in re.split(r"[,;\s]+", str(text)[:1000]) if word]
 
 
 def read_dimensions(values: Iterable[object], key: str) -> tuple[Dimension, ...]:
-    return tuple(read_dimension(word, key) for word in _words(values))
+    return tuple(read_dimension(word, key) for word in _split_words(values))
 
 
 def read_allowances(values: Iterable[object], key: str) -> frozenset[Allowance]:
-    words = {word.lower().replace("_", "-") for word in _words(values)}
+    words = {word.lower().replace("_", "-") for word in _split_words(values)}
     if unknown := words - set(ALLOWANCES):
         raise DqError(f"{key} has '{min(unknown)}'. Use any of {', '.join(ALLOWANCES)}.")
-    return frozenset(each for each in ALLOWANCES if each in words)
+    return frozenset(allowance for allowance in ALLOWANCES if allowance in words)
 
 
 def read_fail_on(value: object, key: str) -> Severity | Literal["none"]:
-    return (
-        "none"
-        if str(value).strip().lower() in ("none", "never", "no", "false")
-        else read_severity(value, key)
-    )
+    if str(value).strip().lower() in ("none", "never", "no", "false"):
+        return "none"
+    return read_severity(value, key)
 
 
-def _number(value: object) -> float | None:
+def _parse_number(value: object) -> float | None:
     text = str(value).strip()
     return float(text) if re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", text) else None
 
 
 def read_score(value: object, key: str, noun: str = "a score") -> float:
-    score = _number(str(value).strip().removesuffix("%"))
-    # 0.9 would let everything through.
+    score = _parse_number(str(value).strip().removesuffix("%"))
+    # A fraction such as 0.9 probably means 90%, and would let everything through.
     if score is None or score > 100 or 0 < score < 1:
         raise DqError(f"{key} is {value!r}. Give {noun} from 0 to 100, such as 90.")
     return score
 
 
 def read_hours(value: object, key: str) -> float:
-    if not (hours := _number(value)):
+    if not (hours := _parse_number(value)):
         raise DqError(f"{key} is {value!r}. Give a number of hours above 0, such as 24.")
     return hours
 
 
-def _waiver(entry: object, name: str) -> Waiver:
-    given = read_keys(entry, Waiver.__struct_fields__, name)
-    texts = {key: str(given.get(key, "")).strip() or None for key in ("check", "asset", "reason")}
-    if given.keys() & {"check", "asset", "dimension"} not in ({"check"}, {"asset", "dimension"}) or not (
-        texts["check"] or texts["asset"]
-    ):
-        raise DqError(f"{name} must name either a `check`, or an `asset` and the `dimension` of its gap.")
-    name += f" ({texts['check'] or texts['asset']})"
-    if not texts["reason"]:
-        raise DqError(f"{name} has no `reason`. Say why it is acceptable for now.")
-    dimension = read_dimension(given["dimension"], f"{name}: dimension") if "dimension" in given else None
-    return Waiver(
-        texts["reason"], _date(given.get("expires"), name), texts["check"], texts["asset"], dimension
-    )
+def _read_waiver(section: object, label: str) -> Waiver:
+    fields = read_keys(section, Waiver.__struct_fields__, label)
+    check, asset, reason = (str(fields.get(key, "")).strip() or None for key in ("check", "asset", "reason"))
+    target_keys = fields.keys() & {"check", "asset", "dimension"}
+    if target_keys not in ({"check"}, {"asset", "dimension"}) or not (check or asset):
+        raise DqError(f"{label} must name either a `check`, or an `asset` and the `dimension` of its gap.")
+    label += f" ({check or asset})"
+    if not reason:
+        raise DqError(f"{label} has no `reason`. Say why it is acceptable for now.")
+    dimension = read_dimension(fields["dimension"], f"{label}: dimension") if asset else None
+    expires = _read_expiry(fields.get("expires"), label)
+    return Waiver(reason=reason, expires=expires, check=check, asset=asset, dimension=dimension)
 
 
-def _date(value: Any, name: str) -> date:
+def _read_expiry(value: object, label: str) -> date:
     if isinstance(value, date):
         return value.date() if isinstance(value, datetime) else value
     text = str(value).strip()
-    readings = set()
-    for spelling in ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"):
+    possible_dates = set()
+    for date_format in _DATE_FORMATS:
         with suppress(ValueError):
-            readings.add(datetime.strptime(re.sub(r"[-/.,\s]+", " ", text), spelling).date())
-    # 01/02/2030 has two.
-    if len(readings) == 1:
-        return readings.pop()
-    found = "has no `expires`" if value is None else f"expires on '{text[:40]}', which is not a clear date"
-    raise DqError(f"{name} {found}. Give its last day with the year first, such as 2030-01-31.")
+            possible_dates.add(datetime.strptime(re.sub(r"[-/.,\s]+", " ", text), date_format).date())
+    # A text such as 01/02/2030 has two readings, and is refused.
+    if len(possible_dates) == 1:
+        return possible_dates.pop()
+    problem = "has no `expires`" if value is None else f"expires on '{text[:40]}', which is not a clear date"
+    raise DqError(f"{label} {problem}. Give its last day with the year first, such as 2030-01-31.")

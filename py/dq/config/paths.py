@@ -1,4 +1,4 @@
-"""Finding the dbt project and its artifacts, as dbt would."""
+"""Finds the dbt project and its artifacts as dbt would, and dq's history file."""
 
 from pathlib import Path
 
@@ -7,53 +7,62 @@ from dq.model.errors import DqError
 PROJECT_FILE = "dbt_project.yml"
 
 
-def _project_above(folder: Path) -> Path | None:
-    return next((at for at in (folder, *folder.parents) if (at / PROJECT_FILE).is_file()), None)
+def _enclosing_project() -> Path | None:
+    """Return the nearest folder with a dbt_project.yml, from the working directory upwards."""
+    start = Path.cwd()
+    return next((folder for folder in (start, *start.parents) if (folder / PROJECT_FILE).is_file()), None)
 
 
 def require_project(project_dir: Path | None) -> Path:
-    found = project_dir or _project_above(Path.cwd())
-    if found is None or not (found / PROJECT_FILE).is_file():
+    """Return the dbt project's folder, for the commands that cannot work without a project."""
+    project = project_dir or _enclosing_project()
+    if project is None or not (project / PROJECT_FILE).is_file():
         where = project_dir or f"{Path.cwd()} or above it"
         raise DqError(
             f"There is no {PROJECT_FILE} in {where}. Go to your dbt project, or give --project-dir."
         )
-    return found
+    return project
 
 
 def project_folder(project_dir: Path | None) -> Path:
-    """The folder that may hold dq.yml and .dq."""
+    """Return the folder that may hold dq.yml and .dq. It need not be a dbt project."""
     if project_dir is not None and not project_dir.is_dir():
         raise DqError(f"The project folder {project_dir} does not exist. Check --project-dir.")
-    return project_dir or _project_above(Path.cwd()) or Path.cwd()
+    return project_dir or _enclosing_project() or Path.cwd()
 
 
 def locate(project_dir: Path | None, target_path: Path | None) -> tuple[Path, Path]:
-    """The project's folder, and the folder of artifacts. Either alone is enough."""
+    """Return the project's folder and the folder of artifacts. Either one can be derived from the other."""
     project = project_folder(project_dir)
     if target_path is None:
         return project, project / configured_target(project)
 
-    # dbt reads a relative path from the project; a shell completes it from here.
+    # dbt resolves a relative path from the project, but a shell completes it from the working directory.
     target = project / target_path
     if not target.exists() and target_path.exists():
         target = target_path
     if target.is_file():
         raise DqError(f"{target} is a file. Give --target-path the folder that holds dbt's artifacts.")
-    beside = target.resolve().parent
-    if project_dir is None and ((beside / PROJECT_FILE).is_file() or (beside / "dq.yml").is_file()):
-        project = beside
+    target_parent = target.resolve().parent
+    if project_dir is None and (
+        (target_parent / PROJECT_FILE).is_file() or (target_parent / "dq.yml").is_file()
+    ):
+        project = target_parent
     return project, target
 
 
-def history_file(project: Path, given: Path | None) -> Path:
-    """A path that does not exist yet is a file if it has a database's ending, and else a folder."""
-    path = given or project / ".dq"
+def history_file(project: Path, history_path: Path | None) -> Path:
+    """Return the history's SQLite file. `history_path` may name that file or its folder.
+
+    A path that does not exist yet counts as a file if it has a database's suffix.
+    """
+    path = history_path or project / ".dq"
     is_file = path.is_file() or (not path.is_dir() and path.suffix.lower() in (".sqlite", ".sqlite3", ".db"))
-    return path if given and is_file else path / "history.sqlite"
+    return path if history_path and is_file else path / "history.sqlite"
 
 
 def configured_target(project: Path) -> str:
+    """Return the project's `target-path`, which is relative to the project."""
     path = project / PROJECT_FILE
     if not path.is_file():
         if (project / "target").is_dir():
@@ -63,6 +72,7 @@ def configured_target(project: Path) -> str:
             "or give --project-dir or --target-path."
         )
 
+    # PyYAML is slow to import, and a command with --target-path may not need it.
     from dq.config.yaml_files import read_mapping
 
     target = str(read_mapping(path).get("target-path") or "target")

@@ -1,4 +1,7 @@
-"""Reading the dimensions, severities and flags that users write in `meta` and dq.yml."""
+"""Reads the keys, dimensions, severities and flags that users write in `meta` and in dq's files.
+
+A reader's `key` argument names the setting in its error message.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,6 +10,7 @@ from dq.model.errors import DqError, nearest
 from dq.model.records import DIMENSIONS, SEVERITIES, Dimension, Severity
 from dq.model.words import shorten
 
+# Besides the dimensions' own names, these are the words that other tools use for them.
 DIMENSION_BY_WORD: dict[str, Dimension] = {
     **{dimension: dimension for dimension in DIMENSIONS},
     "freshness": "timeliness",
@@ -19,7 +23,7 @@ _SEVERITY_BY_WORD: dict[str, Severity] = {severity: severity for severity in SEV
 _FLAG_BY_WORD = {"true": True, "yes": True, "false": False, "no": False}
 
 
-def _word(value: object) -> str:
+def _normalize(value: object) -> str:
     return str(value).strip().lower()
 
 
@@ -28,7 +32,7 @@ def _quoted(value: object) -> str:
 
 
 def read_keys(section: object, keys: Sequence[str], name: str | None = None) -> dict[str, Any]:
-    """A mapping with only those keys, less the ones that were left empty."""
+    """Return a section without its empty values, and refuse any key that is not in `keys`."""
     if section is not None and not isinstance(section, dict):
         raise DqError(f"{name} must hold `key: value` lines. The keys are {', '.join(keys)}.")
     for key in section or {}:
@@ -41,13 +45,14 @@ def read_keys(section: object, keys: Sequence[str], name: str | None = None) -> 
 
 
 def known_dimension(value: object) -> Dimension | None:
-    return DIMENSION_BY_WORD.get(_word(value))
+    """Return the dimension that the value names, or None if it names none."""
+    return DIMENSION_BY_WORD.get(_normalize(value))
 
 
 def read_dimension(value: object, key: str) -> Dimension:
     if dimension := known_dimension(value):
         return dimension
-    guess = DIMENSION_BY_WORD[nearest(_word(value)[:80], DIMENSION_BY_WORD) or "validity"]
+    guess = DIMENSION_BY_WORD[nearest(_normalize(value)[:80], DIMENSION_BY_WORD) or "validity"]
     raise DqError(
         f"{key} is {_quoted(value)}, which is not a dimension. Did you mean '{guess}'? "
         f"Use one of {', '.join(DIMENSIONS)}."
@@ -55,7 +60,7 @@ def read_dimension(value: object, key: str) -> Dimension:
 
 
 def read_severity(value: object, key: str) -> Severity:
-    word = _word(value)
+    word = _normalize(value)
     if severity := _SEVERITY_BY_WORD.get(word):
         return severity
     if word in ("warn", "error"):
@@ -68,7 +73,7 @@ def read_severity(value: object, key: str) -> Severity:
 
 
 def read_flag(value: object, key: str) -> bool:
-    flag = _FLAG_BY_WORD.get(_word(value))
+    flag = _FLAG_BY_WORD.get(_normalize(value))
     if flag is None:
         raise DqError(f"{key} is {_quoted(value)}. Use true or false.")
     return flag

@@ -1,4 +1,4 @@
-"""Business terms, and the constraints that each puts on its columns."""
+"""Reads the glossary: business terms, and the constraints that a term puts on the columns that have it."""
 
 from pathlib import Path
 from typing import Any
@@ -17,65 +17,78 @@ class Term(Struct, frozen=True):
     name: str
     description: str
     personal: bool
-    # The arguments of each check, by its name.
+    # Each check's arguments, by the check's name.
     constraints: dict[str, dict[str, Any]]
 
 
-# By name in lower case.
+# The keys are the terms' names in lower case.
 Glossary = dict[str, Term]
 
 
 def terms_of(column: ColumnDocument) -> list[str]:
-    given = column.meta.get("term") or []
-    return [" ".join(str(each).split()) for each in (given if isinstance(given, list) else [given])]
+    """Return the names in the column's `meta.term`, which may be one name or a list."""
+    terms = column.meta.get("term") or []
+    return [" ".join(str(term).split()) for term in (terms if isinstance(terms, list) else [terms])]
 
 
-def load_glossary(project: Path, configured: str | None) -> Glossary:
-    usual = filter(Path.exists, (project / "glossary.yml", project / "glossary.yaml"))
-    path = project / configured if configured else next(usual, None)
+def load_glossary(project: Path, configured_file: str | None) -> Glossary:
+    """Read the file that dq.yml names, else glossary.yml. Without either, the glossary is empty."""
+    default_files = filter(Path.exists, (project / "glossary.yml", project / "glossary.yaml"))
+    path = project / configured_file if configured_file else next(default_files, None)
     if path is None:
         return {}
-    data = read_mapping(path, unique_keys=True)
+    document = read_mapping(path, unique_keys=True)
     try:
-        given = read_keys(data, ("version", "terms")).get("terms", [])
+        terms = read_keys(document, ("version", "terms")).get("terms", [])
         glossary: Glossary = {}
-        for name, body in _named(given, "terms", "name"):
+        for name, body in _names_and_bodies(terms, "terms", name_key="name"):
             if name.lower() in glossary:
                 raise DqError(f"the term '{name}' is given twice. Keep one.")
-            glossary[name.lower()] = _term(name, body)
+            glossary[name.lower()] = _read_term(name, body)
         return glossary
     except DqError as error:
         raise DqError(f"{path}: {error}") from None
 
 
-def _named(given: object, where: str, key: str) -> list[tuple[str, object]]:
-    """From a mapping by name, or from a list of names, of such mappings or of mappings that hold `key`."""
-    found: list[tuple[object, object]] = []
-    for each in given if isinstance(given, list) else [given]:
-        if isinstance(each, str):
-            found.append((each, None))
-        elif not isinstance(each, dict):
-            raise DqError(f"{where} holds {shorten(repr(each), 40)}. Give a list, each with its `{key}`.")
-        elif isinstance(each.get(key), str | int):
-            found.append((each[key], {name: value for name, value in each.items() if name != key}))
-        else:
-            found += each.items()
-    return [(" ".join(str(name).split()), body) for name, body in found]
-
-
-def _term(name: str, given: object) -> Term:
-    where = f"the term '{name}'"
-    body = read_keys(given, ("description", "personal", "constraints"), where)
-    constraints: dict[str, dict[str, Any]] = {}
-    for written, arguments in _named(body.get("constraints", []), f"`constraints` of {where}", "check"):
-        check = written.lower().removeprefix("dq.")
-        if check not in CHECK_NAMES:
+def _names_and_bodies(section: object, label: str, name_key: str) -> list[tuple[str, object]]:
+    """Read a list whose elements are `NAME`, `NAME: BODY` or a body with `name_key`, or one such element."""
+    pairs: list[tuple[object, object]] = []
+    for element in section if isinstance(section, list) else [section]:
+        if isinstance(element, str):
+            pairs.append((element, None))
+        elif not isinstance(element, dict):
             raise DqError(
-                f"{where} has '{written}', which is no check. Did you mean '{nearest(check, CHECK_NAMES)}'?"
+                f"{label} holds {shorten(repr(element), 40)}. Give a list, each with its `{name_key}`."
             )
-        arguments = arguments.get("arguments", arguments) if isinstance(arguments, dict) else arguments
+        elif isinstance(element.get(name_key), str | int):
+            pairs.append(
+                (element[name_key], {key: value for key, value in element.items() if key != name_key})
+            )
+        else:
+            pairs += element.items()
+    return [(" ".join(str(name).split()), body) for name, body in pairs]
+
+
+def _read_term(name: str, body: object) -> Term:
+    label = f"the term '{name}'"
+    fields = read_keys(body, ("description", "personal", "constraints"), label)
+    listed_checks = _names_and_bodies(
+        fields.get("constraints", []), f"`constraints` of {label}", name_key="check"
+    )
+    constraints: dict[str, dict[str, Any]] = {}
+    for spelling, arguments in listed_checks:
+        check = spelling.lower().removeprefix("dq.")
+        if check not in CHECK_NAMES:
+            guess = nearest(check, CHECK_NAMES)
+            raise DqError(f"{label} has '{spelling}', which is not a check. Did you mean '{guess}'?")
+        if isinstance(arguments, dict):
+            arguments = arguments.get("arguments", arguments)
         if check in constraints or not isinstance(arguments, dict | None):
-            raise DqError(f"{where} must have {check} once, with its arguments as `name: value` lines.")
+            raise DqError(f"{label} must have {check} once, with its arguments as `name: value` lines.")
         constraints[check] = arguments or {}
-    personal = read_flag(body.get("personal", False), f"`personal` of {where}")
-    return Term(name, str(body.get("description", "")).strip(), personal, constraints)
+    return Term(
+        name=name,
+        description=str(fields.get("description", "")).strip(),
+        personal=read_flag(fields.get("personal", False), f"`personal` of {label}"),
+        constraints=constraints,
+    )

@@ -1,4 +1,4 @@
-"""What the commands that read tables know of the project."""
+"""Gathers what the commands that query tables need to know about the dbt project."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,74 +18,82 @@ from dq.scoring.selection import select
 
 
 class Workspace(Struct, frozen=True, dict=True):
+    """A parsed dbt project, with its dq.yml and its glossary."""
+
     folder: Path
     settings: Settings
+    # The project's assets and checks, without results.
     run: Run
     documents: Documents
     glossary: Glossary
 
     def selected(self, include: Sequence[str], exclude: Sequence[str]) -> list[Asset]:
-        """A selector that names a check alone means that check's asset."""
-        found = select(self.run, AssetGraph(self.run.graph), include, exclude).assets
-        if not found:
+        """Return the selected assets, sorted by label. Selecting only a check selects that check's asset."""
+        assets = select(self.run, AssetGraph(self.run.graph), include, exclude).assets
+        if not assets:
             raise DqError("No model, seed, snapshot or source is selected. Check --select and --exclude.")
-        return sorted(found, key=lambda asset: asset.label)
+        return sorted(assets, key=lambda asset: asset.label)
 
-    def label(self, asset: str) -> str:
-        """Of another package's asset too."""
-        return (
-            self.run.assets[asset].label
-            if asset in self.run.assets
-            else self.documents.assets[asset].identifier
-        )
+    def label(self, asset_id: str) -> str:
+        """Return the asset's label, or its table's name if it is another package's and has no label."""
+        if asset_id in self.run.assets:
+            return self.run.assets[asset_id].label
+        return self.documents.assets[asset_id].identifier
 
     def test_names(self) -> set[str]:
-        """In lower case, of disabled tests too."""
-        return {each.name.lower() for each in self.documents.tests} | {
-            each.name.lower() for each in self.run.checks
-        }
+        """Return the names of all tests in lower case, those of disabled tests included."""
+        declared_names = {test.name.lower() for test in self.documents.tests}
+        return declared_names | {check.name.lower() for check in self.run.checks}
 
-    def is_own(self, asset: str) -> bool:
-        """Another package's YAML is not the user's to change."""
-        return self.documents.assets[asset].package == self.run.project
+    def is_own(self, asset_id: str) -> bool:
+        """Return whether the asset is in the root project, whose YAML alone dq may change."""
+        return self.documents.assets[asset_id].package == self.run.project
 
     @cached_property
-    def _by_name(self) -> dict[tuple[int, str], list[Asset]]:
-        found = defaultdict(list)
+    def _name_indexes(self) -> tuple[dict[str, list[Asset]], ...]:
+        """The assets by their lower-case names, with one index for each step of `assets_named`."""
+        indexes: tuple[dict[str, list[Asset]], ...] = (
+            defaultdict(list),
+            defaultdict(list),
+            defaultdict(list),
+        )
         for asset in self.run.assets.values():
             document = self.documents.assets[asset.id]
             table = f"{asset.location}.{document.identifier}"
-            spellings = [
+            spellings = (
                 {asset.id, asset.label},
                 {asset.name} if document.is_latest else set(),
                 {table, table.partition(".")[2], document.identifier},
-            ]
-            for rank, names in enumerate(spellings):
+            )
+            for index, names in zip(indexes, spellings, strict=True):
                 for name in names:
-                    found[rank, name.lower()].append(asset)
-        return found
+                    index[name.lower()].append(asset)
+        return indexes
 
     def assets_named(self, name: str) -> list[Asset]:
-        """By id or label; else by name; else by the name of the table, with or without its schema."""
-        wanted = name.strip().lower().replace('"', "").replace("`", "")
-        return next(filter(None, (self._by_name.get((rank, wanted)) for rank in range(3))), [])
+        """Return the assets with this id or label, else this name, else this table (schema optional)."""
+        key = name.strip().lower().replace('"', "").replace("`", "")
+        return next((index[key] for index in self._name_indexes if key in index), [])
 
     def asset_named(self, name: str) -> Asset:
-        found = self.assets_named(name)
-        if len(found) > 1:
-            raise DqError(
-                f"'{name}' could be any of {', '.join(each.id for each in found[:5])}. Give one of these."
-            )
-        if not found:
+        """Return the one asset that `assets_named` finds. None, or more than one, is an error."""
+        assets = self.assets_named(name)
+        if len(assets) > 1:
+            asset_ids = ", ".join(asset.id for asset in assets[:5])
+            raise DqError(f"'{name}' could be any of {asset_ids}. Give one of these.")
+        if not assets:
             guess = nearest(name.lower(), (asset.label for asset in self.run.assets.values()), cutoff=0.6)
             hint = f" Did you mean '{guess}'?" if guess else ""
             raise DqError(f"no model, seed, snapshot or source is called '{name}'.{hint}")
-        return found[0]
+        return assets[0]
 
 
 def read_workspace(folder: Path, artifacts: Path) -> Workspace:
     settings = load_settings(folder)
-    run = read_project(artifacts, settings)
     return Workspace(
-        folder, settings, run, read_documents(artifacts), load_glossary(folder, settings.glossary)
+        folder=folder,
+        settings=settings,
+        run=read_project(artifacts, settings),
+        documents=read_documents(artifacts),
+        glossary=load_glossary(folder, settings.glossary),
     )
