@@ -1,26 +1,65 @@
 """Real Spark, in local mode on loopback.
 
-Its embedded metastore admits one process at a time, so the tests' own statements run in a process
-that ends before dbt starts. This file is that process too.
+dbt's `session` method uses the Spark session of its own process. So one process holds the session,
+and it runs both the tests' own statements and the commands of every project on Spark.
 """
 
 import os
-import pickle
 import shutil
-import subprocess
-import sys
 from importlib.util import find_spec
-from pathlib import Path
 
 from harness.case import Sql
+from harness.processes import spark_process
 from harness.warehouses import Unavailable, Warehouse
 
-TYPES = {
+# Spark's names for the PostgreSQL types that the tests' tables are written in.
+SPARK_TYPES = {
     "text": "string",
     "double precision": "double",
     "timestamp": "timestamp_ntz",
     "timestamptz": "timestamp",
 }
+SETTINGS = {
+    "spark.master": "local[2]",
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.log.level": "OFF",
+    "spark.sql.sources.default": "parquet",
+    # For tables of a few rows, planning and compiling are all of the time.
+    "spark.driver.memory": "2g",
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC "
+    "-XX:ReservedCodeCacheSize=256m",
+    "spark.default.parallelism": "1",
+    "spark.sql.shuffle.partitions": "1",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+}
+
+
+def _start_session(folder):
+    from pyspark.sql import SparkSession
+
+    # The JVM writes derby.log into the folder that it starts in.
+    os.chdir(folder)
+    os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+    locations = {
+        "spark.sql.warehouse.dir": str(folder / "tables"),
+        "spark.hadoop.javax.jdo.option.ConnectionURL": f"jdbc:derby:{folder / 'metastore'};create=true",
+    }
+    SparkSession.builder.enableHiveSupport().config(map=SETTINGS | locations).getOrCreate()
+
+
+def _run_statements(statements):
+    from pyspark.sql import SparkSession
+
+    session = SparkSession.builder.getOrCreate()
+    # dbt's profile and its adapter change these for the whole session.
+    session.conf.set("spark.sql.session.timeZone", "UTC")
+    session.conf.set("spark.sql.ansi.enabled", "true")
+    return [[tuple(row) for row in session.sql(statement).collect()] for statement in statements]
 
 
 class Spark(Warehouse):
@@ -32,74 +71,31 @@ class Spark(Warehouse):
                 "Spark needs pyspark and Java 17. Install Java with "
                 "`apt-get install openjdk-17-jre-headless` or `brew install openjdk@17`."
             )
-        os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
-        self.folder = folder
-        self.settings = {
-            "spark.master": "local[2]",
-            "spark.driver.host": "127.0.0.1",
-            "spark.driver.bindAddress": "127.0.0.1",
-            "spark.ui.enabled": "false",
-            "spark.ui.showConsoleProgress": "false",
-            "spark.log.level": "OFF",
-            "spark.sql.warehouse.dir": str(folder / "tables"),
-            "spark.hadoop.javax.jdo.option.ConnectionURL": f"jdbc:derby:{folder / 'metastore'};create=true",
-            # For tables of a few rows, planning and compiling are all of the time.
-            "spark.driver.memory": "2g",
-            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC "
-            "-XX:ReservedCodeCacheSize=256m",
-            "spark.default.parallelism": "1",
-            "spark.sql.shuffle.partitions": "1",
-            "spark.sql.adaptive.enabled": "false",
-            "spark.sql.codegen.wholeStage": "false",
-            "spark.sql.codegen.factoryMode": "NO_CODEGEN",
-        }
+        spark_process().submit(_start_session, folder).result()
 
     def literal(self, value, type_):
         if value is None or isinstance(value, Sql):
             text = value or "null"
         else:
             text = f"cast(x'{str(value).encode().hex()}' as string)"
-        return f"cast({text} as {TYPES.get(type_, type_)})"
+        return f"cast({text} as {SPARK_TYPES.get(type_, type_)})"
 
     def create(self, name, table):
-        columns = (f"`{column}` {TYPES.get(type_, type_)}" for column, type_ in table.columns.items())
+        columns = (f"`{column}` {SPARK_TYPES.get(type_, type_)}" for column, type_ in table.columns.items())
         yield f"create table {name} ({', '.join(columns)}) using parquet"
         if table.rows:
             yield f"insert into {name} {self.values(table)}"
 
     def run(self, *statements):
-        answer = self.folder / "answer"
-        done = subprocess.run(
-            [sys.executable, "-m", __name__, answer],
-            input=pickle.dumps((self.settings, statements)),
-            cwd=self.folder,
-            env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])},
-            capture_output=True,
-        )
-        assert done.returncode == 0, done.stderr.decode()[-3000:]
-        return pickle.loads(answer.read_bytes())
+        return spark_process().submit(_run_statements, statements).result()
 
     def profile(self, schema, read_only=False, zone="UTC"):
         """A session has no roles, so `read_only` changes nothing."""
-        settings = self.settings | {
-            "spark.sql.session.timeZone": zone,
-            "spark.sql.sources.default": "parquet",
-        }
         return {
             "type": "spark",
             "method": "session",
             "host": "localhost",
             "schema": schema,
             "threads": 3,
-            "server_side_parameters": settings,
+            "server_side_parameters": {"spark.sql.session.timeZone": zone},
         }
-
-
-if __name__ == "__main__":
-    from pyspark.sql import SparkSession
-
-    settings, statements = pickle.load(sys.stdin.buffer)
-    session = SparkSession.builder.enableHiveSupport().config(map=settings).getOrCreate()
-    found = [[tuple(row) for row in session.sql(statement).collect()] for statement in statements]
-    Path(sys.argv[1]).write_bytes(pickle.dumps(found))
-    session.stop()
