@@ -1,4 +1,4 @@
-"""JUnit, Markdown and GitHub annotations."""
+"""The formats that CI systems read: JUnit XML, Markdown and GitHub annotations."""
 
 import html
 import re
@@ -13,10 +13,10 @@ from builders import measurement
 from dq.model.words import printable
 from dq.output.as_markdown import escape
 
-AWKWARD = "]]></a>&\x00\x1b,:%0A\n::error::x | `y` @ann #1 <img src=x> [a](http://b) **c**"
+AWKWARD_TEXT = "]]></a>&\x00\x1b,:%0A\n::error::x | `y` @ann #1 <img src=x> [a](http://b) **c**"
 MARKDOWN = MarkdownIt().enable(["table", "strikethrough"])
 
-PROPERTIES = """\
+SCHEMA_YAML = """\
 models:
   - name: other
     columns:
@@ -50,7 +50,8 @@ sources:
 
 
 @pytest.fixture
-def mixed(shop):
+def mixed_shop(shop):
+    """A project with a check of every result, and one whose name is full of markup."""
     orders = shop.model("orders")
     for status in ("pass", "warn", "fail", "skipped", None):
         shop.test(orders, status, name=f"is_{status}")
@@ -58,14 +59,16 @@ def mixed(shop):
     shop.test(
         orders, "pass", "dq.range", "is_empty", result={"compiled_code": measurement(on_pass="no_data")}
     )
-    shop.test([], "fail", None, AWKWARD, description=AWKWARD)
+    shop.test([], "fail", None, AWKWARD_TEXT, description=AWKWARD_TEXT)
     return shop
 
 
-def test_junit_keeps_the_results_apart(mixed):
-    root = ElementTree.fromstring(mixed.text("--format", "junit"))
-    kinds = {case.get("name")[:10]: [each.tag for each in case][:-1] for case in root.iter("testcase")}
-    assert kinds == {
+def test_junit_keeps_the_results_apart(mixed_shop):
+    root = ElementTree.fromstring(mixed_shop.text("--format", "junit"))
+    elements_by_case = {
+        case.get("name")[:10]: [child.tag for child in case][:-1] for case in root.iter("testcase")
+    }
+    assert elements_by_case == {
         "is_pass": [],
         "is_warn": [],
         "is_fail": ["failure"],
@@ -87,8 +90,8 @@ def test_junit_keeps_the_results_apart(mixed):
 
 
 @pytest.mark.parametrize("format_", ["junit", "markdown", "github"])
-def test_no_message_that_could_quote_the_data(mixed, format_):
-    text = mixed.text("--format", format_)
+def test_an_error_message_that_could_quote_the_data_is_withheld(mixed_shop, format_):
+    text = mixed_shop.text("--format", format_)
     assert "a conversion error" in text and "s3cret" not in text
 
 
@@ -108,13 +111,21 @@ def test_markdown_says_what_changed_from_the_baseline(shop):
         "Against the baseline of 2026-01-10: **-25** (63 to 38), 2 new issues, 1 resolved, 7 new gaps."
         in text
     )
-    found = re.findall(r"New issues|Resolved|Known issues|(?<=orders )\w+", text)
-    assert found == ["New issues", "broken", "fine", "Resolved", "mended", "Known issues", "old"]
+    headings_and_checks = re.findall(r"New issues|Resolved|Known issues|(?<=orders )\w+", text)
+    assert headings_and_checks == [
+        "New issues",
+        "broken",
+        "fine",
+        "Resolved",
+        "mended",
+        "Known issues",
+        "old",
+    ]
     assert "No baseline was compared." in shop.text("--format", "markdown")
 
 
-def test_markdown_holds_no_markup_of_users(mixed):
-    page = MARKDOWN.render(mixed.text("--format", "markdown"))
+def test_users_text_is_not_rendered_as_markdown(mixed_shop):
+    page = MARKDOWN.render(mixed_shop.text("--format", "markdown"))
     assert not re.search("<img|<a |<code|<strong|@ann|#1|http://", page)
     assert {row.count("<td") for row in page.split("<tr>")[1:]} == {0, 4}
 
@@ -139,8 +150,8 @@ def test_markdown_fits_a_comment_and_says_what_it_left_out(shop):
     assert len(text.encode()) < 65_536 and text.count(" more. `dq report` shows all.") == 5
 
 
-def test_annotations_are_one_line_each_and_worst_first(mixed):
-    lines = mixed.text("--format", "github").splitlines()
+def test_annotations_are_one_line_each_and_worst_first(mixed_shop):
+    lines = mixed_shop.text("--format", "github").splitlines()
     assert lines[0] == "::notice title=Data quality::score 38, 2 failed, 1 warning, 4 NOT CHECKED"
     assert [line.split()[0] for line in lines[1:]] == [
         "::error",
@@ -157,13 +168,13 @@ def test_annotations_point_at_the_line_from_the_repositorys_root(tmp_path, shop)
     (tmp_path / ".git").mkdir()
     shop.folder, shop.target = tmp_path / "dbt", tmp_path / "dbt/target"
     (shop.folder / "models").mkdir(parents=True)
-    (shop.folder / "models/schema.yml").write_text(PROPERTIES)
+    (shop.folder / "models/schema.yml").write_text(SCHEMA_YAML)
     orders = shop.model("orders")
     limit = {"error_after": {"count": 1, "period": "day"}}
     source = shop.source("orders", freshness=limit, original_file_path="models/schema.yml")
     shop.sources = {"metadata": shop.run_results["metadata"] | {"dbt_schema_version": "sources/v3"}}
     shop.sources["results"] = [{"unique_id": source, "status": "error"}]
-    expected = {
+    tests_by_line = {
         8: (orders, "dq.row_count", None),
         13: (orders, "dbt.not_null", None),
         14: (orders, "dq.range", {"min": 0}),
@@ -172,15 +183,17 @@ def test_annotations_point_at_the_line_from_the_repositorys_root(tmp_path, shop)
         29: (source, "dbt.not_null", None),
         6: (orders, "shop.not_in_the_file", None),
     }
-    for line, (asset, macro, arguments) in expected.items():
+    for line, (asset, macro, arguments) in tests_by_line.items():
         shop.test(
             asset, "fail", macro, f"at_{line}", kwargs=arguments, column_name="id" if line > 8 else None
         )
     shop.test(orders, "fail", "dq.range", "mine", kwargs={"min": 0}, column_name="id")
     shop.test(orders, "fail", name="theirs", package_name="a_package")
     text = shop.text("--format", "github")
-    found = re.findall(r"file=dbt/models/schema.yml,line=(\d+),title=.* (\w+)::", text)
-    assert {name: int(line) for line, name in found} == {f"at_{line}": line for line in expected} | {
+    annotations = re.findall(r"file=dbt/models/schema.yml,line=(\d+),title=.* (\w+)::", text)
+    assert {name: int(line) for line, name in annotations} == {
+        f"at_{line}": line for line in tests_by_line
+    } | {
         "mine": 18,
         "source_freshness": 26,
     }

@@ -1,4 +1,7 @@
-"""`dq docs` on a site that is there already. integration_tests/test_docs_site.py runs dbt and a browser."""
+"""The notes that `dq docs` adds to existing artifacts.
+
+integration_tests/test_docs_site.py tests the site itself, with dbt and a browser.
+"""
 
 import json
 
@@ -20,18 +23,19 @@ def site(shop):
     return shop
 
 
-def nodes(shop, *arguments):
-    done = dq("docs", "--project-dir", shop.folder, *arguments)
-    assert done.exit_code == 0, done.stderr
+def annotated_nodes(shop, *arguments):
+    """Run `dq docs`, and return the manifest's nodes by name."""
+    command = dq("docs", "--project-dir", shop.folder, *arguments)
+    assert command.exit_code == 0, command.stderr
     return {
         node["name"]: node
         for node in json.loads((shop.target / "manifest.json").read_text())["nodes"].values()
     }
 
 
-def test_notes(site):
-    found = nodes(site)
-    assert found["orders"]["meta"] == {
+def test_assets_columns_and_tests_get_notes(site):
+    nodes = annotated_nodes(site)
+    assert nodes["orders"]["meta"] == {
         "owner": "ann",
         "dq score": "40 of 100, from 2 checks; 1 NOT CHECKED",
         "dq gaps": "accuracy, consistency, integrity, timeliness, validity",
@@ -39,35 +43,35 @@ def test_notes(site):
         "dq open issues": "1",
         "dq issue 1": 'FAILED high, adds_up: "Lines add up" does not hold (3 failures); none allowed',
     }
-    assert {name: column["meta"]["dq dimensions"] for name, column in found["orders"]["columns"].items()} == {
+    assert {name: column["meta"]["dq dimensions"] for name, column in nodes["orders"]["columns"].items()} == {
         '"Email"': "completeness (error)",
         "note": "none: it has no check",
         "id": "uniqueness (passed)",
     }
     assert (
-        found["orders"]["description"]
-        == "**Data quality (dq)**\n\n- " + found["orders"]["meta"]["dq issue 1"]
+        nodes["orders"]["description"]
+        == "**Data quality (dq)**\n\n- " + nodes["orders"]["meta"]["dq issue 1"]
     )
-    assert found["bare"]["meta"]["dq score"].startswith("NOT CHECKED")
-    assert found["bare"]["meta"]["dq open issues"] == "unknown"
-    assert found["adds_up"]["description"].startswith(
+    assert nodes["bare"]["meta"]["dq score"].startswith("NOT CHECKED")
+    assert nodes["bare"]["meta"]["dq open issues"] == "unknown"
+    assert nodes["adds_up"]["description"].startswith(
         "Lines add up.\n\n**Data quality (dq)**\n\n"
         "- Dimension: unclassified\n- Severity: high\n- Last result: **failed**"
     )
     assert not [path for path in site.target.iterdir() if "s3cret" in path.read_text()]
 
 
-def test_twice_is_once_and_the_scorecard_stays(site):
+def test_a_second_run_changes_neither_the_notes_nor_the_scorecard(site):
     site.run_results["results"][1]["message"] = "Catalog Error: no such table"
-    before = site.text("--format", "json")
-    assert nodes(site) == nodes(site)
-    assert site.run("--format", "json").stdout == before
+    scorecard_before = site.text("--format", "json")
+    assert annotated_nodes(site) == annotated_nodes(site)
+    assert site.run("--format", "json").stdout == scorecard_before
 
 
 def test_overwritten_results_come_from_the_history_or_are_refused(site):
-    expected = nodes(site)
+    expected = annotated_nodes(site)
     site.run_results["args"]["which"] = "generate"
     site.write()
-    done = dq("docs", "--project-dir", site.folder, "--no-history")
-    assert done.exit_code == 2 and "`dbt docs generate`" in done.stderr
-    assert nodes(site) == expected
+    command = dq("docs", "--project-dir", site.folder, "--no-history")
+    assert command.exit_code == 2 and "`dbt docs generate`" in command.stderr
+    assert annotated_nodes(site) == expected

@@ -1,3 +1,5 @@
+"""The terminal's views and CSV: what they say, and that they fit and keep users' text harmless."""
+
 import csv
 import io
 import os
@@ -9,15 +11,17 @@ import pytest
 from rich.cells import cell_len
 
 from builders import measurement
+from dq.output.margins import paragraph
 
 VIEWS = [
     *(["--show", view] for view in ("issues", "gaps", "coverage", "unchecked", "checks")),
     *(["--by", by] for by in ("asset", "dimension", "column", "owner", "tag", "ruleset")),
 ]
-HOSTILE = "[bold]x[/] \x1b[31m\x07 =1+1 {n} 日本語"
+AWKWARD_TEXT = "[bold]x[/] \x1b[31m\x07 =1+1 {n} 日本語"
 
 
-def crowd(shop, models):
+def add_long_named_models(shop, models):
+    """Add a chain of models with long names, each with a test of every status."""
     parent = shop.source("events")
     for index in range(models):
         name = f"int_{'very_long_' * 8}{index}"
@@ -29,7 +33,7 @@ def crowd(shop, models):
 
 @pytest.mark.parametrize("models", [0, 5, 2000])
 def test_the_overview_fits_one_screen(shop, models):
-    crowd(shop, models)
+    add_long_named_models(shop, models)
     lines = shop.text().splitlines()
     assert len(lines) <= 24 and max(map(cell_len, lines)) <= 80
     assert [row.split("  ")[0] for row in lines if row.startswith(("Fix", "Un"))] == [
@@ -41,16 +45,21 @@ def test_the_overview_fits_one_screen(shop, models):
 
 @pytest.mark.parametrize("view", [[], *VIEWS], ids=" ".join)
 def test_users_text_stays_text_and_inside_the_margin(shop, view):
-    crowd(shop, 2)
-    asset = shop.model(HOSTILE, meta={"owner": HOSTILE}, tags=[HOSTILE])
-    shop.test(asset, "fail", column_name=HOSTILE, meta={"severity": "critical"})
+    add_long_named_models(shop, 2)
+    asset = shop.model(AWKWARD_TEXT, meta={"owner": AWKWARD_TEXT}, tags=[AWKWARD_TEXT])
+    shop.test(asset, "fail", column_name=AWKWARD_TEXT, meta={"severity": "critical"})
     shop.test(
-        asset, "error", result={"message": f"Database Error in test x (a.yml)\n  bad value '{HOSTILE}'"}
+        asset, "error", result={"message": f"Database Error in test x (a.yml)\n  bad value '{AWKWARD_TEXT}'"}
     )
     text = shop.text(*view)
     assert "\x1b" not in text and "\x07" not in text
     assert "[bold]" in text or view in (["--by", "dimension"], ["--by", "ruleset"])
     assert max(cell_len(row) for row in text.splitlines() if "dq rows" not in row) <= 80
+
+
+def test_a_paragraph_wraps_by_cells_and_folds_a_word_that_is_too_long():
+    lines = paragraph("a \n b " + "c" * 12 + " 日本語 日本語", width=12, indent=2)
+    assert [line.plain for line in lines] == ["  a b", "  cccccccccc", "  cc 日本語", "  日本語"]
 
 
 def test_a_long_list_of_values_gives_a_short_label(shop):
@@ -84,8 +93,10 @@ def test_an_issue_says_what_who_where_and_how_far(shop):
 
 def test_the_matrix_tells_a_gap_from_a_check_that_did_not_run(shop):
     orders = shop.model("orders", meta={"dq_not_applicable": ["accuracy"]})
-    shop.test(orders), shop.test(orders, "error")
-    shop.test(orders, None, "dbt.unique"), shop.test(orders, "fail", "dbt.accepted_values")
+    shop.test(orders)
+    shop.test(orders, "error")
+    shop.test(orders, None, "dbt.unique")
+    shop.test(orders, "fail", "dbt.accepted_values")
     row = next(row for row in shop.text("--show", "coverage").splitlines() if row.startswith("orders"))
     assert row.split() == ["orders", "n/a", "100?", "gap", "gap", "gap", "?", "0"]
 
@@ -124,4 +135,5 @@ def test_a_terminal_gets_colour_and_scoring_imports_no_dbt(shop):
         )
         assert b"\x1b[1;31mFAILED" in os.read(screen, 4096)
     finally:
-        os.close(screen), os.close(terminal)
+        os.close(screen)
+        os.close(terminal)

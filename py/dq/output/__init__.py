@@ -1,1 +1,1 @@
-"""A scorecard as text, JSON or CSV."""
+"""Writes scorecards, trends and verdicts as terminal text, JSON, CSV and the formats that CI systems read."""

@@ -1,4 +1,4 @@
-"""The scorecard as CSV: one table, chosen by --show or --by."""
+"""Writes the scorecard as CSV. The file holds one table, which --show or --by chooses."""
 
 import csv
 import io
@@ -11,22 +11,30 @@ from dq.output.matrix import matrix_row
 from dq.scoring.problems import describe_limit, problem
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.slices import slices
+from dq.scoring.tally import Tally
 
-_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+TALLY_HEADINGS = ("score", "checks", "scored", *RESULTS)
 
-Rows = Iterator[Sequence[object]]
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+
+CsvRows = Iterator[Sequence[object]]
 
 
 def write_csv(rows: Iterable[Sequence[object]]) -> str:
-    out = io.StringIO()
-    csv.writer(out).writerows([_inert(cell) for cell in row] for row in rows)
-    return out.getvalue()
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows([_safe_cell(cell) for cell in row] for row in rows)
+    return buffer.getvalue()
 
 
-def _inert(cell: object) -> object:
-    """A spreadsheet runs text that starts like a formula. An apostrophe keeps it text."""
+def tally_cells(tally: Tally) -> tuple[int | None, ...]:
+    """Return the cells that go under TALLY_HEADINGS."""
+    return (tally.score, tally.checks, tally.scored, *tally.results.values())
+
+
+def _safe_cell(cell: object) -> object:
+    """Format a cell. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     if isinstance(cell, str) and (cell.lstrip()[:1] in tuple("=+-@") or cell[:1] in ("\t", "\r")):
-        return cell if _NUMBER.fullmatch(cell) else "'" + cell
+        return cell if _NEGATIVE_NUMBER.fullmatch(cell) else "'" + cell
     if isinstance(cell, datetime):
         return cell.isoformat()
     return str(cell).lower() if isinstance(cell, bool) else cell
@@ -34,31 +42,32 @@ def _inert(cell: object) -> object:
 
 def to_csv(card: Scorecard, show: str | None, by: str | None) -> str:
     if by:
-        return write_csv(_groups(card, by))
+        return write_csv(_group_rows(card, by))
     if show == "gaps":
-        return write_csv(_gaps(card))
+        return write_csv(_gap_rows(card))
     if show == "changes":
-        return write_csv(_changes(card))
+        return write_csv(_change_rows(card))
     if show == "coverage":
-        return write_csv(_coverage(card))
+        return write_csv(_coverage_rows(card))
     checks = card.checks
     if show == "issues":
         checks = [issue.check for issue in card.issues]
     elif show == "unchecked":
         checks = [check for check in checks if check.outcome.result in UNDECIDED or not check.dimension]
-    return write_csv(_checks(card, checks))
+    return write_csv(_check_rows(card, checks))
 
 
-def _checks(card: Scorecard, checks: list[Check]) -> Rows:
+def _check_rows(card: Scorecard, checks: list[Check]) -> CsvRows:
     yield (
         *("id", "name", "test", "asset", "column", "dimension", "severity", "scored", "result", "reason"),
         *("rows_scanned", "failed_rows", "metric", "unit", "thresholds", "owners", "tags", "file"),
         *("problem", "downstream_models", "downstream_exposures"),
         *("measured_at", "carried", "state", "since"),
     )
-    reaches = {issue.check.id: issue.reach for issue in card.issues}
+    reach_by_issue = {issue.check.id: issue.reach for issue in card.issues}
     for check in checks:
-        outcome, reach = check.outcome, reaches.get(check.id)
+        outcome = check.outcome
+        reach = reach_by_issue.get(check.id)
         yield (
             *(check.id, check.name, check.test, check.asset, ", ".join(check.columns), check.dimension),
             *(check.severity, check.scored, outcome.result, check.last_attempt.reason),
@@ -70,15 +79,17 @@ def _checks(card: Scorecard, checks: list[Check]) -> Rows:
         )
 
 
-def _groups(card: Scorecard, by: str) -> Rows:
+def _group_rows(card: Scorecard, by: str) -> CsvRows:
+    # A column's name means nothing without its asset.
     with_asset = by == "column"
-    yield (*(["asset"] * with_asset), by, "label", "score", "checks", "scored", *RESULTS)
-    for key, asset, label, tally in slices(card, by):
-        counts = (tally.score, tally.checks, tally.scored, *tally.results.values())
-        yield (*([asset] * with_asset), key, label, *counts)
+    headings = (by, "label", *TALLY_HEADINGS)
+    yield ("asset", *headings) if with_asset else headings
+    for group in slices(card, by):
+        cells = (group.key, group.label, *tally_cells(group.tally))
+        yield (group.asset, *cells) if with_asset else cells
 
 
-def _changes(card: Scorecard) -> Rows:
+def _change_rows(card: Scorecard) -> CsvRows:
     yield ("id", "name", "asset", "before", "now", "points")
     for cause in card.change.causes if card.change else ():
         yield (
@@ -91,16 +102,20 @@ def _changes(card: Scorecard) -> Rows:
         )
 
 
-def _gaps(card: Scorecard) -> Rows:
+def _gap_rows(card: Scorecard) -> CsvRows:
     yield ("asset", "dimension", "test", "column", "downstream_models", "downstream_exposures", "owners")
-    for each in card.exposed:
-        for gap in each.gaps:
-            reach = (each.reach.models, each.reach.exposures)
-            yield (gap.asset, gap.dimension, gap.test, gap.column, *reach, ", ".join(each.asset.owners))
+    for asset_score in card.exposed:
+        reach = asset_score.reach
+        owners = ", ".join(asset_score.asset.owners)
+        for gap in asset_score.gaps:
+            yield (gap.asset, gap.dimension, gap.test, gap.column, reach.models, reach.exposures, owners)
 
 
-def _coverage(card: Scorecard) -> Rows:
+def _coverage_rows(card: Scorecard) -> CsvRows:
     yield ("asset", *DIMENSIONS, "unclassified")
-    for each in card.assets:
-        cells = matrix_row(card, each)
-        yield (each.asset.id, *(cell.tally.score if cell.state == "scored" else cell.state for cell in cells))
+    for asset_score in card.assets:
+        cells = matrix_row(card, asset_score)
+        yield (
+            asset_score.asset.id,
+            *(cell.tally.score if cell.state == "scored" else cell.state for cell in cells),
+        )

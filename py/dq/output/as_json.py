@@ -1,4 +1,4 @@
-"""The scorecard as JSON. docs/formats.md describes it."""
+"""Writes the scorecard as JSON, in the format that docs/formats.md describes."""
 
 from datetime import datetime
 from typing import Any
@@ -16,7 +16,9 @@ from dq.scoring.slices import slices
 FORMAT = 1
 
 
-class _CheckRow(msgspec.Struct, gc=False):
+class _CheckJson(msgspec.Struct, gc=False):
+    """An element of "checks". With thousands of checks, a Struct is faster and smaller than a dict."""
+
     id: str
     name: str
     test: str | None
@@ -52,9 +54,13 @@ class _CheckRow(msgspec.Struct, gc=False):
     settings: dict[str, str]
 
 
-def _check(check: Check, issue: Issue | None) -> _CheckRow:
+def _check_json(check: Check, issue: Issue | None) -> _CheckJson:
     outcome, attempt = check.outcome, check.attempt
-    return _CheckRow(
+    last_attempt = None
+    if attempt:
+        last_attempt = {"result": attempt.result, "reason": attempt.reason, "at": attempt.measured_at}
+    # The arguments follow the order of the fields. Keywords would cost 30 ms for 20,000 checks.
+    return _CheckJson(
         check.id,
         check.name,
         check.test,
@@ -82,7 +88,7 @@ def _check(check: Check, issue: Issue | None) -> _CheckRow:
         check.state,
         check.since,
         check.loosening,
-        {"result": attempt.result, "reason": attempt.reason, "at": attempt.measured_at} if attempt else None,
+        last_attempt,
         check.emptied,
         outcome.proves_rows(check.test),
         outcome.bad_rows,
@@ -91,7 +97,7 @@ def _check(check: Check, issue: Issue | None) -> _CheckRow:
     )
 
 
-def _build(build: Build) -> dict[str, Any]:
+def _build_json(build: Build) -> dict[str, Any]:
     return {
         "id": build.id,
         "label": build.label,
@@ -103,7 +109,7 @@ def _build(build: Build) -> dict[str, Any]:
     }
 
 
-def _change(change: ScoreChange) -> dict[str, Any]:
+def _change_json(change: ScoreChange) -> dict[str, Any]:
     return {
         "invocation_id": change.invocation.id,
         "at": change.invocation.at,
@@ -123,28 +129,28 @@ def _change(change: ScoreChange) -> dict[str, Any]:
     }
 
 
-def _asset(scored: AssetScore) -> dict[str, Any]:
-    asset = scored.asset
+def _asset_json(asset_score: AssetScore) -> dict[str, Any]:
+    asset = asset_score.asset
     return {
         "id": asset.id,
         "name": asset.name,
         "label": asset.label,
         "kind": asset.kind,
-        **scored.tally.as_json(),
-        "gaps": sorted(gap.dimension for gap in scored.gaps),
+        **asset_score.tally.as_json(),
+        "gaps": sorted(gap.dimension for gap in asset_score.gaps),
         "not_applicable": sorted(asset.not_applicable),
         "owners": asset.owners,
         "group": asset.group,
         "tags": asset.tags,
         "file": asset.file,
         "location": asset.location,
-        "reach": scored.reach,
+        "reach": asset_score.reach,
     }
 
 
 def to_json(card: Scorecard, by: str | None = None) -> bytes:
     run = card.run
-    issues = {issue.check.id: issue for issue in card.issues}
+    issues_by_id = {issue.check.id: issue for issue in card.issues}
     document: dict[str, Any] = {
         "format": FORMAT,
         "project": {
@@ -166,16 +172,16 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
         "weights": card.weights,
         "dimensions": {
             dimension: {
-                **each.tally.as_json(),
-                "assets_covered": each.assets_covered,
-                "assets_applicable": each.assets_applicable,
+                **score.tally.as_json(),
+                "assets_covered": score.assets_covered,
+                "assets_applicable": score.assets_applicable,
             }
-            for dimension, each in card.dimensions.items()
+            for dimension, score in card.dimensions.items()
         },
         "unclassified": card.unclassified.as_json(),
-        "assets": [_asset(each) for each in card.assets],
-        "checks": [_check(check, issues.get(check.id)) for check in card.checks],
-        "issues": list(issues),
+        "assets": [_asset_json(asset_score) for asset_score in card.assets],
+        "checks": [_check_json(check, issues_by_id.get(check.id)) for check in card.checks],
+        "issues": list(issues_by_id),
         "resolved": [check.id for check in card.checks if check.state == "resolved"],
         "ended_unfixed": [
             {
@@ -187,16 +193,16 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
             }
             for cause in card.unfixed
         ],
-        "broken": list(map(_build, card.broken)),
-        "change": card.change and _change(card.change),
-        "gaps": [gap for each in card.exposed for gap in each.gaps],
-        "unchecked_assets": [each.asset.id for each in card.exposed if each.unchecked],
+        "broken": list(map(_build_json, card.broken)),
+        "change": card.change and _change_json(card.change),
+        "gaps": [gap for asset_score in card.exposed for gap in asset_score.gaps],
+        "unchecked_assets": [asset_score.asset.id for asset_score in card.exposed if asset_score.unchecked],
     }
     if by:
         document["by"] = by
         document["groups"] = [
-            {"key": each.key, "asset": each.asset, "label": each.label, **each.tally.as_json()}
-            for each in slices(card, by)
+            {"key": group.key, "asset": group.asset, "label": group.label, **group.tally.as_json()}
+            for group in slices(card, by)
         ]
     return write_json(document)
 

@@ -1,4 +1,4 @@
-"""The scorecard as JUnit XML: a suite an asset, and a case a check."""
+"""Writes the scorecard as JUnit XML, with a test suite for each asset and a test case for each check."""
 
 import re
 from collections import Counter, defaultdict
@@ -11,23 +11,32 @@ from dq.scoring.builds import build_problem
 from dq.scoring.problems import finding
 from dq.scoring.scorecard import Scorecard
 
-# JUnit has no warning, and dbt lets one pass. Such a case says so in its output.
-_ELEMENTS = {"failed": "failure", "emptied": "failure", "no_data": "skipped", "not_evaluated": "skipped"}
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# JUnit has no warnings, and dbt lets a warning pass. So its case passes, and says WARNING in its output.
+_ELEMENT_BY_STATUS = {
+    "failed": "failure",
+    "emptied": "failure",
+    "no_data": "skipped",
+    "not_evaluated": "skipped",
+}
+_ILLEGAL_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-class _Case(NamedTuple):
+class _JunitCase(NamedTuple):
     id: str
     name: str
-    # "failure", "error" or "skipped". None for a case that passes.
+    # The child element that marks the case: "failure", "error" or "skipped", or None if it passes.
     element: str | None
     result: str
     message: str
     facts: tuple[str, ...] = ()
 
 
-def _case_of(check: Check) -> _Case:
-    element = _ELEMENTS.get(check.status)
+def _error_case(case_id: str, name: str, message: str) -> _JunitCase:
+    return _JunitCase(case_id, name, element="error", result="error", message=message)
+
+
+def _check_case(check: Check) -> _JunitCase:
+    element = _ELEMENT_BY_STATUS.get(check.status)
     if element != "failure" and check.last_attempt.is_error:
         element = "error"
     facts = [check.dimension or "unclassified", check.severity, check.file]
@@ -35,10 +44,12 @@ def _case_of(check: Check) -> _Case:
         facts.append(f"from the run of {check.outcome.measured_at:%Y-%m-%d %H:%M} UTC")
     if check.loosening:
         facts.append(f"its issue ended without a fix: {check.loosening}")
-    return _Case(check.id, check.name, element, check.outcome.result, finding(check), tuple(facts))
+    return _JunitCase(
+        check.id, check.name, element, result=check.outcome.result, message=finding(check), facts=tuple(facts)
+    )
 
 
-def _counts(cases: list[_Case]) -> dict[str, str]:
+def _count_attributes(cases: list[_JunitCase]) -> dict[str, str]:
     elements = Counter(case.element for case in cases)
     counts = {
         "tests": len(cases),
@@ -50,32 +61,32 @@ def _counts(cases: list[_Case]) -> dict[str, str]:
 
 
 def to_junit(card: Scorecard) -> str:
-    suites: dict[str, list[_Case]] = defaultdict(list)
+    suites: dict[str, list[_JunitCase]] = defaultdict(list)
     for number, doubt in enumerate(card.run.doubts, 1):
-        suites[card.run.project].append(_Case(f"up to date {number}", "up to date", "error", "error", doubt))
+        suites[card.run.project].append(_error_case(f"up to date {number}", "up to date", doubt))
     for build in card.broken:
-        suites[build.id].append(_Case(build.id, "build", "error", "error", build_problem(build)))
+        suites[build.id].append(_error_case(build.id, "build", build_problem(build)))
     for check in card.checks:
-        suites[check.asset or card.run.project].append(_case_of(check))
+        suites[check.asset or card.run.project].append(_check_case(check))
 
-    totals = _counts([case for cases in suites.values() for case in cases])
+    totals = _count_attributes([case for cases in suites.values() for case in cases])
     # The schema allows `skipped` on a suite only.
     del totals["skipped"]
     root = Element("testsuites", totals, name=f"dq {card.run.project}")
-    for name, cases in suites.items():
-        suite = SubElement(root, "testsuite", _counts(cases), name=name)
-        uses = Counter(case.name for case in cases)
-        for case in cases:
-            node = SubElement(
-                suite, "testcase", classname=name, name=case.name if uses[case.name] == 1 else case.id
-            )
-            if case.element:
-                SubElement(node, case.element, type=case.result, message=case.message).text = case.message
-            facts = [case.result.upper(), case.message, *case.facts]
-            SubElement(node, "system-out").text = " | ".join(filter(None, facts))
+    for suite_name, cases in suites.items():
+        _add_suite(root, suite_name, cases)
     ElementTree.indent(root)
-    return (
-        '<?xml version="1.0" encoding="UTF-8"?>\n'
-        + _NOT_XML.sub(" ", ElementTree.tostring(root, "unicode"))
-        + "\n"
-    )
+    xml = _ILLEGAL_IN_XML.sub(" ", ElementTree.tostring(root, "unicode"))
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{xml}\n'
+
+
+def _add_suite(root: Element, suite_name: str, cases: list[_JunitCase]) -> None:
+    suite = SubElement(root, "testsuite", _count_attributes(cases), name=suite_name)
+    name_counts = Counter(case.name for case in cases)
+    for case in cases:
+        unique_name = case.name if name_counts[case.name] == 1 else case.id
+        testcase = SubElement(suite, "testcase", classname=suite_name, name=unique_name)
+        if case.element:
+            SubElement(testcase, case.element, type=case.result, message=case.message).text = case.message
+        facts = [case.result.upper(), case.message, *case.facts]
+        SubElement(testcase, "system-out").text = " | ".join(filter(None, facts))

@@ -1,10 +1,11 @@
-"""The scorecard as a pull-request comment."""
+"""Writes the scorecard as Markdown, for a comment on a pull request."""
 
 import re
 from collections.abc import Sequence
 
 from dq.model import words
 from dq.model.records import UNDECIDED, Check
+from dq.output.phrases import result_words
 from dq.scoring.builds import build_problem
 from dq.scoring.change import unfixed_words
 from dq.scoring.gate.comparison import Comparison, Regression
@@ -12,120 +13,144 @@ from dq.scoring.gate.verdict import tally_words
 from dq.scoring.problems import finding, full_label
 from dq.scoring.scorecard import Scorecard
 
-# GitHub takes 65,536 characters. Eight tables of this many bytes leave room for the rest.
-TABLE_BYTES = 7_000
-MOST_ROWS = 25
+# A comment on GitHub holds 65,536 characters. Eight tables of this many bytes leave room for the rest.
+MAX_TABLE_BYTES = 7_000
+MAX_TABLE_ROWS = 25
+MAX_NOTICES = 5
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$!{}]|(?<![^\W_])_|_(?![^\W_])")
 # A word joiner after these keeps GitHub from making a mention, a reference, a link or an emoji.
-_LINKING = re.compile(r"[@#]|:(?=\S)|(?i:www|gh)(?=[.-])")
+_LINK_TRIGGERS = re.compile(r"[@#]|:(?=\S)|(?i:www|gh)(?=[.-])")
 
 
 def escape(text: str, length: int = 200) -> str:
-    """Users' text, as plain text on one line. Entities work in every Markdown; backslashes do not."""
-    text = _LINKING.sub("\\g<0>\u2060", words.printable(words.shorten(text, length)))
+    """Return users' text, cut to `length`, as Markdown that renders as that text on one line.
+
+    It uses HTML entities, which work in every dialect of Markdown, whereas backslashes do not.
+    """
+    text = _LINK_TRIGGERS.sub("\\g<0>\u2060", words.printable(words.shorten(text, length)))
     return _MARKUP.sub(lambda match: f"&#{ord(match[0])};", text)
 
 
 def _table(
-    title: str, header: Sequence[str], rows: Sequence[Sequence[str]], folded: bool = False
+    title: str, headings: Sequence[str], rows: Sequence[Sequence[str]], folded: bool = False
 ) -> list[str]:
+    """Return a titled table of as many rows as fit, or no lines if there are no rows."""
     if not rows:
         return []
-    lines, size = [f"| {' | '.join(header)} |", "|" + "---|" * len(header)], 0
-    for row in rows[:MOST_ROWS]:
-        text = f"| {' | '.join(map(escape, row))} |"
-        if (size := size + len(text.encode())) > TABLE_BYTES:
+    row_lines = []
+    byte_count = 0
+    for row in rows[:MAX_TABLE_ROWS]:
+        row_line = f"| {' | '.join(map(escape, row))} |"
+        byte_count += len(row_line.encode())
+        if byte_count > MAX_TABLE_BYTES:
             break
-        lines.append(text)
-    if more := len(rows) - (len(lines) - 2):
-        lines += ["", f"And {more:,} more. `dq report` shows all."]
+        row_lines.append(row_line)
+    lines = [f"| {' | '.join(headings)} |", "|" + "---|" * len(headings), *row_lines]
+    if omitted_count := len(rows) - len(row_lines):
+        lines += ["", f"And {omitted_count:,} more. `dq report` shows all."]
     title += f" ({len(rows):,})"
-    return (
-        ["", f"<details><summary>{title}</summary>", "", *lines, "", "</details>"]
-        if folded
-        else ["", f"### {title}", "", *lines]
-    )
+    if folded:
+        return ["", f"<details><summary>{title}</summary>", "", *lines, "", "</details>"]
+    return ["", f"### {title}", "", *lines]
 
 
-def _checks(card: Scorecard, title: str, checks: Sequence[Check], folded: bool = False) -> list[str]:
+def _check_table(card: Scorecard, title: str, checks: Sequence[Check], folded: bool = False) -> list[str]:
     def row(check: Check) -> list[str]:
-        result = check.outcome.result.replace("_", " ").upper()
-        age = f" on {check.outcome.measured_at:%Y-%m-%d}" if check.carried else ""
-        return [result + age, check.severity, full_label(card.run.define(check)), finding(check)]
+        result = result_words(check.outcome.result).upper()
+        if check.carried:
+            result += f" on {check.outcome.measured_at:%Y-%m-%d}"
+        return [result, check.severity, full_label(card.run.define(check)), finding(check)]
 
     return _table(title, ["Result", "Severity", "Check", "Finding"], list(map(row, checks)), folded)
 
 
-def _findings(card: Scorecard, title: str, findings: Sequence[Regression]) -> list[str]:
-    rows = [(full_label(card.run.define(check)), text) for check, text in findings]
+def _regression_table(card: Scorecard, title: str, regressions: Sequence[Regression]) -> list[str]:
+    rows = [(full_label(card.run.define(check)), change) for check, change in regressions]
     return _table(title, ["Check", "Change"], rows)
 
 
-def _change(card: Scorecard, baseline: Comparison | None) -> str:
+def _dimension_table(card: Scorecard) -> list[str]:
+    rows = [
+        (
+            dimension,
+            "none" if score.tally.score is None else str(score.tally.score),
+            f"{score.tally.scored} of {score.tally.checks}",
+            f"{score.assets_covered} of {score.assets_applicable}",
+        )
+        for dimension, score in card.dimensions.items()
+    ]
+    return _table("Dimensions", ["Dimension", "Score", "Checks scored", "Assets covered"], rows, folded=True)
+
+
+def _issue_tables(card: Scorecard, baseline: Comparison | None) -> list[str]:
+    """Return the tables of issues. With a baseline, what has become worse comes first."""
+    issues = [issue.check for issue in card.issues]
     if baseline is None:
-        since = f" Since the last run: {card.change.points:+}." if card.change and card.change.points else ""
-        return f"No baseline was compared.{since}"
-    when = f" of {baseline.at:%Y-%m-%d}" if baseline.at else ""
+        unfixed = [(full_label(cause.check), unfixed_words(cause)) for cause in card.unfixed]
+        return [
+            *_check_table(card, "Fix first", issues),
+            *_table("Ended without a fix", ["Check", "Change"], unfixed),
+        ]
+    new_ids = {check.id for check in baseline.new_issues}
+    known_issues = [check for check in issues if check.id not in new_ids]
+    new_gaps = [(card.run.assets[gap.asset].label, gap.dimension, gap.test) for gap in baseline.new_gaps]
+    return [
+        *_check_table(card, "New issues", baseline.new_issues),
+        *_regression_table(card, "Known issues that grew", baseline.grown),
+        *_regression_table(card, "Removed or loosened checks", [*baseline.removed, *baseline.loosened]),
+        *_table("New gaps", ["Asset", "Dimension", "Add"], new_gaps),
+        *_check_table(card, "Resolved", baseline.resolved, folded=True),
+        *_check_table(card, "Known issues", known_issues, folded=True),
+    ]
+
+
+def _change_sentence(card: Scorecard, baseline: Comparison | None) -> str:
+    if baseline is None:
+        sentence = "No baseline was compared."
+        if card.change and card.change.points:
+            sentence += f" Since the last run: {card.change.points:+}."
+        return sentence
+    baseline_date = f" of {baseline.at:%Y-%m-%d}" if baseline.at else ""
     score = "no score to compare"
     if baseline.before is not None and baseline.now is not None:
-        score = (
-            f"**{baseline.now - baseline.before:+}** ({baseline.before} to {baseline.now}{baseline.extent})"
-        )
-    counts = [words.count(len(baseline.new_issues), "new issue"), f"{len(baseline.resolved):,} resolved"]
-    counts.append(words.count(len(baseline.new_gaps), "new gap"))
-    for findings, noun, change in (
+        points = baseline.now - baseline.before
+        score = f"**{points:+}** ({baseline.before} to {baseline.now}{baseline.extent})"
+    counts = [
+        words.count(len(baseline.new_issues), "new issue"),
+        f"{len(baseline.resolved):,} resolved",
+        words.count(len(baseline.new_gaps), "new gap"),
+    ]
+    for regressions, noun, change in (
         (baseline.grown, "known issue", "grown"),
         (baseline.removed, "check", "removed"),
         (baseline.loosened, "check", "loosened"),
     ):
-        counts += [f"{words.count(len(findings), noun)} {change}"] * bool(findings)
-    return f"Against the baseline{when}: {score}, {', '.join(counts)}."
+        if regressions:
+            counts.append(f"{words.count(len(regressions), noun)} {change}")
+    return f"Against the baseline{baseline_date}: {score}, {', '.join(counts)}."
 
 
 def to_markdown(card: Scorecard, baseline: Comparison | None) -> str:
-    score, *rest = tally_words(card)
-    coverage = [] if card.coverage_percent is None else [f"coverage {card.coverage_percent:g}%"]
+    score, *other_counts = tally_words(card)
+    counts = [f"{card.total.results['passed']:,} passed", *other_counts]
+    if card.coverage_percent is not None:
+        counts.append(f"coverage {card.coverage_percent:g}%")
     lines = [
         f"## Data quality of {escape(card.run.project, 60)}: {score}",
         "",
-        escape(", ".join([f"{card.total.results['passed']:,} passed", *rest, *coverage]), 400) + ".",
+        escape(", ".join(counts), 400) + ".",
         "",
-        _change(card, baseline),
+        _change_sentence(card, baseline),
     ]
-    lines += [line for doubt in card.run.doubts for line in ("", f"**{escape(doubt)}**")]
+    for doubt in card.run.doubts:
+        lines += ["", f"**{escape(doubt)}**"]
     lines += _table("Not built", ["Problem"], [[build_problem(build)] for build in card.broken])
-    issues = [issue.check for issue in card.issues]
-    if baseline:
-        new = {check.id for check in baseline.new_issues}
-        gaps = [(card.run.assets[gap.asset].label, gap.dimension, gap.test) for gap in baseline.new_gaps]
-        lines += _checks(card, "New issues", baseline.new_issues)
-        lines += _findings(card, "Known issues that grew", baseline.grown)
-        lines += _findings(card, "Removed or loosened checks", [*baseline.removed, *baseline.loosened])
-        lines += _table("New gaps", ["Asset", "Dimension", "Add"], gaps)
-        lines += _checks(card, "Resolved", baseline.resolved, folded=True)
-        lines += _checks(
-            card, "Known issues", [check for check in issues if check.id not in new], folded=True
-        )
-    else:
-        lines += _checks(card, "Fix first", issues)
-        rows = [(full_label(cause.check), unfixed_words(cause)) for cause in card.unfixed]
-        lines += _table("Ended without a fix", ["Check", "Change"], rows)
+    lines += _issue_tables(card, baseline)
     undecided = [check for result in UNDECIDED for check in card.checks if check.status == result]
-    lines += _checks(card, "Not checked", undecided, folded=not card.total.results["error"])
-
-    dimensions = [
-        (
-            name,
-            "none" if each.tally.score is None else str(each.tally.score),
-            f"{each.tally.scored} of {each.tally.checks}",
-            f"{each.assets_covered} of {each.assets_applicable}",
-        )
-        for name, each in card.dimensions.items()
-    ]
-    lines += _table(
-        "Dimensions", ["Dimension", "Score", "Checks scored", "Assets covered"], dimensions, folded=True
-    )
+    lines += _check_table(card, "Not checked", undecided, folded=not card.total.results["error"])
+    lines += _dimension_table(card)
     notices = [*(baseline.notices if baseline else ()), *card.mild_notices]
-    lines += [line for notice in notices[:5] for line in ("", f"Note: {escape(notice)}")]
+    for notice in notices[:MAX_NOTICES]:
+        lines += ["", f"Note: {escape(notice)}"]
     return "\n".join(lines) + "\n"

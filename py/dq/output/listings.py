@@ -1,4 +1,4 @@
-"""The terminal's full lists: --show and --by."""
+"""The full lists that `dq score --show` and `dq score --by` print."""
 
 from collections.abc import Callable, Iterator
 
@@ -6,9 +6,11 @@ from rich.text import Text
 
 from dq.model import words
 from dq.model.records import DIMENSIONS, UNDECIDED, Check, Result
-from dq.output import parts
-from dq.output.layout import BLANK, Span, fit, line, paragraph, table
-from dq.output.matrix import Cell, matrix_row
+from dq.output import parts, phrases
+from dq.output.margins import paragraph
+from dq.output.matrix import CellState, MatrixCell, matrix_row
+from dq.output.safe_text import BLANK, Span, cut_middle, line
+from dq.output.tables import TableRow, long_table
 from dq.scoring.builds import build_problem
 from dq.scoring.change import unfixed_words
 from dq.scoring.coverage import REMEDIES
@@ -17,169 +19,190 @@ from dq.scoring.problems import finding, full_label
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.slices import slices
 
-Lines = Iterator[Text]
+_WORST_FIRST: tuple[Result, ...] = ("failed", "warning", *UNDECIDED, "passed")
+_UNSCORED_CELL_MARKS: dict[CellState, Span] = {
+    "no check": ("gap", "dim"),
+    "not scored": ("?", parts.UNDECIDED_STYLE),
+    "not selected": ("-", "dim"),
+    "not applicable": ("n/a", "dim"),
+    "none": ("", ""),
+}
 
 
-def _heading(title: str, note: str, width: int) -> Lines:
+def _heading(title: str, note: str, width: int) -> Iterator[Text]:
     yield BLANK
     yield line((title, "bold"))
     yield from paragraph(note, width, style="dim")
 
 
-def issues(card: Scorecard, width: int) -> Lines:
+def list_issues(card: Scorecard, width: int) -> Iterator[Text]:
     if card.broken:
         note = "Each is open until dbt runs it without a fault. dbt's log has the causes."
         yield from _heading(f"{len(card.broken):,} not built", note, width)
         for build in card.broken:
-            yield from paragraph(build_problem(build), width, 2, "red")
+            yield from paragraph(build_problem(build), width, indent=2, style="red")
     note = "Worst first: by weight lost, then by what lies downstream."
     yield from _heading(words.count(len(card.issues), "issue"), note, width)
     handles = Handles(card.run)
-    indent = len(str(len(card.issues))) + 2
+    indent = len(f"{len(card.issues)}. ")
     for rank, issue in enumerate(card.issues, 1):
         check = issue.check
+        facts = [
+            *phrases.history_phrases(card, check),
+            check.dimension or "unclassified",
+            phrases.owner_words(check.owners),
+            check.file,
+        ]
         yield BLANK
-        yield parts.check_title(card, check, width, f"{rank}. ".rjust(indent))
+        yield parts.check_title(card, check, width, prefix=f"{rank}. ".rjust(indent))
         yield from paragraph(finding(check), width, indent)
-        facts = (check.dimension or "unclassified", parts.owner_words(check.owners), check.file)
-        yield from paragraph(" | ".join([*parts.dated(card, check), *facts]), width, indent, "dim")
-        yield from paragraph(parts.reach_words(issue.reach, names=True), width, indent, "dim")
+        yield from paragraph(" | ".join(facts), width, indent, "dim")
+        yield from paragraph(phrases.reach_words(issue.reach, name_exposures=True), width, indent, "dim")
         if command := handles.command(check, with_vars=True):
-            # Never cut or wrapped, so that it can be pasted.
+            # The command is never cut or wrapped, so that it can be pasted.
             yield line(" " * indent, (command, "dim"))
-    yield from _ended(card, width)
+    yield from _ended_issues(card, width)
 
 
-def changes(card: Scorecard, width: int) -> Lines:
+def list_changes(card: Scorecard, width: int) -> Iterator[Text]:
     if card.change is None:
         yield from _heading("Changes", "Unknown: no earlier run was compared.", width)
         return
     note = "A figure is the check's share of the change in the score."
     yield from _heading(words.count(len(card.change.causes), "changed check"), note, width)
-    yield line(*parts.change_words(card.change))
+    yield line(*parts.change_spans(card.change))
     for cause in card.change.causes:
         points = "" if cause.points is None else f"{cause.points:+.1f}"
-        what = f": {parts.cause_words(cause)}"
-        name = fit(full_label(cause.check), max(20, width - 8 - len(what)))
-        yield line(points.rjust(6), "  ", (name, "bold"), what)
-    yield from _ended(card, width)
+        transition = f": {phrases.cause_words(cause)}"
+        label = cut_middle(full_label(cause.check), max(20, width - 8 - len(transition)))
+        yield line(f"{points:>6}  ", (label, "bold"), transition)
+    yield from _ended_issues(card, width)
 
 
-def _ended(card: Scorecard, width: int) -> Lines:
+def _ended_issues(card: Scorecard, width: int) -> Iterator[Text]:
+    """List the issues that this run ended: first those that were not fixed, then those that were."""
     if unfixed := card.unfixed:
         note = "Their checks were removed or loosened, so the data may be as bad as before."
         yield from _heading(f"{len(unfixed):,} ended without a fix", note, width)
         for cause in unfixed:
-            yield line((fit(full_label(cause.check), width), "bold"))
-            yield from paragraph(unfixed_words(cause), width, 2, "dim")
-    if found := [check for check in card.checks if check.state == "resolved"]:
-        yield from _heading(f"{len(found):,} resolved", "They were issues until this run.", width)
-        for check in found:
+            yield line((cut_middle(full_label(cause.check), width), "bold"))
+            yield from paragraph(unfixed_words(cause), width, indent=2, style="dim")
+    if resolved := [check for check in card.checks if check.state == "resolved"]:
+        yield from _heading(f"{len(resolved):,} resolved", "They were issues until this run.", width)
+        for check in resolved:
             yield parts.check_title(card, check, width)
-            yield line(("  an issue since " + f"{check.since:%Y-%m-%d}", "dim"))
+            yield line((f"  an issue since {check.since:%Y-%m-%d}", "dim"))
 
 
-def gaps(card: Scorecard, width: int) -> Lines:
-    found = [gap for each in card.exposed for gap in each.gaps]
+def list_gaps(card: Scorecard, width: int) -> Iterator[Text]:
+    gaps = [gap for asset_score in card.exposed for gap in asset_score.gaps]
     note = "Dimensions with no check. The assets on which most depends come first."
-    yield from _heading(words.count(len(found), "gap"), note, width)
-    for each in card.exposed:
+    yield from _heading(words.count(len(gaps), "gap"), note, width)
+    no_check = "  NO CHECK AT ALL"
+    for asset_score in card.exposed:
+        asset = asset_score.asset
+        facts = [
+            phrases.reach_words(asset_score.reach, name_exposures=True),
+            phrases.owner_words(asset.owners),
+            asset.yaml_file or asset.file,
+        ]
         yield BLANK
-        bare = ("  NO CHECK AT ALL", parts.UNDECIDED_STYLE) if each.unchecked else ""
-        yield line((fit(each.asset.label, width - 17), "bold"), bare)
-        facts = [parts.reach_words(each.reach, names=True), parts.owner_words(each.asset.owners)]
-        yield from paragraph(" | ".join([*facts, each.asset.yaml_file or each.asset.file]), width, 2, "dim")
-        for gap in each.gaps:
-            yield line(f"  {gap.dimension:<14}", fit(parts.remedy_words(gap), width - 16))
-    if not found:
+        yield line(
+            (cut_middle(asset.label, width - len(no_check)), "bold"),
+            (no_check, parts.UNDECIDED_STYLE) if asset_score.unchecked else "",
+        )
+        yield from paragraph(" | ".join(facts), width, indent=2, style="dim")
+        for gap in asset_score.gaps:
+            label = f"  {gap.dimension:<14}"
+            yield line(label, cut_middle(phrases.remedy_words(gap), width - len(label)))
+    if not gaps:
         return
     note = (
         "Add these under the data_tests of a column or an asset; `dq init` installs the dq checks. Where a "
         "dimension does not apply to an asset, list it in the asset's meta.dq_not_applicable."
     )
     yield from _heading("To close them", note, width)
-    open_dimensions = {gap.dimension for gap in found}
+    gap_dimensions = {gap.dimension for gap in gaps}
     for dimension, remedy in REMEDIES.items():
-        if dimension in open_dimensions:
+        if dimension in gap_dimensions:
             yield line((f"# {dimension}", "dim"))
             yield from map(line, remedy.example.splitlines())
 
 
-def _cell(cell: Cell) -> Span:
-    if cell.state == "scored":
-        text, style = parts.score_span(cell.tally)
-        return text + ("?" if cell.tally.undecided else ""), style
-    marks = {
-        "no check": ("gap", "dim"),
-        "not scored": ("?", parts.UNDECIDED_STYLE),
-        "not selected": ("-", "dim"),
-        "not applicable": ("n/a", "dim"),
-    }
-    return marks.get(cell.state, ("", ""))
+def _cell_span(cell: MatrixCell) -> Span:
+    if cell.state != "scored":
+        return _UNSCORED_CELL_MARKS[cell.state]
+    score, style = parts.score_span(cell.tally)
+    return score + ("?" if cell.tally.undecided else ""), style
 
 
-def coverage(card: Scorecard, width: int) -> Lines:
+def list_coverage(card: Scorecard, width: int) -> Iterator[Text]:
     note = "A number is the score. gap: no check. ?: checks with no verdict. n/a: does not apply."
     yield from _heading("Coverage", note + (" -: not selected." if card.selection else ""), width)
-    titles = ["asset", *(name[:5] for name in DIMENSIONS), "other"]
-    rows: list[list[Span | str]] = [
-        [each.asset.label, *map(_cell, matrix_row(card, each))] for each in card.assets
+    headings = ["asset", *(dimension[:5] for dimension in DIMENSIONS), "other"]
+    rows: list[TableRow] = [
+        [asset_score.asset.label, *map(_cell_span, matrix_row(card, asset_score))]
+        for asset_score in card.assets
     ]
-    yield from table(titles, rows, width, gap=1)
+    yield from long_table(headings, rows, width, gap=1)
     yield from paragraph(f"Columns: {', '.join(DIMENSIONS)}; other is unclassified.", width, style="dim")
 
 
-def _check(card: Scorecard, check: Check, width: int) -> Lines:
+def _check_lines(card: Scorecard, check: Check, width: int) -> Iterator[Text]:
     yield parts.check_title(card, check, width)
-    if detail := " | ".join(filter(None, [finding(check), *parts.dated(card, check)])):
-        yield from paragraph(detail, width, 2)
+    if detail := " | ".join(filter(None, [finding(check), *phrases.history_phrases(card, check)])):
+        yield from paragraph(detail, width, indent=2)
 
 
-def checks(card: Scorecard, width: int) -> Lines:
-    order: list[Result] = ["failed", "warning", *UNDECIDED, "passed"]
+def list_checks(card: Scorecard, width: int) -> Iterator[Text]:
+    def by_result_and_asset(check: Check) -> tuple[int, str]:
+        return _WORST_FIRST.index(check.outcome.result), check.asset or ""
+
     yield from _heading(words.count(len(card.checks), "check"), "By result, then by asset.", width)
-    for check in sorted(card.checks, key=lambda each: (order.index(each.outcome.result), each.asset or "")):
-        yield from _check(card, check, width)
+    for check in sorted(card.checks, key=by_result_and_asset):
+        yield from _check_lines(card, check, width)
 
 
-def unchecked(card: Scorecard, width: int) -> Lines:
+def list_unchecked(card: Scorecard, width: int) -> Iterator[Text]:
+    """List the checks with no verdict, the assets with no check, and the checks with no dimension."""
     undecided = [check for result in UNDECIDED for check in card.checks if check.outcome.result == result]
-    yield from _heading(
-        f"{words.count(len(undecided), 'check')} with no verdict",
-        "They are in no score, unless their table was emptied.",
-        width,
-    )
+    note = "They are in no score, unless their table was emptied."
+    yield from _heading(f"{words.count(len(undecided), 'check')} with no verdict", note, width)
     for check in undecided:
-        yield from _check(card, check, width)
+        yield from _check_lines(card, check, width)
 
-    bare = [each for each in card.exposed if each.unchecked]
+    unchecked_assets = [asset_score for asset_score in card.exposed if asset_score.unchecked]
     note = "Those on which most depends come first."
-    yield from _heading(f"{words.count(len(bare), 'asset')} with no check", note, width)
-    for each in bare:
-        yield from paragraph(f"{each.asset.label}: {parts.reach_words(each.reach)}", width)
+    yield from _heading(f"{words.count(len(unchecked_assets), 'asset')} with no check", note, width)
+    for asset_score in unchecked_assets:
+        yield from paragraph(f"{asset_score.asset.label}: {phrases.reach_words(asset_score.reach)}", width)
 
     unclassified = [check for check in card.checks if check.dimension is None]
     note = "They are scored but cover no dimension. Give each a meta.dimension, or list its test in dq.yml."
     yield from _heading(words.count(len(unclassified), "unclassified check"), note, width)
     for check in unclassified:
         yield parts.check_title(card, check, width)
-        yield from paragraph(f"{check.test or 'singular test'} | {check.file}", width, 2, "dim")
+        yield from paragraph(f"{check.test or 'singular test'} | {check.file}", width, indent=2, style="dim")
 
 
-def groups(card: Scorecard, by: str, width: int) -> Lines:
+def list_groups(card: Scorecard, by: str, width: int) -> Iterator[Text]:
+    """List the score and counts of each asset, dimension, column, owner, tag or ruleset."""
     yield from _heading(f"By {by}", "Lowest first. A dash means that nothing was scored.", width)
-    rows: list[list[Span | str]] = []
-    for each in slices(card, by):
-        total = f"{each.tally.checks:,}" if each.tally.checks else ("none", parts.UNDECIDED_STYLE)
-        rows.append([each.label, parts.score_span(each.tally), total, *parts.count_spans(each.tally)])
-    yield from table([by, "score", "checks", "passed", "warning", "failed", "not checked"], rows, width)
+    rows: list[TableRow] = []
+    for group in slices(card, by):
+        check_count = f"{group.tally.checks:,}" if group.tally.checks else ("none", parts.UNDECIDED_STYLE)
+        rows.append(
+            [group.label, parts.score_span(group.tally), check_count, *parts.count_spans(group.tally)]
+        )
+    yield from long_table([by, "score", "checks", "passed", "warning", "failed", "not checked"], rows, width)
 
 
-LISTINGS: dict[str, Callable[[Scorecard, int], Lines]] = {
-    "issues": issues,
-    "changes": changes,
-    "gaps": gaps,
-    "coverage": coverage,
-    "unchecked": unchecked,
-    "checks": checks,
+# The listing for each value of --show.
+LISTINGS: dict[str, Callable[[Scorecard, int], Iterator[Text]]] = {
+    "issues": list_issues,
+    "changes": list_changes,
+    "gaps": list_gaps,
+    "coverage": list_coverage,
+    "unchecked": list_unchecked,
+    "checks": list_checks,
 }

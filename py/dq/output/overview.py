@@ -1,173 +1,219 @@
-"""The one screen that answers: how good, what first, what is unchecked."""
+"""The one screen that `dq score` prints: how good the data is, what to fix first, and what is unchecked."""
 
 from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
 
 from rich.cells import cell_len
+from rich.table import Column, Table
 from rich.text import Text
 
 from dq.model import words
 from dq.model.records import UNDECIDED
-from dq.output import parts
-from dq.output.layout import BLANK, Span, clip, fit, line, paragraph, spread, table
+from dq.output import parts, phrases
+from dq.output.margins import cut_end, paragraph, with_margin_note
+from dq.output.safe_text import BLANK, cut_middle, line
+from dq.output.tables import TableRow, table_lines
 from dq.scoring.builds import build_problem
 from dq.scoring.problems import finding, full_label
 from dq.scoring.scorecard import AssetScore, Issue, Scorecard
 from dq.scoring.tally import Tally
 
-MOST_ISSUES = 8
-MOST_GAPS = 5
+MAX_ISSUES = 8
+MAX_GAPS = 5
+# Issues and gaps both get this many places before either gets more.
+FAIR_SHARE = 3
 
 
 def overview(card: Scorecard, width: int, height: int) -> list[Text]:
-    """Takes as many issues and gaps as `height` has room for, whatever the project's size."""
+    """Return the overview, with as many issues and gaps as `height` has room for."""
     top = [
         *parts.header(card, width),
-        *_dimensions(card, width),
-        *_lowest(card, width),
-        *_change(card, width),
+        *_dimension_lines(card, width),
+        *_lowest_assets(card, width),
+        *_change_lines(card, width),
     ]
-    unchecked = _unchecked_summary(card, width)
-    issues = [_issue(card, issue, rank, width) for rank, issue in enumerate(card.issues[:MOST_ISSUES], 1)]
-    gaps = [[_gap(each, width)] for each in card.exposed[:MOST_GAPS]]
+    unchecked_summary = _unchecked_summary(card, width)
+    issue_blocks = [
+        _issue_lines(card, issue, rank, width) for rank, issue in enumerate(card.issues[:MAX_ISSUES], 1)
+    ]
+    gap_blocks = [[_gap_line(asset_score, width)] for asset_score in card.exposed[:MAX_GAPS]]
 
-    shown_issues, shown_gaps = issues[:1], gaps[:1]
-    room = height - len(top) - 3 - len(unchecked) - sum(map(len, shown_issues + shown_gaps))
-    for blocks, shown, most in (
-        (issues, shown_issues, 3),
-        (gaps, shown_gaps, 3),
-        (issues, shown_issues, MOST_ISSUES),
-        (gaps, shown_gaps, MOST_GAPS),
-    ):
-        while len(shown) < min(most, len(blocks)) and len(blocks[len(shown)]) <= room:
-            room -= len(blocks[len(shown)])
-            shown.append(blocks[len(shown)])
-
-    if card.issues:
-        title = line(
-            ("Fix first", "bold"), f"  {len(shown_issues)} of {words.count(len(card.issues), 'issue')}"
-        )
-        title = spread(title, "--show issues", width)
-    else:
-        verdicts = card.total.checks - card.total.undecided
-        found = f"no issue in {words.count(verdicts, 'check')} with a verdict"
-        title = line(("Fix first", "bold"), "  ", found if verdicts else "unknown: no check gave a verdict")
-        if card.broken:
-            title = spread(
-                clip(line(("Fix first", "bold"), "  ", build_problem(card.broken[0])), width - 15),
-                "--show issues",
-                width,
-            )
+    # The title of the issues and two blank lines take three more.
+    room = height - len(top) - len(unchecked_summary) - 3
+    shown_issues, shown_gaps = _share_room(issue_blocks, gap_blocks, room)
     return [
         *top,
         BLANK,
-        title,
-        *(row for block in shown_issues for row in block),
+        _fix_first_title(card, len(shown_issues), width),
+        *chain.from_iterable(shown_issues),
         BLANK,
-        *unchecked,
-        *(row for block in shown_gaps for row in block),
+        *unchecked_summary,
+        *chain.from_iterable(shown_gaps),
     ]
 
 
-def _dimensions(card: Scorecard, width: int) -> list[Text]:
-    def row(name: str, tally: Tally, assets: str) -> list[Span | str]:
-        score = parts.score_span(tally)
-        if not tally.checks:
-            return [name, score, "none", assets]
-        return [
-            name,
-            score,
-            (f"{tally.scored}/{tally.checks}", parts.UNDECIDED_STYLE if tally.undecided else ""),
-            assets,
-        ]
-
-    rows = [
-        row(name, each.tally, f"{each.assets_covered}/{each.assets_applicable}")
-        for name, each in card.dimensions.items()
-    ]
-    rows.append(row("unclassified", card.unclassified, ""))
-    titles = ["dimension", "score", "scored", "covered"]
-    for gap in (2, 1):
-        left, right = table(titles, rows[:4], width, gap), table(titles, rows[4:], width, gap)
-        if left[0].cell_len + right[0].cell_len + 2 * gap <= width:
-            return [one + line("  " * gap) + other for one, other in zip(left, right, strict=True)]
-    return table(titles, rows, width)
+def _share_room(
+    issue_blocks: list[list[Text]], gap_blocks: list[list[Text]], room: int
+) -> tuple[list[list[Text]], list[list[Text]]]:
+    """Return the issues and the gaps that fit in `room` lines. The first of both is shown in any case."""
+    shown_issues, shown_gaps = issue_blocks[:1], gap_blocks[:1]
+    room -= sum(map(len, shown_issues + shown_gaps))
+    for limit in (FAIR_SHARE, None):
+        for blocks, shown in ((issue_blocks, shown_issues), (gap_blocks, shown_gaps)):
+            for block in blocks[len(shown) : limit]:
+                if len(block) > room:
+                    break
+                room -= len(block)
+                shown.append(block)
+    return shown_issues, shown_gaps
 
 
-def _lowest(card: Scorecard, width: int) -> list[Text]:
-    weak = [each for each in card.assets if each.tally.issues]
-    weak = sorted(
-        (each for each in weak if each.tally.scored), key=lambda each: (each.tally.score, each.reach.rank)
+def _fix_first_title(card: Scorecard, shown_count: int, width: int) -> Text:
+    title, hint = line(("Fix first", "bold"), "  "), "--show issues"
+    if card.issues:
+        title += line(f"{shown_count} of {words.count(len(card.issues), 'issue')}")
+        return with_margin_note(title, hint, width)
+    if card.broken:
+        title += line(build_problem(card.broken[0]))
+        return with_margin_note(cut_end(title, width - len(hint) - 2), hint, width)
+    if verdict_count := card.total.checks - card.total.undecided:
+        return title + line(f"no issue in {words.count(verdict_count, 'check')} with a verdict")
+    return title + line("unknown: no check gave a verdict")
+
+
+def _dimension_row(dimension: str, tally: Tally, assets_covered: str) -> TableRow:
+    if not tally.checks:
+        return [dimension, parts.score_span(tally), "none", assets_covered]
+    checks_scored = (f"{tally.scored}/{tally.checks}", parts.UNDECIDED_STYLE if tally.undecided else "")
+    return [dimension, parts.score_span(tally), checks_scored, assets_covered]
+
+
+def _dimension_table(rows: Sequence[TableRow], gap: int, width: int) -> list[Text]:
+    table = Table(
+        "dimension",
+        *(Column(heading, justify="right") for heading in ("score", "scored", "covered")),
+        box=None,
+        header_style="dim",
+        padding=(0, 0, 0, gap),
+        pad_edge=False,
     )
-    text = line("lowest: ")
-    for index, each in enumerate(weak):
-        unchecked = f" ({each.tally.undecided} not checked)" if each.tally.undecided else ""
-        entry = line(
-            ", " if index else "", fit(each.asset.label, 32), " ", parts.score_span(each.tally), unchecked
+    for row in rows:
+        table.add_row(*map(line, row))
+    return table_lines(table, width)
+
+
+def _dimension_lines(card: Scorecard, width: int) -> list[Text]:
+    """Tabulate the dimensions' scores, in two halves side by side if they fit."""
+    rows = [
+        _dimension_row(dimension, score.tally, f"{score.assets_covered}/{score.assets_applicable}")
+        for dimension, score in card.dimensions.items()
+    ]
+    rows.append(_dimension_row("unclassified", card.unclassified, ""))
+    half = len(rows) // 2
+    for gap in (2, 1):
+        halves = _dimension_table(rows[:half], gap, width), _dimension_table(rows[half:], gap, width)
+        lines = [Text("  " * gap).join(pair) for pair in zip(*halves, strict=True)]
+        if lines[0].cell_len <= width:
+            return lines
+    return _dimension_table(rows, 2, width)
+
+
+def _lowest_assets(card: Scorecard, width: int) -> list[Text]:
+    """Return a line of the assets with issues, lowest score first, or no line if there are none."""
+    with_issues = sorted(
+        (asset_score for asset_score in card.assets if asset_score.tally.issues and asset_score.tally.scored),
+        key=lambda asset_score: (asset_score.tally.score, asset_score.reach.rank),
+    )
+    if not with_issues:
+        return []
+    text, hint = line("lowest: "), "--by asset"
+    for index, asset_score in enumerate(with_issues):
+        tally = asset_score.tally
+        mention = line(
+            ", " if index else "",
+            cut_middle(asset_score.asset.label, 32),
+            " ",
+            parts.score_span(tally),
+            f" ({tally.undecided} not checked)" if tally.undecided else "",
         )
-        if index and text.cell_len + entry.cell_len > width - 12:
+        if index and text.cell_len + mention.cell_len > width - len(hint) - 2:
             break
-        text += entry
-    return [spread(text, "--by asset", width)] if weak else []
+        text += mention
+    return [with_margin_note(text, hint, width)]
 
 
-def _change(card: Scorecard, width: int) -> list[Text]:
+def _change_lines(card: Scorecard, width: int) -> list[Text]:
+    """Say what has changed since the last run, and name the check that changed the score most."""
     if card.change is None:
         return []
     states: Counter[str | None] = Counter(check.state for check in card.checks)
     counts = "".join(f", {states[state]:,} {state}" for state in ("new", "resolved") if states[state])
-    counts += f", {len(card.change.unfixed):,} ended unfixed" if card.change.unfixed else ""
-    text, causes = line(*parts.change_words(card.change), counts), card.change.causes
-    if not causes:
-        return [clip(text, width)]
-    what = f": {parts.cause_words(causes[0])}" + (f" (and {len(causes) - 1:,} more)" if causes[1:] else "")
-    first = line("   ", fit(full_label(causes[0].check), max(20, width - 3 - len(what))), what)
-    return [spread(text, "--show changes", width), clip(first, width)]
+    if card.change.unfixed:
+        counts += f", {len(card.change.unfixed):,} ended unfixed"
+    summary = line(*parts.change_spans(card.change), counts)
+    if not card.change.causes:
+        return [cut_end(summary, width)]
 
-
-def _issue(card: Scorecard, issue: Issue, rank: int, width: int) -> list[Text]:
-    check = issue.check
-    owner = fit(parts.owner_words(check.owners), 20)
-    facts = " | ".join([*parts.dated(card, check), owner, parts.reach_words(issue.reach)])
-    if (room := width - 6 - cell_len(facts)) >= 12:
-        facts += " | " + fit(check.file, room)
+    main_cause, *other_causes = card.change.causes
+    transition = f": {phrases.cause_words(main_cause)}"
+    if other_causes:
+        transition += f" (and {len(other_causes):,} more)"
+    label = cut_middle(full_label(main_cause.check), max(20, width - 3 - len(transition)))
     return [
-        parts.check_title(card, check, width, f"{rank}. "),
-        *paragraph(words.shorten(finding(check), 2 * width - 20), width, indent=3),
-        clip(line("   ", (facts, "dim")), width),
+        with_margin_note(summary, "--show changes", width),
+        cut_end(line("   ", label, transition), width),
+    ]
+
+
+def _issue_lines(card: Scorecard, issue: Issue, rank: int, width: int) -> list[Text]:
+    check = issue.check
+    owners = cut_middle(phrases.owner_words(check.owners), 20)
+    facts = " | ".join([*phrases.history_phrases(card, check), owners, phrases.reach_words(issue.reach)])
+    room_for_file = width - cell_len(f"   {facts} | ")
+    if room_for_file >= 12:
+        facts += " | " + cut_middle(check.file, room_for_file)
+    two_lines = 2 * width - 20
+    return [
+        parts.check_title(card, check, width, prefix=f"{rank}. "),
+        *paragraph(words.shorten(finding(check), two_lines), width, indent=3),
+        cut_end(line("   ", (facts, "dim")), width),
     ]
 
 
 def _unchecked_summary(card: Scorecard, width: int) -> list[Text]:
-    gaps = sum(len(each.gaps) for each in card.exposed)
-    bare = sum(each.unchecked for each in card.assets)
-    summary = (
-        f"  {words.count(gaps, 'gap')}; {bare:,} of {words.count(len(card.assets), 'asset')} with no check"
-    )
-    rows = [spread(line(("Unchecked", "bold"), summary), "--show gaps", width)]
+    """Count the gaps and the assets with no check, and give the main reason that checks had no verdict."""
+    gaps = words.count(sum(len(asset_score.gaps) for asset_score in card.exposed), "gap")
+    unchecked_count = sum(asset_score.unchecked for asset_score in card.assets)
+    summary = f"  {gaps}; {unchecked_count:,} of {words.count(len(card.assets), 'asset')} with no check"
+    lines = [with_margin_note(line(("Unchecked", "bold"), summary), "--show gaps", width)]
 
-    reasons = Counter(
-        (check.outcome.result, "" if check.outcome.result == "error" else check.outcome.reason)
-        for check in card.checks
-        if check.outcome.result in UNDECIDED
-    )
-    if reasons:
-        # A check that could not run is the one to look at first.
-        (result, reason), amount = max(reasons.items(), key=lambda item: (item[0][0] == "error", item[1]))
-        if result == "error":
-            broken = next(check for check in card.checks if check.outcome.result == "error")
-            reason = f"{parts.place(card, broken)}: {broken.outcome.reason}"
-        text = line("   ", (f"{amount:,} {parts.result_words(result)}", parts.UNDECIDED_STYLE), f": {reason}")
-        rows.append(spread(clip(text, width - 18), "--show unchecked", width))
-    return rows
+    undecided = [check for check in card.checks if check.outcome.result in UNDECIDED]
+    if not undecided:
+        return lines
+    # A check that could not run is the one to look at first.
+    if errors := [check for check in undecided if check.outcome.result == "error"]:
+        count_words = f"{len(errors):,} error"
+        explanation = f": {phrases.target_words(card, errors[0])}: {errors[0].outcome.reason}"
+    else:
+        reasons = Counter((check.outcome.result, check.outcome.reason) for check in undecided)
+        (result, reason), count = reasons.most_common(1)[0]
+        count_words = f"{count:,} {phrases.result_words(result)}"
+        explanation = f": {reason}"
+    text = line("   ", (count_words, parts.UNDECIDED_STYLE), explanation)
+    hint = "--show unchecked"
+    return [*lines, with_margin_note(cut_end(text, width - len(hint) - 2), hint, width)]
 
 
-def _gap(each: AssetScore, width: int) -> Text:
-    gap = each.gaps[0]
-    lacks = "no check" if each.unchecked else words.count(len(each.gaps), "gap")
-    reach = parts.reach_words(each.reach)
-    room = width - len(f"   : {lacks}; add   {reach}")
-    remedy = parts.remedy_words(gap)
-    if cell_len(each.asset.label + remedy) > room:
+def _gap_line(asset_score: AssetScore, width: int) -> Text:
+    """Say what an asset lacks, and which test would close its first gap."""
+    gap = asset_score.gaps[0]
+    shortfall = "no check" if asset_score.unchecked else words.count(len(asset_score.gaps), "gap")
+    reach = phrases.reach_words(asset_score.reach)
+    # This is what the line's other words leave for the asset's label and the remedy.
+    room = width - len(f"   : {shortfall}; add   {reach}")
+    remedy = phrases.remedy_words(gap)
+    if cell_len(asset_score.asset.label + remedy) > room:
         remedy = gap.test
-    label = fit(each.asset.label, max(16, room - cell_len(remedy)))
-    return spread(line("   ", (label, "bold"), f": {lacks}; add {remedy}"), reach, width)
+    label = cut_middle(asset_score.asset.label, max(16, room - cell_len(remedy)))
+    return with_margin_note(line("   ", (label, "bold"), f": {shortfall}; add {remedy}"), reach, width)

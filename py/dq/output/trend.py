@@ -1,28 +1,43 @@
-"""`dq history` as text, JSON or CSV."""
+"""Writes what `dq history` found as text, JSON or CSV."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 from itertools import groupby
 from typing import Any
 
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from dq.history.trend import Line, Trend
-from dq.model import words
-from dq.model.records import RESULTS, VERDICTS, Environment, Outcome
-from dq.output import parts
-from dq.output.as_csv import Rows, write_csv
+from dq.model.records import VERDICTS, Environment, Outcome
+from dq.output import parts, phrases
+from dq.output.as_csv import TALLY_HEADINGS, CsvRows, tally_cells, write_csv
 from dq.output.as_json import FORMAT, write_json
-from dq.output.layout import BLANK, Span, clip, fit, line, paragraph, table
+from dq.output.margins import cut_end, paragraph
+from dq.output.safe_text import BLANK, Span, cut_middle, line
+from dq.output.tables import long_table, table_lines
 from dq.scoring.problems import full_label, measurement
 from dq.scoring.tally import TALLY_KEYS, Tally
 
 BARS = "▁▂▃▄▅▆▇█"
 NO_RUN, NO_SCORE = "·", "?"
-LABEL_WIDTH = 28
+MAX_LABEL_WIDTH = 28
+
+# With --check, each day in the JSON also has these fields of the check's outcome.
+_OUTCOME_FIELDS = (
+    "result",
+    "reason",
+    "rows_scanned",
+    "failed_rows",
+    "metric",
+    "unit",
+    "measured_at",
+    "details",
+)
 
 
-def _named(group: Line, by: str | None) -> tuple[str | None, str]:
-    """A group's key and label."""
+def _key_and_label(group: Line, by: str | None) -> tuple[str | None, str]:
+    """Return the key and the label of the asset, dimension or check that the group stands for."""
     assert group.member
     if by == "asset":
         return group.member.asset, group.member.asset_label or "(no single asset)"
@@ -31,15 +46,20 @@ def _named(group: Line, by: str | None) -> tuple[str | None, str]:
     return group.member.id, full_label(group.member)
 
 
-def _days(trend: Trend, found: Line) -> list[dict[str, Any]]:
-    empty = dict.fromkeys(TALLY_KEYS)
+def _days_json(trend: Trend, series: Line) -> list[dict[str, Any]]:
+    no_run = dict.fromkeys(TALLY_KEYS)
     return [
-        {"date": day, **(each.as_json() if each else empty)}
-        for day, each in zip(trend.dates, found.days, strict=True)
+        {"date": day, **(tally.as_json() if tally else no_run)}
+        for day, tally in zip(trend.dates, series.days, strict=True)
     ]
 
 
 def to_json(trend: Trend, environment: Environment, by: str | None, notices: Sequence[str]) -> bytes:
+    days = _days_json(trend, trend.whole)
+    for day, broken_count in zip(days, trend.broken, strict=True):
+        day["broken"] = broken_count
+    for day, outcome in zip(days, trend.outcomes or (), strict=False):
+        day.update({field: outcome and getattr(outcome, field) for field in _OUTCOME_FIELDS})
     document: dict[str, Any] = {
         "format": FORMAT,
         "project": environment.project or None,
@@ -49,117 +69,148 @@ def to_json(trend: Trend, environment: Environment, by: str | None, notices: Seq
             {"invocation_id": run.id, "at": run.at, "command": run.command, **tally.as_json()}
             for run, tally in trend.runs
         ],
-        "days": [
-            day | {"broken": broken}
-            for day, broken in zip(_days(trend, trend.whole), trend.broken, strict=True)
-        ],
+        "days": days,
     }
-    for day, outcome in zip(document["days"], trend.outcomes or (), strict=False):
-        fields = (
-            "result",
-            "reason",
-            "rows_scanned",
-            "failed_rows",
-            "metric",
-            "unit",
-            "measured_at",
-            "details",
-        )
-        day.update({name: outcome and getattr(outcome, name) for name in fields})
     if by:
         document["by"] = by
-        document["groups"] = [
-            dict(zip(("key", "label"), _named(group, by), strict=True), days=_days(trend, group))
-            for group in trend.groups
-        ]
+        document["groups"] = []
+        for group in trend.groups:
+            key, label = _key_and_label(group, by)
+            document["groups"].append({"key": key, "label": label, "days": _days_json(trend, group)})
     return write_json(document)
 
 
 def to_csv(trend: Trend, by: str | None) -> str:
-    def rows() -> Rows:
-        yield ("date", *([by, "label"] if by else []), "score", "checks", "scored", *RESULTS)
-        for group in trend.groups if by else [trend.whole]:
-            for day, each in zip(trend.dates, group.days, strict=True):
-                counts = (
-                    (each.score, each.checks, each.scored, *each.results.values()) if each else [None] * 9
-                )
-                yield (day, *(_named(group, by) if by else ()), *counts)
+    def rows() -> CsvRows:
+        yield ("date", *((by, "label") if by else ()), *TALLY_HEADINGS)
+        no_run = [None] * len(TALLY_HEADINGS)
+        for series in trend.groups if by else [trend.whole]:
+            group_cells = _key_and_label(series, by) if by else ()
+            for day, tally in zip(trend.dates, series.days, strict=True):
+                yield (day, *group_cells, *(tally_cells(tally) if tally else no_run))
 
     return write_csv(rows())
 
 
 def to_lines(trend: Trend, title: str, by: str | None, notices: Sequence[str], width: int) -> Iterator[Text]:
-    yield clip(line((title, "bold"), f"  {trend.dates[0]} to {trend.dates[-1]}, UTC"), width)
+    yield cut_end(line((title, "bold"), f"  {trend.dates[0]} to {trend.dates[-1]}, UTC"), width)
     for notice in notices:
         yield from paragraph(notice, width, style="dim")
     yield BLANK
-    groups = sorted(
-        trend.groups, key=lambda group: (_last(group) is None, _last(group), _named(group, by)[1])
-    )
-    rows = [("score", trend.whole), *((_named(group, by)[1], group) for group in groups)]
-    scores = [each.score for _, found in rows for each in found.days if each and each.score is not None]
-    low = min([90, *scores])
-    indent = min(LABEL_WIDTH, max(len(label) for label, _ in rows)) + 2
-    for label, found in rows:
-        yield from _sparkline(fit(label, indent - 2).ljust(indent), found.days, low, width)
-    legend = f"{BARS[0]} {low} to {BARS[-1]} 100; {NO_RUN} no run; {NO_SCORE} nothing scored"
-    yield line(" " * indent, (legend, "dim"))
-    if not by:
-        yield BLANK
-        yield from _results(trend, trend.outcomes, width) if trend.outcomes else _counts(trend, width)
+    yield from _sparklines(trend, by, width)
+    if by:
+        return
+    yield BLANK
+    if trend.outcomes:
+        yield from _daily_results(trend, trend.outcomes, width)
+    else:
+        yield from _daily_counts(trend, width)
 
 
-def _last(found: Line) -> int | None:
-    return next((each.score for each in reversed(found.days) if each), None)
+def _latest_tally(series: Line) -> Tally | None:
+    return next(filter(None, reversed(series.days)), None)
 
 
-def _sparkline(label: str, days: list[Tally | None], low: int, width: int) -> Iterator[Text]:
-    def bar(day: Tally | None) -> Span:
-        if day is None or day.score is None:
-            return (NO_RUN, "dim") if day is None else (NO_SCORE, parts.UNDECIDED_STYLE)
-        # Rounded down, so that only 100 is a full bar.
-        return BARS[(day.score - low) * (len(BARS) - 1) // (100 - low)], parts.score_span(day)[1]
+def _sparklines(trend: Trend, by: str | None, width: int) -> Iterator[Text]:
+    """Draw the overall score and then each group's, lowest first, on one scale."""
 
-    room = max(10, width - len(label) - 20)
-    rows = [
-        line(" " * len(label) if start else label, *map(bar, days[start : start + room]))
-        for start in range(0, len(days), room)
+    def lowest_first(group: Line) -> tuple[bool, int | None, str]:
+        latest = _latest_tally(group)
+        score = latest.score if latest else None
+        return score is None, score, _key_and_label(group, by)[1]
+
+    labelled = [("score", trend.whole)]
+    labelled += [(_key_and_label(group, by)[1], group) for group in sorted(trend.groups, key=lowest_first)]
+    scores = [
+        tally.score for _, series in labelled for tally in series.days if tally and tally.score is not None
     ]
-    if last := next(filter(None, reversed(days)), None):
-        unchecked = f" ({last.undecided:,} not checked)" if last.undecided else ""
-        rows[-1] += line(" ", parts.score_span(last), (unchecked, parts.UNDECIDED_STYLE))
-    yield from rows
+    floor = min([90, *scores])
+    label_width = min(MAX_LABEL_WIDTH, max(cell_len(label) for label, _ in labelled))
+    indent = label_width + 2
+    for label, series in labelled:
+        yield from _sparkline(set_cell_size(cut_middle(label, label_width), indent), series, floor, width)
+    legend = f"{BARS[0]} {floor} to {BARS[-1]} 100; {NO_RUN} no run; {NO_SCORE} nothing scored"
+    yield line(" " * indent, (legend, "dim"))
 
 
-def _spells(trend: Trend, cells: list[list[Span]]) -> list[list[Span | str]]:
-    """Days in a row that are alike take one line."""
-    rows: list[list[Span | str]] = []
-    for alike, spell in groupby(zip(trend.dates, cells, strict=True), key=lambda each: each[1]):
-        days = [day for day, _ in spell]
-        rows.append([f"{days[0]} to {days[-1]:%m-%d}" if days[1:] else str(days[0]), *alike])
+def _sparkline(label: str, series: Line, floor: int, width: int) -> list[Text]:
+    """Draw a bar for each day, on several lines if need be, followed by the latest score."""
+
+    def bar(tally: Tally | None) -> Span:
+        if tally is None:
+            return NO_RUN, "dim"
+        if tally.score is None:
+            return NO_SCORE, parts.UNDECIDED_STYLE
+        # The height is rounded down, so that only 100 is a full bar.
+        return BARS[(tally.score - floor) * (len(BARS) - 1) // (100 - floor)], parts.score_style(tally)
+
+    indent = cell_len(label)
+    days_per_line = max(10, width - indent - 20)
+    lines = [
+        line(" " * indent if start else label, *map(bar, series.days[start : start + days_per_line]))
+        for start in range(0, len(series.days), days_per_line)
+    ]
+    if latest := _latest_tally(series):
+        unchecked = f" ({latest.undecided:,} not checked)" if latest.undecided else ""
+        lines[-1] += line(" ", parts.score_span(latest), (unchecked, parts.UNDECIDED_STYLE))
+    return lines
+
+
+def _merge_equal_days(dates: list[date], daily_cells: list[list[Span]]) -> list[list[Span]]:
+    """Return a row for each stretch of days with the same cells. Its first cell names the days."""
+    rows = []
+    for cells, stretch in groupby(zip(dates, daily_cells, strict=True), key=lambda pair: pair[1]):
+        first_day, *later_days = (day for day, _ in stretch)
+        period = f"{first_day} to {later_days[-1]:%m-%d}" if later_days else str(first_day)
+        rows.append([(period, ""), *cells])
     return rows
 
 
-def _counts(trend: Trend, width: int) -> Iterator[Text]:
-    def cells(day: Tally | None, broken: int | None) -> list[Span]:
-        if day is None:
-            return [("no run", parts.UNDECIDED_STYLE), *[("", "")] * (len(titles) - 2)]
-        builds = [(f"{broken:,}", "red" if broken else "dim")] * any(trend.broken)
-        return [parts.score_span(day), *parts.count_spans(day), *builds]
+def _daily_counts(trend: Trend, width: int) -> list[Text]:
+    """Tabulate each day's score and numbers of results."""
+    has_broken_builds = any(trend.broken)
+    headings = ["days", "score", *VERDICTS, "not checked"]
+    if has_broken_builds:
+        headings.append("not built")
 
-    titles = ["days", "score", *VERDICTS, "not checked", *["not built"] * any(trend.broken)]
-    yield from table(titles, _spells(trend, list(map(cells, trend.whole.days, trend.broken))), width)
+    def day_cells(tally: Tally | None, broken_count: int | None) -> list[Span]:
+        if tally is None:
+            empty_cells = [("", "")] * (len(headings) - 2)
+            return [("no run", parts.UNDECIDED_STYLE), *empty_cells]
+        cells = [parts.score_span(tally), *parts.count_spans(tally)]
+        if has_broken_builds:
+            cells.append((f"{broken_count:,}", "red" if broken_count else "dim"))
+        return cells
+
+    daily_cells = list(map(day_cells, trend.whole.days, trend.broken))
+    return long_table(headings, _merge_equal_days(trend.dates, daily_cells), width)
 
 
-def _results(trend: Trend, outcomes: list[Outcome | None], width: int) -> Iterator[Text]:
-    def cells(day: Tally | None, outcome: Outcome | None) -> list[Span]:
-        if outcome is None:
-            why = "no run" if day is None else "not evaluated" if day.checks else "no such check"
-            return [(why, parts.UNDECIDED_STYLE), ("", "")]
-        detail = "; ".join(filter(None, [measurement(outcome), outcome.reason]))
-        return [(parts.result_words(outcome.result), parts.RESULT_STYLES[outcome.result]), (detail, "")]
+def _daily_results(trend: Trend, outcomes: list[Outcome | None], width: int) -> list[Text]:
+    """Tabulate one check's result and measurement for each day."""
+    # Only this view of the history needs rich's tables, so the others should not pay for importing them.
+    from rich.table import Column, Table
 
-    for days, result, detail in _spells(trend, list(map(cells, trend.whole.days, outcomes))):
-        start = line(str(days).ljust(21), result)
-        start.pad_right(36 - start.cell_len)
-        yield start + line(words.shorten(detail[0], width - 36))
+    def day_cells(tally: Tally | None, outcome: Outcome | None) -> list[Span]:
+        if outcome is not None:
+            result = (phrases.result_words(outcome.result), parts.RESULT_STYLES[outcome.result])
+            return [result, ("; ".join(filter(None, [measurement(outcome), outcome.reason])), "")]
+        if tally is None:
+            reason = "no run"
+        elif tally.checks:
+            reason = "not evaluated"
+        else:
+            reason = "no such check"
+        return [(reason, parts.UNDECIDED_STYLE), ("", "")]
+
+    period_width, result_width = 21, 15
+    detail_width = width - period_width - result_width
+    table = Table.grid(
+        Column(width=period_width),
+        Column(width=result_width),
+        Column(max_width=detail_width, no_wrap=True),
+    )
+    daily_cells = list(map(day_cells, trend.whole.days, outcomes))
+    for period, result, detail in _merge_equal_days(trend.dates, daily_cells):
+        table.add_row(line(period), line(result), cut_end(line(detail), detail_width))
+    return table_lines(table, width)

@@ -1,4 +1,4 @@
-"""The audit, the gate's verdict and an import, as text and as JSON."""
+"""Writes a dictionary's audit, the verdict on it and the result of an import, as text and as JSON."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,17 +13,33 @@ from dq.features.dictionary.importing import Carried
 from dq.features.dictionary.records import LEVELS, Finding
 from dq.model import words
 from dq.output.as_json import write_json
-from dq.output.layout import BLANK, line, paragraph
+from dq.output.margins import paragraph
+from dq.output.safe_text import BLANK, Span, line
 from dq.project.workspace import Workspace
 
-MOST_LISTED = 20
+MAX_LISTED = 20
 
-_STYLES = {"blocking": "bold red", "major": "yellow", "minor": "dim", "undecided": "magenta"}
+_LEVEL_STYLES = {"blocking": "bold red", "major": "yellow", "minor": "dim", "undecided": "magenta"}
 
 
-def _where(workspace: Workspace, asset: str | None, column: str | None) -> str:
-    label = workspace.label(asset) if asset in workspace.documents.assets and asset else asset or ""
+def _target_label(workspace: Workspace, asset: str | None, column: str | None) -> str:
+    """Name an asset or one of its columns. An asset that the project lacks is named as it was written."""
+    label = asset or ""
+    if asset and asset in workspace.documents.assets:
+        label = workspace.label(asset)
     return f"{label}.{column}" if column else label
+
+
+def _labelled_lines(label: Span | str, messages: Sequence[str], limit: int = MAX_LISTED) -> Iterator[Text]:
+    """Put the label before each of the first `limit` messages, and count the rest."""
+    for message in messages[:limit]:
+        yield line(label, message)
+    if unlisted := messages[limit:]:
+        yield line(label, f"and {len(unlisted):,} more; --format json lists all")
+
+
+def _unread_row_messages(audit: Audit) -> list[str]:
+    return [f"{location}: {reason}" for location, reason in audit.dictionary.unread_rows]
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:
@@ -31,31 +47,40 @@ def finding_json(finding: Finding) -> dict[str, Any]:
 
 
 def audit_to_json(audit: Audit) -> bytes:
-    rows = [{"place": place, "reason": why} for place, why in audit.dictionary.unread_rows]
     return write_json(
-        {"format": 1, "summary": audit.summary, "findings": list(map(finding_json, audit.findings))}
-        | {"rows_not_read": rows, "unread": audit.unread, "notices": audit.dictionary.notices}
+        {
+            "format": 1,
+            "summary": audit.summary,
+            "findings": list(map(finding_json, audit.findings)),
+            "rows_not_read": [
+                {"place": location, "reason": reason} for location, reason in audit.dictionary.unread_rows
+            ],
+            "unread": audit.unread,
+            "notices": audit.dictionary.notices,
+        }
     )
+
+
+def _finding_title(level: str, target: str, kind: str) -> Text:
+    return line((f"{level.upper():<10}", _LEVEL_STYLES[level]), (target, "bold"), f"  {kind}")
 
 
 def _finding_lines(workspace: Workspace, finding: Finding, width: int) -> Iterator[Text]:
-    word = "undecided" if finding.proof == "undecided" else finding.level
-    title = (f"{word.upper():<10}", _STYLES[word]), (_where(workspace, finding.asset, finding.column), "bold")
-    yield line(
-        *title, f"  {finding.kind}", ("  screen: confirm it" if finding.proof == "screen" else "", "dim")
-    )
+    is_undecided = finding.proof == "undecided"
+    level = "undecided" if is_undecided else finding.level
+    title = _finding_title(level, _target_label(workspace, finding.asset, finding.column), finding.kind)
+    if finding.proof == "screen":
+        title += line(("  screen: confirm it", "dim"))
+    yield title
     if finding.claimed != "nothing":
-        yield from paragraph(f"says: {finding.claimed}", width, 4)
-    yield from paragraph(
-        f"{'why' if word == 'undecided' else 'found'}: {finding.measured} [{finding.place}]", width, 4
-    )
+        yield from paragraph(f"says: {finding.claimed}", width, indent=4)
+    label = "why" if is_undecided else "found"
+    yield from paragraph(f"{label}: {finding.measured} [{finding.place}]", width, indent=4)
 
 
 def _summary_lines(audit: Audit, width: int) -> Iterator[Text]:
-    summary, decided = (
-        audit.summary,
-        Counter(each.level for each in audit.findings if each.proof != "undecided"),
-    )
+    summary = audit.summary
+    level_counts = Counter(finding.level for finding in audit.findings if finding.proof != "undecided")
     share = "" if summary.column_coverage_percent is None else f" ({summary.column_coverage_percent:g}%)"
     yield line(
         f"{summary.documented_columns:,} of {words.count(summary.columns, 'column')} "
@@ -63,63 +88,53 @@ def _summary_lines(audit: Audit, width: int) -> Iterator[Text]:
     )
     yield line(
         f"{words.count(summary.claims_tested, 'claim')} tested, {summary.claims_undecided:,} "
-        "UNDECIDED; findings: " + ", ".join(f"{decided[each]:,} {each}" for each in LEVELS)
+        "UNDECIDED; findings: " + ", ".join(f"{level_counts[level]:,} {level}" for level in LEVELS)
     )
-    text = (
+    conclusion = (
         f"You can rely on {words.count(summary.reliable_columns, 'column')}: true claims, an owner, and a "
         "unit where one applies."
     )
-    yield from paragraph(text, width, style="bold")
+    yield from paragraph(conclusion, width, style="bold")
 
 
 def audit_to_lines(audit: Audit, workspace: Workspace, width: int) -> Iterator[Text]:
-    undocumented: dict[str | None, list[str]] = {}
+    """List the findings, with an asset's undocumented columns as one, and end with the summary."""
+    undocumented_by_asset: dict[str | None, list[str]] = {}
     for finding in audit.findings:
         if finding.kind == "undocumented_column":
-            undocumented.setdefault(finding.asset, []).append(finding.column or "")
+            undocumented_by_asset.setdefault(finding.asset, []).append(finding.column or "")
         else:
             yield from _finding_lines(workspace, finding, width)
-    for asset, columns in undocumented.items():
-        yield line(
-            (f"{'MAJOR':<10}", _STYLES["major"]),
-            (_where(workspace, asset, None), "bold"),
-            "  undocumented_column",
-        )
-        yield from paragraph(", ".join(columns), width, 4)
+    for asset, columns in undocumented_by_asset.items():
+        yield _finding_title("major", _target_label(workspace, asset, None), "undocumented_column")
+        yield from paragraph(", ".join(columns), width, indent=4)
     if audit.findings:
         yield BLANK
-    if rows := audit.dictionary.unread_rows:
-        yield line((f"{words.count(len(rows), 'row')} NOT READ:", "magenta"))
-        yield from _some("    ", [f"{place}: {why}" for place, why in rows], "", 5)
+    if unread_rows := _unread_row_messages(audit):
+        yield line((f"{words.count(len(unread_rows), 'row')} NOT READ:", "magenta"))
+        yield from _labelled_lines("    ", unread_rows, limit=5)
     for notice in audit.dictionary.notices:
         yield from paragraph(notice, width, style="dim")
     yield from _summary_lines(audit, width)
 
 
-def _some(title: str, texts: Sequence[str], style: str, most: int = MOST_LISTED) -> Iterator[Text]:
-    more = [f"and {len(texts) - most:,} more; --format json lists all"] if texts[most:] else []
-    return (line((title, style), each) for each in (*texts[:most], *more))
+def _verdict_sentence(verdict: DictionaryVerdict, audit: Audit) -> str:
+    counts_by_noun = {
+        "blocking finding": len(verdict.blocking),
+        "breaking change": len(verdict.breaking),
+        "unreadable table": len(verdict.unread),
+        "added column": len(verdict.drift) - len(verdict.breaking),
+    }
+    counts = [f"{words.count(audit.summary.claims_tested, 'claim')} tested"]
+    counts += [words.count(count, noun) for noun, count in counts_by_noun.items() if count]
+    sentence = f"{'PASS' if verdict.passed else 'FAIL'}: {', '.join(counts)}"
 
-
-def _verdict_line(verdict: DictionaryVerdict, audit: Audit) -> str:
-    counts = (
-        (len(verdict.blocking), "blocking finding"),
-        (len(verdict.breaking), "breaking change"),
-        (len(verdict.unread), "unreadable table"),
-        (len(verdict.drift) - len(verdict.breaking), "added column"),
-    )
-    parts = [
-        f"{words.count(audit.summary.claims_tested, 'claim')} tested",
-        *(words.count(*each) for each in counts if each[0]),
-    ]
-    open_ = [
-        name
-        for name, listed in (("NOT CHECKED", verdict.not_checked), ("NOT COMPARED", verdict.not_compared))
-        if listed
-    ]
-    return f"{'PASS' if verdict.passed else 'FAIL'}: {', '.join(parts)}" + (
-        f"; some {' and '.join(open_)}, as listed" if open_ else ""
-    )
+    caveats = []
+    if verdict.not_checked:
+        caveats.append("NOT CHECKED")
+    if verdict.not_compared:
+        caveats.append("NOT COMPARED")
+    return f"{sentence}; some {' and '.join(caveats)}, as listed" if caveats else sentence
 
 
 def verdict_to_json(verdict: DictionaryVerdict, audit: Audit) -> bytes:
@@ -127,63 +142,73 @@ def verdict_to_json(verdict: DictionaryVerdict, audit: Audit) -> bytes:
         {
             "format": 1,
             "passed": verdict.passed,
-            "verdict": _verdict_line(verdict, audit),
+            "verdict": _verdict_sentence(verdict, audit),
             "summary": audit.summary,
+            **verdict._asdict(),
+            "blocking": list(map(finding_json, verdict.blocking)),
         }
-        | verdict._asdict()
-        | {"blocking": list(map(finding_json, verdict.blocking))}
     )
 
 
 def verdict_to_lines(verdict: DictionaryVerdict, audit: Audit, workspace: Workspace) -> Iterator[Text]:
-    """Each line starts with a word of ours, so that a CI runner takes none for a command."""
+    """List what fails the gate and what it could not judge, and end with the verdict.
 
-    def changed(drift: Drift) -> str:
+    Every line starts with a word of dq's and is not wrapped, so that a CI runner cannot take users' text
+    for a command.
+    """
+
+    def describe_drift(drift: Drift) -> str:
+        message = f"{_target_label(workspace, drift.asset, drift.column)} was {drift.change}"
         types = " to ".join(filter(None, (drift.was, drift.now)))
-        return f"{_where(workspace, drift.asset, drift.column)} was {drift.change}" + (
-            f" ({types})" if types else ""
-        )
+        return f"{message} ({types})" if types else message
 
     blocking = [
-        f"{_where(workspace, each.asset, each.column)} {each.kind}: says {each.claimed}; found "
-        f"{each.measured} [{each.place}]"
-        for each in verdict.blocking
+        f"{_target_label(workspace, finding.asset, finding.column)} {finding.kind}: "
+        f"says {finding.claimed}; found {finding.measured} [{finding.place}]"
+        for finding in verdict.blocking
     ]
-    for title, texts, style in (
+    for label, messages, style in (
         ("blocking", blocking, "bold red"),
-        ("breaking", list(map(changed, verdict.breaking)), "bold red"),
-        ("unreadable", [f"{label}: {why}" for label, why in verdict.unread.items()], "bold red"),
-        ("warning", [changed(each) for each in verdict.drift if each.change == "added"], "yellow"),
+        ("breaking", list(map(describe_drift, verdict.breaking)), "bold red"),
+        ("unreadable", [f"{table}: {reason}" for table, reason in verdict.unread.items()], "bold red"),
+        ("warning", [describe_drift(drift) for drift in verdict.drift if drift.change == "added"], "yellow"),
         ("not checked", verdict.not_checked, "magenta"),
         ("not compared", verdict.not_compared, "magenta"),
     ):
-        yield from _some(f"{title:<14}", texts, style)
-    yield line((_verdict_line(verdict, audit), "bold green" if verdict.passed else "bold red"))
+        yield from _labelled_lines((f"{label:<14}", style), messages)
+    yield line((_verdict_sentence(verdict, audit), "bold green" if verdict.passed else "bold red"))
 
 
-def import_to_json(carried: Sequence[Carried], audit: Audit, files: Sequence[str]) -> bytes:
-    parts = {
-        name: [each._asdict() for each in carried if bool(each.reason) is is_left]
-        for name, is_left in (("imported", False), ("left", True))
-    }
-    return write_json({"format": 1, **parts, "files": files, "rows_not_read": audit.summary.rows_not_read})
-
-
-def import_to_lines(carried: Sequence[Carried], audit: Audit, workspace: Workspace) -> Iterator[Text]:
-    for each in sorted(carried, key=lambda each: bool(each.reason)):
-        mark = ("left      ", "yellow") if each.reason else ("imported  ", "green")
-        yield line(
-            mark,
-            f"{_where(workspace, each.asset, each.column)} {each.field}",
-            f": {each.reason}" if each.reason else "",
-        )
-    skipped = [
-        each.measured for each in audit.findings if each.kind == "ghost_column" and each.column is None
-    ]
-    yield from _some(
-        "left      ",
-        [*skipped, *(f"{place}: {why}" for place, why in audit.dictionary.unread_rows)],
-        "yellow",
+def import_to_json(fields: Sequence[Carried], audit: Audit, files: Sequence[str]) -> bytes:
+    return write_json(
+        {
+            "format": 1,
+            "imported": [field._asdict() for field in fields if not field.reason],
+            "left": [field._asdict() for field in fields if field.reason],
+            "files": files,
+            "rows_not_read": audit.summary.rows_not_read,
+        }
     )
-    left = sum(bool(each.reason) for each in carried)
-    yield line((f"{words.count(len(carried) - left, 'field')} to import, {left:,} left behind.", "bold"))
+
+
+def import_to_lines(fields: Sequence[Carried], audit: Audit, workspace: Workspace) -> Iterator[Text]:
+    """List the fields that are imported, then the fields, tables and rows that are left behind."""
+
+    def describe(field: Carried) -> str:
+        return f"{_target_label(workspace, field.asset, field.column)} {field.field}"
+
+    imported = [field for field in fields if not field.reason]
+    left_behind = [field for field in fields if field.reason]
+    imported_label, left_label = ("imported  ", "green"), ("left      ", "yellow")
+    for field in imported:
+        yield line(imported_label, describe(field))
+    for field in left_behind:
+        yield line(left_label, f"{describe(field)}: {field.reason}")
+    unknown_tables = [
+        finding.measured
+        for finding in audit.findings
+        if finding.kind == "ghost_column" and finding.column is None
+    ]
+    yield from _labelled_lines(left_label, [*unknown_tables, *_unread_row_messages(audit)])
+    summary = f"{words.count(len(imported), 'field')} to import, {len(left_behind):,} left behind."
+    yield line((summary, "bold"))

@@ -1,1 +1,1 @@
-"""`dq docs`: quality in the standard dbt docs site."""
+"""`dq docs` adds scores, gaps and issues to the standard dbt docs site."""

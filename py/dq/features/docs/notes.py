@@ -1,89 +1,98 @@
-"""What the docs site says of each asset, column and test."""
+"""Writes the notes that dbt's docs site shows for each asset, column and test."""
 
 from collections import defaultdict
 
 from dq.model import words
 from dq.model.records import Check, Notes
 from dq.output.as_markdown import escape
+from dq.output.phrases import result_words
 from dq.scoring.builds import build_problem
 from dq.scoring.problems import finding, label
 from dq.scoring.scorecard import AssetScore, Scorecard
 
-MOST_ISSUES = 10
+MAX_ISSUES_IN_META = 10
+MAX_FINDING_LENGTH = 500
 
 
 def notes_on(card: Scorecard) -> Notes:
-    issues: dict[str | None, list[Check]] = defaultdict(list)
+    issues_by_asset: dict[str | None, list[Check]] = defaultdict(list)
     for issue in card.issues:
-        issues[issue.check.asset].append(issue.check)
-    broken = {build.id: {"not built": build_problem(build)} for build in card.broken}
-    return Notes(
-        assets={
-            each.asset.id: _asset(each, issues[each.asset.id]) | broken.get(each.asset.id, {})
-            for each in card.assets
-        },
-        columns={each.asset.id: _columns(each) for each in card.assets},
-        descriptions={check.id: _test(check) for check in card.checks if check.id != check.asset}
-        | {each.asset.id: _issues(issues[each.asset.id]) for each in card.assets},
-    )
+        issues_by_asset[issue.check.asset].append(issue.check)
+    build_notes = {build.id: {"not built": build_problem(build)} for build in card.broken}
+
+    asset_meta, column_meta = {}, {}
+    # A check that has its asset's id, as source freshness does, has no test node to describe.
+    descriptions = {check.id: _test_description(check) for check in card.checks if check.id != check.asset}
+    for asset_score in card.assets:
+        asset_id = asset_score.asset.id
+        issues = issues_by_asset[asset_id]
+        asset_meta[asset_id] = _asset_meta(asset_score, issues) | build_notes.get(asset_id, {})
+        column_meta[asset_id] = _column_meta(asset_score)
+        descriptions[asset_id] = _asset_description(issues)
+    return Notes(assets=asset_meta, columns=column_meta, descriptions=descriptions)
 
 
-def _result(check: Check) -> str:
-    return check.outcome.result.replace("_", " ")
+def _score_words(asset_score: AssetScore) -> str:
+    tally = asset_score.tally
+    if tally.score is None:
+        return "NOT CHECKED: it has no check" if asset_score.unchecked else "NOT CHECKED: nothing was scored"
+    undecided = f"; {tally.undecided:,} NOT CHECKED" if tally.undecided else ""
+    return f"{tally.score} of 100, from {words.count(tally.scored, 'check')}{undecided}"
 
 
-def _asset(scored: AssetScore, issues: list[Check]) -> dict[str, str]:
-    tally = scored.tally
-    score = "NOT CHECKED: it has no check" if scored.unchecked else "NOT CHECKED: nothing was scored"
-    if tally.score is not None:
-        score = f"{tally.score} of 100, from {words.count(tally.scored, 'check')}"
-        score += f"; {tally.undecided:,} NOT CHECKED" if tally.undecided else ""
-    notes = {"score": score, "gaps": ", ".join(sorted(gap.dimension for gap in scored.gaps)) or "none"}
-    if times := [at for check in scored.checks if (at := check.outcome.measured_at)]:
-        days = dict.fromkeys(f"{each:%Y-%m-%d}" for each in (min(times), max(times)))
-        notes["checked"] = " to ".join(days)
-    notes["open issues"] = str(len(issues)) if issues or tally.checks > tally.undecided else "unknown"
-    for number, check in enumerate(issues[:MOST_ISSUES], 1):
-        notes[f"issue {number}"] = _issue(check)
-    return notes
-
-
-def _issue(check: Check) -> str:
-    what = " ".join([*check.columns, label(check)])
-    return f"{_result(check).upper()} {check.severity}, {what}: {finding(check)}"
-
-
-def _issues(issues: list[Check]) -> str:
-    """Markdown. The site sets meta on one line, which scrolls, so this is where they are easy to read."""
-    return "\n".join(f"- {escape(_issue(check), 500)}" for check in issues)
-
-
-def _columns(scored: AssetScore) -> dict[str, dict[str, str]]:
-    """By the column's name in lower case."""
-    found: dict[str, list[Check]] = {name.lower(): [] for name in scored.asset.columns}
-    for check in scored.checks:
-        for name in check.columns:
-            found.setdefault(name.lower(), []).append(check)
-    return {
-        name: {
-            "dimensions": ", ".join(
-                dict.fromkeys(f"{each.dimension or 'unclassified'} ({_result(each)})" for each in checks)
-            )
-            or "none: it has no check"
-        }
-        for name, checks in found.items()
+def _asset_meta(asset_score: AssetScore, issues: list[Check]) -> dict[str, str]:
+    meta = {
+        "score": _score_words(asset_score),
+        "gaps": ", ".join(sorted(gap.dimension for gap in asset_score.gaps)) or "none",
     }
+    if times := [check.outcome.measured_at for check in asset_score.checks if check.outcome.measured_at]:
+        first_day, last_day = f"{min(times):%Y-%m-%d}", f"{max(times):%Y-%m-%d}"
+        meta["checked"] = first_day if first_day == last_day else f"{first_day} to {last_day}"
+    has_verdict = asset_score.tally.checks > asset_score.tally.undecided
+    meta["open issues"] = str(len(issues)) if issues or has_verdict else "unknown"
+    for number, check in enumerate(issues[:MAX_ISSUES_IN_META], 1):
+        meta[f"issue {number}"] = _issue_words(check)
+    return meta
 
 
-def _test(check: Check) -> str:
-    """Markdown."""
-    at = check.outcome.measured_at
-    when = f", {at:%Y-%m-%d %H:%M} UTC" if at else ""
-    lines = [
+def _issue_words(check: Check) -> str:
+    name = " ".join([*check.columns, label(check)])
+    return f"{result_words(check.outcome.result).upper()} {check.severity}, {name}: {finding(check)}"
+
+
+def _asset_description(issues: list[Check]) -> str:
+    """List the issues in Markdown. They are in meta too, but the site shows that on one scrolling line."""
+    return "\n".join(f"- {escape(_issue_words(check), MAX_FINDING_LENGTH)}" for check in issues)
+
+
+def _column_meta(asset_score: AssetScore) -> dict[str, dict[str, str]]:
+    """Return the meta of each column, by the column's name in lower case."""
+    checks_by_column: dict[str, list[Check]] = {column.lower(): [] for column in asset_score.asset.columns}
+    for check in asset_score.checks:
+        for column in check.columns:
+            checks_by_column.setdefault(column.lower(), []).append(check)
+    return {column: {"dimensions": _dimension_words(checks)} for column, checks in checks_by_column.items()}
+
+
+def _dimension_words(checks: list[Check]) -> str:
+    """List the dimensions that a column's checks cover, each with its result."""
+    dimensions = dict.fromkeys(
+        f"{check.dimension or 'unclassified'} ({result_words(check.outcome.result)})" for check in checks
+    )
+    return ", ".join(dimensions) or "none: it has no check"
+
+
+def _test_description(check: Check) -> str:
+    """List the check's dimension, severity and last result in Markdown."""
+    outcome = check.outcome
+    measured_at = f", {outcome.measured_at:%Y-%m-%d %H:%M} UTC" if outcome.measured_at else ""
+    facts = [
         f"Dimension: {check.dimension or 'unclassified'}",
         f"Severity: {check.severity}" + ("" if check.scored else ", not scored"),
-        f"Last result: **{_result(check)}**{when}",
-        *([f"Finding: {escape(found, 500)}"] if (found := finding(check)) else []),
-        *([f"An issue since {check.since:%Y-%m-%d}"] if check.state == "ongoing" else []),
+        f"Last result: **{result_words(outcome.result)}**{measured_at}",
     ]
-    return "\n".join(f"- {line}" for line in lines)
+    if check_finding := finding(check):
+        facts.append(f"Finding: {escape(check_finding, MAX_FINDING_LENGTH)}")
+    if check.state == "ongoing":
+        facts.append(f"An issue since {check.since:%Y-%m-%d}")
+    return "\n".join(f"- {fact}" for fact in facts)

@@ -1,4 +1,4 @@
-"""Generates the site away from the test results, and moves it in beside them."""
+"""Generates dbt's docs site where it cannot overwrite the test results, then adds those results to it."""
 
 import shutil
 from collections.abc import Callable
@@ -15,60 +15,63 @@ from dq.model.errors import DqError, NoResults
 from dq.model.records import OTHER_TARGET, Run
 from dq.scoring.scorecard import Scorecard, build_scorecard
 
-_RESULTS = ("run_results.json", "sources.json")
-_SITE = ("index.html", "catalog.json")
+_RESULT_FILES = ("run_results.json", "sources.json")
+_SITE_FILES = ("index.html", "catalog.json")
 
 
 def build_site(
     connection: Connection, history: Path | None, generate: bool, static: bool, report: Callable[[str], None]
 ) -> Scorecard:
-    target, settings = connection.target_path.absolute(), load_settings(connection.project)
+    """Add the results to the site, after generating it if `generate` is set. `report` is told of progress."""
+    target_path = connection.target_path.absolute()
+    settings = load_settings(connection.project)
     connection = connection._replace(project=connection.project.absolute())
-    run = _latest(target, settings, history, connection)
+    run = _latest_run(target_path, settings, history, connection)
     if not generate:
-        return _annotate(run, settings, target, target, static)
+        return _annotate_site(run, settings, target_path, target_path, static)
 
     report("Running `dbt docs generate`")
     connection = connection._replace(target=connection.target or run.environment.target or None)
     with open_session(connection) as session:
         session.generate_docs()
         # The project may have changed since its tests ran, so they are matched with the new manifest.
-        for name in _RESULTS:
+        for name in _RESULT_FILES:
             (session.artifacts / name).unlink(missing_ok=True)
-            if (target / name).exists():
-                shutil.copy(target / name, session.artifacts)
-        documented = read_project(session.artifacts, settings).environment
-        if documented.location != run.environment.location:
+            if (target_path / name).exists():
+                shutil.copy(target_path / name, session.artifacts)
+        docs_environment = read_project(session.artifacts, settings).environment
+        if docs_environment.location != run.environment.location:
             raise DqError(
-                f"The tests ran on {run.environment.location}, but these docs are of {documented}. "
+                f"The tests ran on {run.environment.location}, but these docs are of {docs_environment}. "
                 "Give the --target and --vars of that run."
             )
-        run = _latest(session.artifacts, settings, history, connection)
+        run = _latest_run(session.artifacts, settings, history, connection)
         for path in session.artifacts.iterdir():
-            # A folder is one of the project's asset-paths, but for dbt's compiled SQL.
+            # Every folder except dbt's compiled SQL comes from the project's asset-paths.
             if path.is_dir() and path.name != "compiled":
-                shutil.copytree(path, target / path.name, dirs_exist_ok=True)
-            elif path.name in _SITE:
-                write_whole(target / path.name, path.read_bytes())
-        return _annotate(run, settings, session.artifacts, target, static)
+                shutil.copytree(path, target_path / path.name, dirs_exist_ok=True)
+            elif path.name in _SITE_FILES:
+                write_whole(target_path / path.name, path.read_bytes())
+        return _annotate_site(run, settings, session.artifacts, target_path, static)
 
 
-def _latest(artifacts: Path, settings: Settings, history: Path | None, connection: Connection) -> Run:
-    """If another dbt command has overwritten the results, the history may still have them."""
+def _latest_run(artifacts: Path, settings: Settings, history: Path | None, connection: Connection) -> Run:
+    """Return the run in the artifacts, or the one in the history if a later dbt command overwrote it."""
     try:
         run = read_run(artifacts, settings, connection.project)
     except NoResults:
         if history and (artifacts / "manifest.json").exists():
             project = read_project(artifacts, settings)
-            if found := from_history(project, connection.target, history, settings.max_age):
-                return found
+            if stored_run := from_history(project, connection.target, history, settings.max_age):
+                return stored_run
         raise
     if run.unfit == OTHER_TARGET:
         raise DqError(f"The results cannot go into this site, as {run.unfit}. Run `dbt test` again.")
     return with_history(run, history, settings.max_age, alone=False) if history else run
 
 
-def _annotate(run: Run, settings: Settings, source: Path, target: Path, static: bool) -> Scorecard:
+def _annotate_site(run: Run, settings: Settings, source: Path, target_path: Path, static: bool) -> Scorecard:
+    """Score the run, and write the site in `source` to `target_path` with the notes added."""
     card = build_scorecard(run, settings.weights)
-    write_notes(source, target, notes_on(card), static)
+    write_notes(source, target_path, notes_on(card), static)
     return card

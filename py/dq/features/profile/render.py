@@ -1,91 +1,102 @@
-"""Profiles as text and as JSON."""
+"""Writes the profiles of tables as text and as JSON."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import msgspec
+from msgspec.structs import asdict
 from rich.text import Text
 
 from dq.features.profile.disclosure import NOT_ASKED
 from dq.features.profile.records import ColumnProfile, Frequent, Share, TableProfile
 from dq.model import words
 from dq.output.as_json import write_json
-from dq.output.layout import BLANK, Span, line, paragraph, table
+from dq.output.margins import paragraph
+from dq.output.safe_text import BLANK, line
+from dq.output.tables import TableRow, long_table
 
-ON_SCREEN, IN_JSON = 5, 20
+MAX_FREQUENT_IN_TEXT = 5
+MAX_FREQUENT_IN_JSON = 20
 
 
-def frequent(column: ColumnProfile, most: int) -> list[Frequent]:
-    """A value that occurs once is frequent only in a column with few."""
-    few = (column.distinct or 0) <= most and column.values > (column.distinct or 0)
-    return [each for each in column.frequent[:most] if few or each.rows > 1]
+def _frequent_values(column: ColumnProfile, limit: int) -> list[Frequent]:
+    """Return the most frequent values. One that occurs once counts only among a few repeating values."""
+    distinct = column.distinct or 0
+    has_few_values = distinct <= limit and column.values > distinct
+    return [frequent for frequent in column.frequent[:limit] if has_few_values or frequent.rows > 1]
+
+
+def _share_json(share: Share | None) -> dict[str, Any] | None:
+    if share is None:
+        return None
+    return {"name": share.name, "percent": float(words.percent(100 * share.share).removesuffix("%"))}
+
+
+def _column_json(column: ColumnProfile) -> dict[str, Any]:
+    return asdict(column) | {
+        "capitalization": _share_json(column.capitalization),
+        "inferred_type": _share_json(column.inferred_type),
+        "data_class": _share_json(column.data_class),
+        "formats": list(map(_share_json, column.formats)),
+        "frequent": _frequent_values(column, MAX_FREQUENT_IN_JSON),
+    }
+
+
+def _table_json(table: TableProfile) -> dict[str, Any]:
+    return asdict(table) | {
+        "sampled": table.sample_rows is not None,
+        "columns": list(map(_column_json, table.columns)),
+    }
 
 
 def to_json(tables: Sequence[TableProfile]) -> bytes:
-    def share(found: Share | None) -> dict[str, Any] | None:
-        return (
-            {"name": found.name, "percent": float(words.percent(100 * found.share)[:-1])} if found else None
-        )
-
-    def described(column: ColumnProfile) -> dict[str, Any]:
-        shares = {
-            name: share(getattr(column, name)) for name in ("capitalization", "inferred_type", "data_class")
-        }
-        lists = {"formats": list(map(share, column.formats)), "frequent": frequent(column, IN_JSON)}
-        return msgspec.structs.asdict(column) | shares | lists
-
-    listed = [
-        msgspec.structs.asdict(each)
-        | {"sampled": each.sample_rows is not None, "columns": list(map(described, each.columns))}
-        for each in tables
-    ]
-    return write_json({"format": 1, "tables": listed})
+    return write_json({"format": 1, "tables": list(map(_table_json, tables))})
 
 
 def to_lines(tables: Sequence[TableProfile], width: int) -> Iterator[Text]:
-    for index, each in enumerate(tables):
+    for index, table in enumerate(tables):
         if index:
             yield BLANK
-        if each.rows is None:
-            yield line((each.label, "bold"), "  ", ("NOT READ", "bold red"))
-            yield from paragraph(each.error or "", width, 2)
-            continue
-        yield line(
-            (each.label, "bold"),
-            f"  {words.count(each.rows, 'row')}, {words.count(len(each.columns), 'column')}",
+        yield from _profile_lines(table, width)
+    if any(column.withheld == NOT_ASKED for table in tables for column in table.columns):
+        note = (
+            "Values and bounds are shown only where you declared them or marked the column as public. "
+            "--values shows those of every column that is not personal."
         )
-        if each.sample_rows:
-            yield from paragraph(
-                "SAMPLED: distinct counts, patterns and frequent values are of about "
-                f"{each.sample_rows:,} rows. Nulls, blanks, bounds and lengths are of all.",
-                width,
-                style="yellow",
-            )
-        figures: list[list[Span | str]] = [
-            [
-                (column.name, "bold"),
-                words.shorten(column.type.lower(), 27),
-                *(
-                    "-" if count is None else f"{count:,}"
-                    for count in (column.nulls, column.blanks, column.distinct)
-                ),
-            ]
-            for column in each.columns
-        ]
-        header, *rows = table(["column", "type", "nulls", "blanks", "distinct"], figures, width)
-        yield header
-        for column, row in zip(each.columns, rows, strict=True):
-            yield row
-            yield from paragraph("; ".join(_facts(column)), width, 4, "dim") if any(_facts(column)) else ()
-    if any(column.withheld == NOT_ASKED for profile in tables for column in profile.columns):
         yield BLANK
-        note = "Values and bounds are shown only where you declared them or marked the column as public. "
-        yield from paragraph(
-            note + "--values shows those of every column that is not personal.", width, style="dim"
+        yield from paragraph(note, width, style="dim")
+
+
+def _profile_lines(table: TableProfile, width: int) -> Iterator[Text]:
+    if table.rows is None:
+        yield line((table.label, "bold"), "  ", ("NOT READ", "bold red"))
+        yield from paragraph(table.error or "", width, indent=2)
+        return
+    size = f"{words.count(table.rows, 'row')}, {words.count(len(table.columns), 'column')}"
+    yield line((table.label, "bold"), "  ", size)
+    if table.sample_rows:
+        note = (
+            "SAMPLED: distinct counts, patterns and frequent values are of about "
+            f"{table.sample_rows:,} rows. Nulls, blanks, bounds and lengths are of all."
         )
+        yield from paragraph(note, width, style="yellow")
+    headings = ["column", "type", "nulls", "blanks", "distinct"]
+    heading_line, *column_lines = long_table(headings, list(map(_column_row, table.columns)), width)
+    yield heading_line
+    for column, column_line in zip(table.columns, column_lines, strict=True):
+        yield column_line
+        if facts := "; ".join(_column_facts(column)):
+            yield from paragraph(facts, width, indent=4, style="dim")
 
 
-def _facts(column: ColumnProfile) -> Iterator[str]:
+def _column_row(column: ColumnProfile) -> TableRow:
+    counts = (
+        "-" if count is None else f"{count:,}" for count in (column.nulls, column.blanks, column.distinct)
+    )
+    return [(column.name, "bold"), words.shorten(column.type.lower(), 27), *counts]
+
+
+def _column_facts(column: ColumnProfile) -> Iterator[str]:
+    """Describe the column's bounds, lengths, patterns and frequent values, as far as they may be shown."""
     if column.min is not None:
         yield f"from {words.shorten(str(column.min), 40)} to {words.shorten(str(column.max), 40)}"
     elif column.digits:
@@ -95,19 +106,23 @@ def _facts(column: ColumnProfile) -> Iterator[str]:
     if column.min_length is not None:
         longest = f" to {column.max_length}" if column.max_length != column.min_length else ""
         yield f"length {column.min_length}{longest}"
-    dominant = next((each for each in column.formats if each.share > 0.5), None)
-    for title, found in (
-        ("format", dominant),
+    dominant_format = next((share for share in column.formats if share.share > 0.5), None)
+    for label, share in (
+        ("format", dominant_format),
         ("case", column.capitalization),
         ("reads as", column.inferred_type),
         ("class", column.data_class),
     ):
-        if found:
-            yield f"{title} {found.name} {words.percent(100 * found.share)}"
+        if share:
+            yield f"{label} {share.name} {words.percent(100 * share.share)}"
     if column.personal:
         yield f"values withheld: {column.withheld}"
-    elif values := [each for each in frequent(column, ON_SCREEN) if each.rows * 100 >= column.values]:
-        quote = repr if column.kind == "text" else str
-        yield "frequent " + ", ".join(
-            f"{quote(words.shorten(each.value, 30))} {each.rows:,}x" for each in values
-        )
+        return
+    quote = repr if column.kind == "text" else str
+    at_least_one_percent = [
+        f"{quote(words.shorten(frequent.value, 30))} {frequent.rows:,}x"
+        for frequent in _frequent_values(column, MAX_FREQUENT_IN_TEXT)
+        if frequent.rows * 100 >= column.values
+    ]
+    if at_least_one_percent:
+        yield "frequent " + ", ".join(at_least_one_percent)

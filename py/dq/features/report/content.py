@@ -12,7 +12,7 @@ from dq.features.report.remedies import gap_yaml
 from dq.model import words
 from dq.model.records import VERDICTS, Check
 from dq.output.matrix import matrix_row
-from dq.output.parts import cause_words, reach_words
+from dq.output.phrases import cause_words, reach_words
 from dq.scoring.builds import build_problem
 from dq.scoring.handles import Handles
 from dq.scoring.problems import describe_limit, finding, full_label, label

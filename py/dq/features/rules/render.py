@@ -1,6 +1,7 @@
-"""Problems, changes and templates, as text and as JSON."""
+"""Writes the problems in rulesets, the changes that they make and the templates, as text and as JSON."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from rich.text import Text
 
@@ -10,80 +11,99 @@ from dq.features.rules.source import Problem
 from dq.features.rules.validation import Resolved
 from dq.model.words import count
 from dq.output.as_json import write_json
-from dq.output.layout import line, paragraph
+from dq.output.margins import paragraph
+from dq.output.safe_text import line
 from dq.project.writer.spelling import flow
 
-_MARKS = {"create": ("+ create", "green"), "update": ("~ update", "yellow"), "remove": ("- remove", "red")}
+_ACTION_LABELS = {
+    "create": ("+ create", "green"),
+    "update": ("~ update", "yellow"),
+    "remove": ("- remove", "red"),
+}
+
+
+def _change_json(change: RuleChange) -> dict[str, Any]:
+    fields = {name: {"before": before, "after": after} for name, (before, after) in change.fields.items()}
+    return change._asdict() | {"fields": fields}
 
 
 def to_json(problems: Sequence[Problem], changes: Sequence[RuleChange] | None, files: Sequence[str]) -> bytes:
-    listed = [
-        each._asdict()
-        | {"fields": {name: {"before": old, "after": new} for name, (old, new) in each.fields.items()}}
-        for each in changes or ()
-    ]
-    return write_json(
-        {"format": 1, "valid": not problems, "problems": [each._asdict() for each in problems]}
-        | ({} if changes is None else {"changes": listed, "files": files})
+    """Return the problems and the changes. `changes` is None if the rulesets were only validated."""
+    document = {"format": 1, "valid": not problems, "problems": [problem._asdict() for problem in problems]}
+    if changes is not None:
+        document |= {"changes": list(map(_change_json, changes)), "files": files}
+    return write_json(document)
+
+
+def _change_lines(change: RuleChange, width: int) -> Iterator[Text]:
+    rule = (f"{change.ruleset}: {change.rule}", "bold")
+    yield line(_ACTION_LABELS[change.action], " ", rule, f"  ({change.test})")
+    if change.action == "create":
+        settings = {
+            name: after for name, (_, after) in change.fields.items() if not name.startswith("meta.dq_")
+        }
+        without_braces = flow(settings)[1:-1]
+        yield from paragraph(without_braces, width, indent=4, style="dim")
+    else:
+        for name, (before, after) in change.fields.items():
+            yield line(f"    {name}: {flow(before)} -> {flow(after)}")
+
+
+def _ruleset_notices(resolved: Resolved, with_schedule: bool, width: int) -> Iterator[Text]:
+    """Say which of a ruleset's rules will give no verdict, and how to run it on its schedule."""
+    ruleset, _, tests = resolved
+    name = ruleset.source.name
+    if unjudged_aliases := dict.fromkeys(rule.alias for rule, test in tests if "evaluate" in test.arguments):
+        notice = f"{name}: no thresholds, so not_evaluated: {', '.join(unjudged_aliases)}"
+        yield from paragraph(notice, width, style="yellow")
+    if ruleset.status != "active":
+        yield from paragraph(f"{name}: {ruleset.status}, so its rules do not run.", width, style="yellow")
+    elif ruleset.cron and with_schedule:
+        yield line(f"{name}: at '{ruleset.cron}', run `dbt test --select tag:{ruleset.tags[-1]}`")
+
+
+def _summary(rulesets: Sequence[Resolved], changes: Sequence[RuleChange] | None) -> str:
+    if changes is None:
+        rule_count = sum(len(resolved.ruleset.rules) for resolved in rulesets)
+        return f"No problem in {count(len(rulesets), 'file')} with {count(rule_count, 'rule')}."
+    if not changes:
+        return "The tests match the rulesets: nothing to change."
+    totals = (
+        f"{sum(change.action == action for change in changes)} to {action}" for action in _ACTION_LABELS
     )
+    return f"Tests: {', '.join(totals)}."
 
 
 def to_lines(
     rulesets: Sequence[Resolved], changes: Sequence[RuleChange] | None, width: int
 ) -> Iterator[Text]:
+    """List the changes and sum them up. `changes` is None if the rulesets were only validated."""
     for change in changes or ():
-        fields = change.fields
-        yield line(
-            _MARKS[change.action], " ", (f"{change.ruleset}: {change.rule}", "bold"), f"  ({change.test})"
-        )
-        if change.action == "create":
-            shown = {name: new for name, (_, new) in fields.items() if not name.startswith("meta.dq_")}
-            yield from paragraph(flow(shown)[1:-1], width, 4, "dim")
-        else:
-            yield from (
-                line(f"    {name}: {flow(old)} -> {flow(new)}") for name, (old, new) in fields.items()
-            )
+        yield from _change_lines(change, width)
+    for resolved in rulesets:
+        yield from _ruleset_notices(resolved, with_schedule=changes is not None, width=width)
+    yield line((_summary(rulesets, changes), "bold"))
 
-    for ruleset, _, tests in rulesets:
-        name = ruleset.source.name
-        if unjudged := list(
-            dict.fromkeys(rule.alias for rule, test in tests if "evaluate" in test.arguments)
-        ):
-            yield from paragraph(
-                f"{name}: no thresholds, so not_evaluated: {', '.join(unjudged)}", width, style="yellow"
-            )
-        if ruleset.status != "active":
-            yield from paragraph(f"{name}: {ruleset.status}, so its rules do not run.", width, style="yellow")
-        elif ruleset.cron and changes is not None:
-            yield line(f"{name}: at '{ruleset.cron}', run `dbt test --select tag:{ruleset.tags[-1]}`")
 
-    if changes is None:
-        rules = sum(len(each.ruleset.rules) for each in rulesets)
-        yield line((f"No problem in {count(len(rulesets), 'file')} with {count(rules, 'rule')}.", "bold"))
-    else:
-        totals = ", ".join(
-            f"{sum(each.action == action for each in changes)} to {action}" for action in _MARKS
-        )
-        yield line(
-            (f"Tests: {totals}." if changes else "The tests match the rulesets: nothing to change.", "bold")
-        )
+def _template_json(template: Template) -> dict[str, Any]:
+    keys = ("name", "version", "description", "origin", "dimensions", "column_types", "parameters", "checks")
+    thresholds = template.thresholds.levels | {"unit": template.thresholds.unit}
+    return {key: getattr(template, key) for key in keys} | {"thresholds": thresholds}
 
 
 def templates_to_json(templates: Sequence[Template]) -> bytes:
-    keys = ("name", "version", "description", "origin", "dimensions", "column_types", "parameters", "checks")
-    listed = [
-        {key: getattr(each, key) for key in keys}
-        | {"thresholds": each.thresholds.levels | {"unit": each.thresholds.unit}}
-        for each in templates
-    ]
-    return write_json({"format": 1, "templates": listed})
+    return write_json({"format": 1, "templates": list(map(_template_json, templates))})
 
 
 def templates_to_lines(templates: Sequence[Template], width: int) -> Iterator[Text]:
-    for each in templates:
-        facts = (", ".join(each.dimensions) or "unclassified", ", ".join(each.column_types), each.origin)
-        yield line((f"{each.name}@{each.version}", "bold"), ("  " + " | ".join(facts), "dim"))
-        bound = [*([] if each.column_types == ["table"] else ["column"]), *each.parameters]
-        yield from paragraph(each.description + (f" Binding: {', '.join(bound)}." if bound else ""), width, 4)
+    for template in templates:
+        dimensions = ", ".join(template.dimensions) or "unclassified"
+        facts = " | ".join([dimensions, ", ".join(template.column_types), template.origin])
+        yield line((f"{template.name}@{template.version}", "bold"), (f"  {facts}", "dim"))
+        binding_keys = list(template.parameters)
+        if template.column_types != ["table"]:
+            binding_keys.insert(0, "column")
+        binding = f" Binding: {', '.join(binding_keys)}." if binding_keys else ""
+        yield from paragraph(template.description + binding, width, indent=4)
     if not templates:
         yield line("No template matches. `dq rules library` alone lists them all.")

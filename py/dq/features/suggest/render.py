@@ -1,5 +1,6 @@
-"""Suggestions as text and as JSON."""
+"""Writes suggested checks as text and as JSON."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from rich.text import Text
@@ -7,51 +8,60 @@ from rich.text import Text
 from dq.features.suggest.records import Suggestion, Suggestions
 from dq.model import words
 from dq.output.as_json import write_json
-from dq.output.layout import BLANK, Span, line, paragraph
+from dq.output.margins import paragraph
+from dq.output.safe_text import BLANK, Span, line
 from dq.project.writer.spelling import flow
 
-_MARKS: dict[bool | None, Span] = {
+# The label for each value of Suggestion.holds.
+_TRIAL_LABELS: dict[bool | None, Span] = {
     True: ("holds      ", "green"),
     False: ("FAILS TODAY", "bold red"),
     None: ("not judged ", "yellow"),
 }
 
 
-def evidence(each: Suggestion) -> str:
-    outcome, why = each.outcome, each.candidate.evidence
-    if each.holds is None:
-        return f"{why}; {outcome.reason}"
-    if each.candidate.check == "freshness":
-        return f"{why}; the newest is {words.age(outcome.metric or 0)} old"
+def _evidence(suggestion: Suggestion) -> str:
+    """Say why the check is suggested, and what it found when it was tried."""
+    outcome = suggestion.outcome
+    rationale = suggestion.candidate.evidence
+    if suggestion.holds is None:
+        return f"{rationale}; {outcome.reason}"
+    if suggestion.candidate.check == "freshness":
+        return f"{rationale}; the newest is {words.age(outcome.metric or 0)} old"
     if outcome.failed_rows is None:
-        return why
-    return f"{why}; {outcome.failed_rows:,} bad in {words.count(outcome.rows_scanned or 0, 'row')}"
+        return rationale
+    return f"{rationale}; {outcome.failed_rows:,} bad in {words.count(outcome.rows_scanned or 0, 'row')}"
 
 
 def to_json(suggestions: Suggestions, written: list[str] | None, left_out: dict[str, str]) -> bytes:
-    listed = [
+    """Return the suggestions, and whether each was applied.
+
+    `written` holds the files that were edited, or is None if nothing was to be applied. `left_out` is keyed
+    by the handles of the suggestions that could not be written.
+    """
+    suggestions_json = [
         {
-            "asset": each.candidate.asset,
-            "column": each.candidate.column,
-            "test": f"dq.{each.candidate.check}",
-            "arguments": each.candidate.arguments,
-            "origin": each.candidate.origin,
-            "evidence": evidence(each),
-            "holds": each.holds,
-            "id": each.handle,
-            "name": each.name,
-            "dimension": each.dimension,
-            "closes_gap": each.closes_gap,
-            "rows_scanned": each.outcome.rows_scanned,
-            "failed_rows": each.outcome.failed_rows,
-            "applied": written is not None and each.handle not in left_out,
+            "asset": suggestion.candidate.asset,
+            "column": suggestion.candidate.column,
+            "test": f"dq.{suggestion.candidate.check}",
+            "arguments": suggestion.candidate.arguments,
+            "origin": suggestion.candidate.origin,
+            "evidence": _evidence(suggestion),
+            "holds": suggestion.holds,
+            "id": suggestion.handle,
+            "name": suggestion.name,
+            "dimension": suggestion.dimension,
+            "closes_gap": suggestion.closes_gap,
+            "rows_scanned": suggestion.outcome.rows_scanned,
+            "failed_rows": suggestion.outcome.failed_rows,
+            "applied": written is not None and suggestion.handle not in left_out,
         }
-        for each in suggestions.found
+        for suggestion in suggestions.found
     ]
     return write_json(
         {
             "format": 1,
-            "suggestions": listed,
+            "suggestions": suggestions_json,
             "unread": suggestions.unread,
             "sampled": suggestions.sampled,
             "rejected": suggestions.rejected,
@@ -61,33 +71,46 @@ def to_json(suggestions: Suggestions, written: list[str] | None, left_out: dict[
     )
 
 
+def _suggestion_lines(suggestion: Suggestion, width: int) -> Iterator[Text]:
+    candidate = suggestion.candidate
+    dimension = (f"  {suggestion.dimension or ''}", "dim")
+    yield line(_TRIAL_LABELS[suggestion.holds], " ", (suggestion.handle, "bold"), dimension)
+    arguments = flow(candidate.arguments) if candidate.arguments else ""
+    detail = f"{arguments} {candidate.origin}: {_evidence(suggestion)}"
+    yield from paragraph(detail, width, indent=4, style="dim")
+
+
+def _summary(suggestions: Suggestions) -> str:
+    summary = words.count(len(suggestions.found), "suggestion")
+    trials = Counter(suggestion.holds for suggestion in suggestions.found)
+    if suggestions.found:
+        gaps = {
+            (suggestion.candidate.asset, suggestion.dimension)
+            for suggestion in suggestions.found
+            if suggestion.closes_gap
+        }
+        summary += f", closing {words.count(len(gaps), 'gap')}"
+        summary += f": {trials[True]:,} hold, {trials[False]:,} fail today"
+    if trials[None]:
+        summary += f", {trials[None]:,} not judged"
+    if suggestions.rejected:
+        summary += f". dq.yml rejects {suggestions.rejected:,} more"
+    return summary + "."
+
+
 def to_lines(suggestions: Suggestions, width: int) -> Iterator[Text]:
-    found = suggestions.found
-    for title, closes in (("Closing gaps", True), ("In dimensions that have a check", False)):
-        if part := [each for each in found if each.closes_gap is closes]:
-            yield line((title, "bold"), f"  {len(part):,}")
-            for each in part:
-                arguments = flow(each.candidate.arguments) if each.candidate.arguments else ""
-                yield line(
-                    _MARKS[each.holds], " ", (each.handle, "bold"), (f"  {each.dimension or ''}", "dim")
-                )
-                yield from paragraph(
-                    f"{arguments} {each.candidate.origin}: {evidence(each)}", width, 4, "dim"
-                )
+    for title, closes_gap in (("Closing gaps", True), ("In dimensions that have a check", False)):
+        if section := [suggestion for suggestion in suggestions.found if suggestion.closes_gap is closes_gap]:
+            yield line((title, "bold"), f"  {len(section):,}")
+            for suggestion in section:
+                yield from _suggestion_lines(suggestion, width)
             yield BLANK
 
-    for label, reason in suggestions.unread.items():
-        yield from paragraph(f"NOT READ {label}: {reason}", width, style="red")
+    for table, reason in suggestions.unread.items():
+        yield from paragraph(f"NOT READ {table}: {reason}", width, style="red")
     for notice in suggestions.notices:
         yield from paragraph(notice, width, style="yellow")
     if suggestions.sampled:
         sampled = words.shorten(", ".join(suggestions.sampled), 200)
         yield from paragraph(f"Profiled from a sample, but checked on every row: {sampled}", width)
-    gaps = {(each.candidate.asset, each.dimension) for each in found if each.closes_gap}
-    holding, failing, open_ = (sum(each.holds is holds for each in found) for holds in _MARKS)
-    summary = f"{words.count(len(found), 'suggestion')}"
-    if found:
-        summary += f", closing {words.count(len(gaps), 'gap')}: {holding:,} hold, {failing:,} fail today"
-    summary += f", {open_:,} not judged" if open_ else ""
-    summary += f". dq.yml rejects {suggestions.rejected:,} more" if suggestions.rejected else ""
-    yield from paragraph(summary + ".", width, style="bold")
+    yield from paragraph(_summary(suggestions), width, style="bold")

@@ -1,0 +1,81 @@
+"""Short phrases, without styles, that the terminal's views and the HTML report share."""
+
+from datetime import UTC, datetime
+
+from dq.model import words
+from dq.model.records import Check, Definition, Status
+from dq.scoring import handles
+from dq.scoring.change import Cause
+from dq.scoring.coverage import Gap
+from dq.scoring.graph import Reach
+from dq.scoring.scorecard import Scorecard
+
+
+def result_words(result: Status) -> str:
+    return result.replace("_", " ")
+
+
+def time_ago(moment: datetime) -> str:
+    hours = (datetime.now(UTC) - moment).total_seconds() / 3600
+    return f"{words.age(hours)} ago" if hours >= 1 / 60 else "just now"
+
+
+def target_words(card: Scorecard, check: Check) -> str:
+    """Name the asset and column that the check tests."""
+    return handles.place(card.run, check) or "(no single asset)"
+
+
+def severity_words(check: Check | Definition) -> str:
+    return check.severity if check.scored else "not scored"
+
+
+def history_phrases(card: Scorecard, check: Check) -> list[str]:
+    """Say since when the check has been an issue, and how old its result is if an earlier run gave it."""
+    phrases = []
+    # Without an earlier run to compare with, nothing says that an issue is new.
+    if card.change and check.state:
+        phrases.append(f"since {check.since:%Y-%m-%d}" if check.state == "ongoing" else check.state)
+    if check.carried and check.outcome.measured_at:
+        phrases.append(f"ran {time_ago(check.outcome.measured_at)}")
+    return phrases
+
+
+def cause_words(cause: Cause) -> str:
+    """Say how a check changed between two runs, such as "passed to failed"."""
+    before = cause.result_before and result_words(cause.result_before)
+    if cause.result is None:
+        return f"removed, was {before}"
+    now = result_words(cause.result)
+    if cause.check_before is None:
+        return f"added, {now}"
+    if cause.loosening:
+        return f"{before} to {now}, as it was loosened"
+    transitions = [(before, now), (severity_words(cause.check_before), severity_words(cause.check))]
+    return "; ".join(f"{old} to {new}" for old, new in transitions if old != new)
+
+
+def reach_words(reach: Reach, name_exposures: bool = False) -> str:
+    """Say what lies downstream, such as "feeds 3 models, 1 exposure"."""
+    counts = [words.count(reach.models, "model")] if reach.models else []
+    if reach.exposures:
+        exposures = words.count(reach.exposures, "exposure")
+        if name_exposures:
+            more = ", ..." if reach.exposures > len(reach.exposure_names) else ""
+            exposures += f" ({', '.join(reach.exposure_names)}{more})"
+        counts.append(exposures)
+    return "feeds " + (", ".join(counts) or "nothing")
+
+
+def owner_words(owners: tuple[str, ...]) -> str:
+    return ", ".join(owners) or "no owner"
+
+
+def remedy_words(gap: Gap) -> str:
+    """Name the test that would close the gap, and the column to put it on."""
+    return gap.test + (f" on {gap.column}" if gap.column else "")
+
+
+def selection_and_mild_notices(card: Scorecard) -> list[str]:
+    """Return a notice of what was selected, if anything was, and the notices that are not alerts."""
+    selection_notices = [f"Only {card.selection}"] if card.selection else []
+    return [*selection_notices, *card.mild_notices]
