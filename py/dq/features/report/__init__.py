@@ -1,1 +1,1 @@
-"""`dq report`: the scorecard as one HTML file. The script in page/ draws it from the data in it."""
+"""`dq report` writes the scorecard as one HTML file, which holds its data and the scripts that draw it."""

@@ -1,155 +1,188 @@
-"""What the page is drawn from. Every score and sentence is made here, so the script judges nothing.
+"""Builds the data that the report's scripts draw. Scores and findings are made here, so they judge nothing.
 
-`summary` is what the lists need. `details` is unpacked only when an asset's or a check's page is opened.
+The summary holds what the lists need. The details are unpacked only when the page of an asset or a check
+is opened.
 """
 
 from collections import defaultdict
 from typing import Any
 
 from dq.dbt.artifacts import readable_sql
-from dq.features.report.past import Past
+from dq.features.report.past import DailyHistory
 from dq.features.report.remedies import gap_yaml
 from dq.model import words
 from dq.model.records import VERDICTS, Check
 from dq.output.matrix import matrix_row
-from dq.output.phrases import cause_words, reach_words
+from dq.output.phrases import cause_words, reach_words, selection_and_mild_notices
 from dq.scoring.builds import build_problem
+from dq.scoring.change import ScoreChange
 from dq.scoring.handles import Handles
 from dq.scoring.problems import describe_limit, finding, full_label, label
-from dq.scoring.scorecard import Scorecard
+from dq.scoring.scorecard import AssetScore, Scorecard
 from dq.scoring.slices import slices
 from dq.scoring.tally import Tally
 
-MOST_CAUSES = 50
-LONGEST_SQL = 20_000
+MAX_CAUSES = 50
+MAX_SQL_LENGTH = 20_000
 
 
-def _tally(tally: Tally) -> list[int | None]:
-    """The score, then the checks that passed, warned, failed and gave no verdict."""
-    return [tally.score, *(tally.results[each] for each in VERDICTS), tally.undecided]
+def _pack_tally(tally: Tally) -> list[int | None]:
+    """Return the score and the numbers of checks that passed, warned, failed and gave no verdict.
+
+    A list keeps the file small. page/data.js unpacks it.
+    """
+    return [tally.score, *(tally.results[verdict] for verdict in VERDICTS), tally.undecided]
 
 
-def _filled(**fields: object) -> dict[str, object]:
+def _without_empty(**fields: object) -> dict[str, object]:
+    """Drop the fields that are None, False or empty, to keep the file small. A zero stays."""
     return {name: value for name, value in fields.items() if value or (value == 0 and value is not False)}
 
 
-def summary(card: Scorecard, past: Past | None) -> dict[str, Any]:
+def build_summary(card: Scorecard, history: DailyHistory | None) -> dict[str, Any]:
     run = card.run
-    places = {each.asset.id: place for place, each in enumerate(card.assets)}
-    ranks = {issue.check.id: rank for rank, issue in enumerate(card.issues, 1)}
-    dimensions = [
-        (name, each.tally, each.assets_covered, each.assets_applicable)
-        for name, each in card.dimensions.items()
-    ]
+    asset_indexes = {asset_score.asset.id: index for index, asset_score in enumerate(card.assets)}
+    issue_ranks = {issue.check.id: rank for rank, issue in enumerate(card.issues, 1)}
+    invocation = ["dbt", run.command, run.environment.location and f"on {run.environment}"]
     return {
         "project": run.project,
-        "at": run.at,
-        "run": " ".join(
-            filter(None, ["dbt", run.command, run.environment.location and f"on {run.environment}"])
-        ),
-        "notices": [*[f"Only {card.selection}"] * bool(card.selection), *card.mild_notices],
+        "ranAt": run.at,
+        "invocation": " ".join(filter(None, invocation)),
+        "notices": selection_and_mild_notices(card),
         "doubts": run.doubts,
-        "broken": [[build.id, build_problem(build)] for build in card.broken],
-        "total": _tally(card.total),
-        "coverage": card.coverage_percent,
-        "dimensions": [
-            {
-                "name": name,
-                "tally": _tally(tally),
-                "covered": covered,
-                "applicable": applicable,
-                "trend": past and past.scores[name],
-            }
-            for name, tally, covered, applicable in [*dimensions, ("unclassified", card.unclassified, 0, 0)]
-        ],
-        "past": past
-        and {
-            "dates": past.dates,
-            "days": [each and _tally(each) for each in past.whole],
-            "simulated": past.simulated,
-        },
-        "change": card.change
-        and {
-            "at": card.change.invocation.at,
-            "points": card.change.points,
-            "count": len(card.change.causes),
-            "causes": [
-                [cause.check.key, full_label(cause.check), cause_words(cause), cause.points]
-                for cause in card.change.causes[:MOST_CAUSES]
-            ],
-        },
-        "assets": [
-            _filled(
-                id=each.asset.id,
-                label=each.asset.label,
-                kind=each.asset.kind,
-                owners=each.asset.owners,
-                tags=each.asset.tags,
-                tally=_tally(each.tally),
-                cells=[
-                    _tally(cell.tally) if cell.tally.checks else cell.state for cell in matrix_row(card, each)
-                ],
-                gaps=len(each.gaps),
-                bare=each.unchecked,
-                reach=each.reach.models + each.reach.exposures,
-                feeds=reach_words(each.reach),
-            )
-            for each in card.assets
-        ],
-        "exposed": [places[each.asset.id] for each in card.exposed],
+        "brokenBuilds": [{"id": build.id, "problem": build_problem(build)} for build in card.broken],
+        "total": _pack_tally(card.total),
+        "coveragePercent": card.coverage_percent,
+        "dimensions": _dimension_summaries(card, history),
+        "history": history and _history_summary(history),
+        "change": card.change and _change_summary(card.change),
+        "assets": [_asset_summary(card, asset_score) for asset_score in card.assets],
+        "assetIndexesWithGaps": [asset_indexes[asset_score.asset.id] for asset_score in card.exposed],
         "checks": [
-            _filled(
-                key=check.key,
-                name=words.shorten(check.name, 80),
-                label=label(check),
-                asset=places.get(check.asset or ""),
-                column=", ".join(check.columns),
-                dimension=check.dimension or "unclassified",
-                severity=check.severity,
-                unscored=not check.scored,
-                result=check.outcome.result,
-                finding=words.shorten(finding(check), 300),
-                owners=check.owners,
-                tags=check.tags,
-                rank=ranks.get(check.id),
-                # With no run before it, nothing says that an issue is new.
-                state=card.change and check.state,
-                loosening=check.loosening,
-                since=card.change and check.since and check.since.date(),
-                carried=check.carried and check.outcome.measured_at,
-            )
+            _check_summary(card, check, asset_indexes.get(check.asset or ""), issue_ranks.get(check.id))
             for check in card.checks
         ],
     }
 
 
-def details(card: Scorecard, past: Past | None) -> dict[str, Any]:
-    """In the order of the summary's assets and checks."""
-    columns = defaultdict(list)
-    for each in slices(card, "column"):
-        if each.key:
-            columns[each.asset].append([each.key, _tally(each.tally)])
+def _dimension_summaries(card: Scorecard, history: DailyHistory | None) -> list[dict[str, object]]:
+    def summarize(name: str, tally: Tally, covered: int, applicable: int) -> dict[str, object]:
+        return {
+            "name": name,
+            "tally": _pack_tally(tally),
+            "assetsCovered": covered,
+            "assetsApplicable": applicable,
+            "dailyScores": history and history.scores[name],
+        }
+
+    summaries = [
+        summarize(dimension, score.tally, score.assets_covered, score.assets_applicable)
+        for dimension, score in card.dimensions.items()
+    ]
+    return [*summaries, summarize("unclassified", card.unclassified, covered=0, applicable=0)]
+
+
+def _history_summary(history: DailyHistory) -> dict[str, object]:
+    return {
+        "dates": history.dates,
+        "tallies": [tally and _pack_tally(tally) for tally in history.project_tallies],
+        "simulatedUntil": history.simulated_until,
+    }
+
+
+def _change_summary(change: ScoreChange) -> dict[str, object]:
+    return {
+        "lastRunAt": change.invocation.at,
+        "points": change.points,
+        "causeCount": len(change.causes),
+        "causes": [
+            {
+                "key": cause.check.key,
+                "label": full_label(cause.check),
+                "transition": cause_words(cause),
+                "points": cause.points,
+            }
+            for cause in change.causes[:MAX_CAUSES]
+        ],
+    }
+
+
+def _asset_summary(card: Scorecard, asset_score: AssetScore) -> dict[str, object]:
+    asset, reach = asset_score.asset, asset_score.reach
+    cells = matrix_row(card, asset_score)
+    return _without_empty(
+        id=asset.id,
+        label=asset.label,
+        kind=asset.kind,
+        owners=asset.owners,
+        tags=asset.tags,
+        tally=_pack_tally(asset_score.tally),
+        cells=[_pack_tally(cell.tally) if cell.tally.checks else cell.state for cell in cells],
+        gapCount=len(asset_score.gaps),
+        hasNoCheck=asset_score.unchecked,
+        downstreamCount=reach.models + reach.exposures,
+        downstreamWords=reach_words(reach),
+    )
+
+
+def _check_summary(
+    card: Scorecard, check: Check, asset_index: int | None, issue_rank: int | None
+) -> dict[str, object]:
+    return _without_empty(
+        key=check.key,
+        name=words.shorten(check.name, 80),
+        label=label(check),
+        asset=asset_index,
+        column=", ".join(check.columns),
+        dimension=check.dimension or "unclassified",
+        severity=check.severity,
+        unscored=not check.scored,
+        result=check.outcome.result,
+        finding=words.shorten(finding(check), 300),
+        owners=check.owners,
+        tags=check.tags,
+        rank=issue_rank,
+        # Without an earlier run to compare with, nothing says that an issue is new.
+        state=card.change and check.state,
+        loosening=check.loosening,
+        since=card.change and check.since and check.since.date(),
+        carriedFrom=check.carried and check.outcome.measured_at,
+    )
+
+
+def build_details(card: Scorecard, history: DailyHistory | None) -> dict[str, Any]:
+    """Return the details of the assets and checks, in the same order as in the summary."""
+    columns_by_asset = defaultdict(list)
+    for column in slices(card, "column"):
+        if column.key:
+            columns_by_asset[column.asset].append([column.key, column.tally.score])
     handles = Handles(card.run)
     return {
         "assets": [
-            _filled(
-                file=each.asset.yaml_file or each.asset.file,
-                columns=columns[each.asset.id],
-                gaps=[[gap.dimension, gap_yaml(each.asset, gap)] for gap in each.gaps],
-                trend=past and past.scores[each.asset.id],
+            _without_empty(
+                file=asset_score.asset.yaml_file or asset_score.asset.file,
+                columnScores=columns_by_asset[asset_score.asset.id],
+                gaps=[[gap.dimension, gap_yaml(asset_score.asset, gap)] for gap in asset_score.gaps],
+                dailyScores=history and history.scores[asset_score.asset.id],
             )
-            for each in card.assets
+            for asset_score in card.assets
         ],
-        "checks": [_check(check, handles, past) for check in card.checks],
+        "checks": [_check_details(check, handles, history) for check in card.checks],
         "parents": card.run.graph.parents,
         "exposures": card.run.graph.exposures,
     }
 
 
-def _check(check: Check, handles: Handles, past: Past | None) -> dict[str, object]:
+def _rounded_metrics(metrics: list[float | None]) -> list[float | None]:
+    """Round the metrics to six digits, or return an empty list if no day has one."""
+    if all(metric is None for metric in metrics):
+        return []
+    return [metric and float(f"{metric:.6g}") for metric in metrics]
+
+
+def _check_details(check: Check, handles: Handles, history: DailyHistory | None) -> dict[str, object]:
     outcome = check.outcome
-    metrics = past.metrics[check.key] if past else []
-    return _filled(
+    return _without_empty(
         id=check.id,
         test=check.test,
         file=check.file,
@@ -160,17 +193,17 @@ def _check(check: Check, handles: Handles, past: Past | None) -> dict[str, objec
         },
         where=check.where,
         condition=outcome.condition,
-        at=outcome.measured_at,
-        rows=outcome.rows_scanned,
-        bad=outcome.failed_rows,
+        measuredAt=outcome.measured_at,
+        rowsScanned=outcome.rows_scanned,
+        failedRows=outcome.failed_rows,
         metric=outcome.metric,
         unit=outcome.unit,
         limits=[
-            [each.result, each.side, each.value, each.unit, describe_limit(each)] for each in outcome.limits
+            {"result": limit.result, "value": limit.value, "unit": limit.unit, "words": describe_limit(limit)}
+            for limit in outcome.limits
         ],
-        results=past and past.results[check.key].decode(),
-        metrics=any(each is not None for each in metrics)
-        and [each and float(f"{each:.6g}") for each in metrics],
-        sql=words.shorten(readable_sql(check.sql), LONGEST_SQL),
+        dailyResults=history and history.result_codes[check.key].decode(),
+        dailyMetrics=history and _rounded_metrics(history.metrics[check.key]),
+        sql=words.shorten(readable_sql(check.sql), MAX_SQL_LENGTH),
         command=handles.command(check),
     )

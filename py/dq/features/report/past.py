@@ -1,4 +1,4 @@
-"""The 30 days up to a run, for the project and for each of its assets, dimensions and checks."""
+"""Reads the 30 days up to a run from the history, for the project and each asset, dimension and check."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -17,9 +17,9 @@ from dq.scoring.tally import Tally, tally_results
 
 DAYS = 30
 # A day's metrics are looked for in this many of its last runs.
-RUNS_A_DAY = 5
-# page/check.js reads these.
-LETTERS: dict[Status, str] = {
+METRIC_RUNS_PER_DAY = 5
+# One letter stands for a day's result. page/check.js reads them.
+RESULT_CODES: dict[Status, str] = {
     "passed": "p",
     "warning": "w",
     "failed": "f",
@@ -30,72 +30,80 @@ LETTERS: dict[Status, str] = {
 }
 
 
-class Past(Struct):
-    """Every list has an item a day. A tally is None on a day without a run."""
+class DailyHistory(Struct):
+    """What the report's charts show. Every list has one element for each day."""
 
     dates: list[date]
-    whole: list[Tally | None]
-    # Scores, by an asset's id or a dimension.
+    # A day without a run has None.
+    project_tallies: list[Tally | None]
+    # The key is an asset's id or a dimension.
     scores: dict[str, list[int | None]]
-    # By a check's key: one of LETTERS, or a space; and its metric, if it is in today's unit.
-    results: dict[str, bytearray]
+    # For each check's key, one of RESULT_CODES a day, or a space for no result.
+    result_codes: dict[str, bytearray]
+    # For each check's key, the metrics that were measured in the unit that it has today.
     metrics: dict[str, list[float | None]]
-    # The last day that is made up, as in the demo.
-    simulated: date | None = None
+    # The last day whose runs are made up, as they are in the demo.
+    simulated_until: date | None = None
 
 
-def read_past(card: Scorecard, path: Path | None, max_age: timedelta) -> Past | None:
+def read_past(card: Scorecard, path: Path | None, max_age: timedelta) -> DailyHistory | None:
+    """Return the days up to the scorecard's run, or None if there is no history that it belongs in."""
     if path is None or card.run.at is None or card.run.unfit:
         return None
-    dates = [card.run.at.date() - timedelta(days=back) for back in range(DAYS - 1, -1, -1)]
-    past = Past(
-        dates,
-        [None] * DAYS,
-        defaultdict(lambda: [None] * DAYS),
-        {check.key: bytearray(b" " * DAYS) for check in card.checks},
-        {check.key: [None] * DAYS for check in card.checks},
+    history = DailyHistory(
+        dates=[card.run.at.date() - timedelta(days=days_ago) for days_ago in reversed(range(DAYS))],
+        project_tallies=[None] * DAYS,
+        scores=defaultdict(lambda: [None] * DAYS),
+        result_codes={check.key: bytearray(b" " * DAYS) for check in card.checks},
+        metrics={check.key: [None] * DAYS for check in card.checks},
     )
-    # The scorecard says so if the history cannot be reached.
+    # If the history cannot be reached, the scorecard already has a notice of it.
     with suppress(database.Unreachable), database.reading(path) as connection:
         timeline = Timeline(Store(connection), card.run.environment)
         slots = timeline.slots_of(list(map(card.run.define, card.checks)), timeline.last_by(card.run.at))
-        checks = dict(zip(slots, card.checks, strict=True))
-        for day, end in enumerate(day_ends(timeline, dates[:-1])):
-            if end is not None:
-                standing = timeline.standing(end, max_age)
-                _add_day(
-                    past,
-                    card,
-                    day,
-                    [pair for pair in standing.values() if not card.holds or card.holds(pair[0])],
-                )
-                for slot in checks.keys() & standing.keys():
-                    past.results[checks[slot].key][day] = ord(LETTERS[standing[slot][1]])
-                _add_metrics(past, checks, day, timeline, end)
-                if timeline.runs[end].command == SIMULATED:
-                    past.simulated = dates[day]
-    # The last day is this scorecard, recorded or not, whatever ran after it.
-    _add_day(past, card, DAYS - 1, [(card.run.define(check), check.status) for check in card.checks])
+        checks_by_slot = dict(zip(slots, card.checks, strict=True))
+        for day, last_run in enumerate(day_ends(timeline, history.dates[:-1])):
+            if last_run is None:
+                continue
+            standing = timeline.standing(last_run, max_age)
+            selected = [pair for pair in standing.values() if not card.holds or card.holds(pair[0])]
+            _add_scores(history, card, day, selected)
+            for slot in checks_by_slot.keys() & standing.keys():
+                _, status = standing[slot]
+                history.result_codes[checks_by_slot[slot].key][day] = ord(RESULT_CODES[status])
+            _add_metrics(history, checks_by_slot, day, timeline, last_run)
+            if timeline.runs[last_run].command == SIMULATED:
+                history.simulated_until = history.dates[day]
+    # The last day shows this scorecard, whether or not it was recorded, and whatever ran after it.
+    _add_scores(history, card, DAYS - 1, [(card.run.define(check), check.status) for check in card.checks])
     for check in card.checks:
-        past.results[check.key][-1] = ord(LETTERS[check.status])
-        past.metrics[check.key][-1] = None if check.carried else check.outcome.metric
-    return past
+        history.result_codes[check.key][-1] = ord(RESULT_CODES[check.status])
+        history.metrics[check.key][-1] = None if check.carried else check.outcome.metric
+    return history
 
 
-def _add_day(past: Past, card: Scorecard, day: int, standing: list[tuple[Definition, Status]]) -> None:
+def _add_scores(
+    history: DailyHistory, card: Scorecard, day: int, statuses: list[tuple[Definition, Status]]
+) -> None:
+    """Record the day's tally of the project, and its score of each asset and dimension."""
     groups: dict[str, list[tuple[Definition, Status]]] = defaultdict(list)
-    for pair in standing:
-        groups[pair[0].asset or ""].append(pair)
-        groups[pair[0].dimension or "unclassified"].append(pair)
-    past.whole[day] = tally_results(standing, card.weights)
-    for name, group in groups.items():
-        past.scores[name][day] = tally_results(group, card.weights).score
+    for check_and_status in statuses:
+        check = check_and_status[0]
+        groups[check.asset or ""].append(check_and_status)
+        groups[check.dimension or "unclassified"].append(check_and_status)
+    history.project_tallies[day] = tally_results(statuses, card.weights)
+    for asset_or_dimension, group in groups.items():
+        history.scores[asset_or_dimension][day] = tally_results(group, card.weights).score
 
 
-def _add_metrics(past: Past, checks: dict[int, Check], day: int, timeline: Timeline, end: int) -> None:
-    """`checks` are today's, by slot."""
-    for index in range(max(0, end + 1 - RUNS_A_DAY), end + 1):
-        if timeline.runs[index].at.date() == past.dates[day] and timeline.other_target(index) is None:
-            for slot, metric, unit in timeline.metrics(index):
-                if slot in checks and checks[slot].outcome.unit in (None, unit):
-                    past.metrics[checks[slot].key][day] = metric
+def _add_metrics(
+    history: DailyHistory, checks_by_slot: dict[int, Check], day: int, timeline: Timeline, last_run: int
+) -> None:
+    """Record the last metric that the day's runs measured for each of today's checks."""
+    for run_index in range(max(0, last_run + 1 - METRIC_RUNS_PER_DAY), last_run + 1):
+        is_same_day = timeline.runs[run_index].at.date() == history.dates[day]
+        if is_same_day and timeline.other_target(run_index) is None:
+            for slot, metric, unit in timeline.metrics(run_index):
+                check = checks_by_slot.get(slot)
+                if check and check.outcome.unit in (None, unit):
+                    history.metrics[check.key][day] = metric

@@ -1,4 +1,4 @@
-"""The YAML that closes a gap."""
+"""Writes the YAML that a user can paste to close a gap."""
 
 import json
 import re
@@ -10,33 +10,34 @@ import yaml
 from dq.model.records import Asset, Dimension
 from dq.scoring.coverage import REMEDIES, Gap
 
-_NOT_TEXT = {"true", "false", "yes", "no", "on", "off", "null", "y", "n"}
+# YAML reads these as booleans or null unless they are quoted.
+_YAML_KEYWORDS = {"true", "false", "yes", "no", "on", "off", "null", "y", "n"}
 
 
-def _scalar(name: str) -> str:
-    is_plain = re.fullmatch(r"[A-Za-z_]\w*", name) and name.lower() not in _NOT_TEXT
+def _yaml_name(name: str) -> str:
+    is_plain = re.fullmatch(r"[A-Za-z_]\w*", name) and name.lower() not in _YAML_KEYWORDS
     return name if is_plain else json.dumps(name, ensure_ascii=False)
 
 
 @cache
-def _test(dimension: Dimension) -> str:
+def _example_test(dimension: Dimension) -> str:
+    """Return the dimension's example test as an item of a YAML list, in block style."""
     (test,) = yaml.safe_load(REMEDIES[dimension].example)
     if isinstance(test, str):
         return f"- {test}"
     ((name, body),) = test.items()
-    return f"- {name}:\n" + indent(
-        yaml.safe_dump(body, default_flow_style=None, sort_keys=False).rstrip(), "    "
-    )
+    body_yaml = yaml.safe_dump(body, default_flow_style=None, sort_keys=False).rstrip()
+    return f"- {name}:\n" + indent(body_yaml, "    ")
 
 
 def gap_yaml(asset: Asset, gap: Gap) -> str:
-    """From the top of the file, so that one sees where it goes."""
-    text = "data_tests:\n" + indent(_test(gap.dimension), "  ")
+    """Return the test with all the keys above it in the file, so that the user sees where it goes."""
+    snippet = "data_tests:\n" + indent(_example_test(gap.dimension), "  ")
     if REMEDIES[gap.dimension].columns:
-        column = _scalar(gap.column) if gap.column else "your_column"
-        text = f"columns:\n  - name: {column}\n" + indent(text, "    ")
-    text = f"  - name: {_scalar(asset.name)}\n" + indent(text, "    ")
+        column = _yaml_name(gap.column) if gap.column else "your_column"
+        snippet = f"columns:\n  - name: {column}\n" + indent(snippet, "    ")
+    snippet = f"  - name: {_yaml_name(asset.name)}\n" + indent(snippet, "    ")
     if asset.kind != "source":
-        return f"{asset.kind}s:\n{text}"
+        return f"{asset.kind}s:\n{snippet}"
     source = asset.label.removesuffix("." + asset.name)
-    return f"sources:\n  - name: {_scalar(source)}\n    tables:\n" + indent(text, "    ")
+    return f"sources:\n  - name: {_yaml_name(source)}\n    tables:\n" + indent(snippet, "    ")

@@ -1,31 +1,40 @@
+// Filters the dictionary's columns by the search form, and hides the tables that have none left.
+
 const form = document.querySelector("form");
+
+// A search finds a column by the words of its table too.
 const tables = [...document.querySelectorAll("[data-table]")].map((card) => {
-  const about = `${card.dataset.table} ${card.querySelector(".definition")?.closest(".about")?.textContent ?? ""}`;
-  const rows = [...card.querySelectorAll("tbody tr")];
-  return { card, rows: rows.map((row) => ({ row, text: `${about} ${row.textContent}`.toLowerCase() })) };
+  const description = card.querySelector(".definition")?.closest(".about")?.textContent ?? "";
+  const columns = [...card.querySelectorAll("tbody tr")].map((row) => ({
+    row,
+    searchText: `${card.dataset.table} ${description} ${row.textContent}`.toLowerCase(),
+  }));
+  return { card, columns };
 });
 
-function filter() {
+function applyFilters() {
   const { text, table, owner, state } = Object.fromEntries(new FormData(form));
-  const words = text.toLowerCase().split(/\s+/);
-  let [shown, all] = [0, 0];
-  for (const { card, rows } of tables) {
-    const before = shown;
-    for (const { row, text } of rows) {
-      const fits =
+  const searchTerms = text.toLowerCase().split(/\s+/);
+  let shownCount = 0;
+  let columnCount = 0;
+  for (const { card, columns } of tables) {
+    const shownBefore = shownCount;
+    for (const { row, searchText } of columns) {
+      const matches =
         (!table || card.dataset.table === table) &&
         (!owner || row.dataset.owner === owner) &&
         (!state || row.dataset.state.split(" ").includes(state)) &&
-        words.every((word) => text.includes(word));
-      row.hidden = !fits;
-      shown += fits;
-      all += 1;
+        searchTerms.every((term) => searchText.includes(term));
+      row.hidden = !matches;
+      if (matches) shownCount += 1;
     }
-    card.hidden = shown === before;
+    columnCount += columns.length;
+    card.hidden = shownCount === shownBefore;
   }
-  document.getElementById("shown").textContent = `${shown.toLocaleString("en")} of ${all.toLocaleString("en")} columns`;
+  const status = `${shownCount.toLocaleString("en")} of ${columnCount.toLocaleString("en")} columns`;
+  document.getElementById("shown").textContent = status;
 }
 
-form.addEventListener("input", filter);
+form.addEventListener("input", applyFilters);
 form.addEventListener("submit", (event) => event.preventDefault());
-filter();
+applyFilters();

@@ -1,62 +1,139 @@
-// One asset: its scores, checks, columns, gaps and what depends on it.
+// An asset's page: its scores, checks, columns and gaps, and what depends on it.
 
-/** The ids of all that depends on an asset, nearest first. */
-function downstream(id, parents) {
-  const children = new Map();
-  for (const [child, above] of Object.entries(parents)) {
-    for (const parent of above) children.get(parent)?.push(child) ?? children.set(parent, [child]);
+/** Return the ids of all that depends on an asset, nearest first. */
+function downstreamIds(assetId, parentsById) {
+  const childrenById = new Map();
+  for (const [child, parents] of Object.entries(parentsById)) {
+    for (const parent of parents) {
+      if (!childrenById.has(parent)) childrenById.set(parent, []);
+      childrenById.get(parent).push(child);
+    }
   }
-  const found = new Set(children.get(id));
-  for (const each of found) for (const child of children.get(each) ?? []) found.add(child);
-  return [...found];
+  // A loop over a Set also visits what is added during the loop, so this searches breadth first.
+  const descendants = new Set(childrenById.get(assetId));
+  for (const id of descendants) {
+    for (const child of childrenById.get(id) ?? []) descendants.add(child);
+  }
+  return [...descendants];
 }
 
-function reachCard(asset, { parents, exposures }) {
-  const below = downstream(asset.id, parents);
-  const listed = [...below.filter((id) => id in exposures), ...below.filter((id) => assetsById.has(id))];
+function downstreamCard(asset, { parents, exposures }) {
+  const ids = downstreamIds(asset.id, parents);
+  const exposuresFirst = [...ids.filter((id) => id in exposures), ...ids.filter((id) => assetsById.has(id))];
   function row(id) {
-    const other = assetsById.get(id);
-    return h("li.heading", other ? h("a", { href: assetAddress(other) }, other.label) : h("span.name", exposures[id]), h("span.soft.small", other?.kind ?? "exposure"));
+    const descendant = assetsById.get(id);
+    const name = descendant ? assetLink(descendant) : element("span.name", exposures[id]);
+    return element("li.heading", name, sideNote(descendant?.kind ?? "exposure"));
   }
-  const list = h("ul.rows");
-  return card("Downstream", h("span.soft.small", asset.feeds), list, paged(list, listed, row, 10), !asset.reach && empty("Nothing in the project depends on it."));
+  const list = element("ul.rows");
+  return card(
+    "Downstream",
+    sideNote(asset.downstreamWords),
+    list,
+    paginate(list, exposuresFirst, row, 10),
+    !asset.downstreamCount && emptyNote("Nothing in the project depends on it."),
+  );
 }
 
-function columnsCard(asset, columns = []) {
-  function row([name, tally]) {
-    const own = asset.checks.filter((check) => `, ${check.column}, `.toLowerCase().includes(`, ${name}, `.toLowerCase()));
-    const links = own.map((check) => h(`a.tone.${RESULTS[check.result][0]}`, { href: checkAddress(check), title: `${check.label}: ${RESULTS[check.result][2]}` }, `${RESULTS[check.result][1]} ${check.dimension}`));
-    return h("tr", h("td", h("code", name)), h("td", tally[0] ?? h("span.soft", "none")), h("td", h("div.line", links.length ? links : h("span.tone.unchecked", "no check"))));
+/** `check.column` holds all of a check's columns, separated by commas. */
+const testsColumn = (check, column) =>
+  `, ${check.column}, `.toLowerCase().includes(`, ${column}, `.toLowerCase());
+
+function dimensionLink(check) {
+  const { tone, sign, words } = RESULTS[check.result];
+  const attributes = { href: checkAddress(check), title: `${check.label}: ${words}` };
+  return element(`a.tone.${tone}`, attributes, `${sign} ${check.dimension}`);
+}
+
+function columnsCard(asset, columnScores = []) {
+  const note = sideNote("those named in the YAML");
+  if (!columnScores.length) return card("Columns", note, emptyNote("No column is documented or checked."));
+  function row([column, score]) {
+    const links = asset.checks.filter((check) => testsColumn(check, column)).map(dimensionLink);
+    return element(
+      "tr",
+      element("td", element("code", column)),
+      element("td", score ?? element("span.soft", "none")),
+      element("td", element("div.line", links.length ? links : element("span.tone.unchecked", "no check"))),
+    );
   }
-  const body = h("tbody");
-  const table = h("table.columns", h("thead", h("tr", ["Column", "Score", "Checks"].map((name) => h("th", { scope: "col" }, name)))), body);
-  return card("Columns", h("span.soft.small", "those named in the YAML"), columns.length ? [table, paged(body, columns, row)] : empty("No column is documented or checked."));
+  const body = element("tbody");
+  const table = element("table.columns", tableHead(["Column", "Score", "Checks"]), body);
+  return card("Columns", note, table, paginate(body, columnScores, row));
 }
 
-function gapsCard({ gaps, file }, wanted) {
-  const row = ([dimension, yaml], index) =>
-    h("li", h("details", { open: wanted ? dimension === wanted : index === 0 }, h("summary", { "data-wanted": dimension === wanted }, h("b", sentence(dimension)), " has no check"), code(yaml, `the YAML for ${dimension}`)));
-  const where = /\.ya?ml$/.test(file) ? h("code", file) : "a YAML file beside it";
-  const how = h("p.soft.small", "Add to ", where, ", with your own column and values; ", h("code", "dq init"), " installs the checks. If one does not apply, list it in ", h("code", "meta.dq_not_applicable"), ".");
-  return gaps && card("Gaps", how, h("ul.rows", gaps.map(row)));
+/** Show the YAML that closes each gap. The one that the address names is open, or else the first. */
+function gapsCard({ gaps, file }, linkedDimension) {
+  if (!gaps) return null;
+  function row([dimension, yaml], index) {
+    const isLinked = dimension === linkedDimension;
+    const summary = element(
+      "summary",
+      { "data-linked": isLinked },
+      element("b", capitalize(dimension)),
+      " has no check",
+    );
+    const open = linkedDimension ? isLinked : index === 0;
+    return element("li", element("details", { open }, summary, codeBlock(yaml, `the YAML for ${dimension}`)));
+  }
+  const destination = /\.ya?ml$/.test(file) ? element("code", file) : "a YAML file beside it";
+  const instructions = element(
+    "p.soft.small",
+    ["Add to ", destination, ", with your own column and values; "],
+    [element("code", "dq init"), " installs the checks. "],
+    ["If one does not apply, list it in ", element("code", "meta.dq_not_applicable"), "."],
+  );
+  return card("Gaps", instructions, element("ul.rows", gaps.map(row)));
 }
 
-async function assetPage(state) {
-  const asset = assetsById.get(state.id);
+function assetChecksCard(asset) {
+  if (!asset.checks.length) return card("Checks", null, emptyNote("Nothing checks this asset."));
+  const body = element("tbody");
+  const row = (check) => checkRow(check, ["result", "check", "severity"]);
+  return card(
+    "Checks",
+    null,
+    element("table.checks", body),
+    paginate(body, worstFirst(asset.checks), row, 20),
+  );
+}
+
+function assetScoresCard(asset, dailyScores) {
+  const tiles = DIMENSIONS.filter((_, index) => asset.cells[index] !== "none").map((dimension) =>
+    element(
+      "li.tile",
+      { style: "padding: 0; text-align: center" },
+      element("h3", dimension),
+      assetCell(asset, dimension, dimension),
+    ),
+  );
+  const score = scoreBlock(asset.tally, { asset: asset.label });
+  return element(
+    "section.card.stack",
+    element("div.score-and-trend", score, scoreTrend(dailyScores)),
+    element("ul.tiles", tiles),
+  );
+}
+
+async function assetPage(query) {
+  const asset = assetsById.get(query.id);
   if (!asset) return missingPage("asset");
-  const all = await details();
-  const own = all.assets[asset.index];
-  const tiles = DIMENSIONS.map((name, index) => asset.cells[index] !== "none" && h("li.tile", { style: "padding: 0; text-align: center" }, h("h3", name), cell(asset.cells[index], cellAddress(asset, index), name)));
-  const body = h("tbody");
-  const list = [h("table.checks", body), paged(body, worstFirst(asset.checks), checkRow(["result", "check", "severity"]), 20)];
+  const projectDetails = await loadDetails();
+  const details = projectDetails.assets[asset.index];
+  const tags = asset.tags.map((tag) => `tag ${tag}`);
+  const brokenBuilds = report.brokenBuilds.filter((build) => build.id === asset.id);
   return [
-    h("div", h("h1", asset.label), h("p.soft", joined(asset.kind, asset.owners.join(", ") || "no owner", asset.tags.map((tag) => `tag ${tag}`), own.file))),
-    report.broken.filter(([id]) => id === asset.id).map(([, problem]) => h("p.card.failed.tone", `✕ ${sentence(problem)}`)),
-    h("section.card.stack", h("div.standing", scoreBlock(asset.tally, { asset: asset.label }), scoreTrend(own.trend)), h("ul.tiles", tiles)),
-    h(
+    element(
+      "div",
+      element("h1", asset.label),
+      element("p.soft", joinFacts(asset.kind, ownerWords(asset), tags, details.file)),
+    ),
+    brokenBuilds.map((build) => element("p.card.failed.tone", `✕ ${capitalize(build.problem)}`)),
+    assetScoresCard(asset, details.dailyScores),
+    element(
       "div.split",
-      h("div.stack", card("Checks", null, asset.checks.length ? list : empty("Nothing checks this asset.")), columnsCard(asset, own.columns)),
-      h("div.stack", gapsCard(own, state.gap), reachCard(asset, all)),
+      element("div.stack", assetChecksCard(asset), columnsCard(asset, details.columnScores)),
+      element("div.stack", gapsCard(details, query.gap), downstreamCard(asset, projectDetails)),
     ),
   ];
 }

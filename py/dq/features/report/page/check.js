@@ -1,93 +1,188 @@
-// One check: what it found, against what, over time, and how to see the rows.
+// A check's page: what it measured, its thresholds and its history, and how to see the bad rows.
 
-const RESULT_OF_CODE = { p: "passed", w: "warning", f: "failed", e: "error", d: "no_data", n: "not_evaluated" };
-const UNITS = { percent: "%", rows: " rows", hours: " hours", failures: " failures", columns: " changed columns" };
-const withUnit = (value, unit) => (unit === "z" ? `z ${number(value)}` : number(value) + (UNITS[unit] ?? "").replace(/s$/, value === 1 ? "" : "s"));
+// past.py writes these letters.
+const RESULT_BY_CODE = {
+  p: "passed",
+  w: "warning",
+  f: "failed",
+  e: "error",
+  d: "no_data",
+  n: "not_evaluated",
+};
+const UNIT_NOUNS = { rows: "row", hours: "hour", failures: "failure", columns: "changed column" };
 
-/** The limits in the metric's unit, as [result, value, words]. Rows and percent convert by the rows judged. */
-function comparableLimits({ limits = [], unit, rows }) {
-  const factors = { [unit]: 1, ...(rows && { rows: { percent: rows / 100 }, percent: { rows: 100 / rows } }[unit]) };
-  return limits.filter(([, , value, own]) => value !== null && own in factors).map(([result, , value, own, words]) => [result, value * factors[own], words]);
+function formatMetric(metric, unit) {
+  if (unit === "z") return `z ${formatNumber(metric)}`;
+  if (unit === "percent") return `${formatNumber(metric)}%`;
+  return unit in UNIT_NOUNS ? formatCount(metric, UNIT_NOUNS[unit]) : formatNumber(metric);
 }
 
-function metricGauge(check, own) {
-  if (own.metric === undefined) return null;
-  const limits = comparableLimits(own);
-  const values = [0, own.metric, ...limits.map(([, value]) => value)];
-  const [low, high] = [Math.min(...values), Math.max(...values) * 1.15 || 1];
-  const share = (value) => `${(100 * (value - low)) / (high - low)}%`;
-  const marks = limits.map(([result, value, words]) => h(`i.${result}`, { style: `left: ${share(value)}`, title: words }));
-  const gauge = limits.length > 0 && h("div.gauge", { "aria-hidden": "true" }, h(`span.${RESULTS[check.result][0]}`, { style: `width: ${share(own.metric)}` }), marks);
-  const rule = own.condition ? `Judged by dbt: ${own.condition}` : own.limits?.map((limit) => limit[4]).join(", ");
-  return h("div", h("h3", "Metric"), h("b", withUnit(own.metric, own.unit)), gauge, h("p.soft.small", sentence(rule ?? (own.unit === "failures" ? "dbt's own count, which is not always one of rows" : "no threshold"))));
+/** Return the limits that can be given in the metric's unit. Rows and percent convert by the rows scanned. */
+function limitsInMetricUnit({ limits = [], unit, rowsScanned }) {
+  const factorByUnit = { [unit]: 1 };
+  if (rowsScanned && unit === "rows") factorByUnit.percent = rowsScanned / 100;
+  if (rowsScanned && unit === "percent") factorByUnit.rows = 100 / rowsScanned;
+  return limits
+    .filter((limit) => limit.value !== null && limit.unit in factorByUnit)
+    .map(({ result, value, unit: limitUnit, words }) => ({
+      result,
+      value: value * factorByUnit[limitUnit],
+      words,
+    }));
 }
 
-function goodRows({ rows, bad }) {
-  if (!rows || bad === undefined) return h("div", h("h3", "Good rows"), h("p.soft", rows === 0 ? "There were no rows to judge." : "Unknown: this result does not count good and bad rows."));
-  // Rounded down, so that 100% means every row.
-  const share = Math.floor((1e4 * (rows - bad)) / rows) / 100;
-  const parts = [rows > bad && h("span.passed", { style: `flex: ${rows - bad}` }), bad > 0 && h("span.failed", { style: `flex: ${bad}` })];
-  return h("div", h("h3", "Good rows"), h("b", `${share}%`), h("div.bar", { "aria-hidden": "true" }, parts), h("p.soft.small", `${number(bad)} bad of ${count(rows, "row")} judged`));
+function thresholdWords({ condition, limits, unit }) {
+  if (condition) return `Judged by dbt: ${condition}`;
+  if (limits) return limits.map((limit) => limit.words).join(", ");
+  return unit === "failures" ? "dbt's own count, which is not always one of rows" : "no threshold";
 }
 
-function historyCard(own) {
-  if (!past) return card("History", null, empty("This report was made without history."));
-  const resultOn = (index) => RESULTS[RESULT_OF_CODE[own.results[index]]] ?? ["", "·", past.days[index] ? "no such check" : "no run"];
-  const days = past.dates.map((date, index) => {
-    const [tone, sign, words] = resultOn(index);
-    return h(`li.${tone}`, { title: `${day(date)}: ${words}`, "aria-label": `${day(date)}: ${words}` }, sign);
-  });
-  let chart = null;
-  if (known(own.metrics ?? []).length > 1) {
-    const limits = comparableLimits(own);
-    const values = [0, ...known(own.metrics), ...limits.map(([, value]) => value)];
-    const describe = (index) => resultOn(index)[2] + (own.metrics[index] === null ? "" : `, ${withUnit(own.metrics[index], own.unit)}`);
-    const high = Number((Math.max(...values) * 1.2 || 1).toPrecision(2));
-    chart = lineChart(own.metrics, { low: Math.min(...values), high, limits, describe, name: "The metric" });
+/** Draw the metric as a bar, with a mark at each limit. */
+function gauge(check, metric, limits) {
+  const values = [0, metric, ...limits.map((limit) => limit.value)];
+  const low = Math.min(...values);
+  const high = Math.max(...values) * 1.15 || 1;
+  const position = (value) => `${(100 * (value - low)) / (high - low)}%`;
+  const bar = element(`span.${RESULTS[check.result].tone}`, { style: `width: ${position(metric)}` });
+  const marks = limits.map(({ result, value, words }) =>
+    element(`i.${result}`, { style: `left: ${position(value)}`, title: words }),
+  );
+  return element("div.gauge", { "aria-hidden": "true" }, bar, marks);
+}
+
+function metricBlock(check, details) {
+  if (details.metric === undefined) return null;
+  const limits = limitsInMetricUnit(details);
+  return element(
+    "div",
+    element("h3", "Metric"),
+    element("b", formatMetric(details.metric, details.unit)),
+    limits.length > 0 && gauge(check, details.metric, limits),
+    element("p.soft.small", capitalize(thresholdWords(details))),
+  );
+}
+
+function goodRowsBlock({ rowsScanned, failedRows }) {
+  const heading = element("h3", "Good rows");
+  if (rowsScanned === 0) return element("div", heading, element("p.soft", "There were no rows to judge."));
+  if (rowsScanned === undefined || failedRows === undefined) {
+    return element(
+      "div",
+      heading,
+      element("p.soft", "Unknown: this result does not count good and bad rows."),
+    );
   }
-  const ends = h("p.heading.soft.small", h("span", day(past.dates[0])), h("span", day(past.dates.at(-1))));
-  const legend = h("ul.legend", [...PARTS, ["", "·", "no run"]].map(([tone, sign, words]) => h("li", h(`b.tone.${tone}`, sign), words)));
-  return card("History", h("span.soft.small", pastTitle()), h("div.stack", h("div", h("ol.days", days), ends, legend), chart && h("div", chart)));
+  const goodRows = rowsScanned - failedRows;
+  // The share is rounded down, so that 100% means every row.
+  const percent = Math.floor((10_000 * goodRows) / rowsScanned) / 100;
+  const segments = [
+    goodRows > 0 && element("span.passed", { style: `flex: ${goodRows}` }),
+    failedRows > 0 && element("span.failed", { style: `flex: ${failedRows}` }),
+  ];
+  return element(
+    "div",
+    heading,
+    element("b", `${percent}%`),
+    element("div.bar", { "aria-hidden": "true" }, segments),
+    element("p.soft.small", `${formatNumber(failedRows)} bad of ${formatCount(rowsScanned, "row")} judged`),
+  );
 }
 
-async function checkPage(state) {
-  const check = checksByKey.get(state.key);
-  if (!check) return missingPage("check");
-  const own = (await details()).checks[check.index];
-  const literal = (value) => value !== undefined && h("code", typeof value === "string" ? value : JSON.stringify(value));
-  const configuration = facts([
-    ["Test", literal(own.test ?? "singular")],
-    ["Asset", check.asset && h("a", { href: assetAddress(check.asset) }, check.asset.label)],
-    ["Column", literal(check.column)],
-    ...Object.entries(own.arguments ?? {}).map(([name, value]) => [name, literal(value)]),
-    ["Where", literal(own.where)],
+const NO_RUN = { tone: "", sign: "·", words: "no run" };
+const NO_SUCH_CHECK = { ...NO_RUN, words: "no such check" };
+
+/** Return the tone, sign and words for the check's result on a day. */
+function resultOnDay(details, day) {
+  const result = RESULT_BY_CODE[details.dailyResults[day]];
+  if (result) return RESULTS[result];
+  return dailyHistory.tallies[day] ? NO_SUCH_CHECK : NO_RUN;
+}
+
+function metricChart(details) {
+  const { dailyMetrics = [], unit } = details;
+  const metrics = dailyMetrics.filter(hasValue);
+  if (metrics.length < 2) return null;
+  function describeDay(day) {
+    const { words } = resultOnDay(details, day);
+    return hasValue(dailyMetrics[day]) ? `${words}, ${formatMetric(dailyMetrics[day], unit)}` : words;
+  }
+  const limits = limitsInMetricUnit(details);
+  const values = [0, ...metrics, ...limits.map((limit) => limit.value)];
+  const low = Math.min(...values);
+  const high = Number((Math.max(...values) * 1.2 || 1).toPrecision(2));
+  return element("div", lineChart(dailyMetrics, { low, high, limits, describeDay, name: "The metric" }));
+}
+
+function historyCard(details) {
+  if (!dailyHistory) return card("History", null, emptyNote("This report was made without history."));
+  const dates = dailyHistory.dates.map(formatDay);
+  const squares = dates.map((date, day) => {
+    const { tone, sign, words } = resultOnDay(details, day);
+    return element(`li.${tone}`, { title: `${date}: ${words}`, "aria-label": `${date}: ${words}` }, sign);
+  });
+  const axis = element("p.heading.soft.small", element("span", dates[0]), element("span", dates.at(-1)));
+  const legend = [...TALLY_PARTS, NO_RUN].map(({ tone, sign, words }) =>
+    element("li", element(`b.tone.${tone}`, sign), words),
+  );
+  const results = element("div", element("ol.days", squares), axis, element("ul.legend", legend));
+  return card("History", sideNote(periodWords()), element("div.stack", results, metricChart(details)));
+}
+
+function configurationCard(check, details) {
+  const asCode = (value) =>
+    value !== undefined && element("code", typeof value === "string" ? value : JSON.stringify(value));
+  const settings = factList([
+    ["Test", asCode(details.test ?? "singular")],
+    ["Asset", check.asset && assetLink(check.asset)],
+    ["Column", asCode(check.column)],
+    ...Object.entries(details.arguments ?? {}).map(([name, value]) => [name, asCode(value)]),
+    ["Where", asCode(details.where)],
     ["Dimension", check.dimension],
     ["Severity", check.severity + (check.unscored ? ", not scored" : "")],
-    ["Owner", check.owners.join(", ") || "no owner"],
+    ["Owner", ownerWords(check)],
     ["Tags", check.tags.join(", ")],
-    ["Description", own.description],
-    ["File", literal(own.file)],
-    ["Id", literal(own.id)],
+    ["Description", details.description],
+    ["File", asCode(details.file)],
+    ["Id", asCode(details.id)],
   ]);
-  const when = joined(own.at && `${check.carried ? "From an earlier run, " : ""}${moment(own.at)}`, stateWords(check), check.asset?.feeds);
-  const accepts = own.command?.startsWith("dq history");
+  return card("Configuration", null, settings);
+}
+
+/** Show the command to run next and the check's SQL. A check that has no command gets neither. */
+function commandCards({ command, sql }) {
+  if (!command) return null;
+  const title = command.startsWith("dq history") ? "To accept the change" : "To see the rows";
+  const noSqlReason =
+    "The last run did not compile this check, or its SQL could hold values from a query. " +
+    "The command above prints it with --sql.";
   return [
-    h("div", h("h1", check.place || check.label), check.place && h("p.soft", check.label)),
-    h(
-      "section.card",
-      h("div.line", pill(check.result), h("p.lead", sentence(own.finding ?? ""))),
-      h("p.soft.small", when),
-      h("div.measures", metricGauge(check, own), goodRows(own)),
+    card(title, sideNote("run this in the dbt project"), codeBlock(command, "the command")),
+    card("SQL", null, sql ? codeBlock(sql, "the SQL") : emptyNote(noSqlReason)),
+  ];
+}
+
+async function checkPage(query) {
+  const check = checksByKey.get(query.key);
+  if (!check) return missingPage("check");
+  const details = (await loadDetails()).checks[check.index];
+  const earlierRun = check.carriedFrom ? "From an earlier run, " : "";
+  const measuredAt = details.measuredAt && earlierRun + formatTime(details.measuredAt);
+  return [
+    element(
+      "div",
+      element("h1", check.target || check.label),
+      check.target && element("p.soft", check.label),
     ),
-    h(
+    element(
+      "section.card",
+      element("div.line", resultPill(check.result), element("p.lead", capitalize(details.finding ?? ""))),
+      element("p.soft.small", joinFacts(measuredAt, stateWords(check), check.asset?.downstreamWords)),
+      element("div.measures", metricBlock(check, details), goodRowsBlock(details)),
+    ),
+    element(
       "div.split",
-      h(
-        "div.stack",
-        historyCard(own),
-        own.command && card(accepts ? "To accept the change" : "To see the rows", h("span.soft.small", "run this in the dbt project"), code(own.command, "the command")),
-        own.command && card("SQL", null, own.sql ? code(own.sql, "the SQL") : empty("The last run did not compile this check, or its SQL could hold values from a query. The command above prints it with --sql.")),
-      ),
-      card("Configuration", null, configuration),
+      element("div.stack", historyCard(details), commandCards(details)),
+      configurationCard(check, details),
     ),
   ];
 }

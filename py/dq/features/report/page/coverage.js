@@ -1,50 +1,89 @@
-// The heat map of assets by dimensions.
+// The coverage page: a heat map with a row for each asset and a column for each dimension.
 
-const LEGEND = [
-  [[100, 1, 0, 0, 0], "all passed"],
-  [[75, 1, 1, 0, 0], "a warning"],
-  [[50, 1, 0, 1, 0], "failing"],
-  [[null, 0, 0, 0, 1], "a check gave no verdict"],
+/** Each sample cell, and what it means. */
+const COVERAGE_LEGEND = [
+  [unpackTally([100, 1, 0, 0, 0]), "all passed"],
+  [unpackTally([75, 1, 1, 0, 0]), "a warning"],
+  [unpackTally([50, 1, 0, 1, 0]), "failing"],
+  [unpackTally([null, 0, 0, 0, 1]), "a check gave no verdict"],
   ["no check", "open it for the YAML"],
   ["not applicable", "does not apply"],
 ];
 
-/** Arrow keys move between the cells, as a row has too many for Tab alone. */
-function moveInMap(event) {
-  const [down, right] = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key] ?? [];
-  if (down === undefined || event.altKey || event.metaKey) return;
+const COVERAGE_FILTERS = {
+  show: {
+    valuesOf: (asset) => [
+      asset.gapCount && "with gaps",
+      asset.hasNoCheck && "no check at all",
+      asset.tally.failed && "failing",
+      asset.tally.unchecked && "not evaluated",
+    ],
+    choices: ["with gaps", "no check at all", "failing", "not evaluated"],
+  },
+  owner: OWNER_FILTER,
+  tag: TAG_FILTER,
+};
+
+const ARROW_STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+
+/** Move the focus to the next link in the arrow key's direction, as a row has too many for Tab alone. */
+function moveFocusInMap(event) {
+  if (!(event.key in ARROW_STEPS) || event.altKey || event.metaKey) return;
   event.preventDefault();
-  for (let at = event.target.closest("td, th"); at; ) {
-    at = event.currentTarget.rows[at.parentElement.sectionRowIndex + down]?.cells[at.cellIndex + right];
-    if (at?.querySelector("a")) return at.querySelector("a").focus();
+  const [rowStep, columnStep] = ARROW_STEPS[event.key];
+  let cell = event.target.closest("td, th");
+  while (cell) {
+    const row = event.currentTarget.rows[cell.parentElement.sectionRowIndex + rowStep];
+    cell = row?.cells[cell.cellIndex + columnStep];
+    const link = cell?.querySelector("a");
+    if (link) return link.focus();
   }
 }
 
-function coveragePage(state) {
-  const shown = DIMENSIONS.filter((name, index) => name !== "unclassified" || assets.some((asset) => asset.cells[index] !== "none"));
-  const row = (asset) =>
-    h(
-      "tr",
-      h("th", { scope: "row" }, h("a.name", { href: assetAddress(asset) }, asset.label), h("p.soft.small", asset.feeds)),
-      shown.map((name, index) => h("td", { "data-name": name }, cell(asset.cells[index], cellAddress(asset, index), `${asset.label}, ${name}`))),
-    );
-  const [body, foot] = [h("tbody", { onkeydown: moveInMap }), h("div")];
-  const filters = {
-    show: [
-      (asset) => [asset.gaps && "with gaps", asset.bare && "no check at all", asset.tally[3] && "failing", asset.tally[4] && "not evaluated"],
-      ["with gaps", "no check at all", "failing", "not evaluated"],
-    ],
-    owner: [(asset) => (asset.owners.length ? asset.owners : ["(no owner)"])],
-    tag: [(asset) => asset.tags],
-  };
-  const redraw = (kept) => fill(foot, paged(body, kept, row), !kept.length && empty("Nothing matches."));
-  const widestFirst = [...assets].sort((one, other) => other.reach - one.reach);
-  const bar = filterBar("coverage", state, widestFirst, filters, (asset) => [asset.label, asset.owners, asset.tags], redraw);
-  const covered = report.coverage === null ? "" : `${report.coverage}% of what applies has a check. `;
-  const head = h("thead", h("tr", ["asset", ...shown].map((name) => h("th", { scope: "col" }, name))));
+function coverageRow(asset, dimensions) {
+  const link = element("a.name", { href: assetAddress(asset) }, asset.label);
+  const cells = dimensions.map((dimension) =>
+    element("td", { "data-name": dimension }, assetCell(asset, dimension, `${asset.label}, ${dimension}`)),
+  );
+  return element(
+    "tr",
+    element("th", { scope: "row" }, link, element("p.soft.small", asset.downstreamWords)),
+    cells,
+  );
+}
+
+function coveragePage(query) {
+  const hasUnclassified = assets.some((asset) => asset.cells.at(-1) !== "none");
+  const dimensions = DIMENSIONS.filter((dimension) => dimension !== "unclassified" || hasUnclassified);
+  const body = element("tbody", { onkeydown: moveFocusInMap });
+  const footer = element("div");
+  function redraw(matches) {
+    const moreButton = paginate(body, matches, (asset) => coverageRow(asset, dimensions));
+    setChildren(footer, moreButton, !matches.length && emptyNote("Nothing matches."));
+  }
+  const bar = filterBar({
+    page: "coverage",
+    query,
+    records: [...assets].sort((first, second) => second.downstreamCount - first.downstreamCount),
+    filters: COVERAGE_FILTERS,
+    searchableOf: (asset) => [asset.label, asset.owners, asset.tags],
+    redraw,
+  });
+  const share =
+    report.coveragePercent === null ? "" : `${report.coveragePercent}% of what applies has a check. `;
+  const legend = COVERAGE_LEGEND.map(([cell, meaning]) => element("li", coverageCell(cell), meaning));
+  const map = element("table.map", tableHead(["asset", ...dimensions]), body);
   return [
-    h("div", h("h1", "Coverage"), h("p.soft", `${covered}The assets on which most depends come first.`)),
+    element(
+      "div",
+      element("h1", "Coverage"),
+      element("p.soft", `${share}The assets on which most depends come first.`),
+    ),
     bar.nodes,
-    h("section.card.stack", h("ul.legend", LEGEND.map(([value, words]) => h("li", cell(value), words))), h("div", h("div.scroll", h("table.map", head, body)), foot)),
+    element(
+      "section.card.stack",
+      element("ul.legend", legend),
+      element("div", element("div.scroll", map), footer),
+    ),
   ];
 }

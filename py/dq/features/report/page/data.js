@@ -1,30 +1,54 @@
-// The data of content.py. A tally is [score, passed, warning, failed, not checked].
+// Reads the data that content.py wrote, and links its checks and assets to each other.
+
+function unpackTally([score, passed, warning, failed, unchecked]) {
+  return { score, passed, warning, failed, unchecked, checkCount: passed + warning + failed + unchecked };
+}
 
 const report = JSON.parse(document.getElementById("summary").textContent);
-const { assets, checks, past } = report;
+// The history is null in a report that was made without one.
+const { assets, checks, history: dailyHistory } = report;
 const SEVERITIES = ["critical", "high", "medium", "low"];
-const DIMENSIONS = report.dimensions.map((each) => each.name);
+const DIMENSIONS = report.dimensions.map((dimension) => dimension.name);
 
-assets.forEach((asset, index) => Object.assign(asset, { index, checks: [], owners: asset.owners ?? [], tags: asset.tags ?? [] }));
-checks.forEach((check, index) => {
-  const asset = assets[check.asset];
-  Object.assign(check, { index, asset, owners: check.owners ?? [], tags: check.tags ?? [] });
-  check.place = [asset?.label, check.column].filter(Boolean).join(".");
-  asset?.checks.push(check);
+report.total = unpackTally(report.total);
+for (const dimension of report.dimensions) dimension.tally = unpackTally(dimension.tally);
+if (dailyHistory) dailyHistory.tallies = dailyHistory.tallies.map((tally) => tally && unpackTally(tally));
+
+assets.forEach((asset, index) => {
+  asset.index = index;
+  asset.checks = [];
+  asset.owners ??= [];
+  asset.tags ??= [];
+  asset.tally = unpackTally(asset.tally);
+  // A cell of the coverage map is a tally, or the reason that there is none.
+  asset.cells = asset.cells.map((cell) => (Array.isArray(cell) ? unpackTally(cell) : cell));
 });
-const issues = checks.filter((check) => check.rank).sort((one, other) => one.rank - other.rank);
+checks.forEach((check, index) => {
+  check.index = index;
+  check.asset = assets[check.asset];
+  check.owners ??= [];
+  check.tags ??= [];
+  check.target = [check.asset?.label, check.column].filter(Boolean).join(".");
+  check.asset?.checks.push(check);
+});
+
+const issues = checks.filter((check) => check.rank).sort((first, second) => first.rank - second.rank);
 const checksByKey = new Map(checks.map((check) => [check.key, check]));
 const assetsById = new Map(assets.map((asset) => [asset.id, asset]));
 
-const assetAddress = (asset, gap) => address("asset", { id: asset.id, gap });
-const checkAddress = (check) => address("check", { key: check.key });
+/** With `gap`, which is a dimension, the asset's page opens at the YAML that closes that gap. */
+const assetAddress = (asset, gap) => pageAddress("asset", { id: asset.id, gap });
+const checkAddress = (check) => pageAddress("check", { key: check.key });
 
-let unpacked;
-function details() {
-  if (!unpacked) {
-    const text = atob(document.getElementById("details").textContent);
-    const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
-    unpacked = new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+let detailsPromise;
+
+/** Unpack the details of all assets and checks, the first time that a page needs them. */
+function loadDetails() {
+  if (!detailsPromise) {
+    const binary = atob(document.getElementById("details").textContent);
+    const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
+    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+    detailsPromise = new Response(stream).json();
   }
-  return unpacked;
+  return detailsPromise;
 }

@@ -1,69 +1,112 @@
-// Making elements, and words for numbers. Text only ever becomes a text node or an attribute's value.
+// Builds elements and formats numbers and dates.
+// Text only ever becomes a text node or an attribute's value, so it cannot be read as HTML.
 
-const SVG = new Set(["svg", "path", "line", "rect", "circle", "text", "title"]);
+const SVG_TAGS = new Set(["svg", "path", "line", "rect", "circle", "text", "title"]);
 
-/** h("a.name.soft", {href}, ...children). The attributes may be left out. Empty children are skipped. */
-function h(selector, ...children) {
+/** Make an element, as in element("a.name.soft", { href }, ...children). The attributes may be left out. */
+function element(selector, ...children) {
   const [tag, ...classes] = selector.split(".").filter(Boolean);
-  const node = SVG.has(tag) ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  const node = SVG_TAGS.has(tag)
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+    : document.createElement(tag);
   node.classList.add(...classes);
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else if (value != null && value !== false) node.setAttribute(name, value);
   }
-  return fill(node, children);
+  return setChildren(node, children);
 }
 
-function fill(node, ...children) {
-  node.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false && child !== ""));
+/** Replace the node's children. Arrays are flattened, and null, undefined, false and "" are skipped. */
+function setChildren(node, ...children) {
+  node.replaceChildren(
+    ...children.flat(Infinity).filter((child) => child != null && child !== false && child !== ""),
+  );
   return node;
 }
 
-const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
-const SMALL = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
-const DAY = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
-const MOMENT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" });
+const NUMBER_FORMAT = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
+const FRACTION_FORMAT = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const DAY_FORMAT = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
+const TIME_FORMAT = new Intl.DateTimeFormat("en-GB", {
+  dateStyle: "medium",
+  timeStyle: "short",
+  timeZone: "UTC",
+});
 
-const number = (value) => (Math.abs(value) < 1 ? SMALL : WHOLE).format(value);
-const count = (amount, noun) => `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
-const signed = (value, digits = 0) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(digits);
-const day = (text) => DAY.format(new Date(text));
-const moment = (text) => `${MOMENT.format(new Date(text))} UTC`;
-const sentence = (text) => text.replace(/^[a-z](?=[a-z]*( |$))/, (letter) => letter.toUpperCase());
-const joined = (...parts) => parts.flat().filter(Boolean).join(" · ");
+const formatNumber = (number) => (Math.abs(number) < 1 ? FRACTION_FORMAT : NUMBER_FORMAT).format(number);
+const formatCount = (count, noun) => `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
+const formatSigned = (number, decimals = 0) => (number < 0 ? "−" : "+") + Math.abs(number).toFixed(decimals);
+const formatDay = (isoDate) => DAY_FORMAT.format(new Date(isoDate));
+const formatTime = (isoTime) => `${TIME_FORMAT.format(new Date(isoTime))} UTC`;
+const joinFacts = (...facts) => facts.flat().filter(Boolean).join(" · ");
 
-/** An address in this file, such as #/checks?result=failed. */
-function address(page, state = {}) {
-  const query = new URLSearchParams(Object.entries(state).filter(([, value]) => value)).toString();
-  return `#/${page}${query && "?" + query}`;
+/** Capitalize the first word, unless it looks like an identifier such as order_id. */
+const capitalize = (text) => text.replace(/^[a-z](?=[a-z]*( |$))/, (letter) => letter.toUpperCase());
+
+/** Return the address of a page in this file, such as #/checks?result=failed. */
+function pageAddress(page, query = {}) {
+  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
+  return search ? `#/${page}?${search}` : `#/${page}`;
 }
 
-const card = (title, aside, ...children) => h("section.card", h("header", h("h2", title), aside), children);
-const empty = (text) => h("p.empty", text);
-const facts = (pairs) => h("dl.facts", pairs.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]));
+const card = (title, aside, ...children) =>
+  element("section.card", element("header", element("h2", title), aside), children);
+const sideNote = (text) => element("span.soft.small", text);
+const emptyNote = (text) => element("p.empty", text);
+const tableHead = (headings) =>
+  element(
+    "thead",
+    element(
+      "tr",
+      headings.map((heading) => element("th", { scope: "col" }, heading)),
+    ),
+  );
 
-function code(text, what) {
-  const block = h("pre", { tabindex: 0 }, text);
-  async function copy({ target }) {
+/** List [name, value] pairs, leaving out those with no value. */
+function factList(pairs) {
+  const rows = pairs
+    .filter(([, value]) => value)
+    .map(([name, value]) => [element("dt", name), element("dd", value)]);
+  return element("dl.facts", rows);
+}
+
+/** Show code with a button that copies it, or only selects it where the browser allows no copying. */
+function codeBlock(code, description) {
+  const block = element("pre", { tabindex: 0 }, code);
+  async function copy({ target: button }) {
     getSelection().selectAllChildren(block);
-    target.textContent = await Promise.resolve().then(() => navigator.clipboard.writeText(text)).then(() => "Copied", () => "Selected");
+    try {
+      await navigator.clipboard.writeText(code);
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "Selected";
+    }
   }
-  return h("div.code", block, h("button", { type: "button", "aria-label": `Copy ${what}`, onclick: copy }, "Copy"));
+  const attributes = { type: "button", "aria-label": `Copy ${description}`, onclick: copy };
+  return element("div.code", block, element("button", attributes, "Copy"));
 }
 
-/** Draws `items` into `holder` a page at a time, so that a long list costs no more than a short one. */
-function paged(holder, items, draw, size = 50) {
-  const button = h("button.more", { type: "button", onclick: () => next()?.querySelector("a")?.focus() });
-  function next() {
-    const drawn = items.slice(holder.children.length, holder.children.length + size).map(draw);
-    holder.append(...drawn);
-    const left = items.length - holder.children.length;
-    button.textContent = `Show ${number(Math.min(left, size))} more of ${number(left)}`;
-    button.style.display = left ? "" : "none";
-    return drawn[0];
+/**
+ * Draw the first page of `records` into `container`, and return the button that draws the next.
+ * A long list thus costs no more than a short one.
+ */
+function paginate(container, records, drawRow, pageSize = 50) {
+  /** Return the first of the new rows. */
+  function drawNextPage() {
+    const start = container.children.length;
+    const rows = records.slice(start, start + pageSize).map(drawRow);
+    container.append(...rows);
+    const remaining = records.length - container.children.length;
+    const nextCount = Math.min(remaining, pageSize);
+    button.textContent = `Show ${formatNumber(nextCount)} more of ${formatNumber(remaining)}`;
+    button.style.display = remaining ? "" : "none";
+    return rows[0];
   }
-  holder.replaceChildren();
-  next();
+  const showMore = () => drawNextPage()?.querySelector("a")?.focus();
+  const button = element("button.more", { type: "button", onclick: showMore });
+  container.replaceChildren();
+  drawNextPage();
   return button;
 }

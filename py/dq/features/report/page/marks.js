@@ -1,70 +1,122 @@
-// How results and scores look, wherever they appear.
+// Draws results and scores, which look the same on every page. A tone is a CSS class that gives a colour.
 
-/** Worst first: [tone, sign, words]. */
+/** How each result is shown, worst first. */
 const RESULTS = {
-  failed: ["failed", "✕", "failed"],
-  warning: ["warning", "!", "warning"],
-  error: ["unchecked", "?", "error"],
-  no_data: ["unchecked", "?", "no data"],
-  not_evaluated: ["unchecked", "?", "not evaluated"],
-  passed: ["passed", "✓", "passed"],
+  failed: { tone: "failed", sign: "✕", words: "failed" },
+  warning: { tone: "warning", sign: "!", words: "warning" },
+  error: { tone: "unchecked", sign: "?", words: "error" },
+  no_data: { tone: "unchecked", sign: "?", words: "no data" },
+  not_evaluated: { tone: "unchecked", sign: "?", words: "not evaluated" },
+  passed: { tone: "passed", sign: "✓", words: "passed" },
 };
-/** The parts of a tally after its score: [tone, sign, words, the filter that lists them]. */
-const PARTS = [
-  ["passed", "✓", "passed", "passed"],
-  ["warning", "!", "warning", "warning"],
-  ["failed", "✕", "failed", "failed"],
-  ["unchecked", "?", "not checked", "unchecked"],
+
+/** How a tally's counts are shown. The tone is also the count's key, and the filter that lists its checks. */
+const TALLY_PARTS = [
+  RESULTS.passed,
+  RESULTS.warning,
+  RESULTS.failed,
+  { tone: "unchecked", sign: "?", words: "not checked" },
 ];
 
-function pill(result) {
-  const [tone, sign, words] = RESULTS[result];
-  return h(`span.pill.${tone}`, h("span", { "aria-hidden": "true" }, `${sign} `), words);
+function resultPill(result) {
+  const { tone, sign, words } = RESULTS[result];
+  return element(`span.pill.${tone}`, element("span", { "aria-hidden": "true" }, `${sign} `), words);
 }
 
-/** Green only when every check ran and passed. */
-const toneOf = ([, passed, warning, failed, unchecked]) => (failed ? "failed" : warning ? "warning" : unchecked || !passed ? "unchecked" : "passed");
-const checksIn = (tally) => tally.slice(1).reduce((sum, each) => sum + each);
-const tallyWords = (tally) => PARTS.map(([, , words], index) => tally[index + 1] && `${number(tally[index + 1])} ${words}`).filter(Boolean).join(", ");
-
-function bar(tally) {
-  const parts = PARTS.map(([tone], index) => tally[index + 1] > 0 && h(`span.${tone}`, { style: `flex: ${tally[index + 1]}` }));
-  return h("div.bar", { role: "img", "aria-label": tallyWords(tally) || "no check" }, parts);
+/** A tally is green only when every check ran and passed. */
+function tallyTone(tally) {
+  if (tally.failed) return "failed";
+  if (tally.warning) return "warning";
+  return tally.unchecked || !tally.passed ? "unchecked" : "passed";
 }
 
-/** The score, its bar and its counts, each of which lists its checks. */
-function scoreBlock(tally, state, ...under) {
-  const counts = PARTS.map(([tone, sign, words, result], index) => {
-    const text = `${sign} ${number(tally[index + 1])} ${words}`;
-    return h("li", tally[index + 1] ? h(`a.${tone}`, { href: address("checks", { ...state, result }) }, text) : h("span.none", text));
+const nonZeroParts = (tally) => TALLY_PARTS.filter(({ tone }) => tally[tone] > 0);
+
+function tallyWords(tally) {
+  const counts = nonZeroParts(tally).map(({ tone, words }) => `${formatNumber(tally[tone])} ${words}`);
+  return counts.join(", ");
+}
+
+function tallyBar(tally) {
+  const segments = nonZeroParts(tally).map(({ tone }) =>
+    element(`span.${tone}`, { style: `flex: ${tally[tone]}` }),
+  );
+  return element("div.bar", { role: "img", "aria-label": tallyWords(tally) || "no check" }, segments);
+}
+
+/** Show the score, its bar and its counts. A count links to its checks, narrowed by `query`. */
+function scoreBlock(tally, query, caption) {
+  const counts = TALLY_PARTS.map(({ tone, sign, words }) => {
+    const text = `${sign} ${formatNumber(tally[tone])} ${words}`;
+    const href = pageAddress("checks", { ...query, result: tone });
+    return element("li", tally[tone] ? element(`a.${tone}`, { href }, text) : element("span.none", text));
   });
-  const score = tally[0] === null ? h("p.big.unchecked.tone", checksIn(tally) ? "Nothing scored" : "No check") : h("p.big", tally[0], h("small", "/ 100"));
-  return h("div", h("h2", "Score"), score, under, bar(tally), checksIn(tally) > 0 && h("ul.counts", counts));
+  const hasChecks = tally.checkCount > 0;
+  const score =
+    tally.score === null
+      ? element("p.big.unchecked.tone", hasChecks ? "Nothing scored" : "No check")
+      : element("p.big", tally.score, element("small", "/ 100"));
+  return element(
+    "div",
+    element("h2", "Score"),
+    score,
+    caption,
+    tallyBar(tally),
+    hasChecks && element("ul.counts", counts),
+  );
 }
 
-/** A cell of the heat map, from a tally or from the reason that there is none. */
-function cell(value, href, about) {
-  let [tone, content, words] = ["blank", { "not applicable": "n/a", none: "" }[value] ?? value, value];
-  if (value === "no check") [tone, content] = ["gap", "+ no check"];
-  if (Array.isArray(value)) {
-    const [score, , , , unchecked] = value;
-    const isBlind = unchecked === checksIn(value);
-    tone = toneOf(value);
-    words = (score === null ? "" : `score ${score}, `) + tallyWords(value);
-    const sign = tone === "unchecked" ? "" : RESULTS[tone][1];
-    content = isBlind ? "? not evaluated" : [`${sign} ${score ?? "unscored"}`, unchecked > 0 && h("small", `? ${number(unchecked)} not checked`)];
-  }
-  const label = about && `${about}: ${words}`;
-  return href && tone !== "blank" ? h(`a.cell.${tone}`, { href, title: label, "aria-label": label }, content) : h(`span.cell.${tone}`, content);
+/** Return the tone and content of a cell of the coverage map, and the words that a screen reader gets. */
+function cellAppearance(cell) {
+  if (cell === "no check") return { tone: "gap", content: "+ no check", words: cell };
+  if (cell === "not applicable") return { tone: "blank", content: "n/a" };
+  if (cell === "none") return { tone: "blank", content: "" };
+  if (typeof cell === "string") return { tone: "blank", content: cell };
+
+  const tone = tallyTone(cell);
+  const words = (cell.score === null ? "" : `score ${cell.score}, `) + tallyWords(cell);
+  if (cell.unchecked === cell.checkCount) return { tone, content: "? not evaluated", words };
+  const sign = tone === "unchecked" ? "" : RESULTS[tone].sign;
+  const uncheckedNote =
+    cell.unchecked > 0 && element("small", `? ${formatNumber(cell.unchecked)} not checked`);
+  return { tone, content: [`${sign} ${cell.score ?? "unscored"}`, uncheckedNote], words };
 }
 
-function cellAddress(asset, index) {
-  const dimension = DIMENSIONS[index];
-  return asset.cells[index] === "no check" ? assetAddress(asset, dimension) : address("checks", { asset: asset.label, dimension });
+/** Draw a cell of the coverage map, from a tally or from the reason that there is none. */
+function coverageCell(cell, href, subject) {
+  const { tone, content, words } = cellAppearance(cell);
+  if (!href || tone === "blank") return element(`span.cell.${tone}`, content);
+  const label = `${subject}: ${words}`;
+  return element(`a.cell.${tone}`, { href, title: label, "aria-label": label }, content);
 }
 
-const severityTag = (check) => h(`span.tag${check.severity === "critical" ? ".strong" : ""}`, check.severity, check.unscored && ", not scored");
-const checkLink = (check) => h("a.name", { href: checkAddress(check) }, check.place || check.label);
-const checkTitle = (check) => [checkLink(check), " ", check.place && h("span.soft", check.label)];
-const stateWords = (check) => ({ ongoing: check.since && `since ${day(check.since)}`, loosened: `its issue ended without a fix: ${check.loosening}` })[check.state] ?? check.state;
-const ageWords = (check) => check.carried && `result of ${day(check.carried)}`;
+/** Draw an asset's cell for a dimension. It links to its checks, or to the YAML that closes its gap. */
+function assetCell(asset, dimension, subject) {
+  const cell = asset.cells[DIMENSIONS.indexOf(dimension)];
+  const href =
+    cell === "no check"
+      ? assetAddress(asset, dimension)
+      : pageAddress("checks", { asset: asset.label, dimension });
+  return coverageCell(cell, href, subject);
+}
+
+function severityTag(check) {
+  const selector = check.severity === "critical" ? "span.tag.strong" : "span.tag";
+  return element(selector, check.severity, check.unscored && ", not scored");
+}
+
+function checkTitle(check) {
+  const link = element("a.name", { href: checkAddress(check) }, check.target || check.label);
+  return [link, " ", check.target && element("span.soft", check.label)];
+}
+
+/** Say whether the check's issue is new, ongoing or over. */
+function stateWords(check) {
+  if (check.state === "ongoing") return check.since && `since ${formatDay(check.since)}`;
+  if (check.state === "loosened") return `its issue ended without a fix: ${check.loosening}`;
+  return check.state;
+}
+
+const carriedWords = (check) => check.carriedFrom && `result of ${formatDay(check.carriedFrom)}`;
+const ownerWords = ({ owners }) => owners.join(", ") || "no owner";
+const assetLink = (asset, text = asset.label) => element("a", { href: assetAddress(asset) }, text);

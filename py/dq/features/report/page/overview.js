@@ -1,106 +1,200 @@
-// How good, what was not checked, what changed, and what to fix first.
+// The first page: how good the data is, what was not checked, what changed, and what to fix first.
 
-function changeWords({ points, at }) {
-  if (points === null) return h("p.soft.small", "No score to compare with the last run");
-  const since = `since the last run, ${day(at)}`;
-  return h("p.small", points ? [h(`b.tone.${points < 0 ? "failed" : "passed"}`, signed(points)), ` ${since}`] : `No change ${since}`);
+function scoreChangeCaption({ points, lastRunAt }) {
+  if (points === null) return element("p.soft.small", "No score to compare with the last run");
+  const since = `since the last run, ${formatDay(lastRunAt)}`;
+  if (points === 0) return element("p.small", `No change ${since}`);
+  return element(
+    "p.small",
+    element(`b.tone.${points < 0 ? "failed" : "passed"}`, formatSigned(points)),
+    ` ${since}`,
+  );
 }
 
-function notChecked() {
-  const row = (href, figure, words, note) => h("li", h("a", { href }, h("b", figure), h("span", words, h("small", note))));
-  const kinds = ["error", "no_data", "not_evaluated"].map((result) => [checks.filter((check) => check.result === result).length, RESULTS[result][2]]);
-  const [undecided, bare] = [report.total[4], assets.filter((asset) => asset.bare).length];
-  const gaps = assets.reduce((sum, asset) => sum + asset.gaps, 0);
-  const why = kinds.filter(([amount]) => amount).map(([amount, words]) => `${number(amount)} ${words}`).join(", ");
-  const section = card(
-    "Not checked",
-    h("span.soft.small", "and not in the score"),
-    h(
-      "ul.rows",
-      row(address("checks", { result: "unchecked" }), number(undecided), `of ${count(checks.length, "check")} gave no verdict`, why),
-      row(address("coverage", { show: "no check at all" }), number(bare), `of ${count(assets.length, "asset")} ${bare === 1 ? "has" : "have"} no check`),
-      row(address("coverage", { show: "with gaps" }), number(gaps), `${gaps === 1 ? "gap" : "gaps"} in coverage`, report.coverage !== null && `${report.coverage}% of what applies is covered`),
+/** Count the checks with no verdict by their result, as in "1 error, 2 no data". */
+function undecidedWords() {
+  const counts = [];
+  for (const result of ["error", "no_data", "not_evaluated"]) {
+    const count = checks.filter((check) => check.result === result).length;
+    if (count) counts.push(`${formatNumber(count)} ${RESULTS[result].words}`);
+  }
+  return counts.join(", ");
+}
+
+function notCheckedCard() {
+  const row = (href, count, words, note) =>
+    element(
+      "li",
+      element(
+        "a",
+        { href },
+        element("b", formatNumber(count)),
+        element("span", words, element("small", note)),
+      ),
+    );
+  const uncheckedAssetCount = assets.filter((asset) => asset.hasNoCheck).length;
+  const gapCount = assets.reduce((sum, asset) => sum + asset.gapCount, 0);
+  const rows = [
+    row(
+      pageAddress("checks", { result: "unchecked" }),
+      report.total.unchecked,
+      `of ${formatCount(checks.length, "check")} gave no verdict`,
+      undecidedWords(),
     ),
-  );
-  section.classList.add("blind", "unchecked");
+    row(
+      pageAddress("coverage", { show: "no check at all" }),
+      uncheckedAssetCount,
+      `of ${formatCount(assets.length, "asset")} ${uncheckedAssetCount === 1 ? "has" : "have"} no check`,
+    ),
+    row(
+      pageAddress("coverage", { show: "with gaps" }),
+      gapCount,
+      `${gapCount === 1 ? "gap" : "gaps"} in coverage`,
+      report.coveragePercent !== null && `${report.coveragePercent}% of what applies is covered`,
+    ),
+  ];
+  const section = card("Not checked", sideNote("and not in the score"), element("ul.rows", rows));
+  section.classList.add("not-checked", "unchecked");
   return section;
 }
 
-function notBuilt() {
-  if (!report.broken.length) return null;
-  const row = ([id, problem]) => h("li.tone.failed", "✕ ", assetsById.has(id) ? h("a", { href: assetAddress(assetsById.get(id)) }, sentence(problem)) : sentence(problem));
-  const list = h("ul.rows");
-  return card("Not built", h("span.soft.small", "the score does not show these"), list, paged(list, report.broken, row, 5));
+function notBuiltCard() {
+  if (!report.brokenBuilds.length) return null;
+  function row({ id, problem }) {
+    const asset = assetsById.get(id);
+    return element(
+      "li.tone.failed",
+      "✕ ",
+      asset ? assetLink(asset, capitalize(problem)) : capitalize(problem),
+    );
+  }
+  const list = element("ul.rows");
+  const moreButton = paginate(list, report.brokenBuilds, row, 5);
+  return card("Not built", sideNote("the score does not show these"), list, moreButton);
 }
 
-function dimensionTile({ name, tally, covered, applicable, trend }) {
-  const exists = checksIn(tally) > 0;
-  if (!exists && name === "unclassified") return null;
-  const missing = exists ? "Not evaluated" : covered ? "Not selected" : applicable ? "No check" : "n/a";
-  const score = tally[0] === null ? h("b.words.tone.unchecked", missing) : h("b", tally[0]);
-  return h(
-    "li",
-    h(
-      `a.card.tile${exists ? "" : ".gap"}`,
-      { href: exists ? address("checks", { dimension: name }) : address("coverage") },
-      h("h3", name),
-      h("div.figure", score, tally[0] !== null && sparkline(trend)),
-      bar(tally),
-      h("p.soft.small", name === "unclassified" ? count(checksIn(tally), "check") : `on ${number(covered)} of ${count(applicable, "asset")}`),
-      tally[4] > 0 && h("p.small.tone.unchecked", `? ${number(tally[4])} not checked`),
-    ),
+function noScoreReason({ tally, assetsCovered, assetsApplicable }) {
+  if (tally.checkCount) return "Not evaluated";
+  if (assetsCovered) return "Not selected";
+  return assetsApplicable ? "No check" : "n/a";
+}
+
+function dimensionTile(dimension) {
+  const { name, tally, assetsCovered, assetsApplicable, dailyScores } = dimension;
+  const hasChecks = tally.checkCount > 0;
+  const isUnclassified = name === "unclassified";
+  if (isUnclassified && !hasChecks) return null;
+  const figure =
+    tally.score === null
+      ? element("b.words.tone.unchecked", noScoreReason(dimension))
+      : [element("b", tally.score), sparkline(dailyScores)];
+  const extent = isUnclassified
+    ? formatCount(tally.checkCount, "check")
+    : `on ${formatNumber(assetsCovered)} of ${formatCount(assetsApplicable, "asset")}`;
+  const tile = element(
+    hasChecks ? "a.card.tile" : "a.card.tile.gap",
+    { href: hasChecks ? pageAddress("checks", { dimension: name }) : pageAddress("coverage") },
+    element("h3", name),
+    element("div.figure", figure),
+    tallyBar(tally),
+    element("p.soft.small", extent),
+    tally.unchecked > 0 &&
+      element("p.small.tone.unchecked", `? ${formatNumber(tally.unchecked)} not checked`),
+  );
+  return element("li", tile);
+}
+
+function fixFirstCard() {
+  if (!issues.length) {
+    const verdictCount = checks.length - report.total.unchecked;
+    const message = verdictCount
+      ? `No issue in the ${formatCount(verdictCount, "check")} with a verdict.`
+      : "Unknown: no check gave a verdict.";
+    return card("Fix first", null, emptyNote(message));
+  }
+  function row(check) {
+    const facts = joinFacts(
+      stateWords(check),
+      carriedWords(check),
+      ownerWords(check),
+      check.asset?.downstreamWords,
+    );
+    return element(
+      "li.issue",
+      element("span.soft", check.rank),
+      element("div.line", resultPill(check.result), severityTag(check), element("span", checkTitle(check))),
+      element("p", capitalize(check.finding ?? "")),
+      element("p.soft.small", facts),
+    );
+  }
+  const allIssuesLink = element(
+    "a.small",
+    { href: pageAddress("issues") },
+    `All ${formatCount(issues.length, "issue")}`,
+  );
+  return card("Fix first", allIssuesLink, element("ol.rows", issues.slice(0, 6).map(row)));
+}
+
+/** Draw a check that changed since the last run. It may have been removed, and then has no page. */
+function causeRow({ key, label, transition, points }) {
+  let tone = "unchecked";
+  if (points < 0) tone = "failed";
+  else if (transition.endsWith("passed")) tone = "passed";
+  const check = checksByKey.get(key);
+  return element(
+    "li.cause",
+    element(`b.small.tone.${tone}`, points === null ? "" : formatSigned(points, 1)),
+    check ? element("span", checkTitle(check)) : element("span.name", label),
+    sideNote(transition),
   );
 }
 
-function fixFirst() {
-  const row = (check) =>
-    h(
-      "li.issue",
-      h("span.soft", check.rank),
-      h("div.line", pill(check.result), severityTag(check), h("span", checkTitle(check))),
-      h("p", sentence(check.finding ?? "")),
-      h("p.soft.small", joined(stateWords(check), ageWords(check), check.owners.join(", ") || "no owner", check.asset?.feeds)),
-    );
-  const verdicts = checks.length - report.total[4];
-  const none = verdicts ? `No issue in the ${count(verdicts, "check")} with a verdict.` : "Unknown: no check gave a verdict.";
-  const all = issues.length > 0 && h("a.small", { href: address("issues") }, `All ${count(issues.length, "issue")}`);
-  return card("Fix first", all, issues.length ? h("ol.rows", issues.slice(0, 6).map(row)) : empty(none));
+function whatChangedCard() {
+  if (!report.change) return card("What changed", null, emptyNote("Unknown: no earlier run was compared."));
+  const { lastRunAt, causes, causeCount } = report.change;
+  const list = element("ul.rows");
+  const scope =
+    causeCount > causes.length ? `the largest ${causes.length} of ${formatNumber(causeCount)}` : "points";
+  return card(
+    "What changed",
+    sideNote(`${scope} since ${formatDay(lastRunAt)}`),
+    list,
+    paginate(list, causes, causeRow, 5),
+    !causeCount && emptyNote("No check has another result."),
+  );
 }
 
-function whatChanged() {
-  if (!report.change) return card("What changed", null, empty("Unknown: no earlier run was compared."));
-  const { at, causes, count: all } = report.change;
-  const row = ([key, name, words, points]) =>
-    h(
-      "li.cause",
-      h(`b.small.tone.${points < 0 ? "failed" : words.endsWith("passed") ? "passed" : "unchecked"}`, points === null ? "" : signed(points, 1)),
-      checksByKey.has(key) ? h("span", checkTitle(checksByKey.get(key))) : h("span.name", name),
-      h("span.soft.small", words),
-    );
-  const list = h("ul.rows");
-  const note = all > causes.length ? `the largest ${causes.length} of ${number(all)}` : "points";
-  return card("What changed", h("span.soft.small", `${note} since ${day(at)}`), list, paged(list, causes, row, 5), !all && empty("No check has another result."));
-}
-
-function gapsFirst() {
-  const row = (asset) =>
-    h(
+function worstGapsCard() {
+  const worstAssets = report.assetIndexesWithGaps.slice(0, 3).map((index) => assets[index]);
+  if (!worstAssets.length) return null;
+  function row(asset) {
+    const link = element("a.name", { href: assetAddress(asset) }, asset.label);
+    const shortfall = asset.hasNoCheck ? "no check at all" : formatCount(asset.gapCount, "gap");
+    return element(
       "li",
-      h("div.heading", h("a.name", { href: assetAddress(asset) }, asset.label), h("span.small.tone.unchecked", asset.bare ? "no check at all" : count(asset.gaps, "gap"))),
-      h("p.soft.small", asset.feeds),
+      element("div.heading", link, element("span.small.tone.unchecked", shortfall)),
+      element("p.soft.small", asset.downstreamWords),
     );
-  const worst = report.exposed.slice(0, 3).map((index) => assets[index]);
-  return worst.length > 0 && card("Gaps that matter most", h("a.small", { href: address("coverage") }, "Coverage"), h("ul.rows", worst.map(row)));
+  }
+  const coverageLink = element("a.small", { href: pageAddress("coverage") }, "Coverage");
+  return card("Gaps that matter most", coverageLink, element("ul.rows", worstAssets.map(row)));
 }
 
 function overviewPage() {
-  const trend = scoreTrend(past?.days.map((each) => each && each[0]), (index) => `; ${tallyWords(past.days[index])}`);
+  const sentences = [report.invocation, ...report.notices].map((notice) => notice.replace(/\.?$/, ". "));
+  const score = scoreBlock(report.total, {}, report.change && scoreChangeCaption(report.change));
+  const dailyScores = dailyHistory?.tallies.map((tally) => tally && tally.score);
+  const trend = scoreTrend(dailyScores, (day) => `; ${tallyWords(dailyHistory.tallies[day])}`);
   return [
-    h("div", h("h1", `Data quality of ${report.project}`), h("p.notices", [report.run, ...report.notices].map((each) => each.replace(/\.?$/, ". ")))),
-    report.doubts.map((doubt) => h("p.card.failed.tone", h("b", "✕ Out of date. "), doubt)),
-    notBuilt(),
-    h("div.hero", h("section.card.standing", scoreBlock(report.total, {}, report.change && changeWords(report.change)), trend), notChecked()),
-    h("section", { "aria-label": "Dimensions" }, h("ul.tiles", report.dimensions.map(dimensionTile))),
-    h("div.split", fixFirst(), h("div.stack", whatChanged(), gapsFirst())),
+    element("div", element("h1", `Data quality of ${report.project}`), element("p.notices", sentences)),
+    report.doubts.map((doubt) => element("p.card.failed.tone", element("b", "✕ Out of date. "), doubt)),
+    notBuiltCard(),
+    element("div.hero", element("section.card.score-and-trend", score, trend), notCheckedCard()),
+    element(
+      "section",
+      { "aria-label": "Dimensions" },
+      element("ul.tiles", report.dimensions.map(dimensionTile)),
+    ),
+    element("div.split", fixFirstCard(), element("div.stack", whatChangedCard(), worstGapsCard())),
   ];
 }
