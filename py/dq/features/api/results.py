@@ -1,0 +1,100 @@
+"""What `dq.score` and `dq.gate` return.
+
+Both copy what the commands would print, and keep none of dq's own records. So they can be pickled, as
+orchestrators do between tasks, and the pickle holds no database message that was withheld.
+"""
+
+import json
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from dq.features.api import frames
+from dq.output.as_json import to_json as scorecard_to_json
+from dq.output.verdict import to_json as verdict_to_json
+from dq.scoring.gate.verdict import Verdict
+from dq.scoring.scorecard import Scorecard
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class ScoreResult:
+    """The scorecard of a dbt run. Its DataFrames have the columns of `dq score --format csv`.
+
+    Attributes:
+        score: The score from 0 to 100, or None if nothing was scored.
+        coverage_percent: The share of the assets' dimensions that have a check, or None if none applies.
+        notices: What to know before trusting the score, such as that the artifacts are out of date.
+    """
+
+    def __init__(self, card: Scorecard) -> None:
+        self.score: int | None = card.total.score
+        self.coverage_percent: float | None = card.coverage_percent
+        self.notices: list[str] = list(card.notices)
+        self._json = scorecard_to_json(card)
+        self._checks = frames.tabulate_checks(card)
+        self._issues = frames.tabulate_issues(card)
+        self._coverage = frames.tabulate_coverage(card)
+        self._gaps = frames.tabulate_gaps(card)
+
+    @cached_property
+    def checks(self) -> "pd.DataFrame":
+        """A row for each check."""
+        return self._checks.to_frame()
+
+    @cached_property
+    def issues(self) -> "pd.DataFrame":
+        """A row for each check that failed, warned or lost all its rows, worst first."""
+        return self._issues.to_frame()
+
+    @cached_property
+    def coverage(self) -> "pd.DataFrame":
+        """A row for each asset, with its score in each dimension. A cell with nothing scored is NA."""
+        return self._coverage.to_frame()
+
+    @cached_property
+    def gaps(self) -> "pd.DataFrame":
+        """A row for each dimension in which an asset has no check, with the test that would close the gap."""
+        return self._gaps.to_frame()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `dq score --format json` writes. Saved as JSON, it serves as a baseline."""
+        document: dict[str, Any] = json.loads(self._json)
+        return document
+
+    def __repr__(self) -> str:
+        return (
+            f"<ScoreResult score={self.score} checks={len(self._checks.rows)} "
+            f"issues={len(self._issues.rows)} notices={len(self.notices)}>"
+        )
+
+
+class GateResult:
+    """The gate's verdict. It is true only if the gate passed.
+
+    Attributes:
+        passed: Whether `dq gate` would exit 0.
+        summary: The line that ends the command's output, such as "FAIL: 1 blocking failure, score 67".
+        reasons: A message for each thing that failed the gate. It is empty if the gate passed.
+        notices: What else to know, such as that a waiver has expired.
+        card: The scorecard that was judged.
+    """
+
+    def __init__(self, verdict: Verdict, card: Scorecard) -> None:
+        self.passed: bool = verdict.passed
+        self.summary: str = verdict.line
+        self.reasons: list[str] = [breach.message for breach in verdict.breaches]
+        self.notices: list[str] = list(verdict.notices)
+        self.card: ScoreResult = ScoreResult(card)
+        self._json = verdict_to_json(verdict)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `dq gate --format json` writes, which has each reason's condition and the waivers."""
+        document: dict[str, Any] = json.loads(self._json)
+        return document
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return f"<GateResult {self.summary}>"
