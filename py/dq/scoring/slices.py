@@ -26,11 +26,8 @@ class _Grouping(NamedTuple):
     label_without_key: str
 
 
-class _CheckGroup(NamedTuple):
-    # The key as it was first spelled.
-    key: str | None
-    checks: list[Check]
-
+# A group's id is an asset's id, which only a column has, and a key.
+_GroupId = tuple[str | None, str | None]
 
 _GROUPINGS = {
     "asset": _Grouping(lambda check: [check.asset], lambda asset: [asset.id], "(no single asset)"),
@@ -48,26 +45,24 @@ def slices(card: Scorecard, by: str) -> list[Slice]:
     A group that has no check is listed too. A check with two tags or owners counts in both.
     """
     grouping = _GROUPINGS[by]
-    # A group's id is an asset's id, which only a column has, and a key.
-    groups: dict[tuple[str | None, str | None], _CheckGroup] = {}
+    # Each group has its key as it was first spelled, and its checks.
+    groups: dict[_GroupId, tuple[str | None, list[Check]]] = {}
 
-    def ensure_groups(asset_id: str | None, keys: Iterable[str | None]) -> list[_CheckGroup]:
-        key_by_group_id: dict[tuple[str | None, str | None], str | None]
+    def ensure_groups(asset_id: str | None, keys: Iterable[str | None]) -> list[list[Check]]:
+        """Create any of these groups that is missing, and return the list of checks of each."""
+        key_by_group_id: dict[_GroupId, str | None]
         if by == "column":
             # The warehouse may spell a column ID where the YAML has id.
             key_by_group_id = {(asset_id, key and key.lower()): key for key in keys}
         else:
             key_by_group_id = {(None, key): key for key in keys}
-        return [
-            groups.get(group_id) or groups.setdefault(group_id, _CheckGroup(key, []))
-            for group_id, key in key_by_group_id.items()
-        ]
+        return [groups.setdefault(group_id, (key, []))[1] for group_id, key in key_by_group_id.items()]
 
     for asset_score in card.assets:
         ensure_groups(asset_score.asset.id, grouping.keys_of_asset(asset_score.asset))
     for check in card.checks:
-        for group in ensure_groups(check.asset, grouping.keys_of_check(check) or [None]):
-            group.checks.append(check)
+        for group_checks in ensure_groups(check.asset, grouping.keys_of_check(check) or [None]):
+            group_checks.append(check)
 
     def label(asset_id: str | None, key: str | None) -> str:
         if by == "asset" and key:
