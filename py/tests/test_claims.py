@@ -1,49 +1,50 @@
-"""The rules for prose: what each sentence claims, and what it does not."""
+"""The rules that read claims from a dictionary's entry: what each wording claims, and what it does not."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dq.features.dictionary.claims import keys
-from dq.features.dictionary.claims.nulls import presence
-from dq.features.dictionary.claims.owners import is_same_owner, owners
-from dq.features.dictionary.claims.ranges import ranges, special_values
-from dq.features.dictionary.claims.types import claimed_type, difference, read_type
-from dq.features.dictionary.claims.units import scale
-from dq.features.dictionary.claims.values import listed_values
-from dq.features.dictionary.claims.zones import zones
-from dq.features.dictionary.detectors.usefulness import weakness
+from dq.features.dictionary.claims.grain import column_for_phrase, grain_claim
+from dq.features.dictionary.claims.nulls import null_claims
+from dq.features.dictionary.claims.owners import is_same_owner, owner_claims
+from dq.features.dictionary.claims.ranges import range_claims, special_values
+from dq.features.dictionary.claims.references import reference_claims
+from dq.features.dictionary.claims.types import parse_type, type_claim, type_difference
+from dq.features.dictionary.claims.uniqueness import uniqueness_claim
+from dq.features.dictionary.claims.units import scale_claim
+from dq.features.dictionary.claims.values import value_lists
+from dq.features.dictionary.claims.zones import zone_claims
+from dq.features.dictionary.detectors.usefulness import weak_definition_reason
 from dq.features.dictionary.records import Entry
 from dq.warehouse.tables import Column
 
 
-def entry(text, column="x"):
-    return Entry("", column, text if isinstance(text, dict) else {"description": text})
+def make_entry(wording, column="x"):
+    """Return an entry whose wording is either a description or a dict of fields."""
+    return Entry("", column, wording if isinstance(wording, dict) else {"description": wording})
 
 
-def each_of(cases):
-    return pytest.mark.parametrize(
-        ("text", "expected"), [(text, found) for found, texts in cases.items() for text in texts]
-    )
+def cases(wordings_by_expected):
+    """Run the test once for each wording, with the key that it is listed under as `expected`."""
+    pairs = [
+        (wording, expected) for expected, wordings in wordings_by_expected.items() for wording in wordings
+    ]
+    return pytest.mark.parametrize(("wording", "expected"), pairs)
 
 
-@each_of(
+@cases(
     {
         "always": [
-            *(
-                "Always populated.",
-                "The depot; never null.",
-                "Required.",
-                "Nulls are not allowed.",
-                "Present for all trips.",
-            ),
-            *(
-                "Should always be filled in.",
-                "Cannot be empty",
-                {"nullable": "No"},
-                {"required": "TRUE"},
-                {"type": "int not null"},
-            ),
+            "Always populated.",
+            "The depot; never null.",
+            "Required.",
+            "Nulls are not allowed.",
+            "Present for all trips.",
+            "Should always be filled in.",
+            "Cannot be empty",
+            {"nullable": "No"},
+            {"required": "TRUE"},
+            {"type": "int not null"},
         ],
         "some rows": [
             "For shipped orders, always populated.",
@@ -65,15 +66,16 @@ def each_of(cases):
         ],
     }
 )
-def test_nulls(text, expected):
-    found = [
-        "some rows" if each.is_conditional else "always" if each.is_required else "optional"
-        for each in presence(entry(text))
-    ]
-    assert found == [expected] * bool(expected)
+def test_nulls(wording, expected):
+    def describe(claim):
+        if claim.is_conditional:
+            return "some rows"
+        return "always" if claim.is_required else "optional"
+
+    assert [describe(claim) for claim in null_claims(make_entry(wording))] == ([expected] if expected else [])
 
 
-@each_of(
+@cases(
     {
         "primary": ["Primary key.", "Surrogate key (PK)", {"key": "PK, FK"}, {"primary": "2"}],
         "unique": [
@@ -102,12 +104,12 @@ def test_nulls(text, expected):
         ],
     }
 )
-def test_uniqueness(text, expected):
-    found = keys.uniqueness(entry(text))
-    assert (found and found.sort) == expected
+def test_uniqueness(wording, expected):
+    claim = uniqueness_claim(make_entry(wording))
+    assert (claim and claim.kind) == expected
 
 
-@each_of(
+@cases(
     {
         "order_id": [
             "One row per order.",
@@ -125,21 +127,24 @@ def test_uniqueness(text, expected):
             "Unique on (customer_id, store_key).",
         ],
         "order_item_id": ["One row per line item.", "One row per order item, with its price."],
-        "?": ["One row per order line.", "One row per visit."],
+        "unknown columns": ["One row per order line.", "One row per visit."],
         None: ["More than one row per order is possible.", "Not one row per order."],
     }
 )
-def test_grain(text, expected):
+def test_grain(wording, expected):
     columns = [
-        Column(each, "", "", "date" if each == "sold_on" else "")
-        for each in ("order_item_id", "order_id", "customer_id", "store_key", "sold_on")
+        Column(name, sql="", type="", kind="date" if name == "sold_on" else "")
+        for name in ("order_item_id", "order_id", "customer_id", "store_key", "sold_on")
     ]
-    found = keys.grain(entry(text, None))
-    parts = found and [keys.columns_for(each, "fct_order_items", columns) for each in found[1]]
-    assert (parts and (" ".join(each[0].name for each in parts) if all(parts) else "?")) == expected
+    claim = grain_claim(make_entry(wording, column=None))
+    if expected is None:
+        assert claim is None
+    else:
+        key = [column_for_phrase(phrase, "fct_order_items", columns) for phrase in claim.phrases]
+        assert (" ".join(column.name for column in key) if all(key) else "unknown columns") == expected
 
 
-@each_of(
+@cases(
     {
         ("shops", None): ["Foreign key to the shops table.", "FK -> shops", {"references": "shops"}],
         ("shops", "id"): [
@@ -156,26 +161,25 @@ def test_grain(text, expected):
         ],
     }
 )
-def test_references(text, expected):
-    found = list(keys.references(entry(text)))
-    assert expected in found[0].readings if expected else not found
+def test_references(wording, expected):
+    claims = list(reference_claims(make_entry(wording)))
+    if expected:
+        assert expected in claims[0].targets
+    else:
+        assert not claims
 
 
-@each_of(
+@cases(
     {
         "a b c": [
-            *(
-                "One of a, b or c.",
-                "Status: a, b, c",
-                "The kind (a/b/c).",
-                "Either 'a', 'b', or 'c'.",
-                "a = one; b = two; c = three",
-            ),
-            *(
-                "Values:\n- a: one\n- b\n- c",
-                "| kind | meaning |\n|---|---|\n| a | 1 |\n| b | 2 |\n| c | 3 |",
-                "Can be a (one), b (two) or c (three).",
-            ),
+            "One of a, b or c.",
+            "Status: a, b, c",
+            "The kind (a/b/c).",
+            "Either 'a', 'b', or 'c'.",
+            "a = one; b = two; c = three",
+            "Values:\n- a: one\n- b\n- c",
+            "| kind | meaning |\n|---|---|\n| a | 1 |\n| b | 2 |\n| c | 3 |",
+            "Can be a (one), b (two) or c (three).",
         ],
         "a b ...": [
             "Possible values include a, b",
@@ -189,12 +193,15 @@ def test_references(text, expected):
         None: ["The price.", "Values are in USD, net of tax."],
     }
 )
-def test_values(text, expected):
-    found = [" ".join([*each.values, *["..."] * each.is_open]) for each in listed_values(entry(text))]
-    assert found == [expected] * bool(expected)
+def test_values(wording, expected):
+    listings = [
+        " ".join(value_list.values) + (" ..." if value_list.is_open else "")
+        for value_list in value_lists(make_entry(wording))
+    ]
+    assert listings == ([expected] if expected else [])
 
 
-@each_of(
+@cases(
     {
         ">= 1 and <= 10": [
             "1-10",
@@ -209,30 +216,27 @@ def test_values(text, expected):
         "<= 0": ["Credit; zero or negative."],
         "<= 10000": ["Capped at $10,000.", "Does not exceed 10 thousand.", "At most 10k EUR."],
         None: [
-            *(
-                'Wind speed. "0.1-5", "5-10"',
-                "Employed at least 50 weeks (WKHP >= 35)",
-                "A number of 4-6 digits.",
-                "Price, at most 2 decimals",
-            ),
-            *(
-                "Visits between 2019 and 2021",
-                "Typically 1 to 5.",
-                "Values above 100 mean growth.",
-                "Since 2024-01-31.",
-            ),
+            'Wind speed. "0.1-5", "5-10"',
+            "Employed at least 50 weeks (WKHP >= 35)",
+            "A number of 4-6 digits.",
+            "Price, at most 2 decimals",
+            "Visits between 2019 and 2021",
+            "Typically 1 to 5.",
+            "Values above 100 mean growth.",
+            "Since 2024-01-31.",
         ],
     }
 )
-def test_ranges(text, expected):
-    assert [(str(each), each.is_firm, each.is_conditional) for each in ranges(entry(text))] == [
-        (expected, True, False)
-    ] * bool(expected)
+def test_ranges(wording, expected):
+    claims = range_claims(make_entry(wording))
+    assert [str(claim) for claim in claims] == ([expected] if expected else [])
+    assert all(claim.is_definite and not claim.is_conditional for claim in claims)
 
 
 def test_a_range_with_a_condition_or_a_special_value():
-    assert [each.is_conditional for each in ranges(entry("For refunds, must be < 0."))] == [True]
-    assert special_values(entry("Effort, 1-5, or 99 if not answered; 0 means none.")) == ["99", "0"]
+    (claim,) = range_claims(make_entry("For refunds, must be < 0."))
+    assert claim.is_conditional
+    assert special_values(make_entry("Effort, 1-5, or 99 if not answered; 0 means none.")) == ["99", "0"]
 
 
 @given(
@@ -240,24 +244,25 @@ def test_a_range_with_a_condition_or_a_special_value():
     st.integers(1, 999),
     st.sampled_from(["{} to {}", "between {} and {}", "Score ({}-{})"]),
 )
-def test_bounds_are_read_as_written(low, span, form):
-    assert [str(each) for each in ranges(entry(form.format(low, low + span)))] == [
-        f">= {low} and <= {low + span}"
-    ]
+def test_bounds_are_read_as_written(low, width, template):
+    high = low + width
+    (claim,) = range_claims(make_entry(template.format(low, high)))
+    assert str(claim) == f">= {low} and <= {high}"
 
 
-@each_of(
+@cases(
     {
         "percent": ["Percent, 0 to 100.", "The margin in %.", {"unit": "pct"}],
         "fraction": ["A percentage as a fraction.", "Multiply by 100 to get a percentage.", "Share, 0-1."],
         None: ["The 90th percentile.", "With 20% VAT.", "Strokes, 0 to 1,500."],
     }
 )
-def test_units(text, expected):
-    assert (scale(entry(text)) or [None, None])[1] == expected
+def test_units(wording, expected):
+    claim = scale_claim(make_entry(wording))
+    assert (claim and claim.scale) == expected
 
 
-@each_of(
+@cases(
     {
         (0, 0): ["In UTC.", "Converted from PST to UTC.", "GMT, not local time.", {"timezone": "utc"}],
         (-5, -4): ["US Eastern time", "Stored in EST", "New York time.", {"timezone": "America/Toronto"}],
@@ -265,10 +270,10 @@ def test_units(text, expected):
         None: ["Delivery time, est. by the courier.", "Date/time of the order."],
     }
 )
-def test_zones(text, expected):
-    assert [tuple(each / 3600 for each in zone.offsets) for zone in zones(entry(text))] == [expected] * bool(
-        expected
-    )
+def test_zones(wording, expected):
+    """The expected value is the hours ahead of UTC in January and in July."""
+    hours = [tuple(seconds / 3600 for seconds in zone.offsets) for zone in zone_claims(make_entry(wording))]
+    assert hours == ([expected] if expected else [])
 
 
 @pytest.mark.parametrize(
@@ -285,85 +290,54 @@ def test_zones(text, expected):
     ],
 )
 def test_types(claimed, actual, expected):
-    assert difference(read_type(claimed), read_type(actual)) == expected
+    assert type_difference(parse_type(claimed), parse_type(actual)) == expected
 
 
 def test_owners():
-    assert is_same_owner("The Finance team", "finance@example.com") and not is_same_owner(
-        "Data Science", "Data Platform"
-    )
-    assert [name for _, name in owners(entry("Fees. Owned by the ops team."))] == ["ops team"]
-    assert not owners(entry("Whether it is owned by the city.")) and not owners(entry({"owner": "TBD"}))
+    assert is_same_owner("The Finance team", "finance@example.com")
+    assert not is_same_owner("Data Science", "Data Platform")
+    assert [claim.name for claim in owner_claims(make_entry("Fees. Owned by the ops team."))] == ["ops team"]
+    assert not owner_claims(make_entry("Whether it is owned by the city."))
+    assert not owner_claims(make_entry({"owner": "TBD"}))
 
 
-@each_of(
+@cases(
     {
         True: ["", "TODO: ask", "n/a", "The order's ID.", "Order identifier"],
         False: ["Printed on the receipt.", "Unknown until it ships."],
     }
 )
-def test_weak_definitions(text, expected):
-    assert bool(weakness(text, "order_id", "orders")) is expected
+def test_weak_definitions(wording, expected):
+    assert bool(weak_definition_reason(wording, "order_id", "orders")) is expected
 
 
-WORDS = [
-    *[
-        "1",
-        "-5",
-        "0.5",
-        "2024-01-31",
-        "to",
-        "-",
-        "between",
-        "and",
-        "or",
-        ",",
-        ";",
-        ":",
-        "(",
-        ")",
-        "'",
-        '"',
-        "=",
-        "one",
-        "of",
-        "row",
-        "per",
-        "unique",
-        "key",
-        "FK",
-        "UTC+",
-        "/",
-        "not",
-        "null",
-        ">",
-        "%",
-        "k",
-    ],
-    "\n",
+TOKENS = [
+    *("1", "-5", "0.5", "2024-01-31", "k"),
+    *("to", "between", "and", "or", "one", "of", "row", "per", "unique", "key", "FK", "UTC+", "not", "null"),
+    *("-", ",", ";", ":", "(", ")", "'", '"', "=", "/", ">", "%", "\n"),
 ]
 
 
 @given(
-    st.lists(st.sampled_from(WORDS), max_size=12),
+    st.lists(st.sampled_from(TOKENS), max_size=12),
     st.sampled_from([" ", ""]),
     st.sampled_from(["description", "range", "timezone", "type", "unique"]),
 )
-def test_no_text_crashes_a_rule(words, space, field):
-    found = entry({field: space.join(words)})
-    found.values = [space.join(words) or "a"]
+def test_no_text_crashes_a_rule(tokens, separator, field):
+    text = separator.join(tokens)
+    entry = make_entry({field: text})
+    entry.values = [text or "a"]
     for rule in (
-        presence,
-        keys.uniqueness,
-        keys.grain,
-        listed_values,
+        null_claims,
+        uniqueness_claim,
+        grain_claim,
+        value_lists,
         special_values,
-        scale,
-        zones,
-        owners,
-        claimed_type,
+        scale_claim,
+        zone_claims,
+        owner_claims,
+        type_claim,
     ):
-        rule(found)
-    assert all(set(each.bounds) <= {"min", "max"} for each in ranges(found)) and list(
-        keys.references(found)
-    ) == list(keys.references(found))
+        rule(entry)
+    assert all(set(claim.bounds) <= {"min", "max"} for claim in range_claims(entry))
+    assert list(reference_claims(entry)) == list(reference_claims(entry))

@@ -1,4 +1,4 @@
-"""Runs every detector on every entry, and measures their claims together."""
+"""Runs every detector on a dictionary, tests the claims together in the warehouse, and sums up."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -7,9 +7,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dq.dbt.artifacts import read_metrics
-from dq.features.dictionary.detectors import documents, keys, structure, usefulness, values
-from dq.features.dictionary.detectors.subject import AuditedEntry, AuditedTable, Claim, Context, Found, Trial
-from dq.features.dictionary.reading.matching import Tables
+from dq.features.dictionary.detectors import contracts, keys, metadata, ranges, structure, usefulness, values
+from dq.features.dictionary.detectors.audited import (
+    AuditContext,
+    AuditedEntry,
+    AuditedTable,
+    Claim,
+    Detections,
+    PendingClaim,
+)
+from dq.features.dictionary.reading.matching import AssetFinder
 from dq.features.dictionary.records import KINDS, LEVELS, Dictionary, Finding, Summary
 from dq.features.profile.profiler import Profiler
 from dq.model.errors import DqError
@@ -19,154 +26,189 @@ from dq.project.workspace import Workspace
 from dq.scoring.coverage import coverage_percent
 from dq.warehouse.tables import Relation, Warehouse
 
-ON_TABLES: list[Callable[[AuditedTable], Found]] = [
-    structure.missing_columns,
-    keys.primary_key,
-    documents.contract_key,
-    documents.owner,
-    usefulness.missing_owner,
+TABLE_DETECTORS: list[Callable[[AuditedTable], Detections]] = [
+    structure.detect_undocumented_columns,
+    structure.detect_ghost_columns,
+    keys.detect_primary_key_mismatch,
+    contracts.detect_primary_key_conflict,
+    metadata.detect_owner_conflict,
+    usefulness.detect_missing_owner,
 ]
-ON_ENTRIES: list[Callable[[AuditedEntry], Found]] = [
-    structure.type_,
-    keys.nullability,
-    keys.uniqueness,
-    keys.grain,
-    keys.reference,
-    values.value_set,
-    values.range_,
-    values.unit,
-    documents.contract,
-    documents.tested_values,
-    documents.tested_range,
-    documents.timezone,
-    documents.registry_label,
-    usefulness.weak_definition,
-    usefulness.missing_unit,
+ENTRY_DETECTORS: list[Callable[[AuditedEntry], Detections]] = [
+    structure.detect_type_mismatch,
+    keys.detect_nullability_mismatch,
+    keys.detect_uniqueness_mismatch,
+    keys.detect_grain_mismatch,
+    keys.detect_reference_mismatch,
+    values.detect_value_set_mismatch,
+    ranges.detect_range_mismatch,
+    ranges.detect_unit_mismatch,
+    contracts.detect_type_conflict,
+    contracts.detect_guarantee_conflict,
+    contracts.detect_parent_conflict,
+    contracts.detect_value_set_conflict,
+    contracts.detect_range_conflict,
+    metadata.detect_timezone_conflict,
+    metadata.detect_registry_label_conflict,
+    usefulness.detect_weak_definition,
+    usefulness.detect_missing_unit,
 ]
-_NO_CLAIMS = ("undocumented_column", "weak_definition", "missing_owner", "missing_unit")
+# These findings are about what the dictionary leaves out, so they do not count as tested claims.
+_OMISSION_KINDS = ("undocumented_column", "weak_definition", "missing_owner", "missing_unit")
 
 
 class Audit(NamedTuple):
+    """The result of testing a dictionary against the warehouse."""
+
     dictionary: Dictionary
+    # The tables that could be read.
     tables: list[AuditedTable]
-    # Worst first.
+    # The most serious comes first, and the undecided ones come last.
     findings: list[Finding]
     summary: Summary
-    # By asset and column.
-    reliable: set[tuple[str, str]]
-    # Why each table could not be read, by its label.
+    # The asset id and the name of each documented column that has an owner and no finding.
+    reliable_columns: set[tuple[str, str]]
+    # For each table that could not be read, its label and the reason.
     unread: dict[str, str]
 
 
 def audit(
     dictionary: Dictionary, workspace: Workspace, warehouse: Warehouse, artifacts: Path, *, shows_values: bool
 ) -> Audit:
-    metrics = defaultdict(list)
+    """Test every claim of the dictionary. With `shows_values`, findings may quote stored values."""
+    metrics_by_column = defaultdict(list)
     for metric in read_metrics(artifacts):
-        for key in metric.columns:
-            metrics[key].append(metric)
-    context = Context(workspace, warehouse, Tables(workspace), metrics, dictionary.file)
-    assets = [workspace.run.assets[key] for key in dictionary.entries]
+        for column_key in metric.columns:
+            metrics_by_column[column_key].append(metric)
+    context = AuditContext(workspace, warehouse, AssetFinder(workspace), metrics_by_column, dictionary.file)
+    assets = [workspace.run.assets[asset_id] for asset_id in dictionary.entries]
     profiles = Profiler(warehouse, workspace).profile(assets, wants_values=lambda _: shows_values)
     relations = warehouse.relations(list(dictionary.entries))
 
-    tables, findings = [], list(_strays(dictionary))
+    tables = []
+    findings = list(_unknown_table_findings(dictionary))
     for asset, profile in zip(assets, profiles, strict=True):
-        entries, relation = dictionary.entries[asset.id], relations[asset.id]
+        relation = relations[asset.id]
         if profile.error or not isinstance(relation, Relation):
-            place = entries[0].place if entries else dictionary.file or ""
-            why = f"the table cannot be read, so none of its claims was tested: {profile.error}"
-            findings.append(
-                Finding("ghost_column", asset.id, None, "undecided", "major", "the table exists", why, place)
-            )
+            findings.append(_unreadable_table_finding(dictionary, asset.id, profile.error))
             continue
         table = AuditedTable(context, asset, relation, profile)
-        table.subjects = [
-            AuditedEntry(table, each, table.find(each.column) if each.column else None) for each in entries
+        table.entries = [
+            AuditedEntry(table, entry, table.find_column(entry.column) if entry.column else None)
+            for entry in dictionary.entries[asset.id]
         ]
         tables.append(table)
 
-    found = [each for table in tables for detector in ON_TABLES for each in detector(table)]
-    found += (
-        each
-        for table in tables
-        for subject in table.subjects
-        for detector in ON_ENTRIES
-        for each in detector(subject)
-    )
-    results = [*found, *_settle(warehouse, [each for each in found if isinstance(each, Trial)])]
-    findings += dict.fromkeys(each for each in results if isinstance(each, Finding))
-    findings.sort(
-        key=lambda each: (
-            each.proof == "undecided",
-            LEVELS.index(each.level),
-            each.asset or "",
-            KINDS.index(each.kind),
-        )
-    )
+    detections = list(_run_detectors(tables))
+    pending_claims = [detection for detection in detections if isinstance(detection, PendingClaim)]
+    detections += filter(None, _settle(warehouse, pending_claims))
+    findings += dict.fromkeys(detection for detection in detections if isinstance(detection, Finding))
+    findings.sort(key=_report_order)
+    true_claim_count = sum(isinstance(detection, Claim) for detection in detections)
 
-    doubted = {(each.asset, each.column) for each in findings}
-    documented = [
-        each for table in tables for each in table.subjects if each.column and structure.is_documented(each)
-    ]
-    names = [
-        (each.table.asset.id, each.column.name, usefulness.has_owner(each))
-        for each in documented
-        if each.column
-    ]
-    reliable = {
-        (asset, column) for asset, column, is_owned in names if is_owned and (asset, column) not in doubted
-    }
-    columns, covered = sum(len(each.relation.columns) for each in tables), len({each[:2] for each in names})
-    undecided = sum(each.proof == "undecided" for each in findings)
-    false = sum(each.proof != "undecided" and each.kind not in _NO_CLAIMS for each in findings)
-    tested = false + sum(isinstance(each, Claim) for each in results)
-    summary = Summary(
-        len(tables),
-        columns,
-        covered,
-        coverage_percent(covered, columns),
-        tested,
-        undecided,
-        len(reliable),
-        len(dictionary.unread_rows),
-    )
-    return Audit(
-        dictionary,
-        tables,
-        findings,
-        summary,
-        reliable,
-        {each.label: each.error for each in profiles if each.error},
+    reliable_columns = _reliable_columns(tables, findings)
+    summary = _summarize(dictionary, tables, findings, true_claim_count, len(reliable_columns))
+    unread = {profile.label: profile.error for profile in profiles if profile.error}
+    return Audit(dictionary, tables, findings, summary, reliable_columns, unread)
+
+
+def _unknown_table_findings(dictionary: Dictionary) -> Iterator[Finding]:
+    for section in dictionary.strays:
+        table_name = section.table or next(iter(section.titles), "with no name")
+        rows = count(len(section.entries), "row")
+        reason = f"the project has no such table, so {rows} of the file went untested"
+        yield _untested_table_finding(None, f"the table {table_name} exists", reason, section.place)
+
+
+def _unreadable_table_finding(dictionary: Dictionary, asset_id: str, error: str | None) -> Finding:
+    entries = dictionary.entries[asset_id]
+    place = entries[0].place if entries else dictionary.file or ""
+    reason = f"the table cannot be read, so none of its claims was tested: {error}"
+    return _untested_table_finding(asset_id, "the table exists", reason, place)
+
+
+def _untested_table_finding(asset_id: str | None, claimed: str, reason: str, place: str) -> Finding:
+    return Finding(
+        kind="ghost_column",
+        asset=asset_id,
+        column=None,
+        proof="undecided",
+        level="major",
+        claimed=claimed,
+        measured=reason,
+        place=place,
     )
 
 
-def _strays(dictionary: Dictionary) -> Iterator[Finding]:
-    for each in dictionary.strays:
-        name = each.table or next(iter(each.titles), "with no name")
-        why = f"the project has no such table, so {count(len(each.entries), 'row')} of the file went untested"
-        yield Finding(
-            "ghost_column", None, None, "undecided", "major", f"the table {name} exists", why, each.place
-        )
+def _run_detectors(tables: Sequence[AuditedTable]) -> Detections:
+    for table in tables:
+        for table_detector in TABLE_DETECTORS:
+            yield from table_detector(table)
+    for table in tables:
+        for audited in table.entries:
+            for entry_detector in ENTRY_DETECTORS:
+                yield from entry_detector(audited)
 
 
-def _settle(warehouse: Warehouse, trials: Sequence[Trial]) -> list[Finding | Claim | None]:
-    outcomes = iter(
-        warehouse.ask("Testing claims", [question for each in trials for question in each.questions])
-    )
-    asked = [(each, list(islice(outcomes, len(each.questions)))) for each in trials]
-
-    def judge(pair: tuple[Trial, list[Outcome]]) -> Finding | Claim | None:
-        trial, own = pair
-        blind = next((each for each in own if each.result not in VERDICTS), None)
-        if blind is None:
-            return trial.judge(own)
-        # A check's message about a listed value repeats that value.
-        is_hidden = blind.result == "error" and trial.claim.subject.is_withheld
-        return trial.claim.undecided("its check could not run" if is_hidden else blind.reason or blind.result)
-
-    verdicts = warehouse.executor.each("Looking at what differs", judge, asked)
+def _settle(warehouse: Warehouse, pending_claims: Sequence[PendingClaim]) -> list[Finding | Claim | None]:
+    """Run the checks of all the claims at once, so that they share scans, and then judge each claim."""
+    questions = [question for pending in pending_claims for question in pending.questions]
+    outcomes = iter(warehouse.ask("Testing claims", questions))
+    answered = [(pending, list(islice(outcomes, len(pending.questions)))) for pending in pending_claims]
+    # A judge may run a query of its own, so the executor calls them and catches their errors.
+    verdicts = warehouse.executor.each("Looking at what differs", lambda pair: _judge(*pair), answered)
     return [
-        trial.claim.undecided(warehouse.explain(each)) if isinstance(each, DqError) else each
-        for trial, each in zip(trials, verdicts, strict=True)
+        pending.claim.undecided(warehouse.explain(verdict)) if isinstance(verdict, DqError) else verdict
+        for pending, verdict in zip(pending_claims, verdicts, strict=True)
     ]
+
+
+def _judge(pending: PendingClaim, outcomes: list[Outcome]) -> Finding | Claim | None:
+    inconclusive = next((outcome for outcome in outcomes if outcome.result not in VERDICTS), None)
+    if inconclusive is None:
+        return pending.judge(outcomes)
+    if inconclusive.result == "error" and pending.claim.audited.is_personal:
+        # The error message may repeat a listed value, which must stay hidden.
+        return pending.claim.undecided("its check could not run")
+    return pending.claim.undecided(inconclusive.reason or inconclusive.result)
+
+
+def _report_order(finding: Finding) -> tuple[bool, int, str, int]:
+    is_undecided = finding.proof == "undecided"
+    return is_undecided, LEVELS.index(finding.level), finding.asset or "", KINDS.index(finding.kind)
+
+
+def _reliable_columns(tables: Sequence[AuditedTable], findings: Sequence[Finding]) -> set[tuple[str, str]]:
+    owned_columns = {
+        (table.asset.id, audited.column.name)
+        for table in tables
+        for audited in table.entries
+        if audited.column and audited.documents_column and usefulness.has_owner(audited)
+    }
+    return owned_columns.difference((finding.asset, finding.column) for finding in findings)
+
+
+def _summarize(
+    dictionary: Dictionary,
+    tables: Sequence[AuditedTable],
+    findings: Sequence[Finding],
+    true_claim_count: int,
+    reliable_column_count: int,
+) -> Summary:
+    column_count = sum(len(table.relation.columns) for table in tables)
+    documented_count = sum(
+        len({audited.column_name for audited in table.entries if audited.documents_column})
+        for table in tables
+    )
+    decided = [finding for finding in findings if finding.proof != "undecided"]
+    false_claim_count = sum(finding.kind not in _OMISSION_KINDS for finding in decided)
+    return Summary(
+        tables=len(tables),
+        columns=column_count,
+        documented_columns=documented_count,
+        column_coverage_percent=coverage_percent(documented_count, column_count),
+        claims_tested=true_claim_count + false_claim_count,
+        claims_undecided=len(findings) - len(decided),
+        reliable_columns=reliable_column_count,
+        rows_not_read=len(dictionary.unread_rows),
+    )

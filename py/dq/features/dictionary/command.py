@@ -41,34 +41,36 @@ class DictionarySession:
 
         dictionary = self._read(file, header_pairs)
         if for_import:
-            from dq.features.dictionary.importing import descriptions_apart
+            from dq.features.dictionary.importing import separate_descriptions
 
-            dictionary = descriptions_apart(dictionary)
+            dictionary = separate_descriptions(dictionary)
         return audit(
             dictionary, self.workspace, self.warehouse, self.session.artifacts, shows_values=self.shows_values
         )
 
     def _read(self, file: Path | None, header_pairs: tuple[str, ...]) -> "Dictionary":
         from dq.features.dictionary.reading.from_yaml import read_yaml
-        from dq.features.dictionary.reading.headers import read_mapping
+        from dq.features.dictionary.reading.headers import parse_header_pairs
         from dq.features.dictionary.reading.matching import read_file
 
         if file is None:
             return read_yaml(self.workspace, self.assets)
         selection = None if self.is_whole_project else self.assets
-        return read_file(file, read_mapping(header_pairs), self.workspace, selection)
+        return read_file(file, parse_header_pairs(header_pairs), self.workspace, selection)
 
     @property
     def default_baseline_path(self) -> Path:
         from dq.features.dictionary import drift
 
-        return self.workspace.folder / drift.FILE
+        return self.workspace.folder / drift.BASELINE_FILE_NAME
 
     def record_baseline(self, path: Path) -> dict[str, str]:
         """Save the assets' columns and types. Return why each unreadable table was left out, by its label."""
         from dq.features.dictionary import drift
 
-        return drift.record(path, self.workspace, self.warehouse, self.assets, is_all=self.is_whole_project)
+        return drift.record_baseline(
+            path, self.workspace, self.warehouse, self.assets, is_whole_project=self.is_whole_project
+        )
 
     def run_gate(
         self, file: Path | None, header_pairs: tuple[str, ...], baseline_path: Path | None
@@ -80,8 +82,13 @@ class DictionarySession:
             baseline_path = self.default_baseline_path
         baseline = drift.read_baseline(baseline_path, self.warehouse.adapter) if baseline_path else None
         audit = self.audit(file, header_pairs)
-        verdict = drift.judge(
-            audit, baseline, self.workspace, self.warehouse, self.assets, is_all=self.is_whole_project
+        verdict = drift.decide_verdict(
+            audit,
+            baseline,
+            self.workspace,
+            self.warehouse,
+            self.assets,
+            is_whole_project=self.is_whole_project,
         )
         return verdict, audit
 
@@ -98,11 +105,11 @@ class DictionarySession:
 
     def import_definitions(self, audit: "Audit", *, dry_run: bool) -> tuple[list["Carried"], list[str]]:
         """Write the audited definitions into the YAML. Return what became of each, and the changed files."""
-        from dq.features.dictionary.importing import carry
+        from dq.features.dictionary.importing import import_fields
         from dq.project.writer.writer import Writer
 
         writer = Writer(self.session, self.workspace)
-        definitions = carry(audit, writer)
+        definitions = import_fields(audit, writer)
         written_files = [] if dry_run else writer.commit()
         return definitions, written_files
 

@@ -1,4 +1,4 @@
-"""The committed baseline of columns and types, and the gate's verdict."""
+"""Records a baseline of columns and types, and decides whether `dq dictionary gate` passes."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,39 +15,46 @@ from dq.model.words import count, shorten
 from dq.project.workspace import Workspace
 from dq.warehouse.tables import Relation, Warehouse
 
-FILE = "dictionary_baseline.json"
-MAX_BYTES = 100_000_000
+BASELINE_FILE_NAME = "dictionary_baseline.json"
+BASELINE_FORMAT = 1
+MAX_BASELINE_BYTES = 100_000_000
 
 
 class DictionaryBaseline(msgspec.Struct):
-    """Users commit this: a change to it needs a new format."""
+    """The content of the baseline file. Users commit it, so any change needs a new format number."""
 
     format: int
     adapter: str
-    # By asset's id: each column's type, by its name.
+    # For each asset id, the type of each column by its name.
     assets: dict[str, dict[str, str]]
 
 
 class Drift(msgspec.Struct):
+    """One difference between a table and the baseline."""
+
     asset: str
     # None if the whole table is gone.
     column: str | None
     change: Literal["removed", "retyped", "added"]
+    # The column's type in the baseline, and in the warehouse.
     was: str | None
     now: str | None
 
 
 class DictionaryVerdict(NamedTuple):
+    """What the gate found. The names of the fields are keys of its JSON output."""
+
     blocking: list[Finding]
     drift: list[Drift]
-    # Why each table could not be read, by its label.
+    # For each table that could not be read, its label and the reason.
     unread: dict[str, str]
+    # Lines that say what the audit could not test, and which tables the baseline does not cover.
     not_checked: list[str]
     not_compared: list[str]
 
     @property
     def breaking(self) -> list[Drift]:
-        return [each for each in self.drift if each.change != "added"]
+        return [drift for drift in self.drift if drift.change != "added"]
 
     @property
     def passed(self) -> bool:
@@ -55,91 +62,113 @@ class DictionaryVerdict(NamedTuple):
 
 
 def read_baseline(path: Path, adapter: str) -> DictionaryBaseline:
-    if path.stat().st_size > MAX_BYTES:
+    """Read the baseline, and refuse one from another adapter, whose types would all differ."""
+    if path.stat().st_size > MAX_BASELINE_BYTES:
         raise DqError(f"{path} is over 100 MB, the limit. Check that it is the baseline.")
     try:
         baseline = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=DictionaryBaseline)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise DqError(
-            f"{path} is not a baseline of `dq dictionary baseline` ({error}). Restore it, or delete it."
+            f"{path} was not written by `dq dictionary baseline` ({error}). Restore it, or delete it."
         ) from error
-    if baseline.format != 1:
-        raise DqError(f"{path} has format {baseline.format}, and this dq reads 1. Upgrade dq.")
+    if baseline.format != BASELINE_FORMAT:
+        raise DqError(
+            f"{path} has format {baseline.format}, and this dq reads {BASELINE_FORMAT}. Upgrade dq."
+        )
     if baseline.adapter != adapter:
         raise DqError(
-            f"{path} has the types of {baseline.adapter}, but this target is {adapter}. Give another "
-            "--baseline."
+            f"{path} has the types of {baseline.adapter}, but this target is {adapter}. "
+            "Give another --baseline."
         )
     return baseline
 
 
-def _columns(relation: Relation) -> dict[str, str]:
-    return {each.name: each.type for each in relation.columns}
+def _column_types(relation: Relation) -> dict[str, str]:
+    return {column.name: column.type for column in relation.columns}
 
 
-def record(
-    path: Path, workspace: Workspace, warehouse: Warehouse, assets: Sequence[Asset], *, is_all: bool
+def record_baseline(
+    path: Path, workspace: Workspace, warehouse: Warehouse, assets: Sequence[Asset], *, is_whole_project: bool
 ) -> dict[str, str]:
-    """A table that is not selected, or cannot be read, keeps what it had. Returns why each could not."""
-    old = read_baseline(path, warehouse.adapter).assets if path.exists() else {}
-    kept = {key: columns for key, columns in old.items() if key in workspace.run.assets or not is_all}
-    relations = warehouse.relations([each.id for each in assets])
-    new = {key: _columns(each) for key, each in relations.items() if isinstance(each, Relation)}
-    if new:
-        content = msgspec.json.encode(
-            DictionaryBaseline(1, warehouse.adapter, dict(sorted((kept | new).items())))
-        )
-        write_whole(path, msgspec.json.format(content) + b"\n")
-    return {workspace.label(key): each for key, each in relations.items() if isinstance(each, str)}
+    """Write the assets' columns and types to the baseline. Return the reason for each unreadable table.
+
+    A table that is not selected, or cannot be read, keeps what the baseline had for it. If the whole
+    project is selected, the tables that have left the project are dropped.
+    """
+    previous = read_baseline(path, warehouse.adapter).assets if path.exists() else {}
+    if is_whole_project:
+        previous = {
+            asset_id: types for asset_id, types in previous.items() if asset_id in workspace.run.assets
+        }
+    current = {}
+    unread = {}
+    for asset_id, relation_or_reason in warehouse.relations([asset.id for asset in assets]).items():
+        if isinstance(relation_or_reason, Relation):
+            current[asset_id] = _column_types(relation_or_reason)
+        else:
+            unread[workspace.label(asset_id)] = relation_or_reason
+    if current:
+        types_by_asset = dict(sorted((previous | current).items()))
+        baseline = DictionaryBaseline(BASELINE_FORMAT, warehouse.adapter, types_by_asset)
+        write_whole(path, msgspec.json.format(msgspec.json.encode(baseline)) + b"\n")
+    return unread
 
 
-def judge(
+def decide_verdict(
     audit: Audit,
     baseline: DictionaryBaseline | None,
     workspace: Workspace,
     warehouse: Warehouse,
     assets: Sequence[Asset],
     *,
-    is_all: bool,
+    is_whole_project: bool,
 ) -> DictionaryVerdict:
-    accepted, unread = baseline.assets if baseline else {}, dict(audit.unread)
+    """Return the gate's verdict on the audit's findings, and on the assets' drift from the baseline.
+
+    A table that has left the project counts as removed only if the whole project is selected.
+    """
+    baseline_types = baseline.assets if baseline else {}
+    unread = dict(audit.unread)
     drift = [
-        Drift(key, None, "removed", None, None)
-        for key in accepted
-        if is_all and key not in workspace.run.assets
+        Drift(asset_id, column=None, change="removed", was=None, now=None)
+        for asset_id in baseline_types
+        if is_whole_project and asset_id not in workspace.run.assets
     ]
-    for key, relation in warehouse.relations([each.id for each in assets if each.id in accepted]).items():
-        if isinstance(relation, str):
-            unread[workspace.label(key)] = relation
+    compared_ids = [asset.id for asset in assets if asset.id in baseline_types]
+    for asset_id, relation_or_reason in warehouse.relations(compared_ids).items():
+        if isinstance(relation_or_reason, str):
+            unread[workspace.label(asset_id)] = relation_or_reason
             continue
-        # The rules of dq.schema_compliance.
-        changes = warehouse.macros.call("schema_drift", accepted[key], _columns(relation))
-        drift += (Drift(key, change=change, **each) for change, found in changes.items() for each in found)
+        # The macro holds the rules of dq.schema_compliance, so the gate and that check always agree.
+        current_types = _column_types(relation_or_reason)
+        columns_by_change = warehouse.macros.call("schema_drift", baseline_types[asset_id], current_types)
+        for change, columns in columns_by_change.items():
+            drift += (Drift(asset_id, change=change, **column) for column in columns)
 
-    def listed(labels: list[str], why: str) -> list[str]:
-        return [f"{count(len(labels), 'table')} {why}: {shorten(', '.join(labels), 300)}"] if labels else []
-
-    not_compared = listed([each.label for each in assets if each.id not in accepted], "not in the baseline")
     if baseline is None:
         not_compared = ["every table, as there is no baseline; `dq dictionary baseline` records one"]
-    summary = audit.summary
-    undecided = [each for each in audit.findings if each.proof == "undecided"]
-    not_checked = [
-        *(f"{each.place}: {each.claimed}; {each.measured}" for each in undecided),
-        *(f"{place}: not read, as {why}" for place, why in audit.dictionary.unread_rows),
-        *listed(
-            [each.label for each in assets if each.id not in audit.dictionary.entries], "not in the file"
-        ),
-        *(
-            [f"{count(missing, 'column')} with no entry"]
-            if (missing := summary.columns - summary.documented_columns)
-            else []
-        ),
+    else:
+        new_assets = [asset for asset in assets if asset.id not in baseline_types]
+        not_compared = [_describe_tables(new_assets, "not in the baseline")] if new_assets else []
+    blocking = [finding for finding in audit.findings if finding.level == "blocking"]
+    return DictionaryVerdict(blocking, drift, unread, _describe_unchecked(audit, assets), not_compared)
+
+
+def _describe_unchecked(audit: Audit, assets: Sequence[Asset]) -> list[str]:
+    """Return a line for each undecided claim and unread row, and for the tables and columns with no entry."""
+    lines = [
+        f"{finding.place}: {finding.claimed}; {finding.measured}"
+        for finding in audit.findings
+        if finding.proof == "undecided"
     ]
-    return DictionaryVerdict(
-        [each for each in audit.findings if each.level == "blocking"],
-        drift,
-        unread,
-        not_checked,
-        not_compared,
-    )
+    lines += (f"{place}: not read, as {reason}" for place, reason in audit.dictionary.unread_rows)
+    if undocumented_assets := [asset for asset in assets if asset.id not in audit.dictionary.entries]:
+        lines.append(_describe_tables(undocumented_assets, "not in the file"))
+    if undocumented_count := audit.summary.columns - audit.summary.documented_columns:
+        lines.append(f"{count(undocumented_count, 'column')} with no entry")
+    return lines
+
+
+def _describe_tables(assets: Sequence[Asset], state: str) -> str:
+    labels = ", ".join(asset.label for asset in assets)
+    return f"{count(len(assets), 'table')} {state}: {shorten(labels, 300)}"

@@ -1,4 +1,4 @@
-"""Carrying what survives of a legacy file into the project's YAML."""
+"""Copies the definitions of a legacy file into the project's YAML, unless the audit contradicts them."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,86 +7,105 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from dq.features.dictionary.audit import Audit
-from dq.features.dictionary.claims.owners import owners
-from dq.features.dictionary.detectors.subject import AuditedEntry
-from dq.features.dictionary.detectors.usefulness import weakness
-from dq.features.dictionary.reading.from_yaml import entry_of
-from dq.features.dictionary.records import JUDGEMENTS, Dictionary, Entry
+from dq.features.dictionary.claims.owners import owner_claims
+from dq.features.dictionary.detectors.audited import AuditedEntry
+from dq.features.dictionary.detectors.usefulness import weak_definition_reason
+from dq.features.dictionary.reading.from_yaml import entry_from_meta
+from dq.features.dictionary.records import JUDGEMENT_FIELDS, Dictionary, Entry
 from dq.project.writer.writer import NoPlace, Writer
 
 
 class Carried(NamedTuple):
+    """What became of one field of one entry. The names of the fields are keys of the JSON output."""
+
     asset: str
     column: str | None
     field: str
-    # Why it was left behind; None if it was not.
+    # Why it was not imported, or None if it was.
     reason: str | None
 
 
-def descriptions_apart(dictionary: Dictionary) -> Dictionary:
-    """A claim that a field repeats is tested as the field's. Here the description must answer for it."""
+def separate_descriptions(dictionary: Dictionary) -> Dictionary:
+    """Return the dictionary with each description moved to an entry of its own.
 
-    def parts(entry: Entry) -> list[Entry]:
-        rest = {field: text for field, text in entry.fields.items() if field != "description"}
-        alone = Entry(entry.place, entry.column, {"description": entry.get("description")})
-        return [alone, replace(entry, fields=rest)] if "description" in entry.fields else [entry]
+    If a description and another field make the same claim, the audit blames only that field. An import
+    must know whether the description is false too, so the description is audited separately.
+    """
 
-    entries = {
-        key: [part for each in listed for part in parts(each)] for key, listed in dictionary.entries.items()
+    def split(entry: Entry) -> list[Entry]:
+        if "description" not in entry.fields:
+            return [entry]
+        description_entry = Entry(entry.place, entry.column, {"description": entry.get("description")})
+        other_fields = {field: text for field, text in entry.fields.items() if field != "description"}
+        return [description_entry, replace(entry, fields=other_fields)]
+
+    split_entries = {
+        asset_id: [part for entry in entries for part in split(entry)]
+        for asset_id, entries in dictionary.entries.items()
     }
-    return replace(dictionary, entries=entries)
+    return replace(dictionary, entries=split_entries)
 
 
-def carry(audit: Audit, writer: Writer) -> list[Carried]:
-    """What the YAML says already stays. So does, in the file, whatever a finding speaks against."""
-    against = defaultdict(list)
-    for each in audit.findings:
-        if each.proof != "undecided" and each.kind != "weak_definition":
-            against[each.asset, each.place, each.field].append(each.kind)
-    found, done = [], set()
-    for table in audit.tables:
-        for subject in table.subjects:
-            asset, column = (
-                table.asset.id,
-                table.relation.spelling(subject.column.name, table.document) if subject.column else None,
-            )
-            for field, text in _judgements(subject):
-                faults = against[asset, subject.entry.place, field]
-                reason = _why_not(subject, field, text) or (
-                    f"it has the finding {faults[0]}" if faults else None
-                )
-                reason = reason or ("an earlier row gives it" if (asset, column, field) in done else None)
-                if not reason:
-                    done.add((asset, column, field))
-                    try:
-                        writer.describe(asset, column, field, text)
-                    except NoPlace as error:
-                        reason = str(error)
-                found.append(Carried(asset, column or subject.entry.column, field, reason))
-    return found
+def import_fields(audit: Audit, writer: Writer) -> list[Carried]:
+    """Queue an edit in the writer for each field that can be imported, and say what became of every field.
+
+    A field is not imported if the YAML already has it, or if a finding contradicts it.
+    """
+    finding_kinds = defaultdict(list)
+    for finding in audit.findings:
+        if finding.proof != "undecided" and finding.kind != "weak_definition":
+            finding_kinds[finding.asset, finding.place, finding.field].append(finding.kind)
+
+    carried = []
+    attempted = set()
+    for audited in (audited for table in audit.tables for audited in table.entries):
+        table, asset_id = audited.table, audited.table.asset.id
+        column_name = table.relation.spelling(audited.column.name, table.document) if audited.column else None
+        for field, text in _importable_fields(audited):
+            reason = _reason_to_skip(audited, field, text)
+            if not reason and (kinds := finding_kinds[asset_id, audited.entry.place, field]):
+                reason = f"it has the finding {kinds[0]}"
+            if not reason and (asset_id, column_name, field) in attempted:
+                reason = "an earlier row gives it"
+            if not reason:
+                attempted.add((asset_id, column_name, field))
+                try:
+                    writer.describe(asset_id, column_name, field, text)
+                except NoPlace as error:
+                    reason = str(error)
+            carried.append(Carried(asset_id, column_name or audited.entry.column, field, reason))
+    return carried
 
 
-def _judgements(subject: AuditedEntry) -> Iterator[tuple[str, str]]:
-    entry = subject.entry
-    fields = entry.fields | {
-        "owner": next((name for said, name in owners(entry) if said.field == "owner"), "")
-    }
-    if subject.is_marked and not fields.get("classification"):
+def _importable_fields(audited: AuditedEntry) -> Iterator[tuple[str, str]]:
+    """Yield the name and the text of the entry's description, and of each field that belongs in `meta`."""
+    entry, table = audited.entry, audited.table
+    # Reading the owner as a claim drops placeholders such as "TBD".
+    owner = next((claim.name for claim in owner_claims(entry) if claim.is_from_owner_field), "")
+    table_owners = [
+        *table.asset.owners,
+        *(table_entry.entry.get("owner") for table_entry in table.table_entries),
+    ]
+    if entry.column and owner.lower() in map(str.lower, table_owners):
+        # A column need not repeat its table's owner.
+        owner = ""
+    fields = entry.fields | {"owner": owner}
+    if audited.is_marked_personal and not fields.get("classification"):
         fields["classification"] = "personal"
-    # A column need not repeat its table's owner.
-    if entry.column and fields["owner"].lower() in (
-        *map(str.lower, subject.table.asset.owners),
-        *(each.entry.get("owner").lower() for each in subject.table.about),
-    ):
-        del fields["owner"]
-    return ((field, fields[field]) for field in ("description", *JUDGEMENTS) if fields.get(field))
+    for field in ("description", *JUDGEMENT_FIELDS):
+        if text := fields.get(field):
+            yield field, text
 
 
-def _why_not(subject: AuditedEntry, field: str, text: str) -> str | None:
-    if subject.entry.column and not subject.column:
+def _reason_to_skip(audited: AuditedEntry, field: str, text: str) -> str | None:
+    """Return why the field should not be imported whatever the audit found, or None."""
+    if audited.entry.column and not audited.column:
         return "the table has no such column"
-    table = subject.table
-    own = table.document.column(subject.column.name) if subject.column else table.document
-    if entry_of("", None, own.meta, description=own.description).get(field) or field in own.meta:
+    table = audited.table
+    document = table.document.column(audited.column.name) if audited.column else table.document
+    yaml_entry = entry_from_meta("", None, document.meta, description=document.description)
+    if yaml_entry.get(field) or field in document.meta:
         return "the YAML has its own"
-    return weakness(text, subject.entry.column or "", table.asset.name) if field == "description" else None
+    if field == "description":
+        return weak_definition_reason(text, audited.entry.column or "", table.asset.name)
+    return None

@@ -1,4 +1,7 @@
-"""What a dictionary says, and what the audit finds."""
+"""The records for what a data dictionary says, and for what its audit finds.
+
+A `place` is always a location in a document, such as "dictionary.csv:12".
+"""
 
 from typing import Literal, NamedTuple, get_args
 
@@ -23,39 +26,44 @@ Kind = Literal[
     "missing_owner",
     "missing_unit",
 ]
+# "measured": a query settled it. "screen": a person must confirm it. "undecided": dq could not test it.
 Proof = Literal["measured", "screen", "undecided"]
 Level = Literal["blocking", "major", "minor"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 LEVELS: tuple[Level, ...] = get_args(Level)
-# What people write, as keys of `meta`, beside the description.
-JUDGEMENTS = ("owner", "grain", "classification", "unit", "timezone", "gotcha")
+# dq cannot measure these fields, so people write them as keys of `meta`, beside the description.
+JUDGEMENT_FIELDS = ("owner", "grain", "classification", "unit", "timezone", "gotcha")
 
 
 class Row(NamedTuple):
+    """A row of a legacy file."""
+
     place: str
-    # With no empty ones at the end.
+    # Empty cells at the end of the row are dropped.
     cells: list[str]
-    # In Markdown: "header" for a table's first row, "prose" outside tables.
+    # Only Markdown sets this: "header" for a table's first row, and "prose" for text outside tables.
     role: str = ""
 
 
 class Sheet(NamedTuple):
+    """A CSV file, a worksheet, or the part of a Markdown file under one heading."""
+
+    # The worksheet's name, or the headings from the innermost outwards.
     titles: list[str]
     rows: list[Row]
 
 
 class Entry(Struct):
-    """What a document says of one column or, with no column, of a table."""
+    """What a document says about one column or, if `column` is None, about a whole table."""
 
-    # Such as "dictionary.csv:12".
     place: str
     column: str | None
-    # By the fields of reading/headers.py. None is empty.
+    # The keys are the fields of reading/headers.py. An empty field is left out.
     fields: dict[str, str] = {}
-    # The cells of its list of values: one, or one for each value.
+    # The cells that list the allowed values: either one cell for all of them, or one cell for each.
     values: list[str] = []
-    # They came as a list, so each is a value just as it stands.
+    # True if `values` came from a YAML list, so that each is a value as it stands and needs no parsing.
     is_listed: bool = False
 
     def get(self, field: str) -> str:
@@ -63,42 +71,49 @@ class Entry(Struct):
 
 
 class Section(Struct):
-    """The entries of one table."""
+    """The entries that a legacy file has for one table."""
 
     place: str
-    # As a field gave it.
+    # The table's name, if a row's `table` field gave it.
     table: str | None = None
-    # A sheet's name, a heading or a title: any may be the table's name, or may not.
+    # The sheet's name, headings and title lines. Any of them may be the table's name.
     titles: list[str] = []
     entries: list[Entry] = []
 
 
 class Dictionary(Struct):
-    # By asset.
+    """A data dictionary whose entries have been matched with the project's assets."""
+
+    # The keys are asset ids.
     entries: dict[str, list[Entry]]
-    # None for the project's YAML.
+    # The name of the legacy file, or None if the dictionary is the project's YAML.
     file: str | None = None
-    # Those whose table is not in the project.
+    # The sections whose table is not in the project.
     strays: list[Section] = []
-    # The place of each row that was not read, and why.
+    # The place of each row that was not read, and the reason.
     unread_rows: list[tuple[str, str]] = []
     notices: list[str] = []
 
 
 class Finding(Struct, frozen=True):
+    """A claim that is false or could not be tested, or something that the dictionary lacks."""
+
     kind: Kind
     asset: str | None
     column: str | None
     proof: Proof
     level: Level
     claimed: str
+    # What dq found instead or, if the claim is undecided, why it could not be tested.
     measured: str
     place: str
-    # The field that made the claim.
+    # The field of the entry that made the claim.
     field: str | None = None
 
 
 class Summary(Struct, frozen=True):
+    """The totals of an audit."""
+
     tables: int
     columns: int
     documented_columns: int

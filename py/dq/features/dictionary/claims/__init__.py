@@ -1,1 +1,1 @@
-"""What an entry claims, read from its fields and its prose by rules. Nothing here runs a query."""
+"""Rules that read what an entry claims from its fields and its prose. Nothing here runs a query."""

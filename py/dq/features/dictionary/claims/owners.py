@@ -1,37 +1,52 @@
-"""Owners."""
+"""Reads the owners that an entry names, and compares owners' names."""
 
 import re
+from typing import NamedTuple
 
-from dq.features.dictionary.claims.text import Said, is_of_another, sentences
+from dq.features.dictionary.claims.text import Excerpt, is_about_something_else, sentences, whole_field
 from dq.features.dictionary.records import Entry
 from dq.model import names
 
-_OWNED = re.compile(
+# "Owner: finance", "Maintained by the ops team."
+_OWNED_BY = re.compile(
     r"(?i:\b(?:owner:|steward:)|(?:^|[,;(] ?|\bis )(?:owned|maintained) by) (?:the )?([^,;:()]+?)"
     r"(?:\.?$|[,;()])"
 )
 _NOBODY = re.compile(r"(?i)tb[adc]|todo|unknown|nobody|unassigned|n/?a|none|\W*")
+_EMAIL_DOMAIN = re.compile(r"(?<=\w)@[\w.-]+")
+_OWNER_SEPARATOR = re.compile(r"[,;/&]| and ")
+_GENERIC_WORDS = {"the", "team", "squad", "group", "dept", "department"}
 
 
-def owners(entry: Entry) -> list[tuple[Said, str]]:
-    found = [(Said("owner", entry.get("owner")), entry.get("owner"))]
-    found += (
-        (said, each[1])
-        for said in sentences(entry)
-        if (each := _OWNED.search(said.text)) and not is_of_another(said.text[: each.start()], None)
+class OwnerClaim(NamedTuple):
+    excerpt: Excerpt
+    name: str
+
+    @property
+    def is_from_owner_field(self) -> bool:
+        return self.excerpt.field == "owner"
+
+
+def owner_claims(entry: Entry) -> list[OwnerClaim]:
+    """Return the owner in the entry's field and then those in its prose, without placeholders like TBD."""
+    claims = [OwnerClaim(whole_field(entry, "owner"), entry.get("owner"))]
+    for sentence in sentences(entry):
+        match = _OWNED_BY.search(sentence.text)
+        if match and not is_about_something_else(sentence.text[: match.start()], None):
+            claims.append(OwnerClaim(sentence, match[1]))
+    return [claim for claim in claims if not _NOBODY.fullmatch(claim.name)]
+
+
+def is_same_owner(first: str, second: str) -> bool:
+    """Return whether two texts have an owner in common, as "Finance team" and finance@example.com do."""
+    return any(
+        first_words <= second_words or second_words <= first_words
+        for first_words in _words_of_each_owner(first)
+        for second_words in _words_of_each_owner(second)
     )
-    return [(said, name) for said, name in found if not _NOBODY.fullmatch(name)]
 
 
-def is_same_owner(one: str, other: str) -> bool:
-    """ "Finance team" is finance@example.com. One of several owners is enough."""
-
-    def each_of(text: str) -> list[set[str]]:
-        parts = re.split(r"[,;/&]| and ", re.sub(r"(?<=\w)@[\w.-]+", "", text))
-        return [
-            words
-            for each in parts
-            if (words := set(names.words(each)) - {"the", "team", "squad", "group", "dept", "department"})
-        ]
-
-    return any(first <= second or second <= first for first in each_of(one) for second in each_of(other))
+def _words_of_each_owner(text: str) -> list[set[str]]:
+    owners = _OWNER_SEPARATOR.split(_EMAIL_DOMAIN.sub("", text))
+    word_sets = (set(names.words(owner)) - _GENERIC_WORDS for owner in owners)
+    return [words for words in word_sets if words]

@@ -1,12 +1,13 @@
-"""Types, as engines, programming languages and people name them."""
+"""Reads and compares data types, as warehouses, programming languages and people name them."""
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from dq.features.dictionary.claims.text import Said, is_negated, sentences
+from dq.features.dictionary.claims.text import Excerpt, is_negated, sentences
 from dq.features.dictionary.records import Entry
 
-_FAMILIES = {
+# Each pattern must match the whole of a type's name, in lower case and without its size.
+_NAMES_BY_FAMILY = {
     "collection": r"(array|list|map|struct|record|object|dict|row)\b.*|.*\[\d*\]",
     "json": "jsonb?|variant|super",
     "binary": "(var)?binary|bytea|bytes|blob",
@@ -26,68 +27,93 @@ _FAMILIES = {
         r"n?(var)?char(acter)?2?( varying)?|bpchar|(tiny|medium|long|free[ -]?|n|ci)?text|str(ing)?|chr"
         r"|clob|alpha(numeric)?"
     ),
+    # These say what a column is for, and fit any way of storing it.
     "any": r"enum|categor(y|ical)|factor|code|id(entifier)?|flag|yes/no|y/n|any|nominal|ordinal",
 }
-_NUMBERS = {"integer", "decimal", "number"}
-# These store the same values, or are each other's near relatives.
-_ALIKE = [
+_NUMERIC_FAMILIES = {"integer", "decimal", "number"}
+# The two families of a pair store the same values, or nearly so.
+_COMPATIBLE_FAMILIES = [
     {"text", "uuid"},
     {"text", "json"},
     {"json", "collection"},
     {"number", "integer"},
     {"number", "decimal"},
 ]
+_FAMILIES_READ_FROM_PROSE = ("text", "integer", "decimal", "boolean", "date", "timestamp")
+
+_TRAILING_CONSTRAINTS = re.compile(r"\b(not null|null|primary key|unique|default|references)\b.*")
+# "(20)", "(10, 2)"
+_SIZE = re.compile(r"\(\s*(\d+)\s*(?:,\s*(\d+)\s*)?\)")
+# The brackets in varchar(20), array<int> and datetime64[ns].
+_PARAMETERS = re.compile(r"(?<!^struct)\(.*\)|<.*>|\[ns.*\]")
+_WITHOUT_TIME_ZONE = re.compile("without|ntz")
+_WITH_TIME_ZONE = re.compile("with |tz")
+_STORED_AS = re.compile(r"(?i)\bstored as (?:an? )?(\w+)(?=\.?$|[,;])")
 
 
-class Type(NamedTuple):
-    # None if it is not known.
+class ParsedType(NamedTuple):
+    # None if dq does not know the type.
     family: str | None
+    # The length, or the precision and the scale. Empty if the type gives neither.
     size: tuple[int, ...]
-    is_zoned: bool | None
+    # None if the type's name does not say.
+    has_time_zone: bool | None
 
 
-def read_type(text: str) -> Type:
-    text = re.sub(
-        r"\b(not null|null|primary key|unique|default|references)\b.*",
-        "",
-        text.lower()[:200].replace("`", ""),
+class TypeClaim(NamedTuple):
+    excerpt: Excerpt
+    type_name: str
+
+
+def parse_type(type_name: str) -> ParsedType:
+    text = _TRAILING_CONSTRAINTS.sub("", type_name.lower()[:200].replace("`", ""))
+    base_name = " ".join(_PARAMETERS.sub(" ", text).split()).strip(" ,")
+    family = next(
+        (family for family, pattern in _NAMES_BY_FAMILY.items() if re.fullmatch(pattern, base_name)), None
     )
-    size = re.search(r"\(\s*(\d+)\s*(?:,\s*(\d+)\s*)?\)", text)
-    bare = " ".join(re.sub(r"(?<!^struct)\(.*\)|<.*>|\[ns.*\]", " ", text).split()).strip(" ,")
-    family = next((name for name, pattern in _FAMILIES.items() if re.fullmatch(pattern, bare)), None)
-    sizes = tuple(int(each) for each in size.groups() if each) if size else ()
-    if family in ("decimal", "number") and sizes and not bare.startswith("float"):
-        sizes = (*sizes, 0)[:2]
-        family = "decimal" if sizes[1] else "number"
-    is_zoned = False if re.search("without|ntz", bare) else True if re.search("with |tz", bare) else None
-    return Type(family, sizes, is_zoned)
+    size_match = _SIZE.search(text)
+    size = tuple(int(digits) for digits in size_match.groups() if digits) if size_match else ()
+    if family in ("decimal", "number") and size and not base_name.startswith("float"):
+        # decimal(9) means decimal(9, 0), which holds whole numbers.
+        precision, scale = (*size, 0)[:2]
+        size = (precision, scale)
+        family = "decimal" if scale else "number"
+    return ParsedType(family, size, _has_time_zone(base_name))
 
 
-def claimed_type(entry: Entry) -> tuple[Said, str] | None:
-    if written := entry.get("type"):
-        return Said("type", written), written
-    for said in sentences(entry):
-        found = re.search(r"(?i)\bstored as (?:an? )?(\w+)(?=\.?$|[,;])", said.text)
-        if found and read_type(found[1]).family in (
-            "text",
-            "integer",
-            "decimal",
-            "boolean",
-            "date",
-            "timestamp",
-        ):
-            return None if is_negated(said.text, found.start()) or "source" in said.text else (said, found[1])
+def _has_time_zone(base_name: str) -> bool | None:
+    if _WITHOUT_TIME_ZONE.search(base_name):
+        return False
+    return True if _WITH_TIME_ZONE.search(base_name) else None
+
+
+def type_claim(entry: Entry) -> TypeClaim | None:
+    """Return the type in the entry's field, else the one in a sentence such as "Stored as text"."""
+    if type_name := entry.get("type"):
+        return TypeClaim(Excerpt("type", type_name), type_name)
+    for sentence in sentences(entry):
+        match = _STORED_AS.search(sentence.text)
+        if match and parse_type(match[1]).family in _FAMILIES_READ_FROM_PROSE:
+            # How the source system stores a value says nothing about this column.
+            if is_negated(sentence.text, match.start()) or "source" in sentence.text:
+                return None
+            return TypeClaim(sentence, match[1])
     return None
 
 
-def difference(claimed: Type, actual: Type) -> str | None:
-    """ "kind" if the values are of another kind, "detail" if only the size or the like differs."""
-    pair = {claimed.family, actual.family}
-    if "any" in pair or (len(pair) == 2 and pair in _ALIKE):
+def type_difference(claimed: ParsedType, actual: ParsedType) -> Literal["kind", "detail"] | None:
+    """Return "kind" if the types hold different kinds of values, and None if they agree.
+
+    Return "detail" for a smaller difference: in size or time zone, between two types of number, or
+    between a date and a timestamp.
+    """
+    families = {claimed.family, actual.family}
+    if "any" in families or families in _COMPATIBLE_FAMILIES:
         return None
-    if len(pair) == 2:
-        return "detail" if pair <= _NUMBERS or pair == {"date", "timestamp"} else "kind"
-    has_other_size = (
+    if claimed.family != actual.family:
+        return "detail" if families <= _NUMERIC_FAMILIES or families == {"date", "timestamp"} else "kind"
+    sizes_differ = (
         claimed.size and actual.size and claimed.size != actual.size and claimed.family != "timestamp"
     )
-    return "detail" if has_other_size or {claimed.is_zoned, actual.is_zoned} == {True, False} else None
+    zones_differ = {claimed.has_time_zone, actual.has_time_zone} == {True, False}
+    return "detail" if sizes_differ or zones_differ else None

@@ -1,73 +1,89 @@
-"""Units, and which columns need one."""
+"""Reads the unit that an entry gives, and decides which columns need one."""
 
 import re
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from dq.features.dictionary.claims.text import Said, is_negated, sentences
+from dq.features.dictionary.claims.text import Excerpt, all_prose, is_negated, sentences, whole_field
 from dq.features.dictionary.records import Entry
 from dq.model import names
 
+# These are the only units that the data can contradict.
 Scale = Literal["percent", "fraction", "cents"]
 
-_SCALES: dict[Scale, re.Pattern[str]] = {
+# The first that matches wins, so "a percentage as a fraction" is a fraction.
+_WORDING_BY_SCALE: dict[Scale, re.Pattern[str]] = {
+    # "as a fraction", "0 to 1", "0.25 means 25%"
     "fraction": re.compile(
         r"(?i)\b(as an? |^|^(the|a) )(fraction|proportion|probability|decimal fraction)\b"
         r"|as a decimal|multiply by 100"
         r"|\b0(\.0+)? ?(to|-|\u2013|and) ?1(\.0+)?(?![\d%]|[.,]\d)|\b0\.\d+ (=|is|means|for) ?\d+(\.\d+)? ?%"
     ),
+    # "in %", but neither "with 20% VAT" nor "percentage points"
     "percent": re.compile(r"(?i)\b(per ?cent(age)?|pct)\b(?! points?)|(?<![\d.] )(?<!\d)%"),
     "cents": re.compile(r"(?i)(^|\bin )(\w+ )?(cents|pence|minor units)\b"),
 }
-_MONEY = (
+_COUNT_OR_UNIT_SYMBOL = re.compile(r"(?i)\b(number of|count of|how many)\b|^number\b|[$€£¥%°]")
+# A single letter in prose is not a unit, and "sales per day" does not say what sales are measured in.
+_UNIT_LOOKALIKE = re.compile(
+    r"(?i)'s\b|\b[smhg]\b|\b(per|each|every|the|that|this|last|a) (day|week|month|year)\b"
+)
+
+# These are word lists for names.says: regular expressions with spaces between them.
+_MONEY_WORDS = (
     "amount amt price cost revenue fee tax balance salary income profit spend paid payment earnings sales"
 )
-_MEASURES = f"""{_MONEY} total value discount margin weight mass height width length depth distance
+_MEASURE_WORDS = f"""{_MONEY_WORDS} total value discount margin weight mass height width length depth distance
     area volume size duration latency elapsed time age speed temperature temp pressure rate"""
-_UNITS = """
+_UNIT_WORDS = """
     usd eur gbp jpy chf cad aud cny inr dollars? euros? pounds? cents? pence yen currency
     percent(age)? pct fraction ratio proportion share probability bps points? score index
     rank count units items
     ms s sec secs (milli|micro)?seconds? mins? minutes? h hrs? hours? days? weeks? months? years?
     mm cm m km (milli|centi|kilo)?met(re|er)s? inch(es)? f(ee|oo)?t miles?
-   mg g kg (milli|kilo)?grams? lbs? oz ton(ne)?s?
+    mg g kg (milli|kilo)?grams? lbs? oz ton(ne)?s?
     ml lit(re|er)s? bytes? [kmgt]i?b degrees? celsius fahrenheit kelvin mph kph kwh? watts? knots?
 """
+# A column with one of these words in its name needs no unit.
+_SELF_EXPLAINING_WORDS = f"{_UNIT_WORDS} n num number qty quantity lat(itude)? lon(g|gitude)? lng code"
+
+
+class ScaleClaim(NamedTuple):
+    excerpt: Excerpt
+    scale: Scale
 
 
 def is_unit(word: str) -> bool:
-    return names.says(word, _UNITS)
+    return names.says(word, _UNIT_WORDS)
 
 
-def scale(entry: Entry) -> tuple[Said, Scale] | None:
-    """The only units that the data can speak against."""
-    for group in (
-        [Said("unit", entry.get("unit"))],
-        [each for each in sentences(entry) if each.field == "description"][:3],
-    ):
-        for name, pattern in _SCALES.items():
-            for said in group:
-                found = pattern.search(said.text) or (said.field == "unit" and said.text.lower() == name)
-                if found is True or (found and not is_negated(said.text, found.start())):
-                    return said, name
+def scale_claim(entry: Entry) -> ScaleClaim | None:
+    """Return the scale in the entry's unit field, else in the first three sentences of its description."""
+    unit = whole_field(entry, "unit")
+    opening = [sentence for sentence in sentences(entry) if sentence.field == "description"][:3]
+    for excerpts in ([unit], opening):
+        for scale, wording in _WORDING_BY_SCALE.items():
+            for excerpt in excerpts:
+                match = wording.search(excerpt.text)
+                if match and not is_negated(excerpt.text, match.start()):
+                    return ScaleClaim(excerpt, scale)
     return None
 
 
-def needs_unit(column: str, has_currency: bool) -> bool:
-    """For a number. A column of currencies gives its table's amounts their unit."""
-    if names.is_identifier(column) or names.says(
-        column, f"{_UNITS} n num number qty quantity lat(itude)? lon(g|gitude)? lng code"
-    ):
+def needs_unit(column_name: str, table_has_currency: bool) -> bool:
+    """Return whether a numeric column is named like a measure, and its name does not give the unit.
+
+    A currency column gives the unit of all the amounts of money in its table.
+    """
+    if names.is_identifier(column_name) or names.says(column_name, _SELF_EXPLAINING_WORDS):
         return False
-    if names.says(column, _MONEY) and has_currency:
+    if table_has_currency and names.says(column_name, _MONEY_WORDS):
         return False
-    return names.says(column, _MEASURES)
+    return names.says(column_name, _MEASURE_WORDS)
 
 
 def states_unit(entry: Entry) -> bool:
-    text = f"{entry.get('description')} {entry.get('notes')}"
-    is_count = re.search(r"(?i)\b(number of|count of|how many)\b|^number\b|[$€£¥%°]", text)
-    # A single letter in prose is no unit, and "sales per day" does not say what sales are in.
-    prose = re.sub(
-        r"(?i)'s\b|\b[smhg]\b|\b(per|each|every|the|that|this|last|a) (day|week|month|year)\b", "", text
-    )
-    return bool(entry.get("unit") or is_count or names.says(prose[:2000], _UNITS))
+    """Return whether the entry gives a unit, or says that the column is a count."""
+    prose = all_prose(entry)
+    if entry.get("unit") or _COUNT_OR_UNIT_SYMBOL.search(prose):
+        return True
+    return names.says(_UNIT_LOOKALIKE.sub("", prose)[:2000], _UNIT_WORDS)

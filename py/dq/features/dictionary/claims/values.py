@@ -1,184 +1,248 @@
-"""Lists of values."""
+"""Reads the lists of allowed values that an entry gives, in its `values` field or in its prose."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dq.features.dictionary.claims.text import HEDGE, Said, sentences
+from dq.features.dictionary.claims.text import HEDGE, PROSE_FIELDS, Excerpt, sentences, spans_between
 from dq.features.dictionary.records import Entry
 from dq.model import names
 
-MOST_VALUES = 1_000
+# Patterns for any list.
 
-_OPEN = re.compile(
+# "including", "e.g.", "etc.": the list need not be complete.
+_OPEN_LIST_WORDING = re.compile(
     r"(?i)\b(includ(es?|ing)|e\.?g\b|such as|for (example|instance)|examples?|etc\b|like|among|common|sample|"
     r"and (so on|more|others)|or others|some of|not limited)|\.\.\.|\u2026"
 )
-_LEAD = re.compile(
+# A list is split at the first of these that occurs in it.
+_SEPARATORS = [
+    re.compile(pattern) for pattern in (r"\n", r";", r"\|", r",\s*(?:or |and )?|\s+or\s+", r"\s*/\s*")
+]
+# Text in brackets or quotes, and "n/a": a separator inside it separates nothing.
+_UNSPLITTABLE = re.compile(r"""\([^()]*\)|"[^"]*"|(?<!\w)'[^']*'(?!\w)|(?i:\bn/a\b)""")
+_WRAPPED_IN_QUOTES = re.compile(r"""^(['"`])(.*)\1$""")
+_NOT_A_VALUE = re.compile(r"(?i)null|blank|empty|missing|etc\.?|\.\.\.|\u2026|-+|")
+_LEADING_BULLET = re.compile(r"^\s*[-*\u2022]\s+")
+# What stands between the code and its meaning in "A = active", "A: active" and "A - active".
+_MEANING_SEPARATOR = re.compile(
+    r"\s*(?<![<>])=\s*(?=\S)|:\s|(?<=^\w) [-\u2013] (?=\D)|(?<=^\w\w) [-\u2013] (?=\D)"
+)
+# "A for active"
+_CODE_FOR_MEANING = re.compile(r"^(\S{1,3}) for .*")
+# "A (active)". The code must be short or quoted, because brackets can also be part of a value.
+_CODE_WITH_BRACKETED_MEANING = re.compile(r"^(\w{1,3}|['\"].*['\"]) \(.*\)$")
+
+# Patterns for the `values` field.
+
+_ENUM_TYPE = re.compile(r"(?is)^enum\s*\((.+)\)")
+_ET_CETERA = re.compile(r"(?i)etc\.?|\.\.\.|\u2026")
+_CELL_INTRODUCTION = re.compile(r"(?i)^(e\.?g\.?|for example|such as|one of|either|examples?)[:,]? ")
+_OUTER_BRACKETS_OR_ET_CETERA = re.compile(r"^[\[{(](.*)[\]})]$|(?<=\S) etc\.?$|\.\.\.$")
+# "free text", "see the wiki"
+_REMARK = re.compile(
+    r"(?i)(any|free|text|string|numeric|number|integer|date|various|n/?a|none|see)( .*)?", re.S
+)
+# Several words, or "> 0", "1-5" or "1..5".
+_PHRASE_OR_RANGE = re.compile(r"[\s<>]|\d ?[-\u2013]|\.\.")
+
+# Patterns for a list whose values may be spread over several sentences or lines.
+
+_TO_ASCII_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+_SPACES = re.compile(r"[^\S\n]+")
+_PADDED_LINE_BREAK = re.compile(r"[^\S\n]*\n\s*")
+_QUOTED_VALUE_BY_STYLE = [
+    re.compile(pattern) for pattern in (r'"([^"]{1,80})"', r"(?<!\w)'([^']{1,80})'(?!\w)", r"`([^`]{1,80})`")
+]
+# The middle of "'a' to 'z'".
+_RANGE_OF_QUOTED_VALUES = re.compile(r"""['"`] ?(to|through|-) ?['"`]""")
+_MARKDOWN_TABLE_HEADER = re.compile(r"(?m)^.*\n[ \t]*\|? *:?-{3}.*$")
+# The "new" in "- new: not sent yet", and in the table row "| new | not sent yet |".
+_BULLETED_VALUE = re.compile(
+    r"(?m)^[ \t]*(?:[-*] +|\| *)[`*'\"]*([^\n:|`*'\"=(]{1,40}?)[`*'\"]*(?: *[:|=(]| [-\u2013\u2014] |$)"
+)
+# A line that ends like "Possible values are:".
+_BULLETS_INTRODUCTION = re.compile(r"(?im)\b(values|one of)[\w ]{0,20}:$")
+# The codes in "1 = new, 2 = sent" and in "M for male, F for female".
+_EXPLAINED_CODE = re.compile(
+    r"(?:^|(?<=[,;:(.\n])|(?<= or)|(?<= and))\s*(-?[\w.]{1,30})\s*(?<![<>!=])(?:=(?!=)"
+    r"|\bfor\b(?= [a-z])|(?<=\d):|(?<=\d )-\s)\s*[^\W\d]"
+)
+# The answers in "Yes if it was paid, No otherwise".
+_EXPLAINED_ANSWER = re.compile(
+    r"(?i)(?:^|[,;.:(] ?|\b(?:and|or) )(yes|no|true|false|y|n|0|1)(?= (?:if|when|otherwise|means)\b)"
+)
+
+# Patterns for a list within one sentence.
+
+# "Always 'EUR'."
+_CONSTANT_VALUE = re.compile(r"""(?i)(?:^|[,;] |\bis )always ['"`]([^'"`]+)['"`]\.?$""")
+# "one of", "allowed values are". The group `weak` matches wording that can introduce other things too.
+_LIST_INTRODUCTION = re.compile(
     r"(?i)\b(?:one of(?: the following| these)?(?: values)?|either|enum|"
     r"(?:(?:allowed|possible|valid|accepted|permitted|expected|the) )?(?:values?|options|codes)(?= ?:"
     r"| are| is| include| can be)"
     r"(?: are| is| include| can be)?|(?P<weak>(?:can|may|must) (?:only )?be|takes the values?"
     r"|e\.g\.,?|such as|is always))\s*:?\s*"
 )
-_QUOTED = [
-    re.compile(each) for each in (r'"([^"]{1,80})"', r"(?<!\w)'([^']{1,80})'(?!\w)", r"`([^`]{1,80})`")
-]
-_CODED = re.compile(
-    r"(?:^|(?<=[,;:(.\n])|(?<= or)|(?<= and))\s*(-?[\w.]{1,30})\s*(?<![<>!=])(?:=(?!=)"
-    r"|\bfor\b(?= [a-z])|(?<=\d):|(?<=\d )-\s)\s*[^\W\d]"
-)
-_CASES = re.compile(
-    r"(?i)(?:^|[,;.:(] ?|\b(?:and|or) )(yes|no|true|false|y|n|0|1)(?= (?:if|when|otherwise|means)\b)"
-)
-_FLAG = re.compile(
+_NEGATION_OR_CONDITION = re.compile(r"(?i)\b(not|never|if|when|where|except)\b")
+# The "a and " of "a and b".
+_FIRST_OF_PAIR = re.compile(r"^(\S+) and (?=\S+$)")
+# The ", b and " of "a, b and c".
+_LAST_AND = re.compile(r"(,[^,]*?) and (?=[^,]*$)")
+_BRACKETED_TEXT = re.compile(r"\(([^()]*(?:\([^()]*\)[^()]*)*)\)")
+_YES_NO_PAIR = re.compile(
     r"(?i)(?<![\w/])(y/n|yes/no|true/false|t/f|0/1|1/0|yes or no|true or false|y or n)(?![\w/])"
 )
-_BULLET = re.compile(
-    r"(?m)^[ \t]*(?:[-*] +|\| *)[`*'\"]*([^\n:|`*'\"=(]{1,40}?)[`*'\"]*(?: *[:|=(]| [-\u2013\u2014] |$)"
+_TRAILING_ET_CETERA = re.compile(r"(?i),? (etc|and so on|and others|and more|among others)\b.*|[.\u2026]+$")
+_BRACKETED_ASIDE = re.compile(r"(?<=\S) \([^()]*\)")
+# Where the sentence goes on after the list, as in "a or b, depending on the shop".
+_END_OF_LIST = re.compile(
+    r"; (?=\w+ \w+ )|\s[\u2013\u2014]\s|,? (?:depending|based|as|which|where|with|when|if)\b"
 )
-_SEPARATORS = (r"\n", r";", r"\|", r",\s*(?:or |and )?|\s+or\s+", r"\s*/\s*")
-_REMARK = re.compile(
-    r"(?i)(any|free|text|string|numeric|number|integer|date|various|n/?a|none|see)( .*)?", re.S
-)
-_NO_VALUE = re.compile(r"(?i)null|blank|empty|missing|etc\.?|\.\.\.|\u2026|-+|")
+_OUTER_BRACKETS = re.compile(r"^[\[{(](.*)[\]})]$")
+_ARTICLE_OR_PREPOSITION = re.compile(r"(an?|the|in|with\w*) ")
 
 
-class Values(NamedTuple):
-    said: Said
+class ValueList(NamedTuple):
+    excerpt: Excerpt
     values: list[str]
-    # There may be others.
+    # True if the column may hold other values too.
     is_open: bool
-    # If not, it may be a list of something else, and the data must say.
-    is_firm: bool
+    # False if this may be a list of something other than the column's values. The data then decides.
+    is_definite: bool
 
 
-def listed_values(entry: Entry) -> list[Values]:
-    """The list of its field, and the likeliest one of its prose."""
-    found = [
-        *_from_field(entry),
-        *sorted(_from_prose(entry), key=lambda each: (not each.is_firm, -len(each.values)))[:1],
-    ]
-    return list({frozenset(each.values): each for each in reversed(found) if each.values}.values())
+def value_lists(entry: Entry) -> list[ValueList]:
+    """Return the likeliest list in the entry's prose and the list in its field.
+
+    If both have the same values, return only the field's.
+    """
+    in_prose = [*_multiline_lists(entry), *_sentence_lists(entry)]
+    in_prose.sort(key=lambda value_list: (not value_list.is_definite, -len(value_list.values)))
+    candidates = [*in_prose[:1], _list_in_field(entry)]
+    by_values = {
+        frozenset(candidate.values): candidate for candidate in candidates if candidate and candidate.values
+    }
+    return list(by_values.values())
 
 
-def _cleaned(items: list[str]) -> list[str]:
-    bare = (re.sub(r"""^(['"`])(.*)\1$""", r"\2", each.strip()) for each in items)
-    return [each for each in dict.fromkeys(bare) if not _NO_VALUE.fullmatch(each)]
+def _list_in_field(entry: Entry) -> ValueList | None:
+    cells = entry.values or _ENUM_TYPE.findall(entry.get("type"))
+    excerpt = Excerpt("values", ", ".join(cells))
+    if entry.is_listed:
+        return ValueList(excerpt, list(dict.fromkeys(cells)), is_open=False, is_definite=True)
+    if not cells:
+        return None
+    if len(cells) == 1:
+        return _list_in_one_cell(excerpt)
+
+    # The values may be a small table inside the dictionary, with a header such as "Status code".
+    header_words = set(names.words(cells[0])) - set(names.words(entry.column or ""))
+    value_cells = cells[1:] if header_words in ({"name"}, {"value"}, {"code"}) else cells
+    values = _clean([_strip_meaning(cell) for cell in value_cells])
+    return ValueList(excerpt, values, is_open=any(map(_ET_CETERA.fullmatch, cells)), is_definite=True)
 
 
-def _code(item: str, *, in_prose: bool = False) -> str:
-    """ "A = active" gives A. A value may have brackets, but a code with its meaning in them is short."""
-    item = re.sub(r"^\s*[-*\u2022]\s+", "", item)
-    item = re.split(
-        r"\s*(?<![<>])=\s*(?=\S)|:\s|(?<=^\w) [-\u2013] (?=\D)|(?<=^\w\w) [-\u2013] (?=\D)", item.strip()
-    )[0]
-    return re.sub(r"^(\S{1,3}) for .*" if in_prose else r"^(\w{1,3}|['\"].*['\"]) \(.*\)$", r"\1", item)
+def _list_in_one_cell(cell: Excerpt) -> ValueList:
+    text = _CELL_INTRODUCTION.sub("", cell.text)
+    parts = _split_list(_OUTER_BRACKETS_OR_ET_CETERA.sub(r"\1", text))
+    values = _clean([_strip_meaning(part) for part in parts])
+    # A list of one is as likely to be a remark or a range as a value.
+    is_remark = _REMARK.fullmatch(text) or (len(values) == 1 and _PHRASE_OR_RANGE.search(text))
+    is_open = bool(_OPEN_LIST_WORDING.search(cell.text))
+    return ValueList(cell, values, is_open, is_definite=not is_remark)
 
 
-def _split(text: str) -> list[str]:
-    # A separator inside brackets or quotes is none.
-    hidden = re.sub(
-        r"""\([^()]*\)|"[^"]*"|(?<!\w)'[^']*'(?!\w)|(?i:\bn/a\b)""", lambda found: "x" * len(found[0]), text
-    )
+def _multiline_lists(entry: Entry) -> Iterator[ValueList]:
+    """Yield the lists made of quoted values, bullets or explained codes from anywhere in the prose."""
+    for field in PROSE_FIELDS:
+        text = entry.get(field).translate(_TO_ASCII_QUOTES)
+        text = _PADDED_LINE_BREAK.sub("\n", _SPACES.sub(" ", text))
+        is_open = _sounds_incomplete(text)
+        quoted_in_commonest_style = max((style.findall(text) for style in _QUOTED_VALUE_BY_STYLE), key=len)
+        quoted = [value.rstrip(",") for value in quoted_in_commonest_style]
+        bulleted = _BULLETED_VALUE.findall(_MARKDOWN_TABLE_HEADER.sub("", text))
+        codes = _EXPLAINED_CODE.findall(text)
+        for raw_values in (quoted, bulleted, codes, _EXPLAINED_ANSWER.findall(text)):
+            values = _clean(raw_values)
+            if len(values) < 2:
+                continue
+            names_only_the_ends = (values == codes and _are_ends_of_scale(values)) or (
+                values == quoted and bool(_RANGE_OF_QUOTED_VALUES.search(text))
+            )
+            is_definite = values == bulleted and bool(_BULLETS_INTRODUCTION.search(text))
+            yield ValueList(Excerpt(field, text), values, is_open or names_only_the_ends, is_definite)
+
+
+def _are_ends_of_scale(codes: list[str]) -> bool:
+    """Return whether the codes are two numbers with a gap between them, as in "1 = worst, 5 = best"."""
+    return len(codes) == 2 and all(map(str.isdecimal, codes)) and abs(int(codes[0]) - int(codes[1])) > 1
+
+
+def _sentence_lists(entry: Entry) -> Iterator[ValueList]:
+    """Yield the lists that lie within one sentence, such as "One of a, b or c" and "The kind (a/b/c)"."""
+    for sentence in sentences(entry):
+        text = sentence.text
+        is_open = _sounds_incomplete(text)
+        if constant := _CONSTANT_VALUE.search(text):
+            yield ValueList(sentence, [constant[1]], is_open=False, is_definite=True)
+
+        introduction = _LIST_INTRODUCTION.search(text)
+        if introduction and not _NEGATION_OR_CONDITION.search(text[: introduction.start()][-30:]):
+            list_text = _FIRST_OF_PAIR.sub(r"\1, ", text[introduction.end() :])
+            if values := _parse_prose_list(list_text):
+                is_definite = not introduction["weak"] and introduction[0].strip().lower() != "either"
+                yield ValueList(sentence, values, is_open, is_definite)
+
+        # A list that nothing introduces may stand in any of these parts of the sentence.
+        likely_parts = [
+            text.partition(": ")[2],
+            *_BRACKETED_TEXT.findall(text),
+            text.partition(" - ")[2],
+            "" if introduction else text,
+            *_YES_NO_PAIR.findall(text),
+        ]
+        for part in likely_parts:
+            if values := _parse_prose_list(part):
+                yield ValueList(sentence, values, is_open, is_definite=False)
+                break
+
+
+def _sounds_incomplete(text: str) -> bool:
+    return bool(_OPEN_LIST_WORDING.search(text) or HEDGE.search(text))
+
+
+def _parse_prose_list(text: str) -> list[str]:
+    """Return the values of the list that the text starts with, or none if it reads like a sentence."""
+    text = _TRAILING_ET_CETERA.sub("", text.strip())
+    text = _BRACKETED_ASIDE.sub("", text)
+    text = _END_OF_LIST.split(text)[0]
+    text = _OUTER_BRACKETS.sub(r"\1", text.strip())
+    if text.count(")") > text.count("("):
+        text = text[: text.rindex(")")]
+    parts = _split_list(_LAST_AND.sub(r"\1, ", text))
+    values = _clean([_strip_meaning(part, in_prose=True) for part in parts])
+    has_phrase = any(len(value.split()) > 4 or _ARTICLE_OR_PREPOSITION.match(value) for value in values)
+    return values if len(values) > 1 and not has_phrase else []
+
+
+def _split_list(text: str) -> list[str]:
+    masked = _UNSPLITTABLE.sub(lambda match: "x" * len(match[0]), text)
     for separator in _SEPARATORS:
-        if cuts := [each.span() for each in re.finditer(separator, hidden)]:
-            ends = [0, *(at for cut in cuts for at in cut), len(text)]
-            return [text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True)]
+        if matches := list(separator.finditer(masked)):
+            return [text[start:end] for start, end in spans_between(matches, len(text))]
     return [text]
 
 
-def _from_field(entry: Entry) -> Iterator[Values]:
-    cells = entry.values or re.findall(r"(?is)^enum\s*\((.+)\)", entry.get("type"))
-    said = Said("values", ", ".join(cells))
-    if entry.is_listed:
-        yield Values(said, list(dict.fromkeys(cells)), False, True)
-    elif len(cells) > 1:
-        # A table inside the table has a header of its own.
-        is_header = {*names.words(cells[0])} - {*names.words(entry.column or "")} in (
-            {"name"},
-            {"value"},
-            {"code"},
-        )
-        is_open = any(re.fullmatch(r"(?i)etc\.?|\.\.\.|\u2026", each) for each in cells)
-        yield Values(said, _cleaned([_code(each) for each in cells[is_header:]]), is_open, True)
-    elif cells:
-        text = re.sub(r"(?i)^(e\.?g\.?|for example|such as|one of|either|examples?)[:,]? ", "", cells[0])
-        items = _cleaned(
-            [
-                _code(each)
-                for each in _split(re.sub(r"^[\[{(](.*)[\]})]$|(?<=\S) etc\.?$|\.\.\.$", r"\1", text))
-            ]
-        )
-        # One item is as likely to be a remark or a range.
-        is_remark = _REMARK.fullmatch(text) or (
-            len(items) == 1 and re.search(r"[\s<>]|\d ?[-\u2013]|\.\.", text)
-        )
-        yield Values(said, items, bool(_OPEN.search(cells[0])), not is_remark)
+def _strip_meaning(text: str, *, in_prose: bool = False) -> str:
+    """Return a listed value without its bullet or its explanation: "A = active" gives "A"."""
+    code = _MEANING_SEPARATOR.split(_LEADING_BULLET.sub("", text).strip())[0]
+    code_with_meaning = _CODE_FOR_MEANING if in_prose else _CODE_WITH_BRACKETED_MEANING
+    return code_with_meaning.sub(r"\1", code)
 
 
-def _items(text: str) -> list[str]:
-    """Of a list that runs to the end of the text. Empty if it reads as a sentence."""
-    text = re.sub(
-        r"(?i),? (etc|and so on|and others|and more|among others)\b.*|[.\u2026]+$", "", text.strip()
-    )
-    text = re.sub(r"(?<=\S) \([^()]*\)", "", text)
-    text = re.split(
-        r"; (?=\w+ \w+ )|\s[\u2013\u2014]\s|,? (?:depending|based|as|which|where|with|when|if)\b", text
-    )[0]
-    text = re.sub(r"^[\[{(](.*)[\]})]$", r"\1", text.strip())
-    if text.count(")") > text.count("("):
-        text = text[: text.rindex(")")]
-    parts = _split(re.sub(r"(,[^,]*?) and (?=[^,]*$)", r"\1, ", text))
-    items = _cleaned([_code(each, in_prose=True) for each in parts])
-    are_values = all(
-        len(each.split()) <= 4 and not re.match(r"(an?|the|in|with\w*) ", each) for each in items
-    )
-    return items if len(items) > 1 and are_values else []
-
-
-def _from_prose(entry: Entry) -> Iterator[Values]:
-    for field in ("description", "notes"):
-        text = entry.get(field).translate(str.maketrans("\u2018\u2019\u201c\u201d", "''\"\""))
-        text = re.sub(r"[^\S\n]*\n\s*", "\n", re.sub(r"[^\S\n]+", " ", text))
-        said, is_open = Said(field, text), bool(_OPEN.search(text) or HEDGE.search(text))
-        # These may run over several sentences or lines.
-        bullets = _BULLET.findall(re.sub(r"(?m)^.*\n[ \t]*\|? *:?-{3}.*$", "", text))
-        quoted = max(([each.rstrip(",") for each in pattern.findall(text)] for pattern in _QUOTED), key=len)
-        codes, cases = _CODED.findall(text), _CASES.findall(text)
-        for items in (quoted, bullets, codes, cases):
-            if len(items := _cleaned(items)) > 1:
-                # "1 = worst, 5 = best" names the ends of a scale.
-                has_gap = (
-                    items == codes
-                    and all(map(str.isdecimal, items))
-                    and len(items) == 2
-                    and abs(int(items[0]) - int(items[1])) > 1
-                )
-                has_gap |= items == quoted and bool(re.search(r"""['"`] ?(to|through|-) ?['"`]""", text))
-                is_firm = items == bullets and re.search(r"(?im)\b(values|one of)[\w ]{0,20}:$", text)
-                yield Values(said, items, is_open or has_gap, bool(is_firm))
-
-    for said in sentences(entry):
-        text = said.text
-        is_open = bool(_OPEN.search(text) or HEDGE.search(text))
-        if only := re.search(r"""(?i)(?:^|[,;] |\bis )always ['"`]([^'"`]+)['"`]\.?$""", text):
-            yield Values(said, [only[1]], False, True)
-        lead = _LEAD.search(text)
-        is_aside = lead and re.search(r"(?i)\b(not|never|if|when|where|except)\b", text[: lead.start()][-30:])
-        if (
-            lead
-            and not is_aside
-            and (items := _items(re.sub(r"^(\S+) and (?=\S+$)", r"\1, ", text[lead.end() :])))
-        ):
-            yield Values(said, items, is_open, not lead["weak"] and lead[0].strip().lower() != "either")
-        parts = [
-            text.partition(": ")[2],
-            *re.findall(r"\(([^()]*(?:\([^()]*\)[^()]*)*)\)", text),
-            text.partition(" - ")[2],
-            "" if lead else text,
-        ]
-        for part in (*parts, *_FLAG.findall(text)):
-            if items := _items(part):
-                yield Values(said, items, is_open, False)
-                break
+def _clean(raw_values: list[str]) -> list[str]:
+    """Unquote the values, and drop duplicates and words such as "null" and "etc."."""
+    unquoted = (_WRAPPED_IN_QUOTES.sub(r"\2", value.strip()) for value in raw_values)
+    return [value for value in dict.fromkeys(unquoted) if not _NOT_A_VALUE.fullmatch(value)]

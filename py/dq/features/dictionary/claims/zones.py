@@ -1,4 +1,7 @@
-"""Time zones as facts: two names are the same zone if their clocks agree in January and in July."""
+"""Reads the time zone that an entry gives.
+
+Two names count as the same zone if their clocks agree both in January and in July.
+"""
 
 import re
 from datetime import datetime
@@ -6,11 +9,11 @@ from functools import cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
-from dq.features.dictionary.claims.text import Said, is_negated, sentences
+from dq.features.dictionary.claims.text import Excerpt, is_negated, sentences, whole_field
 from dq.features.dictionary.records import Entry
 
-# People write EST for New York's time all year.
-_COMMON = {
+# An abbreviation stands for its region, because people write EST for New York's time all year.
+_ALIASES_BY_ZONE = {
     "UTC": "UTC|GMT|Zulu|(?i:coordinated universal time|greenwich mean time)",
     "America/New_York": "E[SD]?T|(?i:(US )?eastern(?! europ)( standard| daylight)? time|US eastern)",
     "America/Chicago": "C[SD]T|(?i:(US )?central(?! europ)( standard| daylight)? time|US central)",
@@ -26,68 +29,86 @@ _COMMON = {
     "Asia/Singapore": "SGT",
     "Australia/Sydney": "AE[SD]T",
 }
-_ZONE = re.compile(
-    r"(?:^(?=[-+])|\b)(?:(?:^|(?:UTC|GMT) ?)(?P<hours>[-+]\d\d?):?(?P<minutes>[0-5]\d)?"
-    r"|(?P<name>[A-Za-z]+(?:/[A-Za-z_]+){1,2})|"
-    + "|".join(f"(?P<z{index}>{each})" for index, each in enumerate(_COMMON.values()))
-    + (
-        r"|(?P<utc>utc)|(?P<city>(?:[A-Z][a-z]+ )?[A-Z][a-z]+) (?:local )?time"
-        r"|(?P<local>(?i:local ?time(?: ?zone)?)))\b"
-    )
+# The group alias0 matches the aliases of the first zone above, and so on.
+_ALIAS = "|".join(f"(?P<alias{index}>{aliases})" for index, aliases in enumerate(_ALIASES_BY_ZONE.values()))
+# "UTC+2", "+02:00"
+_OFFSET = r"(?:^|(?:UTC|GMT) ?)(?P<hours>[-+]\d\d?):?(?P<minutes>[0-5]\d)?"
+# "Europe/Paris"
+_IANA_NAME = r"(?P<name>[A-Za-z]+(?:/[A-Za-z_]+){1,2})"
+# "New York time"
+_CITY_TIME = r"(?P<city>(?:[A-Z][a-z]+ )?[A-Z][a-z]+) (?:local )?time"
+_LOCAL_TIME = r"(?P<local>(?i:local ?time(?: ?zone)?))"
+_ZONE_MENTION = re.compile(
+    rf"(?:^(?=[-+])|\b)(?:{_OFFSET}|{_IANA_NAME}|{_ALIAS}|(?P<utc>utc)|{_CITY_TIME}|{_LOCAL_TIME})\b"
 )
+# "converted from ", "convert it to ": the zone that follows is not the one that the values are stored in.
+_BEFORE_OTHER_ZONE = re.compile(r"(?i)\b(from|than|originally|convert(s|ed)? it to|convert to)( \w+)? $")
 
 
-class Zone(NamedTuple):
-    said: Said
+class ZoneClaim(NamedTuple):
+    excerpt: Excerpt
     name: str
-    # Seconds ahead of UTC in January and in July. None for "local time".
+    # The seconds ahead of UTC in January and in July, or None for "local time".
     offsets: tuple[float, ...] | None
+
+    @property
+    def is_from_timezone_field(self) -> bool:
+        return self.excerpt.field == "timezone"
+
+
+def zone_claims(entry: Entry) -> list[ZoneClaim]:
+    """Return the zone in the entry's timezone field, and then the first zone in its prose."""
+    in_field = read_zone(whole_field(entry, "timezone"))
+    in_prose = next(filter(None, map(read_zone, sentences(entry, "unit"))), None)
+    return [claim for claim in (in_field, in_prose) if claim]
+
+
+def read_zone(excerpt: Excerpt) -> ZoneClaim | None:
+    """Return the time zone that the excerpt says the values are in. A named zone beats "local time"."""
+    text = excerpt.text
+    if excerpt.field == "timezone":
+        if iana_name := _iana_names().get(text.lower()):
+            return _named_zone(excerpt, iana_name)
+        # Spell the field as prose would: "est" as "EST", and "Eastern" as "Eastern time".
+        text = text.upper() if len(text) <= 4 else text.removesuffix(" time") + " time"
+    claims = []
+    for mention in _ZONE_MENTION.finditer(text):
+        if is_negated(text, mention.start()) or _BEFORE_OTHER_ZONE.search(text[: mention.start()]):
+            continue
+        if claim := _mentioned_zone(excerpt, mention):
+            claims.append(claim)
+    return min(claims, key=lambda claim: claim.offsets is None, default=None)
+
+
+def _mentioned_zone(excerpt: Excerpt, mention: re.Match[str]) -> ZoneClaim | None:
+    if hours := mention["hours"]:
+        sign = hours[0]
+        offset = 3600 * int(hours) + 60 * int(sign + (mention["minutes"] or "0"))
+        return ZoneClaim(excerpt, mention[0], (offset, offset))
+    if mention["local"]:
+        return ZoneClaim(excerpt, "local time", None)
+    if mention["name"]:
+        iana_name = _iana_names().get(mention["name"].lower())
+    elif mention["city"]:
+        # In "In London time", only the last word is the city.
+        city = mention["city"].lower()
+        iana_name = _iana_names().get(city) or _iana_names().get(city.rpartition(" ")[2])
+    elif mention["utc"]:
+        iana_name = "UTC"
+    else:
+        iana_name = next(zone for index, zone in enumerate(_ALIASES_BY_ZONE) if mention[f"alias{index}"])
+    return _named_zone(excerpt, iana_name) if iana_name else None
 
 
 @cache
-def _known() -> dict[str, str]:
-    zones = sorted(each for each in available_timezones() if "/" in each)
-    return {each.rpartition("/")[2].replace("_", " ").lower(): each for each in zones} | {
-        each.lower(): each for each in zones
-    }
+def _iana_names() -> dict[str, str]:
+    """Map both "america/new_york" and "new york" to "America/New_York", for every zone."""
+    zones = sorted(zone for zone in available_timezones() if "/" in zone)
+    by_city = {zone.rpartition("/")[2].replace("_", " ").lower(): zone for zone in zones}
+    return by_city | {zone.lower(): zone for zone in zones}
 
 
-def _named(said: Said, name: str) -> Zone:
-    days = (datetime(2025, month, 15, tzinfo=ZoneInfo(name)).utcoffset() for month in (1, 7))
-    return Zone(said, name.removeprefix("Etc/"), tuple(each.total_seconds() if each else 0 for each in days))
-
-
-def zone_in(said: Said) -> Zone | None:
-    """That in which the values are: not the one that they were converted from."""
-    if said.field == "timezone" and said.text.lower() in _known():
-        return _named(said, _known()[said.text.lower()])
-    text = said.text
-    if said.field == "timezone":
-        text = text.upper() if len(text) <= 4 else text.removesuffix(" time") + " time"
-    found = []
-    for each in _ZONE.finditer(text):
-        if is_negated(text, each.start()) or re.search(
-            r"(?i)\b(from|than|originally|convert(s|ed)? it to|convert to)( \w+)? $", text[: each.start()]
-        ):
-            continue
-        if each["hours"]:
-            offset = 3600 * int(each["hours"]) + int(each["hours"][0] + (each["minutes"] or "0")) * 60
-            found.append(Zone(said, each[0], (offset, offset)))
-        elif each["local"]:
-            found.append(Zone(said, "local time", None))
-        elif written := each["name"] or each["city"]:
-            name = _known().get(written.lower()) or (
-                each["city"] and _known().get(written.lower().rpartition(" ")[2])
-            )
-            found += [_named(said, name)] if name else []
-        else:
-            found.append(
-                _named(said, next((name for index, name in enumerate(_COMMON) if each[f"z{index}"]), "UTC"))
-            )
-    return min(found, key=lambda each: each.offsets is None, default=None)
-
-
-def zones(entry: Entry) -> list[Zone]:
-    """Its field's, and the first of its prose."""
-    in_prose = next(filter(None, map(zone_in, sentences(entry, "unit"))), None)
-    return list(filter(None, [zone_in(Said("timezone", entry.get("timezone"))), in_prose]))
+def _named_zone(excerpt: Excerpt, iana_name: str) -> ZoneClaim:
+    offsets = (datetime(2025, month, 15, tzinfo=ZoneInfo(iana_name)).utcoffset() for month in (1, 7))
+    seconds = tuple(offset.total_seconds() if offset else 0 for offset in offsets)
+    return ZoneClaim(excerpt, iana_name.removeprefix("Etc/"), seconds)

@@ -1,13 +1,22 @@
-"""Claims on nulls, keys, grain and references, against the data."""
+"""Detectors that test claims about nulls, keys, grain and references against the data."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
-from dq.features.dictionary.claims import keys
-from dq.features.dictionary.claims.nulls import presence
-from dq.features.dictionary.claims.text import Said
-from dq.features.dictionary.detectors.subject import AuditedEntry, AuditedTable, Claim, Found, Trial
+from dq.features.dictionary.claims.grain import column_for_phrase, grain_claim
+from dq.features.dictionary.claims.nouns import means_row_of
+from dq.features.dictionary.claims.nulls import null_claims
+from dq.features.dictionary.claims.references import reference_claims
+from dq.features.dictionary.claims.text import Excerpt
+from dq.features.dictionary.claims.uniqueness import stated_primary_key, uniqueness_claim
+from dq.features.dictionary.detectors.audited import (
+    AuditedEntry,
+    AuditedTable,
+    Claim,
+    Detections,
+    PendingClaim,
+)
 from dq.features.dictionary.records import Finding
 from dq.model import names
 from dq.model.records import Asset, Outcome
@@ -16,199 +25,260 @@ from dq.scoring.graph import walk
 from dq.warehouse.tables import Column, Relation
 
 
-def _no_bad_rows(claim: Claim, fault: str, outcomes: Sequence[Outcome]) -> Finding | Claim:
-    bad, rows = outcomes[0].failed_rows, outcomes[0].rows_scanned or 0
-    return claim.finding("measured", "blocking", f"{bad:,} of {count(rows, 'row')} {fault}") if bad else claim
+class ClaimedPrimaryKey(NamedTuple):
+    audited: AuditedEntry
+    excerpt: Excerpt
+    column_names: list[str]
+
+    @property
+    def claim_text(self) -> str:
+        return f"the primary key is {', '.join(self.column_names)}"
 
 
-def nullability(subject: AuditedEntry) -> Found:
-    if not subject.column:
+class ClaimedGrain(NamedTuple):
+    excerpt: Excerpt
+    phrases: list[str]
+    # Empty unless dq found a column for every phrase.
+    columns: list[Column]
+
+    @property
+    def claim_text(self) -> str:
+        return f"one row per {' and '.join(self.phrases)}"
+
+
+class ClaimedParent(NamedTuple):
+    """The table that a column is said to be a foreign key to."""
+
+    excerpt: Excerpt
+    # None if the claim names no table of the project.
+    asset: Asset | None
+    column_name: str | None
+
+
+def detect_nullability_mismatch(audited: AuditedEntry) -> Detections:
+    if not audited.column:
         return
-    claims = [each for each in presence(subject.entry) if each.is_required is not False]
-    key = keys.uniqueness(subject.entry)
-    if key and key.sort == "primary" and not any(each.is_required for each in claims):
-        claim = subject.claim("nullability_mismatch", "never null, as a primary key", key.said)
-        yield Trial(
-            claim,
-            [subject.ask("completeness", empty_is_missing=False)],
-            partial(_no_bad_rows, claim, "are null"),
-        )
-    for each in claims:
-        claim = subject.claim(
-            "nullability_mismatch", "always has a value" if each.bans_blanks else "never null", each.said
-        )
-        question = subject.ask("completeness", empty_is_missing=each.bans_blanks)
-        if each.is_required is None:
-            yield claim._replace(text="nullability").undecided("dq does not know the word; write yes or no")
-        elif each.is_conditional:
-            yield Trial(claim, [question], partial(_under_condition, claim, "have no value"))
-        else:
-            yield Trial(
-                claim,
-                [question],
-                partial(_no_bad_rows, claim, "are null or blank" if each.bans_blanks else "are null"),
-            )
-
-
-def _under_condition(claim: Claim, fault: str, outcomes: Sequence[Outcome]) -> Finding | Claim:
-    """What holds for all rows holds for some."""
-    bad = outcomes[0].failed_rows
-    return claim.undecided(f"{count(bad, 'row')} {fault}, and dq cannot test the condition") if bad else claim
-
-
-def _repeats(outcome: Outcome, key: Sequence[Column]) -> str:
-    rows, name = outcome.rows_scanned or 0, ", ".join(each.name for each in key)
-    return (
-        f"{count(rows, 'row')} over {rows - (outcome.failed_rows or 0):,} "
-        f"{name if len(key) == 1 else f'({name})'}"
-    )
-
-
-def _key_trial(claim: Claim, key: Sequence[Column]) -> Trial:
-    def judge(outcomes: Sequence[Outcome]) -> Finding | Claim:
-        return (
-            claim.finding("measured", "blocking", _repeats(outcomes[0], key))
-            if outcomes[0].failed_rows
-            else claim
-        )
-
-    return Trial(claim, [claim.subject.ask("uniqueness", columns=[each.name for each in key])], judge)
-
-
-def primary_keys(table: AuditedTable) -> list[tuple[AuditedEntry, Said, list[str]]]:
-    """Columns that are each called the primary key make one key together."""
-    parts = [
-        (each, key.said)
-        for each in table.subjects
-        if each.entry.column and (key := keys.uniqueness(each.entry)) and key.sort == "primary"
-    ]
-    names = list(
-        dict.fromkeys(each.column.name if each.column else each.entry.column or "" for each, _ in parts)
-    )
-    found = [(parts[0][0], parts[0][1], names)] if parts else []
-    for each in table.about:
-        text = each.entry.get("primary")
-        stated = re.search(
-            r"(?i)\bprimary key(?: is|:| =)\s*(\([\w`, ]+\)|`?\w+`?(?:(?:, | and | \+ )`?\w*_\w+`?)*)",
-            each.entry.get("description") + " " + each.entry.get("notes"),
-        )
-        said = Said("primary", text) if text else Said("description", stated[0]) if stated else None
-        listed = re.findall(
-            r"\w+", re.sub(r"(?i)\band\b|(?<=\w) \(.*", "", text or (stated[1] if stated else ""))
-        )
-        if said and listed and {name.lower() for name in listed} != {name.lower() for name in names}:
-            found.append((each, said, listed))
-    return found
-
-
-def primary_key(table: AuditedTable) -> Found:
-    for subject, said, listed in primary_keys(table):
-        key = [column for name in listed if (column := table.find(name))]
-        if subject.entry.column is None and len(listed) == 1 and key:
-            subject = AuditedEntry(table, subject.entry, key[0])
-        claim = subject.claim("uniqueness_mismatch", f"the primary key is {', '.join(listed)}", said)
-        yield (
-            _key_trial(claim, key)
-            if len(key) == len(listed)
-            else claim.undecided("the table lacks a column of it")
-        )
-
-
-def uniqueness(subject: AuditedEntry) -> Found:
-    table, column, found = subject.table, subject.column, keys.uniqueness(subject.entry)
-    if not column or not found or found.sort in ("primary", "elsewhere", "repeats"):
-        return
-    claim = subject.claim("uniqueness_mismatch", "unique", found.said)
-    if found.sort == "within" and not (found.subject and keys.is_about(found.subject, table.asset.name)):
-        claim = claim._replace(text="unique among some rows")
-        if group := keys.columns_for(" ".join(found.subject), table.asset.name, table.relation.columns):
-            yield _key_trial(claim, list(dict.fromkeys([*group, column])))
-        else:
-            yield Trial(
-                claim, [subject.ask("uniqueness")], partial(_under_condition, claim, "repeat a value")
-            )
-        return
-    if found.sort != "identifies" or keys.is_about(found.subject, table.asset.name):
-        yield _key_trial(claim, [column])
-        return
-
-    def judge(outcomes: Sequence[Outcome]) -> Finding | Claim | None:
-        """It is the key of something that this table is not named for, and so may rightly repeat."""
-        repeated, measured = outcomes[0].failed_rows or 0, _repeats(outcomes[0], [column])
-        if not repeated:
-            return claim
-        if repeated * 20 <= (outcomes[0].rows_scanned or 0):
-            return claim.finding("screen", "major", f"{measured}, so nearly a key of this table")
-        is_first = column is table.relation.columns[0]
-        return claim.undecided(f"{measured}; it may be the key of another table") if is_first else None
-
-    if not any(each.is_firm for each in keys.references(subject.entry)):
-        yield Trial(claim, [subject.ask("uniqueness")], judge)
-
-
-def grain_columns(subject: AuditedEntry) -> tuple[Said, list[str], list[Column]] | None:
-    """The columns are empty unless each phrase has its own."""
-    if not (found := keys.grain(subject.entry)):
-        return None
-    table = subject.table
-    parts = [keys.columns_for(each, table.asset.name, table.relation.columns) for each in found[1]]
-    return *found, list(dict.fromkeys(column for each in parts for column in each)) if all(parts) else []
-
-
-def grain(subject: AuditedEntry) -> Found:
-    if found := grain_columns(subject):
-        said, phrases, key = found
-        claim = subject.claim("grain_mismatch", f"one row per {' and '.join(phrases)}", said)
-        why = "dq cannot tell which columns that means; name them, as in `one row per order_id`"
-        yield _key_trial(claim, key) if key else claim.undecided(why)
-
-
-def parents(subject: AuditedEntry) -> list[tuple[Said, Asset | None, str | None]]:
-    """A claim that names no table of the project stays only if no other does."""
-    table = subject.table
-    workspace, found = table.context.workspace, list(keys.references(subject.entry))
-    upstream = walk({table.asset.id}, workspace.run.graph.parents, None) if found else set()
-
-    def nearness(asset: Asset) -> tuple[bool, ...]:
-        return workspace.documents.assets[asset.id].source == table.document.source, asset.id in upstream
-
-    named: dict[str, tuple[Said, Asset | None, str | None]] = {}
-    for each in found:
-        for name, column in each.readings:
-            if fitting := table.context.tables.fitting(name, loosely=each.is_firm):
-                parent = fitting[0] if "." in name else max(fitting, key=nearness)
-                if parent.id not in named or column:
-                    named[parent.id] = each.said, parent, column
-                break
-    firm = [each.said for each in found if each.is_firm]
-    return [(firm[0], None, None)] if firm and not named else list(named.values())
-
-
-def reference(subject: AuditedEntry) -> Found:
-    if not subject.column:
-        return
-    workspace, warehouse = subject.table.context[:2]
-    for said, parent, name in parents(subject):
-        claim = subject.claim(
-            "reference_mismatch", f"refers to {parent.label if parent else 'another table'}", said
-        )
-        relation = parent and warehouse.relations([parent.id])[parent.id]
-        if not parent or not isinstance(relation, Relation):
-            yield claim.undecided(
-                f"{parent.label} cannot be read" if parent else "it names no table of this project"
-            )
+    statements = [stated for stated in null_claims(audited.entry) if stated.is_required is not False]
+    uniqueness = uniqueness_claim(audited.entry)
+    if uniqueness and uniqueness.kind == "primary" and not any(stated.is_required for stated in statements):
+        claim = audited.claim("nullability_mismatch", "never null, as a primary key", uniqueness.excerpt)
+        question = audited.question("completeness", empty_is_missing=False)
+        yield PendingClaim(claim, [question], partial(_judge_all_rows, claim, "are null"))
+    for stated in statements:
+        if stated.is_required is None:
+            claim = audited.claim("nullability_mismatch", "nullability", stated.excerpt)
+            yield claim.undecided("dq does not know the word; write yes or no")
             continue
-        guesses = [f"{'_'.join(names.subject(parent.name))}_id", "id"]
-        guesses.insert(2 if parent is subject.table.asset else 0, subject.column.name)
-        field = next(filter(None, map(relation.find, [name] if name else guesses)), None)
-        if field:
-            question = subject.ask(
-                "referential_integrity", to=workspace.documents.assets[parent.id].call, field=field.name
-            )
-            yield Trial(
-                claim, [question], partial(_no_bad_rows, claim, f"have no {parent.label}.{field.name}")
-            )
-        elif name:
-            yield claim.finding("measured", "blocking", f"{parent.label} has no column {name}")
+        claim_text = "always has a value" if stated.bans_blanks else "never null"
+        claim = audited.claim("nullability_mismatch", claim_text, stated.excerpt)
+        if stated.is_conditional:
+            judge = partial(_judge_some_rows, claim, "have no value")
+        else:
+            judge = partial(_judge_all_rows, claim, "are null or blank" if stated.bans_blanks else "are null")
+        question = audited.question("completeness", empty_is_missing=stated.bans_blanks)
+        yield PendingClaim(claim, [question], judge)
+
+
+def _judge_all_rows(claim: Claim, fault: str, outcomes: Sequence[Outcome]) -> Finding | Claim:
+    """Judge a claim that one bad row disproves. `fault` says what is wrong with such rows."""
+    (outcome,) = outcomes
+    if not outcome.failed_rows:
+        return claim
+    measured = f"{outcome.failed_rows:,} of {count(outcome.rows_scanned or 0, 'row')} {fault}"
+    return claim.finding("measured", "blocking", measured)
+
+
+def _judge_some_rows(claim: Claim, fault: str, outcomes: Sequence[Outcome]) -> Finding | Claim:
+    """Judge a claim with a condition. It is true if it holds for every row, and undecided otherwise."""
+    (outcome,) = outcomes
+    if not outcome.failed_rows:
+        return claim
+    return claim.undecided(f"{count(outcome.failed_rows, 'row')} {fault}, and dq cannot test the condition")
+
+
+def claimed_primary_keys(table: AuditedTable) -> list[ClaimedPrimaryKey]:
+    """Return the key that the columns' entries claim, and any different key that a table entry claims.
+
+    If several columns are each called the primary key, they make one composite key.
+    """
+    key_parts = [
+        (audited, uniqueness.excerpt)
+        for audited in table.entries
+        if audited.entry.column
+        and (uniqueness := uniqueness_claim(audited.entry))
+        and uniqueness.kind == "primary"
+    ]
+    part_names = list(dict.fromkeys(audited.column_name or "" for audited, _ in key_parts))
+    keys = [ClaimedPrimaryKey(*key_parts[0], part_names)] if key_parts else []
+    for audited in table.table_entries:
+        if stated := stated_primary_key(audited.entry):
+            excerpt, column_names = stated
+            if set(map(str.lower, column_names)) != set(map(str.lower, part_names)):
+                keys.append(ClaimedPrimaryKey(audited, excerpt, column_names))
+    return keys
+
+
+def detect_primary_key_mismatch(table: AuditedTable) -> Detections:
+    for key in claimed_primary_keys(table):
+        columns = [column for name in key.column_names if (column := table.find_column(name))]
+        audited = key.audited
+        if audited.entry.column is None and len(key.column_names) == 1 and columns:
+            # A key of one column is reported on that column, even if the table's entry claims it.
+            audited = AuditedEntry(table, audited.entry, columns[0])
+        claim = audited.claim("uniqueness_mismatch", key.claim_text, key.excerpt)
+        if len(columns) == len(key.column_names):
+            yield _pending_key_claim(claim, columns)
+        else:
+            yield claim.undecided("one of the key's columns is not in the table")
+
+
+def _pending_key_claim(claim: Claim, key: Sequence[Column]) -> PendingClaim:
+    """Return a test of the claim that no two rows have the same values in these columns."""
+
+    def judge(outcomes: Sequence[Outcome]) -> Finding | Claim:
+        (outcome,) = outcomes
+        if not outcome.failed_rows:
+            return claim
+        return claim.finding("measured", "blocking", _describe_duplicates(outcome, key))
+
+    question = claim.audited.question("uniqueness", columns=[column.name for column in key])
+    return PendingClaim(claim, [question], judge)
+
+
+def _describe_duplicates(outcome: Outcome, key: Sequence[Column]) -> str:
+    """Return the number of rows and of distinct keys, as in "40 rows over 6 (branch_id, state)"."""
+    rows = outcome.rows_scanned or 0
+    distinct_keys = rows - (outcome.failed_rows or 0)
+    column_names = ", ".join(column.name for column in key)
+    key_label = column_names if len(key) == 1 else f"({column_names})"
+    return f"{count(rows, 'row')} over {distinct_keys:,} {key_label}"
+
+
+def detect_uniqueness_mismatch(audited: AuditedEntry) -> Detections:
+    """Test a column that is said to be unique. Primary keys have a detector of their own."""
+    table, column = audited.table, audited.column
+    stated = uniqueness_claim(audited.entry)
+    if not column or not stated or stated.kind in ("primary", "elsewhere", "repeats"):
+        return
+    claim = audited.claim("uniqueness_mismatch", "unique", stated.excerpt)
+    noun_means_row = means_row_of(stated.noun, table.asset.name)
+
+    # In a table of orders, "unique for each order" just means unique.
+    if stated.kind == "within" and not (stated.noun and noun_means_row):
+        claim = claim._replace(text="unique among some rows")
+        if group := column_for_phrase(" ".join(stated.noun), table.asset.name, table.relation.columns):
+            yield _pending_key_claim(claim, list(dict.fromkeys([group, column])))
+        else:
+            judge = partial(_judge_some_rows, claim, "repeat a value")
+            yield PendingClaim(claim, [audited.question("uniqueness")], judge)
+    elif stated.kind != "identifies" or noun_means_row:
+        yield _pending_key_claim(claim, [column])
+    elif not any(reference.is_definite for reference in reference_claims(audited.entry)):
+        yield PendingClaim(claim, [audited.question("uniqueness")], partial(_judge_identifier, claim, column))
+
+
+def _judge_identifier(claim: Claim, column: Column, outcomes: Sequence[Outcome]) -> Finding | Claim | None:
+    """Judge the "unique identifier" of a thing that the table is not named after, which may rightly repeat.
+
+    Duplicates are suspect only if there are few of them, or if the column is the table's first.
+    """
+    (outcome,) = outcomes
+    if not outcome.failed_rows:
+        return claim
+    measured = _describe_duplicates(outcome, [column])
+    if outcome.failed_rows * 20 <= (outcome.rows_scanned or 0):
+        return claim.finding("screen", "major", f"{measured}, so nearly a key of this table")
+    if column is claim.audited.table.relation.columns[0]:
+        return claim.undecided(f"{measured}; it may be the key of another table")
+    return None
+
+
+def claimed_grain(audited: AuditedEntry) -> ClaimedGrain | None:
+    stated = grain_claim(audited.entry)
+    if not stated:
+        return None
+    table = audited.table
+    matches = [
+        column_for_phrase(phrase, table.asset.name, table.relation.columns) for phrase in stated.phrases
+    ]
+    columns = list(dict.fromkeys(filter(None, matches))) if all(matches) else []
+    return ClaimedGrain(stated.excerpt, stated.phrases, columns)
+
+
+def detect_grain_mismatch(audited: AuditedEntry) -> Detections:
+    grain = claimed_grain(audited)
+    if not grain:
+        return
+    claim = audited.claim("grain_mismatch", grain.claim_text, grain.excerpt)
+    if grain.columns:
+        yield _pending_key_claim(claim, grain.columns)
+    else:
+        yield claim.undecided(
+            "dq cannot tell which columns that means; name them, as in `one row per order_id`"
+        )
+
+
+def claimed_parents(audited: AuditedEntry) -> list[ClaimedParent]:
+    """Return each table of the project that the entry says its column refers to.
+
+    If the entry clearly claims a foreign key but names no such table, return one parent without an asset.
+    """
+    references = list(reference_claims(audited.entry))
+    if not references:
+        return []
+    table = audited.table
+    workspace = table.context.workspace
+    upstream_ids = walk({table.asset.id}, workspace.run.graph.parents, None)
+
+    def closeness(asset: Asset) -> tuple[bool, bool]:
+        """Of several assets with one name, prefer one of the same source, and then one upstream."""
+        has_same_source = workspace.documents.assets[asset.id].source == table.document.source
+        return has_same_source, asset.id in upstream_ids
+
+    parents_by_id: dict[str, ClaimedParent] = {}
+    for reference in references:
+        for table_name, column_name in reference.targets:
+            if candidates := table.context.asset_finder.find_all(table_name, loosely=reference.is_definite):
+                asset = candidates[0] if "." in table_name else max(candidates, key=closeness)
+                if asset.id not in parents_by_id or column_name:
+                    parents_by_id[asset.id] = ClaimedParent(reference.excerpt, asset, column_name)
+                break
+    if parents_by_id:
+        return list(parents_by_id.values())
+    definite = next((reference for reference in references if reference.is_definite), None)
+    return [ClaimedParent(definite.excerpt, None, None)] if definite else []
+
+
+def detect_reference_mismatch(audited: AuditedEntry) -> Detections:
+    if not audited.column:
+        return
+    context = audited.table.context
+    for excerpt, parent, key_name in claimed_parents(audited):
+        if not parent:
+            claim = audited.claim("reference_mismatch", "refers to another table", excerpt)
+            yield claim.undecided("it names no table of this project")
+            continue
+        claim = audited.claim("reference_mismatch", f"refers to {parent.label}", excerpt)
+        relation = context.warehouse.relations([parent.id])[parent.id]
+        if not isinstance(relation, Relation):
+            yield claim.undecided(f"{parent.label} cannot be read")
+            continue
+        key_names = [key_name] if key_name else _likely_key_names(parent, audited.table, audited.column)
+        if key := next(filter(None, map(relation.find, key_names)), None):
+            parent_call = context.workspace.documents.assets[parent.id].call
+            question = audited.question("referential_integrity", to=parent_call, field=key.name)
+            judge = partial(_judge_all_rows, claim, f"have no {parent.label}.{key.name}")
+            yield PendingClaim(claim, [question], judge)
+        elif key_name:
+            yield claim.finding("measured", "blocking", f"{parent.label} has no column {key_name}")
         else:
             yield claim.undecided(f"dq cannot tell the key of {parent.label}; write TABLE.COLUMN")
+
+
+def _likely_key_names(parent: Asset, child: AuditedTable, foreign_key: Column) -> list[str]:
+    """Return the names that the parent's key may have, the likeliest first."""
+    conventional_names = [f"{'_'.join(names.subject(parent.name))}_id", "id"]
+    # If a table refers to itself, the column with the same name is the foreign key itself.
+    if parent is child.asset:
+        return [*conventional_names, foreign_key.name]
+    return [foreign_key.name, *conventional_names]

@@ -1,61 +1,63 @@
-"""Columns that only one side has, and their types."""
+"""Detectors that compare the dictionary's columns and types with those of the table."""
 
-from dq.features.dictionary.claims.types import claimed_type, difference, read_type
-from dq.features.dictionary.detectors.subject import AuditedEntry, AuditedTable, Found
+from dq.features.dictionary.claims.types import parse_type, type_claim, type_difference
+from dq.features.dictionary.detectors.audited import NOTHING_CLAIMED, AuditedEntry, AuditedTable, Detections
 from dq.features.dictionary.records import Entry
 from dq.model.errors import nearest
 
 
-def is_documented(subject: AuditedEntry) -> bool:
-    """In YAML, a column may be listed only to carry its tests."""
-    return bool(subject.table.context.file or subject.entry.fields or subject.entry.values)
-
-
-def missing_columns(table: AuditedTable) -> Found:
-    places = {each.column.name: each.entry.place for each in table.subjects if each.column}
-    documented = {each.column.name for each in table.subjects if each.column and is_documented(each)}
+def detect_undocumented_columns(table: AuditedTable) -> Detections:
+    places = {audited.column_name: audited.entry.place for audited in table.entries if audited.column}
+    documented = {audited.column_name for audited in table.entries if audited.documents_column}
     for column in table.relation.columns:
         if column.name not in documented:
-            subject = AuditedEntry(
-                table, Entry(places.get(column.name, table.whole.entry.place), column.name), column
-            )
-            claim = subject.claim("undocumented_column", "nothing")
+            empty_entry = Entry(places.get(column.name, table.main_entry.entry.place), column.name)
+            claim = AuditedEntry(table, empty_entry, column).claim("undocumented_column", NOTHING_CLAIMED)
             yield claim.finding("measured", "major", f"the table has it, as {column.type}")
 
-    others = {each.name.lower(): each.name for each in table.relation.columns if each.name not in places}
-    for subject in table.subjects:
-        name, claim = subject.entry.column, subject.claim("ghost_column", "the column exists")
-        if not name or subject.column:
+
+def detect_ghost_columns(table: AuditedTable) -> Detections:
+    """Report the entries whose column is not in the table, and suggest what it was renamed to."""
+    columns = table.relation.columns
+    names_with_entry = {audited.column.name for audited in table.entries if audited.column}
+    names_without_entry = {
+        column.name.lower(): column.name for column in columns if column.name not in names_with_entry
+    }
+    for audited in table.entries:
+        name = audited.entry.column
+        if not name or audited.column:
             continue
-        if "." in name and table.find(name.partition(".")[0]):
+        claim = audited.claim("ghost_column", "the column exists")
+        if "." in name and table.find_column(name.partition(".")[0]):
             yield claim.undecided("it is a field inside a column, and dq does not look there")
             continue
-        guess = nearest(name.lower(), others, cutoff=0.6)
-        hint = f"; it may now be {others[guess]}" if guess else ""
-        yield claim.finding(
-            "measured",
-            "blocking",
-            f"none of the table's {len(table.relation.columns):,} columns has this name{hint}",
-        )
+        similar_name = nearest(name.lower(), names_without_entry, cutoff=0.6)
+        hint = f"; it may now be {names_without_entry[similar_name]}" if similar_name else ""
+        measured = f"none of the table's {len(columns):,} columns has this name{hint}"
+        yield claim.finding("measured", "blocking", measured)
 
 
-def type_(subject: AuditedEntry) -> Found:
-    if not subject.column or not (found_type := claimed_type(subject.entry)):
+def detect_type_mismatch(audited: AuditedEntry) -> Detections:
+    column = audited.column
+    if not column or not (stated := type_claim(audited.entry)):
         return
-    written, longest = found_type[1], subject.table.profiles[subject.column.name].max_length or 0
-    claim = subject.claim("type_mismatch", written, found_type[0])
-    claimed, actual = read_type(written), read_type(subject.column.type)
-    if subject.column.kind in ("timestamp", "timestamptz"):
-        actual = actual._replace(is_zoned=subject.column.kind == "timestamptz")
-    if written.lower() == subject.column.type.lower():
+    claim = audited.claim("type_mismatch", stated.type_name, stated.excerpt)
+    claimed, actual = parse_type(stated.type_name), parse_type(column.type)
+    if column.kind in ("timestamp", "timestamptz"):
+        actual = actual._replace(has_time_zone=column.kind == "timestamptz")
+    if actual.family == "any":
+        # A warehouse's enum holds text.
+        actual = actual._replace(family="text")
+    max_length = audited.table.column_profiles[column.name].max_length or 0
+
+    if stated.type_name.lower() == column.type.lower():
         yield claim
     elif not claimed.family or not actual.family:
-        yield claim.undecided(f"dq cannot compare that with {subject.column.type}")
-    elif found := difference(claimed, actual._replace(family="text") if actual.family == "any" else actual):
-        yield claim.finding("measured", "blocking" if found == "kind" else "major", subject.column.type)
-    elif claimed.family == "text" and claimed.size and longest > claimed.size[0]:
-        yield claim.finding(
-            "measured", "major", f"{subject.column.type}, with values of up to {longest:,} characters"
-        )
+        yield claim.undecided(f"dq cannot compare that with {column.type}")
+    elif difference := type_difference(claimed, actual):
+        yield claim.finding("measured", "blocking" if difference == "kind" else "major", column.type)
+    elif claimed.family == "text" and claimed.size and max_length > claimed.size[0]:
+        measured = f"{column.type}, with values of up to {max_length:,} characters"
+        yield claim.finding("measured", "major", measured)
     else:
         yield claim

@@ -1,17 +1,18 @@
-"""Entries that are not wrong, but are of no use."""
+"""Detectors for entries that are not wrong, but lack a real definition, an owner or a unit."""
 
 import re
 
-from dq.features.dictionary.claims.owners import owners
+from dq.features.dictionary.claims.owners import owner_claims
 from dq.features.dictionary.claims.units import needs_unit, states_unit
-from dq.features.dictionary.detectors.structure import is_documented
-from dq.features.dictionary.detectors.subject import AuditedEntry, AuditedTable, Found
+from dq.features.dictionary.detectors.audited import NOTHING_CLAIMED, AuditedEntry, AuditedTable, Detections
 from dq.model import names
 from dq.model.words import shorten
 from dq.warehouse.tables import NUMBERS
 
-MOST_ONE_BY_ONE = 20
+# If more columns than this lack an owner, and they are most of the table, they make one finding.
+MAX_SEPARATE_OWNER_FINDINGS = 20
 
+# "TBD", "n/a", "description goes here", "see above", or no words at all.
 _PLACEHOLDER = re.compile(
     r"(?i)\W*((tb[adc]|to ?do|fixme|wip|xxx+|lorem ipsum|placeholder|to be (defined|determined|done"
     r"|added|confirmed|documented))\b.*"
@@ -20,26 +21,11 @@ _PLACEHOLDER = re.compile(
     r"|self[- ]?(explanatory|evident)|(see|same as|as) (above|below|name)|ditto|ask \w+|coming soon|)\W*",
     re.S,
 )
-_FILLER = {
-    "the",
-    "a",
-    "an",
-    "of",
-    "for",
-    "this",
-    "that",
-    "is",
-    "s",
-    "column",
-    "field",
-    "value",
-    "table",
-    "contain",
-    "hold",
-    "store",
-    "it",
+_FILLER_WORDS = {
+    *("the", "a", "an", "of", "for", "this", "that", "is", "s", "it"),
+    *("column", "field", "value", "table", "contain", "hold", "store"),
 }
-_SHORT = {
+_ABBREVIATIONS = {
     "id": "identifier",
     "num": "number",
     "no": "number",
@@ -55,60 +41,61 @@ _SHORT = {
 }
 
 
-def weakness(description: str, column: str, table: str) -> str | None:
-    def meaning(text: str) -> set[str]:
-        return {_SHORT.get(word, names.singular(word)) for word in names.words(text[:500])} - _FILLER - {""}
-
+def weak_definition_reason(description: str, column_name: str, table_name: str) -> str | None:
+    """Return why the description tells a reader nothing, or None if it is a real definition."""
     if _PLACEHOLDER.fullmatch(description[:500]):
         return "a placeholder" if description else "no definition"
-    return "it only repeats the name" if meaning(description) <= meaning(column) | meaning(table) else None
+    if _meaningful_words(description) <= _meaningful_words(column_name) | _meaningful_words(table_name):
+        return "it only repeats the name"
+    return None
 
 
-def weak_definition(subject: AuditedEntry) -> Found:
-    description = subject.entry.get("description")
-    if (
-        subject.column
-        and is_documented(subject)
-        and (why := weakness(description, subject.column.name, subject.table.asset.name))
-    ):
-        text = (
-            "nothing"
-            if not description
-            else "next to nothing"
-            if subject.is_withheld
-            else shorten(description, 160)
-        )
-        yield subject.claim("weak_definition", text).finding("screen", "minor", why)
+def _meaningful_words(text: str) -> set[str]:
+    words = {_ABBREVIATIONS.get(word, names.singular(word)) for word in names.words(text[:500])}
+    return words - _FILLER_WORDS - {""}
 
 
-def has_owner(subject: AuditedEntry) -> bool:
-    return any(owners(each.entry) for each in (subject, *subject.table.about))
-
-
-def missing_owner(table: AuditedTable) -> Found:
-    documented = [each for each in table.subjects if each.column and is_documented(each)]
-    lacking = [each for each in documented if not has_owner(each)]
-    claim = table.whole.claim("missing_owner", "nothing")
-    if len(lacking) == len(documented) and not has_owner(table.whole):
-        yield claim.finding("screen", "minor", "it names no owner for the table, nor for any column")
-    elif len(lacking) > max(MOST_ONE_BY_ONE, len(documented) / 2):
-        yield claim.finding(
-            "screen", "minor", f"it names no owner for the table, nor for {len(lacking):,} columns"
-        )
+def detect_weak_definition(audited: AuditedEntry) -> Detections:
+    if not audited.column or not audited.documents_column:
+        return
+    description = audited.entry.get("description")
+    reason = weak_definition_reason(description, audited.column.name, audited.table.asset.name)
+    if not reason:
+        return
+    if not description:
+        claim_text = NOTHING_CLAIMED
+    elif audited.is_personal:
+        # The description of a personal column is never quoted.
+        claim_text = "next to nothing"
     else:
-        why = "it names no owner for the column, nor for its table"
-        yield from (claim._replace(subject=each).finding("screen", "minor", why) for each in lacking)
+        claim_text = shorten(description, 160)
+    yield audited.claim("weak_definition", claim_text).finding("screen", "minor", reason)
 
 
-def missing_unit(subject: AuditedEntry) -> Found:
-    column = subject.column
-    if (
-        column
-        and column.kind in NUMBERS
-        and is_documented(subject)
-        and not states_unit(subject.entry)
-        and needs_unit(column.name, subject.table.has_currency)
-    ):
-        yield subject.claim("missing_unit", "nothing").finding(
-            "screen", "minor", "its name is that of a measure, and no unit is given"
-        )
+def has_owner(audited: AuditedEntry) -> bool:
+    """Return whether the entry, or any entry for its whole table, names an owner."""
+    return any(owner_claims(candidate.entry) for candidate in (audited, *audited.table.table_entries))
+
+
+def detect_missing_owner(table: AuditedTable) -> Detections:
+    documented = [audited for audited in table.entries if audited.documents_column]
+    ownerless = [audited for audited in documented if not has_owner(audited)]
+    table_claim = table.main_entry.claim("missing_owner", NOTHING_CLAIMED)
+    if len(ownerless) == len(documented) and not has_owner(table.main_entry):
+        yield table_claim.finding("screen", "minor", "it names no owner for the table, nor for any column")
+    elif len(ownerless) > max(MAX_SEPARATE_OWNER_FINDINGS, len(documented) / 2):
+        measured = f"it names no owner for the table, nor for {len(ownerless):,} columns"
+        yield table_claim.finding("screen", "minor", measured)
+    else:
+        for audited in ownerless:
+            claim = audited.claim("missing_owner", NOTHING_CLAIMED)
+            yield claim.finding("screen", "minor", "it names no owner for the column, nor for its table")
+
+
+def detect_missing_unit(audited: AuditedEntry) -> Detections:
+    column = audited.column
+    if not column or column.kind not in NUMBERS or not audited.documents_column:
+        return
+    if not states_unit(audited.entry) and needs_unit(column.name, audited.table.has_currency_column):
+        claim = audited.claim("missing_unit", NOTHING_CLAIMED)
+        yield claim.finding("screen", "minor", "its name is that of a measure, and no unit is given")

@@ -1,1 +1,1 @@
-"""From a project's YAML, or from a legacy file, to entries."""
+"""Readers that turn the project's YAML, or a legacy CSV, XLSX or Markdown file, into dictionary entries."""

@@ -1,64 +1,79 @@
-"""The project's own descriptions, types and meta, as entries."""
+"""Reads the descriptions, types and meta in the project's own YAML as a dictionary."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dq.dbt.artifacts import owner_names
-from dq.features.dictionary.reading.headers import layout_of
+from dq.features.dictionary.reading.headers import read_header_row
 from dq.features.dictionary.records import Dictionary, Entry
 from dq.model.records import Asset
 from dq.project.workspace import Workspace
 from dq.project.yaml_lines import LineFinder
 
-# In meta, these mean something else, or are another tool's.
-_NOT_FROM_META = ("table", "column", "description", "type", "key", "foreign")
+# As keys of meta, these fields mean something else, or belong to another tool.
+_FIELDS_IGNORED_IN_META = ("table", "column", "description", "type", "key", "foreign")
 
 
 def read_yaml(workspace: Workspace, assets: Sequence[Asset]) -> Dictionary:
-    lines = LineFinder(workspace.folder)
-    return Dictionary({asset.id: _entries(workspace, asset, lines) for asset in assets})
+    line_finder = LineFinder(workspace.folder)
+    return Dictionary({asset.id: _read_asset(workspace, asset, line_finder) for asset in assets})
 
 
-def _entries(workspace: Workspace, asset: Asset, lines: LineFinder) -> list[Entry]:
-    def place(column: str | None) -> str:
-        line = lines.line_of_entry(asset, column)
+def _read_asset(workspace: Workspace, asset: Asset, line_finder: LineFinder) -> list[Entry]:
+    def locate(column_name: str | None) -> str:
+        line = line_finder.line_of_entry(asset, column_name)
         return f"{asset.yaml_file}:{line}" if line else asset.yaml_file or asset.file
 
     document = workspace.documents.assets[asset.id]
-    entries = [
-        entry_of(
-            place(None), None, document.meta, description=document.description, owner=", ".join(asset.owners)
+    table_entry = entry_from_meta(
+        locate(None), None, document.meta, description=document.description, owner=", ".join(asset.owners)
+    )
+    column_entries = [
+        entry_from_meta(
+            locate(column.name),
+            column.name,
+            column.meta,
+            description=column.description,
+            type=column.data_type,
         )
+        for column in document.columns.values()
     ]
-    for each in document.columns.values():
-        entries.append(
-            entry_of(
-                place(each.name), each.name, each.meta, description=each.description, type=each.data_type
-            )
-        )
-    return entries
+    return [table_entry, *column_entries]
 
 
-def entry_of(place: str, column: str | None, meta: Mapping[str, Any], **given: str | None) -> Entry:
-    """Keys of meta are known by the same words as a file's headers."""
-    entry, keys = Entry(place, column), list(meta)
-    for index, field in (layout_of(["column", "description", *keys], {}) or {}).items():
-        value = meta[keys[index - 2]] if index > 1 and field not in _NOT_FROM_META else None
-        if field == "owner":
-            value = ", ".join(owner_names(value))
+def entry_from_meta(
+    place: str, column_name: str | None, meta: Mapping[str, Any], **overriding_fields: str | None
+) -> Entry:
+    """Return an entry with the fields that `meta` gives, and any of the keyword fields that is not empty."""
+    entry = Entry(place, column_name)
+    fields: dict[str, str] = {}
+    for field, key in _meta_keys_by_field(meta):
+        value = ", ".join(owner_names(meta[key])) if field == "owner" else meta[key]
+        if value is None:
+            continue
         if field == "values" and isinstance(value, list | dict):
-            entry.values, entry.is_listed = [str(each) for each in value if each is not None], True
-        elif field == "values" and value is not None:
+            entry.values = [str(allowed) for allowed in value if allowed is not None]
+            entry.is_listed = True
+        elif field == "values":
             entry.values = [str(value)]
         elif field == "range" and isinstance(value, dict):
-            entry.fields |= {end: str(value[end]) for end in ("min", "max") if value.get(end) is not None}
+            fields |= {end: str(value[end]) for end in ("min", "max") if value.get(end) is not None}
         elif isinstance(value, list):
-            entry.fields[field] = (" to " if field == "range" else ", ").join(map(str, value))
-        elif value is not None and not isinstance(value, dict):
-            entry.fields[field] = str(value)
-    entry.fields = {
-        field: text.strip()
-        for field, text in (entry.fields | {key: each for key, each in given.items() if each}).items()
-        if text.strip()
-    }
+            fields[field] = (" to " if field == "range" else ", ").join(map(str, value))
+        elif not isinstance(value, dict):
+            fields[field] = str(value)
+    fields |= {field: text for field, text in overriding_fields.items() if text}
+    entry.fields = {field: text.strip() for field, text in fields.items() if text.strip()}
     return entry
+
+
+def _meta_keys_by_field(meta: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Return each field that meta holds, with its key. Keys are recognised like the headers of a file."""
+    # The first two make it a valid header row, and keep keys such as `comment` from being the description.
+    headers = ["column", "description", *meta]
+    fields_by_index = read_header_row(headers, {}) or {}
+    return [
+        (field, headers[index])
+        for index, field in fields_by_index.items()
+        if field not in _FIELDS_IGNORED_IN_META
+    ]

@@ -1,4 +1,4 @@
-"""Which header holds which field."""
+"""Recognises which field of an entry a header stands for: "Data type" for `type`, and so on."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,27 +7,31 @@ from functools import lru_cache
 from dq.model import names
 from dq.model.errors import DqError
 
-_THING = "(column|col|field|attribute|variable|var|(data)?element|property|feature)"
-# Each is matched against a header's letters, in lower case. Earlier fields and patterns choose first.
-_PATTERNS = {
+_COLUMN_WORD = "(column|col|field|attribute|variable|var|(data)?element|property|feature)"
+# The patterns for each field's header, in lower case and without spaces or punctuation.
+# Earlier fields, and a field's earlier patterns, get the first choice of headers.
+_HEADER_PATTERNS = {
     "table": [
         "(cdm|db|dbt|target|physical)?(table|model|dataset|entity|relation|view|object)(name)?",
         "file(name)?",
     ],
     "column": [
-        f"(cdm|db|target|physical|technical|database)?{_THING}s?(name|header)?",
+        f"(cdm|db|target|physical|technical|database)?{_COLUMN_WORD}s?(name|header)?",
         "headers?(name)?|(physical|technical)name",
         "name|item",
     ],
-    "label": [f"(business|display|friendly|logical|readable)(name|term)|{_THING}?label|title|term", "name"],
+    "label": [
+        f"(business|display|friendly|logical|readable)(name|term)|{_COLUMN_WORD}?label|title|term",
+        "name",
+    ],
     "description": [
-        f"({_THING}|table|business|short|long)?(description|definition|desc|descr|meaning|explanation)s?",
+        f"({_COLUMN_WORD}|table|business|short|long)?(description|definition|desc|descr|meaning|explanation)s?",
         "userguidance|details?|doc(s|umentation)|purpose|content|about|whatitmeans",
         "comments?|notes?|remarks?",
     ],
     "type": [
         "(cdm|sql|db|column|field|physical|storage)?datatype",
-        f"({_THING}|sql|db|storage|value|d)?type",
+        f"({_COLUMN_WORD}|sql|db|storage|value|d)?type",
     ],
     "nullable": [
         "(is|allows?|accepts?|canbe|maybe)?(null(s|able|ability)?|optional|blank|empty)(allowed|ok)?"
@@ -58,59 +62,78 @@ _PATTERNS = {
     # Several headers can hold notes. They are read as prose.
     "notes": ["comments?|notes?|remarks?|constraints?|(business|validation)?rules?|validation|userguidance"],
 }
-FIELDS = tuple(_PATTERNS)
-_ANY = re.compile("|".join(each for patterns in _PATTERNS.values() for each in patterns))
+FIELDS = tuple(_HEADER_PATTERNS)
+_KNOWN_HEADER = re.compile(
+    "|".join(pattern for patterns in _HEADER_PATTERNS.values() for pattern in patterns)
+)
+_BRACKETED_TEXT = re.compile(r"\(.*\)")
 
-# The field of each cell that has one, by its place in the row.
-Layout = dict[int, str]
+# The fields that a line such as "Owner: finance" can give for a whole table.
+_TABLE_FIELDS = (
+    "table",
+    "description",
+    "owner",
+    "grain",
+    "timezone",
+    "classification",
+    "personal",
+    "gotcha",
+    "notes",
+)
+_PRIMARY_KEY_LABELS = ("primarykey", "primarykeys", "pk", "key", "uniquekey")
+
+# The field of each recognised header, by the header's index in its row.
+FieldsByIndex = dict[int, str]
 
 
 @lru_cache(maxsize=10_000)
-def _letters(header: str) -> str:
-    # "Nullable (Y/N)" is "Nullable".
-    return "".join(names.words(re.sub(r"\(.*\)", "", header[:100]) or header[:100]))
+def _normalize(header: str) -> str:
+    """Return the header as the patterns expect it: "Is Nullable (Y/N)" gives "isnullable"."""
+    header = header[:100]
+    return "".join(names.words(_BRACKETED_TEXT.sub("", header) or header))
 
 
-def read_mapping(pairs: Sequence[str]) -> dict[str, str]:
-    """From --map, the field of each header."""
+def parse_header_pairs(pairs: Sequence[str]) -> dict[str, str]:
+    """Parse the FIELD=HEADER pairs of --map, and return the field for each lower-case header."""
     mapping = {}
     for pair in pairs:
-        field, _, header = (each.strip() for each in pair.partition("="))
+        field, _, header = map(str.strip, pair.partition("="))
         if field.lower() not in (*FIELDS, "ignore") or not header:
             raise DqError(f"--map is '{pair}'. Give FIELD=HEADER, with one of: {', '.join(FIELDS)}, ignore.")
         mapping[header.lower()] = field.lower()
     return mapping
 
 
-def layout_of(cells: Sequence[str], mapping: Mapping[str, str]) -> Layout | None:
-    """None if the row is no header."""
-    layout = {place: mapping[cell.lower()] for place, cell in enumerate(cells) if cell.lower() in mapping}
-    known = [(place, word) for place, word in enumerate(map(_letters, cells)) if _ANY.fullmatch(word)]
-    for field, patterns in _PATTERNS.items():
-        for pattern in patterns if known else ():
-            for place, word in known:
-                is_free = place not in layout and (field == "notes" or field not in layout.values())
-                if is_free and re.fullmatch(pattern, word):
-                    layout[place] = field
-    layout = {place: field for place, field in layout.items() if field != "ignore"}
-    fields = set(layout.values())
-    return layout if len(fields) > 1 and ("column" in fields or {"table", "description"} <= fields) else None
+def read_header_row(cells: Sequence[str], mapping: Mapping[str, str]) -> FieldsByIndex | None:
+    """Return the field that each cell names, or None if the row is not a header.
+
+    A header has `column` and another field, or `table` and `description`. `mapping` comes from --map, and
+    overrides the patterns.
+    """
+    fields = {index: mapping[cell.lower()] for index, cell in enumerate(cells) if cell.lower() in mapping}
+    known_headers = [
+        (index, header)
+        for index, header in enumerate(map(_normalize, cells))
+        if _KNOWN_HEADER.fullmatch(header)
+    ]
+    if known_headers:
+        for field, patterns in _HEADER_PATTERNS.items():
+            for pattern in patterns:
+                for index, header in known_headers:
+                    is_free = index not in fields and (field == "notes" or field not in fields.values())
+                    if is_free and re.fullmatch(pattern, header):
+                        fields[index] = field
+    fields = {index: field for index, field in fields.items() if field != "ignore"}
+    field_names = set(fields.values())
+    is_header = len(field_names) > 1 and ("column" in field_names or {"table", "description"} <= field_names)
+    return fields if is_header else None
 
 
-def field_of(label: str) -> str | None:
-    """For a line such as "Owner: finance" above a table."""
-    word = _letters(label)
-    if word in ("primarykey", "primarykeys", "pk", "key", "uniquekey"):
+def field_for_label(label: str) -> str | None:
+    """Return the field that the label of a line such as "Owner: finance" names, if any."""
+    normalized = _normalize(label)
+    if normalized in _PRIMARY_KEY_LABELS:
         return "primary"
-    known = (
-        "table",
-        "description",
-        "owner",
-        "grain",
-        "timezone",
-        "classification",
-        "personal",
-        "gotcha",
-        "notes",
+    return next(
+        (field for field in _TABLE_FIELDS if re.fullmatch(_HEADER_PATTERNS[field][0], normalized)), None
     )
-    return next((field for field in known if re.fullmatch(_PATTERNS[field][0], word)), None)

@@ -1,4 +1,4 @@
-"""Which asset each section of a legacy file describes."""
+"""Turns a legacy file into a dictionary, by finding the asset that each of its sections describes."""
 
 import re
 from collections import defaultdict
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from dq.features.dictionary.claims.nouns import singular_words
 from dq.features.dictionary.reading.legacy import LegacyFile
 from dq.features.dictionary.records import Dictionary, Section
 from dq.model import names
@@ -15,9 +16,14 @@ from dq.model.records import Asset
 from dq.model.words import count, shorten
 from dq.project.workspace import Workspace
 
+# What surrounds "orders" in "2. The orders table", "Table: orders" and "orders.csv".
+_NAME_DECORATION = re.compile(
+    r"(?i)^(\d+\.\s+)?((the|table|model|view|dataset)\b:?\s+)?|\s+(table|model|view)$|\.(csv|parquet)$"
+)
 
-class Tables:
-    """Finds an asset by a name as people write it: "Order items", `orders` table, orders.csv or order."""
+
+class AssetFinder:
+    """Finds assets by a name as people write it: "Order items", "`orders` table", "orders.csv" or "order"."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -25,108 +31,119 @@ class Tables:
         self._by_subject: dict[tuple[str, ...], list[Asset]] = defaultdict(list)
         for asset in workspace.run.assets.values():
             if workspace.documents.assets[asset.id].is_latest:
-                self._by_words[tuple(map(names.singular, names.words(asset.name)))].append(asset)
+                self._by_words[singular_words(asset.name)].append(asset)
                 self._by_subject[names.subject(asset.name)].append(asset)
 
-    def fitting(self, written: str, *, loosely: bool = False) -> list[Asset]:
-        """`loosely`, customers may mean dim_customers."""
-        name = re.sub(
-            r"(?i)^(\d+\.\s+)?((the|table|model|view|dataset)\b:?\s+)?|\s+(table|model|view)$|\.(csv|parquet)$",
-            "",
-            written.replace("`", "").strip(),
-        )
-        exact = self._workspace.assets_named(written) or self._workspace.assets_named(name)
-        bare = name.rpartition(".")[2]
-        found = self._by_words.get(tuple(map(names.singular, names.words(bare))), [])
-        return [*exact, *(each for each in found if each not in exact)] or (
-            self._by_subject.get(names.subject(bare), []) if loosely else []
-        )
+    def find_all(self, written_name: str, *, loosely: bool = False) -> list[Asset]:
+        """Return the assets that the name may mean, with the exact matches first.
 
-    def one(self, written: str, preferred: Collection[str] = ()) -> Asset | None:
-        found = self.fitting(written)
-        found = [each for each in found if each.id in preferred] or found
-        best = [each for each in found if each in self._workspace.assets_named(written)] or found
-        best = [each for each in best if each.kind != "source"] or best
-        if len(best) > 1:
-            raise DqError(
-                f"The table '{written}' could be {' or '.join(each.label for each in best[:5])}. Give "
-                "--select."
-            )
-        return best[0] if best else None
+        With `loosely`, a name that matches nothing else may lack a prefix: "customers" finds dim_customers.
+        """
+        name = _NAME_DECORATION.sub("", written_name.replace("`", "").strip())
+        unqualified_name = name.rpartition(".")[2]
+        exact = self._workspace.assets_named(written_name) or self._workspace.assets_named(name)
+        similar = self._by_words.get(singular_words(unqualified_name), [])
+        matches = [*exact, *(asset for asset in similar if asset not in exact)]
+        if not matches and loosely:
+            return self._by_subject.get(names.subject(unqualified_name), [])
+        return matches
+
+    def find_one(self, written_name: str, selected_ids: Collection[str] = ()) -> Asset | None:
+        """Return the asset that the name means, and raise an error if several fit equally well.
+
+        Prefer a selected asset, then an exact match, and then anything but a source.
+        """
+        matches = self.find_all(written_name)
+        matches = [asset for asset in matches if asset.id in selected_ids] or matches
+        matches = [
+            asset for asset in matches if asset in self._workspace.assets_named(written_name)
+        ] or matches
+        matches = [asset for asset in matches if asset.kind != "source"] or matches
+        if len(matches) > 1:
+            labels = " or ".join(asset.label for asset in matches[:5])
+            raise DqError(f"The table '{written_name}' could be {labels}. Give --select.")
+        return matches[0] if matches else None
 
 
 def read_file(
     path: Path, mapping: Mapping[str, str], workspace: Workspace, selected: Sequence[Asset] | None
 ) -> Dictionary:
-    """With a selection, its assets are audited. Without, those that the file names."""
-    file, tables = LegacyFile(path, mapping), Tables(workspace)
-    chosen = {each.id for each in selected or ()}
-    dictionary = Dictionary({each.id: [] for each in selected or ()}, path.name, unread_rows=file.unread_rows)
-    only = [*(workspace.run.assets.values() if selected is None else selected)]
-    sections = [part for each in file.sections for part in _split_by_prefix(each, tables)]
+    """Read a legacy file as a dictionary of the selected assets or, with no selection, of those it names."""
+    file = LegacyFile(path, mapping)
+    finder = AssetFinder(workspace)
+    selected_ids = {asset.id for asset in selected or ()}
+    sections = [part for section in file.sections for part in _split_by_table_prefix(section, finder)]
+    sections = [section for section in sections if _describes_table(section, finder)] or sections
+    assets = [_find_asset(section, finder, selected_ids) for section in sections]
 
-    # Prose beside a table of something else describes no table of its own.
-    sections = [
-        each
-        for each in sections
-        if each.table or any(entry.column for entry in each.entries) or any(map(tables.fitting, each.titles))
-    ] or sections
-
-    def asset_of(section: Section) -> Asset | None:
-        written = [section.table] if section.table else section.titles
-        return next(filter(None, (tables.one(each, chosen) for each in written)), None)
-
-    assets = list(map(asset_of, sections))
-    if not any(each.table for each in sections) and (len(sections) == 1 or not any(assets)):
-        if len(only) == 1 and (len(sections) == 1 or not _repeats_columns(sections)):
-            assets = [only[0]] * len(sections)
+    # A file that does not clearly name its tables describes the one asset that is in scope.
+    if not any(section.table for section in sections) and (len(sections) == 1 or not any(assets)):
+        assets_in_scope = list(workspace.run.assets.values() if selected is None else selected)
+        if len(assets_in_scope) == 1 and _can_be_one_table(sections):
+            assets = [assets_in_scope[0]] * len(sections)
         elif not any(assets):
             raise DqError(
                 f"{path} names no table of the project. Give --select with the one asset that it describes."
             )
 
-    left_out = 0
+    dictionary = Dictionary(
+        {asset.id: [] for asset in selected or ()}, path.name, unread_rows=file.unread_rows
+    )
+    unselected_rows = 0
     for section, asset in zip(sections, assets, strict=True):
-        if asset and (selected is None or asset.id in chosen):
+        if asset and (selected is None or asset.id in selected_ids):
             dictionary.entries.setdefault(asset.id, []).extend(section.entries)
-        elif asset or selected is not None:
-            left_out += len(section.entries)
-        else:
+        elif selected is None:
             dictionary.strays.append(section)
+        else:
+            unselected_rows += len(section.entries)
+
     if not any(dictionary.entries.values()):
-        named = shorten(
-            ", ".join(dict.fromkeys(each.table or "/".join(each.titles[:1]) for each in sections)), 200
-        )
+        table_names = dict.fromkeys(section.table or next(iter(section.titles), "") for section in sections)
+        wanted = "table" if selected is None else "selected table"
         raise DqError(
-            f"{path} describes no {'selected ' * (selected is not None)}table of the project. It "
-            f"names: {named}."
+            f"{path} describes no {wanted} of the project. It names: {shorten(', '.join(table_names), 200)}."
         )
-    if left_out:
-        dictionary.notices.append(f"Left out: {count(left_out, 'row')} on tables that are not selected.")
+    if unselected_rows:
+        rows = count(unselected_rows, "row")
+        dictionary.notices.append(f"Left out: {rows} on tables that are not selected.")
     if file.unused_headers:
-        dictionary.notices.append(
-            f"Not read: the headers {shorten(', '.join(file.unused_headers), 200)}. See --map."
-        )
+        headers = shorten(", ".join(file.unused_headers), 200)
+        dictionary.notices.append(f"Not read: the headers {headers}. See --map.")
     return dictionary
 
 
-def _repeats_columns(sections: Sequence[Section]) -> bool:
-    """Then they are several tables, and not parts of one."""
-    columns = [entry.column.lower() for each in sections for entry in each.entries if entry.column]
-    return len(set(columns)) < len(columns)
-
-
-def _split_by_prefix(section: Section, tables: Tables) -> list[Section]:
-    """For a file that writes orders.status, and has no field for the table."""
-    written = [entry.column or "" for entry in section.entries]
+def _split_by_table_prefix(section: Section, finder: AssetFinder) -> list[Section]:
+    """Split a section by table if it has no table field, and writes its columns like orders.status."""
+    column_names = [entry.column or "" for entry in section.entries]
     if (
         section.table
-        or not all("." in each for each in written)
-        or not tables.fitting(written[0].rpartition(".")[0])
+        or not all("." in name for name in column_names)
+        or not finder.find_all(column_names[0].rpartition(".")[0])
     ):
         return [section]
-    parts: dict[str, Section] = {}
-    for entry, name in zip(section.entries, written, strict=True):
-        table, _, column = name.rpartition(".")
-        parts.setdefault(table, Section(entry.place, table)).entries.append(replace(entry, column=column))
-    return list(parts.values())
+    sections_by_table: dict[str, Section] = {}
+    for entry, qualified_name in zip(section.entries, column_names, strict=True):
+        table_name, _, column_name = qualified_name.rpartition(".")
+        table_section = sections_by_table.setdefault(table_name, Section(entry.place, table_name))
+        table_section.entries.append(replace(entry, column=column_name))
+    return list(sections_by_table.values())
+
+
+def _describes_table(section: Section, finder: AssetFinder) -> bool:
+    """Return whether the section names a table or has columns, and so is more than prose on another topic."""
+    has_columns = any(entry.column for entry in section.entries)
+    return bool(section.table or has_columns or any(map(finder.find_all, section.titles)))
+
+
+def _find_asset(section: Section, finder: AssetFinder, selected_ids: Collection[str]) -> Asset | None:
+    for name in [section.table] if section.table else section.titles:
+        if asset := finder.find_one(name, selected_ids):
+            return asset
+    return None
+
+
+def _can_be_one_table(sections: Sequence[Section]) -> bool:
+    """Return whether the sections can be parts of one table. Several cannot if a column's name repeats."""
+    column_names = [entry.column.lower() for section in sections for entry in section.entries if entry.column]
+    return len(sections) == 1 or len(set(column_names)) == len(column_names)

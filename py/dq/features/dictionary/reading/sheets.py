@@ -1,4 +1,4 @@
-"""CSV, XLSX and Markdown as rows of text."""
+"""Reads a CSV, XLSX or Markdown file as sheets of rows of text, and refuses one that is too large."""
 
 import csv
 import io
@@ -16,107 +16,112 @@ from dq.model.errors import DqError
 MAX_BYTES = 20_000_000
 MAX_UNPACKED_BYTES = 200_000_000
 MAX_ROWS = 100_000
-MOST_CELLS = 200
-# A header is looked for in so many rows.
-HEAD_ROWS = 100
+MAX_CELLS_PER_ROW = 200
+# A sheet's first header must be within this many rows of its top.
+HEADER_SEARCH_ROWS = 100
+
+_CSV_SEPARATORS = ",;\t|"
+# This line is added to the end of a CSV file. If a cell swallows it, that cell's quote was never closed.
+_SENTINEL_LINE = "\n\x1e"
 
 
-def read_sheets(path: Path, header_size: Callable[[list[str]], int]) -> list[Sheet]:
-    """`header_size` counts the known headers of a row, which tells a CSV file's separator."""
+def read_sheets(path: Path, count_known_headers: Callable[[list[str]], int]) -> list[Sheet]:
+    """Return the file's sheets. `count_known_headers` rates a row, to find a CSV file's separator."""
     if (size := path.stat().st_size) > MAX_BYTES:
         raise DqError(f"{path} has {size:,} bytes, over the limit of 20 MB. Check that it is the dictionary.")
-    ending = path.suffix.lower()
-    if ending in (".xlsx", ".xlsm"):
-        return _workbook(path)
-    if ending not in (".csv", ".tsv", ".txt", ".md", ".markdown"):
-        raise DqError(f"{path} is no CSV, XLSX or Markdown file. Save it as one of these.")
+    suffix = path.suffix.lower()
+    if suffix in (".xlsx", ".xlsm"):
+        return _read_workbook(path)
+    if suffix in (".md", ".markdown"):
+        return _read_markdown_file(path)
+    if suffix in (".csv", ".tsv", ".txt"):
+        return [_read_csv(path, count_known_headers)]
+    raise DqError(f"{path} is not a CSV, XLSX or Markdown file. Save it as one of these.")
+
+
+def _read_text(path: Path) -> str:
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise DqError(
             f"{path} is not UTF-8 text. Save it as UTF-8; in Excel, as 'CSV UTF-8' or XLSX."
         ) from None
+    # This spares parsing a file that is far too long. One row can take several lines.
     if text.count("\n") > 10 * MAX_ROWS:
-        raise _too_long(path)
-    return _markdown(path, text) if ending in (".md", ".markdown") else [_separated(path, text, header_size)]
+        raise _too_many_rows_error(path)
+    return text
 
 
-def _too_long(path: Path) -> DqError:
+def _too_many_rows_error(path: Path) -> DqError:
     return DqError(
         f"{path} has over {MAX_ROWS:,} rows, the limit. Check that it is the dictionary, not the data."
     )
 
 
-def _rows(path: Path, found: Iterable[Row], room: int = MAX_ROWS) -> list[Row]:
+def _clean_rows(path: Path, raw_rows: Iterable[Row], max_rows: int = MAX_ROWS) -> list[Row]:
+    """Trim the cells, drop the empty rows, and put the file's name before each row's place."""
     rows = []
-    for place, given, role in found:
-        cells = [each.replace("\xa0", " ").replace("\u200b", "").strip() for each in given[:MOST_CELLS]]
+    for place, raw_cells, role in raw_rows:
+        # Text that was pasted into a spreadsheet often has no-break and zero-width spaces.
+        cells = [
+            cell.replace("\xa0", " ").replace("\u200b", "").strip() for cell in raw_cells[:MAX_CELLS_PER_ROW]
+        ]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
             rows.append(Row(f"{path.name}:{place}", cells, role))
-        if len(rows) > room:
-            raise _too_long(path)
+        if len(rows) > max_rows:
+            raise _too_many_rows_error(path)
     return rows
 
 
-def _separated(path: Path, text: str, header_size: Callable[[list[str]], int]) -> Sheet:
+def _read_csv(path: Path, count_known_headers: Callable[[list[str]], int]) -> Sheet:
+    text = _read_text(path)
     csv.field_size_limit(MAX_BYTES)
 
-    def fit(separator: str) -> tuple[int, int]:
-        """With no known header, the separator that splits most rows."""
-        head = list(islice(filter(any, csv.reader(io.StringIO(text), delimiter=separator)), HEAD_ROWS))
-        known = (header_size([each.strip() for each in row[:MOST_CELLS]]) for row in head)
-        return max(known, default=0), sum(len(row) > 1 for row in head)
-
-    def numbered() -> Iterator[Row]:
-        # A quote that is never closed would swallow the rest of the file, and this last line with it.
-        reader = csv.reader(
-            io.StringIO(text + "\n\x1e"), delimiter=max(",;\t|", key=fit), skipinitialspace=True
+    def rate_separator(separator: str) -> tuple[int, int]:
+        """The best separator reveals the most known headers or, failing that, splits the most rows."""
+        rows = csv.reader(io.StringIO(text), delimiter=separator)
+        top_rows = list(islice(filter(any, rows), HEADER_SEARCH_ROWS))
+        header_counts = (
+            count_known_headers([cell.strip() for cell in cells[:MAX_CELLS_PER_ROW]]) for cells in top_rows
         )
-        line = 1
-        for cells in reader:
-            if cells and cells[-1].endswith("\n\x1e"):
-                raise DqError(
-                    f"{path}, line {line}: a quote opens and is never closed. Close it, or double it."
-                )
-            yield Row(str(line), cells)
-            line = reader.line_num + 1
+        return max(header_counts, default=0), sum(len(cells) > 1 for cells in top_rows)
 
-    return Sheet([], _rows(path, numbered()))
+    separator = max(_CSV_SEPARATORS, key=rate_separator)
+    return Sheet([], _clean_rows(path, _csv_rows(path, text, separator)))
 
 
-def _workbook(path: Path) -> list[Sheet]:
+def _csv_rows(path: Path, text: str, separator: str) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text + _SENTINEL_LINE), delimiter=separator, skipinitialspace=True)
+    line_number = 1
+    for cells in reader:
+        if cells and cells[-1].endswith(_SENTINEL_LINE):
+            raise DqError(
+                f"{path}, line {line_number}: a quote opens and is never closed. Close it, or double it."
+            )
+        yield Row(str(line_number), cells)
+        line_number = reader.line_num + 1
+
+
+def _read_workbook(path: Path) -> list[Sheet]:
     import openpyxl
-
-    def text(value: object) -> str:
-        if isinstance(value, datetime):
-            return str(value).removesuffix(" 00:00:00")
-        return (
-            ""
-            if value is None
-            else str(int(value) if isinstance(value, float) and value.is_integer() else value)
-        )
 
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(each.file_size for each in archive.infolist()) > MAX_UNPACKED_BYTES:
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise DqError(f"{path} unpacks to over 200 MB, the limit. Check that it is the dictionary.")
         sheets: list[Sheet] = []
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
-            for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
-                # Some programs write a wrong size.
-                sheet.reset_dimensions()
-                cells = enumerate(sheet.iter_rows(values_only=True), 1)
-                numbered = (
-                    Row(f"{sheet.title}:{line}", list(map(text, row[:MOST_CELLS]))) for line, row in cells
+            for worksheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
+                # Some programs record a wrong size for the worksheet, which would hide rows.
+                worksheet.reset_dimensions()
+                raw_rows = (
+                    Row(f"{worksheet.title}:{row_number}", list(map(_cell_text, cells[:MAX_CELLS_PER_ROW])))
+                    for row_number, cells in enumerate(worksheet.iter_rows(values_only=True), 1)
                 )
-                sheets.append(
-                    Sheet(
-                        [sheet.title],
-                        _rows(path, numbered, MAX_ROWS - sum(len(each.rows) for each in sheets)),
-                    )
-                )
+                remaining_rows = MAX_ROWS - sum(len(sheet.rows) for sheet in sheets)
+                sheets.append(Sheet([worksheet.title], _clean_rows(path, raw_rows, remaining_rows)))
         return sheets
     except DqError:
         raise
@@ -127,8 +132,19 @@ def _workbook(path: Path) -> list[Sheet]:
         ) from error
 
 
-def _markdown(path: Path, text: str) -> list[Sheet]:
-    sheets = read_markdown(text)
-    if sum(len(each.rows) for each in sheets) > MAX_ROWS:
-        raise _too_long(path)
-    return [Sheet(each.titles, _rows(path, each.rows)) for each in sheets if each.rows]
+def _cell_text(cell: object) -> str:
+    """Return a workbook's cell as it was typed: a date without midnight, and 1 instead of 1.0."""
+    if cell is None:
+        return ""
+    if isinstance(cell, datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return str(cell)
+
+
+def _read_markdown_file(path: Path) -> list[Sheet]:
+    sheets = read_markdown(_read_text(path))
+    if sum(len(sheet.rows) for sheet in sheets) > MAX_ROWS:
+        raise _too_many_rows_error(path)
+    return [Sheet(sheet.titles, _clean_rows(path, sheet.rows)) for sheet in sheets if sheet.rows]

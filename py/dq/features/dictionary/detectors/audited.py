@@ -1,0 +1,203 @@
+"""What the detectors are given (entries beside their live tables), and what they yield."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from dq.features.dictionary.claims.text import Excerpt, all_prose
+from dq.features.dictionary.reading.matching import AssetFinder
+from dq.features.dictionary.records import Entry, Finding, Kind, Level, Proof
+from dq.features.profile.records import ColumnProfile, TableProfile
+from dq.model import names
+from dq.model.documents import DeclaredTest, Document, Metric
+from dq.model.records import Asset, Outcome
+from dq.project.privacy.marks import is_marked, says_personal
+from dq.project.workspace import Workspace
+from dq.project.writer.spelling import dbt_arguments
+from dq.warehouse.tables import Column, Question, Relation, Warehouse
+
+# The `claimed` text of a finding about something that the dictionary leaves out. The outputs hide it.
+NOTHING_CLAIMED = "nothing"
+
+_WHITESPACE = re.compile(r"\s+")
+
+
+class AuditContext(NamedTuple):
+    """What all the tables of one audit share."""
+
+    workspace: Workspace
+    warehouse: Warehouse
+    asset_finder: AssetFinder
+    # The semantic layer's metrics, by the asset id and the lower-case name of each column that they use.
+    metrics: dict[tuple[str, str], list[Metric]]
+    # The name of the legacy file, or None if the project's own YAML is audited.
+    legacy_file: str | None
+
+
+@dataclass
+class AuditedTable:
+    """A table in the warehouse, with the dictionary's entries for it."""
+
+    context: AuditContext
+    asset: Asset
+    relation: Relation
+    profile: TableProfile
+    entries: list["AuditedEntry"] = field(default_factory=list)
+
+    @property
+    def document(self) -> Document:
+        """What the project's YAML says about the table."""
+        return self.context.workspace.documents.assets[self.asset.id]
+
+    @cached_property
+    def column_profiles(self) -> dict[str, ColumnProfile]:
+        return {profile.name: profile for profile in self.profile.columns}
+
+    @cached_property
+    def table_entries(self) -> list["AuditedEntry"]:
+        """The entries that describe the table as a whole, and not one of its columns."""
+        return [audited for audited in self.entries if not audited.entry.column]
+
+    @cached_property
+    def main_entry(self) -> "AuditedEntry":
+        """The first of `table_entries`, or an empty entry to attach findings to if there is none."""
+        if self.table_entries:
+            return self.table_entries[0]
+        place = self.entries[0].entry.place if self.entries else self.context.legacy_file or ""
+        return AuditedEntry(self, Entry(place, None), None)
+
+    @cached_property
+    def tests_by_column(self) -> dict[str, list[DeclaredTest]]:
+        """The table's generic tests, by the lower-case names of their columns, joined with commas."""
+        tests = defaultdict(list)
+        for test in self.document.tests:
+            tests[",".join(test.columns).lower()].append(test)
+        return tests
+
+    @cached_property
+    def has_currency_column(self) -> bool:
+        return any(names.says(column.name, "currency ccy") for column in self.relation.columns)
+
+    @cached_property
+    def personal_columns(self) -> set[str]:
+        """The names of the columns that the profile or any entry of a legacy file calls personal."""
+        personal = {profile.name for profile in self.profile.columns if profile.personal}
+        if not self.context.legacy_file:
+            # The profile has already taken the YAML's marks into account.
+            return personal
+        if any(audited.is_marked_personal for audited in self.table_entries):
+            return set(self.column_profiles)
+        return personal | {
+            audited.column.name
+            for audited in self.entries
+            if audited.column and (audited.is_marked_personal or says_personal(all_prose(audited.entry)))
+        }
+
+    def find_column(self, name: str) -> Column | None:
+        """Return the column with this name, in any case. A legacy file may write spaces for underscores."""
+        column = self.relation.find(name)
+        if not column and self.context.legacy_file:
+            return self.relation.find(_WHITESPACE.sub("_", name))
+        return column
+
+
+@dataclass
+class AuditedEntry:
+    """An entry of the dictionary, with the table and the column that it describes."""
+
+    table: AuditedTable
+    entry: Entry
+    # None if the entry describes the whole table, or a column that does not exist.
+    column: Column | None
+
+    @property
+    def profile(self) -> ColumnProfile | None:
+        return self.table.column_profiles[self.column.name] if self.column else None
+
+    @property
+    def column_name(self) -> str | None:
+        """The column's name as the warehouse spells it or, if it does not exist, as the entry does."""
+        return self.column.name if self.column else self.entry.column
+
+    @property
+    def documents_column(self) -> bool:
+        """Whether the entry says something about a column that exists.
+
+        YAML may list a column only to attach tests to it, which does not count.
+        """
+        has_content = self.table.context.legacy_file or self.entry.fields or self.entry.values
+        return bool(self.column and has_content)
+
+    @property
+    def is_marked_personal(self) -> bool:
+        """Whether this entry's own `classification` or `personal` field marks it as personal."""
+        return bool(is_marked({key: self.entry.get(key) for key in ("classification", "personal")}))
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether the column is personal, so that even the values in the dictionary are withheld."""
+        return self.column is not None and self.column.name in self.table.personal_columns
+
+    @property
+    def may_show_stored_values(self) -> bool:
+        """Whether values from the table's rows may be shown, and not only those that the user wrote."""
+        return self.profile is not None and not self.profile.withheld and not self.is_personal
+
+    def claim(self, kind: Kind, text: str, excerpt: Excerpt | None = None) -> "Claim":
+        return Claim(self, kind, text, excerpt)
+
+    def question(self, check: str, **arguments: Any) -> Question:
+        """Return a check that allows no bad rows. It is on this entry's column unless `columns` is given."""
+        column = {"column_name": self.column.name} if self.column and "columns" not in arguments else {}
+        return Question(self.table.relation, check, dbt_arguments(column | arguments | {"failure": 0}))
+
+
+class Claim(NamedTuple):
+    """A statement of the dictionary that can be true or false."""
+
+    audited: AuditedEntry
+    # The kind of finding to report if it is false.
+    kind: Kind
+    # The claim in dq's words. The excerpt has the document's own.
+    text: str
+    excerpt: Excerpt | None
+
+    def finding(self, proof: Proof, level: Level, measured: str) -> Finding:
+        audited, excerpt = self.audited, self.excerpt
+        # A personal column's excerpt is left out, because it may give a real value as an example.
+        quotes_excerpt = excerpt and excerpt.text != self.text and not audited.is_personal
+        return Finding(
+            kind=self.kind,
+            asset=audited.table.asset.id,
+            column=audited.column_name,
+            proof=proof,
+            level=level,
+            claimed=f'{self.text} ("{excerpt}")' if quotes_excerpt else self.text,
+            measured=measured,
+            place=audited.entry.place,
+            field=excerpt.field if excerpt else None,
+        )
+
+    def conflict(self, other_document_says: str) -> Finding:
+        """Return the finding that another document, such as the contract, contradicts the claim."""
+        return self.finding("screen", "major", other_document_says)
+
+    def undecided(self, reason: str) -> Finding:
+        return self.finding("undecided", "minor", reason)
+
+
+class PendingClaim(NamedTuple):
+    """A claim that waits for checks to run in the warehouse."""
+
+    claim: Claim
+    questions: list[Question]
+    # It is called with the questions' outcomes, but only if each of them has a verdict. It returns the
+    # claim if that is true, a finding if not, or None if the data shows that the words were no claim at all.
+    judge: Callable[[Sequence[Outcome]], Finding | Claim | None]
+
+
+# A detector yields a bare Claim to say that it tested the claim and found it true.
+Detections = Iterator[Finding | Claim | PendingClaim]
