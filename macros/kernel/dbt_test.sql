@@ -7,7 +7,8 @@
     two literals, dq__failures and dq__status, which the configuration below reads.
 #}
 
-{% macro configure_test(name, dimension, unknown) %}
+{# Every generic test calls this first, as dbt parses it. `unknown_arguments` are those that the test does not take. #}
+{% macro configure_test(name, dimension, unknown_arguments) %}
     {#- No default severity goes into meta: it would beat a folder's +meta in dbt_project.yml. -#}
     {% do config(
         meta={'dimension': dimension} if dimension else {},
@@ -17,11 +18,11 @@
     ) %}
     {#- A misspelt argument, or a threshold in the wrong place, would otherwise leave the check on its defaults. -#}
     {% if execute %}
-        {% for argument in unknown %}
+        {% for argument in unknown_arguments %}
             {% do dq.reject({'name': name}, 'it takes no argument `' ~ argument ~ '`. Check the spelling against docs/reference.md.') %}
         {% endfor %}
-        {% set settings = model.get('config') or {} %}
-        {% for argument in ('warning', 'failure', 'evaluate', 'min', 'max', 'warn_min', 'warn_max') if argument in settings %}
+        {% set test_config = model.get('config') or {} %}
+        {% for argument in ('warning', 'failure', 'evaluate', 'min', 'max', 'warn_min', 'warn_max') if argument in test_config %}
             {% do dq.reject({'name': name}, '`' ~ argument ~ '` is under `config`. Move it under `arguments`.') %}
         {% endfor %}
     {% endif %}
@@ -29,6 +30,10 @@
 {% endmacro %}
 
 
+{#
+    Every generic test calls this last. It returns the test's SQL. If `dq run` has put the measured row in
+    `check.figures`, no query will run that SQL, so it returns {compiled_sql, failures, status} instead.
+#}
 {% macro render_test(check) -%}
     {#- `dbt show`, which `dq rows` calls, gets the bad rows alone. -#}
     {%- if flags.WHICH == 'show' -%}
@@ -45,44 +50,50 @@
         dbt skips configure_test when the project or another package has a test of the same name,
         and then fails the test on any row returned. Return rows only for a failure in that case.
     -#}
-    {%- set configured = 'dq__failures' in (config.get('fail_calc') or '') -%}
-    {%- set own_warn_if = configured and 'dq__status' not in config.get('warn_if') -%}
-    {%- set own_error_if = configured and 'dq__status' not in config.get('error_if') -%}
-    {%- if check.bad is none and (own_warn_if or own_error_if) -%}
+    {%- set is_configured = 'dq__failures' in (config.get('fail_calc') or '') -%}
+    {%- set has_own_warn_if = is_configured and 'dq__status' not in config.get('warn_if') -%}
+    {%- set has_own_error_if = is_configured and 'dq__status' not in config.get('error_if') -%}
+    {%- if check.bad is none and (has_own_warn_if or has_own_error_if) -%}
         {%- do dq.reject(check, '`warn_if` and `error_if` count bad rows, and this check has none. Remove them, and use its own arguments.') -%}
     {%- endif -%}
     {%- set measured = dq.measure(check) -%}
-    {#- A column's name must not end the comment, or be a variable to Spark. #}
-/* dq:{{ tojson(dq.measurement(check, measured, configured, own_warn_if, own_error_if)).replace('*', '\\u002a').replace('$', '\\u0024') }} */
-    {%- set bad_rows = dq.bad_rows_sql(check) %}
-    {%- set verdict = dq.verdict_sql(check, measured) %}
-    {%- if should_store_failures() or not configured %}
+    {%- set bad_rows = dq.bad_rows_sql(check) -%}
+    {%- set verdict = dq.verdict_for_dbt(check, measured) -%}
+    {%- set compiled_sql -%}
+    {#- The escapes keep a column's name from ending the comment, or from being a variable to Spark. #}
+/* dq:{{ tojson(dq.measurement(check, measured, is_configured, has_own_warn_if, has_own_error_if)).replace('*', '\\u002a').replace('$', '\\u0024') }} */
+    {%- if should_store_failures() or not is_configured %}
 select dq_bad_rows.*, dq_verdict.dq__failures, dq_verdict.dq__status
-from ({{ verdict }}) dq_verdict
+from ({{ verdict.sql }}) dq_verdict
 left join (
     -- To see what is wrong, run:
     {{ bad_rows }}
 ) dq_bad_rows on true
-where {{ "dq_verdict.dq__failures > 0 or dq_verdict.dq__status <> 'pass'" if configured else "dq_verdict.dq__status = 'fail'" }}
+where {{ "dq_verdict.dq__failures > 0 or dq_verdict.dq__status <> 'pass'" if is_configured else "dq_verdict.dq__status = 'fail'" }}
     {%- elif not measured or '*/' in bad_rows or '/*' in bad_rows %}
         {#- A comment costs less, but users' text could end it, and an ephemeral model's CTE is outside it. #}
 with dq_bad_rows as (
     -- To see what is wrong, run:
     {{ bad_rows }}
 )
-{{ verdict }}
+{{ verdict.sql }}
     {%- else %}
 /* To see what is wrong, run:
     {{ bad_rows }}
 */
-{{ verdict }}
+{{ verdict.sql }}
     {%- endif %}
+{% endset -%}
+    {%- if 'figures' in check -%}
+        {%- do return({'compiled_sql': compiled_sql, 'failures': verdict.failures, 'status': verdict.status}) -%}
+    {%- endif -%}
+    {{- compiled_sql -}}
 {% endmacro %}
 
 
 {#
-    Runs the measuring query, unless `dq run` has its `figures` already. None where it cannot run yet, or gives
-    no row, as while dbt 2 parses.
+    Runs the measuring query, unless `dq run` has its `figures` already. Returns none if the query cannot run
+    yet, as on an ephemeral model, or if it gives no row, as while dbt 2 parses.
 #}
 {% macro measure(check) %}
     {% if not check.measurable %}
@@ -109,39 +120,57 @@ with dq_bad_rows as (
 {% endmacro %}
 
 
-{% macro verdict_sql(check, measured) -%}
+{#
+    Returns {failures, status, sql}: what the check tells dbt, and the query that selects it. If the check
+    could not be measured yet, that query does the measuring too, and only `dq run` knows the first two.
+#}
+{% macro verdict_for_dbt(check, measured) -%}
+    {%- set failing = ['failed', 'error'] -%}
+    {#- Only a status and a count leave a query that measures, so "no data" is told as a warning with no failures. -#}
+    {%- set warning = ['warning', 'no_data', 'not_evaluated'] if measured is none and check.limits else ['warning'] -%}
+    {%- set faulty = ['failed', 'warning', 'error'] -%}
+
+    {%- set verdict = {} -%}
+    {%- if measured is not none or 'figures' in check -%}
+        {%- set result = measured.verdict if measured else check.figures[3] -%}
+        {%- set failed_rows = measured.failed_rows if measured else check.figures[1] | int -%}
+        {%- do verdict.update({
+            'failures': (result in faulty) | int if check.bad is none else failed_rows,
+            'status': 'fail' if result in failing else 'warn' if result in warning else 'pass',
+        }) -%}
+    {%- endif -%}
+
+    {%- set verdict_sql -%}
     {%- if measured is not none -%}
-        {%- set status = {'failed': 'fail', 'warning': 'warn'}.get(measured.verdict, 'pass') -%}
-        {%- set failures = (status != 'pass') | int if check.bad is none else measured.failed_rows -%}
-    select {{ failures }} as dq__failures, '{{ status }}' as dq__status
+    select {{ verdict.failures }} as dq__failures, '{{ verdict.status }}' as dq__status
     {%- else -%}
-        {#- Only a status and a count leave this query, so "no data" is told as a warning with no failures. -#}
-        {%- set warns = "'warning', 'no_data', 'not_evaluated'" if check.limits else "'warning'" -%}
     select
-        {{ "case when verdict in ('failed', 'warning', 'error') then 1 else 0 end" if check.bad is none else 'failed_rows' }} as dq__failures,
-        case when verdict in ('failed', 'error') then 'fail' when verdict in ({{ warns }}) then 'warn' else 'pass' end as dq__status
+        {{ "case when verdict in ('" ~ faulty | join("', '") ~ "') then 1 else 0 end" if check.bad is none else 'failed_rows' }} as dq__failures,
+        case when verdict in ('{{ failing | join("', '") }}') then 'fail' when verdict in ('{{ warning | join("', '") }}') then 'warn' else 'pass' end as dq__status
     from (
     {{ dq.measure_sql(check) }}
     ) dq_measured
     {%- endif -%}
+    {%- endset -%}
+    {%- do return(dict(verdict, sql=verdict_sql)) -%}
 {%- endmacro %}
 
 
 {#
-    What `dq score` reads. It holds no value from a row.
+    Returns the JSON comment's content, which `dq score` reads. It holds no value from a row.
     `on_pass` is the result if dbt says "pass": the measured verdict, unless the user's warn_if replaces it.
 #}
-{% macro measurement(check, measured, configured, own_warn_if, own_error_if) %}
-    {% set out = {
+{% macro measurement(check, measured, is_configured, has_own_warn_if, has_own_error_if) %}
+    {% set payload = {
         'format': 1,
         'check': check.name,
         'unit': check.unit,
         'limits': check.limits,
         'counts_rows': check.bad is not none,
     } %}
-    {% if own_warn_if or own_error_if %}
-        {% set conditions = config.get('warn_if') if own_warn_if else none, config.get('error_if') if own_error_if else none %}
-        {% do out.update({'limits': dq.limits_in_force(check.limits, *conditions)}) %}
+    {% if has_own_warn_if or has_own_error_if %}
+        {% set conditions = config.get('warn_if') if has_own_warn_if else none, config.get('error_if') if has_own_error_if else none %}
+        {% do payload.update({'limits': dq.limits_in_force(check.limits, *conditions)}) %}
     {% endif %}
     {% set verdict = measured.verdict if measured else none %}
     {% if measured %}
@@ -152,26 +181,26 @@ with dq_bad_rows as (
         {% else %}
             {% set metric = measured.failed_rows %}
         {% endif %}
-        {% do out.update({
+        {% do payload.update({
             'rows_scanned': measured.rows_scanned,
             'failed_rows': measured.failed_rows,
             'metric': none if verdict == 'no_data' else metric,
         }) %}
     {% endif %}
     {% for key in ('details', 'baseline') if key in check %}
-        {% do out.update({key: check[key]}) %}
+        {% do payload.update({key: check[key]}) %}
     {% endfor %}
     {% if flags.EMPTY %}
-        {% do out.update({'empty_run': true}) %}
+        {% do payload.update({'empty_run': true}) %}
     {% endif %}
-    {% if verdict == 'no_data' or (verdict in ('warning', 'failed') and not own_warn_if) %}
-        {% do out.update({'on_pass': verdict}) %}
+    {% if verdict == 'no_data' or (verdict in ('warning', 'failed') and not has_own_warn_if) %}
+        {% do payload.update({'on_pass': verdict}) %}
     {% elif not check.limits %}
-        {% do out.update({'on_pass': 'not_evaluated', 'reason': check.unjudged}) %}
+        {% do payload.update({'on_pass': 'not_evaluated', 'reason': check.unjudged}) %}
     {% elif verdict == 'not_evaluated' %}
-        {% do out.update({'on_pass': verdict, 'reason': check.guards.not_evaluated.reason}) %}
-    {% elif not measured and (own_warn_if or not configured) %}
-        {% do out.update({'on_pass': 'not_evaluated', 'reason': 'it did not fail, but on this ephemeral model an empty table would not have shown'}) %}
+        {% do payload.update({'on_pass': verdict, 'reason': check.guards.not_evaluated.reason}) %}
+    {% elif not measured and (has_own_warn_if or not is_configured) %}
+        {% do payload.update({'on_pass': 'not_evaluated', 'reason': 'it did not fail, but on this ephemeral model an empty table would not have shown'}) %}
     {% endif %}
-    {% do return(out) %}
+    {% do return(payload) %}
 {% endmacro %}

@@ -1,3 +1,5 @@
+"""The command `dq run`."""
+
 import sys
 from pathlib import Path
 from typing import Unpack
@@ -5,6 +7,7 @@ from typing import Unpack
 import click
 
 from dq.cli import options
+from dq.model.words import printable
 
 
 @click.command(cls=options.TakesSelectors, context_settings={"ignore_unknown_options": True})
@@ -28,7 +31,7 @@ def run(
     error_messages: bool,
     format_: str,
     output: Path | None,
-    **given: Unpack[options.Dbt],
+    **dbt_options: Unpack[options.Dbt],
 ) -> None:
     """Run the tests as `dbt test` does, in about one scan a table, and print the scorecard.
 
@@ -37,46 +40,49 @@ def run(
     """
     from dq.cli.score import score
     from dq.config.settings import load_settings
-    from dq.dbt import Selected, run_tests
+    from dq.dbt.compat.run_tests import inspect_tests, run_tests
     from dq.features.run.evaluate import evaluate
     from dq.features.run.explain import explain
-    from dq.features.run.summary import summary
-    from dq.model.words import printable
+    from dq.features.run.summary import summary_lines
     from dq.warehouse.progress import progress
 
-    def say(text: str) -> None:
-        click.echo("\n".join(map(printable, click.unstyle(text).split("\n"))), err=True)
-
-    plans: list[str | bytes] = []
-
-    def answer(selected: Selected) -> None:
-        plans.append(explain(selected, format_)) if explains else evaluate(selected)
-
-    connection = options.connection_of(given)
+    connection = options.connection_of(dbt_options)
     # A fault in dq.yml should show before the tests run, not after.
     load_settings(connection.project)
-    if given["target_path"]:
-        # dbt writes under the project, whatever lies here.
-        connection = connection._replace(target_path=connection.project / given["target_path"])
-    flags = [*dbt_flags, *["--select"] * bool(select), *select, *["--exclude"] * bool(exclude), *exclude]
-    finished = run_tests(connection, flags, answer, say, progress, stop_after_answer=explains)
-    for plan in plans:
-        options.emit(plan, output)
-    if not explains:
-        say("\n".join(summary(finished.results, error_messages or sys.stderr.isatty())))
-        say("" if finished.artifacts else "There is no scorecard, as dbt was told to write no artifacts.")
-    if finished.artifacts:
-        scoring = {
-            "project_dir": connection.project,
-            "target_path": finished.artifacts,
-            "history_path": history_path,
-        }
+    if dbt_options["target_path"]:
+        # dbt takes a relative path from the project, even if the current folder has one of that name.
+        connection = connection._replace(target_path=connection.project / dbt_options["target_path"])
+    flags = list(dbt_flags)
+    if select:
+        flags += ["--select", *select]
+    if exclude:
+        flags += ["--exclude", *exclude]
+
+    if explains:
+        plans: list[str | bytes] = []
+        inspect_tests(
+            connection, flags, lambda tests: plans.append(explain(tests, format_)), _notify, progress
+        )
+        for plan in plans:
+            options.emit(plan, output)
+        return
+
+    finished = run_tests(connection, flags, evaluate, _notify, progress)
+    _notify("\n".join(summary_lines(finished.outcomes, error_messages or sys.stderr.isatty())))
+    _notify("" if finished.target_path else "There is no scorecard, as dbt was told to write no artifacts.")
+    if finished.target_path:
         click.get_current_context().invoke(
             score,
             format_=format_,
             output=output,
             no_history=no_history,
             error_messages=error_messages,
-            **scoring,
+            project_dir=connection.project,
+            target_path=finished.target_path,
+            history_path=history_path,
         )
     sys.exit(0 if finished.succeeded else 1)
+
+
+def _notify(text: str) -> None:
+    click.echo("\n".join(map(printable, click.unstyle(text).split("\n"))), err=True)

@@ -1,24 +1,8 @@
-"""The only code that calls dbt or knows its internals. dbt itself is imported only when it is needed."""
+"""Everything that touches dbt: artifacts/ reads its JSON and its log, and compat/ runs it in this process."""
 
-from dq.dbt.client import Client, QueryResult
-from dq.dbt.macros import Macros
+from dq.dbt.compat.client import QueryResult
+from dq.dbt.compat.session import Session, open_session
+from dq.dbt.connection import Connection
 from dq.dbt.process import require_adapter, run_isolated
-from dq.dbt.selected import Rendered, Selected, Test
-from dq.dbt.session import Connection, Session, open_session
-from dq.dbt.testing import NodeOutcome, run_tests
 
-__all__ = [
-    "Client",
-    "Connection",
-    "Macros",
-    "NodeOutcome",
-    "QueryResult",
-    "Rendered",
-    "Selected",
-    "Session",
-    "Test",
-    "open_session",
-    "require_adapter",
-    "run_isolated",
-    "run_tests",
-]
+__all__ = ["Connection", "QueryResult", "Session", "open_session", "require_adapter", "run_isolated"]

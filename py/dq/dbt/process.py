@@ -1,4 +1,4 @@
-"""dbt as a program of its own."""
+"""Checks that dbt is installed, and runs it as a program of its own."""
 
 import os
 import subprocess
@@ -10,38 +10,39 @@ from pathlib import Path
 from dq.model.errors import DqError
 
 
+def require_dbt() -> None:
+    if not _is_installed("dbt.cli"):
+        raise _not_installed("dbt", extra="duckdb")
+
+
 def require_adapter(adapter: str) -> None:
-    require(f"dbt.adapters.{adapter}", f"dbt and its {adapter} adapter", adapter)
+    if not (_is_installed("dbt.cli") and _is_installed(f"dbt.adapters.{adapter}")):
+        raise _not_installed(f"dbt and its {adapter} adapter", extra=adapter)
 
 
-def require(module: str, what: str, extra: str) -> None:
+def _is_installed(module: str) -> bool:
     try:
-        installed = find_spec("dbt.cli") and find_spec(module)
+        return find_spec(module) is not None
     except ModuleNotFoundError:
-        installed = None
-    if not installed:
-        raise DqError(
-            f"This needs {what} in the same Python environment as dq. Install dq beside your dbt, or "
-            f"with an extra: `pip install '.[{extra}]'` in its clone."
-        )
+        return False
+
+
+def _not_installed(requirement: str, extra: str) -> DqError:
+    return DqError(
+        f"This needs {requirement} in the same Python environment as dq. Install dq beside your dbt, or "
+        f"with an extra: `pip install '.[{extra}]'` in its clone."
+    )
 
 
 def run_isolated(project: Path, arguments: Sequence[str], *, tests_may_fail: bool = False) -> None:
-    """Runs dbt on a project that has its own profiles.yml.
+    """Run dbt on a project that has its own profiles.yml.
 
-    The user's DBT_* variables are left out, as they could point it at their warehouse.
+    The user's DBT_* variables are left out, as they could point dbt at the user's warehouse.
     """
     environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
-    done = subprocess.run(
-        [
-            sys.executable,
-            "-P",
-            "-c",
-            "from dbt.cli.main import cli; cli()",
-            *arguments,
-            "--profiles-dir",
-            ".",
-        ],
+    dbt_program = [sys.executable, "-P", "-c", "from dbt.cli.main import cli; cli()"]
+    process = subprocess.run(
+        [*dbt_program, *arguments, "--profiles-dir", "."],
         cwd=project,
         env=environment | {"DO_NOT_TRACK": "1", "DBT_USE_COLORS": "false"},
         stdout=subprocess.PIPE,
@@ -50,6 +51,6 @@ def run_isolated(project: Path, arguments: Sequence[str], *, tests_may_fail: boo
         errors="replace",
         check=False,
     )
-    if done.returncode not in ((0, 1) if tests_may_fail else (0,)):
-        last_lines = "\n".join(done.stdout.strip().splitlines()[-15:])
+    if process.returncode not in ((0, 1) if tests_may_fail else (0,)):
+        last_lines = "\n".join(process.stdout.strip().splitlines()[-15:])
         raise DqError(f"`dbt {' '.join(arguments)}` failed in {project}:\n{last_lines}")

@@ -1,1 +1,1 @@
-"""The one executor: many aggregates in few scans, through the user's adapter."""
+"""Queries on the user's warehouse: many aggregates in few scans, with a broken one failing alone."""

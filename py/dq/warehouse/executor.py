@@ -1,4 +1,4 @@
-"""Running statements on the profile's threads, so that a broken one fails alone."""
+"""Runs statements on as many threads as the profile allows, so that a broken one fails alone."""
 
 import contextvars
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,24 +7,30 @@ from contextlib import contextmanager
 from queue import SimpleQueue
 from typing import TypeVar
 
-from dq.dbt import Client, QueryResult
+from dq.dbt.compat.client import Client, QueryResult
 from dq.model.errors import DqError
 from dq.warehouse.progress import progress
 from dq.warehouse.statements import Figures, Probe, batches, fuse
 
-T = TypeVar("T")
-R = TypeVar("R")
+Input = TypeVar("Input")
+Answer = TypeVar("Answer")
 
 
 class Executor:
-    """Each method answers in the order asked. What failed has its error as its answer."""
+    """Every method returns its answers in the order asked, with a DqError in place of each that failed.
+
+    `title` is the text beside the progress bar.
+    """
 
     def __init__(self, client: Client, pool: ThreadPoolExecutor) -> None:
-        self._client, self._pool = client, pool
+        self._client = client
+        self._pool = pool
 
-    def each(self, title: str, work: Callable[[T], R], items: Sequence[T]) -> list[R | DqError]:
-        alone = ([index] for index in range(len(items)))
-        return self._run(title, len(items), alone, lambda batch: [work(items[batch[0]])])
+    def each(
+        self, title: str, function: Callable[[Input], Answer], inputs: Sequence[Input]
+    ) -> list[Answer | DqError]:
+        batches_of_one = ([index] for index in range(len(inputs)))
+        return self._run(title, len(inputs), batches_of_one, lambda batch: [function(inputs[batch[0]])])
 
     def fetch(self, title: str, queries: Sequence[str]) -> list[QueryResult | DqError]:
         return self.each(title, self._client.query, queries)
@@ -37,50 +43,51 @@ class Executor:
         title: str,
         total: int,
         groups: Iterable[Sequence[Probe]],
-        take: Callable[[int, Figures], None] = lambda *_: None,
+        on_answer: Callable[[int, Figures], None] = lambda *_: None,
     ) -> list[Figures | DqError]:
-        """Only probes of one group share a scan.
+        """Measure probes as they are made. Only probes of one group share a scan.
 
-        The warehouse works on while this thread makes the next group, or hands a probe's figures to `take`.
+        The warehouse keeps working while this thread makes the next group, or calls `on_answer` with a
+        probe's index and figures.
         """
         probes: list[Probe] = []
 
-        def planned() -> Iterator[list[int]]:
+        def planned_batches() -> Iterator[list[int]]:
             for group in groups:
-                first = len(probes)
+                offset = len(probes)
                 probes.extend(group)
-                yield from ([first + index for index in batch] for batch in batches(group))
+                yield from ([offset + index for index in batch] for batch in batches(group))
 
-        def work(batch: list[int]) -> list[Figures]:
+        def measure_batch(batch: list[int]) -> list[Figures]:
             statement = fuse([probes[index] for index in batch])
             return statement.figures(self._client.query(statement.sql).rows[0])
 
-        return self._run(title, total, planned(), work, take)
+        return self._run(title, total, planned_batches(), measure_batch, on_answer)
 
     def _run(
         self,
         title: str,
         total: int,
-        planned: Iterable[list[int]],
-        work: Callable[[list[int]], list[R]],
-        take: Callable[[int, R], None] = lambda *_: None,
-    ) -> list[R | DqError]:
-        """A batch that fails is halved, until the culprit is alone."""
-        answers: dict[int, R | DqError] = {}
-        running: dict[Future[list[R]], list[int]] = {}
-        finished: SimpleQueue[Future[list[R]]] = SimpleQueue()
+        planned_batches: Iterable[list[int]],
+        answer_batch: Callable[[list[int]], list[Answer]],
+        on_answer: Callable[[int, Answer], None] = lambda *_: None,
+    ) -> list[Answer | DqError]:
+        """Run each batch of indexes on a thread. A batch that fails is halved until the culprit is alone."""
+        answers: dict[int, Answer | DqError] = {}
+        running: dict[Future[list[Answer]], list[int]] = {}
+        finished: SimpleQueue[Future[list[Answer]]] = SimpleQueue()
 
         def start(batch: list[int]) -> None:
             # dbt keeps an invocation's state in context variables.
-            future = self._pool.submit(contextvars.copy_context().run, work, batch)
+            future = self._pool.submit(contextvars.copy_context().run, answer_batch, batch)
             running[future] = batch
             future.add_done_callback(finished.put)
 
-        def collect(advance: Callable[[int], None]) -> None:
+        def collect_next(advance: Callable[[int], None]) -> None:
             future = finished.get()
             batch = running.pop(future)
             try:
-                found = future.result()
+                batch_answers = future.result()
             except DqError as error:
                 if len(batch) > 1:
                     start(batch[: len(batch) // 2])
@@ -88,22 +95,22 @@ class Executor:
                     return
                 answers[batch[0]] = error
             else:
-                for index, answer in zip(batch, found, strict=True):
+                for index, answer in zip(batch, batch_answers, strict=True):
                     answers[index] = answer
-                    take(index, answer)
+                    on_answer(index, answer)
             advance(len(batch))
 
         try:
             with progress(title, total) as advance:
-                for batch in planned:
+                for batch in planned_batches:
                     start(batch)
                     while not finished.empty():
-                        collect(advance)
+                        collect_next(advance)
                 while running:
-                    collect(advance)
+                    collect_next(advance)
         except BaseException:
-            # A thread may be between two queries when it is first told to stop.
-            while unfinished := [each for each in running if not (each.cancel() or each.done())]:
+            # A thread may be between two queries when it is first told to stop, so it is told repeatedly.
+            while unfinished := [future for future in running if not (future.cancel() or future.done())]:
                 self._client.cancel()
                 wait(unfinished, timeout=0.5)
             raise

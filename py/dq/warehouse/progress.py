@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Show the bar, and give a function that advances it by a number of steps."""
     if not total or not sys.stderr.isatty():
         yield lambda _: None
         return
@@ -17,4 +18,4 @@ def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
     columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(title, total=total)
-        yield lambda done: bar.advance(task, done)
+        yield lambda steps: bar.advance(task, steps)

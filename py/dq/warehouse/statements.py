@@ -1,7 +1,8 @@
-"""Putting the aggregates that read the same rows into one statement."""
+"""Puts the aggregates that read the same rows into one statement, so that they share a scan."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -14,78 +15,103 @@ _WORD = re.compile(r"\b[a-z_]+\b")
 
 
 class Probe(Struct, frozen=True):
-    """One row of figures about some rows."""
+    """A request for some figures about a set of rows."""
 
-    # A FROM clause.
+    # The FROM clause that holds the rows.
     scan: str
+    # The SQL of each figure, by its name.
     aggregates: dict[str, str]
-    # SQL on the aggregates' names, which holds no text of the user's.
+    # More figures, as SQL over the aggregates' names. It must hold no text of the user's.
     derived: dict[str, str] = {}
     # The CTEs that `scan` reads, each as "name as (...)".
     ctes: tuple[str, ...] = ()
 
 
+# The answer to a probe: the value of each figure, by its name.
 Figures = dict[str, Any]
 
 
 class Statement(NamedTuple):
+    """A query that answers several probes in one row."""
+
     sql: str
-    # For each probe, the place of each of its figures in the one row.
-    places: list[dict[str, int]]
+    # For each probe, the position of each of its figures in that row.
+    positions: list[dict[str, int]]
 
     def figures(self, row: Sequence[Any]) -> list[Figures]:
-        return [{name: row[place] for name, place in each.items()} for each in self.places]
+        return [{name: row[index] for name, index in positions.items()} for positions in self.positions]
+
+
+@dataclass
+class _Batch:
+    """The probes that will share a statement, and how large that statement is so far."""
+
+    probe_indexes: list[int] = field(default_factory=list)
+    aggregates: set[str] = field(default_factory=set)
+    columns: int = 0
+    characters: int = 0
+
+    def add(self, index: int, probe: Probe) -> bool:
+        """Add the probe if it fits, and say whether it did. An empty batch takes any probe."""
+        new_columns = [*set(probe.aggregates.values()) - self.aggregates, *probe.derived.values()]
+        columns = self.columns + len(new_columns)
+        characters = self.characters + sum(map(len, new_columns))
+        if self.probe_indexes and (columns > MOST_COLUMNS or characters > MOST_CHARACTERS):
+            return False
+        self.probe_indexes.append(index)
+        self.aggregates.update(probe.aggregates.values())
+        self.columns, self.characters = columns, characters
+        return True
 
 
 def batches(probes: Sequence[Probe]) -> list[list[int]]:
-    """The probes that share a statement, by their places."""
-    found: list[list[int]] = []
-    filling: dict[object, tuple[list[int], set[str], int, int]] = {}
+    """Return, for each statement that is needed, the indexes of the probes that it answers."""
+    all_batches: list[_Batch] = []
+    open_batches: dict[object, _Batch] = {}
     for index, probe in enumerate(probes):
-        key = probe.ctes, probe.scan
-        for members, known, columns, characters in (filling.get(key, ([], set(), 0, 0)), ([], set(), 0, 0)):
-            more = [*set(probe.aggregates.values()) - known, *probe.derived.values()]
-            size = columns + len(more), characters + sum(map(len, more))
-            if not members or (size[0] <= MOST_COLUMNS and size[1] <= MOST_CHARACTERS):
-                break
-        if not members:
-            found.append(members)
-        members.append(index)
-        known.update(probe.aggregates.values())
-        filling[key] = members, known, *size
-    return found
+        scan = probe.ctes, probe.scan
+        if scan not in open_batches or not open_batches[scan].add(index, probe):
+            batch = open_batches[scan] = _Batch()
+            batch.add(index, probe)
+            all_batches.append(batch)
+    return [batch.probe_indexes for batch in all_batches]
 
 
 def fuse(probes: Sequence[Probe]) -> Statement:
-    """An aggregate that several probes ask for is computed once."""
-    aggregates = {sql: 0 for probe in probes for sql in probe.aggregates.values()}
-    aggregates = {sql: place for place, sql in enumerate(aggregates)}
-    derived: dict[str, int] = {}
-    places = []
+    """Make one statement for probes of the same scan. A figure that several ask for is computed once."""
+    distinct_aggregates = dict.fromkeys(sql for probe in probes for sql in probe.aggregates.values())
+    aggregate_columns = {sql: position for position, sql in enumerate(distinct_aggregates)}
+    derived_columns: dict[str, int] = {}
+    all_positions = []
     for probe in probes:
-        own = {name: aggregates[sql] for name, sql in probe.aggregates.items()}
-        more = {
-            name: derived.setdefault(_renamed(sql, own), len(aggregates) + len(derived))
+        aggregate_positions = {name: aggregate_columns[sql] for name, sql in probe.aggregates.items()}
+        derived_positions = {
+            name: derived_columns.setdefault(
+                _with_column_names(sql, aggregate_positions), len(aggregate_columns) + len(derived_columns)
+            )
             for name, sql in probe.derived.items()
         }
-        places.append(own | more)
+        all_positions.append(aggregate_positions | derived_positions)
 
-    sql = f"select\n{_listed(aggregates)}\nfrom {probes[0].scan}"
-    if derived:
-        sql = f"select\n    dq_totals.*,\n{_listed(derived)}\nfrom (\n{sql}\n) dq_totals"
-    return Statement(f"with {', '.join(probes[0].ctes)}\n{sql}" if probes[0].ctes else sql, places)
-
-
-def _renamed(sql: str, places: dict[str, int]) -> str:
-    return _WORD.sub(lambda word: f"dq__{places[word[0]]}" if word[0] in places else word[0], sql)
+    sql = f"select\n{_select_list(aggregate_columns)}\nfrom {probes[0].scan}"
+    if derived_columns:
+        sql = f"select\n    dq_totals.*,\n{_select_list(derived_columns)}\nfrom (\n{sql}\n) dq_totals"
+    if probes[0].ctes:
+        sql = f"with {', '.join(probes[0].ctes)}\n{sql}"
+    return Statement(sql, all_positions)
 
 
-def _listed(columns: dict[str, int]) -> str:
-    return ",\n".join(f"    {sql} as dq__{place}" for sql, place in columns.items())
+def _with_column_names(sql: str, positions: dict[str, int]) -> str:
+    """Replace a probe's names for its aggregates by the names of the statement's columns."""
+    return _WORD.sub(lambda word: f"dq__{positions[word[0]]}" if word[0] in positions else word[0], sql)
 
 
-def probe_of_check(check: dict[str, Any], verdict_sql: str, ctes: tuple[str, ...] = ()) -> Probe:
-    """`check` is described in macros/kernel/check.sql."""
+def _select_list(columns: dict[str, int]) -> str:
+    return ",\n".join(f"    {sql} as dq__{position}" for sql, position in columns.items())
+
+
+def probe_of_check(check: dict[str, Any], result_sql: str, ctes: tuple[str, ...] = ()) -> Probe:
+    """Ask for a check's aggregates and its "verdict". macros/kernel/check.sql describes `check`."""
     aggregates = {name: str(sql) for name, sql in check["aggregates"].items()}
-    verdict = " ".join(verdict_sql.split())
+    verdict = " ".join(result_sql.split())
     return Probe(check["own_scan"] or check["source"], aggregates, {"verdict": verdict}, ctes)

@@ -1,4 +1,4 @@
-"""The project's tables as they are now, and checks on them that are no test yet."""
+"""Describes the project's tables as they are now, and runs checks on them that are not tests yet."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,55 +8,64 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from dq.dbt import Client, Macros, Session
+from dq.dbt.compat.macros import CheckDefinition
+from dq.dbt.compat.parsed_project import ParsedProject
+from dq.dbt.compat.session import Session
 from dq.model.documents import Document
 from dq.model.errors import DqError, nearest
 from dq.model.messages import reason_of
 from dq.model.records import Outcome
 from dq.warehouse.executor import Executor, open_executor
-from dq.warehouse.statements import probe_of_check
+from dq.warehouse.statements import Figures, probe_of_check
 
+# The values of Column.kind for numbers, and for dates and times.
 NUMBERS = ("exact", "numeric", "real", "double")
 MOMENTS = ("date", "timestamp", "timestamptz")
 
 
 class Column(Struct, frozen=True):
-    """See macros/kernel/columns.sql."""
+    """A column as macros/kernel/columns.sql describes it."""
 
     name: str
+    # How a query refers to the column.
     sql: str
-    # With its length or precision.
+    # The warehouse's name for the type, with its length or precision.
     type: str
+    # The family of the type, which is the same on every warehouse.
     kind: str
 
 
 class Relation(Struct, frozen=True, dict=True):
-    # For the macros.
+    """A table or view that can be read, with the columns that it has now."""
+
+    # What the macros take as their `model` argument.
     model: object
-    # A FROM clause.
+    # The FROM clause that reads it.
     source: str
     columns: list[Column]
 
     @cached_property
-    def _by_name(self) -> dict[str, Column]:
-        return {each.name.lower(): each for each in self.columns} | {each.name: each for each in self.columns}
+    def _columns_by_name(self) -> dict[str, Column]:
+        by_lower_name = {column.name.lower(): column for column in self.columns}
+        return by_lower_name | {column.name: column for column in self.columns}
 
     def find(self, name: str) -> Column | None:
-        """In any case, but the warehouse's own spelling first."""
-        return self._by_name.get(name) or self._by_name.get(name.lower())
+        """Return the column with exactly this name, else one whose name differs only in case."""
+        return self._columns_by_name.get(name) or self._columns_by_name.get(name.lower())
 
     def spelling(self, name: str, document: Document) -> str:
-        """The YAML's name for a column of this table, if it has one."""
-        written = document.column(name).name
-        return written if self.find(written) is self.find(name) else name
+        """Return the column's name as the project's YAML spells it, or unchanged if the YAML lacks it."""
+        documented_name = document.column(name).name
+        return documented_name if self.find(documented_name) is self.find(name) else name
 
     def hint(self, name: str) -> str:
-        guess = nearest(name.lower(), self._by_name, cutoff=0.6)
-        return f" Did you mean '{self._by_name[guess].name}'?" if guess else ""
+        """Return a sentence that suggests a column with a similar name, or an empty string."""
+        guess = nearest(name.lower(), self._columns_by_name, cutoff=0.6)
+        return f" Did you mean '{self._columns_by_name[guess].name}'?" if guess else ""
 
 
 class Question(NamedTuple):
-    """One of dq's checks, with its arguments as they would stand in YAML."""
+    """One of dq's checks on a relation, with its arguments as they would stand in YAML."""
 
     relation: Relation
     check: str
@@ -64,109 +73,116 @@ class Question(NamedTuple):
 
 
 class Warehouse:
-    def __init__(self, client: Client, macros: Macros, executor: Executor, shows_messages: bool) -> None:
-        self.macros, self.executor, self._shows_messages = macros, executor, shows_messages
-        self.adapter, self.query = client.adapter, client.query
-        self.dialect: dict[str, Any] = macros.call("load_dialect")
+    """The user's warehouse, for the commands that read tables."""
+
+    def __init__(self, project: ParsedProject, executor: Executor, shows_messages: bool) -> None:
+        self.project = project
+        self.macros = project.macros
+        self.executor = executor
+        self.adapter = project.client.adapter_type
+        self.query = project.client.query
+        self.dialect: dict[str, Any] = self.macros.call("load_dialect")
+        # The first argument of the macros that build SQL.
         self.scope = {"name": "profile", "dialect": self.dialect}
+        self._shows_messages = shows_messages
         self._relations: dict[str, Relation | str] = {}
-        # Once, so that bad credentials are not reported for each table.
+        # One query now keeps bad credentials from being reported for each table.
         try:
-            client.query("select 1")
+            self.query("select 1")
         except DqError as error:
             raise DqError(f"dbt cannot reach the warehouse: {error}") from error
 
     def explain(self, error: DqError, project_text: object = "") -> str:
-        """Say why a query failed. `project_text` holds the names that may be repeated."""
+        """Say why a query failed. `project_text` holds the names that the reason may repeat."""
         return reason_of(error, str(project_text), with_message=self._shows_messages)
 
-    def relations(self, assets: Sequence[str]) -> dict[str, Relation | str]:
-        """By asset: its table, or why that cannot be read."""
-        new = [each for each in dict.fromkeys(assets) if each not in self._relations]
+    def relations(self, asset_ids: Sequence[str]) -> dict[str, Relation | str]:
+        """Return each asset's relation, or the reason why it cannot be read."""
         models: dict[str, object] = {}
-        for asset in new:
-            try:
-                models[asset] = self.macros.relation(asset)
-            except DqError as error:
-                self._relations[asset] = self.explain(error)
-        found = self.executor.each("Looking up columns", self.describe, list(models.values()))
-        for asset, each in zip(models, found, strict=True):
-            self._relations[asset] = (
-                self.explain(each, models[asset])
-                if isinstance(each, DqError)
-                else self._unless_headerless(asset, each)
-            )
-        return {asset: self._relations[asset] for asset in assets}
+        for asset_id in dict.fromkeys(asset_ids):
+            if asset_id not in self._relations:
+                try:
+                    models[asset_id] = self.project.relation(asset_id)
+                except DqError as error:
+                    self._relations[asset_id] = self.explain(error)
+        relations = self.executor.each("Looking up columns", self.describe, list(models.values()))
+        for asset_id, relation in zip(models, relations, strict=True):
+            if isinstance(relation, DqError):
+                self._relations[asset_id] = self.explain(relation, models[asset_id])
+            elif self._has_lost_its_header(asset_id, relation):
+                self._relations[asset_id] = (
+                    "its columns seem to be named after a row, as when a file has lost its header"
+                )
+            else:
+                self._relations[asset_id] = relation
+        return {asset_id: self._relations[asset_id] for asset_id in asset_ids}
 
-    def _unless_headerless(self, asset: str, relation: Relation) -> Relation | str:
-        """A file that has lost its header gives its first row as the names of its columns."""
+    def _has_lost_its_header(self, asset_id: str, relation: Relation) -> bool:
+        """Say whether the columns' names look like a row's values, which must not be shown."""
         names = [column.name for column in relation.columns]
-        documented, is_file = self.macros.declared_shape(asset)
-        has_address = any(re.fullmatch(r"\S+@\S+\.\w+", name) for name in names)
-        numbers = [name for name in names if re.fullmatch(r"-?[1-9][\d.-]*", name)]
-        if documented:
-            is_suspect = (is_file or bool(numbers)) and not any(map(relation.find, documented))
-        else:
-            # Tables with a column for each year or month are common, but their key comes first.
-            has_odd_number = any(not re.fullmatch(r"(19|20)\d\d", name) for name in numbers)
-            is_suspect = names[0] in numbers or (is_file and has_odd_number)
-        if has_address or is_suspect:
-            return "its columns seem to be named after a row, as when a file has lost its header"
-        return relation
+        if any(re.fullmatch(r"\S+@\S+\.\w+", name) for name in names):
+            return True
+        numeric_names = [name for name in names if re.fullmatch(r"-?[1-9][\d.-]*", name)]
+        is_file = self.project.is_read_from_file(asset_id)
+        if documented_names := self.project.documented_columns(asset_id):
+            return (is_file or bool(numeric_names)) and not any(map(relation.find, documented_names))
+        # Tables with a column for each year or month are common, but their key comes first.
+        are_all_years = all(re.fullmatch(r"(19|20)\d\d", name) for name in numeric_names)
+        return names[0] in numeric_names or (is_file and not are_all_years)
 
     def describe(self, model: object) -> Relation:
-        call = self.macros.call_connected
         scope = self.macros.call("new_scope", "profile", model)
+        declared_types = self.macros.call_connected("declared_columns", scope, scope["unfiltered"])
         columns: list[Column] = []
-        for name, declared in call("declared_columns", scope, scope["unfiltered"]).items():
-            column = (self.macros.call if columns else call)("find_column", scope, name)
-            type_ = self.macros.call("without_labels", declared)
-            columns.append(Column(column["name"], column["sql"], type_, column["kind"]))
+        for name, declared_type in declared_types.items():
+            # Only the first look-up on a relation runs a query.
+            call = self.macros.call if columns else self.macros.call_connected
+            column = call("find_column", scope, name)
+            type_name = self.macros.call("without_labels", declared_type)
+            columns.append(Column(column["name"], column["sql"], type_name, column["kind"]))
         if not columns:
             raise DqError("dq.profile: it has no columns.")
         return Relation(model, scope["source"], columns)
 
-    def check(self, question: Question) -> dict[str, Any]:
-        """Raises the error that the test would give for a bad argument."""
-        return self.macros.check(question.check, question.relation.model, question.arguments)
+    def check(self, question: Question) -> CheckDefinition:
+        """Return what the check measures. A bad argument raises the error that the test would give."""
+        return self.project.define_check(question.check, question.relation.model, question.arguments)
 
     def ask(self, title: str, questions: Sequence[Question]) -> list[Outcome]:
-        """On whole tables. The checks on one table share a scan where they can."""
+        """Run the checks on whole tables. The checks on one table share a scan where they can."""
         outcomes: dict[int, Outcome] = {}
-        checks = {}
+        checks: dict[int, CheckDefinition] = {}
         for index, question in enumerate(questions):
             try:
                 checks[index] = self.check(question)
             except DqError as error:
                 outcomes[index] = Outcome("error", self.explain(error, question.arguments))
-        probes = [probe_of_check(each, self.macros.call("result_sql", each)) for each in checks.values()]
-        for (index, check), found in zip(checks.items(), self.executor.measure(title, probes), strict=True):
-            outcomes[index] = (
-                Outcome("error", self.explain(found, questions[index].arguments))
-                if isinstance(found, DqError)
-                else _outcome(check, found)
-            )
+        probes = [probe_of_check(check, self.macros.result_sql(check)) for check in checks.values()]
+        for index, answer in zip(checks, self.executor.measure(title, probes), strict=True):
+            if isinstance(answer, DqError):
+                outcomes[index] = Outcome("error", self.explain(answer, questions[index].arguments))
+            else:
+                outcomes[index] = _outcome(checks[index], answer)
         return [outcomes[index] for index in range(len(questions))]
 
     def as_text(self, sql: str) -> str:
         return f"cast({sql} as {self.dialect['types']['text']})"
 
 
-def _outcome(check: dict[str, Any], figures: dict[str, Any]) -> Outcome:
+def _outcome(check: CheckDefinition, figures: Figures) -> Outcome:
     result = figures["verdict"]
-    reason = {"no_data": "there were no rows to judge", "not_evaluated": check["unjudged"]}.get(result)
-    scanned, failed, metric = (figures[name] for name in ("rows_scanned", "failed_rows", "metric_value"))
+    default_reasons = {"no_data": "there were no rows to judge", "not_evaluated": check["unjudged"]}
     return Outcome(
         result,
-        check["guards"].get(result, {}).get("reason") or reason,
-        None if scanned is None else int(scanned),
-        None if failed is None else int(failed),
-        None if metric is None else float(metric),
+        reason=check["guards"].get(result, {}).get("reason") or default_reasons.get(result),
+        rows_scanned=None if figures["rows_scanned"] is None else int(figures["rows_scanned"]),
+        failed_rows=None if figures["failed_rows"] is None else int(figures["failed_rows"]),
+        metric=None if figures["metric_value"] is None else float(figures["metric_value"]),
     )
 
 
 @contextmanager
 def open_warehouse(session: Session, *, shows_messages: bool = False) -> Iterator[Warehouse]:
-    client, macros = session.connect()
-    with open_executor(client) as executor:
-        yield Warehouse(client, macros, executor, shows_messages)
+    project = session.parsed_project()
+    with open_executor(project.client) as executor:
+        yield Warehouse(project, executor, shows_messages)

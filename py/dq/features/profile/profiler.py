@@ -40,7 +40,7 @@ class Profiler:
             warehouse.adapter,
             workspace.run.graph.parents,
             tables,
-            warehouse.macros.compiled_sql,
+            warehouse.project.compiled_sql,
             self._column_names,
         )
         self._privacy = Privacy(workspace, self._queries.own_classes, lineage, self._column_names)

@@ -1,1 +1,1 @@
-"""`dq run`: the tests on one relation, evaluated together."""
+"""`dq run`: runs a project's tests as `dbt test` does, but evaluates those on one table in one scan."""

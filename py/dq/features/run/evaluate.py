@@ -1,85 +1,79 @@
-"""Runs a plan, and tells dbt each result. A broken test is left to dbt, and so gets dbt's own error."""
+"""Runs a plan, and gives dbt each result. A test that breaks is left to dbt, and gets dbt's own error."""
 
-import re
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
 
-from dq.dbt import Selected
 from dq.dbt.artifacts import BAD_ROWS_MARK, HAD_ROWS_MARK, NO_ROWS_MARK
-from dq.features.run.plan import Fused, Plan
+from dq.dbt.compat.macros import CheckVerdict
+from dq.dbt.compat.selected import RunTimes, SelectedTests
+from dq.features.run.plan import FusedTest, Plan
 from dq.model.errors import DqError
 from dq.warehouse.executor import open_executor
 from dq.warehouse.statements import Figures, Probe
 
-_VERDICT = re.compile(r"select (\d+) as dq__failures, '(\w+)' as dq__status\s*$")
+# The columns of a check's measuring query, in their order.
+_MEASURED_COLUMNS = ("rows_scanned", "failed_rows", "metric_value", "verdict")
 
 
-def _now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)
-
-
-def evaluate(selected: Selected) -> None:
-    began = _now()
-    outcomes: dict[int, tuple[str, int, str]] = {}
-    # dbt's own tests pass on no rows, so their SQL gets a mark that tells the scorecard.
-    marks: dict[int, str] = {}
-    unsettled: dict[int, Probe] = {}
+def evaluate(selected: SelectedTests) -> None:
+    """Evaluate the selected tests that can share scans, and record their results."""
+    started = _now()
+    # Both are keyed by a test's index in the plan.
+    verdicts: dict[int, CheckVerdict] = {}
+    to_recount: dict[int, tuple[Probe, Figures]] = {}
 
     def conclude(index: int, figures: Figures) -> None:
         with suppress(DqError):
-            outcomes[index] = _outcome(selected, fused[index], figures)
+            verdicts[index] = _verdict(selected, plan.fused_tests[index], figures)
 
-    def take(index: int, figures: Figures) -> None:
-        if "rows_judged" in figures:
-            counted = BAD_ROWS_MARK.format(int(figures["bad_rows"])) if figures["bad_rows"] else ""
-            marks[index] = counted + (HAD_ROWS_MARK if figures["rows_judged"] else NO_ROWS_MARK)
-        if (follow_up := fused[index].follow_up) and figures["failures"] > 1:
-            unsettled[index] = follow_up
+    def on_answer(index: int, figures: Figures) -> None:
+        recount_probe = plan.fused_tests[index].recount_probe
+        if recount_probe and figures["failures"] > 1:
+            to_recount[index] = recount_probe, figures
         else:
             conclude(index, figures)
 
     with open_executor(selected.client) as executor:
         plan = Plan(selected, executor)
-        fused, planned = plan.fused, _now()
-        executor.measure_groups("Checking", plan.size, plan.groups(), take)
-        answers = executor.measure("Counting bad values", list(unsettled.values()))
-    for index, answer in zip(unsettled, answers, strict=True):
-        if not isinstance(answer, DqError):
-            conclude(index, answer)
+        planned = _now()
+        executor.measure_groups("Checking", plan.pending_count, plan.probe_groups(), on_answer)
+        recounts = executor.measure("Counting bad values", [probe for probe, _ in to_recount.values()])
+    for (index, (_, figures)), recount in zip(to_recount.items(), recounts, strict=True):
+        if not isinstance(recount, DqError):
+            conclude(index, figures | recount)
 
-    times = began, planned, _now()
-    for index, (sql, failures, status) in sorted(outcomes.items()):
-        each = fused[index]
-        if each.rendered.ctes:
-            sql = f"with {', '.join(each.rendered.ctes)}\nselect * from (\n{sql}\n) dq_test"
-        turns = each.warn_if(failures, status), each.error_if(failures, status)
-        selected.record(each.test, sql + marks.get(index, ""), failures, turns, times)
-
-
-def _outcome(selected: Selected, fused: Fused, figures: Figures) -> tuple[str, int, str]:
-    """The test's SQL, what its fail_calc gives, and the status that one of dq's checks gives itself."""
-    test, body = fused.test, fused.rendered.body
-    if test.kind != "dq":
-        failures = int(figures["failures"])
-        return body, failures if test.limit is None else min(failures, test.limit), ""
-    row = [figures[name] for name in ("rows_scanned", "failed_rows", "metric_value", "verdict")]
-    sql = selected.sql_with(test, body, row)
-    if not body["measurable"]:
-        return sql, *_unmeasured(body, figures)
-    found = _VERDICT.search(sql[-200:])
-    if not found:
-        raise DqError("Its verdict is not where dq expects it.")
-    return sql, int(found[1]), found[2]
+    times = RunTimes(started, planned, _now())
+    for index, verdict in sorted(verdicts.items()):
+        fused = plan.fused_tests[index]
+        selected.record(
+            fused.test,
+            verdict.compiled_sql,
+            verdict.failures,
+            times,
+            should_warn=fused.warn_if(verdict.failures, verdict.status),
+            should_error=fused.error_if(verdict.failures, verdict.status),
+        )
 
 
-def _unmeasured(check: dict[str, Any], figures: Figures) -> tuple[int, str]:
-    """On an ephemeral model: what the second branch of the macro verdict_sql selects."""
-    verdict = figures["verdict"]
-    failures = (
-        int(verdict in ("failed", "warning", "error"))
-        if check["bad"] is None
-        else int(figures["failed_rows"])
-    )
-    warns = verdict == "warning" or (bool(check["limits"]) and verdict in ("no_data", "not_evaluated"))
-    return failures, "fail" if verdict in ("failed", "error") else "warn" if warns else "pass"
+def _now() -> datetime:
+    """Return the time as dbt records it, in UTC with no zone."""
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+def _verdict(selected: SelectedTests, fused: FusedTest, figures: Figures) -> CheckVerdict:
+    test, rendered = fused.test, fused.rendered
+    if rendered.definition is not None:
+        verdict = selected.conclude(test, rendered.definition, [figures[name] for name in _MEASURED_COLUMNS])
+        return verdict._replace(compiled_sql=_with_ctes(verdict.compiled_sql, rendered.ctes))
+
+    failures = int(figures["failures"])
+    if test.limit is not None:
+        failures = min(failures, test.limit)
+    # dbt's own tests pass on no rows and count no rows, so comments in their SQL tell the scorecard.
+    marks = BAD_ROWS_MARK.format(int(figures["bad_rows"])) if figures["bad_rows"] else ""
+    marks += HAD_ROWS_MARK if figures["rows_judged"] else NO_ROWS_MARK
+    return CheckVerdict(_with_ctes(rendered.sql, rendered.ctes) + marks, failures, status="")
+
+
+def _with_ctes(sql: str, ctes: tuple[str, ...]) -> str:
+    return f"with {', '.join(ctes)}\nselect * from (\n{sql}\n) dq_test" if ctes else sql

@@ -1,8 +1,8 @@
-"""`dq run --explain`."""
+"""`dq run --explain`: the statements that would run, and why the other tests would go to dbt."""
 
 from collections import defaultdict
 
-from dq.dbt import Selected
+from dq.dbt.compat.selected import SelectedTest, SelectedTests
 from dq.features.run.plan import Plan
 from dq.model.words import count, printable
 from dq.output.as_json import write_json
@@ -10,33 +10,38 @@ from dq.warehouse.executor import open_executor
 from dq.warehouse.statements import batches, fuse
 
 
-def explain(selected: Selected, format_: str) -> str | bytes:
+def explain(selected: SelectedTests, format_: str) -> str | bytes:
     with open_executor(selected.client) as executor:
         plan = Plan(selected, executor)
-        probes = [probe for group in plan.groups() for probe in group]
+        probes = [probe for group in plan.probe_groups() for probe in group]
     statements = [
-        ([plan.fused[index].test for index in batch], fuse([probes[index] for index in batch]).sql)
+        ([plan.fused_tests[index].test for index in batch], fuse([probes[index] for index in batch]).sql)
         for batch in batches(probes)
     ]
     if format_ == "json":
-        listed = [{"tests": [each.id for each in tests], "sql": sql} for tests, sql in statements]
-        others = [{"test": test.id, "reason": reason} for test, reason in plan.others]
-        return write_json({"format": 1, "statements": listed, "by_dbt": others})
+        return write_json(
+            {
+                "format": 1,
+                "statements": [
+                    {"tests": [test.id for test in tests], "sql": sql} for tests, sql in statements
+                ],
+                "by_dbt": [{"test": test.id, "reason": reason} for test, reason in plan.left_to_dbt],
+            }
+        )
 
     lines = [
-        f"-- {count(len(plan.fused), 'test')} in {count(len(statements), 'statement')}; "
-        f"{len(plan.others):,} by dbt."
+        f"-- {count(len(plan.fused_tests), 'test')} in {count(len(statements), 'statement')}; "
+        f"{len(plan.left_to_dbt):,} by dbt."
     ]
-    by_reason = defaultdict(list)
-    for test, reason in plan.others:
-        by_reason[reason].append(test)
-    for reason, tests in by_reason.items():
-        lines += "", f"-- By dbt: {reason}.", *(f"--   {printable(each.name)}" for each in tests)
+    tests_by_reason = defaultdict(list)
+    for test, reason in plan.left_to_dbt:
+        tests_by_reason[reason].append(test)
+    for reason, tests in tests_by_reason.items():
+        lines += ["", f"-- By dbt: {reason}.", *_name_lines(tests)]
     for number, (tests, sql) in enumerate(statements, 1):
-        lines += (
-            "",
-            f"-- Statement {number}: {count(len(tests), 'test')}.",
-            *(f"--   {printable(each.name)}" for each in tests),
-            f"{sql};",
-        )
+        lines += ["", f"-- Statement {number}: {count(len(tests), 'test')}.", *_name_lines(tests), f"{sql};"]
     return "\n".join(lines) + "\n"
+
+
+def _name_lines(tests: list[SelectedTest]) -> list[str]:
+    return [f"--   {printable(test.name)}" for test in tests]

@@ -1,43 +1,51 @@
-"""What this run found. The scorecard also holds the results of earlier ones."""
+"""Sums up this run alone. The scorecard that follows it also holds the results of earlier runs."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from dq.dbt import NodeOutcome
 from dq.dbt.artifacts import result_of
+from dq.dbt.compat.run_tests import NodeOutcome
 from dq.model.messages import error_message, safe_reason
 from dq.model.words import count, shorten
 
-MOST_NAMED = 10
+MAX_LISTED_TESTS = 10
 
-_UNJUDGED = {"no_data": "with no data", "not_evaluated": "not evaluated"}
+_UNJUDGED_LABELS = {"no_data": "with no data", "not_evaluated": "not evaluated"}
 
 
-def summary(results: Sequence[NodeOutcome], shows_messages: bool) -> Iterator[str]:
-    failed = [each for status in ("error", "fail") for each in results if each.status == status]
-    # A hook's or a unit test's failure shows nowhere else.
-    listed = [each for place, each in enumerate(failed) if each.kind != "test" or place < MOST_NAMED]
-    for each in listed:
-        line, reason = f"{each.status.upper():<6}{shorten(each.name, 74)}", _reason(each, shows_messages)
+def summary_lines(outcomes: Sequence[NodeOutcome], shows_messages: bool) -> Iterator[str]:
+    """Yield the first errors and failures, and then the number of tests with each status."""
+    failures = [outcome for status in ("error", "fail") for outcome in outcomes if outcome.status == status]
+    # Hooks and unit tests are always listed, as their messages show nowhere else.
+    listed_failures = [
+        outcome
+        for index, outcome in enumerate(failures)
+        if outcome.resource_type != "test" or index < MAX_LISTED_TESTS
+    ]
+    for outcome in listed_failures:
+        line = f"{outcome.status.upper():<6}{shorten(outcome.name, 74)}"
+        reason = _reason(outcome, shows_messages)
         yield f"{line}: {reason}" if reason else line
-    if len(failed) > len(listed):
-        yield f"and {len(failed) - len(listed):,} more"
-    statuses = Counter(_status(each) for each in results if each.kind != "operation")
-    ordered = sorted(statuses.items(), key=lambda pair: (-pair[1], pair[0]))
-    counts = ", ".join(f"{number:,} {status}" for status, number in ordered)
+    if len(failures) > len(listed_failures):
+        yield f"and {len(failures) - len(listed_failures):,} more"
+
+    statuses = Counter(_status(outcome) for outcome in outcomes if outcome.resource_type != "operation")
+    commonest_first = sorted(statuses, key=lambda status: (-statuses[status], status))
+    counts = ", ".join(f"{statuses[status]:,} {status}" for status in commonest_first)
     yield f"This run: {count(statuses.total(), 'test')}" + (f" ({counts})." if counts else ".")
 
 
-def _reason(result: NodeOutcome, shows_messages: bool) -> str:
-    if result.status != "error":
-        # A unit test compares rows that the user wrote.
-        return (result.message or "").strip() if result.kind != "test" else ""
-    message = error_message(result.message)
-    return message if shows_messages else safe_reason(message, result.project_text)
+def _reason(outcome: NodeOutcome, shows_messages: bool) -> str:
+    if outcome.status == "error":
+        message = error_message(outcome.message)
+        return message if shows_messages else safe_reason(message, outcome.project_text)
+    # A unit test's message is safe to show, as it compares rows that the user wrote.
+    return "" if outcome.resource_type == "test" else (outcome.message or "").strip()
 
 
-def _status(result: NodeOutcome) -> str:
-    """dbt's, except that dbt passes a check that judged nothing."""
-    if result.kind == "test" and result.status in ("pass", "warn"):
-        return _UNJUDGED.get(result_of(result.status, result.failures, result.sql), result.status)
-    return result.status
+def _status(outcome: NodeOutcome) -> str:
+    """Return dbt's status, unless dbt passed a check that judged nothing."""
+    if outcome.resource_type == "test" and outcome.status in ("pass", "warn"):
+        result = result_of(outcome.status, outcome.failures, outcome.compiled_sql)
+        return _UNJUDGED_LABELS.get(result, outcome.status)
+    return outcome.status

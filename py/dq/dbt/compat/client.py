@@ -1,4 +1,4 @@
-"""Queries through the user's adapter."""
+"""Runs queries through the user's dbt adapter."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,14 +14,17 @@ class QueryResult(NamedTuple):
 
 @contextmanager
 def connected(adapter: Any) -> Iterator[None]:
-    """This thread's connection opens when it is first used, and stays open unless something fails."""
+    """Let this thread use the warehouse, and turn any failure into a DqError.
+
+    The thread's connection opens when it is first used, and stays open unless something fails.
+    """
     try:
         connection = adapter.acquire_connection("dq")
         yield
         # These drivers begin a transaction unasked. It would hold its locks, and its clock would stand still.
         if connection.state == "open" and adapter.type() in ("postgres", "redshift"):
             connection.handle.rollback()
-    # Not every adapter wraps its driver's errors.
+    # Not every adapter wraps its driver's errors in one of dbt's.
     except Exception as error:
         with suppress(Exception):
             adapter.release_connection()
@@ -29,11 +32,11 @@ def connected(adapter: Any) -> Iterator[None]:
 
 
 class Client:
-    """Each thread has a connection of its own."""
+    """Runs queries from any thread. Each thread has a connection of its own."""
 
     def __init__(self, adapter: Any) -> None:
         self._adapter = adapter
-        self.adapter: str = adapter.type()
+        self.adapter_type: str = adapter.type()
         self.threads: int = adapter.config.threads
 
     def query(self, sql: str) -> QueryResult:
@@ -41,16 +44,14 @@ class Client:
 
         with connected(self._adapter):
             if isinstance(self._adapter, SQLAdapter):
-                # dbt's own tables turn binary, JSON and other values into Python's text for them.
                 _, cursor = self._adapter.connections.add_select_query(sql)
-                return QueryResult(
-                    [each[0] for each in cursor.description], list(map(tuple, cursor.fetchall()))
-                )
+                column_names = [column[0] for column in cursor.description]
+                return QueryResult(column_names, list(map(tuple, cursor.fetchall())))
             _, table = self._adapter.execute(sql, fetch=True)
             return QueryResult(list(table.column_names), list(map(tuple, table.rows)))
 
     def cancel(self) -> None:
-        """Stops the queries of the other threads, where the adapter can."""
+        """Stop the queries of the other threads, if the adapter can."""
         if self._adapter.is_cancelable():
             with suppress(DqError), connected(self._adapter):
                 self._adapter.cancel_open_connections()

@@ -1,0 +1,99 @@
+"""What dq does with a dbt whose internals are not those that it knows."""
+
+import ast
+import os
+import subprocess
+import sys
+from pathlib import Path
+from pkgutil import resolve_name
+
+import pytest
+
+from dq.dbt.compat import internals
+from harness.case import Table
+from harness.projects import QUIET, Project
+
+COMPAT = Path(internals.__file__).parent
+ALL_INTERNALS = (
+    internals.FOR_SESSIONS | internals.FOR_WRITING_YAML | internals.FOR_CHECKS | internals.FOR_SHARED_SCANS
+)
+
+
+def test_the_installed_dbt_has_every_listed_name():
+    assert internals.missing_internal_reason(ALL_INTERNALS) is None
+    assert internals.unsupported_dbt_reason() is None
+
+
+def test_every_name_that_is_imported_from_dbt_or_private_to_it_is_listed():
+    listed_paths = [internal.partition("(")[0] for internal in ALL_INTERNALS]
+    listed_imports = {(path.split(":")[0], path.split(":")[1].split(".")[0]) for path in listed_paths}
+    listed_attributes = {path.rpartition(".")[2] for path in listed_paths}
+    # A shortcut is optional: it is left out if its place is gone.
+    for file in set(COMPAT.glob("*.py")) - {COMPAT / "shortcuts.py"}:
+        nodes = list(ast.walk(ast.parse(file.read_text())))
+        imports = {
+            (node.module, alias.name)
+            for node in nodes
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("dbt")
+            for alias in node.names
+        }
+        private_attributes = {
+            node.attr
+            for node in nodes
+            if isinstance(node, ast.Attribute)
+            and node.attr.startswith("_")
+            and not node.attr.startswith("__")
+            and ast.unparse(node.value) != "self"
+        }
+        assert imports - listed_imports == set(), file.name
+        assert private_attributes - listed_attributes == set(), file.name
+
+
+def test_a_missing_module_method_or_attribute_and_a_changed_signature_are_noticed(monkeypatch):
+    def reason_after(change):
+        with monkeypatch.context() as patch:
+            change(patch)
+            return internals.unsupported_dbt_reason()
+
+    runner = resolve_name("dbt.task.test:TestRunner")
+    resolver = resolve_name("dbt.context.providers:BaseResolver")
+    assert "PRODUCED_ARTIFACTS_PATHS" in reason_after(
+        lambda patch: patch.setitem(sys.modules, "dbt.utils.artifact_upload", None)
+    )
+    assert "build_test_run_result" in reason_after(lambda patch: patch.delattr(runner, "build_test_run_result"))
+    assert "build_test_run_result" in reason_after(
+        lambda patch: patch.setattr(runner, "build_test_run_result", lambda self, test, data, more: None)
+    )
+    assert "BaseResolver.model" in reason_after(lambda patch: patch.setattr(resolver, "__init__", lambda _: None))
+    assert "this is 1.99.0" in reason_after(lambda patch: patch.setattr("dbt.version.__version__", "1.99.0"))
+
+
+@pytest.fixture
+def project(duckdb, tmp_path, request):
+    schema = request.node.name[5:25]
+    duckdb.load(schema, {"people": Table({"id": "integer"}, [(1,), (None,)])})
+    project = Project(tmp_path).create(schema)
+    project.connect(duckdb.profile(schema))
+    table = {"name": "people", "columns": [{"name": "id", "data_tests": ["not_null", "dq.uniqueness"]}]}
+    project.write("models/sources.yml", {"sources": [{"name": "raw", "schema": schema, "tables": [table]}]})
+    project.install_package()
+    return project
+
+
+def dq_after(change, project, command):
+    """Run a dq command in a process in which the Python code `change` has run first."""
+    code = f"import dbt.cli.main, dbt.task.test, dq.cli\n{change}\ndq.cli.main([{command!r}])"
+    return subprocess.run(
+        [sys.executable, "-c", code], cwd=project.folder, env=os.environ | QUIET, capture_output=True, text=True
+    )
+
+
+def test_without_an_internal_name_run_falls_back_and_profile_exits_2(project):
+    # dbt's own modules have imported the name already, so dbt itself still works.
+    change = "del dbt.clients.jinja.MacroGenerator.__init__.__globals__['add_rendered_test_kwargs']"
+    profile = dq_after(change, project, "profile")
+    assert profile.returncode == 2 and "Traceback" not in profile.stderr
+    assert "add_rendered_test_kwargs" in profile.stderr and "Upgrade dq" in profile.stderr
+
+    run = dq_after("del dbt.utils.artifact_upload.PRODUCED_ARTIFACTS_PATHS", project, "run")
+    assert "Traceback" not in run.stderr

@@ -1,0 +1,198 @@
+"""The names inside dbt that dq relies on, each with why it is needed or what it gains.
+
+A name is written as "module:Class.attribute". Parentheses after it hold the arguments that dq passes.
+"""
+
+import inspect
+from collections.abc import Mapping
+from pkgutil import resolve_name
+
+from dq.model.errors import DqError
+
+TESTED_DBT_VERSIONS = ("1.10", "1.11", "1.12")
+
+_ADAPTER = "dbt.adapters.base.impl:BaseAdapter"
+_COMPILER = "dbt.compilation:Compiler"
+_MANIFEST = "dbt.contracts.graph.manifest:Manifest"
+_NODE = "dbt.contracts.graph.nodes:CompiledNode"
+_TASK = "dbt.task.test:TestTask"
+
+FOR_INVOKING = {
+    "dbt.cli.main:dbtRunner.invoke(self, args)": "Runs dbt in this process. This one is public.",
+}
+
+FOR_QUERIES = FOR_INVOKING | {
+    "dbt.adapters.factory:FACTORY.lookup_adapter(type)": "Lets dq query with the user's own profile.",
+    f"{_ADAPTER}.acquire_connection(self, name)": "Opens one connection for each thread, not for each query.",
+    f"{_ADAPTER}.release_connection(self)": "Drops a connection whose query failed.",
+    f"{_ADAPTER}.cleanup_connections(self)": "Closes the connections at the end.",
+    f"{_ADAPTER}.cancel_open_connections(self)": "Stops the running queries on Ctrl-C.",
+    f"{_ADAPTER}.is_cancelable()": "Says whether the adapter can stop a query.",
+    "dbt.adapters.sql.impl:SQLAdapter": "Tells the adapters that offer a cursor from those that do not.",
+    "dbt.adapters.sql.connections:SQLConnectionManager.add_select_query(self, sql)": (
+        "Gives the driver's own values. dbt's result tables turn binary and JSON values into text."
+    ),
+}
+
+FOR_SESSIONS = FOR_QUERIES | {
+    f"{_MANIFEST}.nodes": "Lets `dq rows` tag one test, as tests can share a name.",
+    f"{_MANIFEST}.disabled": "Shows when the partial parse of dbt 1.10 may have kept a removed test.",
+    f"{_NODE}.compiled_code": "Holds the SQL that dbt compiled.",
+    f"{_NODE}.compiled_path": "Points to a test's SQL without the limit that `dbt show` appends.",
+}
+
+FOR_WRITING_YAML = {
+    "dbt.parser.schema_renderer:SchemaYamlRenderer.should_render_keypath(self, keypath)": (
+        "Says whether dbt renders a version's tests twice, which decides how text must be escaped."
+    ),
+}
+
+_FOR_MACROS = FOR_QUERIES | {
+    f"{_MANIFEST}.macros": "Shows whether dq's package is installed, and which macros can run a query.",
+    f"{_NODE}.extra_ctes_injected": "Says whether a node is compiled already.",
+    "dbt.clients.jinja:GENERIC_TEST_KWARGS_NAME": "Is the key of a test's rendered arguments in a context.",
+    "dbt.clients.jinja:MacroGenerator.get_macro(self)": "Lets dq load a macro once, not for every call.",
+    "dbt_common.exceptions.macros:MacroReturn.value": "Carries what a macro returns.",
+}
+
+FOR_CHECKS = _FOR_MACROS | {
+    "dbt.context.providers:generate_runtime_macro_context(macro, config, manifest, package)": (
+        "Lets Python call the checks' own macros, so that no check is defined twice."
+    ),
+    "dbt.context.providers:RuntimeRefResolver.resolve": "Is replaced, so that ref() reaches every model.",
+    "dbt.clients.jinja:add_rendered_test_kwargs(context, node)": "Renders arguments exactly as for a test.",
+    f"{_MANIFEST}.resolve_ref(self, source, name, package, version, project, node_package)": (
+        "Finds the model that a ref() names."
+    ),
+    f"{_COMPILER}.compile_node(self, node, manifest, context, write=)": (
+        "Gives the SQL of ephemeral models, and the SQL from which column lineage is traced."
+    ),
+    "dbt.adapters.base.relation:BaseRelation.create_from(config, node)": "Quotes a table's name as dbt does.",
+}
+
+FOR_SHARED_SCANS = _FOR_MACROS | {
+    # dq's subclass of the task keeps dbt's selection, hooks and artifacts, and answers tests itself.
+    f"{_TASK}.run(self)": "Is wrapped, so that Ctrl-C leaves no artifact half written.",
+    f"{_TASK}.result_path(self)": "Is replaced, for the same reason.",
+    f"{_TASK}.execute_nodes(self)": "Is where dq answers its tests and leaves the rest to dbt.",
+    f"{_TASK}._runtime_initialize(self)": "Is where --explain stops, before any hook runs.",
+    f"{_TASK}.defer_to_manifest(self)": "Lets --explain follow --defer.",
+    f"{_TASK}._flattened_nodes": "Holds the selected tests.",
+    f"{_TASK}.node_results": "Takes dq's results, so that the hooks and run_results.json get them.",
+    f"{_TASK}.job_queue": "Takes the tests that are left to dbt.",
+    f"{_TASK}.num_nodes": "Takes the number of those tests.",
+    f"{_TASK}.graph": "Is the graph from which their queue is made.",
+    f"{_TASK}.compiler": "Is the compiler for ephemeral models and for arguments that hold Jinja.",
+    f"{_TASK}._handle_result(self, result)": "Advances the progress bar.",
+    f"{_TASK}.task_end_messages(self, results)": "Is replaced, as dq prints the failures itself.",
+    f"{_TASK}.compile_manifest(self)": "Is replaced, to save writing graph.gpickle.",
+    f"{_TASK}.get_graph_queue(self)": "Is replaced, to save ordering tests that dbt will not run.",
+    f"{_TASK}.get_node_selector(self)": "Selects the tests without making that queue.",
+    f"{_TASK}.get_selection_spec(self)": "Holds the user's selectors.",
+    "dbt.selected_resources:set_selected_resources(ids)": "Fills `selected_resources`, as the queue would.",
+    "dbt.graph.queue:GraphQueue(graph, manifest, selected)": "Queues the tests that are left to dbt.",
+    "dbt.graph.graph:Graph.get_subset_graph(self, selected)": "Cuts the graph down to those tests.",
+    "dbt.task.runnable:write_manifest(manifest, folder)": "Is redirected to the folder of draft artifacts.",
+    "dbt.task.runnable:EndRunResult": "Is replaced, to keep a copy of every result out of the debug log.",
+    "dbt.utils.artifact_upload:PRODUCED_ARTIFACTS_PATHS": "Must name the artifacts' final paths for uploads.",
+    "dbt.task.printer:print_run_result_error(result)": "Puts each error in dbt's log.",
+    "dbt.task.printer:print_run_status_line(results)": "Puts the totals in dbt's log.",
+    # A result that dq makes is the one that dbt would have made.
+    "dbt.task.test:TestRunner.build_test_run_result(self, test, data)": "Applies severity and --warn-error.",
+    "dbt.task.test:TestResultData(failures, should_warn, should_error, response)": "Is that method's input.",
+    "dbt.artifacts.schemas.results:TimingInfo(name, start, end)": "Records when a test ran.",
+    "dbt.artifacts.schemas.results:RunStatus.Skipped": "Marks the tests that --fail-fast leaves out.",
+    "dbt.artifacts.schemas.run:RunResult.from_node(node, status, message)": "Makes the results of those.",
+    # One Jinja context serves all the tests of a package. A context for each is most of dbt's time.
+    "dbt.context.providers:generate_runtime_model_context(node, config, manifest)": "Makes that context.",
+    "dbt.context.providers:BaseResolver.model": "Points ref() and source() at the test being rendered.",
+    "dbt.context.providers:RuntimeConfigObject.model": "Points `config` at the test being rendered.",
+    f"{_COMPILER}._create_node_context(self, node, manifest, extra)": "Renders arguments that hold Jinja.",
+    f"{_COMPILER}._recursively_prepend_ctes(self, node, manifest, extra)": "Gives ephemeral models' CTEs.",
+    f"{_NODE}.extra_ctes": "Lists the ephemeral models that a test reads.",
+    f"{_NODE}.set_cte(self, id, sql)": "Adds to that list when a remembered ref() is used again.",
+    f"{_NODE}.compiled": "Makes dbt write a test's SQL to the artifacts.",
+    f"{_NODE}.compiled_code": "Holds that SQL, which carries the measurement.",
+    # A test that the project has changed in any way is left to dbt.
+    "dbt.adapters.factory:get_adapter(config)": "Gives the running task's adapter.",
+    "dbt.adapters.factory:get_adapter_package_names(type)": "Names the packages that hold dbt's own macros.",
+    "dbt.clients.jinja:MacroGenerator.macro": "Shows which package a macro comes from.",
+    f"{_MANIFEST}.find_materialization_macro_by_name(self, project, name, adapter)": (
+        "Shows whether the project overrides the test materialization."
+    ),
+    "dbt.contracts.graph.nodes:GenericTestNode.is_relational": "Says whether a test stores its failures.",
+    "dbt.artifacts.resources:TestConfig._extra": "Holds the config keys that dbt itself does not know.",
+}
+
+
+def require_internals(internals: Mapping[str, str]) -> None:
+    """Raise an error that says what to do if the installed dbt lacks one of the names."""
+    if reason := missing_internal_reason(internals):
+        raise DqError(
+            f"This command cannot use this dbt: {reason}. Upgrade dq, or install dbt-core "
+            f"{TESTED_DBT_VERSIONS[0]} to {TESTED_DBT_VERSIONS[-1]}. `dq score`, `dq gate` and `dq report` "
+            "work with any dbt."
+        )
+
+
+def unsupported_dbt_reason() -> str | None:
+    """Return why `dq run` must leave every test to the installed dbt, or None if it need not.
+
+    An untested version is refused even if it has every name, because it could judge a test differently.
+    """
+    installed_version = _installed_version()
+    if ".".join(installed_version.split(".")[:2]) not in TESTED_DBT_VERSIONS:
+        tested = ", ".join(TESTED_DBT_VERSIONS)
+        return f"dq knows the internals of dbt-core {tested}, and this is {installed_version}"
+    return missing_internal_reason(FOR_SHARED_SCANS)
+
+
+def missing_internal_reason(internals: Mapping[str, str]) -> str | None:
+    for internal in internals:
+        if not _is_present(internal):
+            name = internal.partition("(")[0].replace(":", ".")
+            return f"dbt-core {_installed_version()} has changed or removed {name}, which dq relies on"
+    return None
+
+
+def _installed_version() -> str:
+    path = "dbt.version:__version__"
+    return str(resolve_name(path)) if _is_present(path) else "of an unknown version"
+
+
+def _is_present(internal: str) -> bool:
+    path, parenthesis, arguments = internal.removesuffix(")").partition("(")
+    try:
+        target = resolve_name(path)
+    except ImportError:
+        return False
+    except AttributeError:
+        return not parenthesis and _is_instance_attribute(path)
+    return not parenthesis or _accepts(target, arguments.split(", ") if arguments else [])
+
+
+def _is_instance_attribute(path: str) -> bool:
+    """Say whether a constructor sets the attribute. That shows without making an instance."""
+    class_path, _, attribute = path.rpartition(".")
+    try:
+        owner = resolve_name(class_path)
+    except (AttributeError, ImportError, ValueError):
+        return False
+    constructors = (vars(base).get("__init__") for base in getattr(owner, "__mro__", ()))
+    return any(
+        attribute in constructor.__code__.co_names
+        for constructor in constructors
+        if inspect.isfunction(constructor)
+    )
+
+
+def _accepts(function: object, arguments: list[str]) -> bool:
+    """Say whether the function can be called with these arguments. One that ends in "=" is a keyword."""
+    if not callable(function):
+        return False
+    keywords = {argument.removesuffix("="): None for argument in arguments if argument.endswith("=")}
+    try:
+        inspect.signature(function).bind(*arguments[: len(arguments) - len(keywords)], **keywords)
+    except TypeError:
+        return False
+    return True

@@ -1,0 +1,169 @@
+"""Runs `dbt test` in this process, and lets dq answer the tests that it can.
+
+dbt still selects the tests, runs the hooks and the other tests, and writes the artifacts.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dq.config.paths import PROJECT_FILE
+from dq.config.yaml_files import read_mapping
+from dq.dbt.compat.internals import FOR_INVOKING, require_internals, unsupported_dbt_reason
+from dq.dbt.compat.invoke import invoke_dbt
+from dq.dbt.compat.selected import SelectedTests
+from dq.dbt.compat.shortcuts import replaced, running_quickly, starting_quickly
+from dq.dbt.connection import Connection, flags_of, in_folder_of_profile
+
+# It takes a title and a total, and gives a function that advances the bar by a number of tests.
+ProgressBar = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
+
+_TRUE_WORDS = ("1", "true", "t", "yes", "y", "on")
+_MACRO_OUTPUT_EVENTS = ("JinjaLogInfo", "PrintEvent")
+_TEST_RESULT_EVENTS = ("LogTestResult", "RunResultWarning", "RunResultWarningMessage")
+
+
+class NodeOutcome(NamedTuple):
+    """dbt's result for one test or hook."""
+
+    name: str
+    # "test", "unit_test", or "operation" for a hook.
+    resource_type: str
+    status: str
+    message: str | None
+    failures: int | None
+    compiled_sql: str | None
+    # The arguments and code of a node that errored. Its reason may repeat the names in them.
+    project_text: str
+
+
+class FinishedRun(NamedTuple):
+    succeeded: bool
+    # The folder of the artifacts, or None if dbt was told to write none.
+    target_path: Path | None
+    outcomes: list[NodeOutcome]
+
+
+class _Inspected(BaseException):
+    """Ends dbt's task early. Like Ctrl-C, it gets past dbt's handlers for errors."""
+
+
+def run_tests(
+    connection: Connection,
+    flags: Sequence[str],
+    answer_tests: Callable[[SelectedTests], None],
+    notify: Callable[[str], None],
+    progress: ProgressBar,
+) -> FinishedRun:
+    """Run the tests. `answer_tests` records the results that it can, and dbt runs the other tests.
+
+    With a dbt whose internals dq cannot use, this is a plain `dbt test`, and `notify` is told so.
+    """
+    invocation = _invoke_test(connection, flags, notify, answer_tests=answer_tests, progress=progress)
+    has_artifacts = getattr(invocation.result, "args", {}).get("write_json")
+    return FinishedRun(
+        invocation.success,
+        connection.target_path.resolve() if has_artifacts else None,
+        list(map(_outcome_of, getattr(invocation.result, "results", ()))),
+    )
+
+
+def inspect_tests(
+    connection: Connection,
+    flags: Sequence[str],
+    inspect: Callable[[SelectedTests], None],
+    notify: Callable[[str], None],
+    progress: ProgressBar,
+) -> None:
+    """Show `inspect` the selected tests, and stop before any hook or test runs."""
+
+    def inspect_and_stop(selected: SelectedTests) -> None:
+        inspect(selected)
+        raise _Inspected
+
+    with suppress(_Inspected):
+        _invoke_test(
+            connection, flags, notify, answer_tests=inspect_and_stop, progress=progress, before_hooks=True
+        )
+
+
+def _invoke_test(
+    connection: Connection,
+    flags: Sequence[str],
+    notify: Callable[[str], None],
+    *,
+    answer_tests: Callable[[SelectedTests], None],
+    progress: ProgressBar,
+    before_hooks: bool = False,
+) -> Any:
+    def relay_event(event: Any) -> None:
+        is_warning = event.info.level == "warn" and event.info.name not in _TEST_RESULT_EVENTS
+        if is_warning or event.info.name in _MACRO_OUTPUT_EVENTS:
+            notify(event.info.msg)
+
+    with in_folder_of_profile(connection) as connection, starting_quickly(), ExitStack() as patches:
+        require_internals(FOR_INVOKING)
+        if reason := unsupported_dbt_reason():
+            notify(f"Every test goes to `dbt test`: {reason}.")
+            if before_hooks:
+                raise _Inspected
+        else:
+            from dq.dbt.compat.task import SharedScanTask
+
+            task = partial(
+                SharedScanTask, answer_tests=answer_tests, progress=progress, before_hooks=before_hooks
+            )
+            patches.enter_context(replaced("dbt.task.test.TestTask", task))
+            patches.enter_context(running_quickly())
+
+        log_flags = _log_flags(flags, connection.project)
+        listeners = [relay_event] if "--log-level=none" in log_flags else []
+        if before_hooks:
+            # In the log, a run that ends early would look like a crash.
+            log_flags.append("--log-level-file=none")
+        # dbt puts this path in the manifest as it is given.
+        target_path = connection.target_path
+        if target_path.is_relative_to(connection.project):
+            target_path = target_path.relative_to(connection.project)
+        arguments = ["test", *flags, *flags_of(connection), f"--target-path={target_path}"]
+        # dbt records its command from sys.argv, where this one would read "dbt run".
+        patches.enter_context(replaced("sys.argv", ["dbt", *arguments]))
+        return invoke_dbt([*arguments, *log_flags], listeners)
+
+
+def _outcome_of(result: Any) -> NodeOutcome:
+    node = result.node
+    project_text = f"{getattr(node, 'test_metadata', '')} {node.raw_code}" if result.status == "error" else ""
+    return NodeOutcome(
+        name=node.name,
+        resource_type=str(node.resource_type),
+        status=str(result.status),
+        message=result.message,
+        failures=result.failures,
+        compiled_sql=getattr(node, "compiled_code", None),
+        project_text=project_text,
+    )
+
+
+def _log_flags(flags: Sequence[str], project: Path) -> list[str]:
+    """Return the flags that silence dbt's console and keep its log file, unless the user has chosen."""
+    flag_names = {flag.partition("=")[0] for flag in flags}
+    project_flags = read_mapping(project / PROJECT_FILE).get("flags")
+
+    def users_setting(name: str) -> object:
+        return (
+            f"--{name.replace('_', '-')}" in flag_names
+            or os.environ.get(f"DBT_ENGINE_{name.upper()}")
+            or os.environ.get(f"DBT_{name.upper()}")
+            or (isinstance(project_flags, dict) and project_flags.get(name))
+        )
+
+    if "-d" in flag_names or str(users_setting("debug")).lower() in _TRUE_WORDS or users_setting("log_level"):
+        return []
+    if users_setting("log_level_file"):
+        return ["--log-level=none"]
+    # Without its own flag, the file's level would follow the console's.
+    return ["--log-level=none", "--log-level-file=debug"]

@@ -1,0 +1,60 @@
+"""Where the user's dbt project and profile are."""
+
+import os
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from dq.config.paths import PROJECT_FILE
+from dq.config.yaml_files import read_mapping
+from dq.dbt.process import require_dbt
+
+
+class Connection(NamedTuple):
+    """The values of dbt's own flags for finding the project and its profile."""
+
+    project: Path
+    target_path: Path
+    profiles_dir: Path | None = None
+    profile: str | None = None
+    target: str | None = None
+    vars: str | None = None
+
+
+def flags_of(connection: Connection) -> list[str]:
+    flags = {
+        "project-dir": connection.project,
+        "profiles-dir": connection.profiles_dir,
+        "profile": connection.profile,
+        "target": connection.target,
+        "vars": connection.vars,
+    }
+    return [f"--{name}={value}" for name, value in flags.items() if value is not None]
+
+
+@contextmanager
+def in_folder_of_profile(connection: Connection) -> Iterator[Connection]:
+    """Change to a folder from which dbt finds the profile, and give the connection with absolute paths."""
+    require_dbt()
+    project = connection.project.resolve()
+    connection = connection._replace(project=project, target_path=connection.target_path.resolve())
+    folder = Path.cwd()
+    is_found_from_here = (
+        connection.profiles_dir or (folder / "profiles.yml").exists() or _is_profile_at_home(connection)
+    )
+    if not is_found_from_here and (project / "profiles.yml").exists():
+        # dbt finds that profile only from the project's folder, so its relative paths start there.
+        folder = project
+    with chdir(folder):
+        yield connection
+
+
+def _is_profile_at_home(connection: Connection) -> bool:
+    """Say whether dbt would take the profile from ~/.dbt."""
+    home_profiles = Path.home() / ".dbt/profiles.yml"
+    if not home_profiles.exists():
+        return False
+    name = connection.profile or os.environ.get("DBT_ENGINE_PROFILE") or os.environ.get("DBT_PROFILE")
+    name = str(name or read_mapping(connection.project / PROJECT_FILE).get("profile"))
+    return "{{" in name or name in read_mapping(home_profiles)
