@@ -60,11 +60,15 @@ def test_a_missing_module_method_or_attribute_and_a_changed_signature_are_notice
     assert "PRODUCED_ARTIFACTS_PATHS" in reason_after(
         lambda patch: patch.setitem(sys.modules, "dbt.utils.artifact_upload", None)
     )
-    assert "build_test_run_result" in reason_after(lambda patch: patch.delattr(runner, "build_test_run_result"))
+    assert "build_test_run_result" in reason_after(
+        lambda patch: patch.delattr(runner, "build_test_run_result")
+    )
     assert "build_test_run_result" in reason_after(
         lambda patch: patch.setattr(runner, "build_test_run_result", lambda self, test, data, more: None)
     )
-    assert "BaseResolver.model" in reason_after(lambda patch: patch.setattr(resolver, "__init__", lambda _: None))
+    assert "BaseResolver.model" in reason_after(
+        lambda patch: patch.setattr(resolver, "__init__", lambda _: None)
+    )
     assert "this is 1.99.0" in reason_after(lambda patch: patch.setattr("dbt.version.__version__", "1.99.0"))
 
 
@@ -84,16 +88,26 @@ def dq_after(change, project, command):
     """Run a dq command in a process in which the Python code `change` has run first."""
     code = f"import dbt.cli.main, dbt.task.test, dq.cli\n{change}\ndq.cli.main([{command!r}])"
     return subprocess.run(
-        [sys.executable, "-c", code], cwd=project.folder, env=os.environ | QUIET, capture_output=True, text=True
+        [sys.executable, "-c", code],
+        cwd=project.folder,
+        env=os.environ | QUIET,
+        capture_output=True,
+        text=True,
     )
 
 
-def test_without_an_internal_name_run_falls_back_and_profile_exits_2(project):
-    # dbt's own modules have imported the name already, so dbt itself still works.
-    change = "del dbt.clients.jinja.MacroGenerator.__init__.__globals__['add_rendered_test_kwargs']"
-    profile = dq_after(change, project, "profile")
-    assert profile.returncode == 2 and "Traceback" not in profile.stderr
-    assert "add_rendered_test_kwargs" in profile.stderr and "Upgrade dq" in profile.stderr
+def test_without_an_internal_name_run_falls_back_on_dbt_and_profile_exits_2(project):
+    # dbt's own modules have imported these names already, so dbt itself still works.
+    run = dq_after("del dbt.graph.queue.GraphQueue", project, "run")
+    assert "Every test goes to `dbt test`" in run.stderr and "dbt.graph.queue.GraphQueue" in run.stderr
+    assert run.returncode == 1 and "2 tests (1 fail, 1 pass)" in run.stderr and "score 50" in run.stdout
 
-    run = dq_after("del dbt.utils.artifact_upload.PRODUCED_ARTIFACTS_PATHS", project, "run")
-    assert "Traceback" not in run.stderr
+    profile = dq_after("del dbt.context.providers.generate_runtime_macro_context", project, "profile")
+    assert profile.returncode == 2 and "Traceback" not in profile.stderr
+    assert "generate_runtime_macro_context" in profile.stderr and "Upgrade dq" in profile.stderr
+
+
+def test_a_bug_in_dq_is_not_blamed_on_dbt(project):
+    run = dq_after("import dq.features.run.plan as plan; plan.read_condition = None", project, "run")
+    assert run.returncode == 2 and "TypeError" in run.stderr and "bug in dq" in run.stderr
+    assert "dbt:" not in run.stderr and "Every test goes to" not in run.stderr

@@ -7,8 +7,8 @@
     two literals, dq__failures and dq__status, which the configuration below reads.
 #}
 
-{# Every generic test calls this first, as dbt parses it. `unknown_arguments` are those that the test does not take. #}
-{% macro configure_test(name, dimension, unknown_arguments) %}
+{# Every generic test calls this first, as dbt parses it. `unknown` holds the arguments that the test does not take. #}
+{% macro configure_test(name, dimension, unknown) %}
     {#- No default severity goes into meta: it would beat a folder's +meta in dbt_project.yml. -#}
     {% do config(
         meta={'dimension': dimension} if dimension else {},
@@ -18,7 +18,7 @@
     ) %}
     {#- A misspelt argument, or a threshold in the wrong place, would otherwise leave the check on its defaults. -#}
     {% if execute %}
-        {% for argument in unknown_arguments %}
+        {% for argument in unknown %}
             {% do dq.reject({'name': name}, 'it takes no argument `' ~ argument ~ '`. Check the spelling against docs/reference.md.') %}
         {% endfor %}
         {% set test_config = model.get('config') or {} %}
