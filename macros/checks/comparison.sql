@@ -1,35 +1,38 @@
 {#
-    Both tables are stacked and grouped, not joined: NULL then equals NULL in keys and columns alike,
-    and a repeated key multiplies no rows. A record is a row of one side, paired with at most one of the other.
+    The two tables are stacked and grouped instead of joined. That makes NULL equal NULL in keys and columns alike,
+    and keeps a repeated key from multiplying rows.
+
+    A record is a row of one table, paired with at most one row of the other. In the SQL, `here` is 1 for a row of the
+    tested table and 0 for a row of the other, and `alike` counts the pairs that are equal.
 #}
 {% macro check_comparison(model, to, key, columns, to_where, warning, failure, evaluate, column_name) %}
     {% set scope = dq.new_scope('comparison', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}
     {% do dq.require_relation(scope, to) %}
-    {% set keys = dq.read_list(column_name if key is none else key) %}
-    {% if not keys %}
+    {% set key_names = dq.read_list(column_name if key is none else key) %}
+    {% if not key_names %}
         {% do dq.reject(scope, '`key` is missing. Give the column, or the list of columns, that identifies a record.') %}
     {% endif %}
-    {% set compared = dq.read_list(columns) | reject('in', keys) | unique(case_sensitive=true) | list %}
+    {% set compared_names = dq.read_list(columns) | reject('in', key_names) | unique(case_sensitive=true) | list %}
 
-    {% set other = dq.describe_relation(to, 'dq_row') %}
-    {% set here, there, parts, shown = [], [], [], [] %}
-    {% for name in keys + compared %}
+    {% set other_relation = dq.describe_relation(to, 'dq_row') %}
+    {% set tested_selects, other_selects, aliases, column_names = [], [], [], [] %}
+    {% for name in key_names + compared_names %}
         {% set column = dq.find_column(scope, name) %}
-        {% set pair = dq.comparable(scope, column, dq.find_column(scope, name, other)) %}
-        {% do parts.append('part_' ~ loop.index) %}
-        {% do here.append(pair[0] ~ ' as ' ~ parts[-1]) %}
-        {% do there.append(pair[1] ~ ' as ' ~ parts[-1]) %}
-        {% do shown.append(column.name) %}
+        {% set pair = dq.comparable_pair(scope, column, dq.find_column(scope, name, other_relation)) %}
+        {% do aliases.append('part_' ~ loop.index) %}
+        {% do tested_selects.append(pair[0] ~ ' as ' ~ aliases[-1]) %}
+        {% do other_selects.append(pair[1] ~ ' as ' ~ aliases[-1]) %}
+        {% do column_names.append(column.name) %}
     {% endfor %}
-    {% set key_parts, all_parts = parts[:keys | length] | join(', '), parts | join(', ') %}
-    {% set filter = config.get('where') if to_where is none else to_where %}
+    {% set key_aliases, all_aliases = aliases[:key_names | length] | join(', '), aliases | join(', ') %}
+    {% set other_filter = config.get('where') if to_where is none else to_where %}
 
     {% set stacked -%}
         (
-            select 1 as here, {{ here | join(', ') }} from {{ scope.source }}
+            select 1 as here, {{ tested_selects | join(', ') }} from {{ scope.source }}
             union all
-            select 0 as here, {{ there | join(', ') }} from (select * from {{ to }}{{ ' where ' ~ filter if filter }}
+            select 0 as here, {{ other_selects | join(', ') }} from (select * from {{ to }}{{ ' where ' ~ other_filter if other_filter }}
             ) dq_row
         ) dq_stacked
     {%- endset %}
@@ -38,46 +41,46 @@
         (
             select greatest(sum(rows_here), sum(rows_there)) as records, sum(least(rows_here, rows_there)) as alike
             from (
-                select {{ key_parts }}, sum(here) as rows_here, sum(1 - here) as rows_there
+                select {{ key_aliases }}, sum(here) as rows_here, sum(1 - here) as rows_there
                 from {{ stacked }}
-                group by {{ all_parts }}
+                group by {{ all_aliases }}
             ) dq_versions
-            group by {{ key_parts }}
+            group by {{ key_aliases }}
         ) dq_keys
     {%- endset %}
 
-    {% set pair_window = 'over (partition by ' ~ key_parts ~ ', place order by here desc)' %}
+    {% set pair_window = 'over (partition by ' ~ key_aliases ~ ', place order by here desc)' %}
     {% set bad_source -%}
         (
             with dq_numbered as (
                 select
                     dq_stacked.*,
-                    row_number() over (partition by {{ all_parts }}, here order by here) as copy_number,
-                    sum(here) over (partition by {{ all_parts }}) as rows_here,
-                    sum(1 - here) over (partition by {{ all_parts }}) as rows_there
+                    row_number() over (partition by {{ all_aliases }}, here order by here) as copy_number,
+                    sum(here) over (partition by {{ all_aliases }}) as rows_here,
+                    sum(1 - here) over (partition by {{ all_aliases }}) as rows_there
                 from {{ stacked }}
             ),
             dq_unmatched as (
-                select dq_numbered.*, row_number() over (partition by {{ key_parts }}, here order by here) as place
+                select dq_numbered.*, row_number() over (partition by {{ key_aliases }}, here order by here) as place
                 from dq_numbered
                 where copy_number > least(rows_here, rows_there)
             ),
             dq_paired as (
                 select
                     dq_unmatched.*,
-                    {%- for part in parts[keys | length:] %}
-                    lead({{ part }}) {{ pair_window }} as other_{{ part }},
+                    {%- for alias in aliases[key_names | length:] %}
+                    lead({{ alias }}) {{ pair_window }} as other_{{ alias }},
                     {%- endfor %}
-                    count(*) over (partition by {{ key_parts }}, place) as sides
+                    count(*) over (partition by {{ key_aliases }}, place) as sides
                 from dq_unmatched
             )
             select
-                {%- for part in parts %}
-                {%- if loop.index <= keys | length %}
-                {{ part }} as {{ dq.quote_name(scope, shown[loop.index0]) }},
+                {%- for alias in aliases %}
+                {%- if loop.index <= key_names | length %}
+                {{ alias }} as {{ dq.quote_name(scope, column_names[loop.index0]) }},
                 {%- else %}
-                case when here = 1 then {{ part }} end as {{ dq.quote_name(scope, shown[loop.index0]) }},
-                case when here = 1 then other_{{ part }} else {{ part }} end as {{ dq.quote_name(scope, shown[loop.index0] ~ '__other') }},
+                case when here = 1 then {{ alias }} end as {{ dq.quote_name(scope, column_names[loop.index0]) }},
+                case when here = 1 then other_{{ alias }} else {{ alias }} end as {{ dq.quote_name(scope, column_names[loop.index0] ~ '__other') }},
                 {%- endif %}
                 {%- endfor %}
                 case when sides = 2 then 'differs' when here = 1 then 'only here' else 'only in the other' end as dq__reason
@@ -94,6 +97,6 @@
             'metric_value': 'cast(null as integer)',
         },
         'bad_source': bad_source,
-        'measurable': scope.measurable and other.measurable,
+        'measurable': scope.measurable and other_relation.measurable,
     })) %}
 {% endmacro %}

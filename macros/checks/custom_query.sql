@@ -2,7 +2,7 @@
     {% set scope = dq.new_scope('custom_query', model) %}
     {% set bounds = [] %}
     {% for argument, given, result in [('failure', failure, 'failed'), ('warning', warning, 'warning')] %}
-        {#- 5% is 5: the query decides what its metric means. -#}
+        {#- A threshold of 5% is read as 5, because the query decides what its metric means. -#}
         {% do bounds.append((argument, given.rstrip('% ') if given is string else given, result, 'above')) %}
     {% endfor %}
     {% set unit = 'percent' if '%' in (failure, warning) | join else 'value' %}
@@ -29,15 +29,15 @@
 {% endmacro %}
 
 
-{# The user's query, reading the rows under test as dq_model. #}
+{# Return the user's query without a final semicolon, and rewritten to read the rows under test from dq_model. #}
 {% macro query_on_model(scope, sql) %}
     {% if sql is not string or not sql.strip() %}
         {% do dq.reject(scope, '`sql` is missing. Give a query with the columns rows_scanned, failed_rows and metric_value.') %}
     {% endif %}
-    {#- In an argument, dbt renders {{ model }} as the test's own node. -#}
+    {#- Inside an argument, dbt renders {{ model }} as the text of the test's own node, not as the relation. -#}
     {% set query = sql.replace(model | string, 'dq_model') %}
     {% set query = modules.re.sub(";\\s*(--[^\\n']*\\s*)*$", '', query) %}
-    {#- A query that knows of dq_model may name the table to mean all of it. -#}
+    {#- A query that already uses dq_model is left alone, since it may name the table to read it unfiltered. -#}
     {% if config.get('where') and 'dq_model' not in query | lower %}
         {% set query = modules.re.sub(modules.re.escape(scope.unfiltered) ~ '(?!\\w)', 'dq_model', query) %}
         {% if 'dq_model' not in query | lower %}

@@ -1,6 +1,7 @@
 {#
-    ISO 3166-1 alpha-2; ISO 4217 as of 2026, with the currencies withdrawn since 2020, which live on in
-    older rows; and the length of an IBAN in each country of SWIFT's registry.
+    Return the country codes of ISO 3166-1 alpha-2, the currency codes of ISO 4217 as of 2026, and the countries of
+    SWIFT's IBAN registry by the length of their IBANs. Currencies withdrawn since 2020 are included, because older
+    rows still hold them.
 #}
 {% macro standard_codes() %}
     {% do return({

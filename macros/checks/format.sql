@@ -1,18 +1,21 @@
 {% macro check_format(model, column_name, pattern, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('format', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}
-    {% set classes = {'A': '\\p{Lu}', 'a': '\\p{Ll}', '9': '[0-9]'} %}
+    {% set class_by_symbol = {'A': '\\p{Lu}', 'a': '\\p{Ll}', '9': '[0-9]'} %}
     {% set patterns = [] %}
     {% for mask in dq.read_list(pattern) or [none] %}
-        {#- YAML reads 99999 as a number, and keeps its spelling; it does not keep that of 9.90 or 0999. -#}
+        {#-
+            A mask of nines may be unquoted: YAML reads 99999 as a number, which keeps its spelling. 9.90 and 0999 do
+            not.
+        -#}
         {% if mask == '' or not (mask is string or (mask is integer and not (mask | string).strip('9'))) %}
             {% do dq.reject(scope, '`pattern` is ' ~ ('missing' if mask is none else mask | string or 'empty') ~ ". Give a mask in quotes, such as 'AA-9999', or a list of them.") %}
         {% endif %}
         {% set parts = [] %}
-        {#- PostgreSQL repeats at most 255 times. -#}
-        {% for run, symbol in modules.re.findall('(?s)((.)\\2{0,199})', mask | string) %}
-            {% do parts.append(classes.get(symbol) or ('\\' if symbol in '\\.^$*+?()[]{}|' else '') ~ symbol) %}
-            {% do parts.append('{' ~ run | length ~ '}' if run | length > 1 else '') %}
+        {#- A long run of one symbol is split, because PostgreSQL allows at most 255 repeats. -#}
+        {% for repeated, symbol in modules.re.findall('(?s)((.)\\2{0,199})', mask | string) %}
+            {% do parts.append(class_by_symbol.get(symbol) or ('\\' if symbol in '\\.^$*+?()[]{}|' else '') ~ symbol) %}
+            {% do parts.append('{' ~ repeated | length ~ '}' if repeated | length > 1 else '') %}
         {% endfor %}
         {% do patterns.append(parts | join) %}
     {% endfor %}

@@ -10,12 +10,18 @@
         {% do return(dq.unjudged_check(scope, column, 'this engine cannot tell the type of the column here')) %}
     {% endif %}
 
-    {#- One value far in the future, such as 9999-12-31, must not keep a stale table fresh. A day allows for zones. -#}
+    {#-
+        One value far in the future, such as 9999-12-31, must not make a stale table look fresh. Values up to a day
+        ahead still count, to allow for time zones.
+    -#}
     {% set tomorrow = dq.moment_literal(scope, column, dq.read_moment('now').at + modules.datetime.timedelta(days=1)) %}
     {% set newest = 'max(case when {0} <= {1} then {0} end)'.format(column.sql, tomorrow) %}
-    {% set seconds -%}
+    {% set newest_seconds -%}
         {%- if column.kind == 'unknown' -%}
-            {#- The first branch refuses text by its type. A failed cast would quote a value in dbt's log. -#}
+            {#-
+                The first branch never runs, but makes the engine refuse a text column for its type. A failed cast
+                would quote a value in dbt's log.
+            -#}
             case {{ dialect.type_name.format(value=newest) }}
                 when 'never' then extract(year from {{ newest }})
                 when 'date' then {{ dialect.seconds_of.date.format(value=newest, zone=zone) }}
@@ -26,21 +32,27 @@
             {{ dialect.seconds_of[column.kind].format(value=newest, zone=zone) }}
         {%- endif -%}
     {%- endset %}
-    {#- Today's date ends in the future, and is 0 hours old. The ceiling keeps '-infinity' a number. -#}
-    {% set hours = 'greatest(0, least(99999999, (' ~ dialect.seconds_now ~ ' - ' ~ seconds ~ ') / 3600.0))' %}
-    {% set check = dq.table_check(scope, column.sql ~ ' is not null', 'case when ' ~ newest ~ ' is not null then ' ~ hours ~ ' end', 'hours', limits, evaluate) %}
-    {#- If every value is in the future, no row shows a load. That gets the worst result that has a threshold. -#}
+    {#- Today's date ends in the future, and counts as 0 hours old. The upper bound keeps the age of '-infinity' finite. -#}
+    {% set age_in_hours = 'greatest(0, least(99999999, (' ~ dialect.seconds_now ~ ' - ' ~ newest_seconds ~ ') / 3600.0))' %}
+    {% set check = dq.table_check(scope, column.sql ~ ' is not null', 'case when ' ~ newest ~ ' is not null then ' ~ age_in_hours ~ ' end', 'hours', limits, evaluate) %}
+    {#-
+        If every value is in the future, nothing shows when the table was loaded. The check then gets the worst result
+        that has a threshold.
+    -#}
     {% do check.guards.update({check.limits[0].result: {'when': 'metric_value is null'}} if check.limits else {}) %}
     {% do return(check) %}
 {% endmacro %}
 
 
-{# Names only: PostgreSQL reads an offset such as +02:00 with the opposite sign. #}
+{#
+    Return the time zone's official name, or reject it. An offset such as +02:00 is refused, because PostgreSQL reads
+    it with the opposite sign.
+#}
 {% macro read_timezone(scope, timezone) %}
-    {% set wanted = timezone | string | trim | lower %}
-    {% for name in (['UTC'] if wanted == 'utc' else modules.pytz.all_timezones) %}
-        {% if name | lower == wanted %}
-            {% do return(name) %}
+    {% set wanted_name = timezone | string | trim | lower %}
+    {% for zone_name in (['UTC'] if wanted_name == 'utc' else modules.pytz.all_timezones) %}
+        {% if zone_name | lower == wanted_name %}
+            {% do return(zone_name) %}
         {% endif %}
     {% endfor %}
     {% do dq.reject(scope, '`timezone` is ' ~ timezone ~ '. Give the name of a zone, such as UTC or Europe/Berlin.') %}

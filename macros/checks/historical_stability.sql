@@ -9,7 +9,7 @@
     {% if metric == 'row_count' %}
         {% do check.update({'guards': {}}) %}
     {% else %}
-        {% do dq.measure_column(scope, check, metric, dq.find_column(scope, column_name)) %}
+        {% do dq.set_column_metric(scope, check, metric, dq.find_column(scope, column_name)) %}
     {% endif %}
     {% set history = dq.find_baseline(scope) %}
     {% do check.update({'findings': 'select ' ~ check.aggregates.metric_value ~ ' as ' ~ metric ~ ' from ' ~ (check.own_scan or check.source)}) %}
@@ -22,7 +22,8 @@
 {% endmacro %}
 
 
-{% macro measure_column(scope, check, metric, column) %}
+{# Change the check's aggregates so that they measure one of a column's metrics instead of the row count. #}
+{% macro set_column_metric(scope, check, metric, column) %}
     {% if metric == 'missing_count' %}
         {% do check.aggregates.update({'metric_value': scope.dialect.count_where.format(condition=dq.is_missing_sql(scope, column))}) %}
     {% elif metric == 'average' %}
@@ -32,7 +33,10 @@
             'metric_value': 'avg(cast(' ~ column.sql ~ ' as ' ~ scope.dialect.types.double ~ '))',
         }) %}
     {% else %}
-        {#- A column that has turned all null has 0 distinct values, and that is the incident. -#}
+        {#-
+            A column that has become all null has 0 distinct values. That must be judged, so only an empty table is
+            no_data.
+        -#}
         {% do check.update({
             'own_scan': '(select count(' ~ column.sql ~ ') as copies from ' ~ scope.source ~ ' group by ' ~ column.sql ~ ') dq_keys',
             'guards': {'no_data': {'when': 'all_keys = 0'}},
@@ -46,6 +50,10 @@
 {% endmacro %}
 
 
+{#
+    Compare the measured value with the forecast from earlier runs. This replaces the measurement's metric with the
+    absolute z-score and sets its verdict, and gives the check its limits, details and baseline row.
+#}
 {% macro judge_stability(check, measured) %}
     {% set actual = measured.metric_value %}
     {% do measured.update({'metric_value': none}) %}
@@ -60,44 +68,46 @@
         'baseline': {'series': check.history.series, 'kind': 'measured', 'value': actual, 'columns': none},
     }) %}
 
-    {% set past = dq.stability_points(check.history.rows, check.metric) %}
-    {% if past.points | length < 3 %}
-        {% do check.update({'unjudged': check.history.why_not or 'too little history: ' ~ past.points | length ~ ' of 3 earlier runs'}) %}
-        {#- This ends the issue that the user accepted. -#}
+    {% set baseline = dq.stability_points(check.history.rows, check.metric) %}
+    {% if baseline.points | length < 3 %}
+        {% do check.update({'unjudged': check.history.why_not or 'too little history: ' ~ baseline.points | length ~ ' of 3 earlier runs'}) %}
+        {#- The `accepted` detail tells the history to end the issue that the user accepted. -#}
         {% do check.details.update({'accepted': true} if 'accepted' in check.history.rows | map(attribute='kind') else {}) %}
         {% do return(none) %}
     {% endif %}
 
-    {% set found = dq.compare(dq.forecast(past.points, check.metric, past.by_day, past.on_time), actual, check.given_limits) %}
-    {% do check.details.update(found.details) %}
-    {% do measured.update({'metric_value': found.details.z_score | abs}) %}
+    {% set comparison = dq.compare(dq.forecast(baseline.points, check.metric, baseline.by_day, baseline.on_time), actual, check.given_limits) %}
+    {% do check.details.update(comparison.details) %}
+    {% do measured.update({'metric_value': comparison.details.z_score | abs}) %}
     {% if check.evaluate %}
-        {% do check.update({'limits': found.limits}) %}
-        {% do measured.update({'verdict': found.verdict}) %}
-        {% do check.baseline.update({'kind': 'measured' if found.verdict == 'passed' else 'flagged'}) %}
+        {% do check.update({'limits': comparison.limits}) %}
+        {% do measured.update({'verdict': comparison.verdict}) %}
+        {% do check.baseline.update({'kind': 'measured' if comparison.verdict == 'passed' else 'flagged'}) %}
     {% endif %}
 {% endmacro %}
 
 
 {#
-    The points to forecast from: {points, by_day, on_time}. `rows` are a series' own, newest first.
+    Choose the points to forecast from, out of a series' rows from read_baselines. Return {points, by_day, on_time}:
+    `by_day` says whether there is a point for each day instead of each run, and `on_time` whether this run is within
+    two hours of the last day's time of day.
 
-    A value that warned or failed must not become normal by being seen again. So reruns of it never count, and
-    the days of an ongoing fault stay a small minority until it has lasted for 14 of them.
-    An empty table never becomes normal.
+    A value that warned or failed must not become normal by being seen again. So its reruns never count, and the days
+    of an ongoing fault stay a small minority of the points until it has lasted 14 days. An empty table never becomes
+    normal.
 #}
 {% macro stability_points(rows, metric) %}
-    {% set days = (rows | rejectattr('kind', 'eq', 'accepted') | selectattr('is_nearest') | selectattr('days_ago', 'gt', 0) | list)[:28] %}
-    {% set kinds = days | map(attribute='kind') | list %}
-    {% set faulty_days = kinds.index('measured') if 'measured' in kinds else kinds | length %}
-    {% if faulty_days < 14 or (metric == 'row_count' and days[0].value == 0) %}
-        {% set sound = days[faulty_days:] %}
-        {% set days = days[:[faulty_days, sound | length // 4, 6] | min] + sound if sound | length >= 3 else [] %}
+    {% set daily_rows = (rows | rejectattr('kind', 'eq', 'accepted') | selectattr('is_nearest') | selectattr('days_ago', 'gt', 0) | list)[:28] %}
+    {% set kinds = daily_rows | map(attribute='kind') | list %}
+    {% set faulty_day_count = kinds.index('measured') if 'measured' in kinds else kinds | length %}
+    {% if faulty_day_count < 14 or (metric == 'row_count' and daily_rows[0].value == 0) %}
+        {% set sound_rows = daily_rows[faulty_day_count:] %}
+        {% set daily_rows = daily_rows[:[faulty_day_count, sound_rows | length // 4, 6] | min] + sound_rows if sound_rows | length >= 3 else [] %}
     {% endif %}
     {% set points = [] %}
-    {% for row in days or (rows | selectattr('kind', 'eq', 'measured') | list)[:28] %}
-        {% do points.append((row.days_ago if days else loop.index, row.value)) %}
+    {% for row in daily_rows or (rows | selectattr('kind', 'eq', 'measured') | list)[:28] %}
+        {% do points.append((row.days_ago if daily_rows else loop.index, row.value)) %}
     {% endfor %}
-    {#- A day's load can be judged only at about the hour of the day before. -#}
-    {% do return({'points': points, 'by_day': days | length > 0, 'on_time': days | length > 0 and days[0].hours_off <= 2}) %}
+    {#- A day's load can be judged only at about the same hour as on the day before. -#}
+    {% do return({'points': points, 'by_day': daily_rows | length > 0, 'on_time': daily_rows | length > 0 and daily_rows[0].hours_off <= 2}) %}
 {% endmacro %}

@@ -1,143 +1,176 @@
 {#
-    What a metric should be now. docs/monitors.md gives the method and its figures.
+    Macros that forecast a metric from its earlier values. docs/monitors.md gives the method and its error rates.
 
-    A point is (age, value), newest first. Its age is in days or, with less than three days of history, in runs.
+    A point is (age, value), and lists of points start with the newest. The age is in days or, with less than three
+    days of history, in runs. A load is the growth of a table's row count from one day to the next.
 #}
 
-{# A fit of the value, `level`. For a table that grows every day, also one of its growth: `load` or `no_load`. #}
+{#
+    Return what the metric is expected to be, as fits from fit_points. Only `level` is always there.
+
+    level       The fit of the metric's values.
+    load        For a table that grows steadily, the fit of the last row count plus one day's load.
+    no_load     For a table whose loads are uneven but never missing, the fit that judges a count that did not grow.
+    last_value  The newest row count, which comes with `no_load`.
+
+    Each fit gets two more keys, which restrict the default failure limit. `is_settled` says whether there is enough
+    history to tell a weekend from a fault, and `min_failure_gap` is the smallest distance from the mean that may
+    fail.
+#}
 {% macro forecast(points, metric, by_day, on_time) %}
-    {#- A table that has stayed empty for longer than a long weekend is no new normal. -#}
-    {% set filled = points | selectattr(1) | list %}
-    {% if metric == 'row_count' and filled | length >= 3 and points.index(filled[0]) > 3 %}
-        {% set points = points[points.index(filled[0]):] %}
+    {#-
+        If the table has been empty for longer than a long weekend, leave those days out, so that empty does not
+        become normal.
+    -#}
+    {% set nonzero_points = points | selectattr(1) | list %}
+    {% if metric == 'row_count' and nonzero_points | length >= 3 and points.index(nonzero_points[0]) > 3 %}
+        {% set points = points[points.index(nonzero_points[0]):] %}
     {% endif %}
-    {#- Reruns on the same data say nothing of how it varies from day to day. -#}
-    {% set reruns = not by_day and points | map(attribute=1) | unique | list | length < 3 %}
-    {% set level = dq.fit(points, 0.04 if reruns else 0.01, 0 if metric == 'average' else 0.5) %}
-    {% do level.update({'is_settled': not by_day or level.on_this_weekday >= 2 or points | length >= 21, 'least_failure': 0.2 * level.mean | abs}) %}
+    {#- Reruns on the same data do not show how it varies from day to day, so they get a wider minimum deviation. -#}
+    {% set are_reruns = not by_day and points | map(attribute=1) | unique | list | length < 3 %}
+    {% set level_fit = dq.fit_points(points, 0.04 if are_reruns else 0.01, 0 if metric == 'average' else 0.5) %}
+    {% do level_fit.update({'is_settled': not by_day or level_fit.on_this_weekday >= 2 or points | length >= 21, 'least_failure': 0.2 * level_fit.mean | abs}) %}
 
     {% set loads = [] %}
     {% for age, value in points[:-1] if by_day and metric == 'row_count' %}
-        {% set earlier = points[loop.index] %}
-        {% do loads.extend([(age, value - earlier[1])] if earlier[0] - age == points[0][0] else []) %}
+        {% set earlier_point = points[loop.index] %}
+        {% do loads.extend([(age, value - earlier_point[1])] if earlier_point[0] - age == points[0][0] else []) %}
     {% endfor %}
-    {% set load = dq.fit(loads, 0.05, 0.5) if on_time and loads | length >= 7 else none %}
-    {% if not load or load.mean <= 0 %}
-        {% do return({'level': level}) %}
+    {% set load_fit = dq.fit_points(loads, 0.05, 0.5) if on_time and loads | length >= 7 else none %}
+    {% if not load_fit or load_fit.mean <= 0 %}
+        {% do return({'level': level_fit}) %}
     {% endif %}
-    {% set growth, last = load.mean, points[0][1] %}
-    {% set is_steady = load.deviation <= 0.15 * growth %}
-    {% do load.update({'mean': last + growth, 'is_settled': load.on_this_weekday >= 2 or loads | length >= 20, 'least_failure': 0}) %}
+    {% set expected_growth, last_value = load_fit.mean, points[0][1] %}
+    {% set is_steady = load_fit.deviation <= 0.15 * expected_growth %}
+    {% do load_fit.update({'mean': last_value + expected_growth, 'is_settled': load_fit.on_this_weekday >= 2 or loads | length >= 20, 'least_failure': 0}) %}
     {% if is_steady %}
-        {#- One short load lowers all later counts. It is reported once, by `load`. -#}
-        {% do level.update({'deviation': [level.deviation, growth] | max}) %}
-        {% do return({'level': level, 'load': load}) %}
+        {#- One short load lowers all later counts. Widening the level's deviation lets `load` report it just once. -#}
+        {% do level_fit.update({'deviation': [level_fit.deviation, expected_growth] | max}) %}
+        {% do return({'level': level_fit, 'load': load_fit}) %}
     {% endif %}
-    {#- Uneven loads tell only that there always is one. -#}
-    {% set never_misses = loads | map(attribute=1) | min >= 0.2 * growth %}
-    {% do return({'level': level, 'last': last, 'no_load': dict(load, deviation=0.15 * growth) if never_misses else none}) %}
-{% endmacro %}
-
-
-{# {verdict, limits, details}, by whichever fit the value is further from. #}
-{% macro compare(forecast, actual, given_limits) %}
-    {% set options = [forecast.level] %}
-    {% if forecast.get('no_load') and actual <= forecast.last %}
-        {% do options.append(forecast.no_load) %}
-    {% elif 'load' in forecast %}
-        {#- A load that makes up for the last week's faulty ones is as good as a usual one. -#}
-        {% set means = [forecast.load.mean] %}
-        {% for age, excess in forecast.load.incidents if age <= 7 %}
-            {% do means.append(means[-1] - excess) %}
-        {% endfor %}
-        {% set best = namespace(mean=means[0]) %}
-        {% for mean in means if (actual - mean) | abs < (actual - best.mean) | abs %}
-            {% set best.mean = mean %}
-        {% endfor %}
-        {% do options.append(dict(forecast.load, mean=best.mean)) %}
-    {% endif %}
-
-    {% set found = [] %}
-    {% for fit in options %}
-        {% set limits = given_limits or [
-            {'result': 'failed', 'side': 'above', 'value': [4 * fit.doubt, fit.least_failure / fit.deviation] | max | round(1) | string, 'unit': 'z'},
-            {'result': 'warning', 'side': 'above', 'value': (3 * fit.doubt) | round(1) | string, 'unit': 'z'},
-        ][0 if fit.is_settled or (fit.is_count and actual == 0) else 1:] %}
-        {% set z = (actual - fit.mean) / fit.deviation %}
-        {% set passed = [] %}
-        {% for limit in limits if z | abs > limit.value | float %}
-            {% do passed.append(limit.result) %}
-        {% endfor %}
-        {% set verdict = passed[0] if passed else 'passed' %}
-        {% set reach = limits[-1].value | float * fit.deviation %}
-        {% do found.append({
-            'rank': (['passed', 'warning', 'failed'].index(verdict), z | abs),
-            'verdict': verdict,
-            'limits': limits,
-            'details': {
-                'mean': fit.mean, 'standard_deviation': fit.deviation, 'absolute_deviation': (actual - fit.mean) | abs, 'z_score': z,
-                'expected_min': [fit.mean - reach, 0] | max if fit.is_count else fit.mean - reach, 'expected_max': fit.mean + reach,
-                'pattern': ('daily loads, ' if loop.index == 2 else '') ~ fit.pattern, 'points': fit.points,
-            },
-        }) %}
-    {% endfor %}
-    {% do return(found | max(attribute='rank')) %}
+    {#- Uneven loads cannot be forecast, but a missing one stands out if there has always been one. -#}
+    {% set never_misses = loads | map(attribute=1) | min >= 0.2 * expected_growth %}
+    {% do return({'level': level_fit, 'last': last_value, 'no_load': dict(load_fit, deviation=0.15 * expected_growth) if never_misses else none}) %}
 {% endmacro %}
 
 
 {#
-    The mean and standard deviation at age 0, after past incidents are left out. The deviation is at least
-    `least_share` of the mean, and `least`. `doubt` widens the default limits where few points support them.
+    Judge the actual value against each fit of the forecast that applies, and return the worst judgement as {verdict,
+    limits, details}. Without `user_limits`, each fit gets default limits.
 #}
-{% macro fit(points, least_share, least) %}
+{% macro compare(forecast, actual, user_limits) %}
+    {% set fits = [forecast.level] %}
+    {% if forecast.get('no_load') and actual <= forecast.last %}
+        {% do fits.append(forecast.no_load) %}
+    {% elif 'load' in forecast %}
+        {#- A load that makes up for the last week's faulty loads is as acceptable as a normal one. -#}
+        {% set acceptable_means = [forecast.load.mean] %}
+        {% for age, excess in forecast.load.incidents if age <= 7 %}
+            {% do acceptable_means.append(acceptable_means[-1] - excess) %}
+        {% endfor %}
+        {% set nearest = namespace(mean=acceptable_means[0]) %}
+        {% for mean in acceptable_means if (actual - mean) | abs < (actual - nearest.mean) | abs %}
+            {% set nearest.mean = mean %}
+        {% endfor %}
+        {% do fits.append(dict(forecast.load, mean=nearest.mean)) %}
+    {% endif %}
+
+    {% set judgements = [] %}
+    {% for fit in fits %}
+        {% set limits = user_limits or [
+            {'result': 'failed', 'side': 'above', 'value': [4 * fit.doubt, fit.least_failure / fit.deviation] | max | round(1) | string, 'unit': 'z'},
+            {'result': 'warning', 'side': 'above', 'value': (3 * fit.doubt) | round(1) | string, 'unit': 'z'},
+        ][0 if fit.is_settled or (fit.is_count and actual == 0) else 1:] %}
+        {% set z_score = (actual - fit.mean) / fit.deviation %}
+        {% set exceeded_results = [] %}
+        {% for limit in limits if z_score | abs > limit.value | float %}
+            {% do exceeded_results.append(limit.result) %}
+        {% endfor %}
+        {% set verdict = exceeded_results[0] if exceeded_results else 'passed' %}
+        {% set margin = limits[-1].value | float * fit.deviation %}
+        {% do judgements.append({
+            'rank': (['passed', 'warning', 'failed'].index(verdict), z_score | abs),
+            'verdict': verdict,
+            'limits': limits,
+            'details': {
+                'mean': fit.mean, 'standard_deviation': fit.deviation, 'absolute_deviation': (actual - fit.mean) | abs, 'z_score': z_score,
+                'expected_min': [fit.mean - margin, 0] | max if fit.is_count else fit.mean - margin, 'expected_max': fit.mean + margin,
+                'pattern': ('daily loads, ' if loop.index == 2 else '') ~ fit.pattern, 'points': fit.points,
+            },
+        }) %}
+    {% endfor %}
+    {% do return(judgements | max(attribute='rank')) %}
+{% endmacro %}
+
+
+{#
+    Fit a pattern to the points, leaving out past incidents, and return these keys:
+
+    mean             The expected value at age 0.
+    deviation        Its standard deviation: at least `min_share` of the mean, and at least `min_deviation`.
+    limit_factor     The factor that widens the default limits when few points support the fit.
+    incidents        The points that were left out, as (age, excess over the pattern).
+    points           The number of points that were kept.
+    on_this_weekday  The number of those that fall on today's weekday.
+    is_count         Whether the metric is a count, which cannot be negative.
+    pattern          The pattern in words, such as 'weekly, trend'.
+#}
+{% macro fit_points(points, min_share, min_deviation) %}
     {% set shape = dq.best_shape(points) %}
-    {#- Noise grows with the value, so misses are taken relative to it: down to a third of a typical one, as it may be 0. -#}
-    {% set smallest = [dq.median(points | map(attribute=1) | map('abs')) / 3, least, 1.0e-9] | max %}
-    {% set rows = [] %}
+    {#-
+        Noise grows with the value, so each error is taken relative to the expected value. That may be 0, so the scale
+        is at least a third of the median value.
+    -#}
+    {% set min_scale = [dq.median(points | map(attribute=1) | map('abs')) / 3, min_deviation, 1.0e-9] | max %}
+    {% set residuals = [] %}
     {% for age, value in points %}
         {% set group = age % shape.period %}
-        {% set miss = value + shape.slope * age - shape.centres[group] %}
-        {% set scale = [(value - miss) | abs, smallest] | max %}
-        {% do rows.append({'age': age, 'group': group, 'miss': miss, 'scale': scale, 'size': miss | abs / scale}) %}
+        {% set error = value + shape.slope * age - shape.centres[group] %}
+        {% set scale = [(value - error) | abs, min_scale] | max %}
+        {% do residuals.append({'age': age, 'group': group, 'miss': error, 'scale': scale, 'size': error | abs / scale}) %}
     {% endfor %}
-    {#- 1.48 times the median miss is a standard deviation that no incident can inflate. -#}
-    {% set usual = 1.48 * dq.median(rows | map(attribute='size')) * (rows | length) / shape.freedom %}
-    {% set kept, incidents = [], [] %}
-    {% for row in rows %}
-        {% do kept.append(row) if row.size <= 4 * ([usual, least_share, least / row.scale] | max) else incidents.append((row.age, row.miss)) %}
+    {#- 1.48 times the median error estimates the standard deviation in a way that no incident can inflate. -#}
+    {% set typical_error = 1.48 * dq.median(residuals | map(attribute='size')) * (residuals | length) / shape.freedom %}
+    {% set inliers, incidents = [], [] %}
+    {% for residual in residuals %}
+        {% do inliers.append(residual) if residual.size <= 4 * ([typical_error, min_share, min_deviation / residual.scale] | max) else incidents.append((residual.age, residual.miss)) %}
     {% endfor %}
 
-    {% set squares, shifts, sizes = [], {}, {} %}
-    {% for group, members in kept | groupby('group') %}
+    {% set squared_errors, shifts, group_sizes = [], {}, {} %}
+    {% for group, members in inliers | groupby('group') %}
         {% set shift = members | sum(attribute='miss') / members | length %}
         {% do shifts.update({group: shift}) %}
-        {% do sizes.update({group: members | length}) %}
-        {% for row in members %}
-            {% do squares.append(((row.miss - shift) / row.scale) ** 2) %}
+        {% do group_sizes.update({group: members | length}) %}
+        {% for residual in members %}
+            {% do squared_errors.append(((residual.miss - shift) / residual.scale) ** 2) %}
         {% endfor %}
     {% endfor %}
-    {% set freedom = [kept | length - shifts | length - (1 if shape.slope else 0), 1] | max %}
+    {% set degrees_of_freedom = [inliers | length - shifts | length - (1 if shape.slope else 0), 1] | max %}
     {% set mean = shape.centres[0] + shifts.get(0, 0) %}
-    {% set share = [(squares | sum / freedom) ** 0.5, least_share] | max %}
-    {% set leverage = 1 / sizes.get(0, 1) + (4 / kept | length if shape.slope else 0) %}
+    {% set relative_deviation = [(squared_errors | sum / degrees_of_freedom) ** 0.5, min_share] | max %}
+    {% set leverage = 1 / group_sizes.get(0, 1) + (4 / inliers | length if shape.slope else 0) %}
     {% set weekdays = [] %}
-    {% for row in kept %}
-        {% do weekdays.append(row.age % 7) %}
+    {% for residual in inliers %}
+        {% do weekdays.append(residual.age % 7) %}
     {% endfor %}
     {% do return({
         'mean': mean,
-        'deviation': [share * ([mean | abs, smallest] | max), least] | max,
-        'doubt': (1 + leverage) ** 0.5 * (1 + 2 / freedom),
+        'deviation': [relative_deviation * ([mean | abs, min_scale] | max), min_deviation] | max,
+        'doubt': (1 + leverage) ** 0.5 * (1 + 2 / degrees_of_freedom),
         'incidents': incidents,
         'on_this_weekday': weekdays.count(0),
-        'is_count': least > 0,
-        'points': kept | length,
+        'is_count': min_deviation > 0,
+        'points': inliers | length,
         'pattern': ['weekly' if shape.period > 1, 'trend' if shape.slope] | select | join(', ') or 'flat',
     }) %}
 {% endmacro %}
 
 
-{# Flat or with a trend, and with or without a weekly rhythm: the simplest that is not clearly beaten. #}
+{#
+    Return the shape that fits the points best: flat or with a trend (`slope`), and with a `period` of 1 or 7 days.
+    `centres` has the value expected at age 0 for each day of the period. A trend and a weekly rhythm each add a
+    penalty to the cost, so the simpler shape wins unless it is clearly beaten.
+#}
 {% macro best_shape(points) %}
     {% set slopes = [0, dq.typical_slope(points)] if points | length >= 7 else [0] %}
     {% set shapes = [] %}
@@ -147,18 +180,18 @@
             {% for age, value in points %}
                 {% do groups.setdefault(age % period, []).append(value + slope * age) %}
             {% endfor %}
-            {% set freedom = points | length - groups | length - (1 if slope else 0) %}
-            {% if period == 1 or (groups.get(0, []) | length >= 2 and freedom >= 4) %}
-                {% set centres, misses = {}, [] %}
+            {% set degrees_of_freedom = points | length - groups | length - (1 if slope else 0) %}
+            {% if period == 1 or (groups.get(0, []) | length >= 2 and degrees_of_freedom >= 4) %}
+                {% set centres, errors = {}, [] %}
                 {% for group, values in groups.items() %}
                     {% set centre = dq.median(values) %}
                     {% do centres.update({group: centre}) %}
                     {% for value in values %}
-                        {% do misses.append((value - centre) | abs) %}
+                        {% do errors.append((value - centre) | abs) %}
                     {% endfor %}
                 {% endfor %}
-                {% set cost = misses | sum / freedom * (1.1 if slope else 1) * (1.2 if period > 1 else 1) %}
-                {% do shapes.append({'period': period, 'slope': slope, 'centres': centres, 'freedom': freedom, 'cost': cost}) %}
+                {% set cost = errors | sum / degrees_of_freedom * (1.1 if slope else 1) * (1.2 if period > 1 else 1) %}
+                {% do shapes.append({'period': period, 'slope': slope, 'centres': centres, 'freedom': degrees_of_freedom, 'cost': cost}) %}
             {% endif %}
         {% endfor %}
     {% endfor %}
@@ -166,15 +199,18 @@
 {% endmacro %}
 
 
-{# The median growth a step between two points: two of the same weekday, if there are enough such pairs. #}
+{#
+    Return the median growth per unit of age over all pairs of points. If enough pairs fall on the same weekday, use
+    only those, so that a weekly rhythm does not distort the slope.
+#}
 {% macro typical_slope(points) %}
-    {% set any, weekly = [], [] %}
+    {% set other_slopes, weekly_slopes = [], [] %}
     {% for age, value in points %}
-        {% for older_age, older in points[loop.index:] %}
-            {% do (any if (older_age - age) % 7 else weekly).append((value - older) / (older_age - age)) %}
+        {% for older_age, older_value in points[loop.index:] %}
+            {% do (other_slopes if (older_age - age) % 7 else weekly_slopes).append((value - older_value) / (older_age - age)) %}
         {% endfor %}
     {% endfor %}
-    {% do return(dq.median(weekly if weekly | length >= 5 else any + weekly)) %}
+    {% do return(dq.median(weekly_slopes if weekly_slopes | length >= 5 else other_slopes + weekly_slopes)) %}
 {% endmacro %}
 
 

@@ -4,10 +4,10 @@
     {% if min is none and max is none %}
         {% do dq.reject(scope, 'it has no bound. Give `min`, `max` or both.') %}
     {% endif %}
-    {% set low = 0 if min is none else dq.read_amount(scope, 'min', min, 'characters') %}
-    {% set high = none if max is none else dq.read_amount(scope, 'max', max, 'characters') %}
-    {% do dq.require_order(scope, 'min', low, 'max', high) %}
+    {% set min_length = 0 if min is none else dq.read_amount(scope, 'min', min, 'characters') %}
+    {% set max_length = none if max is none else dq.read_amount(scope, 'max', max, 'characters') %}
+    {% do dq.require_order(scope, 'min', min_length, 'max', max_length) %}
     {% set column = dq.find_column(scope, column_name) %}
-    {% set outside = ' < ' ~ low if high is none else ' <> ' ~ low if low == high else ' not between ' ~ low ~ ' and ' ~ high %}
+    {% set outside = ' < ' ~ min_length if max_length is none else ' <> ' ~ min_length if min_length == max_length else ' not between ' ~ min_length ~ ' and ' ~ max_length %}
     {% do return(dq.row_check(scope, column.sql ~ ' is not null', 'length(' ~ dq.as_text(scope, column) ~ ')' ~ outside, limits, evaluate)) %}
 {% endmacro %}

@@ -5,36 +5,36 @@
         {% do dq.reject(scope, 'it has no bound. Give `min`, `max` or both.') %}
     {% endif %}
     {% set column = dq.find_column(scope, column_name) %}
-    {% set temporal = ('date', 'timestamp', 'timestamptz') %}
-    {% do dq.require_kind(scope, column, ('exact', 'numeric', 'real', 'double') + temporal, 'a range is for numbers, dates and timestamps') %}
-    {% set of_time = column.kind in temporal or (column.kind == 'unknown' and dq.read_number(max if min is none else min) is none) %}
+    {% set time_kinds = ('date', 'timestamp', 'timestamptz') %}
+    {% do dq.require_kind(scope, column, ('exact', 'numeric', 'real', 'double') + time_kinds, 'a range is for numbers, dates and timestamps') %}
+    {% set is_time_range = column.kind in time_kinds or (column.kind == 'unknown' and dq.read_number(max if min is none else min) is none) %}
 
-    {% set outside = [] %}
-    {% set order = [] %}
+    {% set bad_conditions = [] %}
+    {% set parsed_bounds = [] %}
     {% for argument, value, operator in [('min', min, ' < '), ('max', max, ' > ')] if value is not none %}
-        {% set bound = dq.read_moment(value) if of_time else dq.read_number(value) %}
+        {% set bound = dq.read_moment(value) if is_time_range else dq.read_number(value) %}
         {% if bound is none %}
-            {% set expected = 'a date or timestamp with the year first, such as 2024-01-31, or today or now' if of_time else 'a number, such as 0 or 99.5' %}
+            {% set expected = 'a date or timestamp with the year first, such as 2024-01-31, or today or now' if is_time_range else 'a number, such as 0 or 99.5' %}
             {% do dq.reject(scope, '`' ~ argument ~ '` is ' ~ value ~ '. For the column ' ~ column.name ~ ', give ' ~ expected ~ '.') %}
-        {% elif of_time %}
-            {#- A date lasts until its day ends. -#}
-            {% set at = bound.at.replace(hour=23, minute=59, second=59, microsecond=999999) if bound.is_date and argument == 'max' else bound.at %}
-            {% do outside.append(column.sql ~ operator ~ dq.moment_literal(scope, column, at)) %}
-            {% do order.append(at) %}
+        {% elif is_time_range %}
+            {#- A date as the maximum includes its whole day. -#}
+            {% set utc_time = bound.at.replace(hour=23, minute=59, second=59, microsecond=999999) if bound.is_date and argument == 'max' else bound.at %}
+            {% do bad_conditions.append(column.sql ~ operator ~ dq.moment_literal(scope, column, utc_time)) %}
+            {% do parsed_bounds.append(utc_time) %}
         {% else %}
-            {% do outside.append(column.sql ~ operator ~ dq.number_literal(scope, column, bound)) %}
-            {% do order.append(bound | float) %}
+            {% do bad_conditions.append(column.sql ~ operator ~ dq.number_literal(scope, column, bound)) %}
+            {% do parsed_bounds.append(bound | float) %}
         {% endif %}
     {% endfor %}
-    {% if order[0] > order[-1] %}
+    {% if parsed_bounds[0] > parsed_bounds[-1] %}
         {% do dq.reject(scope, '`min` (' ~ min ~ ') is above `max` (' ~ max ~ '). Swap them.') %}
     {% endif %}
 
-    {#- NaN sorts above every number, so only a maximum catches it unasked. -#}
+    {#- NaN sorts above every number, so a maximum catches it. Without one, it needs a condition of its own. -#}
     {% if max is none and column.kind in ('numeric', 'real', 'double') %}
-        {% do outside.append(scope.dialect.is_nan.format(value=column.sql)) %}
-    {% elif max is none and column.kind == 'unknown' and not of_time %}
-        {% do outside.append('lower(' ~ dq.as_text(scope, column) ~ ") in ('nan', '-nan')") %}
+        {% do bad_conditions.append(scope.dialect.is_nan.format(value=column.sql)) %}
+    {% elif max is none and column.kind == 'unknown' and not is_time_range %}
+        {% do bad_conditions.append('lower(' ~ dq.as_text(scope, column) ~ ") in ('nan', '-nan')") %}
     {% endif %}
-    {% do return(dq.row_check(scope, column.sql ~ ' is not null', outside | join(' or '), limits, evaluate)) %}
+    {% do return(dq.row_check(scope, column.sql ~ ' is not null', bad_conditions | join(' or '), limits, evaluate)) %}
 {% endmacro %}

@@ -6,9 +6,9 @@
         ('warn_min', warn_min, 'warning', 'below'),
         ('warn_max', warn_max, 'warning', 'above'),
     ]) %}
-    {% set rising = [('min', min), ('warn_min', warn_min), ('warn_max', warn_max), ('max', max)] | rejectattr(1, 'none') | list %}
-    {% for name, value in rising[1:] %}
-        {% do dq.require_order(scope, rising[loop.index0][0], rising[loop.index0][1], name, value) %}
+    {% set ascending_bounds = [('min', min), ('warn_min', warn_min), ('warn_max', warn_max), ('max', max)] | rejectattr(1, 'none') | list %}
+    {% for argument, bound in ascending_bounds[1:] %}
+        {% do dq.require_order(scope, ascending_bounds[loop.index0][0], ascending_bounds[loop.index0][1], argument, bound) %}
     {% endfor %}
     {% set check = dq.table_check(scope, none, 'count(*)', 'rows', limits, evaluate) %}
     {% do check.update({'guards': {}}) %}

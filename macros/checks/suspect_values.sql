@@ -1,4 +1,7 @@
-{# One scan counts each distinct value; all that follows works on those counts. docs/suspect-values.md gives the method. #}
+{#
+    One scan counts the rows (`copies`) of each distinct value (`item`), and everything else works on those counts.
+    docs/suspect-values.md gives the method.
+#}
 {% macro check_suspect_values(model, column_name, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('suspect_values', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}
@@ -9,28 +12,28 @@
         {% do dq.reject(scope, 'the column ' ~ column.name ~ ' is boolean, so no value can stand out. Remove the check.') %}
     {% endif %}
 
-    {% set ordered = column.is_number or column.kind in scope.dialect.seconds_of %}
-    {% set item = column.sql if ordered else dq.as_text(scope, column) %}
-    {% set judged -%}
+    {% set is_ordered = column.is_number or column.kind in scope.dialect.seconds_of %}
+    {% set value_sql = column.sql if is_ordered else dq.as_text(scope, column) %}
+    {% set judged_values -%}
         (
             with dq_values as (
                 select item, count(*) as copies
-                from (select {{ item }} as item from {{ scope.source }}) dq_items
+                from (select {{ value_sql }} as item from {{ scope.source }}) dq_items
                 where item is not null
                 group by item
             ),
-            {{ dq.outliers_sql(scope, column) if ordered else dq.odd_text_sql(scope) }}
+            {{ dq.outliers_sql(scope, column) if is_ordered else dq.suspect_text_sql(scope) }}
         ) dq_judged
     {%- endset %}
 
     {% set check = dq.row_check(scope, none, 'dq_row.dq__reason is not null', limits, evaluate, {
-        'own_scan': judged,
+        'own_scan': judged_values,
         'aggregates': {
             'rows_scanned': 'coalesce(sum(copies), 0)',
             'failed_rows': 'coalesce(sum(case when reason is not null then copies end), 0)',
             'metric_value': 'cast(null as integer)',
         },
-        'bad_source': '(select dq_row.*, dq_judged.reason as dq__reason from ' ~ scope.source ~ ' join ' ~ judged ~ ' on ' ~ item ~ ' = dq_judged.item) dq_row',
+        'bad_source': '(select dq_row.*, dq_judged.reason as dq__reason from ' ~ scope.source ~ ' join ' ~ judged_values ~ ' on ' ~ value_sql ~ ' = dq_judged.item) dq_row',
     }) %}
     {% do check.guards.update({'not_evaluated': {
         'when': 'rows_scanned < 20 and failed_rows = 0',
@@ -40,7 +43,10 @@
 {% endmacro %}
 
 
-{# In a larger table a slip recurs more often, but its share falls: what keeps its share is a category. #}
-{% macro is_rare_sql(rows, total) -%}
-    ({{ rows }} = 1 or {{ rows }} <= sqrt({{ total }} / 20.0))
+{#
+    Return a SQL condition that is true if so few rows are rare in the table. The bound grows with the square root of
+    the table's size: a mistake recurs more often in a larger table, but only a real category keeps its share.
+#}
+{% macro is_rare_sql(row_count, total_rows) -%}
+    ({{ row_count }} = 1 or {{ row_count }} <= sqrt({{ total_rows }} / 20.0))
 {%- endmacro %}

@@ -1,19 +1,29 @@
-{# Continues a WITH clause that has dq_values (item, copies), and selects item, copies and reason. #}
+{#
+    Return the SQL that finds outliers among numbers, dates or timestamps. It continues a WITH clause that defines
+    dq_values (item, copies), and selects item, copies and reason. The reason is null unless the value is suspect.
+
+    Each side of the median (`middle`) is judged separately, by its values' distances from the median. `usual` and
+    `wide` are the 50th and 90th percentiles of those distances, and `nearer` is the next smaller distance. Outliers
+    start at the first value that `leaps`, and include every value beyond it.
+#}
 {% macro outliers_sql(scope, column) -%}
-    {%- set double = scope.dialect.types.double -%}
-    {%- set number = 'item' if column.is_number else scope.dialect.seconds_of[column.kind].format(value='item', zone="'UTC'") -%}
-    {#- An infinite date has no seconds on some engines, and NaN is on neither side of a bound or above all. -#}
-    {%- set finite = number ~ ' > -1e100 and ' ~ number ~ ' < 1e100' -%}
-    {%- set so_far = 'rows between unbounded preceding and current row' -%}
+    {%- set double_type = scope.dialect.types.double -%}
+    {%- set number_sql = 'item' if column.is_number else scope.dialect.seconds_of[column.kind].format(value='item', zone="'UTC'") -%}
+    {#-
+        This compares with both bounds, because an infinite date has no seconds on some engines, and NaN either fails
+        every comparison or sorts above all numbers.
+    -#}
+    {%- set is_finite = number_sql ~ ' > -1e100 and ' ~ number_sql ~ ' < 1e100' -%}
+    {%- set running_frame = 'rows between unbounded preceding and current row' -%}
     dq_ranked as (
         select
             item,
             copies,
-            cast({{ number }} as {{ double }}) as amount,
-            sum(copies) over (order by item {{ so_far }}) as rows_so_far,
+            cast({{ number_sql }} as {{ double_type }}) as amount,
+            sum(copies) over (order by item {{ running_frame }}) as rows_so_far,
             sum(copies) over () as total
         from dq_values
-        where {{ finite }}
+        where {{ is_finite }}
     ),
     dq_centred as (
         select item, copies, total, amount, min(case when rows_so_far * 2 >= total then amount end) over () as middle
@@ -29,7 +39,7 @@
         select
             dq_distances.*,
             lag(distance) over (partition by side order by distance) as nearer,
-            sum(copies) over (partition by side order by distance {{ so_far }}) as rows_so_far,
+            sum(copies) over (partition by side order by distance {{ running_frame }}) as rows_so_far,
             sum(copies) over (partition by side) as side_rows
         from dq_distances
     ),
@@ -40,7 +50,10 @@
             min(case when rows_so_far * 10 >= side_rows * 9 then distance end) over (partition by side) as wide
         from dq_sides
     ),
-    {#- The further a side's 90th percentile lies beyond its median, the heavier its tail, and the further out its fence. More rows reach further. #}
+    {#-
+        The further a side's 90th percentile lies beyond its median, the heavier its tail, and the further out its
+        fence. A side with more rows also gets a wider fence.
+    #}
     dq_fences as (
         select
             dq_spread.*,
@@ -56,20 +69,23 @@
                 when distance >= 3 * coalesce(nearer, 0)
                     and distance > coalesce(fence, max(fence) over (), nullif(10 * abs(middle), 0))
                         * case when {{ dq.is_rare_sql('copies', 'total') }} then 1 else 10 end then 1
-                {#- Outliers that are over a tenth of their side push its fence out, but cannot hide such a leap. #}
+                {#-
+                    Outliers that make up over a tenth of their side push its fence out, but cannot hide a leap of
+                    1,000 times.
+                #}
                 when distance >= 1000 * nearer and rows_so_far - copies >= 10 and (side_rows - rows_so_far + copies) * 20 <= total then 1
                 else 0
             end as leaps
         from dq_fences
     ),
     dq_outliers as (
-        select item, max(leaps) over (partition by side order by distance {{ so_far }}) as is_beyond
+        select item, max(leaps) over (partition by side order by distance {{ running_frame }}) as is_beyond
         from dq_gaps
     )
     select
         dq_values.item,
         copies,
         case when is_beyond = 1 then 'outlier' when is_finite = 0 then 'not a finite value' end as reason
-    from (select item, copies, case when {{ finite }} then 1 else 0 end as is_finite from dq_values) dq_values
+    from (select item, copies, case when {{ is_finite }} then 1 else 0 end as is_finite from dq_values) dq_values
     left join dq_outliers on dq_outliers.item = dq_values.item and is_beyond = 1
 {%- endmacro %}

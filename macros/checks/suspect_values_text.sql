@@ -1,12 +1,18 @@
-{# Continues a WITH clause that has dq_values (item, copies), and selects item, copies and reason. #}
-{% macro odd_text_sql(scope) -%}
+{#
+    Return the SQL that finds suspect text. It continues a WITH clause that defines dq_values (item, copies), and
+    selects item, copies and reason. The reason is null unless the value is suspect.
+
+    To find misspellings, dq_pairs pairs each rare value with each frequent one (`usual`). `place` is the position of
+    their first difference, and `rest` and `usual_rest` are the two texts from there on.
+#}
+{% macro suspect_text_sql(scope) -%}
     {#- A shape writes each run of capitals as A, of other letters as a, and of digits as 9. Every plain number is 9. -#}
     {%- set shape = dq.replace_sql(scope, 'item', '[^A-Z0-9\\s[:punct:]]+', 'a') -%}
     {%- set shape = dq.replace_sql(scope, dq.replace_sql(scope, shape, '[A-Z]+', 'A'), '[0-9]+', '9') -%}
     {%- set shape = dq.replace_sql(scope, shape, '^-?9([.]9)?$', '9') -%}
     {%- set is_code = "shape like '%9%' and not (" ~ dq.matches_sql(scope, 'shape', '[Aa] [Aa]|@') ~ ')' -%}
-    {#- Control characters, the replacement character, and UTF-8 that was read as Latin-1 or Windows-1252. -#}
-    {%- set garbled = '[\\x{1}-\\x{8}\\x{b}\\x{e}-\\x{1f}\\x{7f}-\\x{9f}\\x{fffd}]|[ÃÂ][\\x{a0}-\\x{bf}€‚ƒ„…†‡ˆ‰Š‹Œ–—˜™š›œžŸ]|â€|ï»¿|ï¿½|ðŸ' -%}
+    {#- This matches control characters, the replacement character, and UTF-8 that was read as Latin-1 or Windows-1252. -#}
+    {%- set garbled_pattern = '[\\x{1}-\\x{8}\\x{b}\\x{e}-\\x{1f}\\x{7f}-\\x{9f}\\x{fffd}]|[ÃÂ][\\x{a0}-\\x{bf}€‚ƒ„…†‡ˆ‰Š‹Œ–—˜™š›œžŸ]|â€|ï»¿|ï¿½|ðŸ' -%}
     dq_shaped as (
         select
             item,
@@ -40,8 +46,8 @@
             rare.item,
             frequent.item as usual,
             case
-                {%- for place in range(1, 41) %}
-                when left(rare.item, {{ place }}) <> left(frequent.item, {{ place }}) then {{ place }}
+                {%- for position in range(1, 41) %}
+                when left(rare.item, {{ position }}) <> left(frequent.item, {{ position }}) then {{ position }}
                 {%- endfor %}
                 else 41
             end as place
@@ -75,7 +81,7 @@
         dq_column.item,
         copies,
         case
-            when {{ dq.matches_sql(scope, 'dq_column.item', garbled) }} then 'garbled characters'
+            when {{ dq.matches_sql(scope, 'dq_column.item', garbled_pattern) }} then 'garbled characters'
             when total < 20 then null
             when dq_misspelt.item is not null then 'near-spelling of a frequent value'
             when regular_rows * 10 >= total * 9 and code_rows * 2 >= total and (shape_rows = 1 or shape_rows * 50 <= total) then 'rare shape'

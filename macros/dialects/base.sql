@@ -1,22 +1,55 @@
 {#
-    A dialect is data: this mapping, with what an adapter's file overrides. SQL templates are filled
-    by str.format.
+    A dialect is a dictionary that describes one engine's SQL. An adapter's file defines ADAPTER__dialect, which
+    passes base_dialect the keys that differ from the defaults. SQL templates are filled in with str.format.
 
-    count_where        the number of rows that meet a condition
-    kinds              the type names, in lower case, of each kind of column; the first that fits counts
-    regex_tokens       what to write for a token of a pattern; regex_in_brackets, for one inside [...]
-    regex_code         how a pattern spells the character with a given code
-    first_code         the code of the first character: 0 for '', and above 159 for any beyond ASCII
-    seconds_of         a value as seconds since 1970, by kind; a date counts to the end of its day
-    type_name          a value's type, as 'date', as `zoned_type` or as another; none if SQL cannot ask
-    can_insert         a query that gives true if this connection may add rows to a table; none if SQL cannot ask
-    build_lock         a statement that makes other builds of dq's models wait until this transaction ends, or none
-    sample             a query for about that share of the rows; where the engine allows, the same ones each time
-    unpivot            a query that gives a row's values one under the other, as place and item
-    distinct_integers  count(distinct) of an integer key: 'alone' where it beats grouping but would stop a parallel
-                       scan, 'shared' where it serves only to save a scan (see check.sql), or none
-    opens_repeats      whether a loop and a length are quicker than a counted repeat; see open_repeat
-    swaps_tables       whether dbt builds a table's replacement before it drops the table
+    Quoting and types:
+
+    name_quote         The character around an identifier.
+    name_escapes       The (text, replacement) pairs that escape an identifier.
+    text_escapes       The same for a string literal.
+    text_prefix        What goes before a string literal that contains a backslash.
+    exact_number       A literal that the engine reads as a decimal, not as a float.
+    types              The engine's name for each type that dq casts to.
+    kinds              For each kind of column, a pattern of its type names in lower case. The first match counts.
+                       'opaque' types have no portable text form, 'exact' ones hold no NaN, 'numeric' ones are
+                       decimals that may, and 'parsed' ones are written as string literals.
+    type_name          The name of a value's type, or none if SQL cannot ask for it. It must give 'date' for a
+                       date, and `zoned_type` for a timestamp with a time zone.
+
+    Regular expressions and text:
+
+    matches            The condition that a pattern matches somewhere in a text. It has no default.
+    replace_all        A text with every match of a pattern replaced.
+    regex_flags        The prefix that sets a pattern's flags.
+    regex_tokens       Replacements for the tokens of a pattern that the engine would read differently.
+    regex_in_brackets  The same for tokens inside [...].
+    regex_code         How a pattern spells the character with a given code point.
+    opens_repeats      Whether `*` and a test of the length are faster than a counted repeat. See open_repeat.
+    first_code         The code of a text's first character: 0 for '', and above 159 for any beyond ASCII.
+
+    Numbers and times:
+
+    count_where        The number of rows that meet a condition.
+    distinct_integers  When to use count(distinct) on an integer key. 'alone' means that it beats grouping, but
+                       would stop a shared scan from running in parallel. 'shared' means that it is worthwhile only
+                       to save a scan (see `shared` in kernel/check.sql). With none, dq always groups.
+    is_nan             The condition that a value is NaN.
+    seconds_now        The current time in seconds since 1970.
+    seconds_of         A value in seconds since 1970, for each kind of column. A date counts as the end of its day.
+
+    Profiles and the history:
+
+    sample             A query for about a given share of the rows: the same ones each time, if the engine allows.
+    unpivot            A query that gives one row for each value of a row, with the columns `place` (the value's
+                       index) and `item` (the value).
+    can_insert         A query that gives true if this connection may add rows to a table, or none if SQL cannot ask.
+    build_lock         A statement that makes other builds of dq's models wait for this transaction, or none.
+    swaps_tables       Whether dbt builds a table's replacement before it drops the table.
+#}
+
+{#
+    Return the defaults with the overrides applied. An override that is a dictionary is merged into its default. The
+    result also has `kind_pattern`, a regular expression with a named group for each kind.
 #}
 {% macro base_dialect(overrides) %}
     {% set dialect = {
@@ -66,14 +99,14 @@
         'sample': 'select * from {source} where random() < {share}',
         'unpivot': 'select dq_place as place, case dq_place {cases} end as item from {source} cross join ({places}) dq_places',
     } %}
-    {% for key, value in overrides.items() %}
-        {% do dialect[key].update(value) if value is mapping else dialect.update({key: value}) %}
+    {% for key, override in overrides.items() %}
+        {% do dialect[key].update(override) if override is mapping else dialect.update({key: override}) %}
     {% endfor %}
-    {% set groups = [] %}
-    {% for kind, names in dialect.kinds.items() %}
-        {% do groups.append('(?P<' ~ kind ~ '>' ~ names ~ ')') %}
+    {% set named_groups = [] %}
+    {% for kind, type_pattern in dialect.kinds.items() %}
+        {% do named_groups.append('(?P<' ~ kind ~ '>' ~ type_pattern ~ ')') %}
     {% endfor %}
-    {% do return(dict(dialect, kind_pattern=groups | join('|'))) %}
+    {% do return(dict(dialect, kind_pattern=named_groups | join('|'))) %}
 {% endmacro %}
 
 
@@ -84,7 +117,10 @@
 {% endmacro %}
 
 
-{# {name: type}. adapter.get_columns_in_relation takes no subquery, and on PostgreSQL sees no materialized view. #}
+{#
+    Return a relation's columns as {name: type}. adapter.get_columns_in_relation would not do: it takes no subquery,
+    and on PostgreSQL it does not see materialized views.
+#}
 {% macro default__look_up_columns(scope, relation) %}
     {% set types = {} %}
     {% for column in adapter.get_column_schema_from_query('select * from ' ~ relation ~ ' where false limit 0') %}
@@ -94,7 +130,7 @@
 {% endmacro %}
 
 
-{# From a query whose first two columns are a name and a type. #}
+{# Run a query whose first two columns are a column's name and type, and return its rows as {name: type}. #}
 {% macro types_from(query) %}
     {% set types = {} %}
     {% for row in adapter.execute(query, fetch=true)[1] or [] %}
@@ -104,7 +140,7 @@
 {% endmacro %}
 
 
-{# \b and \B by look-around, for engines whose own depend on the locale or on Unicode. #}
+{# Return \b and \B as look-arounds, for engines whose own word boundaries depend on the locale or on Unicode. #}
 {% macro word_boundaries() %}
     {% do return({
         '\\b': '(?:(?<=[0-9A-Za-z_])(?![0-9A-Za-z_])|(?<![0-9A-Za-z_])(?=[0-9A-Za-z_]))',

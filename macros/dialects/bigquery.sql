@@ -1,6 +1,9 @@
-{# Untested. #}
+{# The tests parse this dialect's SQL, but do not run it on BigQuery. #}
 {% macro bigquery__dialect() %}
-    {#- A literal with a point is a float, and no string may hold a raw line break. `datetime` is the naive type. -#}
+    {#-
+        BigQuery reads a number with a decimal point as a float, and allows no raw line break in a string. Its
+        timestamp without a time zone is `datetime`.
+    -#}
     {% do return(dq.base_dialect({
         'name_quote': '`',
         'name_escapes': [('\\', '\\\\'), ('`', '\\`')],
@@ -25,7 +28,7 @@
 {% endmacro %}
 
 
-{# The adapter lists a struct's fields, as `address.city`, in place of the struct. #}
+{# The adapter lists a struct's fields, such as `address.city`, so this puts the struct back in their place. #}
 {% macro bigquery__look_up_columns(scope, relation) %}
     {% set types = {} %}
     {% for name, type in dq.default__look_up_columns(scope, relation).items() %}

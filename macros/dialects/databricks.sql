@@ -1,4 +1,4 @@
-{# Untested. Databricks SQL is Spark's in all that the checks use. #}
+{# Databricks SQL equals Spark's in all that the checks use. The tests parse it, but do not run it on Databricks. #}
 {% macro databricks__dialect() %}
     {% do return(dq.spark__dialect()) %}
 {% endmacro %}

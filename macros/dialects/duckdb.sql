@@ -11,7 +11,7 @@
 {% endmacro %}
 
 
-{# The adapter's own look-up replaces a struct with its fields. #}
+{# This uses DESCRIBE, because the adapter's own look-up replaces a struct with its fields. #}
 {% macro duckdb__look_up_columns(scope, relation) %}
     {% do return(dq.types_from('describe select * from ' ~ relation)) %}
 {% endmacro %}

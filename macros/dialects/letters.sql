@@ -1,4 +1,4 @@
-{# Unicode 14's upper-case and lower-case letters, for engines whose patterns lack \p{Lu} and \p{Ll}. #}
+{# Return Unicode 14's upper-case and lower-case letters, for engines whose patterns lack \p{Lu} and \p{Ll}. #}
 {% macro cased_letters() %}
     {% do return({
         '\\p{Lu}': (

@@ -1,5 +1,5 @@
 {% macro postgres__dialect() %}
-    {#- An E'' string means the same whatever standard_conforming_strings says. -#}
+    {#- An E'' string has the same meaning whatever standard_conforming_strings is set to. -#}
     {% do return(dq.base_dialect({
         'text_prefix': 'E',
         'count_where': 'count(*) filter (where {condition})',
@@ -24,27 +24,26 @@
 
 
 {#
-    The catalog lists materialized views too, and needs no grant. The driver's type names would warn on
-    an enum. With --empty or --sample, the relation's name is inside a subquery. Types have their
-    lengths and domains only if the scope asks for them `as_declared`.
+    Read the columns from pg_catalog, which lists materialized views too and needs no grant. The driver's type names
+    would cause a warning on an enum. Types keep their lengths and domains only if the scope has `as_declared`.
 #}
 {% macro postgres__look_up_columns(scope, relation) %}
-    {% set name = modules.re.match('(?:[(]select [*] from )*((?:"[^"]*"|[\\w.$])+)', relation) %}
-    {% if not name %}
-        {% set queries = [] %}
-        {% for column in adapter.execute('select * from ' ~ relation ~ ' limit 0', fetch=true)[1].column_names %}
-            {% do queries.append('(' ~ dq.quote_text(scope, column) ~ ', ' ~ scope.dialect.type_name.format(value='dq_none.' ~ dq.quote_name(scope, column)) ~ ')') %}
+    {% set name_match = modules.re.match('(?:[(]select [*] from )*((?:"[^"]*"|[\\w.$])+)', relation) %}
+    {% if not name_match %}
+        {% set type_rows = [] %}
+        {% for column_name in adapter.execute('select * from ' ~ relation ~ ' limit 0', fetch=true)[1].column_names %}
+            {% do type_rows.append('(' ~ dq.quote_text(scope, column_name) ~ ', ' ~ scope.dialect.type_name.format(value='dq_none.' ~ dq.quote_name(scope, column_name)) ~ ')') %}
         {% endfor %}
         {% do return(dq.types_from(
             'select dq_types.* from (select 1) dq_one left join (select * from ' ~ relation ~ ' limit 0) dq_none on true'
-            ~ ' cross join lateral (values ' ~ queries | join(', ') ~ ') dq_types'
+            ~ ' cross join lateral (values ' ~ type_rows | join(', ') ~ ') dq_types'
         )) %}
     {% endif %}
     {% set query -%}
         select attname, {{ 'format_type(atttypid, atttypmod)' if scope.get('as_declared') else 'format_type(coalesce(nullif(typbasetype, 0), atttypid), null)' }}
         from pg_catalog.pg_attribute
         join pg_catalog.pg_type on pg_type.oid = atttypid
-        where attrelid = cast({{ dq.quote_text(scope, name.group(1)) }} as regclass) and attnum > 0 and not attisdropped
+        where attrelid = cast({{ dq.quote_text(scope, name_match.group(1)) }} as regclass) and attnum > 0 and not attisdropped
         order by attnum
     {%- endset %}
     {% do return(dq.types_from(query)) %}

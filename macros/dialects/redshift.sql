@@ -1,6 +1,12 @@
-{# Untested. Without these two macros, dbt would give Redshift PostgreSQL's. #}
+{#
+    The tests parse this dialect's SQL, but do not run it on Redshift. Without the two macros in this file, dbt would
+    dispatch to PostgreSQL's.
+#}
 {% macro redshift__dialect() %}
-    {#- Its `text` holds only 256 bytes. 'p' asks for Perl's patterns, in which $ also matches before a final line break. -#}
+    {#-
+        Redshift's `text` holds only 256 bytes. The parameter 'p' selects Perl's patterns, in which $ also matches
+        before a final line break.
+    -#}
     {% do return(dq.base_dialect({
         'text_escapes': [('\\', '\\\\'), ("'", "''")],
         'types': {'text': 'varchar(65535)'},

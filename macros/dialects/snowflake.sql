@@ -1,4 +1,4 @@
-{# Untested. #}
+{# The tests parse this dialect's SQL, but do not run it on Snowflake. #}
 {% macro snowflake__dialect() %}
     {#- regexp_like anchors its pattern at both ends, and takes flags as an argument. Every float has 64 bits. -#}
     {% do return(dq.base_dialect({

@@ -1,8 +1,8 @@
 {% macro spark__dialect() %}
     {#-
-        Spark substitutes ${name} even inside a literal. Its `timestamp` is an instant; only
-        timestamp_ntz is naive. In Java's patterns, $ also matches before a final line break, and
-        [ and && are operators inside brackets.
+        Spark substitutes ${name} even inside a literal. Its `timestamp` is an instant, and only timestamp_ntz has no
+        time zone. In Java's patterns, $ also matches before a final line break, and [ and && are operators inside
+        brackets.
     -#}
     {% do return(dq.base_dialect({
         'name_quote': '`',

@@ -1,15 +1,17 @@
+{# Macros that record failed builds in the history, by the same rules as py/dq/dbt/artifacts/builds.py. #}
+
 {#
-    The rows of dq_result_log for what dbt built, by the rules of py/dq/dbt/artifacts/builds.py. Their check_key is
-    dbt's id of the node, and their unit is 'build'. A success gets a row only if it ends a failure.
+    Return the rows to add to dq_result_log for the nodes that dbt built. Their check_key is the node's unique_id, and
+    their unit is 'build'. A successful build gets a row only if it ends a recorded failure.
 #}
-{% macro build_rows(scope, logs, results) %}
-    {% set good = ('success', 'pass', 'warn', 'no-op', 'reused') %}
+{% macro rows_for_builds(scope, logs, results) %}
+    {% set success_statuses = ('success', 'pass', 'warn', 'no-op', 'reused') %}
     {% set statuses, faults = {}, [] %}
     {% for result in results %}
         {% set status = result.status | string | lower %}
-        {% do faults.extend([status] if status not in good and status != 'skipped' else []) %}
-        {% set kind, package = result.node.unique_id.split('.')[:2] %}
-        {% if kind in ('model', 'seed', 'snapshot', 'unit_test') and package != 'dq' and not dq.is_ephemeral_node(result.node.unique_id) %}
+        {% do faults.extend([status] if status not in success_statuses and status != 'skipped' else []) %}
+        {% set resource_type, package = result.node.unique_id.split('.')[:2] %}
+        {% if resource_type in ('model', 'seed', 'snapshot', 'unit_test') and package != 'dq' and not dq.is_ephemeral_node(result.node.unique_id) %}
             {% do statuses.update({result.node.unique_id: status}) %}
         {% endif %}
     {% endfor %}
@@ -18,8 +20,8 @@
     {% endif %}
 
     {% set rows = [] %}
-    {% for id, status in statuses.items() if status not in good %}
-        {% set is_unit_test = id.startswith('unit_test.') %}
+    {% for node_id, status in statuses.items() if status not in success_statuses %}
+        {% set is_unit_test = node_id.startswith('unit_test.') %}
         {% if status == 'skipped' %}
             {% set reason = 'was skipped because of a failure' if faults and not is_unit_test else none %}
         {% elif status in ('error', 'fail') %}
@@ -27,23 +29,23 @@
         {% else %}
             {% set reason = "ended with the status '" ~ status ~ "'" %}
         {% endif %}
-        {% do rows.extend([[invocation_id, id, '', 'failed', reason, none, none, none, 'build', none]] if reason else []) %}
+        {% do rows.extend([[invocation_id, node_id, '', 'failed', reason, none, none, none, 'build', none]] if reason else []) %}
     {% endfor %}
     {% set query = 'select node_id from (' ~ dq.broken_builds_sql(logs.dq_run_log, logs.dq_result_log) ~ ') dq_broken'
         ~ ' where environment = ' ~ dq.quote_text(scope, dq.environment_name()) %}
-    {% for row in adapter.execute(query, fetch=true)[1].rows if statuses.get(row[0]) in good or dq.is_ephemeral_node(row[0]) %}
+    {% for row in adapter.execute(query, fetch=true)[1].rows if statuses.get(row[0]) in success_statuses or dq.is_ephemeral_node(row[0]) %}
         {% do rows.append([invocation_id, row[0], '', 'passed', none, none, none, none, 'build', none]) %}
     {% endfor %}
     {% do return(rows) %}
 {% endmacro %}
 
 
-{% macro is_ephemeral_node(id) %}
-    {% do return(id in graph.nodes and graph.nodes[id].config.get('materialized') == 'ephemeral') %}
+{% macro is_ephemeral_node(node_id) %}
+    {% do return(node_id in graph.nodes and graph.nodes[node_id].config.get('materialized') == 'ephemeral') %}
 {% endmacro %}
 
 
-{# The nodes whose last build failed, with the reason. #}
+{# Return a query for the nodes whose last build failed in each environment, with the reason. #}
 {% macro broken_builds_sql(run_log, result_log) -%}
     select environment, node_id, reason, run_micros
     from (

@@ -1,45 +1,50 @@
 {#
-    The project's assets and checks by id, as rows of their logs without the catalog's id.
-    These are the rules of py/dq/dbt/artifacts/reader.py. What `dq score` would refuse in `meta` is ignored here.
+    Macros that list the project's assets and checks for the history, by the same rules as
+    py/dq/dbt/artifacts/reader.py. A value in `meta` that `dq score` would refuse is ignored here.
+#}
+
+{#
+    Return {assets, checks}. Each maps a node's unique_id to its row for dq_asset_log or dq_check_log, without the
+    catalog_id. A check's row starts with its key.
 #}
 {% macro read_catalog() %}
     {% set vocabulary = dq.load_vocabulary() %}
-    {% set own_tests = dq.own_test_dimensions(vocabulary) %}
-    {% set subjects, checks, uses = {}, {}, {} %}
-    {% for id, node in graph.nodes.items() if node.resource_type == 'test' %}
-        {% set attached = graph.nodes.get(node.get('attached_node')) %}
-        {% if node.config.enabled is not false and not (attached and (attached.package_name == 'dq' or attached.config.enabled is false)) %}
-            {% set asset = attached or dq.subject_of(node) %}
-            {% set row = dq.describe_test(node, asset, vocabulary, own_tests) %}
-            {% do checks.update({id: row}) %}
-            {% do uses.update({row[0]: uses.get(row[0], 0) + 1}) %}
-            {% do subjects.update({asset.unique_id: asset} if asset else {}) %}
+    {% set configured_dimensions = dq.configured_test_dimensions(vocabulary) %}
+    {% set tested_assets, checks, key_counts = {}, {}, {} %}
+    {% for node_id, node in graph.nodes.items() if node.resource_type == 'test' %}
+        {% set attached_node = graph.nodes.get(node.get('attached_node')) %}
+        {% if node.config.enabled is not false and not (attached_node and (attached_node.package_name == 'dq' or attached_node.config.enabled is false)) %}
+            {% set asset = attached_node or dq.asset_of(node) %}
+            {% set row = dq.describe_test(node, asset, vocabulary, configured_dimensions) %}
+            {% do checks.update({node_id: row}) %}
+            {% do key_counts.update({row[0]: key_counts.get(row[0], 0) + 1}) %}
+            {% do tested_assets.update({asset.unique_id: asset} if asset else {}) %}
         {% endif %}
     {% endfor %}
-    {% for id, row in checks.items() if uses[row[0]] > 1 %}
-        {% do row.insert(0, local_md5(row.pop(0) ~ '|' ~ id)[:16]) %}
+    {% for node_id, row in checks.items() if key_counts[row[0]] > 1 %}
+        {% do row.insert(0, local_md5(row.pop(0) ~ '|' ~ node_id)[:16]) %}
     {% endfor %}
 
-    {% for id, node in graph.sources.items() if node.config.enabled is not false and dq.freshness_limits(node) %}
+    {% for node_id, node in graph.sources.items() if node.config.enabled is not false and dq.freshness_limits(node) %}
         {% if node.loaded_at_field or node.get('loaded_at_query') or adapter.type() not in ('duckdb', 'postgres', 'spark') %}
-            {% set test = 'dbt.source_freshness' %}
+            {% set test_type = 'dbt.source_freshness' %}
             {% set name = 'source_freshness_' ~ node.source_name ~ '_' ~ node.name %}
             {% set version = ([node.loaded_at_field] + dq.freshness_limits(node) | map(attribute='value') | map('float') | list) | join('|') %}
-            {% do checks.update({id: [dq.key_of(node, test), local_md5(version)[:16], id, name, test, id, none, 'timeliness'] + dq.importance_of(dq.meta_of(node))}) %}
-            {% do subjects.update({id: node}) %}
+            {% do checks.update({node_id: [dq.key_of(node, test_type), local_md5(version)[:16], node_id, name, test_type, node_id, none, 'timeliness'] + dq.read_severity_and_scored(dq.meta_of(node))}) %}
+            {% do tested_assets.update({node_id: node}) %}
         {% endif %}
     {% endfor %}
 
     {% set assets = {} %}
-    {% for part in (graph.nodes, graph.sources) %}
-        {% for id, node in part.items() if node.resource_type in ('model', 'seed', 'snapshot', 'source') %}
-            {% if id in subjects or (node.package_name == project_name and node.config.enabled is not false) %}
-                {% set given = dq.meta_of(node).get('dq_not_applicable') or [] %}
-                {% set exempt = [] %}
-                {% for word in modules.re.findall('[a-z]+', given | string | lower) if word in vocabulary.dimensions %}
-                    {% do exempt.append(vocabulary.dimensions[word]) %}
+    {% for nodes in (graph.nodes, graph.sources) %}
+        {% for node_id, node in nodes.items() if node.resource_type in ('model', 'seed', 'snapshot', 'source') %}
+            {% if node_id in tested_assets or (node.package_name == project_name and node.config.enabled is not false) %}
+                {% set not_applicable = dq.meta_of(node).get('dq_not_applicable') or [] %}
+                {% set exempt_dimensions = [] %}
+                {% for word in modules.re.findall('[a-z]+', not_applicable | string | lower) if word in vocabulary.dimensions %}
+                    {% do exempt_dimensions.append(vocabulary.dimensions[word]) %}
                 {% endfor %}
-                {% do assets.update({id: [id, dq.label_of(node), node.resource_type | string, exempt | join(' ')]}) %}
+                {% do assets.update({node_id: [node_id, dq.label_of(node), node.resource_type | string, exempt_dimensions | join(' ')]}) %}
             {% endif %}
         {% endfor %}
     {% endfor %}
@@ -47,17 +52,18 @@
 {% endmacro %}
 
 
+{# Return a node's meta, merged from its source's meta, its own and its config's. The later ones take precedence. #}
 {% macro meta_of(node) %}
     {% set meta = {} %}
-    {% for part in (node.get('source_meta'), node.get('meta'), node.config.get('meta')) if part %}
-        {% do meta.update(part) %}
+    {% for layer in (node.get('source_meta'), node.get('meta'), node.config.get('meta')) if layer %}
+        {% do meta.update(layer) %}
     {% endfor %}
     {% do return(meta) %}
 {% endmacro %}
 
 
-{# [severity, is_scored] #}
-{% macro importance_of(meta) %}
+{# Return [severity, is_scored] from a check's meta. These are the last two columns of dq_check_log. #}
+{% macro read_severity_and_scored(meta) %}
     {% set severity = meta.get('severity') | string | trim | lower %}
     {% do return([
         severity if severity in ('critical', 'high', 'low') else 'medium',
@@ -66,76 +72,90 @@
 {% endmacro %}
 
 
-{# The var dq_settings is a copy of dq.yml, which dbt cannot read. #}
-{% macro own_test_dimensions(vocabulary) %}
-    {% set bare, given = {}, {} %}
+{#
+    Return {test's name: dimension} from `test_dimensions` in the var dq_settings. A name without a package also
+    stands for the project's test and dbt's test of that name.
+#}
+{% macro configured_test_dimensions(vocabulary) %}
+    {% set by_qualified_name, by_written_name = {}, {} %}
     {% for test, word in (dq.read_settings().get('test_dimensions') or {}).items() %}
         {% set name, dimension = test | string | trim, vocabulary.dimensions.get(word | string | trim | lower) %}
-        {% do bare.update({project_name ~ '.' ~ name: dimension, 'dbt.' ~ name: dimension}) %}
-        {% do given.update({name: dimension}) %}
+        {% do by_qualified_name.update({project_name ~ '.' ~ name: dimension, 'dbt.' ~ name: dimension}) %}
+        {% do by_written_name.update({name: dimension}) %}
     {% endfor %}
-    {% do return(dict(bare, **given)) %}
+    {% do return(dict(by_qualified_name, **by_written_name)) %}
 {% endmacro %}
 
 
+{# Return the var dq_settings, which holds the scoring settings that the warehouse's views and dq's commands share. #}
 {% macro read_settings() %}
-    {% set given = var('dq_settings', none) or {} %}
-    {% if given is not mapping %}
-        {% do dq.reject({'name': 'history'}, 'the var dq_settings is ' ~ given ~ '. Give it the keys of dq.yml.') %}
+    {% set settings = var('dq_settings', none) or {} %}
+    {% if settings is not mapping %}
+        {% do dq.reject({'name': 'history'}, 'the var dq_settings is ' ~ settings ~ '. Give it the keys of dq.yml.') %}
     {% endif %}
-    {% do return(given) %}
+    {% do return(settings) %}
 {% endmacro %}
 
 
-{% macro describe_test(node, asset, vocabulary, own_tests) %}
-    {% set generic = node.get('test_metadata') %}
-    {% set arguments = generic.kwargs if generic else {} %}
-    {% set test = none if not generic else generic.namespace ~ '.' ~ generic.name if generic.namespace else dq.type_by_macro(node) %}
+{#
+    Return a test's row for dq_check_log, without the catalog_id. `asset` is none if the test belongs to no single
+    asset.
+#}
+{% macro describe_test(node, asset, vocabulary, configured_dimensions) %}
+    {% set metadata = node.get('test_metadata') %}
+    {% set arguments = metadata.kwargs if metadata else {} %}
+    {% set test_type = none if not metadata else metadata.namespace ~ '.' ~ metadata.name if metadata.namespace else dq.qualified_test_name(node) %}
     {% set meta = dq.meta_of(node) if node.meta and node.meta != node.config.meta else node.config.meta or {} %}
     {% if 'dimension' in meta and meta.dimension is not mapping %}
         {% set dimension = vocabulary.dimensions.get(meta.dimension | string | trim | lower) %}
     {% else %}
-        {% set dimension = dq.derived_dimension(test or node.name, meta, arguments, vocabulary, own_tests) %}
+        {% set dimension = dq.derived_dimension(test_type or node.name, meta, arguments, vocabulary, configured_dimensions) %}
     {% endif %}
-    {% set given = node.get('column_name') or arguments.get('column_name') or [] %}
-    {% set columns = [] %}
-    {% for name in (given if given is iterable and given is not string and given is not mapping else [given]) | map('string') %}
-        {% set quoted = name | length > 2 and name[0] == name[-1] and name[0] in '"`' and name[0] not in name[1:-1] %}
-        {% do columns.append(name[1:-1] if quoted else name) %}
+    {% set written_columns = node.get('column_name') or arguments.get('column_name') or [] %}
+    {% set column_names = [] %}
+    {% for name in (written_columns if written_columns is iterable and written_columns is not string and written_columns is not mapping else [written_columns]) | map('string') %}
+        {% set is_quoted = name | length > 2 and name[0] == name[-1] and name[0] in '"`' and name[0] not in name[1:-1] %}
+        {% do column_names.append(name[1:-1] if is_quoted else name) %}
     {% endfor %}
-    {% set settings = node.config %}
-    {% set version = [node.unique_id, settings.where, settings.warn_if, settings.error_if, settings.severity, node.checksum.checksum] | join('|') %}
+    {% set test_config = node.config %}
+    {% set version = [node.unique_id, test_config.where, test_config.warn_if, test_config.error_if, test_config.severity, node.checksum.checksum] | join('|') %}
     {% do return([
-        dq.key_of(asset, node.name, test, arguments) if asset else dq.key_without_asset(node), local_md5(version)[:16], node.unique_id, node.name, test,
-        asset.unique_id if asset else none, columns | join(', ') or none, dimension,
-    ] + (dq.importance_of(meta) if 'severity' in meta or 'scored' in meta else ['medium', true])) %}
+        dq.key_of(asset, node.name, test_type, arguments) if asset else dq.key_without_asset(node), local_md5(version)[:16], node.unique_id, node.name, test_type,
+        asset.unique_id if asset else none, column_names | join(', ') or none, dimension,
+    ] + (dq.read_severity_and_scored(meta) if 'severity' in meta or 'scored' in meta else ['medium', true])) %}
 {% endmacro %}
 
 
-{# A test with a bare name may be anyone's. #}
-{% macro type_by_macro(node) %}
+{#
+    Return "package.name" for a generic test that was written without a package. Any package may define it, so this
+    looks at the macro that dbt resolved.
+#}
+{% macro qualified_test_name(node) %}
     {% set name = node.test_metadata.name %}
-    {% for macro in node.depends_on.macros if macro and macro.endswith('.test_' ~ name) %}
-        {% do return(macro.split('.')[1] ~ '.' ~ name) %}
+    {% for macro_id in node.depends_on.macros if macro_id and macro_id.endswith('.test_' ~ name) %}
+        {% do return(macro_id.split('.')[1] ~ '.' ~ name) %}
     {% endfor %}
     {% do return(('dbt' if name in ('not_null', 'unique', 'accepted_values', 'relationships') else node.package_name) ~ '.' ~ name) %}
 {% endmacro %}
 
 
-{# The rules of py/dq/dbt/artifacts/classify.py and py/dq/model/catalogue.py, for a test with no meta.dimension. #}
-{% macro derived_dimension(test, meta, arguments, vocabulary, own_tests) %}
+{#
+    Return the dimension of a test that has no meta.dimension, or none. The rules are those of
+    py/dq/dbt/artifacts/classify.py and py/dq/model/catalogue.py.
+#}
+{% macro derived_dimension(test_name, meta, arguments, vocabulary, configured_dimensions) %}
     {% for word in (meta.get('quality_dimension'), arguments.get('kpi_category'), meta.get('kpi_category')) if word is not none %}
         {% if word | string | trim | lower in vocabulary.dimensions %}
             {% do return(vocabulary.dimensions[word | string | trim | lower]) %}
         {% endif %}
     {% endfor %}
-    {% set monitors = arguments.get('table_anomalies') %}
-    {% if test in own_tests %}
-        {% do return(own_tests[test]) %}
-    {% elif test == 'dq.historical_stability' and arguments.get('metric', 'row_count') | string | trim | lower != 'row_count' %}
+    {% set anomaly_monitors = arguments.get('table_anomalies') %}
+    {% if test_name in configured_dimensions %}
+        {% do return(configured_dimensions[test_name]) %}
+    {% elif test_name == 'dq.historical_stability' and arguments.get('metric', 'row_count') | string | trim | lower != 'row_count' %}
         {% do return('consistency') %}
-    {% elif test == 'elementary.table_anomalies' and monitors and monitors is iterable and monitors is not string and 'row_count' not in monitors %}
+    {% elif test_name == 'elementary.table_anomalies' and anomaly_monitors and anomaly_monitors is iterable and anomaly_monitors is not string and 'row_count' not in anomaly_monitors %}
         {% do return('timeliness') %}
     {% endif %}
-    {% do return(vocabulary.tests.get(test)) %}
+    {% do return(vocabulary.tests.get(test_name)) %}
 {% endmacro %}

@@ -1,7 +1,10 @@
-{# What a test is about, and the key by which history knows it. py/dq/model/identity.py and py/dq/dbt/artifacts/nodes.py give the same. #}
+{#
+    Macros that find the asset that a test belongs to, and the key that identifies a check in the history. Keys are
+    stored, so these must give the same results as py/dq/model/identity.py and py/dq/dbt/artifacts/nodes.py.
+#}
 
-{# The node of the asset that a test is about, or none. #}
-{% macro subject_of(test) %}
+{# Return the node of the asset that a test belongs to, or none if there is no single one. #}
+{% macro asset_of(test) %}
     {% if test.get('attached_node') in graph.nodes %}
         {% do return(graph.nodes[test.attached_node]) %}
     {% endif %}
@@ -9,24 +12,26 @@
     {% if parents | length == 1 %}
         {% do return(parents[0]) %}
     {% endif %}
-    {% set tested = (test.get('test_metadata') or {}).get('kwargs', {}).get('model') | string %}
-    {% for node in parents if node.resource_type == 'source' and "source('" ~ node.source_name ~ "', '" ~ node.name ~ "')" in tested %}
+    {% set model_argument = (test.get('test_metadata') or {}).get('kwargs', {}).get('model') | string %}
+    {% for node in parents if node.resource_type == 'source' and "source('" ~ node.source_name ~ "', '" ~ node.name ~ "')" in model_argument %}
         {% do return(node) %}
     {% endfor %}
     {% do return(none) %}
 {% endmacro %}
 
 
+{# Return an asset's name as dq shows it, such as orders, raw.orders for a source, or orders.v2 for a version. #}
 {% macro label_of(asset) %}
     {% set name = asset.source_name ~ '.' ~ asset.name if asset.get('source_name') else asset.name %}
     {% do return(name if asset.get('version') is none else name ~ '.v' ~ asset.version) %}
 {% endmacro %}
 
 
+{# Return the nodes of the assets that a test reads, leaving out dq's own models. #}
 {% macro parents_of(test) %}
     {% set parents = [] %}
-    {% for id in test.depends_on.get('nodes', []) | unique %}
-        {% set node = graph.nodes.get(id) or graph.sources.get(id) %}
+    {% for node_id in test.depends_on.get('nodes', []) | unique %}
+        {% set node = graph.nodes.get(node_id) or graph.sources.get(node_id) %}
         {% if node and node.resource_type in ('model', 'seed', 'snapshot', 'source') and node.package_name != 'dq' %}
             {% do parents.append(node) %}
         {% endif %}
@@ -35,63 +40,77 @@
 {% endmacro %}
 
 
+{#
+    Return the target's "database.schema" as it can be inferred from the manifest, so that `dq history pull` can match
+    runs to the artifacts, which do not name it.
+
+    Models move between schemas, so tests show it best: their schema is the target's with a suffix. If
+    generate_schema_name leaves the target's schema out, the models without a custom schema show it instead.
+#}
 {% macro location_of_project() %}
-    {% set tests, plain, bare = {}, {}, {} %}
+    {% set by_suffixed_tests, by_models, by_unsuffixed_tests = {}, {}, {} %}
     {% for node in graph.nodes.values() %}
         {% set place, custom = (node.database ~ '.' if node.database else '') ~ node.schema, node.config.get('schema') %}
         {% if node.resource_type == 'test' %}
             {% set custom = custom or 'dbt_test__audit' %}
-            {% do (bare if node.schema == custom else tests).setdefault(place.removesuffix('_' ~ custom), []).append(1) %}
+            {% do (by_unsuffixed_tests if node.schema == custom else by_suffixed_tests).setdefault(place.removesuffix('_' ~ custom), []).append(1) %}
         {% elif node.resource_type == 'model' and node.package_name == project_name and not custom %}
-            {% do plain.setdefault(place, []).append(1) %}
+            {% do by_models.setdefault(place, []).append(1) %}
         {% endif %}
     {% endfor %}
-    {% do return(((tests or plain or bare or {'': []}) | dictsort(true) | max(attribute=1))[0]) %}
+    {% do return(((by_suffixed_tests or by_models or by_unsuffixed_tests or {'': []}) | dictsort(true) | max(attribute=1))[0]) %}
 {% endmacro %}
 
 
-{# What the views keep apart. Unlike the artifacts, the hook knows the target's schema. #}
+{#
+    Return the name of this run's environment: the project and the target's schema. The views score each environment
+    separately. Unlike the artifacts, the hook knows the target's schema.
+#}
 {% macro environment_name() %}
     {% do return(project_name ~ ' on ' ~ (target.database ~ '.' if target.database else '') ~ target.schema) %}
 {% endmacro %}
 
 
-{# `test` is "package.name". #}
-{% macro key_of(asset, name, test=none, arguments={}) %}
-    {% set package, _, bare = (test or '').partition('.') %}
-    {% set generated = (bare ~ '_', 'source_' ~ bare ~ '_', package ~ '_' ~ bare ~ '_', package ~ '_source_' ~ bare ~ '_') %}
-    {% if test and asset.name in name and name.startswith(generated) %}
-        {% set ignored = (graph.get('dq vocabulary') or dq.load_vocabulary()).not_identifying %}
-        {% set asked = dict(arguments.items() | rejectattr(0, 'in', ignored)) %}
-        {% set is_plain = not modules.re.search('datetime[.]|.[{]', asked | string) %}
-        {% set name = test ~ tojson(asked if is_plain else dq.as_in_manifest(asked), sort_keys=true) %}
+{#
+    Return the key of a check on an asset. A check is identified by its name or, if dbt generated that name, by its
+    `test_type` ("package.name") and the arguments that say what it looks at. Thresholds are not among those.
+#}
+{% macro key_of(asset, name, test_type=none, arguments={}) %}
+    {% set package, _, generic_name = (test_type or '').partition('.') %}
+    {% set generated_prefixes = (generic_name ~ '_', 'source_' ~ generic_name ~ '_', package ~ '_' ~ generic_name ~ '_', package ~ '_source_' ~ generic_name ~ '_') %}
+    {% if test_type and asset.name in name and name.startswith(generated_prefixes) %}
+        {% set ignored_arguments = (graph.get('dq vocabulary') or dq.load_vocabulary()).not_identifying %}
+        {% set identifying_arguments = dict(arguments.items() | rejectattr(0, 'in', ignored_arguments)) %}
+        {% set is_plain_json = not modules.re.search('datetime[.]|.[{]', identifying_arguments | string) %}
+        {% set name = test_type ~ tojson(identifying_arguments if is_plain_json else dq.as_in_manifest(identifying_arguments), sort_keys=true) %}
     {% endif %}
     {% do return(local_md5((asset.database ~ '.' if asset.database else '') ~ asset.schema ~ '|' ~ asset.unique_id ~ '|' ~ name)[:16]) %}
 {% endmacro %}
 
 
+{# Return the key of a test that belongs to no single asset, from its name and the schemas that it reads. #}
 {% macro key_without_asset(test) %}
-    {% set places = [] %}
+    {% set locations = [] %}
     {% for node in dq.parents_of(test) %}
-        {% do places.append((node.database ~ '.' if node.database else '') ~ node.schema) %}
+        {% do locations.append((node.database ~ '.' if node.database else '') ~ node.schema) %}
     {% endfor %}
-    {% do return(local_md5((places | unique(true) | sort(case_sensitive=true) + [test.name]) | join('|'))[:16]) %}
+    {% do return(local_md5((locations | unique(true) | sort(case_sensitive=true) + [test.name]) | join('|'))[:16]) %}
 {% endmacro %}
 
 
-{# YAML has dates, and keys that are not text. manifest.json has neither. #}
+{# Return a value from YAML as manifest.json would hold it, with dates and dictionary keys converted to text. #}
 {% macro as_in_manifest(value) %}
     {% if value is mapping %}
         {% set copy = {} %}
-        {% for key, each in value.items() %}
+        {% for key, element in value.items() %}
             {% set key = dq.as_in_manifest(key) %}
-            {% do copy.update({key if key is string else tojson(key): dq.as_in_manifest(each)}) %}
+            {% do copy.update({key if key is string else tojson(key): dq.as_in_manifest(element)}) %}
         {% endfor %}
         {% do return(copy) %}
     {% elif value is iterable and value is not string %}
         {% set copy = [] %}
-        {% for each in value %}
-            {% do copy.append(dq.as_in_manifest(each)) %}
+        {% for element in value %}
+            {% do copy.append(dq.as_in_manifest(element)) %}
         {% endfor %}
         {% do return(copy) %}
     {% endif %}

@@ -1,6 +1,10 @@
-{# The tables that hold the history. The hook and accept_changes add rows, and only prune_history deletes any. models/tables/tables.yml describes them. #}
+{#
+    Macros for the logs, which are the tables that hold the history. models/tables/tables.yml describes their columns.
+    The hook and accept_changes add rows, and only prune_history deletes any.
+#}
 
-{% macro log_columns(name) %}
+{# Return a log's columns in order, as {name: type}. Each type is a key of the dialect's `types`. #}
+{% macro log_columns(log_name) %}
     {% do return({
         'dq_run_log': {
             'invocation_id': 'text', 'history_format': 'bigint', 'environment': 'text', 'project_name': 'text', 'tested_schema': 'text',
@@ -22,31 +26,36 @@
             'series': 'text', 'kind': 'text', 'invocation_id': 'text', 'recorded_micros': 'bigint',
             'measured_value': 'double', 'accepted_columns': 'text',
         },
-    }[name]) %}
+    }[log_name]) %}
 {% endmacro %}
 
 
-{# The body of a log's model. A project's own configuration beats a package's, and must not erase the rows. #}
-{% macro log_table(name) -%}
-    {{- dq.history_model() -}}
+{#
+    Return the SQL of a log's model, which normally selects the log's columns and no rows.
+
+    A project's configuration overrides a package's, so dbt may build the log with one of its own materializations.
+    That must not erase the rows: the model then selects them again, or raises an error if that would not save them.
+#}
+{% macro log_table(log_name) -%}
+    {{- dq.configure_history_model() -}}
     {%- if execute and not dq.history_is_on() -%}
 select 1 as one
     {%- elif execute -%}
         {%- set dialect = dq.load_dialect() -%}
-        {%- set built = load_relation(this) if flags.WHICH in ('run', 'build') else none -%}
-        {%- set has_history = built is not none and not built.is_view and config.get('materialized') != 'dq_history' -%}
-        {%- set appends = has_history and is_incremental() and config.get('incremental_strategy') in (none, 'append', 'merge', 'delete+insert') -%}
-        {%- if has_history and not appends -%}
+        {%- set existing = load_relation(this) if flags.WHICH in ('run', 'build') else none -%}
+        {%- set has_history = existing is not none and not existing.is_view and config.get('materialized') != 'dq_history' -%}
+        {%- set only_appends = has_history and is_incremental() and config.get('incremental_strategy') in (none, 'append', 'merge', 'delete+insert') -%}
+        {%- if has_history and not only_appends -%}
             {%- if is_incremental() or not dialect.swaps_tables or config.get('materialized') not in ('table', 'incremental') -%}
                 {%- do exceptions.raise_compiler_error(
-                    'dq: your project configures ' ~ name ~ ' in a way that would erase its history. ' ~ dq.log_configuration()
+                    'dq: your project configures ' ~ log_name ~ ' in a way that would erase its history. ' ~ dq.how_to_fix_model_config()
                 ) -%}
             {%- endif %}
 select * from {{ this }}
         {%- else %}
 select
-            {%- for column, type in dq.log_columns(name).items() %}
-    cast(null as {{ dialect.types[type] }}) as {{ column }}{{ ',' if not loop.last }}
+            {%- for column_name, type in dq.log_columns(log_name).items() %}
+    cast(null as {{ dialect.types[type] }}) as {{ column_name }}{{ ',' if not loop.last }}
             {%- endfor %}
 from (select 1 as one) dq_nothing
 where 1 = 0
@@ -55,38 +64,38 @@ where 1 = 0
 {%- endmacro %}
 
 
-{# Why this connection cannot add rows to a log, or none. #}
-{% macro why_unwritable(scope, name, log) %}
-    {% if log.is_view and not dq.why_foreign(name, log) %}
-        {% if graph.nodes['model.dq.' ~ name].config.materialized == 'view' %}
-            {% do return('your project builds ' ~ log ~ ' as a view. ' ~ dq.log_configuration()) %}
+{# Return the reason why this connection cannot add rows to a log, or none if it can. #}
+{% macro why_unwritable(scope, log_name, relation) %}
+    {% if relation.is_view and not dq.why_not_ours(log_name, relation) %}
+        {% if graph.nodes['model.dq.' ~ log_name].config.materialized == 'view' %}
+            {% do return('your project builds ' ~ relation ~ ' as a view. ' ~ dq.how_to_fix_model_config()) %}
         {% endif %}
-        {% do return(log ~ " is a view of another target's table, as `dbt clone` leaves it. `dbt run --select package:dq` gives this target tables of its own.") %}
+        {% do return(relation ~ " is a view of another target's table, as `dbt clone` leaves it. `dbt run --select package:dq` gives this target tables of its own.") %}
     {% endif %}
     {% if scope.dialect.can_insert %}
-        {% set names = {'database': dq.quote_text(scope, log.database), 'schema': dq.quote_text(scope, log.schema), 'table': dq.quote_text(scope, log.identifier)} %}
-        {% set rows = adapter.execute(scope.dialect.can_insert.format(**names), fetch=true)[1].rows %}
+        {% set quoted_names = {'database': dq.quote_text(scope, relation.database), 'schema': dq.quote_text(scope, relation.schema), 'table': dq.quote_text(scope, relation.identifier)} %}
+        {% set rows = adapter.execute(scope.dialect.can_insert.format(**quoted_names), fetch=true)[1].rows %}
         {% if rows and not rows[0][0] %}
-            {% do return('this connection may not write to ' ~ log ~ '.') %}
+            {% do return('this connection may not write to ' ~ relation ~ '.') %}
         {% endif %}
     {% endif %}
-    {% do return(dq.why_foreign(name, log)) %}
+    {% do return(dq.why_not_ours(log_name, relation)) %}
 {% endmacro %}
 
 
 {#
-    Adds rows, each a list in the order of log_columns, in the open transaction. A statement stays under
-    1,000 rows and about 200,000 characters, which every engine takes.
+    Insert rows into a log, in the open transaction. Each row is a list in the order of log_columns. A statement has
+    at most 1,000 rows and about 200,000 characters, which every engine accepts.
 #}
-{% macro append_rows(scope, name, log, rows) %}
-    {% set columns = dq.log_columns(name) %}
+{% macro append_rows(scope, log_name, relation, rows) %}
+    {% set columns = dq.log_columns(log_name) %}
     {% set types = columns.values() | list %}
-    {#- A macro call for every cell would be most of the hook's time, so plain text is quoted here. -#}
+    {#- Plain text is quoted inline, because calling quote_text for every cell would take most of the hook's time. -#}
     {% set is_plain = modules.re.compile('[][\\w .,:{}"()/=<>%+-]*').fullmatch %}
     {% set unstorable = modules.re.compile('[\\x00\\ud800-\\udfff]') %}
     {% set batch = namespace(rows=[], size=0) %}
     {% for row in rows %}
-        {% set values -%}
+        {% set row_sql -%}
             {%- for cell in row -%}
                 {%- set type = types[loop.index0] -%}
                 {{- '(' if loop.first else ', ' -}}
@@ -104,10 +113,10 @@ where 1 = 0
             {%- endfor -%}
             )
         {%- endset %}
-        {% do batch.rows.append(values) %}
-        {% set batch.size = batch.size + values | length %}
+        {% do batch.rows.append(row_sql) %}
+        {% set batch.size = batch.size + row_sql | length %}
         {% if loop.last or batch.rows | length == 1000 or batch.size > 200000 %}
-            {% do adapter.execute('insert into ' ~ log ~ ' (' ~ columns | join(', ') ~ ') values\n' ~ batch.rows | join(',\n'), auto_begin=true) %}
+            {% do adapter.execute('insert into ' ~ relation ~ ' (' ~ columns | join(', ') ~ ') values\n' ~ batch.rows | join(',\n'), auto_begin=true) %}
             {% set batch.rows = [] %}
             {% set batch.size = 0 %}
         {% endif %}
@@ -115,6 +124,7 @@ where 1 = 0
 {% endmacro %}
 
 
-{% macro micros_of(at) %}
-    {% do return((at - modules.datetime.datetime(1970, 1, 1)) // modules.datetime.timedelta(microseconds=1)) %}
+{# Return a naive datetime in UTC as microseconds since 1970. #}
+{% macro micros_of(utc_time) %}
+    {% do return((utc_time - modules.datetime.datetime(1970, 1, 1)) // modules.datetime.timedelta(microseconds=1)) %}
 {% endmacro %}

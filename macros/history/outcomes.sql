@@ -1,8 +1,14 @@
 {#
-    dbt's results as {result, reason, rows_scanned, failed_rows, metric, unit, extra, baseline}, of which only the
-    first is always there. These are the rules of py/dq/dbt/artifacts/outcomes.py.
+    Macros that turn dbt's results into outcomes, by the same rules as py/dq/dbt/artifacts/outcomes.py.
+
+    An outcome is {result, reason, rows_scanned, failed_rows, metric, unit, extra, baseline}. Only `result` is always
+    there. `extra` is stored as JSON, and trail.sql reads some of its flags.
 #}
 
+{#
+    Return the outcome of a data test. For one of dq's checks, it comes from the measurement that kernel/dbt_test.sql
+    puts in a comment of the compiled SQL.
+#}
 {% macro test_outcome(result) %}
     {% set status = result.status | string | lower %}
     {% set verdict = {'pass': 'passed', 'warn': 'warning', 'fail': 'failed'}.get(status) %}
@@ -10,24 +16,24 @@
         {% do return(dq.undecided_outcome(status, result)) %}
     {% endif %}
     {% set node, failures = result.node, result.failures %}
-    {% set by_error_if = verdict == 'failed' and 'configured to fail if ' ~ node.config.warn_if not in result.message | string %}
-    {% set condition = node.config.error_if if by_error_if else node.config.warn_if %}
+    {% set failed_by_error_if = verdict == 'failed' and 'configured to fail if ' ~ node.config.warn_if not in result.message | string %}
+    {% set condition = node.config.error_if if failed_by_error_if else node.config.warn_if %}
     {% set extra = {} if not condition or 'dq__status' in condition or condition.replace(' ', '') in ('!=0', '>0', '<>0') else {'condition': condition} %}
 
-    {% set sql = node.compiled_code or '' %}
-    {% set comment = sql.partition('/* dq:')[2].partition('*/')[0] %}
-    {% set unfiltered = {} if node.config.where else {'unfiltered': true} %}
-    {% if not comment %}
-        {% if verdict == 'passed' and sql.endswith('/* dq run found no rows to judge */') %}
-            {% do return({'result': 'no_data', 'reason': 'there were no rows to judge', 'rows_scanned': 0, 'extra': unfiltered}) %}
+    {% set compiled_sql = node.compiled_code or '' %}
+    {% set measurement_json = compiled_sql.partition('/* dq:')[2].partition('*/')[0] %}
+    {% set unfiltered_flag = {} if node.config.where else {'unfiltered': true} %}
+    {% if not measurement_json %}
+        {% if verdict == 'passed' and compiled_sql.endswith('/* dq run found no rows to judge */') %}
+            {% do return({'result': 'no_data', 'reason': 'there were no rows to judge', 'rows_scanned': 0, 'extra': unfiltered_flag}) %}
         {% endif %}
-        {% do extra.update({'had_rows': true} if verdict == 'passed' and sql.endswith('/* dq run found rows to judge */') else {}) %}
+        {% do extra.update({'had_rows': true} if verdict == 'passed' and compiled_sql.endswith('/* dq run found rows to judge */') else {}) %}
         {% set failures = failures if verdict != 'passed' else none if extra else 0 %}
         {% do extra.update({'capped': true} if failures and failures == node.config.limit else {}) %}
         {% do return({'result': verdict, 'metric': failures, 'unit': 'failures', 'extra': extra}) %}
     {% endif %}
-    {% set found = fromjson(comment) %}
-    {% if found is not mapping or found.get('format') != 1 or 'limits' not in found %}
+    {% set measurement = fromjson(measurement_json) %}
+    {% if measurement is not mapping or measurement.get('format') != 1 or 'limits' not in measurement %}
         {% do return(
             {'result': verdict, 'metric': failures, 'unit': 'failures'} if verdict != 'passed' else
             {'result': 'not_evaluated', 'reason': "its measurement cannot be read; use the same version of dq's command and dbt package"}
@@ -35,19 +41,20 @@
     {% endif %}
 
     {% if verdict == 'passed' %}
-        {% set verdict = found.get('on_pass') or verdict %}
-    {% elif found.get('rows_scanned') is none and failures == 0 %}
+        {% set verdict = measurement.get('on_pass') or verdict %}
+    {% elif measurement.get('rows_scanned') is none and failures == 0 %}
         {% set verdict = 'no_data' %}
-    {% elif found.get('rows_scanned') is none and found.counts_rows %}
-        {% do found.update({'failed_rows': failures, 'metric': failures if found.unit == 'rows' else none}) %}
+    {% elif measurement.get('rows_scanned') is none and measurement.counts_rows %}
+        {% do measurement.update({'failed_rows': failures, 'metric': failures if measurement.unit == 'rows' else none}) %}
     {% endif %}
-    {% do extra.update(unfiltered if verdict == 'no_data' and (found.limits or extra or found.unit == 'z') else {}) %}
-    {% do extra.update({'limits': found.limits, 'details': found.details} if 'details' in found else {'limits': found.limits}) %}
-    {% set reason = 'there were no rows to judge' if verdict == 'no_data' else found.get('reason') if verdict == 'not_evaluated' else none %}
-    {% do return(dict(found, result=verdict, reason=reason, extra=extra)) %}
+    {% do extra.update(unfiltered_flag if verdict == 'no_data' and (measurement.limits or extra or measurement.unit == 'z') else {}) %}
+    {% do extra.update({'limits': measurement.limits, 'details': measurement.details} if 'details' in measurement else {'limits': measurement.limits}) %}
+    {% set reason = 'there were no rows to judge' if verdict == 'no_data' else measurement.get('reason') if verdict == 'not_evaluated' else none %}
+    {% do return(dict(measurement, result=verdict, reason=reason, extra=extra)) %}
 {% endmacro %}
 
 
+{# Return the outcome of a test or a freshness check that was skipped, raised an error or has an unknown status. #}
 {% macro undecided_outcome(status, result) %}
     {% if status in ('skipped', 'no-op', 'reused') %}
         {% do return({'result': 'not_evaluated', 'reason': 'skipped by dbt'}) %}
@@ -60,29 +67,34 @@
         {% do lines.append(line.strip()) %}
     {% endfor %}
     {% set reason = lines | join(' ') | truncate(1000, true, '...', 0) or 'it could not run, and dbt gave no message' %}
-    {#- A database's message can quote the data, and more people read this table than that one. See py/dq/model/messages.py. -#}
+    {#-
+        A database's message can quote the data, and more people can read the history than the tested table. So only
+        dq's own messages are stored whole. Of any other, store the kind of error and a name that the project's code
+        already contains. See py/dq/model/messages.py.
+    -#}
     {% if modules.re.match(vocabulary.own_message, reason) %}
         {% do return({'result': 'error', 'reason': reason}) %}
     {% endif %}
     {% set message = modules.re.split(vocabulary.suggestions, reason)[0] %}
-    {% set kinds, names = [], [] %}
+    {% set error_kinds, safe_names = [], [] %}
     {% for kind, pattern in vocabulary.kinds if modules.re.search(pattern, message | lower) %}
-        {% do kinds.append(kind) %}
+        {% do error_kinds.append(kind) %}
     {% endfor %}
-    {% set kind = kinds[0] if kinds else vocabulary.unknown_kind %}
+    {% set kind = error_kinds[0] if error_kinds else vocabulary.unknown_kind %}
     {% set test = graph.nodes.get(result.node.unique_id) %}
     {% if test and kind in vocabulary.naming_kinds %}
         {% set arguments = (test.get('test_metadata') or {}).get('kwargs', {}).values() | list %}
         {% set project_text = (arguments + vocabulary.own_names | list + [test.config.where, test.raw_code] + dq.parents_of(test) | map(attribute='relation_name') | list) | join(' ') | lower %}
-        {% for quoted, bare in modules.re.findall(vocabulary.name, message) %}
-            {% set name = (quoted or bare).split('.')[-1] | lower %}
-            {% do names.extend([': ' ~ name] if name and modules.re.search('(?<!\\w)' ~ modules.re.escape(name) ~ '(?!\\w)', project_text) else []) %}
+        {% for quoted_name, bare_name in modules.re.findall(vocabulary.name, message) %}
+            {% set name = (quoted_name or bare_name).split('.')[-1] | lower %}
+            {% do safe_names.extend([': ' ~ name] if name and modules.re.search('(?<!\\w)' ~ modules.re.escape(name) ~ '(?!\\w)', project_text) else []) %}
         {% endfor %}
     {% endif %}
-    {% do return({'result': 'error', 'reason': kind ~ names[:1] | join ~ vocabulary.withheld}) %}
+    {% do return({'result': 'error', 'reason': kind ~ safe_names[:1] | join ~ vocabulary.withheld}) %}
 {% endmacro %}
 
 
+{# Return the outcome of a source's result from `dbt source freshness`. #}
 {% macro freshness_outcome(result) %}
     {% set status = result.status | string | lower %}
     {% set verdict = {'pass': 'passed', 'warn': 'warning', 'error': 'failed'}.get(status) %}
@@ -92,7 +104,7 @@
     {% if verdict == 'passed' and result.age < -86400 %}
         {% do return({'result': 'not_evaluated', 'reason': 'its newest load time is in the future, so its age is unknown', 'extra': {'inconclusive': true}}) %}
     {% endif %}
-    {#- dbt dates an empty table to the year 1. -#}
+    {#- dbt gives an empty table a load time in the year 1, which is no age to record. -#}
     {% do return({
         'result': verdict,
         'metric': [0.0, result.age / 3600] | max if result.max_loaded_at.year > 1 else none,
@@ -102,12 +114,13 @@
 {% endmacro %}
 
 
-{% macro freshness_limits(source) %}
+{# Return a source's error_after and warn_after as limits in hours. #}
+{% macro freshness_limits(source_node) %}
     {% set limits = [] %}
     {% for result, key in (('failed', 'error_after'), ('warning', 'warn_after')) %}
-        {% set after = (source.get('freshness') or {}).get(key) or {} %}
-        {% if after.get('count') is not none and after.get('period') %}
-            {% set hours = after['count'] * {'minute': 1 / 60, 'hour': 1, 'day': 24}[after.period | string] %}
+        {% set threshold = (source_node.get('freshness') or {}).get(key) or {} %}
+        {% if threshold.get('count') is not none and threshold.get('period') %}
+            {% set hours = threshold['count'] * {'minute': 1 / 60, 'hour': 1, 'day': 24}[threshold.period | string] %}
             {% do limits.append({'result': result, 'side': 'above', 'value': hours | string, 'unit': 'hours'}) %}
         {% endif %}
     {% endfor %}

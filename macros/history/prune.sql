@@ -1,8 +1,11 @@
 {#
-    dbt run-operation dq.prune_history --args '{keep_days: 400}'
+    Delete the old runs of every environment from the history:
 
-    Deletes the old runs of every environment in the tables. Each keeps its last run, and all from the last verdict
-    of an open issue, error or broken build on. The monitors keep what was accepted, and their last 60 days.
+        dbt run-operation dq.prune_history --args '{keep_days: 400}'
+
+    An environment always keeps its last run of tests. While an issue, an error or a broken build is open, it also
+    keeps the run that last judged it, and all later runs. The monitors keep their accepted rows and their last 60
+    days.
 #}
 {% macro prune_history(keep_days=400, dry_run=false) %}
     {% set scope = {'name': 'prune_history', 'dialect': dq.load_dialect()} %}
@@ -10,18 +13,18 @@
         {% do dq.reject(scope, '`keep_days` is ' ~ keep_days ~ '. Give a whole number of days, 1 or more.') %}
     {% endif %}
     {% set logs = {} %}
-    {% for name in ('run', 'asset', 'check', 'result', 'baseline') %}
-        {% set relation = dq.find_log('dq_' ~ name ~ '_log') %}
-        {% set why = dq.why_unwritable(scope, 'dq_' ~ name ~ '_log', relation) if relation else dq.why_no_tables() %}
-        {% if why %}
-            {% do dq.reject(scope, why) %}
+    {% for short_name in ('run', 'asset', 'check', 'result', 'baseline') %}
+        {% set relation = dq.find_log('dq_' ~ short_name ~ '_log') %}
+        {% set problem = dq.why_unwritable(scope, 'dq_' ~ short_name ~ '_log', relation) if relation else dq.why_no_tables() %}
+        {% if problem %}
+            {% do dq.reject(scope, problem) %}
         {% endif %}
-        {% do logs.update({name: relation}) %}
+        {% do logs.update({short_name: relation}) %}
     {% endfor %}
 
-    {% set day = 86400000000 %}
-    {% set today = dq.micros_of(dq.read_moment('now').at) // day * day %}
-    {% set cutoff = today - (keep_days - 1) * day %}
+    {% set micros_per_day = 86400000000 %}
+    {% set today_micros = dq.micros_of(dq.read_moment('now').at) // micros_per_day * micros_per_day %}
+    {% set cutoff_micros = today_micros - (keep_days - 1) * micros_per_day %}
     {% set query %}
         with {{ dq.moments_sql(daily=false) }},
         {{ dq.trail_sql() }},
@@ -44,28 +47,31 @@
         select runs.environment, max(limits.micros), count(case when runs.run_micros < limits.micros then 1 end), count(*)
         from runs
         join limits on limits.environment = runs.environment
-        where runs.run_micros < {{ cutoff }}
+        where runs.run_micros < {{ cutoff_micros }}
         group by runs.environment
     {% endset %}
-    {% set conditions, counts = [], namespace(deleted=0, old=0) %}
-    {% for environment, first_needed, deleted, old in adapter.execute(query, fetch=true)[1].rows %}
-        {% do conditions.append('(environment = ' ~ dq.quote_text(scope, environment) ~ ' and run_micros < ' ~ [first_needed | int, cutoff] | min ~ ')') %}
-        {% set counts.deleted = counts.deleted + deleted | int %}
-        {% set counts.old = counts.old + old | int %}
+    {% set delete_conditions, counts = [], namespace(deleted=0, old=0) %}
+    {% for environment, first_needed_micros, deletable_runs, old_runs in adapter.execute(query, fetch=true)[1].rows %}
+        {% do delete_conditions.append('(environment = ' ~ dq.quote_text(scope, environment) ~ ' and run_micros < ' ~ [first_needed_micros | int, cutoff_micros] | min ~ ')') %}
+        {% set counts.deleted = counts.deleted + deletable_runs | int %}
+        {% set counts.old = counts.old + old_runs | int %}
     {% endfor %}
 
     {% if counts.deleted and not dq.read_flag(scope, 'dry_run', dry_run) %}
-        {#- Rows are found through their runs, which go last, so that a hook that is writing meanwhile loses nothing. -#}
-        {% set is_old = '(' ~ conditions | join(' or ') ~ ')' %}
-        {% set unused = 'catalog_id in (select catalog_id from ' ~ logs.run ~ ' group by catalog_id having min(case when ' ~ is_old ~ ' then 1 else 0 end) = 1)' %}
-        {% for name, condition in (
+        {#-
+            Rows are selected through their runs, which are deleted last, so that a hook that is writing at the same
+            time loses nothing.
+        -#}
+        {% set is_old = '(' ~ delete_conditions | join(' or ') ~ ')' %}
+        {% set is_unused_catalog = 'catalog_id in (select catalog_id from ' ~ logs.run ~ ' group by catalog_id having min(case when ' ~ is_old ~ ' then 1 else 0 end) = 1)' %}
+        {% for short_name, condition in (
             ('result', 'invocation_id in (select invocation_id from ' ~ logs.run ~ ' where ' ~ is_old ~ ')'),
-            ('check', unused),
-            ('asset', unused),
-            ('baseline', "kind <> 'accepted' and recorded_micros < " ~ [cutoff, today - 60 * day] | min),
+            ('check', is_unused_catalog),
+            ('asset', is_unused_catalog),
+            ('baseline', "kind <> 'accepted' and recorded_micros < " ~ [cutoff_micros, today_micros - 60 * micros_per_day] | min),
             ('run', is_old),
         ) %}
-            {% do adapter.execute('delete from ' ~ logs[name] ~ ' where ' ~ condition, auto_begin=true) %}
+            {% do adapter.execute('delete from ' ~ logs[short_name] ~ ' where ' ~ condition, auto_begin=true) %}
         {% endfor %}
         {% do adapter.commit() %}
     {% endif %}

@@ -1,11 +1,22 @@
 {#
-    Reads each check's results up to each of the `moments`, as read_trail in py/dq/history/standing.py does.
-    It gives the CTEs `checks`, `results` and `readings`, which meet on `trail`.
+    Return the CTEs that work out which result of each check stands at each of the `moments` (see moments_sql). They
+    follow the same rule as read_trail in py/dq/history/standing.py.
 
-    The moments are put among the results, so that one pass of window functions serves every day.
+    A trail is one check's results in the order of their runs. The column `trail` identifies it, and stays the same
+    when the check's key changes because a second check with the same definition is added. Other queries read three of
+    the CTEs, and join them on that column:
+
+    checks    The rows of dq_check_log.
+    results   The rows of dq_result_log, each with its run's time and its `effect` on an issue.
+    readings  One row for each check at each moment. `issue_micros` is the time of the result that is its open
+              issue, or null, and `began_at` is when that issue began. `latest_micros` is the time of its latest
+              result, where a skip after an error does not count. `rows_micros` and `error_micros` are the
+              times of its last verdict on rows and of its last error, or 0.
+
+    The moments are sorted in among the results, so that one pass of window functions serves every day.
 #}
 {% macro trail_sql() -%}
-    {%- set so_far = 'order by run_micros, is_moment rows between unbounded preceding and current row' -%}
+    {%- set running_frame = 'order by run_micros, is_moment rows between unbounded preceding and current row' -%}
     {%- set effects_by_name = {
         'decided': "'passed', 'passed on rows', 'issue', 'switched off'",
         'ended': "'passed', 'passed on rows', 'switched off'",
@@ -16,13 +27,13 @@
         'error': "'error'",
     } -%}
 check_keys as (
-    select distinct check_key from {{ dq.whole('dq_check_log') }}
+    select distinct check_key from {{ dq.history_ref('dq_check_log') }}
 ),
 
 -- A check's key changes when a second check that asks the same is added. Its trail does not.
 checks as (
     select logged.*, coalesce(twins.check_key, logged.check_key) as trail
-    from {{ dq.whole('dq_check_log') }} logged
+    from {{ dq.history_ref('dq_check_log') }} logged
     left join check_keys twins
         on twins.check_key = substring({{ dbt.hash("logged.check_key || '|' || logged.check_id") }}, 1, 16)
 ),
@@ -45,7 +56,7 @@ results as (
             when logged.reason = 'skipped by dbt' then 'skipped'
             else 'not evaluated'
         end as effect
-    from {{ dq.whole('dq_result_log') }} logged
+    from {{ dq.history_ref('dq_result_log') }} logged
     join runs on runs.invocation_id = logged.invocation_id
     join checks on checks.catalog_id = runs.catalog_id and checks.check_key = logged.check_key
 ),
@@ -63,10 +74,10 @@ marks as (
     select
         steps_of_trails.*,
         {%- for name, effects in effects_by_name.items() %}
-        max(case when effect in ({{ effects }}) then run_micros else 0 end) over (partition by environment, trail {{ so_far }}) as {{ name }}_micros,
+        max(case when effect in ({{ effects }}) then run_micros else 0 end) over (partition by environment, trail {{ running_frame }}) as {{ name }}_micros,
         {%- endfor %}
-        max(case when effect <> 'skipped' then run_micros else 0 end) over (partition by environment, trail {{ so_far }}) as ran_micros,
-        max(case when is_moment = 0 then run_micros else 0 end) over (partition by environment, trail {{ so_far }}) as selected_micros
+        max(case when effect <> 'skipped' then run_micros else 0 end) over (partition by environment, trail {{ running_frame }}) as ran_micros,
+        max(case when is_moment = 0 then run_micros else 0 end) over (partition by environment, trail {{ running_frame }}) as selected_micros
     from steps_of_trails
 ),
 
@@ -74,9 +85,9 @@ streaks as (
     select
         marks.*,
         min(case when effect = 'issue' or (effect = 'empty table' and rows_micros > off_micros) then run_at end)
-            over (partition by environment, trail, ended_micros {{ so_far }}) as began_at,
+            over (partition by environment, trail, ended_micros {{ running_frame }}) as began_at,
         min(case when effect = 'empty table' and rows_micros > off_micros then run_at end)
-            over (partition by environment, trail, rows_micros {{ so_far }}) as emptied_at
+            over (partition by environment, trail, rows_micros {{ running_frame }}) as emptied_at
     from marks
 ),
 

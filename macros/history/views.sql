@@ -1,28 +1,33 @@
-{# SQL that the views share. It gives what py/dq/history/standing.py and py/dq/scoring/tally.py give. #}
+{# SQL that the views share. It must give the same results as py/dq/history/standing.py and py/dq/scoring/tally.py. #}
 
 {#
-    Not ref() alone: under `dbt build --empty` or --sample, that would build a view that hides the history.
-    A project's own ref() may take no package, or point away from the tables that the hook writes.
+    Return the relation of one of the package's models, for use in place of ref().
+
+    Under `dbt build --empty` or --sample, a plain ref() adds a filter, and the view would hide the history. A
+    project's own ref() may also take no package, or point away from the tables that the hook writes.
 #}
-{% macro whole(name) %}
-    {% do return(dq.find_log(name) if execute and (flags.WHICH == 'run-operation' or model.resource_type == 'operation') else builtins.ref('dq', name).render()) %}
+{% macro history_ref(model_name) %}
+    {% do return(dq.find_log(model_name) if execute and (flags.WHICH == 'run-operation' or model.resource_type == 'operation') else builtins.ref('dq', model_name).render()) %}
 {% endmacro %}
 
 
-{# A project-wide +materialized turns the views into tables, which would show the run before as the latest. #}
+{#
+    Refill the views that a project-wide +materialized has turned into tables. dbt builds them before the hook records
+    the run, so they would otherwise show the previous run as the latest.
+#}
 {% macro refresh_view_tables(scope) %}
-    {% set latest = dq.find_log('dq_latest_results') %}
-    {% if not latest or not latest.is_table or dq.why_foreign('dq_latest_results', latest) %}
+    {% set latest_results = dq.find_log('dq_latest_results') %}
+    {% if not latest_results or not latest_results.is_table or dq.why_not_ours('dq_latest_results', latest_results) %}
         {% do return('') %}
-    {% elif 'is_issue' not in adapter.get_columns_in_relation(latest) | map(attribute='name') | map('lower') %}
+    {% elif 'is_issue' not in adapter.get_columns_in_relation(latest_results) | map(attribute='name') | map('lower') %}
         {% do log("dq's views are tables of an earlier release, and were not refilled. Run `dbt run --select package:dq`.", info=true) %}
         {% do return('') %}
     {% endif %}
-    {% for name in ('latest_results', 'issues', 'asset_scores', 'dimension_scores', 'daily_scores', 'coverage') %}
-        {% set table = dq.find_log('dq_' ~ name) %}
-        {% if table and table.is_table and not dq.why_unwritable(scope, 'dq_' ~ name, table) %}
+    {% for short_name in ('latest_results', 'issues', 'asset_scores', 'dimension_scores', 'daily_scores', 'coverage') %}
+        {% set table = dq.find_log('dq_' ~ short_name) %}
+        {% if table and table.is_table and not dq.why_unwritable(scope, 'dq_' ~ short_name, table) %}
             {% do adapter.execute('truncate table ' ~ table, auto_begin=true) %}
-            {% do adapter.execute('insert into ' ~ table ~ '\n' ~ render(graph.nodes['model.dq.dq_' ~ name].raw_code)) %}
+            {% do adapter.execute('insert into ' ~ table ~ '\n' ~ render(graph.nodes['model.dq.dq_' ~ short_name].raw_code)) %}
             {% do adapter.commit() %}
         {% endif %}
     {% endfor %}
@@ -30,13 +35,16 @@
 
 
 {#
-    The last invocation of each environment, or of each of its days, as the CTE `moments`. A pass stands
-    for max_age_days before the last run of tests.
+    Return the CTEs `runs`, `ends` and `moments`. A moment is a run as of which the views report: the last run of each
+    environment or, with `daily`, of each of its days.
+
+    A moment's `tested_micros` is the time of the last run of tests. A pass from before `oldest_micros`, which is
+    max_age_days earlier, has expired.
 #}
 {% macro moments_sql(daily) -%}
-    {%- set days = dq.read_settings().get('max_age_days') -%}
+    {%- set max_age_days = dq.read_settings().get('max_age_days') -%}
 runs as (
-    select * from {{ dq.whole('dq_run_log') }}
+    select * from {{ dq.history_ref('dq_run_log') }}
 ),
 
 ends as (
@@ -55,7 +63,7 @@ moments as (
         runs.catalog_id,
         runs.run_micros,
         ends.tested_micros,
-        ends.tested_micros - {{ (7 if days is none else days | int) * 86400000000 }} as oldest_micros
+        ends.tested_micros - {{ (7 if max_age_days is none else max_age_days | int) * 86400000000 }} as oldest_micros
     from ends
     join runs on runs.environment = ends.environment and runs.run_micros = ends.run_micros
     where ends.tested_micros is not null
@@ -63,7 +71,10 @@ moments as (
 {%- endmacro %}
 
 
-{# Each check that existed at each moment, with the result that stands, as the CTE `standing`. #}
+{#
+    Return CTEs that end in `standing`, which has a row for each check that existed at each moment, with the result
+    that stands. In its joins, `shown` is that result, and `attempt` is a later one that did not end the issue.
+#}
 {% macro standing_sql(daily) -%}
     {%- set weights = {'critical': 5, 'high': 3, 'medium': 2, 'low': 1} -%}
     {%- for severity, weight in (dq.read_settings().get('weights') or {}).items() if severity | string | trim | lower in weights -%}
@@ -107,7 +118,7 @@ standing as (
     join checks on checks.catalog_id = moments.catalog_id
     join readings
         on readings.environment = moments.environment and readings.run_micros = moments.run_micros and readings.trail = checks.trail
-    left join {{ dq.whole('dq_asset_log') }} assets
+    left join {{ dq.history_ref('dq_asset_log') }} assets
         on assets.catalog_id = moments.catalog_id and assets.asset_id = checks.asset_id
     left join results shown
         on shown.environment = moments.environment
@@ -125,15 +136,18 @@ standing as (
 {%- endmacro %}
 
 
-{# The score and the counts of a group of results. In halves, so that rounding is exact. #}
+{#
+    Return the select list for the score and the counts of a group of rows from `standing`. A warning earns half its
+    weight, so the sums are in halves, which keeps the rounding exact. Only a group with no issue scores 100.
+#}
 {% macro tally_sql() -%}
-    {%- set counts = "is_scored and (result = 'passed' or is_issue)" -%}
-    {%- set earned = "sum(case when " ~ counts ~ " then weight * case result when 'passed' then 2 when 'warning' then 1 else 0 end end)" -%}
-    {%- set possible = 'sum(case when ' ~ counts ~ ' then weight * 2 end)' -%}
+    {%- set is_counted = "is_scored and (result = 'passed' or is_issue)" -%}
+    {%- set earned = "sum(case when " ~ is_counted ~ " then weight * case result when 'passed' then 2 when 'warning' then 1 else 0 end end)" -%}
+    {%- set possible = 'sum(case when ' ~ is_counted ~ ' then weight * 2 end)' -%}
     {%- set rounded = 'cast(floor((200.0 * ' ~ earned ~ ' + ' ~ possible ~ ') / (2 * ' ~ possible ~ ')) as integer)' -%}
     case when {{ rounded }} = 100 and {{ earned }} < {{ possible }} then 99 else {{ rounded }} end as score,
     count(result) as checks,
-    count(case when {{ counts }} then 1 end) as scored,
+    count(case when {{ is_counted }} then 1 end) as scored,
     count(case when result = 'passed' then 1 end) as passed,
     count(case when result = 'warning' then 1 end) as warning,
     count(case when result = 'failed' then 1 end) as failed,
@@ -141,8 +155,9 @@ standing as (
 {%- endmacro %}
 
 
+{# Return a query with one row for each of the seven dimensions. #}
 {% macro dimensions_sql() -%}
-    {%- for name in ('accuracy', 'completeness', 'consistency', 'integrity', 'timeliness', 'uniqueness', 'validity') -%}
-    select '{{ name }}' as dimension{{ '\n    union all ' if not loop.last }}
+    {%- for dimension in ('accuracy', 'completeness', 'consistency', 'integrity', 'timeliness', 'uniqueness', 'validity') -%}
+    select '{{ dimension }}' as dimension{{ '\n    union all ' if not loop.last }}
     {%- endfor -%}
 {%- endmacro %}

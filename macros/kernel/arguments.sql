@@ -1,11 +1,15 @@
-{# Reading what users write in YAML. A bad argument stops its own test only: nothing is read while dbt parses. #}
+{#
+    Macros that validate the arguments that users write in YAML. They are not called while dbt parses, so a bad
+    argument stops only its own test.
+#}
 
+{# Raise an error that starts with the check's name. Only `scope.name` is read. #}
 {% macro reject(scope, problem) %}
     {% do exceptions.raise_compiler_error('dq.' ~ scope.name ~ ': ' ~ problem) %}
 {% endmacro %}
 
 
-{# A flag arrives as text when it was quoted or came from env_var(). #}
+{# Return the argument as a boolean, or reject it. It arrives as text if it was quoted or came from env_var(). #}
 {% macro read_flag(scope, argument, value) %}
     {% set flag = {'true': true, 'yes': true, 'false': false, 'no': false}.get(value | string | trim | lower) %}
     {% if flag is none %}
@@ -15,16 +19,16 @@
 {% endmacro %}
 
 
-{# A finite number as text that is safe in SQL, or none. #}
+{# Return a finite number as text that is safe to put in SQL, or none if the value is not one. #}
 {% macro read_number(value) %}
-    {% set found = modules.re.fullmatch('[+]?(-?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]{1,3})?)', value | string | trim) %}
-    {% do return(found.group(1) if found else none) %}
+    {% set match = modules.re.fullmatch('[+]?(-?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]{1,3})?)', value | string | trim) %}
+    {% do return(match.group(1) if match else none) %}
 {% endmacro %}
 
 
 {#
-    A date or timestamp, year first, as {at, is_date}, or none. `at` is a naive datetime in UTC.
-    Day-first and month-first spellings are refused, as they cannot be told apart.
+    Parse a date, a timestamp, 'today' or 'now' into {utc, is_date}, or return none. `utc` is a naive datetime. The
+    year must come first, because day-first and month-first dates cannot be told apart.
 #}
 {% macro read_moment(value) %}
     {% set datetime = modules.datetime %}
@@ -32,41 +36,45 @@
     {% if text in ('NOW', 'TODAY') %}
         {% set text = datetime.datetime.now(modules.pytz.utc).strftime('%Y-%m-%d' if text == 'TODAY' else '%Y-%m-%d %H:%M:%S.%f') %}
     {% endif %}
-    {% set found = modules.re.fullmatch(
+    {% set match = modules.re.fullmatch(
         '([0-9]{4})[-/.](0?[1-9]|1[0-2])[-/.]([0-9]{1,2})'
         ~ '(?:[T ]([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9])(?:[.]([0-9]+))?)?'
         ~ ' ?(?:Z|UTC|([-+])([0-9]{2}):?([0-9]{2})?)?)?', text) %}
-    {% if not found %}
+    {% if not match %}
         {% do return(none) %}
     {% endif %}
-    {% set year, month, day, hour, minute, second, fraction, sign, zone_hours, zone_minutes = found.groups('0') %}
+    {% set year, month, day, hour, minute, second, fraction, sign, zone_hours, zone_minutes = match.groups('0') %}
     {% if year | int == 0 or not 1 <= day | int <= 31 %}
         {% do return(none) %}
     {% endif %}
-    {% set at = datetime.datetime(year | int, month | int, 1, hour | int, minute | int, second | int, (fraction ~ '00000')[:6] | int)
+    {% set local_time = datetime.datetime(year | int, month | int, 1, hour | int, minute | int, second | int, (fraction ~ '00000')[:6] | int)
         + datetime.timedelta(days=day | int - 1) %}
-    {% if at.month != month | int %}
+    {% if local_time.month != month | int %}
         {% do return(none) %}
     {% endif %}
     {% set offset = datetime.timedelta(hours=zone_hours | int, minutes=zone_minutes | int) %}
-    {% do return({'at': at + offset if sign == '-' else at - offset, 'is_date': found.group(4) is none}) %}
+    {% do return({'at': local_time + offset if sign == '-' else local_time - offset, 'is_date': match.group(4) is none}) %}
 {% endmacro %}
 
 
-{# The names of a key, given as one column or as a list. #}
-{% macro read_key(scope, single_name, single, list_name, several) %}
-    {% set given = single if several is none else several %}
-    {% if not given or given is mapping %}
-        {% do dq.reject(scope, 'it needs `' ~ single_name ~ '`, or `' ~ list_name ~ '` with a list of columns.') %}
+{#
+    Return the column names of a key, which the user gives in one of two arguments: as one `name`, or as a
+    `name_list`. `name_argument` and `list_argument` are what those arguments are called, for error messages.
+#}
+{% macro read_key(scope, name_argument, name, list_argument, name_list) %}
+    {% set key = name if name_list is none else name_list %}
+    {% if not key or key is mapping %}
+        {% do dq.reject(scope, 'it needs `' ~ name_argument ~ '`, or `' ~ list_argument ~ '` with a list of columns.') %}
     {% endif %}
-    {% set names = dq.read_list(given) %}
-    {% if single is not none and several is not none and single not in names %}
-        {% do dq.reject(scope, '`' ~ list_name ~ '` leaves out ' ~ single ~ ', which is its `' ~ single_name ~ '`. Add it to the list, or give only one of the two.') %}
+    {% set names = dq.read_list(key) %}
+    {% if name is not none and name_list is not none and name not in names %}
+        {% do dq.reject(scope, '`' ~ list_argument ~ '` leaves out ' ~ name ~ ', which is its `' ~ name_argument ~ '`. Add it to the list, or give only one of the two.') %}
     {% endif %}
     {% do return(names) %}
 {% endmacro %}
 
 
+{# Reject a `to` argument that did not come from ref() or source(). #}
 {% macro require_relation(scope, to) %}
     {% if to is none or to is string or to.identifier is not defined %}
         {% do dq.reject(scope, "`to` must name the other table with ref() or source(), such as ref('customers').") %}
@@ -74,7 +82,7 @@
 {% endmacro %}
 
 
-{# One of a few words, in any case. #}
+{# Return the argument in lower case if it is one of the choices, and reject it otherwise. #}
 {% macro read_choice(scope, argument, value, choices) %}
     {% set word = value | string | trim | lower %}
     {% if value is none or word not in choices %}
@@ -84,7 +92,7 @@
 {% endmacro %}
 
 
-{# A list, or one item on its own. #}
+{# Return an argument as a list. A single value becomes a list of one, and none an empty list. #}
 {% macro read_list(value) %}
     {% do return([] if value is none else value | list if value is iterable and value is not string and value is not mapping else [value]) %}
 {% endmacro %}

@@ -1,39 +1,70 @@
 {#
-    A check is a mapping, made by one of the two constructors here and turned into SQL by queries.sql.
+    How a check is described.
 
-    name        the check's name, such as 'range'
-    dialect     see dialects/base.sql
-    source      the FROM clause that holds the rows; its alias is dq_row
-    own_scan    a FROM clause for the aggregates, where they need a join or a grouping; none where they
-                read `source` itself, and so can share one scan with other checks on the relation
-    aggregates  SQL for rows_scanned, failed_rows and metric_value
-    bad         the condition that makes a row bad; none for a check on the whole table
-    bad_source  the FROM clause on which `bad` can be evaluated
-    limits      see limits.sql; empty when there is no verdict to give
-    unit        of the metric: 'rows', 'percent', 'hours', 'value', 'z' or 'columns'
-    unjudged    why there are no limits
-    guards      {result: {when, reason}}: conditions on the aggregates that leave nothing to judge
-    measurable  whether its relations can be queried while the test renders
+    A check's macro does not write a finished query. It returns a dictionary of SQL fragments and thresholds, called
+    the check. That one definition serves `dbt test`, `dq run`, `dq rows` and the other commands:
 
-    Only some checks have these:
+        tests/generic/NAME.sql   declares the test's arguments, and passes them to check_NAME
+        macros/checks/NAME.sql   check_NAME validates the arguments, and returns the check
+        queries.sql              turns the check into a measuring query and a query for its bad rows
+        dbt_test.sql             runs the measuring query, and reports the verdict to dbt
 
-    is_blind    it cannot tell a bad row here
-    judge       a macro that takes the check and its measurement, and updates both with a verdict
-    details     what it compared, for `dq score`
-    baseline    {series, kind, value, columns}: what the hook adds to dq_baseline_log for later runs
-    shared      the same aggregates on `source`, in a form that may need too much memory. Only `dq run` tries
-                it, as it can fall back on `own_scan`
-    figures     the row of its measuring query, if `dq run` has run that
-    findings    a query that stands in for the bad rows
+    Build the dictionary with row_check if single rows can be bad, or with table_check if one number describes the
+    whole table. For example, this is a complete check that finds negative numbers:
+
+        {% macro check_not_negative(model, column_name, warning, failure, evaluate) %}
+            {% set scope = dq.new_scope('not_negative', model) %}
+            {% set limits = dq.row_limits(scope, warning, failure) %}
+            {% set column = dq.find_column(scope, column_name) %}
+            {% do return(dq.row_check(scope, column.sql ~ ' is not null', column.sql ~ ' < 0', limits, evaluate)) %}
+        {% endmacro %}
+
+    Put a user's value into SQL only through the macros in quoting.sql. Give the measuring query only aggregates that
+    reveal no row's value, because its results are stored.
+
+    Every check has these keys. The constructors fill them in, and a check overrides those that it needs to.
+
+    name        The name of the generic test, such as 'range'.
+    dialect     The engine's SQL templates. See dialects/base.sql.
+    source      The FROM clause of the rows under test. Its alias is dq_row.
+    aggregates  The SQL of each aggregate that the measuring query computes, by name. There are always
+                rows_scanned (the rows judged), failed_rows (the bad rows) and metric_value (the number
+                that a table check judges). A check may add others for its guards.
+    own_scan    The FROM clause of the aggregates, if they need a join or a grouping. It is none if they read
+                `source`, and `dq run` can then compute them in one scan with the table's other checks.
+    bad         The SQL condition that makes a row bad. It is none for a table check.
+    bad_source  The FROM clause on which `bad` is evaluated to list the bad rows. Its alias is dq_row too.
+    guards      The results that take precedence over the limits, as {result: {when, reason}}. `when` is a SQL
+                condition on the aggregates' names, and the first one that holds decides. The results 'error'
+                and 'not_evaluated' need a `reason` to show. By default, no rows to judge gives 'no_data'.
+    limits      The thresholds. See limits.sql. Without any, the result is 'not_evaluated'.
+    unjudged    The reason to show if `limits` is empty.
+    unit        The unit of the metric: 'rows', 'percent', 'hours', 'value', 'z' or 'columns'.
+    measurable  Whether every relation that the check reads can be queried while the test renders.
+
+    These keys are optional.
+
+    findings    A query whose rows are shown in place of the bad rows, such as a list of changed columns.
+    is_blind    True if the check cannot recognise a bad row here, so that an empty list of them proves nothing.
+    judge       A macro for a verdict that SQL cannot give. It is called with the check and its measurement,
+                and updates both.
+    details     A dictionary of what the check compared, which `dq score` shows.
+    baseline    The row that the hook adds to dq_baseline_log for later runs, as {series, kind, value, columns}.
+    shared      Aggregates on `source` that give the same numbers as `aggregates` on `own_scan`, but may need too
+                much memory. Only `dq run` tries them, because it can fall back on `own_scan`.
+    figures     The row that the measuring query returned. `dq run` sets it after it has run that query itself.
 #}
 
-{# What every step of building a check needs to know. #}
+{#
+    Return the scope, which most macros take as their first argument. It has the keys of describe_relation for the
+    tested relation, and also `model` (that relation), `dialect`, and `name` (the check's name, for error messages).
+#}
 {% macro new_scope(name, model) %}
     {% do return(dict(dq.describe_relation(model, 'dq_row'), name=name, model=model, dialect=graph.get('dq dialect') or dq.load_dialect())) %}
 {% endmacro %}
 
 
-{# `graph` is the only mapping that all tests share. #}
+{# Build the adapter's dialect, and cache it in `graph`, which is the only dictionary that all tests share. #}
 {% macro load_dialect() %}
     {% do graph.update({'dq dialect': adapter.dispatch('dialect', 'dq')()}) %}
     {% do return(graph['dq dialect']) %}
@@ -41,37 +72,58 @@
 
 
 {#
-    source      a FROM clause with that alias. With `where` or --empty, dbt passes a subquery that may have its own
-    unfiltered  the relation without the test's `where`; all filters on a relation share its columns
-    measurable  whether it can be queried now. `dbt compile` and `dbt docs generate` render tests too, and must
-                scan nothing; an ephemeral model is a CTE that dbt adds only after rendering
+    Return what a check needs to know about a relation. With `where` or --empty, dbt passes a subquery in place of the
+    relation's name, and that subquery may already have an alias.
+
+    source      A FROM clause that gives the relation the alias.
+    alias       That alias.
+    unfiltered  The relation without the test's `where`, so that tests with different filters share one
+                look-up of its columns.
+    measurable  Whether the relation can be queried while the test renders. `dbt compile` and `dbt docs generate`
+                render tests too, and must scan nothing. An ephemeral model is a CTE that dbt adds only later.
 #}
 {% macro describe_relation(relation, alias) %}
-    {% set text = relation | string %}
-    {% set head = '(select * from ' %}
-    {% set tail = ' where ' ~ config.get('where') ~ ') dbt_subquery' if text[0] == '(' else none %}
+    {% set relation_sql = relation | string %}
+    {% set filter_start = '(select * from ' %}
+    {% set filter_end = ' where ' ~ config.get('where') ~ ') dbt_subquery' if relation_sql[0] == '(' else none %}
     {% do return({
-        'source': (head ~ text ~ ') ' if tail else text ~ ' ') ~ alias,
+        'source': (filter_start ~ relation_sql ~ ') ' if filter_end else relation_sql ~ ' ') ~ alias,
         'alias': alias,
-        'unfiltered': text[head | length:-(tail | length)] if tail and text.endswith(tail) else text,
-        'measurable': flags.WHICH in ('test', 'build', 'show', 'run-operation') and '__dbt__cte__' not in text,
+        'unfiltered': relation_sql[filter_start | length:-(filter_end | length)] if filter_end and relation_sql.endswith(filter_end) else relation_sql,
+        'measurable': flags.WHICH in ('test', 'build', 'show', 'run-operation') and '__dbt__cte__' not in relation_sql,
     }) %}
 {% endmacro %}
 
 
-{# A check that counts bad rows among the rows judged. `overrides` replaces any of the keys above. #}
-{% macro row_check(scope, judged, bad, limits, evaluate, overrides={}) %}
-    {% set bad = '(' ~ bad ~ ')' if judged is none else judged ~ ' and (' ~ bad ~ ')' %}
-    {% set check = dq.table_check(scope, judged, 'cast(null as integer)', limits[0].unit, limits, evaluate) %}
-    {% do check.aggregates.update({'failed_rows': scope.dialect.count_where.format(condition=bad)}) %}
-    {% do check.update({'bad': bad}) %}
+{#
+    Return a check that counts the bad rows among the rows judged.
+
+    is_judged  The SQL condition that selects the rows to judge, or none for all rows.
+    is_bad     The SQL condition that makes a judged row bad.
+    limits     The thresholds, from row_limits.
+    evaluate   The user's `evaluate` argument. If it is false, the check measures but gives no verdict.
+    overrides  Keys of the check to replace, such as `own_scan`.
+#}
+{% macro row_check(scope, is_judged, is_bad, limits, evaluate, overrides={}) %}
+    {% set is_bad = '(' ~ is_bad ~ ')' if is_judged is none else is_judged ~ ' and (' ~ is_bad ~ ')' %}
+    {% set check = dq.table_check(scope, is_judged, 'cast(null as integer)', limits[0].unit, limits, evaluate) %}
+    {% do check.aggregates.update({'failed_rows': scope.dialect.count_where.format(condition=is_bad)}) %}
+    {% do check.update({'bad': is_bad}) %}
     {% do check.update(overrides) %}
     {% do return(check) %}
 {% endmacro %}
 
 
-{# A check that judges one aggregate of the table. `judged` is a condition, or none for all rows. #}
-{% macro table_check(scope, judged, metric, unit, limits, evaluate) %}
+{#
+    Return a check that judges one number for the whole table, and has no bad rows.
+
+    is_judged   The SQL condition for the rows that count in rows_scanned, or none for all rows.
+    metric_sql  The SQL aggregate to judge, such as 'count(*)'.
+    unit        The unit of that aggregate.
+    limits      The thresholds, from metric_limits.
+    evaluate    As for row_check.
+#}
+{% macro table_check(scope, is_judged, metric_sql, unit, limits, evaluate) %}
     {% set evaluate = evaluate is true or dq.read_flag(scope, 'evaluate', evaluate) %}
     {% do return({
         'name': scope.name,
@@ -79,9 +131,9 @@
         'source': scope.source,
         'own_scan': none,
         'aggregates': {
-            'rows_scanned': 'count(*)' if judged is none else scope.dialect.count_where.format(condition=judged),
+            'rows_scanned': 'count(*)' if is_judged is none else scope.dialect.count_where.format(condition=is_judged),
             'failed_rows': 'cast(null as integer)',
-            'metric_value': metric,
+            'metric_value': metric_sql,
         },
         'bad': none,
         'bad_source': scope.source,
@@ -94,7 +146,7 @@
 {% endmacro %}
 
 
-{# For a column whose type a check must know and cannot: it never passes. #}
+{# Return a check that never passes, for when a check needs the column's type and cannot find it out. #}
 {% macro unjudged_check(scope, column, reason) %}
     {% set check = dq.row_check(scope, column.sql ~ ' is not null', '1 = 0', dq.row_limits(scope, none, none), false) %}
     {% do check.update({'unjudged': reason, 'is_blind': true}) %}

@@ -1,84 +1,97 @@
 {#
-    A column is {name, sql, type, kind, is_number}. `kind` is one of the dialect's kinds, 'other' for a type that it
-    does not list, or 'unknown' where the relation cannot be looked at. A relation's columns are looked up once a run.
+    Macros that find the column that a test names. A column is a dictionary with these keys:
+
+    name       The column's name, as the warehouse spells it if that is known.
+    sql        The SQL that refers to the column, with the relation's alias.
+    type       The warehouse's name for its type, or none if that is unknown.
+    kind       One of the dialect's `kinds`, 'other' for a type that the dialect does not list, or 'unknown' for
+               a struct's field or a relation that cannot be queried.
+    is_number  Whether the kind is a numeric one. This key is absent if the kind is 'unknown'.
 #}
 
-{# `other` describes another relation than the scope's own. #}
-{% macro find_column(scope, name, other=none) %}
+{#
+    Return the named column of the tested relation, or reject the name. To search another relation, pass what
+    describe_relation returns for it as `other_relation`. A relation's columns are looked up once in each run.
+#}
+{% macro find_column(scope, name, other_relation=none) %}
     {% if name is none or name == '' or (name is iterable and name is not string) %}
         {% do dq.reject(scope, 'it checks one column. List it under a column, or give `column_name`.') %}
     {% endif %}
-    {% set relation, alias = (other or scope).unfiltered, (other or scope).alias %}
-    {% set written = name | string %}
+    {% set relation, alias = (other_relation or scope).unfiltered, (other_relation or scope).alias %}
+    {% set written_name = name | string %}
     {#- With `quote: true`, dbt passes the name in quotes. -#}
-    {% set quoted = written | length > 2 and written[0] == written[-1] and written[0] in '"`' %}
-    {% set name = written[1:-1] if quoted else written %}
-    {% set key = 'dq columns ' ~ invocation_id ~ ' ' ~ relation %}
-    {% if (other or scope).measurable and not graph.get(key) %}
-        {% do graph.update({key: adapter.dispatch('look_up_columns', 'dq')(scope, relation)}) %}
+    {% set is_quoted = written_name | length > 2 and written_name[0] == written_name[-1] and written_name[0] in '"`' %}
+    {% set name = written_name[1:-1] if is_quoted else written_name %}
+    {% set cache_key = 'dq columns ' ~ invocation_id ~ ' ' ~ relation %}
+    {% if (other_relation or scope).measurable and not graph.get(cache_key) %}
+        {% do graph.update({cache_key: adapter.dispatch('look_up_columns', 'dq')(scope, relation)}) %}
     {% endif %}
-    {% set types = graph.get(key) %}
+    {% set types = graph.get(cache_key) %}
 
     {% if not types %}
-        {#- Left unquoted, a plain name has its case folded as in the model's own SQL. The alias keeps `user` a column. -#}
-        {% set plain = not quoted and modules.re.fullmatch('[A-Za-z_][A-Za-z0-9_]*([.][A-Za-z_][A-Za-z0-9_]*)*', name) %}
-        {% do return({'name': name, 'sql': alias ~ '.' ~ (name if plain else dq.quote_name(scope, name)), 'type': none, 'kind': 'unknown'}) %}
+        {#-
+            A plain name stays unquoted, so that the engine folds its case as it does in the model's SQL. The alias
+            keeps a column named `user` from being read as a keyword.
+        -#}
+        {% set is_plain = not is_quoted and modules.re.fullmatch('[A-Za-z_][A-Za-z0-9_]*([.][A-Za-z_][A-Za-z0-9_]*)*', name) %}
+        {% do return({'name': name, 'sql': alias ~ '.' ~ (name if is_plain else dq.quote_name(scope, name)), 'type': none, 'kind': 'unknown'}) %}
     {% endif %}
 
-    {% for ours in ('dq__status', 'dq__reason', 'dq__occurrence') if ours in types %}
-        {% do dq.reject(scope, relation ~ ' has the column ' ~ ours ~ ', which dq adds to bad rows. Check a model that leaves it out.') %}
+    {% for reserved_name in ('dq__status', 'dq__reason', 'dq__occurrence') if reserved_name in types %}
+        {% do dq.reject(scope, relation ~ ' has the column ' ~ reserved_name ~ ', which dq adds to bad rows. Check a model that leaves it out.') %}
     {% endfor %}
-    {% set found = name if name in types else dq.match_name(scope, name, types) %}
-    {% if found is not none %}
-        {% set match = modules.re.fullmatch(scope.dialect.kind_pattern, types[found] | lower) %}
+    {% set actual_name = name if name in types else dq.match_name(scope, name, types) %}
+    {% if actual_name is not none %}
+        {% set match = modules.re.fullmatch(scope.dialect.kind_pattern, types[actual_name] | lower) %}
         {% set kind = match.lastgroup if match else 'other' %}
         {% do return({
-            'name': found,
-            'sql': alias ~ '.' ~ dq.quote_name(scope, found),
-            'type': types[found],
+            'name': actual_name,
+            'sql': alias ~ '.' ~ dq.quote_name(scope, actual_name),
+            'type': types[actual_name],
             'kind': kind,
             'is_number': kind in ('exact', 'numeric', 'real', 'double'),
         }) %}
     {% endif %}
 
     {% set path = name.split('.') %}
-    {% set struct = dq.match_name(scope, path[0], types) %}
-    {% if struct is none %}
-        {#- The table's own columns are not listed: a file that has lost its header has a row's values as their names. -#}
+    {% set struct_name = dq.match_name(scope, path[0], types) %}
+    {% if struct_name is none %}
+        {#- The message lists no columns: if a file has lost its header, their names are a row's values. -#}
         {% do dq.reject(scope, 'there is no column ' ~ name ~ ' in ' ~ relation ~ '. Check its spelling, and that the table is built.') %}
     {% endif %}
-    {% set sql = namespace(text='(' ~ alias ~ '.' ~ dq.quote_name(scope, struct) ~ ')') %}
+    {% set field_path = namespace(text='(' ~ alias ~ '.' ~ dq.quote_name(scope, struct_name) ~ ')') %}
     {% for field in path[1:] %}
-        {% set sql.text = sql.text ~ '.' ~ dq.quote_name(scope, field) %}
+        {% set field_path.text = field_path.text ~ '.' ~ dq.quote_name(scope, field) %}
     {% endfor %}
-    {% do return({'name': name, 'sql': sql.text, 'type': none, 'kind': 'unknown'}) %}
+    {% do return({'name': name, 'sql': field_path.text, 'type': none, 'kind': 'unknown'}) %}
 {% endmacro %}
 
 
-{# The warehouse's spelling of a name: the same, or the only one that differs in case alone. #}
+{# Return the key of `types` that equals the name, else the one that differs from it only in case, else none. #}
 {% macro match_name(scope, name, types) %}
     {% if name in types %}
         {% do return(name) %}
     {% endif %}
-    {% set alike = [] %}
+    {% set matches = [] %}
     {% for candidate in types if candidate | lower == name | lower %}
-        {% do alike.append(candidate) %}
+        {% do matches.append(candidate) %}
     {% endfor %}
-    {% if alike | length > 1 %}
-        {% do dq.reject(scope, 'the column ' ~ name ~ ' could be ' ~ alike | join(' or ') ~ '. Spell it as the warehouse does.') %}
+    {% if matches | length > 1 %}
+        {% do dq.reject(scope, 'the column ' ~ name ~ ' could be ' ~ matches | join(' or ') ~ '. Spell it as the warehouse does.') %}
     {% endif %}
-    {% do return(alike[0] if alike else none) %}
+    {% do return(matches[0] if matches else none) %}
 {% endmacro %}
 
 
-{% macro require_kind(scope, column, kinds, expected) %}
+{# Reject a column that is known to be of none of the kinds. `requirement` completes the message after "but". #}
+{% macro require_kind(scope, column, kinds, requirement) %}
     {% if column.kind not in kinds and column.kind != 'unknown' %}
-        {% do dq.reject(scope, 'the column ' ~ column.name ~ ' is ' ~ dq.without_labels(column.type) ~ ', but ' ~ expected ~ '. Cast it in a model, and check that.') %}
+        {% do dq.reject(scope, 'the column ' ~ column.name ~ ' is ' ~ dq.without_labels(column.type) ~ ', but ' ~ requirement ~ '. Cast it in a model, and check that.') %}
     {% endif %}
 {% endmacro %}
 
 
-{# An enum's labels are the values of its rows. #}
+{# Return a type's name without an enum's labels, because those are values from the rows. #}
 {% macro without_labels(type) %}
     {% do return(type and modules.re.sub('(?is)\\b(enum)[(].*[)]', '\\1', type)) %}
 {% endmacro %}

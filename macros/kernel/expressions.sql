@@ -1,5 +1,6 @@
-{# SQL on a column's values that several checks share. #}
+{# SQL expressions on a column's values that several checks use. #}
 
+{# Return SQL that casts the column to text. Reject a binary or nested column, which engines print differently. #}
 {% macro as_text(scope, column) %}
     {% if column.kind == 'opaque' %}
         {% do dq.reject(scope, 'the column ' ~ column.name ~ ' is ' ~ column.type ~ ', which has no one form as text. Convert it in a model, and check that.') %}
@@ -8,43 +9,48 @@
 {% endmacro %}
 
 
+{# Return a SQL condition that is true if the column is null, or is text that is empty or all white space. #}
 {% macro is_missing_sql(scope, column) %}
-    {% set blank = ' or ' ~ dq.is_blank_sql(scope, dq.as_text(scope, column)) if column.kind in ('text', 'other', 'unknown') else '' %}
-    {% do return(column.sql ~ ' is null' ~ blank) %}
-{% endmacro %}
-
-
-{# A pattern is slow, and the first character rules out nearly every value. #}
-{% macro is_blank_sql(scope, text) %}
-    {% set blank = dq.matches_sql(scope, text, '^[\\p{Blank}]*$') %}
-    {% do return('(' ~ scope.dialect.first_code.format(text=text) ~ ' not between 33 and 159 and ' ~ blank ~ ')') %}
+    {% set or_is_blank = ' or ' ~ dq.is_blank_sql(scope, dq.as_text(scope, column)) if column.kind in ('text', 'other', 'unknown') else '' %}
+    {% do return(column.sql ~ ' is null' ~ or_is_blank) %}
 {% endmacro %}
 
 
 {#
-    Two columns as SQL that can be compared. Left to the engine, text against another type is an error,
-    or a cast whose failure quotes a value, and a real 0.1 differs from a double 0.1. Such pairs are
-    compared as text in one spelling.
+    Return a SQL condition that is true if the text is empty or all white space. It tests the first character before
+    the pattern, because patterns are slow and that test rules out nearly every value.
 #}
-{% macro comparable(scope, one, other) %}
-    {% set kinds = [one.kind, other.kind] %}
-    {% set of_numbers = one.is_number or other.is_number %}
-    {% if one.kind == other.kind or not ('text' in kinds or (of_numbers and ('unknown' in kinds or 'real' in kinds))) %}
-        {% do return([one.sql, other.sql]) %}
+{% macro is_blank_sql(scope, text_sql) %}
+    {% set matches_blank = dq.matches_sql(scope, text_sql, '^[\\p{Blank}]*$') %}
+    {% do return('(' ~ scope.dialect.first_code.format(text=text_sql) ~ ' not between 33 and 159 and ' ~ matches_blank ~ ')') %}
+{% endmacro %}
+
+
+{#
+    Return a SQL expression for each of two columns, such that the two can be compared.
+
+    An engine that compares text with another type raises an error, or makes a cast whose failure quotes a value. It
+    also finds a real 0.1 to differ from a double 0.1. Such pairs are converted to text with a common spelling.
+#}
+{% macro comparable_pair(scope, left_column, right_column) %}
+    {% set kinds = [left_column.kind, right_column.kind] %}
+    {% set has_number = left_column.is_number or right_column.is_number %}
+    {% if left_column.kind == right_column.kind or not ('text' in kinds or (has_number and ('unknown' in kinds or 'real' in kinds))) %}
+        {% do return([left_column.sql, right_column.sql]) %}
     {% endif %}
     {% set pair = [] %}
-    {% for column in (one, other) %}
-        {% set text = dq.as_text(scope, column) %}
-        {% if of_numbers %}
-            {% set number = dq.as_text(scope, {'sql': 'cast(' ~ text ~ ' as ' ~ scope.dialect.types.decimal.format(scale=10) ~ ')'}) %}
-            {% set is_number = dq.matches_sql(scope, text, '^-?[0-9]{1,28}([.][0-9]{1,10}|[.][0-9]{10}0+)?$') %}
-            {% set text = 'case when ' ~ is_number ~ ' then ' ~ number ~ ' else ' ~ text ~ ' end' %}
+    {% for column in (left_column, right_column) %}
+        {% set text_sql = dq.as_text(scope, column) %}
+        {% if has_number %}
+            {% set decimal_text = dq.as_text(scope, {'sql': 'cast(' ~ text_sql ~ ' as ' ~ scope.dialect.types.decimal.format(scale=10) ~ ')'}) %}
+            {% set looks_like_number = dq.matches_sql(scope, text_sql, '^-?[0-9]{1,28}([.][0-9]{1,10}|[.][0-9]{10}0+)?$') %}
+            {% set text_sql = 'case when ' ~ looks_like_number ~ ' then ' ~ decimal_text ~ ' else ' ~ text_sql ~ ' end' %}
         {% elif 'parsed' in kinds %}
-            {% set text = 'lower(' ~ text ~ ')' %}
+            {% set text_sql = 'lower(' ~ text_sql ~ ')' %}
         {% elif 'timestamp' in kinds %}
-            {% set text = 'replace(' ~ text ~ ", 'T', ' ')" %}
+            {% set text_sql = 'replace(' ~ text_sql ~ ", 'T', ' ')" %}
         {% endif %}
-        {% do pair.append(text) %}
+        {% do pair.append(text_sql) %}
     {% endfor %}
     {% do return(pair) %}
 {% endmacro %}

@@ -1,58 +1,66 @@
-{# A condition: the pattern matches somewhere in the text or, with `whole`, matches all of it. #}
-{% macro matches_sql(scope, text, pattern, whole=false) %}
-    {% set start, flags, rest = modules.re.fullmatch('(?s)(\\^?)(?:[(][?]([ims]+)[)])?(.*)', pattern).groups('') %}
-    {% set pattern = '^(' ~ rest ~ ')$' if whole and '|' in rest else '^' ~ rest ~ '$' if whole else start ~ rest %}
-    {% set opened = scope.dialect.opens_repeats and not flags and modules.re.search('[{][0-9]', pattern) and dq.open_repeat(pattern) %}
-    {% set literal = dq.pattern_literal(scope, opened.pattern if opened else pattern, flags) %}
-    {% set matches = scope.dialect.matches.format(text=text, pattern=literal, flags=flags) %}
-    {#- The pattern comes first, so that a broken one is an error whatever the lengths. -#}
-    {% do return('(' ~ matches ~ ' and length(' ~ text ~ ') = ' ~ opened.length ~ ')' if opened else matches) %}
+{# Macros that make a regular expression mean the same on every engine. docs/engines.md lists what is supported. #}
+
+{# Return a SQL condition that is true if the pattern matches somewhere in the text or, with `whole`, all of it. #}
+{% macro matches_sql(scope, text_sql, pattern, whole=false) %}
+    {% set start_anchor, regex_flags, body = modules.re.fullmatch('(?s)(\\^?)(?:[(][?]([ims]+)[)])?(.*)', pattern).groups('') %}
+    {% set pattern = '^(' ~ body ~ ')$' if whole and '|' in body else '^' ~ body ~ '$' if whole else start_anchor ~ body %}
+    {% set open_form = scope.dialect.opens_repeats and not regex_flags and modules.re.search('[{][0-9]', pattern) and dq.open_repeat(pattern) %}
+    {% set literal = dq.pattern_literal(scope, open_form.pattern if open_form else pattern, regex_flags) %}
+    {% set matches = scope.dialect.matches.format(text=text_sql, pattern=literal, flags=regex_flags) %}
+    {#- The match comes before the length test, so that a broken pattern is an error whatever the values' lengths. -#}
+    {% do return('(' ~ matches ~ ' and length(' ~ text_sql ~ ') = ' ~ open_form.length ~ ')' if open_form else matches) %}
 {% endmacro %}
 
 
 {#
-    ^[A-Z]{2}-[0-9]{6}$ matches the same texts as ^[A-Z]{2}-[0-9]*$ does among those of 9 characters. This gives that
-    {pattern, length} for a pattern that is only single characters with exact counts, and none for any other.
+    Replace a pattern's longest counted repeat with `*` and a test of the length, which some engines run faster. For
+    example, ^[A-Z]{2}-[0-9]{6}$ matches the same texts as ^[A-Z]{2}-[0-9]*$ does among those of 9 characters.
+
+    Return {pattern, length}. Return none unless the pattern is anchored, consists only of single characters or
+    classes with exact counts, and has a count of at least 3.
 #}
 {% macro open_repeat(pattern) %}
     {% set brackets = '\\[\\^?(?:\\[:[a-z]+:\\]|\\\\[^c]|[^\\[\\]\\\\^])(?:\\[:[a-z]+:\\]|\\\\[^c]|[^\\[\\]\\\\])*\\]' %}
     {% set escape = '\\\\[dswDSW!-/:-@\\[-`{-~ ]|\\\\p[{]L[lu]?[}]' %}
-    {% set plain = '[ !-#%-\',-/0-9:->@A-Z_`a-z~]' %}
-    {% set steps = modules.re.findall('(?s)((' ~ brackets ~ '|' ~ escape ~ '|' ~ plain ~ ')(?:[{]([0-9]{1,3})[}])?)|.', pattern[1:-1]) %}
-    {% set parts = steps | map(attribute=0) | list %}
-    {% set counts = steps | map(attribute=2) | map('int', 1) | list %}
-    {% if '^' ~ parts | join ~ '$' != pattern or counts | max < 3 %}
+    {% set plain_character = '[ !-#%-\',-/0-9:->@A-Z_`a-z~]' %}
+    {% set tokens = modules.re.findall('(?s)((' ~ brackets ~ '|' ~ escape ~ '|' ~ plain_character ~ ')(?:[{]([0-9]{1,3})[}])?)|.', pattern[1:-1]) %}
+    {% set token_texts = tokens | map(attribute=0) | list %}
+    {% set counts = tokens | map(attribute=2) | map('int', 1) | list %}
+    {% if '^' ~ token_texts | join ~ '$' != pattern or counts | max < 3 %}
         {% do return(none) %}
     {% endif %}
-    {% set longest = counts.index(counts | max) %}
+    {% set longest_index = counts.index(counts | max) %}
     {% do return({
-        'pattern': '^' ~ parts[:longest] | join ~ steps[longest][1] ~ '*' ~ parts[longest + 1:] | join ~ '$',
+        'pattern': '^' ~ token_texts[:longest_index] | join ~ tokens[longest_index][1] ~ '*' ~ token_texts[longest_index + 1:] | join ~ '$',
         'length': counts | sum,
     }) %}
 {% endmacro %}
 
 
-{% macro replace_sql(scope, text, pattern, by) %}
-    {% do return(scope.dialect.replace_all.format(text=text, pattern=dq.pattern_literal(scope, pattern, ''), by=dq.quote_text(scope, by))) %}
+{# Return SQL that replaces every match of the pattern in the text. #}
+{% macro replace_sql(scope, text_sql, pattern, replacement) %}
+    {% do return(scope.dialect.replace_all.format(text=text_sql, pattern=dq.pattern_literal(scope, pattern, ''), by=dq.quote_text(scope, replacement))) %}
 {% endmacro %}
 
 
-{# Rewriting takes longer than many a query, so each pattern is rewritten once a run. #}
-{% macro pattern_literal(scope, pattern, flags) %}
-    {% set key = 'dq pattern ' ~ flags ~ ' ' ~ pattern %}
-    {% if key not in graph %}
-        {% set prefix = scope.dialect.regex_flags.format(flags=flags) if flags else '' %}
-        {% do graph.update({key: dq.quote_text(scope, prefix ~ dq.rewrite_pattern(scope.dialect, pattern, flags))}) %}
+{# Return the pattern as a SQL literal for this engine. It is cached, since rewriting takes longer than many queries. #}
+{% macro pattern_literal(scope, pattern, regex_flags) %}
+    {% set cache_key = 'dq pattern ' ~ regex_flags ~ ' ' ~ pattern %}
+    {% if cache_key not in graph %}
+        {% set prefix = scope.dialect.regex_flags.format(flags=regex_flags) if regex_flags else '' %}
+        {% do graph.update({cache_key: dq.quote_text(scope, prefix ~ dq.rewrite_pattern(scope.dialect, pattern, regex_flags))}) %}
     {% endif %}
-    {% do return(graph[key]) %}
+    {% do return(graph[cache_key]) %}
 {% endmacro %}
 
 
 {#
-    Engines read some escapes, classes and anchors differently. Each is put in a form that they share, or
-    in the dialect's own. \p{Blank}, in brackets, is all that looks like a space.
+    Engines read some escapes, classes and anchors differently. Return the pattern with each of those in a form that
+    all engines share, or else in the dialect's own form.
+
+    \p{Blank} is dq's own class of every character that looks like a space. It works only inside brackets.
 #}
-{% macro rewrite_pattern(dialect, pattern, flags) %}
+{% macro rewrite_pattern(dialect, pattern, regex_flags) %}
     {% set classes = {
         '\\d': '0-9', '\\w': '_A-Za-z0-9', '\\s': ' \\t\\n\\f\\r',
         '[:digit:]': '0-9', '[:upper:]': 'A-Z', '[:lower:]': 'a-z', '[:alpha:]': 'A-Za-z', '[:alnum:]': '0-9A-Za-z',
@@ -67,23 +75,23 @@
         {% if token | length > 1 and token[0] == '[' %}
             {% do parts.append('[') %}
             {% for member in modules.re.findall('(?s)\\[:[a-z]+:\\]|' ~ escape ~ '|.', token[1:]) %}
-                {% do parts.append(classes.get(member) or dialect.regex_in_brackets.get(member) or dq.spell_code(dialect, member)) %}
+                {% do parts.append(classes.get(member) or dialect.regex_in_brackets.get(member) or dq.spell_code_point(dialect, member)) %}
             {% endfor %}
         {% elif token | lower in classes %}
             {% do parts.append(('[' if token in classes else '[^') ~ classes[token | lower] ~ ']') %}
         {% elif token.startswith('\\p') and token in dialect.regex_in_brackets %}
             {% do parts.append('[' ~ dialect.regex_in_brackets[token] ~ ']') %}
         {% elif token == '.' %}
-            {% do parts.append('.' if 's' in flags else '[^\\n]') %}
+            {% do parts.append('.' if 's' in regex_flags else '[^\\n]') %}
         {% else %}
-            {% do parts.append(token if token == '$' and 'm' in flags else dialect.regex_tokens.get(token) or dq.spell_code(dialect, token)) %}
+            {% do parts.append(token if token == '$' and 'm' in regex_flags else dialect.regex_tokens.get(token) or dq.spell_code_point(dialect, token)) %}
         {% endif %}
     {% endfor %}
     {% do return(parts | join) %}
 {% endmacro %}
 
 
-{# \x{a0} is the character with that code. Any other token stays as it is. #}
-{% macro spell_code(dialect, token) %}
+{# Return a code point such as \x{a0} in the dialect's spelling, and any other token unchanged. #}
+{% macro spell_code_point(dialect, token) %}
     {% do return(dialect.regex_code.format(code=token[3:-1] | int(base=16)) if token.startswith('\\x{') else token) %}
 {% endmacro %}

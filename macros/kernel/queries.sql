@@ -1,17 +1,25 @@
-{# One row: rows_scanned, failed_rows, metric_value and the verdict. It holds no value from the data. #}
+{# Macros that turn a check, as check.sql describes it, into SQL. #}
+
+{#
+    Return the measuring query. Its one row has rows_scanned, failed_rows, metric_value and verdict, and holds no
+    value from the data.
+#}
 {% macro measure_sql(check) -%}
     select rows_scanned, failed_rows, metric_value, {{ dq.result_sql(check) }} as verdict
     from (
         select
-            {%- for name, sql in check.aggregates.items() %}
-            {{ sql }} as {{ name }}{{ ',' if not loop.last }}
+            {%- for name, aggregate in check.aggregates.items() %}
+            {{ aggregate }} as {{ name }}{{ ',' if not loop.last }}
             {%- endfor %}
         from {{ check.own_scan or check.source }}
     ) dq_totals
 {%- endmacro %}
 
 
-{# The verdict, from the aggregates by their names. dq's commands put it over aggregates that many checks share. #}
+{#
+    Return the CASE expression that gives the verdict. It refers to the aggregates by name, so that dq's commands can
+    also apply it to a scan that many checks share.
+#}
 {% macro result_sql(check) -%}
     case
         {%- for result, guard in (check.guards or {'no_data': {'when': '1 = 0'}}).items() %}
@@ -21,7 +29,7 @@
         when {% if check.bad is none -%}
             metric_value {{ '>' if limit.side == 'above' else '<' }} {{ limit.value }}
         {%- elif limit.unit == 'percent' -%}
-            {#- Multiplied out, so that nothing is rounded and nothing divided by zero. -#}
+            {#- The comparison multiplies, so that nothing is rounded or divided by zero. -#}
             failed_rows * 100 > {{ check.dialect.exact_number.format(number=limit.value) }} * rows_scanned
         {%- else -%}
             failed_rows > {{ limit.value }}
@@ -32,7 +40,7 @@
 {%- endmacro %}
 
 
-{# The bad rows, whole. A check on the whole table has none, and gives its measurement. #}
+{# Return the query for the bad rows, with all their columns. A table check has none, so it selects its measurement. #}
 {% macro bad_rows_sql(check) -%}
     {%- if 'findings' in check -%}
     {{ check.findings }}

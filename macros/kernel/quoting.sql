@@ -1,47 +1,57 @@
-{# Every value that a user wrote reaches SQL through quote_text, or as a number that read_number accepted. #}
+{#
+    Macros that write values and names as SQL. Every value that a user wrote must reach SQL through quote_text, or as
+    a number that read_number accepted.
+#}
 
+{# Return the value as a SQL string literal. #}
 {% macro quote_text(scope, value) %}
-    {% set text = namespace(sql=value | string) %}
-    {% for plain, escaped in scope.dialect.text_escapes if plain in text.sql %}
-        {% set text.sql = text.sql.replace(plain, escaped) %}
+    {% set literal = namespace(sql=value | string) %}
+    {% for special, escaped in scope.dialect.text_escapes if special in literal.sql %}
+        {% set literal.sql = literal.sql.replace(special, escaped) %}
     {% endfor %}
-    {% do return((scope.dialect.text_prefix if '\\' in text.sql else '') ~ "'" ~ text.sql ~ "'") %}
+    {% do return((scope.dialect.text_prefix if '\\' in literal.sql else '') ~ "'" ~ literal.sql ~ "'") %}
 {% endmacro %}
 
 
-{# adapter.quote does not escape a quote inside the name. #}
+{# Return the name as a quoted identifier. adapter.quote would not escape a quote inside the name. #}
 {% macro quote_name(scope, name) %}
-    {% set text = namespace(sql=name) %}
-    {% for plain, escaped in scope.dialect.name_escapes if plain in name %}
-        {% set text.sql = text.sql.replace(plain, escaped) %}
+    {% set identifier = namespace(sql=name) %}
+    {% for special, escaped in scope.dialect.name_escapes if special in name %}
+        {% set identifier.sql = identifier.sql.replace(special, escaped) %}
     {% endfor %}
-    {% do return(scope.dialect.name_quote ~ text.sql ~ scope.dialect.name_quote) %}
+    {% do return(scope.dialect.name_quote ~ identifier.sql ~ scope.dialect.name_quote) %}
 {% endmacro %}
 
 
-{# A float column is compared in its own precision: stored as a real, 0.1 is above the decimal 0.1. #}
+{#
+    Return a number as a literal to compare with the column. A float column gets a literal of its own precision,
+    because 0.1 stored as a real is above the decimal 0.1.
+#}
 {% macro number_literal(scope, column, number) %}
     {% if column.kind not in ('real', 'double') %}
         {% do return(scope.dialect.exact_number.format(number=number)) %}
     {% endif %}
-    {% set size = number | float | abs %}
-    {% set kind = column.kind if size == 0 or 1.0e-37 < size < 3.4e38 else 'double' %}
+    {% set magnitude = number | float | abs %}
+    {% set kind = column.kind if magnitude == 0 or 1.0e-37 < magnitude < 3.4e38 else 'double' %}
     {% do return('cast(' ~ dq.quote_text(scope, number) ~ ' as ' ~ scope.dialect.types[kind] ~ ')') %}
 {% endmacro %}
 
 
-{# `at` is in UTC, whatever the connection's zone. An untyped literal takes the type of the column. #}
-{% macro moment_literal(scope, column, at) %}
-    {% set zoned = column.kind in ('timestamptz', 'unknown') %}
-    {% set text = dq.quote_text(scope, at.isoformat(' ') ~ ('+00:00' if zoned else '')) %}
+{#
+    Return a datetime in UTC as a literal to compare with the column, whatever the connection's time zone. If the
+    column's type is unknown, the literal is left untyped, so that it takes that type.
+#}
+{% macro moment_literal(scope, column, utc_time) %}
+    {% set has_zone = column.kind in ('timestamptz', 'unknown') %}
+    {% set literal = dq.quote_text(scope, utc_time.isoformat(' ') ~ ('+00:00' if has_zone else '')) %}
     {% if column.kind == 'unknown' %}
-        {% do return(text) %}
+        {% do return(literal) %}
     {% endif %}
-    {% do return('cast(' ~ text ~ ' as ' ~ scope.dialect.types['timestamptz' if zoned else 'timestamp'] ~ ')') %}
+    {% do return('cast(' ~ literal ~ ' as ' ~ scope.dialect.types['timestamptz' if has_zone else 'timestamp'] ~ ')') %}
 {% endmacro %}
 
 
-{# A value as a literal of the column's type, or none if it is not of that type. #}
+{# Return the value as a literal of the column's type, or none if it does not fit that type. #}
 {% macro typed_literal(scope, column, value) %}
     {% if column.kind in ('unknown', 'parsed') %}
         {% do return(value | lower if value is boolean else dq.quote_text(scope, value)) %}

@@ -1,5 +1,5 @@
 -- Every asset in every dimension: covered, a gap, or not applicable.
-{{ dq.history_model() }}
+{{ dq.configure_history_model() }}
 
 with {{ dq.moments_sql(daily=false) }},
 
@@ -19,8 +19,8 @@ select
     end as state,
     count(checks.check_key) as checks
 from moments
-join {{ dq.whole('dq_asset_log') }} assets on assets.catalog_id = moments.catalog_id
+join {{ dq.history_ref('dq_asset_log') }} assets on assets.catalog_id = moments.catalog_id
 cross join dimensions
-left join {{ dq.whole('dq_check_log') }} checks
+left join {{ dq.history_ref('dq_check_log') }} checks
     on checks.catalog_id = moments.catalog_id and checks.asset_id = assets.asset_id and checks.dimension = dimensions.dimension
 group by moments.environment, assets.asset_id, assets.asset_label, assets.not_applicable, dimensions.dimension

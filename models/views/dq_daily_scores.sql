@@ -1,5 +1,5 @@
 -- The project's score at the end of each day, from its first run to its last. A day without a run has null.
-{{ dq.history_model() }}
+{{ dq.configure_history_model() }}
 
 with {{ dq.standing_sql(daily=true) }},
 

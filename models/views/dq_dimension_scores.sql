@@ -1,5 +1,5 @@
 -- A score for each of the seven dimensions, and one for the unclassified checks.
-{{ dq.history_model() }}
+{{ dq.configure_history_model() }}
 
 with {{ dq.moments_sql(daily=false) }},
 
@@ -14,6 +14,6 @@ select
     {{ dq.tally_sql() }}
 from moments
 cross join dimensions
-left join {{ dq.whole('dq_latest_results') }} latest
+left join {{ dq.history_ref('dq_latest_results') }} latest
     on latest.environment = moments.environment and coalesce(latest.dimension, 'unclassified') = dimensions.dimension
 group by moments.environment, dimensions.dimension

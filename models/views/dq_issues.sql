@@ -1,9 +1,9 @@
 -- The checks with a standing warning or failure, or whose table was emptied.
-{{ dq.history_model() }}
+{{ dq.configure_history_model() }}
 
 with test_runs as (
     select environment, run_at, row_number() over (partition by environment order by run_micros desc) as recency
-    from {{ dq.whole('dq_run_log') }}
+    from {{ dq.history_ref('dq_run_log') }}
     where command in ('test', 'build')
 )
 
@@ -19,6 +19,6 @@ select
     latest.since,
     case when latest.since <= test_runs.run_at then 'ongoing' else 'new' end as state,
     latest.unjudged_reason
-from {{ dq.whole('dq_latest_results') }} latest
+from {{ dq.history_ref('dq_latest_results') }} latest
 left join test_runs on test_runs.environment = latest.environment and test_runs.recency = 2
 where latest.is_issue
