@@ -19,13 +19,15 @@
     {% set tested_selects, other_selects, aliases, column_names = [], [], [], [] %}
     {% for name in key_names + compared_names %}
         {% set column = dq.find_column(scope, name) %}
-        {% set pair = dq.comparable_pair(scope, column, dq.find_column(scope, name, other_relation)) %}
+        {% set other_column = dq.find_column(scope, name, other_relation) %}
+        {% set tested_sql, other_sql = dq.comparable_pair(scope, column, other_column) %}
         {% do aliases.append('part_' ~ loop.index) %}
-        {% do tested_selects.append(pair[0] ~ ' as ' ~ aliases[-1]) %}
-        {% do other_selects.append(pair[1] ~ ' as ' ~ aliases[-1]) %}
+        {% do tested_selects.append(tested_sql ~ ' as ' ~ aliases[-1]) %}
+        {% do other_selects.append(other_sql ~ ' as ' ~ aliases[-1]) %}
         {% do column_names.append(column.name) %}
     {% endfor %}
-    {% set key_aliases, all_aliases = aliases[:key_names | length] | join(', '), aliases | join(', ') %}
+    {% set key_aliases = aliases[:key_names | length] | join(', ') %}
+    {% set all_aliases = aliases | join(', ') %}
     {% set other_filter = config.get('where') if to_where is none else to_where %}
 
     {% set stacked -%}
@@ -49,6 +51,7 @@
         ) dq_keys
     {%- endset %}
 
+    {#- To list the bad rows, drop the equal pairs. Then number each key's other rows (`place`) on both sides, and pair them. -#}
     {% set pair_window = 'over (partition by ' ~ key_aliases ~ ', place order by here desc)' %}
     {% set bad_source -%}
         (

@@ -1,13 +1,14 @@
 {% macro check_custom_query(model, sql, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('custom_query', model) %}
-    {% set bounds = [] %}
-    {% for argument, given, result in [('failure', failure, 'failed'), ('warning', warning, 'warning')] %}
-        {#- A threshold of 5% is read as 5, because the query decides what its metric means. -#}
-        {% do bounds.append((argument, given.rstrip('% ') if given is string else given, result, 'above')) %}
-    {% endfor %}
+    {#- A threshold of 5% is read as 5, because the query decides what its metric means. -#}
+    {% set failure_number = failure.rstrip('% ') if failure is string else failure %}
+    {% set warning_number = warning.rstrip('% ') if warning is string else warning %}
     {% set unit = 'percent' if '%' in (failure, warning) | join else 'value' %}
-    {% set limits = dq.metric_limits(scope, unit, bounds) %}
-    {% do dq.require_order(scope, 'warning', bounds[1][1], 'failure', bounds[0][1]) %}
+    {% set limits = dq.metric_limits(scope, unit, [
+        ('failure', failure_number, 'failed', 'above'),
+        ('warning', warning_number, 'warning', 'above'),
+    ]) %}
+    {% do dq.require_order(scope, 'warning', warning_number, 'failure', failure_number) %}
 
     {% set query = dq.query_on_model(scope, sql) %}
     {% set check = dq.table_check(scope, none, 'max(metric_value)', unit, limits, evaluate) %}
@@ -21,7 +22,10 @@
         'guards': {
             'error': {'when': 'result_rows > 1', 'reason': '`sql` gave several rows. Aggregate them into one.'},
             'no_data': check.guards.no_data,
-            'not_evaluated': {'when': 'rows_scanned is null or metric_value is null or metric_value < -1e308', 'reason': 'the query gave no rows_scanned or no metric_value'},
+            'not_evaluated': {
+                'when': 'rows_scanned is null or metric_value is null or metric_value < -1e308',
+                'reason': 'the query gave no rows_scanned or no metric_value',
+            },
         },
         'measurable': scope.measurable and dq.describe_relation(query, 'dq_query').measurable,
     }) %}

@@ -6,7 +6,9 @@
     {% set class_name = dq.read_choice(scope, 'class', class, dict(built_in_classes, **user_classes)) %}
     {% set definition = user_classes[class_name] if class_name in user_classes else built_in_classes[class_name] %}
     {% set methods = ['regex', 'values', 'to'] | select('in', definition) | list if definition is mapping else [] %}
-    {% if methods | length != 1 or (methods == ['regex'] and not (definition.regex is string and definition.regex)) or (methods == ['to'] and not definition.get('field')) %}
+    {% set lacks_regex = methods == ['regex'] and not (definition.regex is string and definition.regex) %}
+    {% set lacks_field = methods == ['to'] and not definition.get('field') %}
+    {% if methods | length != 1 or lacks_regex or lacks_field %}
         {% do dq.reject(scope, 'the class ' ~ class_name ~ ' in the var dq_data_classes needs exactly one of: `regex`, `values`, or `to` with `field`.') %}
     {% endif %}
 
@@ -18,7 +20,9 @@
     {% set column = dq.find_column(scope, column_name) %}
     {% set text_sql = dq.as_text(scope, column) %}
     {% if methods == ['values'] %}
-        {% set is_bad = dq.not_listed_sql(scope, column if class_name in user_classes else {'sql': column.sql, 'kind': 'text'}, definition['values']) %}
+        {#- The built-in codes are text, whatever the column's type. -#}
+        {% set compared_column = column if class_name in user_classes else {'sql': column.sql, 'kind': 'text'} %}
+        {% set is_bad = dq.not_listed_sql(scope, compared_column, definition['values']) %}
     {% else %}
         {% set matches = dq.matches_sql(scope, text_sql, definition.regex, whole=true) %}
         {% set is_bad = 'not (' ~ matches ~ ')' %}
@@ -57,7 +61,8 @@
     {% if 'source(' in to_text and quoted_names | length == 2 %}
         {% do return(source(*quoted_names)) %}
     {% endif %}
-    {% do return(ref(*quoted_names) if 'ref(' in to_text and quoted_names | length in (1, 2) and '=' not in to_text else none) %}
+    {% set is_plain_ref = 'ref(' in to_text and quoted_names | length in (1, 2) and '=' not in to_text %}
+    {% do return(ref(*quoted_names) if is_plain_ref else none) %}
 {% endmacro %}
 
 
@@ -74,7 +79,8 @@
     {% set email_word = "[-0-9!#$%&'*+/=?^_`{|}~" ~ letters ~ ']+' %}
     {% set octet = '(25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])' %}
     {% set ssn_area = '(00[1-9]|0[1-9][0-9]|[1-578][0-9]{2}|6[0-57-9][0-9]|66[0-57-9])' %}
-    {% set ssn_group, ssn_serial = '(0[1-9]|[1-9][0-9])', '([1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])' %}
+    {% set ssn_group = '(0[1-9]|[1-9][0-9])' %}
+    {% set ssn_serial = '([1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])' %}
     {% do return({
         'email': {'regex': email_word ~ '([.]' ~ email_word ~ '){0,31}@(' ~ domain_label ~ '[.]){1,10}([' ~ letters ~ ']{2,}|xn--[-0-9a-z]+)'},
         'credit_card': {'regex': '[0-9]([ -]?[0-9]){11,18}'},
@@ -105,6 +111,7 @@
         {% set digit = 'substring(' ~ digits ~ ', ' ~ position ~ ', 1)' %}
         {% do terms.append('ascii(' ~ (digit if position is odd else 'translate(' ~ digit ~ ", '0123456789', '0246813579')") ~ ')') %}
     {% endfor %}
+    {#- Each of the 19 terms is an ASCII code, which is 48 more than its digit. -#}
     {% do return('(mod(' ~ terms | join(' + ') ~ ' - 19 * 48, 10) <> 0 or ' ~ digits ~ " = '" ~ '0' * 19 ~ "')") %}
 {% endmacro %}
 

@@ -14,6 +14,7 @@
     {% else %}
         {% set pattern = dq.number_pattern(wanted_type, column.is_number) if wants_number else dq.moment_patterns()[wanted_type.name] %}
         {% set is_bad = 'not (' ~ dq.matches_sql(scope, text_sql, ' *(' ~ pattern ~ ') *', whole=true) ~ ')' %}
+        {#- The number 1.0 fits an integer but the text '1.0' does not, so ask the engine which this column holds. -#}
         {% if wanted_type.name == 'integer' and column.kind == 'unknown' and scope.dialect.type_name %}
             {% set has_number_type = dq.matches_sql(scope, scope.dialect.type_name.format(value=column.sql), '^(decimal|numeric|double|float|real)') %}
             {% set fits_as_number = dq.matches_sql(scope, text_sql, dq.number_pattern(wanted_type, true), whole=true) %}
@@ -34,10 +35,10 @@
     {% set name, size, scale = match.groups() if match else (none, none, none) %}
     {% set bits = {'tinyint': 7, 'smallint': 15, 'integer': 31, 'int': 31, 'bigint': 63}.get(name) %}
     {% if bits and not size %}
-        {% do return({'name': 'integer', 'scale': 0, 'below': 2 ** bits, 'above': 2 ** bits - 1}) %}
+        {% do return({'name': 'integer', 'scale': 0, 'max_negative': 2 ** bits, 'max_positive': 2 ** bits - 1}) %}
     {% elif name in ('decimal', 'numeric') and 1 <= size | int <= 38 and scale | int <= size | int %}
         {% set largest = 10 ** (size | int - scale | int) - 1 %}
-        {% do return({'name': 'decimal', 'scale': scale | int, 'below': largest, 'above': largest}) %}
+        {% do return({'name': 'decimal', 'scale': scale | int, 'max_negative': largest, 'max_positive': largest}) %}
     {% elif name in ('string', 'varchar') and size and not scale %}
         {% do return({'name': 'string', 'size': size | int}) %}
     {% elif name in ('date', 'time', 'timestamp') and not size %}
@@ -52,7 +53,7 @@
     a text column, '1.0' does not fit an integer, because most engines refuse that cast.
 #}
 {% macro number_pattern(wanted_type, is_number_column) %}
-    {% set whole_part = '[+]?0*(' ~ dq.at_most_pattern(wanted_type.above) ~ ')|-0*(' ~ dq.at_most_pattern(wanted_type.below) ~ ')' %}
+    {% set whole_part = '[+]?0*(' ~ dq.at_most_pattern(wanted_type.max_positive) ~ ')|-0*(' ~ dq.at_most_pattern(wanted_type.max_negative) ~ ')' %}
     {% if wanted_type.name == 'integer' and not is_number_column %}
         {% do return(whole_part) %}
     {% elif not wanted_type.scale %}
@@ -108,6 +109,8 @@
     {% set types = scope.dialect.types %}
     {% set as_decimal = 'cast(' ~ dq.as_text(scope, column) ~ ' as ' ~ types.decimal.format(scale=wanted_type.scale) ~ ')' %}
     {% set round_trip = 'cast(' ~ dq.as_text(scope, {'sql': 'round(' ~ as_decimal ~ ', ' ~ wanted_type.scale ~ ')'}) ~ ' as ' ~ types[column.kind] ~ ')' %}
-    {% set is_in_range = column.sql ~ ' > ' ~ dq.number_literal(scope, column, -wanted_type.below - 1) ~ ' and ' ~ column.sql ~ ' < ' ~ dq.number_literal(scope, column, wanted_type.above + 1) %}
+    {% set too_low = dq.number_literal(scope, column, -wanted_type.max_negative - 1) %}
+    {% set too_high = dq.number_literal(scope, column, wanted_type.max_positive + 1) %}
+    {% set is_in_range = column.sql ~ ' > ' ~ too_low ~ ' and ' ~ column.sql ~ ' < ' ~ too_high %}
     {% do return('case when ' ~ is_in_range ~ ' then ' ~ round_trip ~ ' <> ' ~ column.sql ~ ' else true end') %}
 {% endmacro %}

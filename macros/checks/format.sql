@@ -8,8 +8,10 @@
             A mask of nines may be unquoted: YAML reads 99999 as a number, which keeps its spelling. 9.90 and 0999 do
             not.
         -#}
-        {% if mask == '' or not (mask is string or (mask is integer and not (mask | string).strip('9'))) %}
-            {% do dq.reject(scope, '`pattern` is ' ~ ('missing' if mask is none else mask | string or 'empty') ~ ". Give a mask in quotes, such as 'AA-9999', or a list of them.") %}
+        {% set is_all_nines = mask is integer and not (mask | string).strip('9') %}
+        {% if mask == '' or not (mask is string or is_all_nines) %}
+            {% set received = 'missing' if mask is none else (mask | string or 'empty') %}
+            {% do dq.reject(scope, '`pattern` is ' ~ received ~ ". Give a mask in quotes, such as 'AA-9999', or a list of them.") %}
         {% endif %}
         {% set parts = [] %}
         {#- A long run of one symbol is split, because PostgreSQL allows at most 255 repeats. -#}

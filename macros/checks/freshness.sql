@@ -14,7 +14,7 @@
         One value far in the future, such as 9999-12-31, must not make a stale table look fresh. Values up to a day
         ahead still count, to allow for time zones.
     -#}
-    {% set tomorrow = dq.moment_literal(scope, column, dq.read_moment('now').at + modules.datetime.timedelta(days=1)) %}
+    {% set tomorrow = dq.moment_literal(scope, column, dq.read_moment('now').utc + modules.datetime.timedelta(days=1)) %}
     {% set newest = 'max(case when {0} <= {1} then {0} end)'.format(column.sql, tomorrow) %}
     {% set newest_seconds -%}
         {%- if column.kind == 'unknown' -%}
@@ -34,12 +34,15 @@
     {%- endset %}
     {#- Today's date ends in the future, and counts as 0 hours old. The upper bound keeps the age of '-infinity' finite. -#}
     {% set age_in_hours = 'greatest(0, least(99999999, (' ~ dialect.seconds_now ~ ' - ' ~ newest_seconds ~ ') / 3600.0))' %}
-    {% set check = dq.table_check(scope, column.sql ~ ' is not null', 'case when ' ~ newest ~ ' is not null then ' ~ age_in_hours ~ ' end', 'hours', limits, evaluate) %}
+    {% set metric_sql = 'case when ' ~ newest ~ ' is not null then ' ~ age_in_hours ~ ' end' %}
+    {% set check = dq.table_check(scope, column.sql ~ ' is not null', metric_sql, 'hours', limits, evaluate) %}
     {#-
         If every value is in the future, nothing shows when the table was loaded. The check then gets the worst result
         that has a threshold.
     -#}
-    {% do check.guards.update({check.limits[0].result: {'when': 'metric_value is null'}} if check.limits else {}) %}
+    {% if check.limits %}
+        {% do check.guards.update({check.limits[0].result: {'when': 'metric_value is null'}}) %}
+    {% endif %}
     {% do return(check) %}
 {% endmacro %}
 

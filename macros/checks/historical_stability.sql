@@ -12,9 +12,17 @@
         {% do dq.set_column_metric(scope, check, metric, dq.find_column(scope, column_name)) %}
     {% endif %}
     {% set history = dq.find_baseline(scope) %}
-    {% do check.update({'findings': 'select ' ~ check.aggregates.metric_value ~ ' as ' ~ metric ~ ' from ' ~ (check.own_scan or check.source)}) %}
-    {% do check.update({'evaluate': evaluate is true or dq.read_flag(scope, 'evaluate', evaluate)}) %}
-    {% do check.update({'metric': metric, 'given_limits': limits, 'history': history, 'judge': dq.judge_stability}) %}
+    {% do check.update({
+        'findings': 'select ' ~ check.aggregates.metric_value ~ ' as ' ~ metric ~ ' from ' ~ (check.own_scan or check.source),
+        'judge': dq.judge_stability,
+    }) %}
+    {#- Only judge_stability reads these keys. -#}
+    {% do check.update({
+        'evaluate': evaluate is true or dq.read_flag(scope, 'evaluate', evaluate),
+        'metric': metric,
+        'user_limits': limits,
+        'history': history,
+    }) %}
     {% if history.why_not %}
         {% do check.update({'unjudged': history.why_not}) %}
     {% endif %}
@@ -72,11 +80,14 @@
     {% if baseline.points | length < 3 %}
         {% do check.update({'unjudged': check.history.why_not or 'too little history: ' ~ baseline.points | length ~ ' of 3 earlier runs'}) %}
         {#- The `accepted` detail tells the history to end the issue that the user accepted. -#}
-        {% do check.details.update({'accepted': true} if 'accepted' in check.history.rows | map(attribute='kind') else {}) %}
+        {% if 'accepted' in check.history.rows | map(attribute='kind') %}
+            {% do check.details.update({'accepted': true}) %}
+        {% endif %}
         {% do return(none) %}
     {% endif %}
 
-    {% set comparison = dq.compare(dq.forecast(baseline.points, check.metric, baseline.by_day, baseline.on_time), actual, check.given_limits) %}
+    {% set forecast = dq.forecast(baseline.points, check.metric, baseline.by_day, baseline.on_time) %}
+    {% set comparison = dq.compare(forecast, actual, check.user_limits) %}
     {% do check.details.update(comparison.details) %}
     {% do measured.update({'metric_value': comparison.details.z_score | abs}) %}
     {% if check.evaluate %}
@@ -102,12 +113,14 @@
     {% set faulty_day_count = kinds.index('measured') if 'measured' in kinds else kinds | length %}
     {% if faulty_day_count < 14 or (metric == 'row_count' and daily_rows[0].value == 0) %}
         {% set sound_rows = daily_rows[faulty_day_count:] %}
-        {% set daily_rows = daily_rows[:[faulty_day_count, sound_rows | length // 4, 6] | min] + sound_rows if sound_rows | length >= 3 else [] %}
+        {% set kept_faulty_count = [faulty_day_count, sound_rows | length // 4, 6] | min %}
+        {% set daily_rows = daily_rows[:kept_faulty_count] + sound_rows if sound_rows | length >= 3 else [] %}
     {% endif %}
     {% set points = [] %}
     {% for row in daily_rows or (rows | selectattr('kind', 'eq', 'measured') | list)[:28] %}
         {% do points.append((row.days_ago if daily_rows else loop.index, row.value)) %}
     {% endfor %}
     {#- A day's load can be judged only at about the same hour as on the day before. -#}
-    {% do return({'points': points, 'by_day': daily_rows | length > 0, 'on_time': daily_rows | length > 0 and daily_rows[0].hours_off <= 2}) %}
+    {% set by_day = daily_rows | length > 0 %}
+    {% do return({'points': points, 'by_day': by_day, 'on_time': by_day and daily_rows[0].hours_off <= 2}) %}
 {% endmacro %}

@@ -28,21 +28,32 @@
     {% endif %}
     {#- Reruns on the same data do not show how it varies from day to day, so they get a wider minimum deviation. -#}
     {% set are_reruns = not by_day and points | map(attribute=1) | unique | list | length < 3 %}
-    {% set level_fit = dq.fit_points(points, 0.04 if are_reruns else 0.01, 0 if metric == 'average' else 0.5) %}
-    {% do level_fit.update({'is_settled': not by_day or level_fit.on_this_weekday >= 2 or points | length >= 21, 'least_failure': 0.2 * level_fit.mean | abs}) %}
+    {% set level_fit = dq.fit_points(points, min_share=0.04 if are_reruns else 0.01, min_deviation=0 if metric == 'average' else 0.5) %}
+    {% do level_fit.update({
+        'is_settled': not by_day or level_fit.on_this_weekday >= 2 or points | length >= 21,
+        'min_failure_gap': 0.2 * level_fit.mean | abs,
+    }) %}
 
     {% set loads = [] %}
     {% for age, value in points[:-1] if by_day and metric == 'row_count' %}
-        {% set earlier_point = points[loop.index] %}
-        {% do loads.extend([(age, value - earlier_point[1])] if earlier_point[0] - age == points[0][0] else []) %}
+        {% set earlier_age, earlier_value = points[loop.index] %}
+        {#- A load is comparable only if it spans as many days as have passed since the newest point. -#}
+        {% if earlier_age - age == points[0][0] %}
+            {% do loads.append((age, value - earlier_value)) %}
+        {% endif %}
     {% endfor %}
-    {% set load_fit = dq.fit_points(loads, 0.05, 0.5) if on_time and loads | length >= 7 else none %}
+    {% set load_fit = dq.fit_points(loads, min_share=0.05, min_deviation=0.5) if on_time and loads | length >= 7 else none %}
     {% if not load_fit or load_fit.mean <= 0 %}
         {% do return({'level': level_fit}) %}
     {% endif %}
-    {% set expected_growth, last_value = load_fit.mean, points[0][1] %}
+    {% set expected_growth = load_fit.mean %}
+    {% set last_value = points[0][1] %}
     {% set is_steady = load_fit.deviation <= 0.15 * expected_growth %}
-    {% do load_fit.update({'mean': last_value + expected_growth, 'is_settled': load_fit.on_this_weekday >= 2 or loads | length >= 20, 'least_failure': 0}) %}
+    {% do load_fit.update({
+        'mean': last_value + expected_growth,
+        'is_settled': load_fit.on_this_weekday >= 2 or loads | length >= 20,
+        'min_failure_gap': 0,
+    }) %}
     {% if is_steady %}
         {#- One short load lowers all later counts. Widening the level's deviation lets `load` report it just once. -#}
         {% do level_fit.update({'deviation': [level_fit.deviation, expected_growth] | max}) %}
@@ -50,7 +61,8 @@
     {% endif %}
     {#- Uneven loads cannot be forecast, but a missing one stands out if there has always been one. -#}
     {% set never_misses = loads | map(attribute=1) | min >= 0.2 * expected_growth %}
-    {% do return({'level': level_fit, 'last': last_value, 'no_load': dict(load_fit, deviation=0.15 * expected_growth) if never_misses else none}) %}
+    {% set no_load_fit = dict(load_fit, deviation=0.15 * expected_growth) if never_misses else none %}
+    {% do return({'level': level_fit, 'last_value': last_value, 'no_load': no_load_fit}) %}
 {% endmacro %}
 
 
@@ -60,7 +72,7 @@
 #}
 {% macro compare(forecast, actual, user_limits) %}
     {% set fits = [forecast.level] %}
-    {% if forecast.get('no_load') and actual <= forecast.last %}
+    {% if forecast.get('no_load') and actual <= forecast.last_value %}
         {% do fits.append(forecast.no_load) %}
     {% elif 'load' in forecast %}
         {#- A load that makes up for the last week's faulty loads is as acceptable as a normal one. -#}
@@ -77,10 +89,15 @@
 
     {% set judgements = [] %}
     {% for fit in fits %}
-        {% set limits = user_limits or [
-            {'result': 'failed', 'side': 'above', 'value': [4 * fit.doubt, fit.least_failure / fit.deviation] | max | round(1) | string, 'unit': 'z'},
-            {'result': 'warning', 'side': 'above', 'value': (3 * fit.doubt) | round(1) | string, 'unit': 'z'},
-        ][0 if fit.is_settled or (fit.is_count and actual == 0) else 1:] %}
+        {% if user_limits %}
+            {% set limits = user_limits %}
+        {% else %}
+            {% set failure_z = [4 * fit.limit_factor, fit.min_failure_gap / fit.deviation] | max %}
+            {% set failure_limit = {'result': 'failed', 'side': 'above', 'value': failure_z | round(1) | string, 'unit': 'z'} %}
+            {% set warning_limit = {'result': 'warning', 'side': 'above', 'value': (3 * fit.limit_factor) | round(1) | string, 'unit': 'z'} %}
+            {% set may_fail = fit.is_settled or (fit.is_count and actual == 0) %}
+            {% set limits = [failure_limit, warning_limit] if may_fail else [warning_limit] %}
+        {% endif %}
         {% set z_score = (actual - fit.mean) / fit.deviation %}
         {% set exceeded_results = [] %}
         {% for limit in limits if z_score | abs > limit.value | float %}
@@ -93,9 +110,14 @@
             'verdict': verdict,
             'limits': limits,
             'details': {
-                'mean': fit.mean, 'standard_deviation': fit.deviation, 'absolute_deviation': (actual - fit.mean) | abs, 'z_score': z_score,
-                'expected_min': [fit.mean - margin, 0] | max if fit.is_count else fit.mean - margin, 'expected_max': fit.mean + margin,
-                'pattern': ('daily loads, ' if loop.index == 2 else '') ~ fit.pattern, 'points': fit.points,
+                'mean': fit.mean,
+                'standard_deviation': fit.deviation,
+                'absolute_deviation': (actual - fit.mean) | abs,
+                'z_score': z_score,
+                'expected_min': [fit.mean - margin, 0] | max if fit.is_count else fit.mean - margin,
+                'expected_max': fit.mean + margin,
+                'pattern': ('daily loads, ' if loop.index == 2 else '') ~ fit.pattern,
+                'points': fit.points,
             },
         }) %}
     {% endfor %}
@@ -127,22 +149,27 @@
         {% set group = age % shape.period %}
         {% set error = value + shape.slope * age - shape.centres[group] %}
         {% set scale = [(value - error) | abs, min_scale] | max %}
-        {% do residuals.append({'age': age, 'group': group, 'miss': error, 'scale': scale, 'size': error | abs / scale}) %}
+        {% do residuals.append({'age': age, 'group': group, 'error': error, 'scale': scale, 'relative_error': error | abs / scale}) %}
     {% endfor %}
     {#- 1.48 times the median error estimates the standard deviation in a way that no incident can inflate. -#}
-    {% set typical_error = 1.48 * dq.median(residuals | map(attribute='size')) * (residuals | length) / shape.freedom %}
+    {% set typical_error = 1.48 * dq.median(residuals | map(attribute='relative_error')) * (residuals | length) / shape.degrees_of_freedom %}
     {% set inliers, incidents = [], [] %}
     {% for residual in residuals %}
-        {% do inliers.append(residual) if residual.size <= 4 * ([typical_error, min_share, min_deviation / residual.scale] | max) else incidents.append((residual.age, residual.miss)) %}
+        {% if residual.relative_error <= 4 * ([typical_error, min_share, min_deviation / residual.scale] | max) %}
+            {% do inliers.append(residual) %}
+        {% else %}
+            {% do incidents.append((residual.age, residual.error)) %}
+        {% endif %}
     {% endfor %}
 
+    {#- The shape's centres are medians. Shift each one to the mean of its group's inliers. -#}
     {% set squared_errors, shifts, group_sizes = [], {}, {} %}
     {% for group, members in inliers | groupby('group') %}
-        {% set shift = members | sum(attribute='miss') / members | length %}
+        {% set shift = members | sum(attribute='error') / members | length %}
         {% do shifts.update({group: shift}) %}
         {% do group_sizes.update({group: members | length}) %}
         {% for residual in members %}
-            {% do squared_errors.append(((residual.miss - shift) / residual.scale) ** 2) %}
+            {% do squared_errors.append(((residual.error - shift) / residual.scale) ** 2) %}
         {% endfor %}
     {% endfor %}
     {% set degrees_of_freedom = [inliers | length - shifts | length - (1 if shape.slope else 0), 1] | max %}
@@ -156,7 +183,7 @@
     {% do return({
         'mean': mean,
         'deviation': [relative_deviation * ([mean | abs, min_scale] | max), min_deviation] | max,
-        'doubt': (1 + leverage) ** 0.5 * (1 + 2 / degrees_of_freedom),
+        'limit_factor': (1 + leverage) ** 0.5 * (1 + 2 / degrees_of_freedom),
         'incidents': incidents,
         'on_this_weekday': weekdays.count(0),
         'is_count': min_deviation > 0,
@@ -191,7 +218,7 @@
                     {% endfor %}
                 {% endfor %}
                 {% set cost = errors | sum / degrees_of_freedom * (1.1 if slope else 1) * (1.2 if period > 1 else 1) %}
-                {% do shapes.append({'period': period, 'slope': slope, 'centres': centres, 'freedom': degrees_of_freedom, 'cost': cost}) %}
+                {% do shapes.append({'period': period, 'slope': slope, 'centres': centres, 'degrees_of_freedom': degrees_of_freedom, 'cost': cost}) %}
             {% endif %}
         {% endfor %}
     {% endfor %}
@@ -207,7 +234,8 @@
     {% set other_slopes, weekly_slopes = [], [] %}
     {% for age, value in points %}
         {% for older_age, older_value in points[loop.index:] %}
-            {% do (other_slopes if (older_age - age) % 7 else weekly_slopes).append((value - older_value) / (older_age - age)) %}
+            {% set slopes = other_slopes if (older_age - age) % 7 else weekly_slopes %}
+            {% do slopes.append((value - older_value) / (older_age - age)) %}
         {% endfor %}
     {% endfor %}
     {% do return(dq.median(weekly_slopes if weekly_slopes | length >= 5 else other_slopes + weekly_slopes)) %}

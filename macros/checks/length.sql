@@ -8,6 +8,13 @@
     {% set max_length = none if max is none else dq.read_amount(scope, 'max', max, 'characters') %}
     {% do dq.require_order(scope, 'min', min_length, 'max', max_length) %}
     {% set column = dq.find_column(scope, column_name) %}
-    {% set outside = ' < ' ~ min_length if max_length is none else ' <> ' ~ min_length if min_length == max_length else ' not between ' ~ min_length ~ ' and ' ~ max_length %}
-    {% do return(dq.row_check(scope, column.sql ~ ' is not null', 'length(' ~ dq.as_text(scope, column) ~ ')' ~ outside, limits, evaluate)) %}
+    {% if max_length is none %}
+        {% set out_of_bounds = ' < ' ~ min_length %}
+    {% elif min_length == max_length %}
+        {% set out_of_bounds = ' <> ' ~ min_length %}
+    {% else %}
+        {% set out_of_bounds = ' not between ' ~ min_length ~ ' and ' ~ max_length %}
+    {% endif %}
+    {% set is_bad = 'length(' ~ dq.as_text(scope, column) ~ ')' ~ out_of_bounds %}
+    {% do return(dq.row_check(scope, column.sql ~ ' is not null', is_bad, limits, evaluate)) %}
 {% endmacro %}

@@ -18,7 +18,7 @@
             {% do dq.reject(scope, '`' ~ argument ~ '` is ' ~ value ~ '. For the column ' ~ column.name ~ ', give ' ~ expected ~ '.') %}
         {% elif is_time_range %}
             {#- A date as the maximum includes its whole day. -#}
-            {% set utc_time = bound.at.replace(hour=23, minute=59, second=59, microsecond=999999) if bound.is_date and argument == 'max' else bound.at %}
+            {% set utc_time = bound.utc.replace(hour=23, minute=59, second=59, microsecond=999999) if bound.is_date and argument == 'max' else bound.utc %}
             {% do bad_conditions.append(column.sql ~ operator ~ dq.moment_literal(scope, column, utc_time)) %}
             {% do parsed_bounds.append(utc_time) %}
         {% else %}

@@ -8,9 +8,11 @@
     ]) %}
     {% set ascending_bounds = [('min', min), ('warn_min', warn_min), ('warn_max', warn_max), ('max', max)] | rejectattr(1, 'none') | list %}
     {% for argument, bound in ascending_bounds[1:] %}
-        {% do dq.require_order(scope, ascending_bounds[loop.index0][0], ascending_bounds[loop.index0][1], argument, bound) %}
+        {% set lower_argument, lower_bound = ascending_bounds[loop.index0] %}
+        {% do dq.require_order(scope, lower_argument, lower_bound, argument, bound) %}
     {% endfor %}
     {% set check = dq.table_check(scope, none, 'count(*)', 'rows', limits, evaluate) %}
+    {#- An empty table has a row count of 0 to judge, so it is not no_data. -#}
     {% do check.update({'guards': {}}) %}
     {% do return(check) %}
 {% endmacro %}

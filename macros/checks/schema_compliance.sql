@@ -15,12 +15,15 @@
             {% do change_selects.append('select ' ~ cells | join(', ')) %}
         {% endfor %}
     {% endfor %}
+    {#- Any change exceeds the warning limit. A removed or retyped column fails, through a guard that always holds. -#}
     {% set limits = [{'result': 'warning', 'side': 'above', 'value': '0', 'unit': 'columns'}] if drift else [] %}
-    {% set check = dq.table_check(scope, none, change_selects | length if drift else 'cast(null as integer)', 'columns', limits, evaluate) %}
+    {% set metric_sql = change_selects | length if drift else 'cast(null as integer)' %}
+    {% set check = dq.table_check(scope, none, metric_sql, 'columns', limits, evaluate) %}
+    {% set fails = check.limits and (drift.removed or drift.retyped) and not flags.EMPTY %}
     {% do check.aggregates.update({'rows_scanned': 'cast(null as integer)'}) %}
     {% do check.update({
         'own_scan': '(select 1 as one) dq_nothing',
-        'guards': {'failed': {'when': '1 = 1'}} if check.limits and (drift.removed or drift.retyped) and not flags.EMPTY else {},
+        'guards': {'failed': {'when': '1 = 1'}} if fails else {},
     }) %}
     {% if drift %}
         {% do check.update({'details': drift}) %}
@@ -30,6 +33,7 @@
     {% if change_selects %}
         {% do check.update({'findings': change_selects | join('\nunion all ')}) %}
     {% elif columns and not drift and modules.re.search('^-?[1-9][0-9.-]*\\n|\\S@\\S+[.]\\w', columns | join('\n')) %}
+        {#- A name looks like a number, a date or an email address, so the names must not be stored unasked. -#}
         {% do check.update({'unjudged': 'its columns seem to be named after a row, as when a file has lost its header; if they are right, run `dq history accept`'}) %}
     {% elif columns and not drift %}
         {% do check.update({'baseline': {'series': baseline.series, 'kind': 'accepted', 'value': none, 'columns': tojson(columns)}}) %}
@@ -56,7 +60,13 @@
     -#}
     {% set keeps_a_column = current_types | select('in', accepted_types) | list | length > 0 %}
     {% for name in dict(accepted_types, **current_types) if accepted_types.get(name) != current_types.get(name) %}
-        {% set kind = 'removed' if name not in current_types else 'added' if name not in accepted_types else 'retyped' %}
+        {% if name not in current_types %}
+            {% set kind = 'removed' %}
+        {% elif name not in accepted_types %}
+            {% set kind = 'added' %}
+        {% else %}
+            {% set kind = 'retyped' %}
+        {% endif %}
         {% do drift[kind].append({
             'column': name if kind != 'added' or keeps_a_column else 'column ' ~ (drift.added | length + 1),
             'was': dq.without_labels(accepted_types.get(name)),

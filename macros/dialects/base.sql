@@ -100,7 +100,11 @@
         'unpivot': 'select dq_place as place, case dq_place {cases} end as item from {source} cross join ({places}) dq_places',
     } %}
     {% for key, override in overrides.items() %}
-        {% do dialect[key].update(override) if override is mapping else dialect.update({key: override}) %}
+        {% if override is mapping %}
+            {% do dialect[key].update(override) %}
+        {% else %}
+            {% do dialect.update({key: override}) %}
+        {% endif %}
     {% endfor %}
     {% set named_groups = [] %}
     {% for kind, type_pattern in dialect.kinds.items() %}

@@ -28,8 +28,10 @@
     would cause a warning on an enum. Types keep their lengths and domains only if the scope has `as_declared`.
 #}
 {% macro postgres__look_up_columns(scope, relation) %}
+    {#- With --empty or --sample, the relation's name is inside a subquery. -#}
     {% set name_match = modules.re.match('(?:[(]select [*] from )*((?:"[^"]*"|[\\w.$])+)', relation) %}
     {% if not name_match %}
+        {#- Any other subquery is not in the catalog, so ask for each column's type on one row of nulls. -#}
         {% set type_rows = [] %}
         {% for column_name in adapter.execute('select * from ' ~ relation ~ ' limit 0', fetch=true)[1].column_names %}
             {% do type_rows.append('(' ~ dq.quote_text(scope, column_name) ~ ', ' ~ scope.dialect.type_name.format(value='dq_none.' ~ dq.quote_name(scope, column_name)) ~ ')') %}

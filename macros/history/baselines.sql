@@ -35,7 +35,8 @@
     starts a new series when its check is renamed or measures something else.
 #}
 {% macro series_of(test) %}
-    {% set asset, metadata = dq.asset_of(test), test.test_metadata %}
+    {% set asset = dq.asset_of(test) %}
+    {% set metadata = test.test_metadata %}
     {% if metadata.name == 'schema_compliance' %}
         {% do return(dq.key_of(asset, 'accepted schema')) %}
     {% endif %}
@@ -58,7 +59,7 @@
 #}
 {% macro read_baselines(baseline_log) %}
     {% set micros_per_day = 86400000000 %}
-    {% set elapsed = '(' ~ dq.micros_of(dq.read_moment('now').at) ~ ' - recorded_micros)' %}
+    {% set elapsed = '(' ~ dq.micros_of(dq.read_moment('now').utc) ~ ' - recorded_micros)' %}
     {% set query %}
         select series, kind, days_ago, nearness, abs({{ elapsed }} - days_ago * {{ micros_per_day }}) / {{ micros_per_day // 24 }}.0 as hours_off, measured_value, accepted_columns
         from (
@@ -108,7 +109,8 @@
     {% set new_rows, messages = {}, {} %}
     {% for name in dq.read_list(checks) %}
         {% for test in dq.monitors_named(name) %}
-            {% set asset, series = dq.asset_of(test), dq.series_of(test) %}
+            {% set asset = dq.asset_of(test) %}
+            {% set series = dq.series_of(test) %}
             {% set columns = none %}
             {% set change = 'its level from now on; ' ~ test.name ~ ' starts a new baseline' %}
             {% if test.test_metadata.name == 'schema_compliance' %}
@@ -117,15 +119,17 @@
                 {% endif %}
                 {% set columns = dq.declared_columns(scope, asset.relation_name) %}
                 {% set change_lists = [] %}
-                {% for kind, changed_columns in (dq.schema_drift(fromjson(earlier_rows[series][0].columns), columns) if series in earlier_rows else {}).items() if changed_columns %}
+                {% set drift = dq.schema_drift(fromjson(earlier_rows[series][0].columns), columns) if series in earlier_rows else {} %}
+                {% for kind, changed_columns in drift.items() if changed_columns %}
                     {% do change_lists.append(kind ~ ': ' ~ changed_columns | join(', ', 'column')) %}
                 {% endfor %}
                 {% set change = change_lists | join('; ') or 'its columns, which ' ~ ('have not changed' if series in earlier_rows else 'become the baseline') %}
             {% endif %}
-            {% do new_rows.update({series: [series, 'accepted', invocation_id, dq.micros_of(dq.read_moment('now').at), none, tojson(columns) if columns else none]}) %}
+            {% set now_micros = dq.micros_of(dq.read_moment('now').utc) %}
+            {% do new_rows.update({series: [series, 'accepted', invocation_id, now_micros, none, tojson(columns) if columns else none]}) %}
             {% do messages.update({series: 'Accepted for ' ~ dq.label_of(asset) ~ ': ' ~ change ~ '.'}) %}
         {% else %}
-            {% do dq.reject(scope, name ~ ' is no schema_compliance or historical_stability check, and no asset with the first. Nothing was accepted.') %}
+            {% do dq.reject(scope, name ~ ' is neither a schema_compliance or historical_stability check, nor an asset with a schema_compliance check. Nothing was accepted.') %}
         {% endfor %}
     {% endfor %}
     {% if new_rows %}

@@ -6,10 +6,12 @@
 #}
 {% macro rows_for_builds(scope, logs, results) %}
     {% set success_statuses = ('success', 'pass', 'warn', 'no-op', 'reused') %}
-    {% set statuses, faults = {}, [] %}
+    {% set statuses, failed_statuses = {}, [] %}
     {% for result in results %}
         {% set status = result.status | string | lower %}
-        {% do faults.extend([status] if status not in success_statuses and status != 'skipped' else []) %}
+        {% if status not in success_statuses and status != 'skipped' %}
+            {% do failed_statuses.append(status) %}
+        {% endif %}
         {% set resource_type, package = result.node.unique_id.split('.')[:2] %}
         {% if resource_type in ('model', 'seed', 'snapshot', 'unit_test') and package != 'dq' and not dq.is_ephemeral_node(result.node.unique_id) %}
             {% do statuses.update({result.node.unique_id: status}) %}
@@ -23,16 +25,19 @@
     {% for node_id, status in statuses.items() if status not in success_statuses %}
         {% set is_unit_test = node_id.startswith('unit_test.') %}
         {% if status == 'skipped' %}
-            {% set reason = 'was skipped because of a failure' if faults and not is_unit_test else none %}
+            {% set reason = 'was skipped because of a failure' if failed_statuses and not is_unit_test else none %}
         {% elif status in ('error', 'fail') %}
             {% set reason = 'failed' if is_unit_test else 'failed to build' %}
         {% else %}
             {% set reason = "ended with the status '" ~ status ~ "'" %}
         {% endif %}
-        {% do rows.extend([[invocation_id, node_id, '', 'failed', reason, none, none, none, 'build', none]] if reason else []) %}
+        {% if reason %}
+            {% do rows.append([invocation_id, node_id, '', 'failed', reason, none, none, none, 'build', none]) %}
+        {% endif %}
     {% endfor %}
     {% set query = 'select node_id from (' ~ dq.broken_builds_sql(logs.dq_run_log, logs.dq_result_log) ~ ') dq_broken'
         ~ ' where environment = ' ~ dq.quote_text(scope, dq.environment_name()) %}
+    {#- A model that has become ephemeral will never be built again, so its failure ends too. -#}
     {% for row in adapter.execute(query, fetch=true)[1].rows if statuses.get(row[0]) in success_statuses or dq.is_ephemeral_node(row[0]) %}
         {% do rows.append([invocation_id, row[0], '', 'passed', none, none, none, none, 'build', none]) %}
     {% endfor %}

@@ -13,24 +13,30 @@
     {% set tested_assets, checks, key_counts = {}, {}, {} %}
     {% for node_id, node in graph.nodes.items() if node.resource_type == 'test' %}
         {% set attached_node = graph.nodes.get(node.get('attached_node')) %}
-        {% if node.config.enabled is not false and not (attached_node and (attached_node.package_name == 'dq' or attached_node.config.enabled is false)) %}
+        {% set is_on_ignored_node = attached_node and (attached_node.package_name == 'dq' or attached_node.config.enabled is false) %}
+        {% if node.config.enabled is not false and not is_on_ignored_node %}
             {% set asset = attached_node or dq.asset_of(node) %}
             {% set row = dq.describe_test(node, asset, vocabulary, configured_dimensions) %}
             {% do checks.update({node_id: row}) %}
             {% do key_counts.update({row[0]: key_counts.get(row[0], 0) + 1}) %}
-            {% do tested_assets.update({asset.unique_id: asset} if asset else {}) %}
+            {% if asset %}
+                {% do tested_assets.update({asset.unique_id: asset}) %}
+            {% endif %}
         {% endif %}
     {% endfor %}
+    {#- Checks that differ only in their thresholds have the same key, so their unique_ids must tell them apart. -#}
     {% for node_id, row in checks.items() if key_counts[row[0]] > 1 %}
         {% do row.insert(0, local_md5(row.pop(0) ~ '|' ~ node_id)[:16]) %}
     {% endfor %}
 
     {% for node_id, node in graph.sources.items() if node.config.enabled is not false and dq.freshness_limits(node) %}
+        {#- Without a field or a query, freshness needs a warehouse that records when a table changed. -#}
         {% if node.loaded_at_field or node.get('loaded_at_query') or adapter.type() not in ('duckdb', 'postgres', 'spark') %}
             {% set test_type = 'dbt.source_freshness' %}
             {% set name = 'source_freshness_' ~ node.source_name ~ '_' ~ node.name %}
             {% set version = ([node.loaded_at_field] + dq.freshness_limits(node) | map(attribute='value') | map('float') | list) | join('|') %}
-            {% do checks.update({node_id: [dq.key_of(node, test_type), local_md5(version)[:16], node_id, name, test_type, node_id, none, 'timeliness'] + dq.read_severity_and_scored(dq.meta_of(node))}) %}
+            {% set row = [dq.key_of(node, test_type), local_md5(version)[:16], node_id, name, test_type, node_id, none, 'timeliness'] %}
+            {% do checks.update({node_id: row + dq.read_severity_and_scored(dq.meta_of(node))}) %}
             {% do tested_assets.update({node_id: node}) %}
         {% endif %}
     {% endfor %}
@@ -79,7 +85,8 @@
 {% macro configured_test_dimensions(vocabulary) %}
     {% set by_qualified_name, by_written_name = {}, {} %}
     {% for test, word in (dq.read_settings().get('test_dimensions') or {}).items() %}
-        {% set name, dimension = test | string | trim, vocabulary.dimensions.get(word | string | trim | lower) %}
+        {% set name = test | string | trim %}
+        {% set dimension = vocabulary.dimensions.get(word | string | trim | lower) %}
         {% do by_qualified_name.update({project_name ~ '.' ~ name: dimension, 'dbt.' ~ name: dimension}) %}
         {% do by_written_name.update({name: dimension}) %}
     {% endfor %}
@@ -91,7 +98,7 @@
 {% macro read_settings() %}
     {% set settings = var('dq_settings', none) or {} %}
     {% if settings is not mapping %}
-        {% do dq.reject({'name': 'history'}, 'the var dq_settings is ' ~ settings ~ '. Give it the keys of dq.yml.') %}
+        {% do dq.reject({'name': 'history'}, 'the var dq_settings is ' ~ settings ~ '. Give a mapping with any of the keys weights, test_dimensions and max_age_days.') %}
     {% endif %}
     {% do return(settings) %}
 {% endmacro %}
@@ -104,8 +111,14 @@
 {% macro describe_test(node, asset, vocabulary, configured_dimensions) %}
     {% set metadata = node.get('test_metadata') %}
     {% set arguments = metadata.kwargs if metadata else {} %}
-    {% set test_type = none if not metadata else metadata.namespace ~ '.' ~ metadata.name if metadata.namespace else dq.qualified_test_name(node) %}
-    {% set meta = dq.meta_of(node) if node.meta and node.meta != node.config.meta else node.config.meta or {} %}
+    {% if not metadata %}
+        {% set test_type = none %}
+    {% elif metadata.namespace %}
+        {% set test_type = metadata.namespace ~ '.' ~ metadata.name %}
+    {% else %}
+        {% set test_type = dq.qualified_test_name(node) %}
+    {% endif %}
+    {% set meta = dq.meta_of(node) if node.meta and node.meta != node.config.meta else (node.config.meta or {}) %}
     {% if 'dimension' in meta and meta.dimension is not mapping %}
         {% set dimension = vocabulary.dimensions.get(meta.dimension | string | trim | lower) %}
     {% else %}
@@ -113,16 +126,19 @@
     {% endif %}
     {% set written_columns = node.get('column_name') or arguments.get('column_name') or [] %}
     {% set column_names = [] %}
-    {% for name in (written_columns if written_columns is iterable and written_columns is not string and written_columns is not mapping else [written_columns]) | map('string') %}
+    {% set is_list = written_columns is iterable and written_columns is not string and written_columns is not mapping %}
+    {% for name in (written_columns if is_list else [written_columns]) | map('string') %}
         {% set is_quoted = name | length > 2 and name[0] == name[-1] and name[0] in '"`' and name[0] not in name[1:-1] %}
         {% do column_names.append(name[1:-1] if is_quoted else name) %}
     {% endfor %}
     {% set test_config = node.config %}
     {% set version = [node.unique_id, test_config.where, test_config.warn_if, test_config.error_if, test_config.severity, node.checksum.checksum] | join('|') %}
+    {% set check_key = dq.key_of(asset, node.name, test_type, arguments) if asset else dq.key_without_asset(node) %}
+    {% set severity_and_scored = dq.read_severity_and_scored(meta) if 'severity' in meta or 'scored' in meta else ['medium', true] %}
     {% do return([
-        dq.key_of(asset, node.name, test_type, arguments) if asset else dq.key_without_asset(node), local_md5(version)[:16], node.unique_id, node.name, test_type,
+        check_key, local_md5(version)[:16], node.unique_id, node.name, test_type,
         asset.unique_id if asset else none, column_names | join(', ') or none, dimension,
-    ] + (dq.read_severity_and_scored(meta) if 'severity' in meta or 'scored' in meta else ['medium', true])) %}
+    ] + severity_and_scored) %}
 {% endmacro %}
 
 

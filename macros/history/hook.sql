@@ -33,15 +33,17 @@
         {% do return('') %}
     {% endif %}
     {% set catalog = dq.read_catalog() %}
-    {% set now = dq.read_moment('now').at %}
+    {% set now = dq.read_moment('now').utc %}
     {% set now_micros = dq.micros_of(now) %}
     {% set outcome_rows, baseline_rows = [], [] %}
     {% for result in results if result.node.unique_id in catalog.checks %}
         {% set node_id = result.node.unique_id %}
         {% set outcome = dq.freshness_outcome(result) if flags.WHICH == 'freshness' else dq.test_outcome(result) %}
+        {% set check_key, check_version = catalog.checks[node_id][:2] %}
         {% do outcome_rows.append([
-            invocation_id, catalog.checks[node_id][0], catalog.checks[node_id][1], outcome.result, outcome.get('reason'), outcome.get('rows_scanned'),
-            outcome.get('failed_rows'), outcome.get('metric'), outcome.get('unit'), tojson(outcome.extra) if outcome.get('extra') else none,
+            invocation_id, check_key, check_version, outcome.result, outcome.get('reason'),
+            outcome.get('rows_scanned'), outcome.get('failed_rows'), outcome.get('metric'), outcome.get('unit'),
+            tojson(outcome.extra) if outcome.get('extra') else none,
         ]) %}
         {% if outcome.get('baseline') %}
             {% set baseline = outcome.baseline %}
@@ -66,10 +68,15 @@
     {% endif %}
     {% do dq.append_rows(scope, 'dq_result_log', logs.dq_result_log, outcome_rows + build_rows) %}
     {% do dq.append_rows(scope, 'dq_baseline_log', logs.dq_baseline_log, baseline_rows) %}
+    {% if not outcome_rows %}
+        {% set command = 'run' %}
+    {% else %}
+        {% set command = 'source freshness' if flags.WHICH == 'freshness' else flags.WHICH %}
+    {% endif %}
+    {% set history_format = 1 %}
     {% do dq.append_rows(scope, 'dq_run_log', logs.dq_run_log, [[
-        invocation_id, 1, dq.environment_name(), project_name, dq.location_of_project(), target.name,
-        'run' if not outcome_rows else 'source freshness' if flags.WHICH == 'freshness' else flags.WHICH,
-        now, now.date(), now_micros, existing_catalog_id or invocation_id, digest,
+        invocation_id, history_format, dq.environment_name(), project_name, dq.location_of_project(), target.name,
+        command, now, now.date(), now_micros, existing_catalog_id or invocation_id, digest,
     ]]) %}
     {% do adapter.commit() %}
     {% do dq.refresh_view_tables(scope) %}

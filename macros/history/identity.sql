@@ -48,17 +48,21 @@
     generate_schema_name leaves the target's schema out, the models without a custom schema show it instead.
 #}
 {% macro location_of_project() %}
+    {#- Each of these maps a location to a list with one element for each node that points to it. -#}
     {% set by_suffixed_tests, by_models, by_unsuffixed_tests = {}, {}, {} %}
     {% for node in graph.nodes.values() %}
-        {% set place, custom = (node.database ~ '.' if node.database else '') ~ node.schema, node.config.get('schema') %}
+        {% set location = (node.database ~ '.' if node.database else '') ~ node.schema %}
+        {% set custom_schema = node.config.get('schema') %}
         {% if node.resource_type == 'test' %}
-            {% set custom = custom or 'dbt_test__audit' %}
-            {% do (by_unsuffixed_tests if node.schema == custom else by_suffixed_tests).setdefault(place.removesuffix('_' ~ custom), []).append(1) %}
-        {% elif node.resource_type == 'model' and node.package_name == project_name and not custom %}
-            {% do by_models.setdefault(place, []).append(1) %}
+            {% set custom_schema = custom_schema or 'dbt_test__audit' %}
+            {% set test_votes = by_unsuffixed_tests if node.schema == custom_schema else by_suffixed_tests %}
+            {% do test_votes.setdefault(location.removesuffix('_' ~ custom_schema), []).append(1) %}
+        {% elif node.resource_type == 'model' and node.package_name == project_name and not custom_schema %}
+            {% do by_models.setdefault(location, []).append(1) %}
         {% endif %}
     {% endfor %}
-    {% do return(((by_suffixed_tests or by_models or by_unsuffixed_tests or {'': []}) | dictsort(true) | max(attribute=1))[0]) %}
+    {% set votes = by_suffixed_tests or by_models or by_unsuffixed_tests or {'': []} %}
+    {% do return((votes | dictsort(true) | max(attribute=1))[0]) %}
 {% endmacro %}
 
 
@@ -77,10 +81,14 @@
 #}
 {% macro key_of(asset, name, test_type=none, arguments={}) %}
     {% set package, _, generic_name = (test_type or '').partition('.') %}
-    {% set generated_prefixes = (generic_name ~ '_', 'source_' ~ generic_name ~ '_', package ~ '_' ~ generic_name ~ '_', package ~ '_source_' ~ generic_name ~ '_') %}
+    {% set generated_prefixes = (
+        generic_name ~ '_', 'source_' ~ generic_name ~ '_',
+        package ~ '_' ~ generic_name ~ '_', package ~ '_source_' ~ generic_name ~ '_',
+    ) %}
     {% if test_type and asset.name in name and name.startswith(generated_prefixes) %}
         {% set ignored_arguments = (graph.get('dq vocabulary') or dq.load_vocabulary()).not_identifying %}
         {% set identifying_arguments = dict(arguments.items() | rejectattr(0, 'in', ignored_arguments)) %}
+        {#- Only arguments with a date or a nested dictionary need the slower as_in_manifest. -#}
         {% set is_plain_json = not modules.re.search('datetime[.]|.[{]', identifying_arguments | string) %}
         {% set name = test_type ~ tojson(identifying_arguments if is_plain_json else dq.as_in_manifest(identifying_arguments), sort_keys=true) %}
     {% endif %}

@@ -15,10 +15,13 @@
     {% if not verdict %}
         {% do return(dq.undecided_outcome(status, result)) %}
     {% endif %}
-    {% set node, failures = result.node, result.failures %}
+    {% set node = result.node %}
+    {% set failures = result.failures %}
+    {#- Under --warn-error, warn_if can fail a test too, and dbt's message then quotes it. -#}
     {% set failed_by_error_if = verdict == 'failed' and 'configured to fail if ' ~ node.config.warn_if not in result.message | string %}
     {% set condition = node.config.error_if if failed_by_error_if else node.config.warn_if %}
-    {% set extra = {} if not condition or 'dq__status' in condition or condition.replace(' ', '') in ('!=0', '>0', '<>0') else {'condition': condition} %}
+    {% set is_default_condition = not condition or 'dq__status' in condition or condition.replace(' ', '') in ('!=0', '>0', '<>0') %}
+    {% set extra = {} if is_default_condition else {'condition': condition} %}
 
     {% set compiled_sql = node.compiled_code or '' %}
     {% set measurement_json = compiled_sql.partition('/* dq:')[2].partition('*/')[0] %}
@@ -27,9 +30,15 @@
         {% if verdict == 'passed' and compiled_sql.endswith('/* dq run found no rows to judge */') %}
             {% do return({'result': 'no_data', 'reason': 'there were no rows to judge', 'rows_scanned': 0, 'extra': unfiltered_flag}) %}
         {% endif %}
-        {% do extra.update({'had_rows': true} if verdict == 'passed' and compiled_sql.endswith('/* dq run found rows to judge */') else {}) %}
-        {% set failures = failures if verdict != 'passed' else none if extra else 0 %}
-        {% do extra.update({'capped': true} if failures and failures == node.config.limit else {}) %}
+        {% if verdict == 'passed' %}
+            {% if compiled_sql.endswith('/* dq run found rows to judge */') %}
+                {% do extra.update({'had_rows': true}) %}
+            {% endif %}
+            {#- dbt records 0 failures for every pass, which need not be the count under a custom condition. -#}
+            {% set failures = none if extra else 0 %}
+        {% elif failures and failures == node.config.limit %}
+            {% do extra.update({'capped': true}) %}
+        {% endif %}
         {% do return({'result': verdict, 'metric': failures, 'unit': 'failures', 'extra': extra}) %}
     {% endif %}
     {% set measurement = fromjson(measurement_json) %}
@@ -43,13 +52,24 @@
     {% if verdict == 'passed' %}
         {% set verdict = measurement.get('on_pass') or verdict %}
     {% elif measurement.get('rows_scanned') is none and failures == 0 %}
+        {#- A check that was not measured, as on an ephemeral model, reports no rows as a warning with 0 failures. -#}
         {% set verdict = 'no_data' %}
     {% elif measurement.get('rows_scanned') is none and measurement.counts_rows %}
         {% do measurement.update({'failed_rows': failures, 'metric': failures if measurement.unit == 'rows' else none}) %}
     {% endif %}
-    {% do extra.update(unfiltered_flag if verdict == 'no_data' and (measurement.limits or extra or measurement.unit == 'z') else {}) %}
-    {% do extra.update({'limits': measurement.limits, 'details': measurement.details} if 'details' in measurement else {'limits': measurement.limits}) %}
-    {% set reason = 'there were no rows to judge' if verdict == 'no_data' else measurement.get('reason') if verdict == 'not_evaluated' else none %}
+    {#- A check that is set to give no verdict raises no issue for an empty table either. -#}
+    {% if verdict == 'no_data' and (measurement.limits or extra or measurement.unit == 'z') %}
+        {% do extra.update(unfiltered_flag) %}
+    {% endif %}
+    {% do extra.update({'limits': measurement.limits}) %}
+    {% if 'details' in measurement %}
+        {% do extra.update({'details': measurement.details}) %}
+    {% endif %}
+    {% if verdict == 'no_data' %}
+        {% set reason = 'there were no rows to judge' %}
+    {% else %}
+        {% set reason = measurement.get('reason') if verdict == 'not_evaluated' else none %}
+    {% endif %}
     {% do return(dict(measurement, result=verdict, reason=reason, extra=extra)) %}
 {% endmacro %}
 
@@ -84,13 +104,16 @@
     {% set test = graph.nodes.get(result.node.unique_id) %}
     {% if test and kind in vocabulary.naming_kinds %}
         {% set arguments = (test.get('test_metadata') or {}).get('kwargs', {}).values() | list %}
-        {% set project_text = (arguments + vocabulary.own_names | list + [test.config.where, test.raw_code] + dq.parents_of(test) | map(attribute='relation_name') | list) | join(' ') | lower %}
+        {% set relation_names = dq.parents_of(test) | map(attribute='relation_name') | list %}
+        {% set project_text = (arguments + vocabulary.own_names | list + [test.config.where, test.raw_code] + relation_names) | join(' ') | lower %}
         {% for quoted_name, bare_name in modules.re.findall(vocabulary.name, message) %}
             {% set name = (quoted_name or bare_name).split('.')[-1] | lower %}
-            {% do safe_names.extend([': ' ~ name] if name and modules.re.search('(?<!\\w)' ~ modules.re.escape(name) ~ '(?!\\w)', project_text) else []) %}
+            {% if name and modules.re.search('(?<!\\w)' ~ modules.re.escape(name) ~ '(?!\\w)', project_text) %}
+                {% do safe_names.append(name) %}
+            {% endif %}
         {% endfor %}
     {% endif %}
-    {% do return({'result': 'error', 'reason': kind ~ safe_names[:1] | join ~ vocabulary.withheld}) %}
+    {% do return({'result': 'error', 'reason': kind ~ (': ' ~ safe_names[0] if safe_names else '') ~ vocabulary.withheld}) %}
 {% endmacro %}
 
 
@@ -101,6 +124,7 @@
     {% if not verdict or result.age is not defined %}
         {% do return(dq.undecided_outcome(status, result)) %}
     {% endif %}
+    {#- A load time may be up to a day ahead, to allow for time zones. -#}
     {% if verdict == 'passed' and result.age < -86400 %}
         {% do return({'result': 'not_evaluated', 'reason': 'its newest load time is in the future, so its age is unknown', 'extra': {'inconclusive': true}}) %}
     {% endif %}

@@ -23,7 +23,7 @@
     {% endfor %}
 
     {% set micros_per_day = 86400000000 %}
-    {% set today_micros = dq.micros_of(dq.read_moment('now').at) // micros_per_day * micros_per_day %}
+    {% set today_micros = dq.micros_of(dq.read_moment('now').utc) // micros_per_day * micros_per_day %}
     {% set cutoff_micros = today_micros - (keep_days - 1) * micros_per_day %}
     {% set query %}
         with {{ dq.moments_sql(daily=false) }},
@@ -50,7 +50,8 @@
         where runs.run_micros < {{ cutoff_micros }}
         group by runs.environment
     {% endset %}
-    {% set delete_conditions, counts = [], namespace(deleted=0, old=0) %}
+    {% set delete_conditions = [] %}
+    {% set counts = namespace(deleted=0, old=0) %}
     {% for environment, first_needed_micros, deletable_runs, old_runs in adapter.execute(query, fetch=true)[1].rows %}
         {% do delete_conditions.append('(environment = ' ~ dq.quote_text(scope, environment) ~ ' and run_micros < ' ~ [first_needed_micros | int, cutoff_micros] | min ~ ')') %}
         {% set counts.deleted = counts.deleted + deletable_runs | int %}
@@ -76,8 +77,9 @@
         {% do adapter.commit() %}
     {% endif %}
     {% set verb = 'Would delete' if dq.read_flag(scope, 'dry_run', dry_run) else 'Deleted' %}
-    {% do log(verb ~ ' ' ~ counts.deleted ~ ' run' ~ 's' * (counts.deleted != 1) ~ ' from the warehouse.', info=true) %}
+    {% set noun = 'run' if counts.deleted == 1 else 'runs' %}
+    {% do log(verb ~ ' ' ~ counts.deleted ~ ' ' ~ noun ~ ' from the warehouse.', info=true) %}
     {% if counts.old > counts.deleted %}
-        {% do log('Kept ' ~ (counts.old - counts.deleted) ~ ' more, as the last run or for an issue that has not been judged since.', info=true) %}
+        {% do log('Kept ' ~ (counts.old - counts.deleted) ~ ' more, to preserve the last run and each issue that has not been judged since.', info=true) %}
     {% endif %}
 {% endmacro %}

@@ -22,7 +22,7 @@
     {% do config(enabled=is_on, materialized='dq_history' if is_on else 'ephemeral', full_refresh=false) %}
     {% if execute and flags.WHICH in ('run', 'build') and model.resource_type == 'model' and config.get('materialized') != 'ephemeral' %}
         {% if not is_on %}
-            {% do dq.reject({'name': 'history'}, 'it is off, but your project enables ' ~ model.name ~ '. ' ~ dq.how_to_fix_model_config()) %}
+            {% do dq.reject({'name': 'history'}, 'the history is off, but your project enables ' ~ model.name ~ '. ' ~ dq.how_to_fix_model_config()) %}
         {% endif %}
         {% set existing = load_relation(this) %}
         {% set problem = existing and dq.why_not_ours(model.name, existing) %}
@@ -36,7 +36,7 @@
 
 {# Return the advice for a project whose project-wide model settings reach dq's models. #}
 {% macro how_to_fix_model_config() %}
-    {% do return('In dbt_project.yml, move the settings that are directly under `models:` to under the name of your project.') %}
+    {% do return('In dbt_project.yml, move the settings that are directly under `models:` one level down, under your project name.') %}
 {% endmacro %}
 
 
@@ -64,7 +64,8 @@
         that they read is rebuilt.
     -#}
     {% set optional_columns = ('is_issue', 'since', 'since_1', 'unjudged_reason', 'build_problem') %}
-    {% if actual_columns | reject('in', expected_columns) | reject('in', optional_columns) | list or missing_columns | reject('in', optional_columns) | list %}
+    {% set extra_columns = actual_columns | reject('in', expected_columns) | list %}
+    {% if (extra_columns + missing_columns) | reject('in', optional_columns) | list %}
         {% do return(relation ~ ' is not a table or view that dq created, so dq leaves it alone. Give dq a schema of its own, with `+schema: dq` under `models: dq:` in dbt_project.yml.') %}
     {% endif %}
     {% do return(none) %}

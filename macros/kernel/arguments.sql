@@ -47,13 +47,14 @@
     {% if year | int == 0 or not 1 <= day | int <= 31 %}
         {% do return(none) %}
     {% endif %}
+    {#- Adding the day to the first of the month turns 30 February into March, where datetime() would raise. -#}
     {% set local_time = datetime.datetime(year | int, month | int, 1, hour | int, minute | int, second | int, (fraction ~ '00000')[:6] | int)
         + datetime.timedelta(days=day | int - 1) %}
     {% if local_time.month != month | int %}
         {% do return(none) %}
     {% endif %}
     {% set offset = datetime.timedelta(hours=zone_hours | int, minutes=zone_minutes | int) %}
-    {% do return({'at': local_time + offset if sign == '-' else local_time - offset, 'is_date': match.group(4) is none}) %}
+    {% do return({'utc': local_time + offset if sign == '-' else local_time - offset, 'is_date': match.group(4) is none}) %}
 {% endmacro %}
 
 
@@ -94,5 +95,8 @@
 
 {# Return an argument as a list. A single value becomes a list of one, and none an empty list. #}
 {% macro read_list(value) %}
-    {% do return([] if value is none else value | list if value is iterable and value is not string and value is not mapping else [value]) %}
+    {% if value is iterable and value is not string and value is not mapping %}
+        {% do return(value | list) %}
+    {% endif %}
+    {% do return([] if value is none else [value]) %}
 {% endmacro %}

@@ -60,7 +60,8 @@
     tested relation, and also `model` (that relation), `dialect`, and `name` (the check's name, for error messages).
 #}
 {% macro new_scope(name, model) %}
-    {% do return(dict(dq.describe_relation(model, 'dq_row'), name=name, model=model, dialect=graph.get('dq dialect') or dq.load_dialect())) %}
+    {% set dialect = graph.get('dq dialect') or dq.load_dialect() %}
+    {% do return(dict(dq.describe_relation(model, 'dq_row'), name=name, model=model, dialect=dialect)) %}
 {% endmacro %}
 
 
@@ -86,10 +87,11 @@
     {% set relation_sql = relation | string %}
     {% set filter_start = '(select * from ' %}
     {% set filter_end = ' where ' ~ config.get('where') ~ ') dbt_subquery' if relation_sql[0] == '(' else none %}
+    {% set is_filtered = filter_end and relation_sql.endswith(filter_end) %}
     {% do return({
         'source': (filter_start ~ relation_sql ~ ') ' if filter_end else relation_sql ~ ' ') ~ alias,
         'alias': alias,
-        'unfiltered': relation_sql[filter_start | length:-(filter_end | length)] if filter_end and relation_sql.endswith(filter_end) else relation_sql,
+        'unfiltered': relation_sql[filter_start | length:-(filter_end | length)] if is_filtered else relation_sql,
         'measurable': flags.WHICH in ('test', 'build', 'show', 'run-operation') and '__dbt__cte__' not in relation_sql,
     }) %}
 {% endmacro %}

@@ -15,15 +15,17 @@
 #}
 {% macro find_column(scope, name, other_relation=none) %}
     {% if name is none or name == '' or (name is iterable and name is not string) %}
-        {% do dq.reject(scope, 'it checks one column. List it under a column, or give `column_name`.') %}
+        {% do dq.reject(scope, 'it needs exactly one column. List the test under a column, or give `column_name`.') %}
     {% endif %}
-    {% set relation, alias = (other_relation or scope).unfiltered, (other_relation or scope).alias %}
+    {% set searched = other_relation or scope %}
+    {% set relation = searched.unfiltered %}
+    {% set alias = searched.alias %}
     {% set written_name = name | string %}
     {#- With `quote: true`, dbt passes the name in quotes. -#}
     {% set is_quoted = written_name | length > 2 and written_name[0] == written_name[-1] and written_name[0] in '"`' %}
     {% set name = written_name[1:-1] if is_quoted else written_name %}
     {% set cache_key = 'dq columns ' ~ invocation_id ~ ' ' ~ relation %}
-    {% if (other_relation or scope).measurable and not graph.get(cache_key) %}
+    {% if searched.measurable and not graph.get(cache_key) %}
         {% do graph.update({cache_key: adapter.dispatch('look_up_columns', 'dq')(scope, relation)}) %}
     {% endif %}
     {% set types = graph.get(cache_key) %}
@@ -53,17 +55,18 @@
         }) %}
     {% endif %}
 
+    {#- The name may be the path to a struct's field, such as address.city. -#}
     {% set path = name.split('.') %}
     {% set struct_name = dq.match_name(scope, path[0], types) %}
     {% if struct_name is none %}
         {#- The message lists no columns: if a file has lost its header, their names are a row's values. -#}
         {% do dq.reject(scope, 'there is no column ' ~ name ~ ' in ' ~ relation ~ '. Check its spelling, and that the table is built.') %}
     {% endif %}
-    {% set field_path = namespace(text='(' ~ alias ~ '.' ~ dq.quote_name(scope, struct_name) ~ ')') %}
+    {% set field_path = namespace(sql='(' ~ alias ~ '.' ~ dq.quote_name(scope, struct_name) ~ ')') %}
     {% for field in path[1:] %}
-        {% set field_path.text = field_path.text ~ '.' ~ dq.quote_name(scope, field) %}
+        {% set field_path.sql = field_path.sql ~ '.' ~ dq.quote_name(scope, field) %}
     {% endfor %}
-    {% do return({'name': name, 'sql': field_path.text, 'type': none, 'kind': 'unknown'}) %}
+    {% do return({'name': name, 'sql': field_path.sql, 'type': none, 'kind': 'unknown'}) %}
 {% endmacro %}
 
 

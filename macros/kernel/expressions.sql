@@ -3,7 +3,7 @@
 {# Return SQL that casts the column to text. Reject a binary or nested column, which engines print differently. #}
 {% macro as_text(scope, column) %}
     {% if column.kind == 'opaque' %}
-        {% do dq.reject(scope, 'the column ' ~ column.name ~ ' is ' ~ column.type ~ ', which has no one form as text. Convert it in a model, and check that.') %}
+        {% do dq.reject(scope, 'the column ' ~ column.name ~ ' is ' ~ column.type ~ ', which engines convert to text in different ways. Convert it in a model, and check that.') %}
     {% endif %}
     {% do return('cast(' ~ column.sql ~ ' as ' ~ scope.dialect.types.text ~ ')') %}
 {% endmacro %}
@@ -35,7 +35,8 @@
 {% macro comparable_pair(scope, left_column, right_column) %}
     {% set kinds = [left_column.kind, right_column.kind] %}
     {% set has_number = left_column.is_number or right_column.is_number %}
-    {% if left_column.kind == right_column.kind or not ('text' in kinds or (has_number and ('unknown' in kinds or 'real' in kinds))) %}
+    {% set needs_text = 'text' in kinds or (has_number and ('unknown' in kinds or 'real' in kinds)) %}
+    {% if left_column.kind == right_column.kind or not needs_text %}
         {% do return([left_column.sql, right_column.sql]) %}
     {% endif %}
     {% set pair = [] %}

@@ -49,7 +49,8 @@
     {% for result, condition in (('failed', error_if), ('warning', warn_if)) %}
         {% set more_than = modules.re.fullmatch('(>|>=(?=0*[1-9])|(?:!=|<>)(?=0$))([0-9]+)', (condition or '').replace(' ', '')) %}
         {% if more_than %}
-            {% set allowed_rows = more_than.group(2) | int - (more_than.group(1) == '>=') | int %}
+            {% set operator, count = more_than.groups() %}
+            {% set allowed_rows = count | int - 1 if operator == '>=' else count | int %}
             {% do limits.append({'result': result, 'side': 'above', 'value': allowed_rows | string, 'unit': 'rows'}) %}
         {% elif condition is none and result == 'failed' %}
             {% do limits.extend(check_limits | selectattr('result', 'eq', result)) %}

@@ -3,7 +3,11 @@
 {# Return a SQL condition that is true if the pattern matches somewhere in the text or, with `whole`, all of it. #}
 {% macro matches_sql(scope, text_sql, pattern, whole=false) %}
     {% set start_anchor, regex_flags, body = modules.re.fullmatch('(?s)(\\^?)(?:[(][?]([ims]+)[)])?(.*)', pattern).groups('') %}
-    {% set pattern = '^(' ~ body ~ ')$' if whole and '|' in body else '^' ~ body ~ '$' if whole else start_anchor ~ body %}
+    {% if whole %}
+        {% set pattern = '^(' ~ body ~ ')$' if '|' in body else '^' ~ body ~ '$' %}
+    {% else %}
+        {% set pattern = start_anchor ~ body %}
+    {% endif %}
     {% set open_form = scope.dialect.opens_repeats and not regex_flags and modules.re.search('[{][0-9]', pattern) and dq.open_repeat(pattern) %}
     {% set literal = dq.pattern_literal(scope, open_form.pattern if open_form else pattern, regex_flags) %}
     {% set matches = scope.dialect.matches.format(text=text_sql, pattern=literal, flags=regex_flags) %}
@@ -23,6 +27,7 @@
     {% set brackets = '\\[\\^?(?:\\[:[a-z]+:\\]|\\\\[^c]|[^\\[\\]\\\\^])(?:\\[:[a-z]+:\\]|\\\\[^c]|[^\\[\\]\\\\])*\\]' %}
     {% set escape = '\\\\[dswDSW!-/:-@\\[-`{-~ ]|\\\\p[{]L[lu]?[}]' %}
     {% set plain_character = '[ !-#%-\',-/0-9:->@A-Z_`a-z~]' %}
+    {#- Each token is (its whole text, its character or class, its count). Anything unsupported gives empty texts. -#}
     {% set tokens = modules.re.findall('(?s)((' ~ brackets ~ '|' ~ escape ~ '|' ~ plain_character ~ ')(?:[{]([0-9]{1,3})[}])?)|.', pattern[1:-1]) %}
     {% set token_texts = tokens | map(attribute=0) | list %}
     {% set counts = tokens | map(attribute=2) | map('int', 1) | list %}
@@ -83,8 +88,10 @@
             {% do parts.append('[' ~ dialect.regex_in_brackets[token] ~ ']') %}
         {% elif token == '.' %}
             {% do parts.append('.' if 's' in regex_flags else '[^\\n]') %}
+        {% elif token == '$' and 'm' in regex_flags %}
+            {% do parts.append(token) %}
         {% else %}
-            {% do parts.append(token if token == '$' and 'm' in regex_flags else dialect.regex_tokens.get(token) or dq.spell_code_point(dialect, token)) %}
+            {% do parts.append(dialect.regex_tokens.get(token) or dq.spell_code_point(dialect, token)) %}
         {% endif %}
     {% endfor %}
     {% do return(parts | join) %}

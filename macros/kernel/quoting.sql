@@ -32,6 +32,7 @@
         {% do return(scope.dialect.exact_number.format(number=number)) %}
     {% endif %}
     {% set magnitude = number | float | abs %}
+    {#- A number outside the range of a real needs a double. -#}
     {% set kind = column.kind if magnitude == 0 or 1.0e-37 < magnitude < 3.4e38 else 'double' %}
     {% do return('cast(' ~ dq.quote_text(scope, number) ~ ' as ' ~ scope.dialect.types[kind] ~ ')') %}
 {% endmacro %}
@@ -59,7 +60,7 @@
         {% do return({'true': 'true', '1': 'true', 'false': 'false', '0': 'false'}.get(value | string | lower)) %}
     {% elif column.kind in ('date', 'timestamp', 'timestamptz') %}
         {% set moment = dq.read_moment(value) %}
-        {% do return(dq.moment_literal(scope, column, moment.at) if moment else none) %}
+        {% do return(dq.moment_literal(scope, column, moment.utc) if moment else none) %}
     {% endif %}
     {% set number = dq.read_number(value) %}
     {% do return(dq.number_literal(scope, column, number) if number else none) %}
