@@ -2,18 +2,18 @@ models:
   - name: dq_run_log
     description: A row for each recorded dbt invocation. Results count only once their run is here.
     columns:
-      - &invocation_id {name: invocation_id, description: dbt's id of the run.}
+      - &invocation_id {name: invocation_id, description: dbt's invocation_id of the run.}
       - {name: history_format, description: The version of these tables' format.}
       - {name: environment, description: The project and the target's schema. The views keep environments apart.}
-      - {name: project_name, description: The dbt project.}
-      - {name: tested_schema, description: "That schema as the artifacts tell it, for dq history pull."}
-      - {name: target_name, description: dbt's target.}
-      - {name: command, description: "test, build or source freshness, or run if it has only the results of builds."}
+      - {name: project_name, description: The name of the dbt project.}
+      - {name: tested_schema, description: "The target's schema as inferred from the manifest, which dq history pull matches with the artifacts."}
+      - {name: target_name, description: The name of the dbt target.}
+      - {name: command, description: "The dbt command: test, build or source freshness. It is run if the invocation recorded only builds."}
       - {name: run_at, description: "When the run ended, in UTC."}
-      - {name: run_date, description: "The calendar day, in UTC."}
-      - {name: run_micros, description: "The same, in microseconds since 1970."}
-      - &catalog_id {name: catalog_id, description: The run that first described this set of assets and checks.}
-      - {name: catalog_digest, description: A hash of that set.}
+      - {name: run_date, description: "The day on which the run ended, in UTC."}
+      - {name: run_micros, description: "When the run ended, in microseconds since 1970."}
+      - &catalog_id {name: catalog_id, description: "The id of a catalog, which is one version of the project's assets and checks. It is the invocation_id of the run that first recorded it."}
+      - {name: catalog_digest, description: "A hash of the catalog, by which a later run recognises it."}
 
   - name: dq_asset_log
     description: The project's assets, written again whenever its assets or checks change.
@@ -28,8 +28,8 @@ models:
     description: The project's checks, written again whenever its assets or checks change.
     columns:
       - *catalog_id
-      - &check_key {name: check_key, description: "What history knows the check by. It survives a change of thresholds, severity or dimension."}
-      - &check_version {name: check_version, description: Changes with anything that could change the verdict.}
+      - &check_key {name: check_key, description: "The key that identifies the check in the history. It survives a change of thresholds, severity or dimension."}
+      - &check_version {name: check_version, description: A hash that changes with any edit to the check that could change its verdict.}
       - {name: check_id, description: "dbt's unique_id of the test, or of the source for its freshness."}
       - {name: check_name, description: dbt's name for the test.}
       - {name: test_type, description: "The generic test, as package.name. Null for a singular test."}
@@ -40,25 +40,25 @@ models:
       - {name: is_scored, description: False if meta.scored keeps the check out of scores.}
 
   - name: dq_result_log
-    description: A row for each check that a run selected. A build that fails, or that ends a failure, has one too, with dbt's id of the node as its check_key and the unit build.
+    description: A row for each check that a run selected. A build that fails, or that ends a failure, also has a row. Its check_key is the node's unique_id, and its unit is build.
     columns:
       - *invocation_id
       - *check_key
       - *check_version
       - {name: result, description: "passed, warning, failed, error, no_data or not_evaluated."}
-      - {name: reason, description: Why there is no verdict.}
-      - {name: rows_scanned, description: The rows judged. Null for other packages' tests.}
-      - {name: failed_rows, description: The bad rows. Null for other packages' tests.}
-      - {name: metric, description: What the thresholds were compared with.}
-      - {name: unit, description: "Of the metric: rows, percent, hours, value, z, columns, or dbt's own failures."}
+      - {name: reason, description: "Why the check gave no verdict, or null."}
+      - {name: rows_scanned, description: The number of rows judged. Null for other packages' tests.}
+      - {name: failed_rows, description: The number of bad rows. Null for other packages' tests.}
+      - {name: metric, description: The measured value that was compared with the thresholds.}
+      - {name: unit, description: "The unit of the metric: rows, percent, hours, value, z, columns, or dbt's own failures."}
       - {name: extra, description: "JSON with the thresholds and, for a monitor, what it compared."}
 
   - name: dq_baseline_log
-    description: What historical_stability and schema_compliance compare with.
+    description: The earlier metrics and accepted schemas that historical_stability and schema_compliance compare with.
     columns:
-      - {name: series, description: The metric or the table's schema.}
-      - {name: kind, description: "measured, flagged if the value warned or failed, or accepted. Rows before the last accepted one no longer count."}
+      - {name: series, description: The key of the monitored metric or table schema.}
+      - {name: kind, description: "measured for a normal value, flagged for one that warned or failed, or accepted for a new baseline. Rows before the last accepted one are ignored."}
       - *invocation_id
-      - {name: recorded_micros, description: "When, in microseconds since 1970."}
+      - {name: recorded_micros, description: "When the row was recorded, in microseconds since 1970."}
       - {name: measured_value, description: The metric's value.}
       - {name: accepted_columns, description: JSON with the type of each column.}

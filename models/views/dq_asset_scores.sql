@@ -1,4 +1,4 @@
--- A score for every asset, and null for one with nothing scored.
+-- A score for every asset. It is null if none of the asset's checks was scored.
 {{ dq.configure_history_model() }}
 
 with {{ dq.moments_sql(daily=false) }},

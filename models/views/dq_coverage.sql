@@ -1,4 +1,4 @@
--- Every asset in every dimension: covered, a gap, or not applicable.
+-- Whether each dimension of each asset is covered by a check, is a gap, or does not apply.
 {{ dq.configure_history_model() }}
 
 with {{ dq.moments_sql(daily=false) }},

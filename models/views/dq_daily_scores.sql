@@ -1,4 +1,4 @@
--- The project's score at the end of each day, from its first run to its last. A day without a run has null.
+-- The project's score at the end of each day, from its first run to its last. It is null on a day without a run.
 {{ dq.configure_history_model() }}
 
 with {{ dq.standing_sql(daily=true) }},
@@ -9,6 +9,7 @@ scores as (
     group by environment, run_date
 ),
 
+{# The digits give the numbers 0 to 9,999, as engines share no function that generates a series. -#}
 digits as (
     {% for digit in range(10) %}select {{ digit }} as digit{{ ' union all ' if not loop.last }}{% endfor %}
 ),

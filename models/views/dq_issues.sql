@@ -9,11 +9,11 @@ with test_runs as (
 
 select
     {#- A view can be replaced in place only if new columns come last. #}
-    {%- for column in (
+    {%- for column_name in (
         'environment run_date check_key check_id check_name test_type asset_id asset_label column_name dimension severity is_scored weight'
         ~ ' result reason rows_scanned failed_rows metric unit extra measured_at invocation_id'
     ).split() %}
-    latest.{{ column }},
+    latest.{{ column_name }},
     {%- endfor %}
     case when not latest.is_scored then 0 when latest.result = 'warning' then 0.5 else 1 end * latest.weight as weight_lost,
     latest.since,

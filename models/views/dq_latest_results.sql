@@ -1,5 +1,5 @@
 -- Each check of the project, with the result that stands.
-{#- `dq score` compares the settings in meta with dq.yml. #}
+{#- The var goes into meta, so that `dq score` can compare it with the settings that it scores with. #}
 {{ dq.configure_history_model() }}
 {{ config(meta={'dq_settings': var('dq_settings', {})}) }}
 

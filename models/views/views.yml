@@ -3,8 +3,8 @@ models:
     description: Each check of the project, with the result that stands, as of the last run.
     columns:
       - &environment {name: environment, description: The project and the target's schema.}
-      - &run_date {name: run_date, description: "The calendar day, in UTC."}
-      - &check_key {name: check_key, description: "What history knows the check by. It survives a change of thresholds, severity or dimension."}
+      - &run_date {name: run_date, description: "The day on which the run ended, in UTC."}
+      - &check_key {name: check_key, description: "The key that identifies the check in the history. It survives a change of thresholds, severity or dimension."}
       - &check_id {name: check_id, description: "dbt's unique_id of the test, or of the source for its freshness."}
       - &check_name {name: check_name, description: dbt's name for the test.}
       - &test_type {name: test_type, description: "The generic test, as package.name. Null for a singular test."}
@@ -14,17 +14,17 @@ models:
       - &dimension {name: dimension, description: One of the seven dimensions. Null or unclassified for a check that has none.}
       - &severity {name: severity, description: "critical, high, medium or low."}
       - &is_scored {name: is_scored, description: False if meta.scored keeps the check out of scores.}
-      - &weight {name: weight, description: The weight of the severity.}
+      - &weight {name: weight, description: The weight that the check's severity has in scores.}
       - &result {name: result, description: "passed, warning, failed, error, no_data or not_evaluated."}
-      - &reason {name: reason, description: Why there is no verdict.}
-      - &rows_scanned {name: rows_scanned, description: The rows judged. Null for other packages' tests.}
-      - &failed_rows {name: failed_rows, description: The bad rows. Null for other packages' tests.}
-      - &metric {name: metric, description: What the thresholds were compared with.}
-      - &unit {name: unit, description: "Of the metric: rows, percent, hours, value, z, columns, or dbt's own failures."}
+      - &reason {name: reason, description: "Why the check gave no verdict, or null."}
+      - &rows_scanned {name: rows_scanned, description: The number of rows judged. Null for other packages' tests.}
+      - &failed_rows {name: failed_rows, description: The number of bad rows. Null for other packages' tests.}
+      - &metric {name: metric, description: The measured value that was compared with the thresholds.}
+      - &unit {name: unit, description: "The unit of the metric: rows, percent, hours, value, z, columns, or dbt's own failures."}
       - &extra {name: extra, description: "JSON with the thresholds and, for a monitor, what it compared."}
       - &measured_at {name: measured_at, description: "When the result's run ended, in UTC."}
-      - &invocation_id {name: invocation_id, description: dbt's id of the run.}
-      - {name: is_issue, description: "Whether it warned or failed and has not passed since, or had rows to judge and now has none."}
+      - &invocation_id {name: invocation_id, description: dbt's invocation_id of the run.}
+      - {name: is_issue, description: "Whether the check warned or failed and has not passed since, or had rows to judge and now has none."}
       - &since {name: since, description: "When the issue began, in UTC."}
       - &unjudged_reason {name: unjudged_reason, description: "For an issue from an earlier run, why it was not judged since."}
 
@@ -56,7 +56,7 @@ models:
       - *since
       - *unjudged_reason
       - {name: weight_lost, description: The weight that the issue costs the score. Fix the highest first.}
-      - {name: state, description: "new if it began after the run before the last, else ongoing."}
+      - {name: state, description: "new if the issue began after the second-last run of tests, else ongoing."}
 
   - name: dq_asset_scores
     description: A score for every asset, with or without checks.
@@ -66,13 +66,13 @@ models:
       - *asset_label
       - {name: asset_kind, description: "model, seed, snapshot or source."}
       - &score {name: score, description: "From 0 to 100, weighted by severity, and 100 only with no issue. Null if nothing was scored."}
-      - &checks {name: checks, description: The checks that exist.}
-      - &scored {name: scored, description: The checks in the score.}
-      - &passed {name: passed, description: The checks that passed.}
-      - &warning {name: warning, description: The checks that warned.}
-      - &failed {name: failed, description: The checks that failed.}
-      - &not_checked {name: not_checked, description: The checks with no verdict. Show this beside the score.}
-      - {name: build_problem, description: "Why its last build failed or was skipped, or null. The score does not show this."}
+      - &checks {name: checks, description: The number of checks.}
+      - &scored {name: scored, description: The number of checks that count in the score.}
+      - &passed {name: passed, description: The number of checks that passed.}
+      - &warning {name: warning, description: The number of checks that warned.}
+      - &failed {name: failed, description: The number of checks that failed.}
+      - &not_checked {name: not_checked, description: The number of checks with no verdict. Show this beside the score.}
+      - {name: build_problem, description: "Why the asset's last build failed or was skipped, or null. The score does not show this."}
 
   - name: dq_dimension_scores
     description: A score for each dimension, and one for the unclassified checks.
@@ -88,7 +88,7 @@ models:
       - *not_checked
 
   - name: dq_daily_scores
-    description: The project's score after each day's last run. All is null on a day without one.
+    description: The project's score after each day's last run. The score and the counts are null on a day without a run.
     columns:
       - *environment
       - *run_date
@@ -101,7 +101,7 @@ models:
       - *not_checked
 
   - name: dq_coverage
-    description: Every asset in every dimension. Coverage is covered over covered plus gap.
+    description: A row for each asset and dimension. Coverage is the number of covered rows divided by the number of covered and gap rows.
     columns:
       - *environment
       - *asset_id

@@ -1,13 +1,14 @@
 {#
-    Holds text to one style of capitals.
+    Checks that text follows one style of capitalization.
 
-    Bad row: a value in another style. Accented letters are letters; digits and punctuation are neutral.
+    Bad row: a value in another style. Accented letters count as letters, and digits and punctuation fit any
+    style.
 
     - style: `lower`, `upper`, `title` or `sentence`
 
-    In a `title`, each word starts with a capital and no capital follows a letter: `O'Brien`, `Don't` and `3rd
-    Street` fit, `McDonald` does not. A `sentence` starts with a capital, and has another only after `.`, `!` or
-    `?`.
+    In a `title`, each word starts with a capital and no capital follows a letter: `O'Brien`, `Don't` and
+    `3rd Street` fit, but `McDonald` does not. A `sentence` starts with a capital, and has another only after
+    `.`, `!` or `?`.
 #}
 {% test capitalization(model, column_name=none, style=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('capitalization', dimension='consistency', unknown=kwargs) -}}

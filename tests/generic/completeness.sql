@@ -1,11 +1,12 @@
 {#
     Finds missing values.
 
-    Bad row: null, or text that is empty or all white space. All rows are judged.
+    Bad row: a null, or text that is empty or all white space. All rows are judged.
 
-    - empty_is_missing: whether empty and blank text is missing
+    - empty_is_missing: whether empty and blank text counts as missing
 
-    With no threshold it fails above 5%. The var `dq_completeness_failure` changes that default.
+    With no threshold, the check fails if more than 5% of the rows are bad. The var `dq_completeness_failure`
+    changes that default.
 #}
 {% test completeness(model, column_name=none, empty_is_missing=true, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('completeness', dimension='completeness', unknown=kwargs) -}}

@@ -1,14 +1,15 @@
 {#
-    Judges a measurement of your own.
+    Judges a metric that your own query computes.
 
-    Bad row: as your query counts them. `warning` and `failure` apply to `metric_value`; with neither it is
-    `not_evaluated`.
+    Bad row: whatever your query counts in `failed_rows`. `warning` and `failure` apply to `metric_value`. With
+    neither, the result is `not_evaluated`.
 
-    - sql: a query that gives one row with `rows_scanned`, `failed_rows` and `metric_value`
+    - sql: a query that returns one row with `rows_scanned`, `failed_rows` and `metric_value`
 
-    Read the table as `dq_model`, which honours `where`. `ref()` and `source()` work too: in a query with no
-    `dq_model`, the tested table's own `ref()` stands for it. No row, or a
-    `rows_scanned` of 0, is `no_data`, and a null metric is `not_evaluated`. Give the check a `meta.dimension`.
+    Select from `dq_model`, which is the tested table with the test's `where` applied. `ref()` and `source()`
+    work too. If the query does not use `dq_model`, `where` applies to the tested table's own `ref()`. The
+    result is `no_data` if the query returns no row or a `rows_scanned` of 0, and `not_evaluated` if the metric
+    is null. This check has no dimension of its own, so give it a `meta.dimension`.
 #}
 {% test custom_query(model, sql=none, warning=none, failure=none, evaluate=true, column_name=none) %}
     {{- dq.configure_test('custom_query', dimension=none, unknown=kwargs) -}}

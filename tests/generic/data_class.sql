@@ -1,9 +1,9 @@
 {#
-    Asks whether each value is of a known kind.
+    Checks that each value belongs to a class, such as email addresses or country codes.
 
-    Bad row: a value that is not of the class.
+    Bad row: a value that does not belong to the class.
 
-    - class: a built-in class or one of your own: see [data classes](data-classes.md)
+    - class: the name of a built-in class or of one that you define; see [data classes](data-classes.md)
 #}
 {% test data_class(model, column_name=none, class=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('data_class', dimension='validity', unknown=kwargs) -}}

@@ -1,15 +1,15 @@
 {#
-    Asks whether each value would fit a type. No value can cause a database error.
+    Checks that each value would fit a type. No value can cause a database error.
 
-    Bad row: a value that is not of the type, or would lose something in it.
+    Bad row: a value that is not of the type, or would lose something if it were cast to it.
 
     - type: `tinyint`, `smallint`, `integer`, `bigint`, `decimal(p,s)`, `string(n)`, `date`, `time` or
       `timestamp`
 
-    Integers are signed: a `tinyint` is -128 to 127. Surrounding spaces and leading zeros do no harm. Exponents
-    and thousands separators do not fit, nor does the text `1.0` fit an integer. Dates and times are ISO 8601
-    (`2024-02-29`, `23:59`, `2024-02-29T23:59:59.5+01:00`) and must exist in the calendar. A date also fits
-    `timestamp`.
+    Integers are signed, so a `tinyint` is -128 to 127. Surrounding spaces and leading zeros are allowed.
+    Exponents and thousands separators are not, and the text `1.0` does not fit an integer. Dates and times must
+    follow ISO 8601 (`2024-02-29`, `23:59`, `2024-02-29T23:59:59.5+01:00`) and exist in the calendar. A date
+    also fits `timestamp`.
 #}
 {% test data_type(model, column_name=none, type=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('data_type', dimension='validity', unknown=kwargs) -}}

@@ -1,12 +1,13 @@
 {#
-    Measures the hours since the newest date or timestamp.
+    Measures the hours since the column's newest date or timestamp.
 
-    Bad row: none. `warning` and `failure` are hours; with neither it is `not_evaluated`.
+    Bad row: none. `warning` and `failure` are numbers of hours. With neither, the result is `not_evaluated`.
 
-    - timezone: the zone of values that have none of their own
+    - timezone: the time zone of values that have none of their own
 
-    The connection's zone never matters. A date lasts until its day ends. Values more than a day ahead do not
-    count, so that `9999-12-31` cannot hide a stale table. If there are no others, the check is over its thresholds.
+    The connection's time zone never matters. A date counts as the end of its day. Values more than a day in the
+    future are ignored, so that `9999-12-31` cannot hide a stale table. If every value is that far ahead, the
+    check exceeds its thresholds.
 #}
 {% test freshness(model, column_name=none, timezone='UTC', warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('freshness', dimension='timeliness', unknown=kwargs) -}}

@@ -1,10 +1,10 @@
 {#
-    Holds the length of text between inclusive bounds.
+    Checks that the length of text is within inclusive bounds.
 
-    Bad row: a value with fewer or more characters. A character is a Unicode code point.
+    Bad row: a value with too few or too many characters. A character is a Unicode code point.
 
     - min: the fewest characters allowed
-    - max: the most allowed; give either or both
+    - max: the most characters allowed; give `min`, `max` or both
 #}
 {% test length(model, column_name=none, min=none, max=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('length', dimension='validity', unknown=kwargs) -}}

@@ -1,10 +1,10 @@
 {#
-    Holds a column to one way of saying that a value is missing.
+    Checks that a column marks missing values in only one way.
 
-    Bad row: missing in the other form, or a token. All rows are judged.
+    Bad row: a value that is missing in the other style, or is one of the tokens. All rows are judged.
 
-    - style: the right form: `nulls`, or `empty` for empty or blank text
-    - tokens: words that stand for a missing value, in any case; they replace the default list
+    - style: the correct way to mark a missing value: `nulls`, or `empty` for empty or blank text
+    - tokens: the words that stand for a missing value, in upper or lower case; they replace the default list
 
     The default tokens are `NULL`, `NA`, `N/A`, `N.A.`, `#N/A`, `<NA>`, `NaN` and `\N`.
 #}

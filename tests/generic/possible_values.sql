@@ -1,11 +1,12 @@
 {#
-    Holds a column to a list.
+    Checks that each value is in a list.
 
-    Bad row: a value that is not in the list. Case counts.
+    Bad row: a value that is not in the list. The comparison is case-sensitive.
 
     - values: the allowed values
 
-    For a text column, put quotes around what YAML would change, such as `'01'`, `'1.10'` or `'no'`.
+    For a text column, put quotes around values that YAML would read as numbers or booleans, such as `'01'`,
+    `'1.10'` or `'no'`.
 #}
 {% test possible_values(model, column_name=none, values=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('possible_values', dimension='validity', unknown=kwargs) -}}

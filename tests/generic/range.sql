@@ -1,13 +1,13 @@
 {#
-    Holds numbers, dates or timestamps between inclusive bounds.
+    Checks that numbers, dates or timestamps are within inclusive bounds.
 
     Bad row: a value outside the bounds, or NaN.
 
     - min: the lowest value allowed
-    - max: the highest value allowed; give either or both
+    - max: the highest value allowed; give `min`, `max` or both
 
-    Write dates with the year first, or as `today` or `now`. They are in UTC unless they carry an offset, and a
-    date as `max` includes its whole day.
+    Write dates with the year first, or as `today` or `now`. They are in UTC unless they have an offset. A date
+    as `max` includes its whole day.
 #}
 {% test range(model, column_name=none, min=none, max=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('range', dimension='validity', unknown=kwargs) -}}

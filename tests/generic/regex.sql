@@ -1,11 +1,11 @@
 {#
-    Holds text to a regular expression.
+    Checks that text matches a regular expression.
 
-    Bad row: a value with no match anywhere in it. Anchor the pattern with `^` and `$` to judge the whole value.
+    Bad row: a value with no match anywhere in it. Anchor the pattern with `^` and `$` to match the whole value.
 
-    - pattern: the expression, in single quotes
+    - pattern: the regular expression, in single quotes
 
-    See [patterns](engines.md#patterns) for what means the same on every engine.
+    See [patterns](engines.md#patterns) for the syntax that means the same on every engine.
 #}
 {% test regex(model, column_name=none, pattern=none, warning=none, failure=none, evaluate=true) %}
     {{- dq.configure_test('regex', dimension='validity', unknown=kwargs) -}}

@@ -1,12 +1,12 @@
 {#
-    Holds the number of rows between inclusive bounds. An empty table counts 0.
+    Checks that the number of rows is within inclusive bounds. An empty table is judged too, with a count of 0.
 
-    Bad row: none. With no bound it is `not_evaluated`.
+    Bad row: none. With no bound, the result is `not_evaluated`.
 
-    - min: fails below this
-    - max: fails above this
-    - warn_min: warns below this
-    - warn_max: warns above this
+    - min: the check fails below this count
+    - max: the check fails above this count
+    - warn_min: the check warns below this count
+    - warn_max: the check warns above this count
 #}
 {% test row_count(model, min=none, max=none, warn_min=none, warn_max=none, evaluate=true, column_name=none) %}
     {{- dq.configure_test('row_count', dimension='completeness', unknown=kwargs) -}}

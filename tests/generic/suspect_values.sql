@@ -1,8 +1,8 @@
 {#
-    Finds values that are unlike the rest of their column, with no rule given.
+    Finds values that are unlike the rest of their column, without a rule from you.
 
-    Bad row: an outlier, a rare shape or length, a rare near-spelling of a frequent value, or garbled
-    characters.
+    Bad row: an outlier, a value of a rare shape or length, a rare near-spelling of a frequent value, or text
+    with garbled characters.
 
     See [the method and how well it does](suspect-values.md).
 #}

@@ -1,7 +1,7 @@
 {#
     Finds duplicates.
 
-    Bad row: each row beyond the first of its value.
+    Bad row: each row after the first with the same value.
 
     - columns: the columns of a composite key, for a test on the table
 #}

@@ -1,4 +1,4 @@
-{# Generates the five raw tables, the same on every run but for the clock. README.md lists the faults. #}
+{# Generate the five raw tables. Only their timestamps differ between runs. README.md lists the planted faults. #}
 {% macro load_shop() %}
 {% call statement('load', auto_begin=false) %}
 create schema if not exists raw;
