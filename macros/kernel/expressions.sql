@@ -3,7 +3,7 @@
 {# Return SQL that casts the column to text. Reject a binary or nested column, which engines print differently. #}
 {% macro as_text(scope, column) %}
     {% if column.kind == 'opaque' %}
-        {% do dq.reject(scope, 'the column ' ~ column.name ~ ' is ' ~ column.type ~ ', which engines convert to text in different ways. Convert it in a model, and check that.') %}
+        {% do dq.reject(scope, 'the column ' ~ column.name ~ ' is ' ~ column.type ~ ', which engines write as text in different ways. Convert it in a model, and check that.') %}
     {% endif %}
     {% do return('cast(' ~ column.sql ~ ' as ' ~ scope.dialect.types.text ~ ')') %}
 {% endmacro %}
