@@ -1,7 +1,10 @@
+"""Runs the benchmarks that are named, or all. Exits 1 unless every target was measured and holds."""
+
 import os
 import platform
 import sys
 import tempfile
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from benchmarks import (
@@ -16,33 +19,56 @@ from benchmarks import (
     suggestions,
     suspects,
 )
+from benchmarks.verdicts import Verdict, not_measured
+from harness.warehouses import Unavailable
 
-BENCHMARKS = {
-    "run": run.run,
-    "run-scale": run.scale,
-    "score": score.run,
-    "history": history.run,
-    "report": report.run,
-    "hook": checks.hook,
-    "stability": stability.run,
-    "checks": checks.against_built_in,
-    "all-checks": checks.against_plain,
-    "suspects": suspects.run,
-    "dictionaries": dictionaries.run,
-    "profile": profile.run,
-    "suggestions": suggestions.run,
+Benchmark = Callable[[Path], Iterable[Verdict]]
+
+BENCHMARKS: dict[str, Benchmark] = {
+    "run": run.measure,
+    "run-scale": run.measure_scaling,
+    "score": score.measure,
+    "history": history.measure,
+    "report": report.measure,
+    "hook": checks.measure_hook,
+    "stability": stability.measure,
+    "checks": checks.measure_built_in_checks,
+    "all-checks": checks.measure_all_checks,
+    "suspects": suspects.measure,
+    "dictionaries": dictionaries.measure,
+    "profile": profile.measure,
+    "suggestions": suggestions.measure,
 }
 
-names = sys.argv[1:] or list(BENCHMARKS)
-if unknown := set(names) - set(BENCHMARKS):
-    sys.exit(f"No benchmark is called {', '.join(unknown)}. Choose from {', '.join(BENCHMARKS)}.")
-os.environ["DO_NOT_TRACK"] = "1"
-# The warm-up compiles dq, as installing it does.
-os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-held = []
-for name in names:
-    print(f"\n== {name}")
+
+def run_benchmark(benchmark: Benchmark) -> set[Verdict]:
+    """Run a benchmark in a temporary folder, and return its verdicts, of which there is at least one."""
+    verdicts = set()
     with tempfile.TemporaryDirectory(prefix="dq-bench-") as folder:
-        held.append(BENCHMARKS[name](Path(folder)))
-sys.exit(0 if all(held) else 1)
+        try:
+            for verdict in benchmark(Path(folder)):
+                verdicts.add(verdict)
+        except Unavailable as error:
+            verdicts.add(not_measured(f"a program is missing. {error}"))
+    return verdicts or {not_measured("the benchmark compared no figure with a target.")}
+
+
+def main(names: Sequence[str]) -> int:
+    """Run the benchmarks with these names, or all if there are none, and return the exit code."""
+    if unknown_names := set(names) - set(BENCHMARKS):
+        sys.exit(f"No benchmark is called {', '.join(unknown_names)}. Choose from {', '.join(BENCHMARKS)}.")
+    print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    failures = []
+    for name in names or BENCHMARKS:
+        print(f"\n== {name}")
+        verdicts = run_benchmark(BENCHMARKS[name])
+        failures += sorted(f"{name}: {verdict.value}" for verdict in verdicts - {Verdict.HOLDS})
+    print("", *(failures or ["Every target holds."]), sep="\n")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    os.environ["DO_NOT_TRACK"] = "1"
+    # Let the warm-up round compile dq to bytecode, as installing it does.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.exit(main(sys.argv[1:]))

@@ -1,57 +1,84 @@
-"""Artifacts of a large project, made by copying the nodes that real dbt wrote for the demo."""
+"""Makes the artifacts of a large project by copying the nodes that real dbt wrote for the demo."""
 
 import json
 import random
+import subprocess
 import sys
 from pathlib import Path
 
-TESTS_A_MODEL = 10
+from benchmarks.timing import BIN_FOLDER, Command
+
+TESTS_PER_MODEL = 10
+LAYER_COUNT = 20
+_JSON_LOAD = "import json, sys; loaded = [json.load(open(path, encoding='utf-8')) for path in sys.argv[1:]]"
 
 
-def write_artifacts(demo_target: Path, folder: Path, tests: int) -> None:
-    """The demo's mix of tests and results, a quarter of them issues, on a graph of 20 layers."""
-    manifest = json.loads((demo_target / "manifest.json").read_text())
-    run_results = json.loads((demo_target / "run_results.json").read_text())
-    nodes = manifest["nodes"]
-    model = nodes["model.shop.order_totals"]
-    samples = [(nodes[each["unique_id"]], each) for each in run_results["results"]]
-    samples = sorted(
-        (each for each in samples if "test_metadata" in each[0]), key=lambda each: each[0]["name"]
-    )
+def build_demo_target(folder: Path) -> Path:
+    """Build the demo project inside the folder, and return the demo's target folder."""
+    subprocess.run([BIN_FOLDER / "dq", "demo", "--dir", folder / "demo"], check=True, capture_output=True)
+    return folder / "demo/target"
 
-    chance = random.Random(0)
-    ids = [f"model.shop.model_{index}" for index in range(tests // TESTS_A_MODEL)]
-    layer = len(ids) // 20
+
+def artifact_paths(target: Path) -> list[Path]:
+    return [target / "manifest.json", target / "run_results.json"]
+
+
+def json_load_command(target: Path) -> Command:
+    """Return the baseline for commands that read artifacts: a process that only loads the two files."""
+    return [sys.executable, "-c", _JSON_LOAD, *artifact_paths(target)]
+
+
+def write_artifacts(demo_target: Path, target: Path, test_count: int) -> None:
+    """Write artifacts with the demo's mix of tests and results, of which a quarter are issues."""
+    # A child's peak memory starts from its parent's, so the work is done in a process of its own.
+    subprocess.run([sys.executable, "-m", __name__, demo_target, target, str(test_count)], check=True)
+
+
+def _write_artifacts(demo_target: Path, target: Path, test_count: int) -> None:
+    manifest, run_results = (json.loads(path.read_text()) for path in artifact_paths(demo_target))
+    demo_nodes = manifest["nodes"]
+    demo_model = demo_nodes["model.shop.order_totals"]
+    demo_tests = [
+        (demo_nodes[result["unique_id"]], result)
+        for result in run_results["results"]
+        if "test_metadata" in demo_nodes[result["unique_id"]]
+    ]
+    demo_tests.sort(key=lambda node_and_result: node_and_result[0]["name"])
+
+    rng = random.Random(0)
+    model_ids = [f"model.shop.model_{index}" for index in range(test_count // TESTS_PER_MODEL)]
+    layer_size = len(model_ids) // LAYER_COUNT
     manifest |= {"nodes": {}, "sources": {}, "exposures": {}}
     run_results["results"] = []
-    for index, key in enumerate(ids):
-        parents = (
-            chance.sample(ids[max(0, index - 2 * layer) : index - index % layer], 3) if index >= layer else []
-        )
-        manifest["nodes"][key] = model | {
-            "unique_id": key,
+    for index, model_id in enumerate(model_ids):
+        earlier_layers = model_ids[max(0, index - 2 * layer_size) : index - index % layer_size]
+        manifest["nodes"][model_id] = demo_model | {
+            "unique_id": model_id,
             "name": f"model_{index}",
-            "depends_on": {"nodes": parents},
+            "depends_on": {"nodes": rng.sample(earlier_layers, 3) if earlier_layers else []},
         }
-        for number in range(TESTS_A_MODEL):
-            node, result = chance.choice(samples)
-            name = f"{node['name']}_{index}_{number}"
-            own = {"unique_id": f"test.shop.{name}.0123456789"}
-            depends_on = node["depends_on"] | {"nodes": [key]}
-            manifest["nodes"][own["unique_id"]] = (
-                node | own | {"name": name, "attached_node": key, "depends_on": depends_on}
-            )
-            run_results["results"].append(result | own)
+        for test_number in range(TESTS_PER_MODEL):
+            node, result = rng.choice(demo_tests)
+            name = f"{node['name']}_{index}_{test_number}"
+            test_id = f"test.shop.{name}.0123456789"
+            manifest["nodes"][test_id] = node | {
+                "unique_id": test_id,
+                "name": name,
+                "attached_node": model_id,
+                "depends_on": node["depends_on"] | {"nodes": [model_id]},
+            }
+            run_results["results"].append(result | {"unique_id": test_id})
 
-    manifest["parent_map"] = {key: node["depends_on"]["nodes"] for key, node in manifest["nodes"].items()}
-    manifest["child_map"] = {key: [] for key in manifest["nodes"]}
-    for key, parents in manifest["parent_map"].items():
-        for parent in parents:
-            manifest["child_map"][parent].append(key)
-    folder.mkdir()
-    (folder / "manifest.json").write_text(json.dumps(manifest))
-    (folder / "run_results.json").write_text(json.dumps(run_results))
+    nodes = manifest["nodes"]
+    manifest["parent_map"] = {node_id: node["depends_on"]["nodes"] for node_id, node in nodes.items()}
+    manifest["child_map"] = {node_id: [] for node_id in nodes}
+    for node_id, parent_ids in manifest["parent_map"].items():
+        for parent_id in parent_ids:
+            manifest["child_map"][parent_id].append(node_id)
+    target.mkdir()
+    (target / "manifest.json").write_text(json.dumps(manifest))
+    (target / "run_results.json").write_text(json.dumps(run_results))
 
 
 if __name__ == "__main__":
-    write_artifacts(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]))
+    _write_artifacts(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]))

@@ -1,16 +1,18 @@
-"""`dbt test` with dq's checks, against a project without dq that asks the same of the same tables."""
+"""Times `dbt test` with dq's checks, against a project without dq that asks the same of the same tables."""
 
 import json
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from benchmarks.timing import PROGRAMS, race, verdict
-from benchmarks.workloads import DEEP, WIDE, Workload, load, pairs
+from benchmarks.timing import BIN_FOLDER, Command, time_commands
+from benchmarks.verdicts import Verdict, at_most
+from benchmarks.workloads import DEEP, WIDE, Workload, check_pairs, count_checks, create_tables
 from harness.projects import Project
 from harness.warehouses import DuckDB, throwaway_postgres
 
-# For the checks that dbt does not have: the shortest test that finds the same rows.
+# For each check that dbt does not have, the shortest test that finds the same rows.
 PLAIN_TESTS = """
 {% test plain_range(model, column_name, min, max) %}
 select 1 as bad from {{ model }} where {{ column_name }} not between {{ min }} and {{ max }}
@@ -27,84 +29,115 @@ select 1 as bad from {{ model }} having count(*) < {{ min }}
 """
 
 
-def project_of(
-    folder: Path, warehouse: Any, workload: Workload, ours: bool, built_in_only: bool
-) -> list[str | Path]:
+def create_project(
+    folder: Path, warehouse: Any, workload: Workload, *, uses_dq: bool = True, built_in_only: bool = False
+) -> Any:
+    """Create a dbt project with the workload's checks, either as dq's or as plain dbt tests."""
     project = Project(folder).create("bench")
     project.connect(warehouse.profile(workload.name))
-    columns: dict[str, list[Any]] = {}
-    for pair in pairs(workload):
-        if pair.is_built_in or not built_in_only:
-            # Both sides then fail the same tests, which dbt takes time to report.
-            arguments = pair.arguments | ({"failure": 0} if ours and pair.ours == "completeness" else {})
-            columns.setdefault(pair.column, []).append(
-                {f"dq.{pair.ours}" if ours else pair.theirs: {"arguments": arguments}}
-            )
-    listed = [{"name": name, "data_tests": tests} for name, tests in columns.items()]
-    tables = [{"name": f"t{index}", "columns": listed} for index in range(workload.tables)]
+    tests_by_column: dict[str, list[Any]] = {}
+    for pair in check_pairs(workload, built_in_only):
+        arguments = pair.arguments
+        if uses_dq and pair.dq_check == "completeness":
+            # Both projects must fail the same tests, because dbt takes time to report a failure.
+            arguments = arguments | {"failure": 0}
+        test_name = f"dq.{pair.dq_check}" if uses_dq else pair.dbt_test
+        tests_by_column.setdefault(pair.column, []).append({test_name: {"arguments": arguments}})
+    columns = [{"name": name, "data_tests": tests} for name, tests in tests_by_column.items()]
+    tables = [{"name": f"t{index}", "columns": columns} for index in range(workload.table_count)]
     project.write("models/sources.yml", {"sources": [{"name": workload.name, "tables": tables}]})
-    if ours:
+    if uses_dq:
         project.install_package()
     else:
         project.write("macros/plain.sql", PLAIN_TESTS)
-    return [PROGRAMS / "dbt", "test", "--project-dir", folder, "--profiles-dir", folder]
+    return project
 
 
-def _run(folder: Path, built_in_only: bool) -> bool:
-    held = []
+def project_flags(project: Any) -> Command:
+    return ["--project-dir", project.folder, "--profiles-dir", project.folder]
+
+
+def dbt_test_command(project: Any) -> Command:
+    return [BIN_FOLDER / "dbt", "test", *project_flags(project)]
+
+
+def measure_built_in_checks(folder: Path) -> Iterator[Verdict]:
+    return _measure_checks(folder, built_in_only=True)
+
+
+def measure_all_checks(folder: Path) -> Iterator[Verdict]:
+    return _measure_checks(folder, built_in_only=False)
+
+
+def _measure_checks(folder: Path, built_in_only: bool) -> Iterator[Verdict]:
     with throwaway_postgres() as postgres:
         for warehouse in (DuckDB(folder), postgres):
             for workload in (WIDE, DEEP):
-                load(warehouse, workload)
-                label = f"{workload.name.upper()} on {warehouse.name}"
-                folders = {side: folder / label / side for side in ("dbt", "dq")}
-                commands = {
-                    side: project_of(at, warehouse, workload, side == "dq", built_in_only)
-                    for side, at in folders.items()
-                }
-                dbt, dq = (cost.seconds for cost in race(commands, rounds=3, exits=[1]).values())
-
-                theirs, ours = (
-                    sorted(each["status"] for each in Project(at).results().values())
-                    for at in folders.values()
-                )
-                if theirs != ours or "error" in ours:
-                    raise SystemExit(f"{label}: the two sides do not give the same statuses")
-                held.append(
-                    verdict(f"{label}, {len(ours)} tests, {dq:.1f} s against {dbt:.1f} s", dq / dbt, 1.3)
-                )
-    return all(held)
+                create_tables(warehouse, workload)
+                yield _compare_with_plain_dbt(folder, warehouse, workload, built_in_only)
 
 
-def against_built_in(folder: Path) -> bool:
-    return _run(folder, built_in_only=True)
+def _compare_with_plain_dbt(folder: Path, warehouse: Any, workload: Workload, built_in_only: bool) -> Verdict:
+    label = f"{workload.name.upper()} on {warehouse.name}"
+    projects = {
+        side: create_project(
+            folder / label / side, warehouse, workload, uses_dq=side == "dq", built_in_only=built_in_only
+        )
+        for side in ("dbt", "dq")
+    }
+    dbt_seconds, dq_seconds = _time_dbt_test(projects, rounds=3)
+
+    dbt_statuses, dq_statuses = (
+        sorted(result["status"] for result in project.results().values()) for project in projects.values()
+    )
+    if dbt_statuses != dq_statuses:
+        raise SystemExit(f"{label}: the projects with and without dq do not give the same statuses.")
+    require_all_judged(label, dq_statuses, count_checks(workload, built_in_only))
+    label += f", {len(dq_statuses)} tests, {dq_seconds:.1f} s against {dbt_seconds:.1f} s"
+    return at_most(label, dq_seconds / dbt_seconds, 1.3)
 
 
-def against_plain(folder: Path) -> bool:
-    return _run(folder, built_in_only=False)
+def require_all_judged(label: str, statuses: list[str], check_count: int) -> None:
+    """Stop unless every check judged its table, because a check that does not run takes no time."""
+    judged_count = sum(status in ("pass", "warn", "fail") for status in statuses)
+    if judged_count != check_count:
+        raise SystemExit(f"NOT MEASURED: {label}: {judged_count} of {check_count} checks judged their table.")
 
 
-def hook(folder: Path) -> bool:
-    """WIDE with the history in the warehouse on, against WIDE with it off."""
-    held = []
+def _time_dbt_test(projects: dict[str, Any], rounds: int) -> list[float]:
+    """Return the seconds that `dbt test` takes in each project."""
+    commands = {side: dbt_test_command(project) for side, project in projects.items()}
+    return [cost.seconds for cost in time_commands(commands, rounds, exit_codes=[1]).values()]
+
+
+def measure_hook(folder: Path) -> Iterator[Verdict]:
+    """Time `dbt test` on WIDE with the history in the warehouse switched on, against it switched off."""
     with throwaway_postgres() as postgres:
         for warehouse in (DuckDB(folder), postgres):
-            load(warehouse, WIDE)
-            projects = {side: Project(folder / warehouse.name / side) for side in ("without", "with")}
-            commands = {
-                side: project_of(each.folder, warehouse, WIDE, True, False) for side, each in projects.items()
+            create_tables(warehouse, WIDE)
+            projects = {
+                side: create_project(folder / warehouse.name / side, warehouse, WIDE)
+                for side in ("without", "with")
             }
             projects["with"].create("bench", history=True).connect(warehouse.profile("history"))
             projects["with"].dbt("run")
-            without, with_ = (cost.seconds for cost in race(commands, rounds=5, exits=[1]).values())
-            if warehouse.run("select count(*) from history.dq_result_log") != [[(6_000,)]]:
-                raise SystemExit(f"{warehouse.name}: the hook did not record every result")
+            rounds = 5
+            seconds_without, seconds_with = _time_dbt_test(projects, rounds)
+            # The warm-up round is recorded too.
+            result_count = (rounds + 1) * count_checks(WIDE)
+            if warehouse.run("select count(*) from history.dq_result_log") != [[(result_count,)]]:
+                raise SystemExit(f"NOT MEASURED: the hook did not record every result on {warehouse.name}.")
 
-            last = json.loads((projects["with"].folder / "target/run_results.json").read_text())["results"][
-                -1
-            ]
-            start, end = (last["timing"][0][each] for each in ("started_at", "completed_at"))
-            own = (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds()
-            label = f"WIDE on {warehouse.name}, {with_:.1f} s against {without:.1f} s (the hook: {own:.2f} s)"
-            held.append(verdict(label, with_ / without, 1.05))
-    return all(held)
+            label = (
+                f"WIDE on {warehouse.name}, {seconds_with:.1f} s against {seconds_without:.1f} s "
+                f"(the hook: {_hook_seconds(projects['with']):.2f} s)"
+            )
+            yield at_most(label, seconds_with / seconds_without, 1.05)
+
+
+def _hook_seconds(project: Any) -> float:
+    """Return dbt's own timing of the on-run-end hook, which is the last result of a run."""
+    run_results = json.loads((project.folder / "target/run_results.json").read_text())
+    timing = run_results["results"][-1]["timing"][0]
+    duration = datetime.fromisoformat(timing["completed_at"]) - datetime.fromisoformat(timing["started_at"])
+    return duration.total_seconds()

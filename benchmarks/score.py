@@ -1,53 +1,32 @@
-"""`dq score --format json` against a process that only loads the same two files."""
+"""Times `dq score --format json` against a process that only loads the same two artifacts."""
 
-import subprocess
-import sys
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.timing import PROGRAMS, race, verdict
+from benchmarks.artifacts import artifact_paths, build_demo_target, json_load_command, write_artifacts
+from benchmarks.timing import BIN_FOLDER, Command, time_commands
+from benchmarks.verdicts import Verdict, at_most
 
-LOAD = "import json, sys; kept = [json.load(open(path, encoding='utf-8')) for path in sys.argv[1:]]"
 
-
-def run(folder: Path) -> bool:
-    subprocess.run([PROGRAMS / "dq", "demo", "--dir", folder / "demo"], check=True, capture_output=True)
+def measure(folder: Path) -> Iterator[Verdict]:
+    demo_target = build_demo_target(folder)
     costs = {}
     print(f"{'tests':>7} {'artifacts':>10} {'json.load':>18} {'dq score':>18}")
-    for tests in (1_000, 2_000, 20_000):
-        target = folder / str(tests)
-        # In a process of its own: a child's peak memory starts from its parent's.
-        subprocess.run(
-            [sys.executable, "-m", "benchmarks.artifacts", folder / "demo/target", target, str(tests)],
-            check=True,
-        )
-        files = [target / "manifest.json", target / "run_results.json"]
-        costs[tests] = race(
-            {
-                "load": [sys.executable, "-c", LOAD, *files],
-                "dq": [
-                    PROGRAMS / "dq",
-                    "score",
-                    "--target-path",
-                    target,
-                    "--format",
-                    "json",
-                    "--history-path",
-                    target,
-                ],
-            },
+    for test_count in (1_000, 2_000, 20_000):
+        target = folder / str(test_count)
+        write_artifacts(demo_target, target, test_count)
+        flags: Command = ["--target-path", target, "--history-path", target, "--format", "json"]
+        costs[test_count] = time_commands(
+            {"json.load": json_load_command(target), "dq score": [BIN_FOLDER / "dq", "score", *flags]},
             rounds=7,
-            # So that each round records a run, and all of its checks, for the first time.
-            before=partial((target / "history.sqlite").unlink, missing_ok=True),
+            # Without a history, each round records the run and all of its checks for the first time.
+            before_round=partial((target / "history.sqlite").unlink, missing_ok=True),
         )
-        size = sum(file.stat().st_size for file in files) / 1e6
-        cells = (f"{cost.seconds:8.2f} s {cost.megabytes:4.0f} MB" for cost in costs[tests].values())
-        print(f"{tests:7,} {size:7.0f} MB", *cells)
-    dq, load = costs[20_000]["dq"], costs[20_000]["load"]
-    return all(
-        [
-            verdict("time against json.load, 20,000 tests", dq.seconds / load.seconds, 1.5),
-            verdict("memory against json.load, 20,000 tests", dq.megabytes / load.megabytes, 1),
-            verdict("time of 20,000 tests against 2,000", dq.seconds / costs[2_000]["dq"].seconds, 10),
-        ]
-    )
+        megabytes = sum(path.stat().st_size for path in artifact_paths(target)) / 1e6
+        cells = (f"{cost.seconds:8.2f} s {cost.megabytes:4.0f} MB" for cost in costs[test_count].values())
+        print(f"{test_count:7,} {megabytes:7.0f} MB", *cells)
+    score, baseline = costs[20_000]["dq score"], costs[20_000]["json.load"]
+    yield at_most("time against json.load, 20,000 tests", score.seconds / baseline.seconds, 1.5)
+    yield at_most("memory against json.load, 20,000 tests", score.megabytes / baseline.megabytes, 1)
+    yield at_most("time of 20,000 tests against 2,000", score.seconds / costs[2_000]["dq score"].seconds, 10)

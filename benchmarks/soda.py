@@ -1,4 +1,4 @@
-"""Soda Core as a peer: an environment of its own, and contracts that ask what a workload's checks ask."""
+"""Sets up Soda Core for comparison: a virtual environment, and contracts that match a workload's checks."""
 
 import os
 import subprocess
@@ -8,12 +8,13 @@ from typing import Any
 
 import yaml
 
-from benchmarks.workloads import Workload, pairs
+from benchmarks.timing import Command
+from benchmarks.workloads import CheckPair, Workload, check_pairs
 from harness.projects import REPOSITORY
 
 VERSION = "4.28.0"
-# All contracts share one connection, which is Soda's quickest way.
-DRIVER = """
+# All contracts share one connection, which is Soda's quickest way to run them.
+VERIFY_SCRIPT = """
 import sys
 from collections import Counter
 from pathlib import Path
@@ -25,54 +26,63 @@ folder, outcomes = Path(sys.argv[1]), Counter()
 source = DataSourceImpl.from_yaml_source(DataSourceYamlSource.from_file_path(str(folder / "source.yml")))
 source.open_connection()
 for path in sorted(folder.glob("t*.yml")):
-    done = verify_contract_locally(data_sources=[source], contract_file_path=str(path))
-    outcomes.update(each.outcome.name for each in done.contract_verification_results[0].check_results)
+    session = verify_contract_locally(data_sources=[source], contract_file_path=str(path))
+    outcomes.update(check.outcome.name for check in session.contract_verification_results[0].check_results)
 (folder / "outcomes").write_text(f"{outcomes['PASSED']} {outcomes['FAILED']}")
 """
 
 
-def python() -> Path:
-    folder = Path(os.environ.get("DQ_SODA_VENV") or REPOSITORY / f".venv-soda-{VERSION}")
-    if not (folder / "bin/soda").exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        wanted = [f"soda-duckdb=={VERSION}", f"soda-postgres=={VERSION}"]
-        subprocess.run([folder / "bin/pip", "install", "--quiet", *wanted], check=True)
-    return folder / "bin/python"
+def prepare_command(folder: Path, warehouse: Any, workload: Workload) -> Command:
+    """Write a contract for each of the workload's tables, and return the command that verifies them all."""
+    os.environ["SODA_CORE_TELEMETRY_ENABLED"] = "false"
+    folder.mkdir(parents=True)
+    if warehouse.name == "duckdb":
+        connection = {"database": warehouse.path}
+        schema_path = workload.name
+    else:
+        connection = {key: warehouse.login[key] for key in ("host", "port", "password")}
+        connection |= {"user": "owner", "database": "postgres"}
+        schema_path = f"postgres/{workload.name}"
+    (folder / "source.yml").write_text(
+        yaml.safe_dump({"name": "bench", "type": warehouse.name, "connection": connection})
+    )
+    checks_by_column: dict[str, list[Any]] = {}
+    for number, pair in enumerate(check_pairs(workload)):
+        if pair.dq_check != "row_count":
+            checks_by_column.setdefault(pair.column, []).append(_soda_check(pair, qualifier=f"q{number}"))
+    columns = [{"name": name, "checks": checks} for name, checks in checks_by_column.items()]
+    for index in range(workload.table_count):
+        dataset = f"bench/{schema_path}/t{index}"
+        contract = {"dataset": dataset, "checks": [{"row_count": None}], "columns": columns}
+        (folder / f"t{index}.yml").write_text(yaml.safe_dump(contract))
+    return [_install_soda(), "-c", VERIFY_SCRIPT, folder]
 
 
-def _check(kind: str, arguments: dict[str, Any], number: int) -> dict[str, Any]:
+def read_counts(folder: Path) -> list[int]:
+    """Return how many checks passed, and how many failed, when the command last ran."""
+    return [int(count) for count in (folder / "outcomes").read_text().split()]
+
+
+def _install_soda() -> Path:
+    """Install Soda in a virtual environment unless it is there, and return that environment's Python."""
+    venv = Path(os.environ.get("DQ_SODA_VENV") or REPOSITORY / f".venv-soda-{VERSION}")
+    if not (venv / "bin/soda").exists():
+        subprocess.run([sys.executable, "-m", "venv", venv], check=True)
+        requirements = [f"soda-duckdb=={VERSION}", f"soda-postgres=={VERSION}"]
+        subprocess.run([venv / "bin/pip", "install", "--quiet", *requirements], check=True)
+    return venv / "bin/python"
+
+
+def _soda_check(pair: CheckPair, qualifier: str) -> dict[str, Any]:
+    arguments = pair.arguments
     low, high = arguments.get("min"), arguments.get("max")
-    name, body = {
+    equivalents: dict[str, tuple[str, dict[str, Any]]] = {
         "completeness": ("missing", {}),
         "uniqueness": ("duplicate", {}),
         "range": ("invalid", {"valid_min": low, "valid_max": high}),
         "length": ("invalid", {"valid_min_length": low, "valid_max_length": high}),
         "possible_values": ("invalid", {"valid_values": arguments.get("values")}),
         "regex": ("invalid", {"valid_format": {"name": "code", "regex": arguments.get("pattern")}}),
-    }[kind]
-    return {name: {"qualifier": f"q{number}", **body}}  # type: ignore[dict-item]
-
-
-def command(folder: Path, warehouse: Any, workload: Workload) -> list[str | Path]:
-    os.environ["SODA_CORE_TELEMETRY_ENABLED"] = "false"
-    folder.mkdir(parents=True)
-    if warehouse.name == "duckdb":
-        connection, prefix = {"database": warehouse.path}, workload.name
-    else:
-        connection = {key: warehouse.login[key] for key in ("host", "port", "password")}
-        connection, prefix = (
-            connection | {"user": "owner", "database": "postgres"},
-            f"postgres/{workload.name}",
-        )
-    (folder / "source.yml").write_text(
-        yaml.safe_dump({"name": "bench", "type": warehouse.name, "connection": connection})
-    )
-    columns: dict[str, list[Any]] = {}
-    for number, pair in enumerate(pairs(workload)):
-        if pair.ours != "row_count":
-            columns.setdefault(pair.column, []).append(_check(pair.ours, pair.arguments, number))
-    listed = [{"name": name, "checks": checks} for name, checks in columns.items()]
-    for index in range(workload.tables):
-        contract = {"dataset": f"bench/{prefix}/t{index}", "checks": [{"row_count": None}], "columns": listed}
-        (folder / f"t{index}.yml").write_text(yaml.safe_dump(contract))
-    return [python(), "-c", DRIVER, folder]
+    }
+    check_type, options = equivalents[pair.dq_check]
+    return {check_type: {"qualifier": qualifier, **options}}

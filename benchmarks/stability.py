@@ -1,22 +1,26 @@
-"""How often historical_stability's defaults raise a false alarm, and how often they catch a faulty load."""
+"""Measures how often historical_stability's defaults raise a false alarm, and catch a faulty load."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.verdicts import Verdict, at_least, at_most
 from harness.simulation import SHAPES, rates
 
-# Noise, and the share of earlier days that were incidents.
-SETTINGS = [(0.05, 0.0), (0.05, 0.03), (0.1, 0.0)]
+TABLES_PER_SHAPE = 40
+# Each has the daily noise, and the share of earlier days that were incidents.
+SCENARIOS = [(0.05, 0.0), (0.05, 0.03), (0.1, 0.0)]
 
 
-def run(folder: Path) -> bool:
-    held = []
-    for noise, incidents in SETTINGS:
+def measure(folder: Path) -> Iterator[Verdict]:
+    for noise, incidents in SCENARIOS:
         print(f"noise {noise:.0%}, earlier incidents {incidents:.0%}")
-        for shape, found in rates(
-            folder / f"{noise} {incidents}", SHAPES, 40, noise, incidents, seed=2
-        ).items():
-            print(f"  {shape:22}", *(f"{name} {value:5.1f}%" for name, value in found.items()), sep="  ")
-            is_target = (noise, incidents) == SETTINGS[0]
-            held.append(found["false failures"] <= 2 and (found["caught"] >= 95 or not is_target))
-    print("At most 2% false failures, and at first 95% caught:", "holds" if all(held) else "MISSED")
-    return all(held)
+        project_folder = folder / f"{noise} {incidents}"
+        rates_by_shape = rates(project_folder, SHAPES, TABLES_PER_SHAPE, noise, incidents, seed=2)
+        for shape, percents in rates_by_shape.items():
+            figures = (f"{name} {percent:5.1f}%" for name, percent in percents.items())
+            print(f"  {shape:22}", *figures, sep="  ")
+        most_false_failures = max(percents["false failures"] for percents in rates_by_shape.values())
+        yield at_most("  false failures of the worst shape, in percent", most_false_failures, 2)
+        if (noise, incidents) == SCENARIOS[0]:
+            fewest_caught = min(percents["caught"] for percents in rates_by_shape.values())
+            yield at_least("  faulty loads caught for the worst shape, in percent", fewest_caught, 95)

@@ -1,4 +1,4 @@
-"""Timing whole processes side by side."""
+"""Times whole processes side by side."""
 
 import os
 import statistics
@@ -10,44 +10,54 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-PROGRAMS = Path(sys.executable).parent
+# The folder of the virtual environment that holds `dq` and `dbt`.
+BIN_FOLDER = Path(sys.executable).parent
+
+Command = list[str | Path]
 
 
 class Cost(NamedTuple):
+    """The wall time and the peak memory of a process."""
+
     seconds: float
     megabytes: float
 
 
-def _once(command: Sequence[str | Path], exits: Sequence[int]) -> Cost:
-    with tempfile.TemporaryFile("w+") as errors:
+def time_commands(
+    commands: Mapping[str, Command],
+    rounds: int,
+    exit_codes: Sequence[int] = (0,),
+    before_round: Callable[[], object] = lambda: None,
+) -> dict[str, Cost]:
+    """Return the median cost of each command, over the rounds that follow a warm-up round.
+
+    The commands take turns, so that a busy spell of the machine slows them all. An exit code that is not
+    among `exit_codes` stops the benchmarks.
+    """
+    costs_by_name: dict[str, list[Cost]] = {name: [] for name in commands}
+    for _ in range(rounds + 1):
+        before_round()
+        for name, command in commands.items():
+            costs_by_name[name].append(_time_once(command, exit_codes))
+    return {name: _median_cost(costs[1:]) for name, costs in costs_by_name.items()}
+
+
+def _median_cost(costs: Sequence[Cost]) -> Cost:
+    return Cost(
+        seconds=statistics.median(cost.seconds for cost in costs),
+        megabytes=statistics.median(cost.megabytes for cost in costs),
+    )
+
+
+def _time_once(command: Command, exit_codes: Sequence[int]) -> Cost:
+    with tempfile.TemporaryFile("w+") as stderr:
         start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=stderr)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in exits:
-            errors.seek(0)
-            raise SystemExit(f"{errors.read()}{command} exited with {process.returncode}")
+        if process.returncode not in exit_codes:
+            stderr.seek(0)
+            raise SystemExit(f"{stderr.read()}{command} exited with {process.returncode}")
+    # macOS gives the peak memory in bytes, and Linux in kilobytes.
     return Cost(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
-
-
-def race(
-    commands: Mapping[str, Sequence[str | Path]],
-    rounds: int,
-    exits: Sequence[int] = (0,),
-    before: Callable[[], object] = lambda: None,
-) -> dict[str, Cost]:
-    """Medians after a warm-up. The commands take turns, so that a busy spell hits them all."""
-    costs: dict[str, list[Cost]] = {name: [] for name in commands}
-    for _ in range(rounds + 1):
-        before()
-        for name, command in commands.items():
-            costs[name].append(_once(command, exits))
-    return {
-        name: Cost(*map(statistics.median, zip(*found[1:], strict=True))) for name, found in costs.items()
-    }
-
-
-def verdict(name: str, ratio: float, target: float) -> bool:
-    print(f"{name}: {ratio:.2f} (target: at most {target:g}) {'holds' if ratio <= target else 'MISSED'}")
-    return ratio <= target
