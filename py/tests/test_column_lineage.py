@@ -1,4 +1,4 @@
-"""Which columns a model's columns are made from."""
+"""Column lineage finds the columns that a model's columns are made from, or says that it cannot."""
 
 import duckdb
 import pytest
@@ -7,31 +7,36 @@ from hypothesis import strategies as st
 
 from dq.project.lineage import ColumnLineage, ColumnRef, TableName
 
-COLUMNS = {"people": ["id", "email", "note"], "shops": ["id", "name", "kind"]}
+SOURCE_COLUMNS = {"people": ["id", "email", "note"], "shops": ["id", "name", "kind"]}
 UNKNOWN = None
 
 
 def lineage_of(models, adapter="duckdb", parents=None):
-    """`models` has the SQL of each by name, with `-- or` between its forms. They may read COLUMNS."""
-    ids = {f"source.{name}": name for name in COLUMNS} | {f"model.{name}": name for name in models}
+    """`models` has each model's SQL by name. `-- or` separates the queries of an incremental model."""
+    names_by_id = {f"source.{name}": name for name in SOURCE_COLUMNS} | {
+        f"model.{name}": name for name in models
+    }
     return ColumnLineage(
         adapter,
         parents or {},
-        {asset_id: TableName("db", "main", name) for asset_id, name in ids.items()},
-        lambda asset_id: models[ids[asset_id]].split("-- or") if ids[asset_id] in models else [],
-        lambda asset_id: COLUMNS.get(ids[asset_id]),
+        {asset_id: TableName("db", "main", name) for asset_id, name in names_by_id.items()},
+        lambda asset_id: (
+            models[names_by_id[asset_id]].split("-- or") if names_by_id[asset_id] in models else []
+        ),
+        lambda asset_id: SOURCE_COLUMNS.get(names_by_id[asset_id]),
     )
 
 
-def sources(sql, column="x", **options):
+def sources_of(sql, column="x", **options):
+    """Return the sources of a column of a model with this SQL, as `table.column`, or UNKNOWN."""
     lineage = lineage_of({"m": sql}, **options)
     lineage.trace(["model.m"])
-    found = lineage.traced["model.m"].sources_of(column)
-    return found and {f"{table.removeprefix('source.')}.{name}" for table, name in found}
+    sources = lineage.traced_assets["model.m"].sources_of(column)
+    return sources and {f"{table.removeprefix('source.')}.{name}" for table, name in sources}
 
 
 EMAIL = {"people.email"}
-CASES = {
+SOURCES_OF_X_BY_SQL = {
     "select email || ', ' || note as x from people": {"people.email", "people.note"},
     "select /* a, b as c */ email /* ) */ as x from people": EMAIL,
     'select upper("EMAIL") X from DB.main.People': EMAIL,
@@ -80,24 +85,24 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("sql", CASES)
-def test_sources(sql):
-    assert sources(sql) == CASES[sql]
+@pytest.mark.parametrize("sql", SOURCES_OF_X_BY_SQL)
+def test_the_sources_of_a_column(sql):
+    assert sources_of(sql) == SOURCES_OF_X_BY_SQL[sql]
 
 
 def test_columns_renamed_by_a_tables_alias_are_followed_or_unknown():
-    assert sources("select x from people as p(a, x, c)") in (EMAIL, UNKNOWN)
+    assert sources_of("select x from people as p(a, x, c)") in (EMAIL, UNKNOWN)
 
 
 @pytest.mark.parametrize("adapter", ["postgres", "snowflake", "bigquery", "spark", "redshift", "unheard_of"])
-def test_every_dialect(adapter):
+def test_a_column_is_traced_in_every_dialect(adapter):
     sql = "with a as (select * from db.main.PEOPLE) select concat(Email, 'x') as X from a"
-    assert sources(sql, adapter=adapter) == EMAIL
+    assert sources_of(sql, adapter=adapter) == EMAIL
 
 
 def test_a_parent_that_is_read_under_another_name_makes_all_unknown():
     assert (
-        sources("select note as x from read_csv('people.csv')", parents={"model.m": ["source.people"]})
+        sources_of("select note as x from read_csv('people.csv')", parents={"model.m": ["source.people"]})
         is UNKNOWN
     )
 
@@ -111,18 +116,20 @@ def test_an_ephemeral_model_and_an_incremental_one():
         }
     )
     lineage.trace(["model.m"])
-    assert lineage.traced["model.m"].sources_of("x") == {("model.draft", "y")}
-    assert lineage.traced["model.m"].sources_of("z") is UNKNOWN
+    assert lineage.traced_assets["model.m"].sources_of("x") == {("model.draft", "y")}
+    assert lineage.traced_assets["model.m"].sources_of("z") is UNKNOWN
 
 
 def test_a_chain_of_thousands_of_models():
-    models = {f"m{n}": f"select c{n - 1} as c{n} from m{n - 1}" for n in range(1, 3000)}
+    models = {
+        f"m{number}": f"select c{number - 1} as c{number} from m{number - 1}" for number in range(1, 3000)
+    }
     lineage = lineage_of(models | {"m0": "select email as c0 from people"})
     lineage.trace(["model.m2999"])
     assert ("source.people", "email") in lineage.upstream([ColumnRef("model.m2999", "c2999")])
 
 
-CELLS = st.recursive(
+EXPRESSIONS = st.recursive(
     st.sampled_from(["a", "b", "c", "'text'"]),
     lambda inner: st.builds(
         str.format,
@@ -139,7 +146,8 @@ CELLS = st.recursive(
     ),
     max_leaves=3,
 )
-STEPS = st.builds(
+# Each template reads the columns a, b and c of the query that replaces SOURCE, and returns the same three.
+QUERY_TEMPLATES = st.builds(
     str.format,
     st.sampled_from(
         [
@@ -149,18 +157,18 @@ STEPS = st.builds(
             "select * replace ({0} as b) from (SOURCE) s",
         ]
     ),
-    CELLS,
-    CELLS,
-    CELLS,
+    EXPRESSIONS,
+    EXPRESSIONS,
+    EXPRESSIONS,
 )
 
 
 @settings(max_examples=60)
-@given(st.lists(STEPS, min_size=1, max_size=3))
-def test_a_value_that_arrives_in_a_column_is_among_its_sources(steps):
+@given(st.lists(QUERY_TEMPLATES, min_size=1, max_size=3))
+def test_a_value_that_arrives_in_a_column_is_among_its_sources(templates):
     sql = "select id as a, email as b, note as c from people"
-    for step in steps:
-        sql = step.replace("SOURCE", sql)
+    for template in templates:
+        sql = template.replace("SOURCE", sql)
     with duckdb.connect() as database:
         database.execute(
             "create table people as select 'people.id' id, 'people.email' email, 'people.note' note"
@@ -168,6 +176,8 @@ def test_a_value_that_arrives_in_a_column_is_among_its_sources(steps):
         rows = database.execute(sql).fetchall()
     for index, column in enumerate("abc"):
         arrived = {
-            f"people.{name}" for name in COLUMNS["people"] if any(name in (row[index] or "") for row in rows)
+            f"people.{name}"
+            for name in SOURCE_COLUMNS["people"]
+            if any(name in (row[index] or "") for row in rows)
         }
-        assert arrived <= sources(sql, column)
+        assert arrived <= sources_of(sql, column)

@@ -1,1 +1,1 @@
-"""`dq profile`: what each column holds."""
+"""`dq profile` describes what each column of a table holds."""

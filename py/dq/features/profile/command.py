@@ -22,4 +22,6 @@ def profile_assets(
         workspace = read_workspace(session.project, session.artifacts)
         assets = workspace.selected(select, exclude)
         with open_warehouse(session, shows_messages=shows_messages) as warehouse:
-            return Profiler(warehouse, workspace).profile(assets, sample_rows, lambda _: shows_values)
+            return Profiler(warehouse, workspace).profile(
+                assets, sample_rows, wants_values=lambda _: shows_values
+            )

@@ -1,29 +1,35 @@
-"""Takes out of a column's profile whatever may not leave the warehouse."""
+"""Removes from a column's profile whatever may not leave the warehouse. docs/privacy.md has the rules."""
 
 import re
 
 from dq.features.profile.records import ColumnProfile
 from dq.project.privacy.policy import Sensitivity
 
+# The reason for withholding the values of a column that is neither public nor personal.
 NOT_ASKED = "it is not marked as public; --values shows them"
-# dq.missing_representation's own words. They say nothing of the row that holds them.
+# The words that dq.missing_representation looks for. They reveal nothing about the row that holds them.
 WORDS_FOR_MISSING = ("null", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "\\n")
 
-# A mask keeps each character that is no digit and no cased letter, so some masks are the value itself.
 _PLAIN_MASK = re.compile(r"(?=.*[Aa9])[Aa9\x20-\x2f\x3a-\x40\x5b-\x60\x7b-\x7e]*")
 
 
 def is_plain_mask(mask: str) -> bool:
+    """Return whether a mask is safe to show: it has A, a or 9, and otherwise only ASCII punctuation.
+
+    A mask keeps every character that is neither a digit nor a cased letter, so it can be the value itself.
+    """
     return _PLAIN_MASK.fullmatch(mask) is not None
 
 
-def withhold(column: ColumnProfile, standing: Sensitivity, *, is_asked_for: bool) -> None:
-    if not standing.personal and (standing.is_public or is_asked_for):
+def withhold_values(column: ColumnProfile, sensitivity: Sensitivity, *, is_asked_for: bool) -> None:
+    """Remove the values that may not be shown from the profile, in place, and record the reason."""
+    if not sensitivity.personal_reason and (sensitivity.is_public or is_asked_for):
         return
-    column.withheld, column.personal = standing.personal or NOT_ASKED, bool(standing.personal)
+    column.withheld = sensitivity.personal_reason or NOT_ASKED
+    column.personal = bool(sensitivity.personal_reason)
     column.min = column.max = None
     column.formats = [mask for mask in column.formats if is_plain_mask(mask.name)]
-    if standing.personal:
+    if sensitivity.personal_reason:
         column.frequent, column.digits, column.span_days = [], None, None
     elif column.kind == "boolean":
         column.withheld = None
@@ -31,6 +37,6 @@ def withhold(column: ColumnProfile, standing: Sensitivity, *, is_asked_for: bool
         column.frequent = [
             frequent
             for frequent in column.frequent
-            if frequent.value in standing.declared
+            if frequent.value in sensitivity.declared_values
             or frequent.value.strip().lower() in ("", *WORDS_FOR_MISSING)
         ]

@@ -1,110 +1,138 @@
-"""From the groups of a column's values to its format, style, type and class."""
+"""Infers a column's formats, capitalization, type and class from the groups of its sampled values."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from dq.features.profile.queries import STYLES, TEXTS, TYPES, ValueGroup
+from dq.features.profile.queries import CAPITALIZATION_STYLES, INFERRED_TYPES, TEXT_KINDS, ValueGroup
 from dq.features.profile.records import ColumnProfile, Frequent, Share
 from dq.model import names
 from dq.project.privacy.marks import holds_personal, may_be_card
 from dq.warehouse.tables import NUMBERS
 
-# From this share of personal values, a column's other values are taken for misspelt ones.
-PERSONAL_SHARE = 0.1
+# From this share of personal values on, a column's other values are taken for misspelt personal ones.
+MIN_PERSONAL_SHARE = 0.1
 
-# Other codes fit these classes too, so a column must be named for one, or its values leave no doubt.
-_NAMED = {
+# Unrelated codes fit these classes too. So a column has one of them only if its name has one of the
+# class's phrases, or if its values leave no doubt.
+_NAME_PHRASES_BY_CLASS = {
     "us_zip": "zip(code)? post(al)?(code)?",
     "us_ssn": "ssn social",
     "phone": "(tele|cell)?phone(number)? tel mobile fax msisdn",
     "country_code": "country nation(ality)? iso",
     "currency_code": "currency ccy cur(r)?",
 }
-_BEYOND_DOUBT = {"us_zip": "99999-9999", "us_ssn": "999-99-9999", "phone": r"[+(].*|999[-. ]999[-. ]9999"}
+_UNMISTAKABLE_MASKS = {
+    "us_zip": "99999-9999",
+    "us_ssn": "999-99-9999",
+    "phone": r"[+(].*|999[-. ]999[-. ]9999",
+}
 
 
-def add_values(
-    column: ColumnProfile, groups: Sequence[ValueGroup], classes: Sequence[str], personal: Collection[str]
+def add_sample_figures(
+    column: ColumnProfile,
+    groups: Sequence[ValueGroup],
+    classes: Sequence[str],
+    personal_classes: Collection[str],
 ) -> str | None:
-    """Return why the values are personal, if they are. The column then holds none of them."""
-    column.values, column.distinct = (groups[0].values, groups[0].distinct) if groups else (0, 0)
-    traits, masks = Counter[str](), Counter[str]()
-    for group in groups:
-        traits.update(group.traits)
-        if group.mask and not group.traits["blank"]:
-            masks[group.mask] += group.rows
-    filled = sum(group.rows for group in groups) - traits["blank"]
-    shares = {name: rows / filled for name, rows in traits.items() if rows} if filled else {}
-    if column.kind == "exact":
-        # Of all classes, only a card's number can be told from any other number.
-        shares = {
-            name: share for name, share in shares.items() if name.endswith("credit_card") and share > 0.5
-        }
-    elif filled and column.kind in TEXTS:
-        ranked = sorted(masks.items(), key=lambda each: (-each[1], each[0]))
-        column.formats = [Share(mask, rows / filled) for mask, rows in ranked]
-        column.capitalization = _style(groups, filled)
-        column.inferred_type = _type(column, shares)
-    fits = [Share(name, shares.get(f"data_class {name}", 0)) for name in classes]
-    found = [each for each in fits if each.share > 0.5 and _is_believable(column, each)]
-    column.data_class = max(found, key=lambda each: (each.name != "phone", each.share), default=None)
+    """Fill in the column's counts, patterns and frequent values from its sample.
 
-    # Any five digits fit a ZIP code, and many a decimal fits a telephone number.
+    If the values turn out to be personal, return the reason, and add no frequent values.
+    """
+    column.values, column.distinct = (
+        (groups[0].column_values, groups[0].column_distinct) if groups else (0, 0)
+    )
+    rows_by_trait, rows_by_mask = Counter[str](), Counter[str]()
+    for group in groups:
+        rows_by_trait.update(group.rows_by_trait)
+        if group.mask and not group.rows_by_trait["blank"]:
+            rows_by_mask[group.mask] += group.rows
+    filled_rows = sum(group.rows for group in groups) - rows_by_trait["blank"]
+    trait_shares = (
+        {trait: rows / filled_rows for trait, rows in rows_by_trait.items() if rows} if filled_rows else {}
+    )
+    if column.kind == "exact":
+        # Of all classes, only a card number can be told from any other number.
+        trait_shares = {
+            trait: share
+            for trait, share in trait_shares.items()
+            if trait.endswith("credit_card") and share > 0.5
+        }
+    elif filled_rows and column.kind in TEXT_KINDS:
+        ranked_masks = sorted(rows_by_mask.items(), key=lambda mask_rows: (-mask_rows[1], mask_rows[0]))
+        column.formats = [Share(mask, rows / filled_rows) for mask, rows in ranked_masks]
+        column.capitalization = _infer_capitalization(groups, filled_rows)
+        column.inferred_type = _infer_type(column, trait_shares)
+    class_fits = [Share(name, trait_shares.get(f"data_class {name}", 0)) for name in classes]
+    good_fits = [fit for fit in class_fits if fit.share > 0.5 and _is_believable_class(column, fit)]
+    # So many codes look like telephone numbers that any other class wins over that one.
+    column.data_class = max(good_fits, key=lambda fit: (fit.name != "phone", fit.share), default=None)
+
+    # A single value can reveal only some classes: any five digits fit a ZIP code, and many a decimal fits
+    # a telephone number.
     is_decimal = bool(column.inferred_type and column.inferred_type.name.startswith("decimal"))
-    telling = [name for name in personal if name != "us_zip" and not (name == "phone" and is_decimal)]
-    seen = [each for each in fits if each.name in telling and each.share >= PERSONAL_SHARE]
-    if column.data_class and column.data_class.name in personal:
+    distinctive_classes = [
+        name for name in personal_classes if name != "us_zip" and not (name == "phone" and is_decimal)
+    ]
+    personal_fits = [
+        fit for fit in class_fits if fit.name in distinctive_classes and fit.share >= MIN_PERSONAL_SHARE
+    ]
+    if column.data_class and column.data_class.name in personal_classes:
         return f"its class is {column.data_class.name}"
-    if seen:
-        return f"it may hold values of the class {seen[0].name}"
+    if personal_fits:
+        return f"it may hold values of the class {personal_fits[0].name}"
     if column.kind in NUMBERS and any(may_be_card(bound or 0) for bound in (column.min, column.max)):
         column.min = column.max = None
     column.frequent = sorted(
         (
             Frequent(group.value, group.rows)
             for group in groups
-            if group.value is not None and not _is_personal(column, group, telling)
+            if group.value is not None and not _is_personal_value(column, group, distinctive_classes)
         ),
-        key=lambda each: (-each.rows, each.value),
+        key=lambda frequent: (-frequent.rows, frequent.value),
     )
     return None
 
 
-def _is_personal(column: ColumnProfile, group: ValueGroup, classes: Sequence[str]) -> bool:
-    if column.kind not in TEXTS:
+def _is_personal_value(column: ColumnProfile, group: ValueGroup, personal_classes: Sequence[str]) -> bool:
+    if column.kind not in TEXT_KINDS:
         return column.kind in NUMBERS and may_be_card(group.value)
     return holds_personal(group.value or "") or any(
-        group.traits.get(f"data_class {name}") for name in classes
+        group.rows_by_trait.get(f"data_class {name}") for name in personal_classes
     )
 
 
-def _style(groups: Sequence[ValueGroup], filled: int) -> Share | None:
-    """Of the values that have letters: the others fit every style."""
-    bare = sum(each.traits["no letters"] for each in groups)
-    lettered = sum(each.rows for each in groups) - bare
-    if lettered * 2 <= filled:
+def _infer_capitalization(groups: Sequence[ValueGroup], filled_rows: int) -> Share | None:
+    """Return the style that most values with letters have. Values without letters fit every style."""
+    rows_without_letters = sum(group.rows_by_trait["no letters"] for group in groups)
+    rows_with_letters = sum(group.rows for group in groups) - rows_without_letters
+    if rows_with_letters * 2 <= filled_rows:
         return None
-    fitting = {style: sum(each.traits[f"capitalization {style}"] for each in groups) for style in STYLES}
-    style = max(STYLES, key=fitting.__getitem__)
-    share = (fitting[style] - bare) / lettered
+    rows_by_style = {
+        style: sum(group.rows_by_trait[f"capitalization {style}"] for group in groups)
+        for style in CAPITALIZATION_STYLES
+    }
+    style = max(CAPITALIZATION_STYLES, key=rows_by_style.__getitem__)
+    share = (rows_by_style[style] - rows_without_letters) / rows_with_letters
     return Share(style, share) if share > 0.5 else None
 
 
-def _type(column: ColumnProfile, shares: dict[str, float]) -> Share | None:
-    best = max(
-        (Share(name, shares.get(f"data_type {name}", 0)) for name in TYPES), key=lambda each: each.share
+def _infer_type(column: ColumnProfile, trait_shares: dict[str, float]) -> Share | None:
+    """Return the type that most of a text column's values can be read as, if there is one."""
+    best_fit = max(
+        (Share(name, trait_shares.get(f"data_type {name}", 0)) for name in INFERRED_TYPES),
+        key=lambda fit: fit.share,
     )
-    if best.name == "bigint" and all(len(each.name) <= 8 for each in column.formats if each.share > 0.01):
-        best = Share("integer", best.share)
-    return best if best.share > 0.5 else None
+    if best_fit.name == "bigint" and all(len(mask.name) <= 8 for mask in column.formats if mask.share > 0.01):
+        best_fit = Share("integer", best_fit.share)
+    return best_fit if best_fit.share > 0.5 else None
 
 
-def _is_believable(column: ColumnProfile, found: Share) -> bool:
-    if found.name not in _NAMED or names.says(column.name, _NAMED[found.name]):
+def _is_believable_class(column: ColumnProfile, fit: Share) -> bool:
+    """Return whether the column is really of a class that its values fit, and not of a similar code."""
+    if fit.name not in _NAME_PHRASES_BY_CLASS or names.says(column.name, _NAME_PHRASES_BY_CLASS[fit.name]):
         return True
-    if found.name in _BEYOND_DOUBT:
-        return bool(column.formats and re.fullmatch(_BEYOND_DOUBT[found.name], column.formats[0].name))
-    return (
-        found.share > 0.95 and (column.distinct or 0) >= 3 and not names.says(column.name, "state province")
-    )
+    if fit.name in _UNMISTAKABLE_MASKS:
+        return bool(column.formats and re.fullmatch(_UNMISTAKABLE_MASKS[fit.name], column.formats[0].name))
+    # Many codes of states and provinces are also country codes.
+    return fit.share > 0.95 and (column.distinct or 0) >= 3 and not names.says(column.name, "state province")

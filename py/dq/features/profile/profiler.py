@@ -1,4 +1,4 @@
-"""Profiles tables. One that cannot be read is reported, and the rest go on."""
+"""Profiles tables, and withholds what may not be shown. An unreadable table does not stop the others."""
 
 import math
 from collections import defaultdict
@@ -9,43 +9,48 @@ from decimal import Decimal, InvalidOperation
 
 from msgspec.structs import replace
 
-from dq.features.profile.disclosure import withhold
-from dq.features.profile.inference import add_values
-from dq.features.profile.queries import TEXTS, Queries
+from dq.features.profile.disclosure import withhold_values
+from dq.features.profile.inference import add_sample_figures
+from dq.features.profile.queries import TEXT_KINDS, ProfileQueries
 from dq.features.profile.records import ColumnProfile, TableProfile
 from dq.model.errors import DqError
 from dq.model.records import Asset
 from dq.project.lineage import ColumnLineage, ColumnRef, TableName
-from dq.project.privacy.policy import Privacy
+from dq.project.privacy.policy import PrivacyPolicy
 from dq.project.workspace import Workspace
 from dq.scoring.graph import walk
 from dq.warehouse.statements import Figures
 from dq.warehouse.tables import NUMBERS, Column, Relation, Warehouse
 
-SAMPLE_ROWS = 100_000
-# By default a table of over 50 columns has a smaller sample.
-SAMPLE_CELLS = 5_000_000
+DEFAULT_SAMPLE_ROWS = 100_000
+# This makes the default sample smaller for a table of over 50 columns.
+DEFAULT_SAMPLE_CELLS = 5_000_000
 
-_Readable = list[tuple[TableProfile, Relation]]
+# Each profile that is being filled in, with the relation that it describes.
+_ReadableTables = list[tuple[TableProfile, Relation]]
 
 
 class Profiler:
+    """Profiles the assets of one project in its warehouse."""
+
     def __init__(self, warehouse: Warehouse, workspace: Workspace) -> None:
-        self._warehouse, self._queries = warehouse, Queries(warehouse)
-        tables = {
+        self._warehouse = warehouse
+        self._queries = ProfileQueries(warehouse)
+        table_names = {
             asset_id: TableName(document.database, document.schema, document.identifier)
             for asset_id, document in workspace.documents.assets.items()
         }
         lineage = ColumnLineage(
             warehouse.adapter,
             workspace.run.graph.parents,
-            tables,
-            warehouse.project.compiled_sql,
-            self._column_names,
+            table_names,
+            sql_of=warehouse.project.compiled_sql,
+            columns_of=self._column_names,
         )
-        self._privacy = Privacy(workspace, self._queries.own_classes, lineage, self._column_names)
+        self._policy = PrivacyPolicy(workspace, self._queries.project_classes, lineage, self._column_names)
 
     def _column_names(self, asset_id: str) -> list[str] | None:
+        """Return the names of an asset's columns in the warehouse, or None if it cannot be read."""
         relation = self._warehouse.relations([asset_id])[asset_id]
         return None if isinstance(relation, str) else [column.name for column in relation.columns]
 
@@ -55,137 +60,157 @@ class Profiler:
         sample_rows: int | None = None,
         wants_values: Callable[[ColumnProfile], bool] = lambda _: False,
     ) -> list[TableProfile]:
-        """A column keeps its values only if it is public, or is not personal and `wants_values` takes it.
+        """Return a profile of each asset. One that cannot be read has only its `error`.
 
-        `sample_rows` of 0 means all rows.
+        A column keeps its values only if it is public, or if it is not personal and `wants_values` is true
+        for it. `sample_rows` is None for the default size of sample, and 0 for all rows.
         """
         tables = [TableProfile(asset.id, asset.label) for asset in assets]
         relations = self._warehouse.relations([asset.id for asset in assets])
-        readable = []
+        readable_tables = []
         for table in tables:
             relation = relations[table.asset]
             if isinstance(relation, str):
                 table.error = relation
             else:
-                readable.append((table, relation))
-        self._measure(readable, sample_rows)
+                readable_tables.append((table, relation))
+        self._measure(readable_tables, sample_rows)
         for table in tables:
             if table.error:
                 table.rows, table.sample_rows, table.columns = None, None, []
 
         columns = [(table.asset, column) for table in tables for column in table.columns]
-        wanted, to_be_shown = set(), set()
+        asked_for, to_be_shown = set(), set()
         for asset_id, column in columns:
-            standing, key = (
-                self._privacy.standing(asset_id, column.name),
-                ColumnRef(asset_id, column.name.lower()),
-            )
+            sensitivity = self._policy.sensitivity_of(asset_id, column.name)
+            column_ref = ColumnRef(asset_id, column.name.lower())
             if wants_values(column):
-                wanted.add(key)
-            if not standing.personal and (standing.is_public or key in wanted):
-                to_be_shown.add(key)
-        self._look_upstream(to_be_shown, {table.asset for table in tables}, sample_rows)
+                asked_for.add(column_ref)
+            if not sensitivity.personal_reason and (sensitivity.is_public or column_ref in asked_for):
+                to_be_shown.add(column_ref)
+        self._sample_upstream(to_be_shown, {table.asset for table in tables}, sample_rows)
+        # The policy is asked again, because the samples upstream may have made more columns personal.
         for asset_id, column in columns:
-            is_asked_for = (asset_id, column.name.lower()) in wanted
-            withhold(column, self._privacy.standing(asset_id, column.name), is_asked_for=is_asked_for)
+            is_asked_for = (asset_id, column.name.lower()) in asked_for
+            withhold_values(
+                column, self._policy.sensitivity_of(asset_id, column.name), is_asked_for=is_asked_for
+            )
         return tables
 
-    def _look_upstream(
-        self, columns: Iterable[ColumnRef], profiled: set[str], sample_rows: int | None
+    def _sample_upstream(
+        self, columns: Iterable[ColumnRef], profiled_ids: set[str], sample_rows: int | None
     ) -> None:
-        """Read all that these columns are made from. Cutting up an email address does not make it safe."""
-        traced = self._privacy.lineage.traced
-        upstream = {column for column in self._privacy.lineage.upstream(columns) if column.table in traced}
-        untraced = {table for table, name in upstream if traced[table].sources_of(name) is None}
-        parents = {asset_id: list(asset.parents) for asset_id, asset in traced.items()}
-        whole = set(walk(untraced, parents, None))
+        """Sample every column that these are made from, so that the policy learns which are personal.
 
-        asset_ids = sorted((whole | {column.table for column in upstream}) - profiled)
-        readable = []
+        Cutting up an email address does not make it safe, but only the whole address can be recognised.
+        """
+        traced_assets = self._policy.lineage.traced_assets
+        upstream = {
+            column for column in self._policy.lineage.upstream(columns) if column.table in traced_assets
+        }
+        # Where a column's sources are unknown, any column of any table upstream of it may be one.
+        untraced_ids = {table for table, name in upstream if traced_assets[table].sources_of(name) is None}
+        parents = {asset_id: list(traced.parents) for asset_id, traced in traced_assets.items()}
+        ids_to_read_whole = set(walk(untraced_ids, parents, None))
+
+        asset_ids = sorted((ids_to_read_whole | {column.table for column in upstream}) - profiled_ids)
+        readable_tables = []
         for asset_id, relation in self._warehouse.relations(asset_ids).items():
             if isinstance(relation, Relation):
-                kept = [
+                source_columns = [
                     column
                     for column in relation.columns
-                    if asset_id in whole or (asset_id, column.name.lower()) in upstream
+                    if asset_id in ids_to_read_whole or (asset_id, column.name.lower()) in upstream
                 ]
-                readable.append((TableProfile(asset_id, asset_id), replace(relation, columns=kept)))
-        self._measure(readable, sample_rows)
+                readable_tables.append(
+                    (TableProfile(asset_id, asset_id), replace(relation, columns=source_columns))
+                )
+        self._measure(readable_tables, sample_rows)
 
-    def _measure(self, tables: _Readable, sample_rows: int | None) -> None:
+    def _measure(self, tables: _ReadableTables, sample_rows: int | None) -> None:
         self._add_totals(tables)
-        self._add_values([pair for pair in tables if not pair[0].error], sample_rows)
+        self._add_samples([(table, relation) for table, relation in tables if not table.error], sample_rows)
 
-    def _add_totals(self, tables: _Readable) -> None:
+    def _add_totals(self, tables: _ReadableTables) -> None:
+        """Give each table its row count and its columns' profiles, with the figures of the whole table."""
         columns = [(table, relation, column) for table, relation in tables for column in relation.columns]
-        probes = [self._queries.totals(relation, column) for _, relation, column in columns]
+        probes = [self._queries.totals_probe(relation, column) for _, relation, column in columns]
         answers = self._warehouse.executor.measure("Counting", probes)
         for (table, relation, column), totals in zip(columns, answers, strict=True):
             if isinstance(totals, DqError):
                 table.error = table.error or self._warehouse.explain(totals, relation.source)
             else:
                 table.rows = int(totals["rows"])
-                table.columns.append(_from_totals(column, totals))
+                table.columns.append(_profile_from_totals(column, totals))
 
-    def _add_values(self, tables: _Readable, sample_rows: int | None) -> None:
-        asked, queries = [], []
+    def _add_samples(self, tables: _ReadableTables, sample_rows: int | None) -> None:
+        """Add the figures of a sample to each column, and tell the policy which hold personal values."""
+        sampled_tables, queries = [], []
         for table, relation in tables:
-            pairs = [
-                pair for pair in zip(relation.columns, table.columns, strict=True) if pair[0].kind != "opaque"
-            ]
-            if not pairs:
+            columns = [column for column in relation.columns if column.kind != "opaque"]
+            profiles = [profile for profile in table.columns if profile.kind != "opaque"]
+            if not columns:
                 continue
-            most = min(SAMPLE_ROWS, SAMPLE_CELLS // len(pairs)) if sample_rows is None else sample_rows
-            share = most / table.rows if table.rows and 0 < most < table.rows else 1
-            table.sample_rows = most if share < 1 else None
-            matched = [index for index, (_, column) in enumerate(pairs) if _has_patterns(column)]
-            asked.append((table, [profile for _, profile in pairs]))
-            queries.append(self._queries.values(relation, [column for column, _ in pairs], matched, share))
+            default_rows = min(DEFAULT_SAMPLE_ROWS, DEFAULT_SAMPLE_CELLS // len(columns))
+            max_rows = default_rows if sample_rows is None else sample_rows
+            sample_share = max_rows / table.rows if table.rows and 0 < max_rows < table.rows else 1
+            table.sample_rows = max_rows if sample_share < 1 else None
+            matched_indexes = [index for index, profile in enumerate(profiles) if _may_have_patterns(profile)]
+            sampled_tables.append((table, profiles))
+            queries.append(self._queries.values_sql(relation, columns, matched_indexes, sample_share))
 
-        observed = {}
+        personal_reasons = {}
         answers = self._warehouse.executor.fetch("Reading values", queries)
-        for (table, columns), answer in zip(asked, answers, strict=True):
+        for (table, profiles), answer in zip(sampled_tables, answers, strict=True):
             if isinstance(answer, DqError):
                 table.error = self._warehouse.explain(answer)
                 continue
-            groups = defaultdict(list)
-            for group in map(self._queries.group, answer.rows):
-                groups[group.place].append(group)
-            for index, column in enumerate(columns):
-                if reason := add_values(column, groups[index], self._queries.classes, self._privacy.classes):
-                    observed[ColumnRef(table.asset, column.name.lower())] = reason
-        if observed:
-            self._privacy.observe(observed)
+            groups_by_index = defaultdict(list)
+            for group in map(self._queries.read_group, answer.rows):
+                groups_by_index[group.column_index].append(group)
+            for index, profile in enumerate(profiles):
+                if reason := add_sample_figures(
+                    profile, groups_by_index[index], self._queries.classes, self._policy.personal_classes
+                ):
+                    personal_reasons[ColumnRef(table.asset, profile.name.lower())] = reason
+        if personal_reasons:
+            self._policy.record_personal_values(personal_reasons)
 
 
-def _has_patterns(column: ColumnProfile) -> bool:
+def _may_have_patterns(column: ColumnProfile) -> bool:
+    """Return whether a column is worth matching against patterns: text, or numbers as long as a card's."""
     may_be_cards = column.kind == "exact" and isinstance(column.max, int) and column.max >= 10**11
-    return column.kind in TEXTS or may_be_cards
+    return column.kind in TEXT_KINDS or may_be_cards
 
 
-def _from_totals(column: Column, totals: Figures) -> ColumnProfile:
-    profile = ColumnProfile(column.name, column.type, column.kind, int(totals["rows"] - totals["present"]))
-    for name in ("blanks", "negatives", "min_length", "max_length"):
-        if totals.get(name) is not None:
-            setattr(profile, name, int(totals[name]))
-    texts = totals.get("min"), totals.get("max")
-    profile.min, profile.max = (_bound(column, text) for text in texts)
-    if texts[0] is not None and texts[1] is not None:
+def _profile_from_totals(column: Column, totals: Figures) -> ColumnProfile:
+    profile = ColumnProfile(
+        column.name, column.type, column.kind, nulls=int(totals["rows"] - totals["present"])
+    )
+    for field in ("blanks", "negatives", "min_length", "max_length"):
+        if totals.get(field) is not None:
+            setattr(profile, field, int(totals[field]))
+    min_text, max_text = totals.get("min"), totals.get("max")
+    profile.min, profile.max = _parse_bound(column, min_text), _parse_bound(column, max_text)
+    if min_text is not None and max_text is not None:
+        # A bound such as "infinity" gives no span and no number of digits.
         with suppress(InvalidOperation, ValueError):
-            if column.kind not in NUMBERS:
+            if column.kind in NUMBERS:
+                largest = max(Decimal(str(text)).copy_abs() for text in (min_text, max_text))
+                if largest.is_finite():
+                    profile.digits = max(1, largest.adjusted() + 1)
+            else:
                 profile.span_days = (
-                    date.fromisoformat(texts[1][:10]) - date.fromisoformat(texts[0][:10])
+                    date.fromisoformat(max_text[:10]) - date.fromisoformat(min_text[:10])
                 ).days
-            elif (largest := max(Decimal(str(text)).copy_abs() for text in texts)).is_finite():
-                profile.digits = max(1, largest.adjusted() + 1)
     return profile
 
 
-def _bound(column: Column, text: str | None) -> int | float | str | None:
-    """Return a number as one where a float can hold it, and anything else as text."""
+def _parse_bound(column: Column, text: str | None) -> int | float | str | None:
+    """Return a bound as a number if its column is numeric and a float can hold it, else as text."""
     if text is not None and column.kind in NUMBERS:
-        for number in (int, float):
+        for number_type in (int, float):
             with suppress(ValueError, OverflowError):
-                if math.isfinite(value := number(text)):
-                    return value
+                if math.isfinite(number := number_type(text)):
+                    return number
     return text

@@ -1,6 +1,6 @@
-"""A profile's two scans: totals of the whole table, and the values of a sample.
+"""Builds the SQL of a profile's two scans: the totals of the whole table, and the values of a sample.
 
-The conditions on a value are those of the checks, so a profile and a check cannot disagree.
+The conditions on a value are taken from the checks' macros, so a profile and a check cannot disagree.
 """
 
 from collections.abc import Sequence
@@ -10,122 +10,151 @@ from dq.model.errors import DqError
 from dq.warehouse.statements import Probe
 from dq.warehouse.tables import MOMENTS, NUMBERS, Column, Question, Relation, Warehouse
 
-MOST_FREQUENT = 50
-MOST_FORMATS = 8
-LONGEST_MASK = 60
-# A table's patterns are matched against about this many distinct values at most.
-MOST_MATCHED = 200_000
+MAX_FREQUENT_VALUES = 50
+MAX_FORMATS = 8
+MAX_MASK_LENGTH = 60
+# At most about this many distinct values of a table are matched against patterns.
+MAX_MATCHED_VALUES = 200_000
 
-TEXTS = ("text", "other")
-STYLES = ("lower", "upper", "title", "sentence")
-# The narrower of a family comes first.
-TYPES = ("bigint", "decimal(38,18)", "date", "timestamp", "time")
+# The kinds of column whose values are profiled as text.
+TEXT_KINDS = ("text", "other")
+CAPITALIZATION_STYLES = ("lower", "upper", "title", "sentence")
+# Of two types that fit equally well the first wins, so the narrower type of a family comes first.
+INFERRED_TYPES = ("bigint", "decimal(38,18)", "date", "timestamp", "time")
 
 
 class ValueGroup(NamedTuple):
-    """A frequent value, or the other values of one mask."""
+    """One row of the values query: a frequent value, or all of a column's other values with one mask."""
 
-    place: int
+    # The index among the columns that the query was given.
+    column_index: int
     value: str | None
+    # The shape of the values, with A, a and 9 in place of capitals, small letters and digits.
     mask: str | None
-    # Estimated, where not every value was matched.
+    # This is an estimate if not every value was matched.
     rows: int
-    # Of the whole column.
-    values: int
-    distinct: int
-    # The traits of its values, with their rows.
-    traits: dict[str, int]
+    # How many values, and how many distinct values, the sample of the whole column has.
+    column_values: int
+    column_distinct: int
+    # How many of the rows have each trait, such as "blank", "capitalization upper" or "data_class email".
+    rows_by_trait: dict[str, int]
 
 
-class Queries:
+class ProfileQueries:
+    """Builds the profile's queries in the dialect of one warehouse."""
+
     def __init__(self, warehouse: Warehouse) -> None:
         self._warehouse = warehouse
-        self.own_classes = warehouse.macros.call("own_classes")
-        self.classes = list(self.own_classes | warehouse.macros.call("built_in_classes"))
-        items = warehouse.describe(f"(\nselect {warehouse.as_text('null')} as item\n) dq_items")
-        asked = [
-            *(("capitalization", "style", each) for each in STYLES),
-            *(("data_type", "type", each) for each in TYPES),
-            *(("data_class", "class", each) for each in self.classes),
+        self.project_classes = warehouse.macros.call("own_classes")
+        self.classes = list(self.project_classes | warehouse.macros.call("built_in_classes"))
+        # The checks are compiled for a stand-in table whose column is named as in the values query.
+        stand_in = warehouse.describe(f"(\nselect {warehouse.as_text('null')} as item\n) dq_items")
+        trait_checks = [
+            *(("capitalization", "style", style) for style in CAPITALIZATION_STYLES),
+            *(("data_type", "type", type_name) for type_name in INFERRED_TYPES),
+            *(("data_class", "class", class_name) for class_name in self.classes),
         ]
-        self._faults = {"blank": f"not {self._is_blank(items.columns[0].sql)}"}
-        for check, argument, word in asked:
+        # For each trait, the SQL condition that a value does not have it.
+        self._lacks_trait_sql = {"blank": f"not {self._is_blank_sql(stand_in.columns[0].sql)}"}
+        for check, argument, choice in trait_checks:
             try:
-                found = warehouse.check(Question(items, check, {"column_name": "item", argument: word}))
+                compiled = warehouse.check(
+                    Question(stand_in, check, {"column_name": "item", argument: choice})
+                )
             except DqError:
-                # A class of the project's own that is defined wrongly. Its tests say how.
+                # The project defines this class wrongly. The tests that use the class report how.
                 continue
-            if found["own_scan"] is None:
-                self._faults[f"{check} {word}"] = found["bad"]
-        self._faults["no letters"] = "{capitalization lower} or {capitalization upper}".format_map(
-            self._faults
+            if compiled["own_scan"] is None:
+                self._lacks_trait_sql[f"{check} {choice}"] = compiled["bad"]
+        # Only a value without letters is in both lower and upper case.
+        self._lacks_trait_sql["no letters"] = "{capitalization lower} or {capitalization upper}".format_map(
+            self._lacks_trait_sql
         )
 
-    def _is_blank(self, text: str) -> str:
-        return str(self._warehouse.macros.call("is_blank_sql", self._warehouse.scope, text))
+    def _is_blank_sql(self, text_sql: str) -> str:
+        return str(self._warehouse.macros.call("is_blank_sql", self._warehouse.scope, text_sql))
 
-    def totals(self, relation: Relation, column: Column) -> Probe:
-        text, aggregates = self._warehouse.as_text, {"rows": "count(*)", "present": f"count({column.sql})"}
-        count = self._warehouse.dialect["count_where"].format
-        if column.kind in TEXTS:
-            aggregates["blanks"] = count(condition=self._is_blank(text(column.sql)))
-            aggregates |= {f"{end}_length": f"{end}(length({text(column.sql)}))" for end in ("min", "max")}
+    def totals_probe(self, relation: Relation, column: Column) -> Probe:
+        """Return the aggregates that describe one column over the whole table."""
+        as_text = self._warehouse.as_text
+        count_where = self._warehouse.dialect["count_where"].format
+        aggregates = {"rows": "count(*)", "present": f"count({column.sql})"}
+        if column.kind in TEXT_KINDS:
+            aggregates["blanks"] = count_where(condition=self._is_blank_sql(as_text(column.sql)))
+            for bound in ("min", "max"):
+                aggregates[f"{bound}_length"] = f"{bound}(length({as_text(column.sql)}))"
         if column.kind in NUMBERS + MOMENTS:
-            aggregates |= {end: text(f"{end}({column.sql})") for end in ("min", "max")}
+            for bound in ("min", "max"):
+                aggregates[bound] = as_text(f"{bound}({column.sql})")
         if column.kind in NUMBERS:
-            aggregates["negatives"] = count(condition=f"{column.sql} < 0")
+            aggregates["negatives"] = count_where(condition=f"{column.sql} < 0")
         return Probe(relation.source, aggregates)
 
-    def values(
-        self, relation: Relation, columns: Sequence[Column], matched: Sequence[int], share: float
+    def values_sql(
+        self,
+        relation: Relation,
+        columns: Sequence[Column],
+        matched_indexes: Sequence[int],
+        sample_share: float,
     ) -> str:
-        """`matched` are the places of the columns whose values are matched against patterns."""
-        warehouse, source = self._warehouse, relation.source
-        if share < 1:
-            size = {"share": f"{share:.12f}", "percent": f"{100 * share:.10f}"}
+        """Return one query for the sampled values of all the columns. `read_group` reads its rows.
+
+        Only the columns at `matched_indexes` are matched against patterns. If such a column has too many
+        distinct values, only every nth of its rarer ones is matched, and counts n times.
+        In the SQL, `place` is the index of a column and `item` is one of its values as text.
+        """
+        warehouse = self._warehouse
+        source = relation.source
+        if sample_share < 1:
+            size = {"share": f"{sample_share:.12f}", "percent": f"{100 * sample_share:.10f}"}
             source = f"({warehouse.dialect['sample'].format(source=source, **size)}) dq_row"
-        items = [warehouse.as_text(each.sql) for each in columns]
-        cells = warehouse.dialect["unpivot"].format(
+        texts = [warehouse.as_text(column.sql) for column in columns]
+        cells_sql = warehouse.dialect["unpivot"].format(
             source=source,
-            values=", ".join(items),
-            numbers=", ".join(map(str, range(len(items)))),
-            cases=" ".join(f"when {place} then {item}" for place, item in enumerate(items)),
-            places=" union all ".join(f"select {place} as dq_place" for place in range(len(items))),
+            values=", ".join(texts),
+            numbers=", ".join(map(str, range(len(texts)))),
+            cases=" ".join(f"when {index} then {text}" for index, text in enumerate(texts)),
+            places=" union all ".join(f"select {index} as dq_place" for index in range(len(texts))),
         )
-        mask = "item"
-        for letters, symbol in (("\\p{Lu}", "A"), ("\\p{Ll}", "a"), ("[0-9]", "9")):
-            mask = warehouse.macros.call("replace_sql", warehouse.scope, mask, letters, symbol)
-        is_matched = f"place in ({', '.join(map(str, matched)) or -1})"
-        most = max(1_000, MOST_MATCHED // max(1, len(matched)))
-        traits = ",\n".join(
-            f"sum(case when not ({is_matched}) then 0 when {fault} then 0 else weight end) as trait_{index}"
-            for index, fault in enumerate(self._faults.values())
+        mask_sql = "item"
+        for pattern, symbol in (("\\p{Lu}", "A"), ("\\p{Ll}", "a"), ("[0-9]", "9")):
+            mask_sql = warehouse.macros.call("replace_sql", warehouse.scope, mask_sql, pattern, symbol)
+        is_matched = f"place in ({', '.join(map(str, matched_indexes)) or -1})"
+        max_matched = max(1_000, MAX_MATCHED_VALUES // max(1, len(matched_indexes)))
+        trait_sums = ",\n".join(
+            f"sum(case when not ({is_matched}) then 0 when {lacks_trait} then 0 else weight end) "
+            f"as trait_{index}"
+            for index, lacks_trait in enumerate(self._lacks_trait_sql.values())
         )
         return f"""
             with dq_counted as (
                 select place, item, count(*) as copies
-                from ({cells}) dq_cells
+                from ({cells_sql}) dq_cells
                 where item is not null
                 group by place, item
             ),
             dq_ranked as (
                 select
                     place, item, copies,
-                    row_number() over (partition by place order by copies desc, item) as standing,
+                    row_number() over (partition by place order by copies desc, item) as frequency_rank,
                     sum(copies) over (partition by place) as all_values,
                     count(*) over (partition by place) as all_distinct
                 from dq_counted
             ),
             dq_spaced as (
-                select dq_ranked.*, cast(ceil(all_distinct / {most}.0) as bigint) as stride from dq_ranked
+                select dq_ranked.*, cast(ceil(all_distinct / {max_matched}.0) as bigint) as stride
+                from dq_ranked
             ),
             dq_picked as (
                 select
-                    place, item, standing, all_values, all_distinct,
-                    copies * case when standing <= {MOST_FREQUENT} then 1 else stride end as weight,
-                    case when {is_matched} and length(item) <= {LONGEST_MASK} then {mask} end as mask
+                    place, item, frequency_rank, all_values, all_distinct,
+                    copies * case when frequency_rank <= {MAX_FREQUENT_VALUES} then 1 else stride end
+                        as weight,
+                    case when {is_matched} and length(item) <= {MAX_MASK_LENGTH}
+                        then {mask_sql} end as mask
                 from dq_spaced
-                where standing <= {MOST_FREQUENT} or ({is_matched} and mod(standing, stride) = 0)
+                where frequency_rank <= {MAX_FREQUENT_VALUES}
+                    or ({is_matched} and mod(frequency_rank, stride) = 0)
             ),
             dq_masked as (
                 select dq_picked.*, sum(weight) over (partition by place, mask) as mask_rows from dq_picked
@@ -133,21 +162,20 @@ class Queries:
             dq_grouped as (
                 select
                     dq_masked.*,
-                    case when standing <= {MOST_FREQUENT} then item end as frequent,
+                    case when frequency_rank <= {MAX_FREQUENT_VALUES} then item end as frequent,
                     case when dense_rank() over (
                         partition by place order by mask_rows desc, mask
-                    ) <= {MOST_FORMATS} then mask end as common_mask
+                    ) <= {MAX_FORMATS} then mask end as common_mask
                 from dq_masked
             )
             select place, frequent, common_mask, sum(weight), max(all_values), max(all_distinct),
-            {traits}
+            {trait_sums}
             from dq_grouped dq_row
             group by place, frequent, common_mask
         """
 
-    def group(self, row: Sequence[Any]) -> ValueGroup:
-        place, value, mask, *counts = row
-        rows, values, distinct, *traits = map(int, counts)
-        return ValueGroup(
-            int(place), value, mask, rows, values, distinct, dict(zip(self._faults, traits, strict=True))
-        )
+    def read_group(self, row: Sequence[Any]) -> ValueGroup:
+        column_index, value, mask, *counts = row
+        rows, column_values, column_distinct, *trait_rows = map(int, counts)
+        rows_by_trait = dict(zip(self._lacks_trait_sql, trait_rows, strict=True))
+        return ValueGroup(int(column_index), value, mask, rows, column_values, column_distinct, rows_by_trait)

@@ -1,24 +1,31 @@
-"""A table's profile. It holds no value that may not be shown."""
+"""The records of a table's profile. Once the profiler returns them, they hold no value that is withheld."""
 
 from msgspec import Struct
 
 
 class Share(Struct, frozen=True):
+    """A mask, capitalization style, type or class, and how many of a column's values fit it."""
+
     name: str
-    # From 0 to 1, of the values looked at that are not blank.
+    # A fraction from 0 to 1 of the sampled values that are not blank.
     share: float
 
 
 class Frequent(Struct, frozen=True):
+    """One of a column's most frequent values, and how many sampled rows have it."""
+
     value: str
     rows: int
 
 
 class ColumnProfile(Struct):
+    """The figures and patterns of one column. The names of the fields are keys of the JSON output."""
+
     name: str
+    # The warehouse's type, and the kind of type that dq takes it for, such as "text" or "exact".
     type: str
     kind: str
-    # Of the whole table.
+    # These figures are measured on the whole table.
     nulls: int
     blanks: int | None = None
     negatives: int | None = None
@@ -26,7 +33,7 @@ class ColumnProfile(Struct):
     max: int | float | str | None = None
     min_length: int | None = None
     max_length: int | None = None
-    # Of the sample, if there is one.
+    # These are measured on the sample, if there is one. `values` counts the values that are not null.
     values: int = 0
     distinct: int | None = None
     frequent: list[Frequent] = []
@@ -34,24 +41,28 @@ class ColumnProfile(Struct):
     capitalization: Share | None = None
     inferred_type: Share | None = None
     data_class: Share | None = None
-    # Of the largest number, before its decimal point; and the days from the first date to the last.
+    # These stand in for withheld bounds: the digits of the largest number before its decimal point,
+    # and the days from the first date to the last.
     digits: int | None = None
     span_days: int | None = None
-    # Why its values are not given. A value that the user declared may be, unless the column is personal.
+    # The reason why values are withheld. Those that the user declared still show, unless it is personal.
     withheld: str | None = None
     personal: bool = False
 
     @property
     def lists_all(self) -> bool:
+        """Return whether `frequent` holds every distinct value."""
         return len(self.frequent) == self.distinct
 
 
 class TableProfile(Struct):
+    """The profile of one asset. The names of the fields are keys of the JSON output."""
+
     asset: str
     label: str
     rows: int | None = None
-    # About how many rows were looked at; None for all.
+    # The approximate size of the sample, or None if every row was read.
     sample_rows: int | None = None
     columns: list[ColumnProfile] = []
-    # Why it could not be read.
+    # The reason why the table could not be read.
     error: str | None = None

@@ -1,1 +1,1 @@
-"""`dq suggest`: checks that are ready to accept."""
+"""`dq suggest` proposes checks from terms, keys and profiles, and tries each on its table."""

@@ -8,13 +8,15 @@ from dq.config.paths import history_file
 from dq.dbt import Connection, open_session
 from dq.features.suggest import decisions
 from dq.features.suggest.records import Suggestions
-from dq.features.suggest.runs import recorded_runs
+from dq.features.suggest.runs import count_recorded_runs
 from dq.features.suggest.suggester import Suggester
 from dq.project.workspace import read_workspace
 from dq.warehouse.tables import open_warehouse
 
 
 class SuggestOutcome(NamedTuple):
+    """The suggestions that were made, and what became of them."""
+
     suggestions: Suggestions
     asset_count: int
     # None unless the suggestions were applied.
@@ -36,16 +38,16 @@ def suggest_checks(
     history_path: Path | None,
 ) -> SuggestOutcome:
     """Suggest checks for the project's own assets and, if it `applies`, add them to its YAML."""
-    # A session may change the working directory.
-    history = history_file(connection.project, history_path).absolute()
+    # The path is made absolute first, because a session may change the working directory.
+    history_database = history_file(connection.project, history_path).absolute()
     with open_session(connection) as session:
         workspace = read_workspace(session.project, session.artifacts)
         assets = [asset for asset in workspace.selected(select, exclude) if workspace.is_own(asset.id)]
         if only:
             assets = decisions.named_assets(assets, only)
         with open_warehouse(session, shows_messages=shows_messages) as warehouse:
-            runs = recorded_runs(session, warehouse, workspace.run, history)
-            suggester = Suggester(workspace, warehouse, only, runs, lists_values=lists_values)
+            run_count = count_recorded_runs(session, warehouse, workspace.run, history_database)
+            suggester = Suggester(workspace, warehouse, only, run_count, lists_values=lists_values)
             suggestions = suggester.suggest(assets, sample_rows)
         if not applies:
             return SuggestOutcome(suggestions, len(assets), written_files=None, not_added={})

@@ -1,4 +1,4 @@
-"""Which column tells a table's age, and how old it may get, from the rhythm of its last days."""
+"""Proposes freshness checks: which column tells a table's age, and how old the table may get."""
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, timedelta
@@ -10,67 +10,86 @@ from dq.model import names, words
 from dq.model.errors import DqError
 from dq.warehouse.tables import MOMENTS, Column, Relation, Warehouse
 
-DAYS_LOOKED_AT = 30
-# A daily job may run this much later than the day before.
-HOURS_LATE = 3
+# The rhythm of loads is read from this many of the latest days that have rows.
+RECENT_DAY_COUNT = 30
+# A daily job may run this much later than it did the day before.
+GRACE_HOURS = 3
 
-_LOADED = "load(ed)? sync(ed)? ingest(ed|ion)? etl extracted emitted imported refreshed"
-_UPDATED = "updated? modified"
-_NO_EVENT = """birth(day|date)? dob born due expir(y|es|ation|ed) until to end(s|ed)? deadline scheduled next
-    deleted cancell?ed closed first since"""
+# These are phrases to look for in the names of columns.
+_LOAD_TIME_PHRASES = "load(ed)? sync(ed)? ingest(ed|ion)? etl extracted emitted imported refreshed"
+_UPDATE_TIME_PHRASES = "updated? modified"
+# Such a date says nothing about when its row arrived.
+_UNRELATED_TIME_PHRASES = """birth(day|date)? dob born due expir(y|es|ation|ed) until to end(s|ed)?
+    deadline scheduled next deleted cancell?ed closed first since"""
 
 
-def clock_of(relation: Relation, filled: dict[str, float], loaded_at: str | None) -> Column | None:
-    """`filled` is the share of rows with a value, by column."""
-    clocks = [
-        each
-        for each in relation.columns
-        if each.kind in MOMENTS and filled[each.name] >= 0.5 and not names.says(each.name, _NO_EVENT)
+def choose_time_column(
+    relation: Relation, filled_shares: dict[str, float], loaded_at: str | None
+) -> Column | None:
+    """Return the column that best tells when rows arrive, or None if no column does.
+
+    The declared `loaded_at` column is best, then one named for loading, then one named for updating.
+    `filled_shares` has the share of rows with a value, by the column's name.
+    """
+    time_columns = [
+        column
+        for column in relation.columns
+        if column.kind in MOMENTS
+        and filled_shares[column.name] >= 0.5
+        and not names.says(column.name, _UNRELATED_TIME_PHRASES)
     ]
-    given = relation.find(loaded_at or "")
+    declared_column = relation.find(loaded_at or "")
     return max(
-        clocks,
-        key=lambda each: (each is given, names.says(each.name, _LOADED), names.says(each.name, _UPDATED)),
+        time_columns,
+        key=lambda column: (
+            column is declared_column,
+            names.says(column.name, _LOAD_TIME_PHRASES),
+            names.says(column.name, _UPDATE_TIME_PHRASES),
+        ),
         default=None,
     )
 
 
-def from_rhythm(warehouse: Warehouse, clocks: Sequence[tuple[str, Relation, Column]]) -> Iterator[Candidate]:
+def freshness_candidates(
+    warehouse: Warehouse, time_columns: Sequence[tuple[str, Relation, Column]]
+) -> Iterator[Candidate]:
+    """Yield a freshness check for each (asset id, relation, column), fitted to the column's recent days."""
     tomorrow = datetime.now(UTC).replace(tzinfo=None) + timedelta(days=1)
-    ends = {
+    tomorrow_sql = {
         kind: warehouse.macros.call("moment_literal", warehouse.scope, {"kind": kind}, tomorrow)
         for kind in MOMENTS
     }
     queries = [
         f"select {warehouse.as_text('dq_day')}, count(*) "
         f"from (select cast({column.sql} as date) as dq_day from {relation.source} "
-        f"where {column.sql} <= {ends[column.kind]}) dq_days "
-        f"where dq_day > cast('1900-01-01' as date) group by dq_day order by 1 desc limit {DAYS_LOOKED_AT}"
-        for _, relation, column in clocks
+        f"where {column.sql} <= {tomorrow_sql[column.kind]}) dq_days "
+        f"where dq_day > cast('1900-01-01' as date) group by dq_day order by 1 desc limit {RECENT_DAY_COUNT}"
+        for _, relation, column in time_columns
     ]
-    for (asset, _, column), days in zip(
-        clocks, warehouse.executor.fetch("Reading dates", queries), strict=True
-    ):
-        rows = [] if isinstance(days, DqError) else days.rows
-        hours, evidence = allowed_age(
-            {date.fromisoformat(day): int(count) for day, count in rows}, column.kind
-        )
+    answers = warehouse.executor.fetch("Reading dates", queries)
+    for (asset_id, _, column), answer in zip(time_columns, answers, strict=True):
+        rows = [] if isinstance(answer, DqError) else answer.rows
+        rows_by_day = {date.fromisoformat(day): int(count) for day, count in rows}
+        hours, evidence = allowed_age(rows_by_day, column.kind)
+        thresholds = {"warning": hours, "failure": 2 * hours}
         yield Candidate(
-            asset, (column.name,), "freshness", {"warning": hours, "failure": 2 * hours}, "profile", evidence
+            asset_id, (column.name,), "freshness", thresholds, origin="profile", evidence=evidence
         )
 
 
-def allowed_age(rows_by_day: dict[date, int], kind: str) -> tuple[int, str]:
+def allowed_age(rows_by_day: dict[date, int], column_kind: str) -> tuple[int, str]:
+    """Return the age in hours from which the newest row deserves a warning, and the evidence for it."""
     gaps = [(later - earlier).days for earlier, later in pairwise(sorted(rows_by_day))]
     if len(gaps) < 5:
-        return 24 + HOURS_LATE, "too few days to show a rhythm, so a daily load is assumed"
-    longest = max(gap for gap in gaps if gap <= 7 * median(gaps))
+        return 24 + GRACE_HOURS, "too few days to show a rhythm, so a daily load is assumed"
+    # A far longer gap than usual, such as the one after a single old row, is no part of the rhythm.
+    longest_gap = max(gap for gap in gaps if gap <= 7 * median(gaps))
     evidence = (
         "rows arrive every day"
-        if longest == 1
-        else f"rows arrive at least every {words.count(longest, 'day')}"
+        if longest_gap == 1
+        else f"rows arrive at least every {words.count(longest_gap, 'day')}"
     )
-    if median(rows_by_day.values()) >= 5 or (kind == "date" and longest == 1):
-        return 24 * longest + HOURS_LATE, evidence
+    if median(rows_by_day.values()) >= 5 or (column_kind == "date" and longest_gap == 1):
+        return 24 * longest_gap + GRACE_HOURS, evidence
     # Rows that come one by one come at any hour, and longer gaps will occur.
-    return 48 * longest + 24, evidence + ", a few at a time"
+    return 48 * longest_gap + 24, evidence + ", a few at a time"

@@ -1,4 +1,4 @@
-"""Checks that follow from keys: those that the project declares, and those that columns' names point to."""
+"""Proposes checks on keys: those that the project declares, and those that column names point to."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,103 +11,136 @@ from dq.project.workspace import Workspace
 from dq.scoring.graph import walk
 from dq.warehouse.tables import Relation, Warehouse
 
-# With more orphans than this, a column only happens to have the name of another table's key.
-MOST_ORPHANS = 0.05
+# With a larger share of orphans, a column only happens to have the name of another table's key.
+MAX_ORPHAN_SHARE = 0.05
+
+_CHECKS_BY_CONSTRAINT = {
+    "primary_key": ("uniqueness", "completeness"),
+    "unique": ("uniqueness",),
+    "not_null": ("completeness",),
+}
 
 
-class Link(NamedTuple):
-    child: str
-    columns: tuple[str, ...]
-    parent: str
-    fields: tuple[str, ...]
+class ForeignKey(NamedTuple):
+    """Columns of a child asset that refer to columns of a parent asset."""
+
+    child_id: str
+    child_columns: tuple[str, ...]
+    parent_id: str
+    parent_columns: tuple[str, ...]
 
 
-def declared_links(workspace: Workspace) -> Iterator[Link]:
-    for asset, document in workspace.documents.assets.items():
-        for each in document.constraints:
-            if each.parent and each.columns and len(each.columns) == len(each.parent_columns):
-                yield Link(asset, each.columns, each.parent, each.parent_columns)
+def declared_foreign_keys(workspace: Workspace) -> Iterator[ForeignKey]:
+    """Yield the foreign keys that the project's constraints and relationship tests declare."""
+    for asset_id, document in workspace.documents.assets.items():
+        for constraint in document.constraints:
+            if (
+                constraint.parent
+                and constraint.columns
+                and len(constraint.columns) == len(constraint.parent_columns)
+            ):
+                yield ForeignKey(asset_id, constraint.columns, constraint.parent, constraint.parent_columns)
         for test in document.tests:
             fields = test.arguments.get("fields") or [test.arguments.get("field")]
             if test.parent and test.enabled and equivalent_check(test.test) == "referential_integrity":
-                yield Link(asset, test.columns, test.parent, tuple(str(each).strip('"`') for each in fields))
+                parent_columns = tuple(str(field).strip('"`') for field in fields)
+                yield ForeignKey(asset_id, test.columns, test.parent, parent_columns)
 
 
-def child_check(workspace: Workspace, link: Link, is_declared: bool) -> Candidate:
-    parent = workspace.documents.assets[link.parent]
+def guess_foreign_keys(
+    workspace: Workspace, warehouse: Warehouse, children: dict[str, Relation]
+) -> Iterator[ForeignKey]:
+    """Yield the foreign keys that column names suggest, for the relations in `children` by asset id.
+
+    For example, customer_id may refer to the customer_id or the id of a table of customers.
+    """
+    assets, documents, parents = workspace.run.assets, workspace.documents.assets, workspace.run.graph.parents
+    ids_by_subject = defaultdict(list)
+    for asset_id, asset in assets.items():
+        document = documents[asset_id]
+        if document.is_latest and not document.is_private and not document.is_ephemeral:
+            ids_by_subject[names.subject(asset.name)].append(asset_id)
+
+    guesses = []
+    for child_id, relation in children.items():
+        upstream = walk({child_id}, parents, None)
+        for column in relation.columns:
+            subject = names.words(column.name)[:-1]
+            if not names.is_identifier(column.name) or subject == names.subject(assets[child_id].name):
+                continue
+            # A parent is upstream, or is in the same dbt source as the child, or like the child is in none.
+            # It is never built from the child.
+            parent_ids = [
+                parent_id
+                for parent_id in ids_by_subject.get(subject, ())
+                if (documents[parent_id].source == documents[child_id].source or parent_id in upstream)
+                and child_id not in walk({parent_id}, parents, None)
+            ]
+            # Prefer a parent of the child's kind, and then one that is upstream.
+            parent_ids.sort(
+                key=lambda parent_id: (
+                    assets[parent_id].kind != assets[child_id].kind,
+                    parent_id not in upstream,
+                    parent_id,
+                )
+            )
+            if parent_ids:
+                guesses.append((child_id, column, parent_ids[0]))
+
+    relations = warehouse.relations([parent_id for _, _, parent_id in guesses])
+    for child_id, column, parent_id in guesses:
+        parent = relations[parent_id]
+        if isinstance(parent, Relation) and (parent_column := parent.find(column.name) or parent.find("id")):
+            yield ForeignKey(child_id, (column.name,), parent_id, (parent_column.name,))
+
+
+def child_candidate(workspace: Workspace, key: ForeignKey, *, is_declared: bool) -> Candidate:
+    """Return the check that every row of the child has a row in the parent."""
+    parent = workspace.documents.assets[key.parent_id]
     arguments: dict[str, object] = {"to": parent.call}
-    if len(link.columns) == 1:
-        arguments["field"] = link.fields[0]
+    if len(key.child_columns) == 1:
+        arguments["field"] = key.parent_columns[0]
     else:
-        arguments |= {"columns": list(link.columns), "fields": list(link.fields)}
-    label = workspace.label(link.parent)
+        arguments |= {"columns": list(key.child_columns), "fields": list(key.parent_columns)}
+    label = workspace.label(key.parent_id)
     return Candidate(
-        link.child,
-        link.columns,
+        key.child_id,
+        key.child_columns,
         "referential_integrity",
         arguments,
-        "relationship" if is_declared else "profile",
-        f"a foreign key to {label} is declared" if is_declared else f"it is named after the key of {label}",
-        most_bad=1 if is_declared else MOST_ORPHANS,
+        origin="relationship" if is_declared else "profile",
+        evidence=(
+            f"a foreign key to {label} is declared"
+            if is_declared
+            else f"it is named after the key of {label}"
+        ),
+        max_bad_share=1 if is_declared else MAX_ORPHAN_SHARE,
     )
 
 
-def parent_checks(workspace: Workspace, link: Link) -> Iterator[Candidate]:
-    evidence = f"{workspace.label(link.child)}.{','.join(link.columns)} refers to it"
+def parent_candidates(workspace: Workspace, key: ForeignKey) -> Iterator[Candidate]:
+    """Yield the checks that the parent's columns are a sound key."""
+    evidence = f"{workspace.label(key.child_id)}.{','.join(key.child_columns)} refers to it"
     # A snapshot has a row for each version of a key.
-    checks = ["completeness"] if link.parent.startswith("snapshot.") else ["uniqueness", "completeness"]
-    yield from _key_checks(link.parent, link.fields, evidence, checks)
+    checks = ["completeness"] if key.parent_id.startswith("snapshot.") else ["uniqueness", "completeness"]
+    yield from _key_candidates(key.parent_id, key.parent_columns, evidence, checks)
 
 
-def constraint_checks(workspace: Workspace, asset: str) -> Iterator[Candidate]:
-    asks = {
-        "primary_key": ("uniqueness", "completeness"),
-        "unique": ("uniqueness",),
-        "not_null": ("completeness",),
-    }
-    for each in workspace.documents.assets[asset].constraints:
-        if each.columns:
-            evidence = f"a {each.type} constraint is declared"
-            yield from _key_checks(asset, each.columns, evidence, asks.get(each.type, ()))
+def constraint_candidates(workspace: Workspace, asset_id: str) -> Iterator[Candidate]:
+    """Yield checks for the asset's constraints, because most warehouses do not enforce them."""
+    for constraint in workspace.documents.assets[asset_id].constraints:
+        if constraint.columns:
+            evidence = f"a {constraint.type} constraint is declared"
+            checks = _CHECKS_BY_CONSTRAINT.get(constraint.type, ())
+            yield from _key_candidates(asset_id, constraint.columns, evidence, checks)
 
 
-def _key_checks(
-    asset: str, key: tuple[str, ...], evidence: str, checks: Sequence[str]
+def _key_candidates(
+    asset_id: str, columns: tuple[str, ...], evidence: str, checks: Sequence[str]
 ) -> Iterator[Candidate]:
     if "uniqueness" in checks:
-        arguments = {"columns": list(key)} if len(key) > 1 else {}
-        yield Candidate(asset, key, "uniqueness", arguments, "relationship", evidence)
-    for column in key if "completeness" in checks else ():
-        yield Candidate(asset, (column,), "completeness", {"failure": 0}, "relationship", evidence)
-
-
-def named_links(workspace: Workspace, warehouse: Warehouse, children: dict[str, Relation]) -> Iterator[Link]:
-    """customer_id may point to the customer_id or the id of a table of customers."""
-    assets, documents, parents = workspace.run.assets, workspace.documents.assets, workspace.run.graph.parents
-    by_subject = defaultdict(list)
-    for key, asset in assets.items():
-        if documents[key].is_latest and not documents[key].is_private and not documents[key].is_ephemeral:
-            by_subject[names.subject(asset.name)].append(key)
-
-    guesses = []
-    for child, relation in children.items():
-        upstream = walk({child}, parents, None)
-        for column in relation.columns:
-            subject = names.words(column.name)[:-1]
-            if not names.is_identifier(column.name) or subject == names.subject(assets[child].name):
-                continue
-            # A source may point only to its own kind, and no table to one that is built from it.
-            fitting = [
-                key
-                for key in by_subject.get(subject, ())
-                if (documents[key].source == documents[child].source or key in upstream)
-                and child not in walk({key}, parents, None)
-            ]
-            fitting.sort(key=lambda key: (assets[key].kind != assets[child].kind, key not in upstream, key))
-            guesses += [(child, column, key) for key in fitting[:1]]
-
-    relations = warehouse.relations([key for _, _, key in guesses])
-    for child, column, key in guesses:
-        parent = relations[key]
-        if isinstance(parent, Relation) and (field := parent.find(column.name) or parent.find("id")):
-            yield Link(child, (column.name,), key, (field.name,))
+        arguments = {"columns": list(columns)} if len(columns) > 1 else {}
+        yield Candidate(asset_id, columns, "uniqueness", arguments, "relationship", evidence)
+    if "completeness" in checks:
+        for column in columns:
+            yield Candidate(asset_id, (column,), "completeness", {"failure": 0}, "relationship", evidence)

@@ -1,4 +1,4 @@
-"""Checks that follow from the business terms on columns."""
+"""Proposes the checks that the business terms on columns ask for."""
 
 from collections.abc import Iterator
 
@@ -8,18 +8,18 @@ from dq.project.glossary import terms_of
 from dq.project.workspace import Workspace
 
 
-def from_terms(workspace: Workspace, asset: str, notices: list[str]) -> Iterator[Candidate]:
-    for column in workspace.documents.assets[asset].columns.values():
-        for name in terms_of(column):
-            term = workspace.glossary.get(name.lower())
+def term_candidates(workspace: Workspace, asset_id: str, notices: list[str]) -> Iterator[Candidate]:
+    """Yield the checks of each term on the asset's columns. An unknown term adds a line to `notices`."""
+    for column in workspace.documents.assets[asset_id].columns.values():
+        for term_name in terms_of(column):
+            term = workspace.glossary.get(term_name.lower())
             if term is None:
-                guess = nearest(name.lower(), workspace.glossary, cutoff=0.6)
+                guess = nearest(term_name.lower(), workspace.glossary, cutoff=0.6)
                 notices.append(
-                    f"{workspace.label(asset)}.{column.name} has the term '{name}', but no glossary does."
-                    + (f" Did you mean '{guess}'?" if guess else "")
+                    f"{workspace.label(asset_id)}.{column.name} has the term '{term_name}', "
+                    "but no glossary does." + (f" Did you mean '{guess}'?" if guess else "")
                 )
                 continue
+            evidence = f"the term '{term.name}' asks for it"
             for check, arguments in term.constraints.items():
-                yield Candidate(
-                    asset, (column.name,), check, arguments, "term", f"the term '{term.name}' asks for it"
-                )
+                yield Candidate(asset_id, (column.name,), check, arguments, origin="term", evidence=evidence)

@@ -1,4 +1,4 @@
-"""A suggestion, before and after it is measured."""
+"""The records of a suggested check, before and after it is run on its table."""
 
 import re
 from collections.abc import Iterable
@@ -11,56 +11,69 @@ from dq.model.records import Dimension, Outcome
 
 
 class Candidate(Struct, frozen=True):
+    """A check that may be suggested, and has not been run yet."""
+
     asset: str
-    # The warehouse's names; several for a composite key, none for the table.
+    # The columns as the warehouse names them. A composite key has several, and a check on the table none.
     columns: tuple[str, ...]
     check: str
     arguments: dict[str, Any]
     origin: Origin
     evidence: str
-    # It is only a habit of today's rows, so it gets room for the strays that tomorrow may bring.
+    # Whether the check only describes today's rows. If so, it gets a tolerance for a few bad rows to come.
     is_habit: bool = False
-    # With more than this share of bad rows in the whole table, the guess was wrong, and it is dropped.
-    most_bad: float = 1
+    # If a larger share of the whole table's rows is bad, the guess was wrong and the candidate is dropped.
+    max_bad_share: float = 1
 
     @property
     def column(self) -> str | None:
+        """Return the name of the column if the check is on exactly one, else None."""
         return self.columns[0] if len(self.columns) == 1 else None
 
 
 class Suggestion(Struct, frozen=True):
+    """A candidate that was run on its table, and is shown to the user."""
+
     candidate: Candidate
-    # Such as "orders.email:data_class".
+    # The id that --only and --reject take, such as "orders.email:data_class".
     handle: str
-    # The test's.
+    # The name that the test gets in the YAML.
     name: str
-    # Its column as the YAML spells it, and that column's place in the table.
+    # The column as the YAML spells it.
     column: str | None
+    # The column's index in the table, or -1 if the check is not on exactly one column.
     place: int
     dimension: Dimension | None
+    # Whether the asset has no check in this dimension yet.
     closes_gap: bool
     outcome: Outcome
 
     @property
     def holds(self) -> bool | None:
-        """None if it cannot be judged today."""
+        """Return whether the check passes today, or None if it cannot be judged."""
         return {"passed": True, "warning": False, "failed": False}.get(self.outcome.result)
 
 
 class Suggestions(Struct, frozen=True):
+    """All that `dq suggest` has to report."""
+
     found: list[Suggestion]
-    # Why each table could not be read, by its label.
+    # The reason why a table could not be read, by the table's label.
     unread: dict[str, str]
+    # The labels of the tables that were profiled from a sample.
     sampled: list[str]
     notices: list[str]
+    # How many more suggestions there would be if dq.yml did not reject them.
     rejected: int
 
 
 def is_named(handle: str, patterns: Iterable[str]) -> bool:
-    """A pattern is a handle, or the place before its colon, or its asset. Only * is special."""
-    return any(
-        re.fullmatch(
-            ".*".join(map(re.escape, each.replace(":dq.", ":").split("*"))) + "([.:].*)?", handle, re.I | re.S
-        )
-        for each in patterns
-    )
+    """Return whether one of the patterns matches a suggestion's handle, in any letter case.
+
+    "orders.email:data_class" is matched by itself, by "orders.email" and by "orders". The only wildcard is *.
+    """
+    for pattern in patterns:
+        literal_parts = pattern.replace(":dq.", ":").split("*")
+        if re.fullmatch(".*".join(map(re.escape, literal_parts)) + "([.:].*)?", handle, re.I | re.S):
+            return True
+    return False

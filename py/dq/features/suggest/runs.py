@@ -1,4 +1,4 @@
-"""How many runs are recorded, here or in the warehouse."""
+"""Counts the recorded runs, which tells whether a check on the history is worth suggesting."""
 
 from pathlib import Path
 
@@ -11,16 +11,17 @@ from dq.model.records import Run
 from dq.warehouse.tables import Warehouse
 
 
-def recorded_runs(session: Session, warehouse: Warehouse, run: Run, history: Path) -> int:
-    with database.reading(history) as connection:
+def count_recorded_runs(session: Session, warehouse: Warehouse, run: Run, history_path: Path) -> int:
+    """Count the test and build runs in the local history or in the warehouse's, whichever has more."""
+    with database.reading(history_path) as connection:
         store = Store(connection)
-        stored = store.runs(run.project, run.environment.location)
-    local = sum(recorded.invocation.command in ("test", "build") for recorded in stored)
-    log = read_own_relations(session.artifacts).get("dq_run_log")
-    if log is None:
-        return local
-    name = warehouse.macros.call("quote_text", warehouse.scope, warehouse.macros.call("environment_name"))
-    query = f"select count(*) from {log} where environment = {name} and command in ('test', 'build')"
+        stored_runs = store.runs(run.project, run.environment.location)
+    local_count = sum(stored_run.invocation.command in ("test", "build") for stored_run in stored_runs)
+    run_log = read_own_relations(session.artifacts).get("dq_run_log")
+    if run_log is None:
+        return local_count
+    target = warehouse.macros.call("quote_text", warehouse.scope, warehouse.macros.call("environment_name"))
+    query = f"select count(*) from {run_log} where environment = {target} and command in ('test', 'build')"
     (answer,) = warehouse.executor.fetch("Counting runs", [query])
-    # The tables need not be built.
-    return local if isinstance(answer, DqError) else max(local, int(answer.rows[0][0]))
+    # The query fails if dq's history tables have not been built yet.
+    return local_count if isinstance(answer, DqError) else max(local_count, int(answer.rows[0][0]))

@@ -1,30 +1,40 @@
-"""Column lineage across a project. Assets are traced when they are asked for, parents first."""
+"""Traces column lineage across a project. Assets are traced when they are asked for, parents first."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from dq.project.lineage.query import EPHEMERAL_PREFIX, Query, Sources, TableName, merge_sources, parse_query
+from dq.project.lineage.query import (
+    EPHEMERAL_PREFIX,
+    ParsedQuery,
+    Sources,
+    TableName,
+    merge_sources,
+    parse_query,
+)
 
-_SNAPSHOT_TIMES = ("dbt_valid_from", "dbt_valid_to", "dbt_updated_at")
+_SNAPSHOT_TIME_COLUMNS = ("dbt_valid_from", "dbt_valid_to", "dbt_updated_at")
 
 
 class ColumnRef(NamedTuple):
-    # An asset's id or, for a table that is not the project's, its name.
+    # The id of an asset or, for a table that is not the project's, its dotted name.
     table: str
-    # In lower case.
+    # The column's name in lower case.
     column: str
 
 
-class Traced(NamedTuple):
-    # The assets that it reads, by ref(), source() or their tables' names.
+class TracedAsset(NamedTuple):
+    """The lineage of one asset's columns, one step upstream."""
+
+    # The ids of the assets that it reads, through ref(), source() or the names of their tables.
     parents: frozenset[str]
-    # None if its SQL could not be followed. A seed's or a source's columns have no sources.
+    # The sources of each column. It is None for an origin, and where the SQL could not be followed.
     columns: dict[str, Sources] | None
+    # Whether it is a seed or a dbt source, whose columns are made from no others.
     is_origin: bool = False
 
     def sources_of(self, column: str) -> frozenset[ColumnRef] | None:
-        """Return the columns that one is directly made from, or None if that is unknown."""
+        """Return the columns that a column is directly made from, or None if they are unknown."""
         if self.is_origin:
             return frozenset()
         sources = (self.columns or {}).get(column.lower())
@@ -32,6 +42,8 @@ class Traced(NamedTuple):
 
 
 class ColumnLineage:
+    """The column lineage of a project, as far as it has been traced."""
+
     def __init__(
         self,
         adapter: str,
@@ -40,116 +52,130 @@ class ColumnLineage:
         sql_of: Callable[[str], Sequence[str]],
         columns_of: Callable[[str], Sequence[str] | None],
     ) -> None:
-        """`tables` has each asset's table by its id, and `parents` what dbt says that it depends on.
+        """By asset id, `parents` has the dependencies that dbt knows, and `tables` has the asset's table.
 
-        `sql_of` gives each query that can fill an asset, or none if they are unknown. `columns_of` gives its
-        columns in order, or None, and is asked only where SQL does not tell.
+        `sql_of` gives each query that can fill an asset, or no query if they are unknown. `columns_of` gives
+        an asset's column names in order, or None. It is called only where the SQL does not tell them.
         """
-        self._adapter, self._parents, self._tables = adapter, parents, tables
+        self._adapter, self._dbt_parents, self._tables = adapter, parents, tables
         self._sql_of, self._columns_of = sql_of, columns_of
-        self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._ids_by_table_name: dict[str, list[str]] = defaultdict(list)
         for asset_id, table in tables.items():
-            self._by_name[table.name.lower()].append(asset_id)
-            self._by_name[EPHEMERAL_PREFIX + table.name.lower()].append(asset_id)
-        # Every asset comes after its parents.
-        self.traced: dict[str, Traced] = {}
+            self._ids_by_table_name[table.name.lower()].append(asset_id)
+            self._ids_by_table_name[EPHEMERAL_PREFIX + table.name.lower()].append(asset_id)
+        # Every asset comes after its parents here.
+        self.traced_assets: dict[str, TracedAsset] = {}
 
     def trace(self, asset_ids: Iterable[str]) -> None:
-        """Trace these assets and all upstream of them. It uses no recursion, as chains can be long."""
-        queries: dict[str, list[Query]] = {}
-        waiting = list(asset_ids)
-        while waiting:
-            asset_id = waiting[-1]
-            if asset_id in self.traced:
-                waiting.pop()
-            elif asset_id in queries:
-                self.traced[asset_id] = self._trace_one(asset_id, queries.pop(waiting.pop()))
+        """Trace these assets and all upstream of them. It uses no recursion, because chains can be long."""
+        # An asset is parsed on its first visit, and traced on its second, once its parents are.
+        queries_by_id: dict[str, list[ParsedQuery]] = {}
+        stack = list(asset_ids)
+        while stack:
+            asset_id = stack[-1]
+            if asset_id in self.traced_assets:
+                stack.pop()
+            elif asset_id in queries_by_id:
+                self.traced_assets[asset_id] = self._trace_asset(asset_id, queries_by_id.pop(stack.pop()))
             else:
-                queries[asset_id] = self._parse(asset_id)
-                waiting += (
+                queries_by_id[asset_id] = self._parse_queries(asset_id)
+                stack += (
                     parent
-                    for parent in self._parents_of(asset_id, queries[asset_id])
-                    if parent not in queries
+                    for parent in self._parents_of(asset_id, queries_by_id[asset_id])
+                    if parent not in queries_by_id
                 )
 
     def upstream(self, columns: Iterable[ColumnRef]) -> set[ColumnRef]:
-        """Return these traced columns, and all that they are known to be made from at any distance."""
-        seen = set(columns)
-        waiting = list(seen)
-        while waiting:
-            table, name = waiting.pop()
-            sources = self.traced[table].sources_of(name) if table in self.traced else None
-            waiting += (sources or frozenset()) - seen
-            seen.update(sources or ())
-        return seen
+        """Return these columns of traced assets, and all that they are known to be made from, however far."""
+        reached = set(columns)
+        stack = list(reached)
+        while stack:
+            table, name = stack.pop()
+            sources = self.traced_assets[table].sources_of(name) if table in self.traced_assets else None
+            stack += (sources or frozenset()) - reached
+            reached.update(sources or ())
+        return reached
 
     def twins_of(self, asset_id: str) -> list[str]:
-        """Return the other assets that are the same table, as a seed and a source can be."""
+        """Return the ids of the other assets that are the same table, as a seed and a source can be."""
         table = TableName(*map(str.lower, self._tables[asset_id]))
-        return [other for other in self._assets_named(table) if other != asset_id]
+        return [other_id for other_id in self._assets_named(table) if other_id != asset_id]
 
-    def _parse(self, asset_id: str) -> list[Query]:
+    def _parse_queries(self, asset_id: str) -> list[ParsedQuery]:
+        """Return the asset's queries, or none at all if any of them cannot be parsed."""
         queries = [
-            parse_query(sql, self._adapter, lambda table: self._key_of(table, asset_id))
+            parse_query(sql, self._adapter, lambda table: self._table_key(table, asset_id))
             for sql in self._sql_of(asset_id)
         ]
         return [] if None in queries else list(filter(None, queries))
 
     def _assets_named(self, table: TableName) -> list[str]:
-        def is_it(asset_id: str) -> bool:
-            own = self._tables[asset_id]
-            places = (table.schema, own.schema), (table.database, own.database)
-            return all(not written or not actual or written == actual.lower() for written, actual in places)
+        """Return the ids of the assets that a lower-case name can mean. An empty part matches any."""
 
-        return list(filter(is_it, self._by_name.get(table.name, ())))
+        def is_in_same_schema(asset_id: str) -> bool:
+            asset_table = self._tables[asset_id]
+            parts = (table.schema, asset_table.schema), (table.database, asset_table.database)
+            return all(not written or not actual or written == actual.lower() for written, actual in parts)
 
-    def _key_of(self, table: TableName, reader: str) -> str:
-        # Of twins, the one that the model depends on is meant.
-        matching = self._assets_named(table)
-        declared = (asset_id for asset_id in matching if asset_id in self._parents.get(reader, ()))
-        return next(declared, matching[0] if matching else ".".join(filter(None, table)))
+        return list(filter(is_in_same_schema, self._ids_by_table_name.get(table.name, ())))
 
-    def _parents_of(self, asset_id: str, queries: Sequence[Query]) -> frozenset[str]:
-        read = set(self._parents.get(asset_id, ())).union(*(query.tables for query in queries))
-        return frozenset(table for table in read if table in self._tables and table != asset_id)
+    def _table_key(self, table: TableName, reader_id: str) -> str:
+        """Return the id of the asset that a query means by a table, else the table's dotted name."""
+        matching_ids = self._assets_named(table)
+        # Of several assets that are the same table, the reader means the one that it depends on.
+        parent_ids = (
+            asset_id for asset_id in matching_ids if asset_id in self._dbt_parents.get(reader_id, ())
+        )
+        return next(parent_ids, matching_ids[0] if matching_ids else ".".join(filter(None, table)))
+
+    def _parents_of(self, asset_id: str, queries: Sequence[ParsedQuery]) -> frozenset[str]:
+        table_keys = set(self._dbt_parents.get(asset_id, ())).union(*(query.table_keys for query in queries))
+        return frozenset(key for key in table_keys if key in self._tables and key != asset_id)
 
     def _column_names(self, asset_id: str) -> list[str] | None:
-        traced = self.traced.get(asset_id)
-        # dbt adds columns of its own to a snapshot.
+        traced = self.traced_assets.get(asset_id)
+        # dbt adds columns of its own to a snapshot, so its SQL does not tell them all.
         if traced and traced.columns and not asset_id.startswith("snapshot."):
             return list(traced.columns)
         names = self._columns_of(asset_id)
         return None if names is None else [name.lower() for name in names]
 
-    def _trace_one(self, asset_id: str, queries: Sequence[Query]) -> Traced:
+    def _trace_asset(self, asset_id: str, queries: Sequence[ParsedQuery]) -> TracedAsset:
         parents = self._parents_of(asset_id, queries)
         if asset_id.startswith(("source.", "seed.")):
-            return Traced(parents, None, is_origin=True)
+            return TracedAsset(parents, None, is_origin=True)
         columns: dict[str, Sources] = {}
         for query in queries:
-            found = self._trace_query(asset_id, query, parents)
-            if found is None:
-                return Traced(parents, None)
-            for name, sources in found.items():
+            query_columns = self._trace_query(asset_id, query, parents)
+            if query_columns is None:
+                return TracedAsset(parents, None)
+            for name, sources in query_columns.items():
                 columns[name] = merge_sources([sources, columns.get(name, frozenset())])
         if columns and asset_id.startswith("snapshot."):
-            columns = dict.fromkeys(_SNAPSHOT_TIMES, frozenset()) | columns
-        return Traced(parents, columns or None)
+            columns = dict.fromkeys(_SNAPSHOT_TIME_COLUMNS, frozenset()) | columns
+        return TracedAsset(parents, columns or None)
 
-    def _trace_query(self, asset_id: str, query: Query, parents: frozenset[str]) -> dict[str, Sources] | None:
-        # A parent may be read under another name, as when an adapter turns a source into a file.
-        reads_other_tables = query.reads_function or not query.tables <= self._tables.keys()
-        if reads_other_tables and not parents <= query.tables:
+    def _trace_query(
+        self, asset_id: str, query: ParsedQuery, parents: frozenset[str]
+    ) -> dict[str, Sources] | None:
+        # A parent that the query does not name may be read under another name, as when an adapter turns
+        # a source into a file. Nothing is known then.
+        reads_other_tables = query.reads_table_function or not query.table_keys <= self._tables.keys()
+        if reads_other_tables and not parents <= query.table_keys:
             return None
         columns = query.trace(
-            {table: self._column_names(table) for table in query.tables & self._tables.keys()}
+            {key: self._column_names(key) for key in query.table_keys & self._tables.keys()}
         )
-        if columns and asset_id in query.tables:
+        if columns and asset_id in query.table_keys:
             return {name: _without_own_table(asset_id, name, sources) for name, sources in columns.items()}
         return columns
 
 
-def _without_own_table(asset_id: str, name: str, sources: Sources) -> Sources:
-    """An incremental model may read itself. A column's own earlier values bring nothing new."""
-    others = sources and sources - {(asset_id, name)}
-    return None if others and any(table == asset_id for table, _ in others) else others
+def _without_own_table(asset_id: str, column: str, sources: Sources) -> Sources:
+    """Return the sources of a column of a model that reads its own table, as an incremental one may.
+
+    The column's own earlier values bring nothing new. If it reads another of the model's columns, its
+    sources are unknown.
+    """
+    other_sources = sources and sources - {(asset_id, column)}
+    return None if other_sources and any(table == asset_id for table, _ in other_sources) else other_sources

@@ -1,8 +1,10 @@
 """Traces the columns of one query to the columns of the tables that it reads.
 
-A source of a column is one whose values can end up in it, whole or in part. What only decides between
-values, as a condition, a join or a sort order does, is no source, and nor is what is only counted.
-Whatever cannot be followed is unknown, never empty. All names are in lower case.
+A source of a column is a column whose values can end up in it, whole or in part. A column that only decides
+between values, as in a condition, a join or a sort order, is no source. Nor is one that is only counted.
+Sources that cannot be followed are unknown (None), never empty. All names are in lower case.
+
+A table's key is the string that the caller chooses to identify the table, such as the id of its asset.
 """
 
 import logging
@@ -16,14 +18,18 @@ from sqlglot.optimizer.qualify import qualify
 from sqlglot.optimizer.scope import Scope, traverse_scope
 from sqlglot.schema import MappingSchema
 
-# It warns of SQL that it cannot read, and quotes that SQL.
+# sqlglot warns of SQL that it cannot read, and its warnings quote that SQL.
 logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
+# dbt writes an ephemeral model into the queries that read it, as a CTE with this prefix.
 EPHEMERAL_PREFIX = "__dbt__cte__"
-_DIALECTS = {"sqlserver": "tsql", "synapse": "tsql", "glue": "spark"}
+# Any other adapter has the name of its sqlglot dialect, if it has one.
+_DIALECT_BY_ADAPTER = {"sqlserver": "tsql", "synapse": "tsql", "glue": "spark"}
 
+# The result of these expressions holds no value of their arguments.
 _CARRIES_NO_VALUE = (exp.Count, exp.CountIf, exp.ApproxDistinct, exp.Predicate)
-_ONLY_DECIDES = {
+# For each type of expression, the arguments that only decide which value it returns.
+_DECIDING_ARGUMENTS = {
     exp.Case: ("this",),
     exp.If: ("this",),
     exp.Filter: ("expression",),
@@ -32,10 +38,10 @@ _ONLY_DECIDES = {
     exp.ArgMax: ("expression",),
     exp.ArgMin: ("expression",),
 }
-# These read columns without naming them.
+# These expressions read columns without naming them.
 _UNTRACEABLE = (exp.Star, exp.Columns, exp.PositionalColumn, exp.TableColumn)
 
-# Pairs of a table's key and a column. None if they are unknown.
+# The sources of a column, as pairs of a table's key and a column's name. None means that they are unknown.
 Sources = frozenset[tuple[str, str]] | None
 
 
@@ -45,12 +51,13 @@ class TableName(NamedTuple):
     name: str
 
 
-class _Output(NamedTuple):
+class _OutputColumn(NamedTuple):
     name: str
     sources: Sources
 
 
 def merge_sources(parts: Iterable[Sources]) -> Sources:
+    """Return the union of several sets of sources, which is unknown if any of them is."""
     merged: set[tuple[str, str]] = set()
     for part in parts:
         if part is None:
@@ -59,54 +66,59 @@ def merge_sources(parts: Iterable[Sources]) -> Sources:
     return frozenset(merged)
 
 
-class Query:
+class ParsedQuery:
+    """A query whose syntax tree has been made ready for tracing."""
+
     def __init__(self, tree: exp.Query, dialect: str | None, key_of: Callable[[TableName], str]) -> None:
         self._tree, self._dialect = tree, dialect
         for identifier in tree.find_all(exp.Identifier):
             identifier.set("this", identifier.name.lower())
             identifier.set("quoted", True)
-        # An ephemeral model is a table of its own here, though dbt writes it into the query.
+        # An ephemeral model is traced as a table of its own, so its CTE is taken out of the query.
         for cte in list(tree.find_all(exp.CTE)):
-            if cte.alias.startswith(EPHEMERAL_PREFIX) and (clause := cte.parent):
+            if cte.alias.startswith(EPHEMERAL_PREFIX) and (with_clause := cte.parent):
                 cte.pop()
-                if not clause.expressions:
-                    clause.pop()
+                if not with_clause.expressions:
+                    with_clause.pop()
 
-        # Each table gets a plain name, so that one flat schema serves whatever way the tables are spelt.
-        self._keys: dict[str, str] = {}
-        self.reads_function = False
+        # Each table gets a plain placeholder name, so that one flat schema serves however tables are spelt.
+        self._keys_by_placeholder: dict[str, str] = {}
+        self.reads_table_function = False
         for scope in traverse_scope(tree):
             for table in scope.tables:
                 if not isinstance(table.this, exp.Identifier):
-                    self.reads_function = True
+                    self.reads_table_function = True
                 elif table.db or table.name not in scope.cte_sources:
-                    self._rename(table, key_of(TableName(table.catalog, table.db, table.name)))
+                    self._replace_with_placeholder(
+                        table, key_of(TableName(table.catalog, table.db, table.name))
+                    )
+        # The tables have lost their schemas, so a column such as db.main.people.email must lose its own.
         aliases = {alias.name for alias in tree.find_all(exp.TableAlias)}
         for column in tree.find_all(exp.Column):
             if column.db and column.table in aliases and column.db not in aliases:
                 column.set("db", None)
                 column.set("catalog", None)
 
-    def _rename(self, table: exp.Table, key: str) -> None:
+    def _replace_with_placeholder(self, table: exp.Table, key: str) -> None:
         if not table.alias:
             table.set("alias", exp.TableAlias(this=table.this))
-        name = f"dq_table_{len(self._keys)}"
-        self._keys[name] = key
-        table.set("this", exp.to_identifier(name, quoted=True))
+        placeholder = f"dq_table_{len(self._keys_by_placeholder)}"
+        self._keys_by_placeholder[placeholder] = key
+        table.set("this", exp.to_identifier(placeholder, quoted=True))
         table.set("db", None)
         table.set("catalog", None)
 
     @property
-    def tables(self) -> set[str]:
-        """Return the keys of the tables that it reads."""
-        return set(self._keys.values())
+    def table_keys(self) -> set[str]:
+        """Return the keys of the tables that the query reads."""
+        return set(self._keys_by_placeholder.values())
 
-    def trace(self, columns_by_table: Mapping[str, Sequence[str] | None]) -> dict[str, Sources] | None:
+    def trace(self, columns_by_key: Mapping[str, Sequence[str] | None]) -> dict[str, Sources] | None:
         """Return the sources of each output column, in order, or None if not even their names are known."""
         schema: dict[str, object] = {
-            name: dict.fromkeys(columns, "unknown")
-            for name, key in self._keys.items()
-            if (columns := columns_by_table.get(key))
+            placeholder: dict.fromkeys(columns, "unknown")
+            for placeholder, key in self._keys_by_placeholder.items()
+            if (columns := columns_by_key.get(key))
         }
         try:
             tree = qualify(
@@ -117,76 +129,83 @@ class Query:
                 allow_partial_qualification=True,
                 quote_identifiers=False,
             )
-            outputs = _Tracer(self._keys, set(schema)).outputs(tree)
+            outputs = _ScopeTracer(self._keys_by_placeholder, set(schema)).trace(tree)
         except (SqlglotError, RecursionError):
             return None
         if outputs is None:
             return None
-        traced: dict[str, Sources] = {}
+        sources_by_name: dict[str, Sources] = {}
         for name, sources in outputs:
-            traced[name] = merge_sources([sources, traced[name]]) if name in traced else sources
-        return traced
+            sources_by_name[name] = (
+                merge_sources([sources, sources_by_name[name]]) if name in sources_by_name else sources
+            )
+        return sources_by_name
 
 
-def parse_query(sql: str, adapter: str, key_of: Callable[[TableName], str]) -> Query | None:
-    """Return None for SQL that sqlglot cannot read as one query. `key_of` names each table that it reads."""
-    dialect = (
-        _DIALECTS.get(adapter, adapter) if sqlglot.Dialect.get(_DIALECTS.get(adapter, adapter)) else None
-    )
+def parse_query(sql: str, adapter: str, key_of: Callable[[TableName], str]) -> ParsedQuery | None:
+    """Parse SQL, or return None if sqlglot cannot read it as one query. `key_of` gives each table's key."""
+    dialect_name = _DIALECT_BY_ADAPTER.get(adapter, adapter)
+    dialect = dialect_name if sqlglot.Dialect.get(dialect_name) else None
     try:
         statements = [
             tree for tree in sqlglot.parse(sql, read=dialect) if tree and not isinstance(tree, exp.Semicolon)
         ]
         if len(statements) == 1 and isinstance(statements[0], exp.Query):
-            return Query(statements[0], dialect, key_of)
+            return ParsedQuery(statements[0], dialect, key_of)
     except (SqlglotError, RecursionError):
         pass
     return None
 
 
-class _Tracer:
-    """Works out each scope's columns from those of the scopes before it, without recursion."""
+class _ScopeTracer:
+    """Works out the output columns of each scope from those of the scopes before it, without recursion.
 
-    def __init__(self, keys: Mapping[str, str], described: set[str]) -> None:
-        """`described` are the tables whose columns are known."""
-        self._keys, self._described = keys, described
-        # By the id of a scope's expression. None if the scope's columns are unknown.
-        self._outputs: dict[int, list[_Output] | None] = {}
+    A scope is sqlglot's word for one select, union or subquery. A relation is a table or scope that it reads.
+    """
 
-    def outputs(self, tree: exp.Expr) -> list[_Output] | None:
+    def __init__(self, keys_by_placeholder: Mapping[str, str], tables_with_columns: set[str]) -> None:
+        """`tables_with_columns` has the placeholders of the tables whose columns are known."""
+        self._keys_by_placeholder, self._tables_with_columns = keys_by_placeholder, tables_with_columns
+        # The keys are the id() of each scope's expression. None means that the scope's columns are unknown.
+        self._outputs_by_scope: dict[int, list[_OutputColumn] | None] = {}
+
+    def trace(self, tree: exp.Expr) -> list[_OutputColumn] | None:
+        """Return the output columns of the outermost scope, which sqlglot visits last."""
         outputs = None
         for scope in traverse_scope(tree):
-            outputs = self._outputs[id(scope.expression)] = self._of_scope(scope)
+            outputs = self._outputs_by_scope[id(scope.expression)] = self._trace_scope(scope)
         return outputs
 
-    def _of(self, query: exp.Expr) -> list[_Output] | None:
-        return self._outputs.get(id(query)) or self._outputs.get(id(query.unnest()))
+    def _outputs_of(self, query: exp.Expr) -> list[_OutputColumn] | None:
+        """Look up the output columns of a query that is already traced, with or without its parentheses."""
+        return self._outputs_by_scope.get(id(query)) or self._outputs_by_scope.get(id(query.unnest()))
 
-    def _of_scope(self, scope: Scope) -> list[_Output] | None:
+    def _trace_scope(self, scope: Scope) -> list[_OutputColumn] | None:
         query = scope.expression
         if isinstance(query, exp.SetOperation):
-            outputs = self._of_set_operation(query)
+            outputs = self._trace_set_operation(query)
         elif isinstance(query, exp.Select) and not scope.pivots:
             outputs = [
-                _Output(select.alias_or_name.lower(), self._sources(select, scope))
+                _OutputColumn(select.alias_or_name.lower(), self._trace_expression(select, scope))
                 for select in query.selects
             ]
+            # A star that sqlglot could not expand stands for unknown columns.
             if any(select.is_star or select.find(exp.Columns) for select in query.selects):
                 outputs = None
         elif isinstance(query, exp.Subquery):
-            outputs = self._of(query.this)
+            outputs = self._outputs_of(query.this)
         else:
             outputs = None
         return outputs
 
-    def _of_set_operation(self, query: exp.SetOperation) -> list[_Output] | None:
-        left, right = self._of(query.left), self._of(query.right)
+    def _trace_set_operation(self, query: exp.SetOperation) -> list[_OutputColumn] | None:
+        left, right = self._outputs_of(query.left), self._outputs_of(query.right)
         if left is None or right is None:
             return None
         if query.args.get("by_name"):
             names = dict.fromkeys(output.name for output in (*left, *right))
             return [
-                _Output(
+                _OutputColumn(
                     name, merge_sources(output.sources for output in (*left, *right) if output.name == name)
                 )
                 for name in names
@@ -197,83 +216,88 @@ class _Tracer:
         if cte and any(table.name.lower() == cte.alias.lower() for table in query.right.find_all(exp.Table)):
             # A recursive query can move any column's values into any other.
             return [
-                _Output(one.name, merge_sources(output.sources for output in (*left, *right))) for one in left
+                _OutputColumn(left_output.name, merge_sources(output.sources for output in (*left, *right)))
+                for left_output in left
             ]
         return [
-            _Output(one.name, merge_sources([one.sources, other.sources]))
-            for one, other in zip(left, right, strict=True)
+            _OutputColumn(left_output.name, merge_sources([left_output.sources, right_output.sources]))
+            for left_output, right_output in zip(left, right, strict=True)
         ]
 
-    def _sources(self, expression: exp.Expr, scope: Scope) -> Sources:
+    def _trace_expression(self, expression: exp.Expr, scope: Scope) -> Sources:
         parts: list[Sources] = []
-        waiting = [expression]
-        while waiting:
-            node = waiting.pop()
+        stack = [expression]
+        while stack:
+            node = stack.pop()
             # In DuckDB's `email.lower()`, sqlglot does not take `email` for a column.
             is_before_dot = isinstance(node.parent, exp.Dot) and node.arg_key == "this"
             if isinstance(node, _UNTRACEABLE) or (isinstance(node, exp.Identifier) and is_before_dot):
                 return None
             if isinstance(node, exp.Column):
-                parts.append(None if node.is_star else self._of_column(node, scope))
+                parts.append(None if node.is_star else self._trace_column(node, scope))
             elif isinstance(node, exp.Query):
-                outputs = self._of(node)
+                outputs = self._outputs_of(node)
                 parts.append(None if outputs is None else merge_sources(output.sources for output in outputs))
             elif not isinstance(node, _CARRIES_NO_VALUE):
                 # In `mode() within group (order by x)`, what is sorted is also what is returned.
-                sorts_itself = isinstance(node, exp.Order) and not node.this
-                deciding = () if sorts_itself else _ONLY_DECIDES.get(type(node), ())
-                waiting += (child for child in node.iter_expressions() if child.arg_key not in deciding)
+                returns_sort_key = isinstance(node, exp.Order) and not node.this
+                deciding_keys = () if returns_sort_key else _DECIDING_ARGUMENTS.get(type(node), ())
+                stack += (child for child in node.iter_expressions() if child.arg_key not in deciding_keys)
         return merge_sources(parts)
 
-    def _of_column(self, column: exp.Column, scope: Scope) -> Sources:
+    def _trace_column(self, column: exp.Column, scope: Scope) -> Sources:
         name = column.name.lower()
         if not column.table:
-            # No source whose columns are known has it.
-            others = [
-                source for source in scope.selected_sources.values() if not self._is_described(source[1])
+            # sqlglot found it in no relation whose columns are known, so it may be in any of the others.
+            relations = [
+                relation
+                for _, relation in scope.selected_sources.values()
+                if not self._has_known_columns(relation)
             ]
-            return (
-                merge_sources(self._of_source(source, name, scope) for _, source in others)
-                if others
-                else None
-            )
-        owner: Scope | None = scope
-        while owner:
-            for alias, source in owner.sources.items():
+            if not relations:
+                return None
+            return merge_sources(self._trace_in_relation(relation, name, scope) for relation in relations)
+        # A correlated subquery reads a relation of an enclosing scope.
+        enclosing: Scope | None = scope
+        while enclosing:
+            for alias, relation in enclosing.sources.items():
                 if alias.lower() == column.table.lower():
-                    return self._of_source(source, name, owner)
-            owner = owner.parent
+                    return self._trace_in_relation(relation, name, enclosing)
+            enclosing = enclosing.parent
         return None
 
-    def _is_described(self, source: exp.Table | Scope) -> bool:
+    def _has_known_columns(self, relation: exp.Table | Scope) -> bool:
         return (
-            source.name in self._described
-            if isinstance(source, exp.Table)
-            else bool(self._of(source.expression))
+            relation.name in self._tables_with_columns
+            if isinstance(relation, exp.Table)
+            else bool(self._outputs_of(relation.expression))
         )
 
-    def _of_source(self, source: exp.Table | Scope, name: str, owner: Scope) -> Sources:
-        if isinstance(source, exp.Table):
-            if source.name in self._keys:
-                # Without the table's columns, its alias alone may stand for a whole row.
-                may_be_row = source.name not in self._described and name in map(str.lower, owner.sources)
+    def _trace_in_relation(self, relation: exp.Table | Scope, name: str, scope: Scope) -> Sources:
+        """Return the sources of the column with this name, in a relation that the scope reads."""
+        if isinstance(relation, exp.Table):
+            if relation.name in self._keys_by_placeholder:
+                # Without the table's columns, a name that is also an alias may stand for a whole row.
+                may_be_row = relation.name not in self._tables_with_columns and name in map(
+                    str.lower, scope.sources
+                )
                 return (
                     None
-                    if may_be_row or source.alias_column_names
-                    else frozenset({(self._keys[source.name], name)})
+                    if may_be_row or relation.alias_column_names
+                    else frozenset({(self._keys_by_placeholder[relation.name], name)})
                 )
-            # A table function's rows come from elsewhere, unless its arguments are columns.
+            # A table function's rows come from outside the project, unless its arguments are columns.
             return (
                 frozenset()
-                if isinstance(source.this, exp.Func) and not source.this.find(exp.Column)
+                if isinstance(relation.this, exp.Func) and not relation.this.find(exp.Column)
                 else None
             )
-        body = source.expression
+        body = relation.expression
         if isinstance(body, exp.Lateral) and isinstance(body.this, exp.Query):
             body = body.this
         elif isinstance(body, exp.UDTF):
-            # Such as unnest or values: any of its columns may come from any of its arguments.
-            return merge_sources(self._sources(child, owner) for child in body.iter_expressions())
-        outputs = self._of(body)
-        matching = [output.sources for output in outputs or () if output.name == name]
-        return merge_sources(matching) if matching else None
+            # Any column of an unnest, a values list or the like may come from any of its arguments.
+            return merge_sources(self._trace_expression(child, scope) for child in body.iter_expressions())
+        outputs = self._outputs_of(body)
+        matching_sources = [output.sources for output in outputs or () if output.name == name]
+        return merge_sources(matching_sources) if matching_sources else None

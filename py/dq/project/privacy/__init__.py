@@ -1,1 +1,1 @@
-"""Which values may leave the warehouse. docs/privacy.md has the rules."""
+"""Decides which values may leave the warehouse. docs/privacy.md has the rules."""

@@ -1,6 +1,6 @@
-"""The signs that a column, or one value, is personal: marks, names and shapes.
+"""Recognises the signs that a column or a value is personal: marks in meta or tags, names and shapes.
 
-No such list is complete, so the lack of a sign never makes a value safe to show.
+No list of signs is complete, so the lack of a sign never makes a value safe to show.
 """
 
 import re
@@ -14,27 +14,28 @@ PERSONAL_CLASSES = frozenset(
     {"email", "phone", "credit_card", "iban", "us_ssn", "ipv4", "uk_postcode", "us_zip"}
 )
 
-_PERSONAL = "personal pii"
-_MARKS = f"{_PERSONAL} phi pci sensitive restricted confidential secret private gdpr"
-_LEVELS = "classification sensitivity privacy confidentiality"
-_ROLES = (
+# These are phrases to look for in meta, tags and names. Spaces separate them, and each is a regex.
+_PERSONAL_PHRASES = "personal pii"
+_MARK_PHRASES = f"{_PERSONAL_PHRASES} phi pci sensitive restricted confidential secret private gdpr"
+_CLASSIFICATION_KEYS = "classification sensitivity privacy confidentiality"
+_ROLE = (
     "(contact|customer|client|patient|employee|person|member|(card)?holder|recipient|sender|user|owner|manager"
     "|author|assignee|rep|agent|student|guest|driver|doctor|people|staff)"
 )
-_PEOPLE = f"{_ROLES}s?"
-_NAMES = " ".join(
-    f"{each}(e?s)?"
-    for each in f"""
+_PEOPLE_TABLE_PHRASES = f"{_ROLE}s?"
+_PERSONAL_COLUMN_PHRASES = " ".join(
+    f"{phrase}(e?s)?"
+    for phrase in f"""
         (e_?)?mail (cell|tele)?phone(number)? tel mobile msisdn fax street address(?!_(id|key)) addr
-        zip(code)? post(al)?_?code ip home_(lat|lon|lng)[a-z]* {_ROLES}(_?name|$) by$
+        zip(code)? post(al)?_?code ip home_(lat|lon|lng)[a-z]* {_ROLE}(_?name|$) by$
         (first|last|middle|full|given|family|maiden|sur|fore|nick|display|f|l)_?name
         ssn nino passport (tax|national)_id (card|account|tax|licen[cs]e|security|insurance)_(number|num|no)
         (dateof)?birth(day|date)? dob born salary iban credit_card cvv cvc
         password passwd pwd secret token api_key diagnosis
     """.split()
 )
-# Such a column is about the personal value, and does not hold it.
-_FLAGS = (
+# Such a column, like email_status, is about a personal value but does not hold it.
+_HARMLESS_COLUMN_PHRASES = (
     "^(is|has|n|num) (opt_?(in|out)|verified|consent|count|type|status|kind|domain|provider|sent)$"
     " (platform|channel)$ (prompt|completion|input|output|total)_tokens"
 )
@@ -43,28 +44,31 @@ _SENSITIVE_SUBJECTS = (
     "diagnos[a-z]+ disease illness cancer tumou?r hiv blood medical medication treatment disability"
     " pregnan[a-z]+ relig[a-z]+ ethnic[a-z]* racial political sexual marital criminal offen[cs]e immigration"
 )
-# Inside a longer value too: an email or IP address, or a number as long as a card's or a telephone's.
-# A JSON document may hold anything.
-_INSIDE = re.compile(
+# This finds an email or IP address, or a number as long as a card's or a telephone's, even inside a longer
+# value. It also finds a JSON document, because that may hold anything.
+_PERSONAL_IN_VALUE = re.compile(
     r'^[\s\[]*[{\[]\s*"|(?i:([0-9a-f]{0,4}:){3})|' r"\w@\w|\b\d{1,3}(\.\d{1,3}){3}\b|\d([ ()./-]{0,2}\d){8}"
 )
-_IN_PROSE = re.compile(
+_PERSONAL_IN_DESCRIPTION = re.compile(
     r"(?i)(?<!not )(?<!no )(?<!non-)(?<!case.)(?<!time.)\b(pii|personal data|confidential|sensitive"
     r"|restricted(?! to))\b"
 )
-_MOMENT_OR_DECIMAL = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.+-]+)?|(?<![\d.])\d{1,8}\.\d+(?![\d.])")
+# These have long runs of digits but are harmless.
+_TIMESTAMP_OR_DECIMAL = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.+-]+)?|(?<![\d.])\d{1,8}\.\d+(?![\d.])")
 
 
 def says_personal(description: str) -> bool:
-    return _IN_PROSE.search(description) is not None
+    """Return whether a description calls its column personal or confidential."""
+    return _PERSONAL_IN_DESCRIPTION.search(description) is not None
 
 
 def holds_personal(text: str) -> bool:
-    return _INSIDE.search(_MOMENT_OR_DECIMAL.sub("x", text)) is not None
+    """Return whether a single value may contain personal data, whatever its column is."""
+    return _PERSONAL_IN_VALUE.search(_TIMESTAMP_OR_DECIMAL.sub("x", text)) is not None
 
 
 def may_be_card(number: object) -> bool:
-    """For a value of a column of numbers, however its engine spells it."""
+    """Return whether a number, however its engine spells it, has the length and Luhn checksum of a card."""
     digits = f"{Decimal(str(number)).normalize():f}"
     if not re.fullmatch(r"[2-6]\d{12,18}", digits):
         return False
@@ -72,34 +76,43 @@ def may_be_card(number: object) -> bool:
     return sum(map(int, digits[::-2] + doubled)) % 10 == 0
 
 
-def _is_mark(text: object, more: str = "") -> bool:
-    return names.says(str(text), f"{_MARKS} {more}") and not names.says(str(text), "^(no|non|not)")
+def _is_mark(text: object, extra_phrases: str = "") -> bool:
+    """Return whether a tag, or a key or value of meta, is a word such as pii and is not negated."""
+    return names.says(str(text), f"{_MARK_PHRASES} {extra_phrases}") and not names.says(
+        str(text), "^(no|non|not)"
+    )
 
 
 def is_marked(meta: Mapping[str, Any], tags: Sequence[str] = ()) -> bool | None:
-    """None if it says nothing either way."""
-    said = [True for tag in tags if _is_mark(tag)]
+    """Return True if meta or tags say personal, False if they only deny it, and None if they say neither."""
+    marks = [True for tag in tags if _is_mark(tag)]
     for key, value in meta.items():
-        word = str(value).strip().lower()
-        if _is_mark(key) and word not in ("false", "no", "n", "0", "none", "", "[]", "{}"):
-            said.append(True)
-        elif names.says(key, _LEVELS) and (_is_mark(value, "high") or word == "public"):
-            said.append(word != "public")
-        elif names.says(key, _PERSONAL) and _is_mark(key) and word in ("false", "no"):
-            said.append(False)
-    return any(said) if said else None
+        value_text = str(value).strip().lower()
+        if _is_mark(key) and value_text not in ("false", "no", "n", "0", "none", "", "[]", "{}"):
+            marks.append(True)
+        elif names.says(key, _CLASSIFICATION_KEYS) and (_is_mark(value, "high") or value_text == "public"):
+            marks.append(value_text != "public")
+        elif names.says(key, _PERSONAL_PHRASES) and _is_mark(key) and value_text in ("false", "no"):
+            marks.append(False)
+    return any(marks) if marks else None
 
 
-def is_called_public(meta: Mapping[str, Any]) -> bool:
+def is_classified_public(meta: Mapping[str, Any]) -> bool:
+    """Return whether meta has `classification: public`, or the same under a similar key."""
     return any(
-        names.says(key, _LEVELS) and str(value).strip().lower() == "public" for key, value in meta.items()
+        names.says(key, _CLASSIFICATION_KEYS) and str(value).strip().lower() == "public"
+        for key, value in meta.items()
     )
 
 
 def has_personal_name(column: str, table: str) -> bool:
-    is_name_of_people = names.words(column) == ("name",) and names.says(table, _PEOPLE)
-    return is_name_of_people or (names.says(column, _NAMES) and not names.says(column, _FLAGS))
+    """Return whether a column's name suggests personal data. A plain `name` does in a table of people."""
+    is_name_of_people = names.words(column) == ("name",) and names.says(table, _PEOPLE_TABLE_PHRASES)
+    return is_name_of_people or (
+        names.says(column, _PERSONAL_COLUMN_PHRASES) and not names.says(column, _HARMLESS_COLUMN_PHRASES)
+    )
 
 
 def has_sensitive_subject(column: str) -> bool:
+    """Return whether a column's name is about health, religion or a similarly protected subject."""
     return names.says(column, _SENSITIVE_SUBJECTS)
