@@ -28,8 +28,7 @@ def test_every_name_that_is_imported_from_dbt_or_private_to_it_is_listed():
     listed_paths = [internal.partition("(")[0] for internal in ALL_INTERNALS]
     listed_imports = {(path.split(":")[0], path.split(":")[1].split(".")[0]) for path in listed_paths}
     listed_attributes = {path.rpartition(".")[2] for path in listed_paths}
-    # A shortcut is optional: it is left out if its place is gone.
-    for file in set(COMPAT.glob("*.py")) - {COMPAT / "shortcuts.py"}:
+    for file in COMPAT.glob("*.py"):
         nodes = list(ast.walk(ast.parse(file.read_text())))
         imports = {
             (node.module, alias.name)

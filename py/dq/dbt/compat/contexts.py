@@ -14,7 +14,7 @@ _RELATION_ARGUMENT = re.compile(
     r"""|(?P<other>(?:ref|source)\([\w\s'",=.-]*\))"""
 )
 # Text that dbt would change as it renders an argument.
-_NEEDS_RENDERING = re.compile(r"\{[{%#]|[#%}]\}|\r|\n\Z|\A\s*(env_var|ref|var|source|doc)\s*\(")
+CHANGED_BY_RENDERING = re.compile(r"\{[{%#]|[#%}]\}|\r|\n\Z|\A\s*(env_var|ref|var|source|doc)\s*\(")
 
 
 class PackageContext:
@@ -28,8 +28,6 @@ class PackageContext:
         self._adapter = adapter
         self._dbt_packages = get_adapter_package_names(task.config.credentials.type)
         self._context = generate_runtime_model_context(first_test, task.config, task.manifest)
-        for generator in self._context["dbt"].values():
-            generator.get_macro = cache(generator.get_macro)
         if has_current_package(task.manifest):
             self.macros = Macros(self._context, adapter)
         # By an argument's text and the test's `where`: the relation, and the ephemeral models that it reads.
@@ -105,7 +103,7 @@ class PackageContext:
         return relation
 
     def _evaluate_relation(self, argument: str) -> Any:
-        """Return what Jinja would make of the argument, without compiling a template."""
+        """Return what Jinja would make of the argument, without the millisecond of compiling a template."""
         match: Any = _RELATION_ARGUMENT.fullmatch(argument)
         call: Any = ast.parse(match["model"] or match["other"], mode="eval").body
         keywords = {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
@@ -120,5 +118,5 @@ def _is_plain(argument: object) -> bool:
     if isinstance(argument, list):
         return all(map(_is_plain, argument))
     if isinstance(argument, str):
-        return not _NEEDS_RENDERING.search(argument)
+        return not CHANGED_BY_RENDERING.search(argument)
     return isinstance(argument, int | float | None)

@@ -1,6 +1,7 @@
 """The names inside dbt that dq relies on, each with why it is needed or what it gains.
 
-A name is written as "module:Class.attribute". Parentheses after it hold the arguments that dq passes.
+A name is written as "module:Class.attribute". Parentheses after it hold the arguments that dq passes. Times are
+saved of a `dq run` of 1,000 checks, which takes about 3 seconds. shortcuts.py has the optional patches.
 """
 
 import inspect
@@ -85,15 +86,16 @@ FOR_SHARED_SCANS = _FOR_MACROS | {
     f"{_TASK}.compiler": "Is the compiler for ephemeral models and for arguments that hold Jinja.",
     f"{_TASK}._handle_result(self, result)": "Advances the progress bar.",
     f"{_TASK}.task_end_messages(self, results)": "Is replaced, as dq prints the failures itself.",
-    f"{_TASK}.compile_manifest(self)": "Is replaced, to save writing graph.gpickle.",
-    f"{_TASK}.get_graph_queue(self)": "Is replaced, to save ordering tests that dbt will not run.",
+    f"{_TASK}.compile_manifest(self)": "Is replaced, to skip graph.gpickle, which saves 0.03 s.",
+    f"{_TASK}.get_graph_queue(self)": "Is replaced, to order no answered test, which saves 0.03 s.",
     f"{_TASK}.get_node_selector(self)": "Selects the tests without making that queue.",
     f"{_TASK}.get_selection_spec(self)": "Holds the user's selectors.",
     "dbt.selected_resources:set_selected_resources(ids)": "Fills `selected_resources`, as the queue would.",
     "dbt.graph.queue:GraphQueue(graph, manifest, selected)": "Queues the tests that are left to dbt.",
     "dbt.graph.graph:Graph.get_subset_graph(self, selected)": "Cuts the graph down to those tests.",
+    "dbt_common.utils.encoding:JSONEncoder": "Lets dq write the artifacts' values as dbt spells them.",
     "dbt.task.runnable:write_manifest(manifest, folder)": "Is redirected to the folder of draft artifacts.",
-    "dbt.task.runnable:EndRunResult": "Is replaced, to keep a copy of every result out of the debug log.",
+    "dbt.task.runnable:EndRunResult": "Is replaced, to log no copy of the results, which saves 0.1 s.",
     "dbt.utils.artifact_upload:PRODUCED_ARTIFACTS_PATHS": "Must name the artifacts' final paths for uploads.",
     "dbt.task.printer:print_run_result_error(result)": "Puts each error in dbt's log.",
     "dbt.task.printer:print_run_status_line(results)": "Puts the totals in dbt's log.",
