@@ -19,10 +19,10 @@ from benchmarks import (
     suggestions,
     suspects,
 )
-from benchmarks.verdicts import Verdict, not_measured
+from benchmarks.verdicts import TargetVerdict, not_measured
 from harness.warehouses import Unavailable
 
-Benchmark = Callable[[Path], Iterable[Verdict]]
+Benchmark = Callable[[Path], Iterable[TargetVerdict]]
 
 BENCHMARKS: dict[str, Benchmark] = {
     "run": run.measure,
@@ -41,7 +41,7 @@ BENCHMARKS: dict[str, Benchmark] = {
 }
 
 
-def run_benchmark(benchmark: Benchmark) -> set[Verdict]:
+def run_benchmark(benchmark: Benchmark) -> set[TargetVerdict]:
     """Run a benchmark in a temporary folder, and return its verdicts, of which there is at least one."""
     verdicts = set()
     with tempfile.TemporaryDirectory(prefix="dq-bench-") as folder:
@@ -62,7 +62,7 @@ def main(names: Sequence[str]) -> int:
     for name in names or BENCHMARKS:
         print(f"\n== {name}")
         verdicts = run_benchmark(BENCHMARKS[name])
-        failures += sorted(f"{name}: {verdict.value}" for verdict in verdicts - {Verdict.HOLDS})
+        failures += sorted(f"{name}: {verdict.value}" for verdict in verdicts - {TargetVerdict.HOLDS})
     print("", *(failures or ["Every target holds."]), sep="\n")
     return 1 if failures else 0
 

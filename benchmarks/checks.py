@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.timing import BIN_FOLDER, Command, time_commands
-from benchmarks.verdicts import Verdict, at_most
+from benchmarks.verdicts import TargetVerdict, at_most
 from benchmarks.workloads import DEEP, WIDE, Workload, check_pairs, count_checks, create_tables
 from harness.projects import Project
 from harness.warehouses import DuckDB, throwaway_postgres
@@ -61,15 +61,15 @@ def dbt_test_command(project: Any) -> Command:
     return [BIN_FOLDER / "dbt", "test", *project_flags(project)]
 
 
-def measure_built_in_checks(folder: Path) -> Iterator[Verdict]:
+def measure_built_in_checks(folder: Path) -> Iterator[TargetVerdict]:
     return _measure_checks(folder, built_in_only=True)
 
 
-def measure_all_checks(folder: Path) -> Iterator[Verdict]:
+def measure_all_checks(folder: Path) -> Iterator[TargetVerdict]:
     return _measure_checks(folder, built_in_only=False)
 
 
-def _measure_checks(folder: Path, built_in_only: bool) -> Iterator[Verdict]:
+def _measure_checks(folder: Path, built_in_only: bool) -> Iterator[TargetVerdict]:
     with throwaway_postgres() as postgres:
         for warehouse in (DuckDB(folder), postgres):
             for workload in (WIDE, DEEP):
@@ -77,7 +77,9 @@ def _measure_checks(folder: Path, built_in_only: bool) -> Iterator[Verdict]:
                 yield _compare_with_plain_dbt(folder, warehouse, workload, built_in_only)
 
 
-def _compare_with_plain_dbt(folder: Path, warehouse: Any, workload: Workload, built_in_only: bool) -> Verdict:
+def _compare_with_plain_dbt(
+    folder: Path, warehouse: Any, workload: Workload, built_in_only: bool
+) -> TargetVerdict:
     label = f"{workload.name.upper()} on {warehouse.name}"
     projects = {
         side: create_project(
@@ -110,7 +112,7 @@ def _time_dbt_test(projects: dict[str, Any], rounds: int) -> list[float]:
     return [cost.seconds for cost in time_commands(commands, rounds, exit_codes=[1]).values()]
 
 
-def measure_hook(folder: Path) -> Iterator[Verdict]:
+def measure_hook(folder: Path) -> Iterator[TargetVerdict]:
     """Time `dbt test` on WIDE with the history in the warehouse switched on, against it switched off."""
     with throwaway_postgres() as postgres:
         for warehouse in (DuckDB(folder), postgres):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.verdicts import Verdict, at_least, not_measured
+from benchmarks.verdicts import TargetVerdict, at_least, not_measured
 from harness.projects import Project
 from harness.warehouses import DuckDB
 
@@ -58,7 +58,7 @@ CSV_OPTIONS = (
 )
 
 
-def measure(folder: Path) -> Iterator[Verdict]:
+def measure(folder: Path) -> Iterator[TargetVerdict]:
     if not os.environ.get("DQ_DICTIONARIES"):
         yield not_measured("set DQ_DICTIONARIES to the folder of public dictionaries.")
         return

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.artifacts import build_demo_target, json_load_command, write_artifacts
 from benchmarks.timing import BIN_FOLDER, Command, time_commands
-from benchmarks.verdicts import Verdict, at_most
+from benchmarks.verdicts import TargetVerdict, at_most
 
 DAYS = 365
 
@@ -59,7 +59,7 @@ def _write_year(target: Path, history_path: Path) -> None:
             store.add(replace(today, invocation=invocation, checks=checks))
 
 
-def measure(folder: Path) -> Iterator[Verdict]:
+def measure(folder: Path) -> Iterator[TargetVerdict]:
     demo_target = build_demo_target(folder)
     for test_count in (5_000, 20_000):
         target = folder / str(test_count)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.checks import project_flags
 from benchmarks.timing import BIN_FOLDER, Command, time_commands
-from benchmarks.verdicts import Verdict, at_most, not_measured
+from benchmarks.verdicts import TargetVerdict, at_most, not_measured
 from benchmarks.workloads import COLUMN_COUNT, DEEP, create_tables, table_sql
 from harness.projects import Project
 from harness.warehouses import DuckDB
@@ -16,7 +16,7 @@ BROAD_ROWS = 100_000
 BROAD_COLUMNS = 500
 
 
-def measure(folder: Path) -> Iterator[Verdict]:
+def measure(folder: Path) -> Iterator[TargetVerdict]:
     warehouse = DuckDB(folder)
     create_tables(warehouse, DEEP)
     (deep_columns,) = warehouse.run("describe deep.t0")

@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchmarks.verdicts import Verdict, not_measured
+from benchmarks.verdicts import TargetVerdict, not_measured
 
 # The docs give figures for these. Any other dataset in the folder is measured too.
 REQUIRED_DATASETS = ("beers", "hospital")
@@ -24,7 +24,7 @@ def find_datasets() -> list[Path]:
     return sorted(folder for folder in folders if (folder / "clean.csv").is_file())
 
 
-def report_missing(datasets: Sequence[Path]) -> Iterator[Verdict]:
+def report_missing(datasets: Sequence[Path]) -> Iterator[TargetVerdict]:
     """Yield NOT_MEASURED for each required dataset that is not among these."""
     for name in REQUIRED_DATASETS:
         if all(dataset.name != name for dataset in datasets):

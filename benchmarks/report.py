@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.artifacts import build_demo_target, json_load_command, write_artifacts
 from benchmarks.history import write_year
 from benchmarks.timing import BIN_FOLDER, time_commands
-from benchmarks.verdicts import Verdict, at_most
+from benchmarks.verdicts import TargetVerdict, at_most
 from harness.browser import chromium, watched_page
 
 # Types into the filter, and returns the seconds until the frame after the list is drawn again.
@@ -38,7 +38,7 @@ def _time_in_browser(report_path: Path) -> tuple[float, float]:
     return statistics.median(open_times), max(filter_times)
 
 
-def measure(folder: Path) -> Iterator[Verdict]:
+def measure(folder: Path) -> Iterator[TargetVerdict]:
     demo_target = build_demo_target(folder)
     yield at_most("the demo, MB", (demo_target / "dq_report.html").stat().st_size / 1e6, 0.3)
     for test_count in (1_000, 20_000):

@@ -7,12 +7,12 @@ from typing import Any
 from benchmarks import soda
 from benchmarks.checks import create_project, dbt_test_command, project_flags, require_all_judged
 from benchmarks.timing import BIN_FOLDER, Command, time_commands
-from benchmarks.verdicts import Verdict, at_most
+from benchmarks.verdicts import TargetVerdict, at_most
 from benchmarks.workloads import DEEP, WIDE, Workload, count_checks, create_tables
 from harness.warehouses import DuckDB, throwaway_postgres
 
 
-def measure(folder: Path) -> Iterator[Verdict]:
+def measure(folder: Path) -> Iterator[TargetVerdict]:
     with throwaway_postgres() as postgres:
         for warehouse in (DuckDB(folder), postgres):
             for workload in (WIDE, DEEP):
@@ -21,7 +21,7 @@ def measure(folder: Path) -> Iterator[Verdict]:
                 yield from _compare_tools(folder / label, warehouse, workload)
 
 
-def _compare_tools(folder: Path, warehouse: Any, workload: Workload) -> Iterator[Verdict]:
+def _compare_tools(folder: Path, warehouse: Any, workload: Workload) -> Iterator[TargetVerdict]:
     # dq and dbt each have a copy of the project, so that neither overwrites the other's results.
     dq_project = create_project(folder / "dq", warehouse, workload)
     dbt_project = create_project(folder / "dbt", warehouse, workload)
@@ -53,7 +53,7 @@ def _compare_tools(folder: Path, warehouse: Any, workload: Workload) -> Iterator
         yield at_most("against Soda, less dbt parse", (dq_seconds - parse_seconds) / soda_seconds, 1)
 
 
-def measure_scaling(folder: Path) -> Iterator[Verdict]:
+def measure_scaling(folder: Path) -> Iterator[TargetVerdict]:
     """Time `dq run` on ten times the tables of WIDE, against WIDE itself."""
     warehouse = DuckDB(folder)
     wider = WIDE._replace(name="wider", table_count=10 * WIDE.table_count)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from benchmarks.artifacts import artifact_paths, build_demo_target, json_load_command, write_artifacts
 from benchmarks.timing import BIN_FOLDER, Command, time_commands
-from benchmarks.verdicts import Verdict, at_most
+from benchmarks.verdicts import TargetVerdict, at_most
 
 
-def measure(folder: Path) -> Iterator[Verdict]:
+def measure(folder: Path) -> Iterator[TargetVerdict]:
     demo_target = build_demo_target(folder)
     costs = {}
     print(f"{'tests':>7} {'artifacts':>10} {'json.load':>18} {'dq score':>18}")

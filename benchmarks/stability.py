@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.verdicts import Verdict, at_least, at_most
+from benchmarks.verdicts import TargetVerdict, at_least, at_most
 from harness.simulation import SHAPES, rates
 
 TABLES_PER_SHAPE = 40
@@ -11,7 +11,7 @@ TABLES_PER_SHAPE = 40
 SCENARIOS = [(0.05, 0.0), (0.05, 0.03), (0.1, 0.0)]
 
 
-def measure(folder: Path) -> Iterator[Verdict]:
+def measure(folder: Path) -> Iterator[TargetVerdict]:
     for noise, incidents in SCENARIOS:
         print(f"noise {noise:.0%}, earlier incidents {incidents:.0%}")
         project_folder = folder / f"{noise} {incidents}"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import raha
-from benchmarks.verdicts import Verdict, at_most, not_measured
+from benchmarks.verdicts import TargetVerdict, at_most, not_measured
 from dq.features.demo.build import build_demo
 from harness.projects import Project
 from harness.warehouses import DuckDB
@@ -60,7 +60,7 @@ class _Trial:
         return {check["name"]: check["result"] for check in self.project.score("--no-history")["checks"]}
 
 
-def measure(folder: Path) -> Iterator[Verdict]:
+def measure(folder: Path) -> Iterator[TargetVerdict]:
     datasets = raha.find_datasets()
     yield from raha.report_missing(datasets)
     build_demo(folder / "demo", lambda _: None)
@@ -98,7 +98,7 @@ def _count_by_test(suggestions: Iterable[Suggestion]) -> dict[str, int]:
     return dict(Counter(suggestion["test"] for suggestion in suggestions))
 
 
-def _judge_other_halves(folder: Path, warehouse: Any, tables: list[str]) -> Verdict:
+def _judge_other_halves(folder: Path, warehouse: Any, tables: list[str]) -> TargetVerdict:
     """Suggest checks on random halves of the clean tables, and count their alarms on the other halves."""
     warehouse.run("create schema one", "create schema other")
     for table in tables:

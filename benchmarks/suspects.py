@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks import raha
 from benchmarks.raha import Cell
-from benchmarks.verdicts import Verdict, at_least, at_most, not_measured
+from benchmarks.verdicts import TargetVerdict, at_least, at_most, not_measured
 from harness.projects import Project
 from harness.warehouses import DuckDB
 
@@ -24,7 +24,7 @@ COLUMNS_PER_TABLE = 10
 DATASET_WITH_TYPOS = "hospital"
 
 
-def measure(folder: Path) -> Iterator[Verdict]:
+def measure(folder: Path) -> Iterator[TargetVerdict]:
     datasets = raha.find_datasets()
     yield from raha.report_missing(datasets)
     selects = {
@@ -46,7 +46,7 @@ def measure(folder: Path) -> Iterator[Verdict]:
         yield from _judge_dataset(dataset, flagged_by_table)
 
 
-def _judge_false_alarms(flagged_by_table: dict[str, set[Cell]]) -> Verdict:
+def _judge_false_alarms(flagged_by_table: dict[str, set[Cell]]) -> TargetVerdict:
     column_count = len(ROW_COUNTS) * COLUMNS_PER_TABLE
     alarm_count = 0
     for distribution in DISTRIBUTIONS:
@@ -61,7 +61,7 @@ def _judge_false_alarms(flagged_by_table: dict[str, set[Cell]]) -> Verdict:
     return at_most("clean columns that alarm, in percent", percent, 2)
 
 
-def _judge_dataset(dataset: Path, flagged_by_table: dict[str, set[Cell]]) -> Iterator[Verdict]:
+def _judge_dataset(dataset: Path, flagged_by_table: dict[str, set[Cell]]) -> Iterator[TargetVerdict]:
     wrong = raha.wrong_cells(dataset)
     if not wrong:
         yield not_measured(f"the dirty copy of {dataset.name} has no wrong cell.")

@@ -13,8 +13,8 @@ from pkgutil import resolve_name
 
 import jsonschema
 import pytest
-
 from dq.dbt.shortcuts import SHORTCUTS, running_quickly
+
 from harness.case import Table
 from harness.parity import verdicts
 from harness.projects import QUIET, Project

@@ -24,7 +24,10 @@ SHOP = {
         "models": [
             {
                 "name": "orders",
-                "columns": [{"name": "order_id", "tests": ["unique"]}, {"name": "amount", "tests": ["not_null"]}],
+                "columns": [
+                    {"name": "order_id", "tests": ["unique"]},
+                    {"name": "amount", "tests": ["not_null"]},
+                ],
             }
         ]
     },

@@ -45,7 +45,8 @@
     These keys are optional.
 
     findings    A query whose rows are shown in place of the bad rows, such as a list of changed columns.
-    is_blind    True if the check cannot recognise a bad row here, so that an empty list of them proves nothing.
+    cannot_find_bad_rows
+                True if the check cannot recognise a bad row here, so that an empty list of them proves nothing.
     judge       A macro for a verdict that SQL cannot give. It is called with the check and its measurement,
                 and updates both.
     details     A dictionary of what the check compared, which `dq score` shows.
@@ -151,6 +152,6 @@
 {# Return a check that never passes, for when a check needs the column's type and cannot find it out. #}
 {% macro unjudged_check(scope, column, reason) %}
     {% set check = dq.row_check(scope, column.sql ~ ' is not null', '1 = 0', dq.row_limits(scope, none, none), false) %}
-    {% do check.update({'unjudged': reason, 'is_blind': true}) %}
+    {% do check.update({'unjudged': reason, 'cannot_find_bad_rows': true}) %}
     {% do return(check) %}
 {% endmacro %}

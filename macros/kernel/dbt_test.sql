@@ -38,7 +38,7 @@
     {#- `dbt show`, which `dq rows` calls, gets the bad rows alone. -#}
     {%- if flags.WHICH == 'show' -%}
         {#- No error for a check that cannot judge: showing a model renders its tests too. -#}
-        {%- do return(('-- Not evaluated: ' ~ check.unjudged ~ '\n' if check.get('is_blind') else '') ~ dq.bad_rows_sql(check)) -%}
+        {%- do return(('-- Not evaluated: ' ~ check.unjudged ~ '\n' if check.get('cannot_find_bad_rows') else '') ~ dq.bad_rows_sql(check)) -%}
     {%- endif -%}
     {%- if config.get('limit') == 0 -%}
         {%- do dq.reject(check, '`limit: 0` would hide the verdict from dbt. Use a limit of 1 or more.') -%}

@@ -25,7 +25,10 @@ def days_ago(days, hour=0):
 
 def dq(*arguments, **options):
     """Run the dq command in this process, and return click's result."""
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
+    finished = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
+    # A crash exits 2, as bad input does, so the exit code alone would not show it.
+    assert "bug in dq" not in finished.stderr, finished.stderr
+    return finished
 
 
 def measurement(**fields):

@@ -78,7 +78,7 @@ def test_every_raha_dataset_is_needed(runner, verdicts, monkeypatch, tmp_path, n
         (tmp_path / file).touch()
         monkeypatch.setenv("DQ_RAHA", str(tmp_path))
     # The first verdict comes before any work is done.
-    assert next(runner.BENCHMARKS[name](tmp_path)) is verdicts.Verdict.NOT_MEASURED
+    assert next(runner.BENCHMARKS[name](tmp_path)) is verdicts.TargetVerdict.NOT_MEASURED
 
 
 @pytest.mark.parametrize("statuses", [[], ["pass"], ["pass", "skipped"], ["fail", "error"]])

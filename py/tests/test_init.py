@@ -143,3 +143,16 @@ def test_an_upgrade_keeps_the_tables_where_they_are(tmp_path):
 def test_disabled_models_stop_the_history_before_anything_is_written(tmp_path):
     finished, _ = init_in(tmp_path, "name: shop\nmodels: {dq: {+enabled: false}}\n", "--history")
     assert finished.exit_code == 2 and not (tmp_path / "vendor").exists()
+
+
+def test_vars_are_not_added_beside_a_vars_file(tmp_path):
+    (tmp_path / "vars.yml").write_text("vars: {region: eu}\n")
+    finished, text = init_in(tmp_path, "name: shop\n", "--history")
+    assert (finished.exit_code, text) == (2, "name: shop\n") and "vars.yml" in finished.stderr
+
+    (tmp_path / "vars.yml").write_text("vars: {region: eu, dq_history: true}\n")
+    finished, text = init_in(tmp_path, "name: shop\n", "--history")
+    assert (finished.exit_code, yaml.safe_load(text)) == (
+        0,
+        {"name": "shop", "models": {"dq": {"+schema": "dq"}}},
+    )

@@ -3,7 +3,7 @@
 import pytest
 
 from dq.project.lineage import ColumnLineage, TableName
-from dq.project.privacy.marks import holds_personal, may_be_card
+from dq.project.privacy.marks import may_be_card, may_hold_personal_data
 from dq.project.privacy.policy import PrivacyPolicy
 from dq.project.workspace import read_workspace
 
@@ -85,7 +85,7 @@ def test_which_columns_are_personal(shop, name, column_properties, table_propert
     ],
 )
 def test_personal_text_inside_a_value(value, expected):
-    assert holds_personal(value) is expected
+    assert may_hold_personal_data(value) is expected
 
 
 def test_a_personal_table_marks_what_is_built_from_it(shop):

@@ -66,6 +66,7 @@ def read(tmp_path):
             {"warn_min": 100, "min": 10},
         ),
         ("check: {type: row_count, min: 99}, thresholds: {failure: 0}", "row_count", {"min": 99}),
+        ("check: {type: row_count_minimum, value: 5}", "row_count", {"min": 5}),
         ("template: minimum_rows, binding: {min: 99}", "row_count", {"min": 99}),
         ("template: minimum_rows, thresholds: {failure: 5}", "row_count", {"min": 5}),
         (

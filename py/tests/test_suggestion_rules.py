@@ -6,17 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dq.features.profile.records import ColumnProfile, Frequent, Share, TableProfile
-from dq.features.suggest.freshness import allowed_age
+from dq.features.profile.records import ColumnProfile, FrequentValue, Share, TableProfile
+from dq.features.suggest.freshness import allowed_age, choose_time_column
 from dq.features.suggest.from_profile import is_category, profile_candidates
 from dq.features.suggest.suggester import tolerance_for
 from dq.model.catalogue import EQUIVALENTS, KNOWN_TESTS
 from dq.warehouse.statements import MOST_COLUMNS, Probe, batches, fuse
+from dq.warehouse.tables import Column, Relation
 
 
 def suggested_arguments(check, name="x", kind="text", rows_by_value=None, **profile_fields):
     """Return the arguments of the check that a column of 1,000 rows gets, or None if it gets none."""
-    frequent = [Frequent(value, rows) for value, rows in (rows_by_value or {}).items()]
+    frequent = [FrequentValue(value, rows) for value, rows in (rows_by_value or {}).items()]
     defaults = {"nulls": 0, "values": 1000, "distinct": len(frequent) or 500, "frequent": frequent}
     # The column comes second, because the first may be taken for the key.
     columns = [
@@ -159,3 +160,15 @@ def test_in_a_snapshot_only_the_key_of_a_version_is_unique():
         if candidate.check == "uniqueness" or "dbt" in str(candidate.column)
     ]
     assert checks == [("dbt_scd_id", "uniqueness")]
+
+
+def test_a_personal_date_shows_a_tables_age_only_if_it_is_a_load_time():
+    columns = [Column(name, name, "date", "date") for name in ("diagnosed_on", "loaded_at")]
+    filled_shares = {"diagnosed_on": 1.0, "loaded_at": 1.0}
+
+    def choice_among(columns, personal_names):
+        return choose_time_column(Relation(None, "", columns), filled_shares, None, personal_names)
+
+    assert choice_among(columns[:1], set()) == columns[0]
+    assert choice_among(columns[:1], {"diagnosed_on"}) is None
+    assert choice_among(columns, {"diagnosed_on", "loaded_at"}) == columns[1]

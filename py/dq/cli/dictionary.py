@@ -33,7 +33,7 @@ _audit_options = options.combine(
 )
 
 
-class _SessionOptions(options.Dbt):
+class _SessionOptions(options.ConnectionOptions):
     select: tuple[str, ...]
     exclude: tuple[str, ...]
     error_messages: bool

@@ -20,7 +20,7 @@ def docs(
     static: bool,
     no_history: bool,
     history_path: Path | None,
-    **dbt_options: Unpack[options.Dbt],
+    **dbt_options: Unpack[options.ConnectionOptions],
 ) -> None:
     """Generate dbt's docs site with scores, gaps and issues in it.
 

@@ -29,7 +29,7 @@ def prune(
     dry_run: bool,
     warehouse: bool,
     history_path: Path | None,
-    **dbt_options: Unpack[options.Dbt],
+    **dbt_options: Unpack[options.ConnectionOptions],
 ) -> None:
     """Delete the old runs of every target.
 
@@ -52,7 +52,9 @@ def prune(
 )
 @options.history_path
 @options.connection
-def pull(days: int | None, history_path: Path | None, **dbt_options: Unpack[options.Dbt]) -> None:
+def pull(
+    days: int | None, history_path: Path | None, **dbt_options: Unpack[options.ConnectionOptions]
+) -> None:
     """Copy the runs in the warehouse to the local history.
 
     Give the same --target as you give dbt.
@@ -65,7 +67,7 @@ def pull(days: int | None, history_path: Path | None, **dbt_options: Unpack[opti
 @click.command()
 @click.argument("handles", metavar="CHECK...", nargs=-1, required=True)
 @options.connection
-def accept(handles: tuple[str, ...], **dbt_options: Unpack[options.Dbt]) -> None:
+def accept(handles: tuple[str, ...], **dbt_options: Unpack[options.ConnectionOptions]) -> None:
     """Accept a table's new columns, or a metric's new level.
 
     CHECK is a schema_compliance or historical_stability check, named as for `dq rows`. An asset's name

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 import click
 
-from dq.cli.printing import emit as emit
 from dq.features import environment
 
 if TYPE_CHECKING:
-    from dq.dbt import Connection
+    from dq.dbt.connection import Connection
 
 CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 
@@ -132,7 +131,7 @@ connection = combine(
 )
 
 
-class Dbt(TypedDict):
+class ConnectionOptions(TypedDict):
     """The values of the `connection` options."""
 
     project_dir: Path | None
@@ -143,10 +142,10 @@ class Dbt(TypedDict):
     vars: str | None
 
 
-def connection_of(dbt_options: Dbt, *, needs_project: bool = True) -> "Connection":
+def connection_of(dbt_options: ConnectionOptions, *, needs_project: bool = True) -> "Connection":
     """Locate the project and its artifacts. Unless it `needs_project`, artifacts alone are enough."""
     from dq.config.paths import locate, require_project
-    from dq.dbt import Connection
+    from dq.dbt.connection import Connection
 
     folder = require_project(dbt_options["project_dir"]) if needs_project else dbt_options["project_dir"]
     project, artifacts = locate(folder, dbt_options["target_path"])

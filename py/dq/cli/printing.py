@@ -40,19 +40,19 @@ def emit(content: str | bytes, output: Path | None) -> None:
         sys.stdout.buffer.flush()
         return
 
-    from dq.config.atomic import write_whole
+    from dq.config.atomic import write_atomically
 
     if output.name in _DBT_ARTIFACTS:
         raise DqError(f"--output {output} would replace one of dbt's artifacts. Choose another name.")
-    write_whole(output, encoded)
+    write_atomically(output, encoded)
 
 
 def emit_lines(lines_for_width: "Callable[[int], Iterable[Text]]", output: Path | None) -> None:
     """Write styled text: in colour and sized to a terminal, and otherwise plain."""
-    from dq.output.terminal import render, screen
+    from dq.output.terminal import render, screen_size
 
     on_terminal = is_terminal(output)
-    width, _ = screen(on_terminal)
+    width, _ = screen_size(on_terminal)
     emit(render(lines_for_width(width), on_terminal), output)
 
 

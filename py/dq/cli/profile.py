@@ -24,7 +24,7 @@ def profile(
     error_messages: bool,
     format_: str,
     output: Path | None,
-    **dbt_options: Unpack[options.Dbt],
+    **dbt_options: Unpack[options.ConnectionOptions],
 ) -> None:
     """Describe what each column holds, measured in the warehouse.
 

@@ -30,10 +30,10 @@ def report(
     The file opens from disk with no network, and holds no value from your data.
     """
     from dq.features.report.html import to_html
-    from dq.features.report.past import read_past
+    from dq.features.report.past import read_daily_history
 
     scored = score_from_options(score_options, shows_messages=error_messages)
-    past_days = read_past(scored.card, scored.history_file, scored.settings.max_age)
+    past_days = read_daily_history(scored.card, scored.history_file, scored.settings.max_age)
     output = output or scored.target_path / "dq_report.html"
     printing.emit(to_html(scored.card, past_days), output)
     if not printing.is_stdout(output):

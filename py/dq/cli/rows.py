@@ -44,7 +44,7 @@ def rows(
     favor_state: bool,
     format_: str,
     output: Path | None,
-    **dbt_options: Unpack[options.Dbt],
+    **dbt_options: Unpack[options.ConnectionOptions],
 ) -> None:
     """Print the rows that a check finds bad now.
 

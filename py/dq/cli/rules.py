@@ -18,7 +18,7 @@ _ruleset_options = options.combine(
 )
 
 
-class _RulesetOptions(options.Dbt):
+class _RulesetOptions(options.ConnectionOptions):
     files: tuple[Path, ...]
     format_: str
     output: Path | None

@@ -6,14 +6,14 @@ from typing import Unpack
 
 import click
 
-from dq.cli import options
+from dq.cli import options, printing
 from dq.model.words import printable
 
 
 @click.command(cls=options.TakesSelectors, context_settings={"ignore_unknown_options": True})
 @click.argument("dbt_flags", nargs=-1, type=click.UNPROCESSED)
-@click.option("--select", "-s", multiple=True, metavar="SELECTOR...", help="As for dbt.")
-@click.option("--exclude", multiple=True, metavar="SELECTOR...", help="As for dbt.")
+@click.option("--select", "-s", multiple=True, metavar="SELECTOR...", help="Selectors in dbt's syntax.")
+@click.option("--exclude", multiple=True, metavar="SELECTOR...", help="Selectors in dbt's syntax.")
 @click.option("--explain", "explains", is_flag=True, help="Print the plan and its SQL, and run nothing.")
 @options.no_history
 @options.history_path
@@ -31,12 +31,12 @@ def run(
     error_messages: bool,
     format_: str,
     output: Path | None,
-    **dbt_options: Unpack[options.Dbt],
+    **dbt_options: Unpack[options.ConnectionOptions],
 ) -> None:
-    """Run the tests as `dbt test` does, in about one scan a table, and print the scorecard.
+    """Run the tests faster than `dbt test`, and print the scorecard.
 
-    Any other flag of `dbt test`, such as --threads, --selector or --warn-error, goes to dbt.
-    It exits as dbt would.
+    The tests on one table share a scan, and get the results that dbt would give. Any other flag of
+    `dbt test`, such as --threads, --selector or --warn-error, goes to dbt. The exit code is dbt's.
     """
     from dq.cli.score import score
     from dq.config.settings import load_settings
@@ -64,7 +64,7 @@ def run(
             connection, flags, lambda tests: plans.append(explain(tests, format_)), _notify, progress
         )
         for plan in plans:
-            options.emit(plan, output)
+            printing.emit(plan, output)
         return
 
     finished = run_tests(connection, flags, evaluate, _notify, progress)

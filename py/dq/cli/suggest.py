@@ -45,7 +45,7 @@ def suggest(
     format_: str,
     output: Path | None,
     history_path: Path | None,
-    **dbt_options: Unpack[options.Dbt],
+    **dbt_options: Unpack[options.ConnectionOptions],
 ) -> None:
     """Propose checks, and say whether each holds on today's data.
 
@@ -82,7 +82,7 @@ def suggest(
     for handle, reason in not_added.items():
         printing.notify(f"NOT ADDED {handle}: {reason}.")
     if written_files:
-        added = count(len(suggestions.found) - len(not_added), "check")
+        added = count(len(suggestions.suggested) - len(not_added), "check")
         printing.notify(f"Added {added} to {', '.join(written_files)}. Next: `dbt test`, then `dq score`.")
-    elif suggestions.found and not applies:
+    elif suggestions.suggested and not applies:
         printing.notify("Nothing was written. --apply adds them, --only picks some, --reject drops one.")

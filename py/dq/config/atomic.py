@@ -7,7 +7,7 @@ from pathlib import Path
 from dq.model.errors import DqError
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes) -> None:
     try:
         if path.exists() and not path.is_file():
             # A pipe or a device, such as /dev/stdout, must not be replaced.

@@ -52,7 +52,7 @@ class GateRules(Struct, frozen=True):
     waivers: tuple[Waiver, ...] = ()
 
     @property
-    def blocking(self) -> tuple[Severity, ...]:
+    def blocking_severities(self) -> tuple[Severity, ...]:
         """The severities whose failures block."""
         return _severities_down_to(self.fail_on or "low")
 
@@ -69,7 +69,7 @@ def _severities_down_to(lowest: Severity | Literal["none"]) -> tuple[Severity, .
     return () if lowest == "none" else SEVERITIES[: SEVERITIES.index(lowest) + 1]
 
 
-def read_rules(section: object) -> GateRules:
+def read_gate_rules(section: object) -> GateRules:
     settings = read_keys(section, GateRules.__struct_fields__, "gate")
     waivers = settings.get("waivers", [])
     if not isinstance(waivers, list):

@@ -13,7 +13,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from dq.config.dbt_vars import find_var
-from dq.config.gate import GateRules, read_rules
+from dq.config.gate import GateRules, read_gate_rules
 from dq.config.suggest import SuggestPreferences, read_preferences
 from dq.config.vocabulary import read_dimension, read_keys, read_severity
 from dq.model.errors import DqError
@@ -27,7 +27,7 @@ SETTINGS_VAR = "dq_settings"
 SCORING_KEYS = ("test_dimensions", "weights", "max_age_days")
 # Only dq.yml can give these.
 _DQ_YML_ONLY_PARSERS: dict[str, Callable[[Any], object]] = {
-    "gate": read_rules,
+    "gate": read_gate_rules,
     "suggest": read_preferences,
     "glossary": str,
     "rulesets": str,

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from dq.config.vocabulary import read_keys
 from dq.model.checks import CHECK_NAMES
-from dq.model.errors import DqError, nearest
+from dq.model.errors import DqError, closest_match
 
 # What a suggestion is derived from.
 Origin = Literal["term", "relationship", "profile"]
@@ -47,7 +47,7 @@ def _read_choices(value: object, key: str, choices: Sequence[str]) -> tuple[str,
     for word in words:
         if word not in choices:
             raise DqError(
-                f"suggest.{key} holds '{word}'. Did you mean '{nearest(word, choices)}'? "
+                f"suggest.{key} holds '{word}'. Did you mean '{closest_match(word, choices)}'? "
                 f"Use {', '.join(choices)}."
             )
     return words

@@ -6,7 +6,7 @@ A reader's `key` argument names the setting in its error message.
 from collections.abc import Sequence
 from typing import Any
 
-from dq.model.errors import DqError, nearest
+from dq.model.errors import DqError, closest_match
 from dq.model.records import DIMENSIONS, SEVERITIES, Dimension, Severity
 from dq.model.words import shorten
 
@@ -37,7 +37,7 @@ def read_keys(section: object, keys: Sequence[str], name: str | None = None) -> 
         raise DqError(f"{name} must hold `key: value` lines. The keys are {', '.join(keys)}.")
     for key in section or {}:
         if key not in keys:
-            guess = nearest(str(key).lower(), keys, cutoff=0.5)
+            guess = closest_match(str(key).lower(), keys, cutoff=0.5)
             hint = f" Did you mean '{guess}'?" if guess else ""
             where = f" in {name}" if name else ""
             raise DqError(f"unknown key '{key}'{where}.{hint} The keys are {', '.join(keys)}.")
@@ -52,7 +52,7 @@ def known_dimension(value: object) -> Dimension | None:
 def read_dimension(value: object, key: str) -> Dimension:
     if dimension := known_dimension(value):
         return dimension
-    guess = DIMENSION_BY_WORD[nearest(_normalize(value)[:80], DIMENSION_BY_WORD) or "validity"]
+    guess = DIMENSION_BY_WORD[closest_match(_normalize(value)[:80], DIMENSION_BY_WORD) or "validity"]
     raise DqError(
         f"{key} is {_quoted(value)}, which is not a dimension. Did you mean '{guess}'? "
         f"Use one of {', '.join(DIMENSIONS)}."
@@ -66,7 +66,7 @@ def read_severity(value: object, key: str) -> Severity:
     if word in ("warn", "error"):
         hint = "dbt's own severity goes in config, outside meta."
     else:
-        hint = f"Did you mean '{nearest(word[:80], SEVERITIES)}'?"
+        hint = f"Did you mean '{closest_match(word[:80], SEVERITIES)}'?"
     raise DqError(
         f"{key} is {_quoted(value)}, which is not a severity. {hint} Use one of {', '.join(SEVERITIES)}."
     )

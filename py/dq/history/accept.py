@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from dq.config.settings import Settings
-from dq.dbt import Session
 from dq.dbt.artifacts import read_project
+from dq.dbt.compat.session import Session
 from dq.model.errors import DqError
 from dq.model.records import Check, Run
 from dq.scoring.handles import MAX_CHOICES_LISTED, Handles

@@ -12,7 +12,7 @@ from dq.history.store import Store
 from dq.history.timeline import StandingResult, Timeline
 from dq.model import words
 from dq.model.records import (
-    ISSUES,
+    ISSUE_STATUSES,
     SIMULATED,
     SOURCE_FRESHNESS,
     VERDICTS,
@@ -21,7 +21,7 @@ from dq.model.records import (
     Definition,
     Environment,
     Outcome,
-    Previous,
+    PreviousRun,
     Run,
     Status,
 )
@@ -49,7 +49,7 @@ def complete_run(
 
     notices, doubts = [], []
     if timeline.own_indexes and timeline.own_indexes[-1] > completer.index_with_freshness:
-        shown_faults = {check.id for check in checks if check.status in ISSUES}
+        shown_faults = {check.id for check in checks if check.status in ISSUE_STATUSES}
         shown_faults |= {build.id for build in builds if build.outcome.result == "failed"}
         if later_faults := completer.faults_after_newest_run() - shown_faults:
             faults = words.count(len(later_faults), "fault")
@@ -107,7 +107,7 @@ class _RunCompleter:
         # those that stood after the test run at `previous_index`.
         if self._test_index is None:
             self._ran_at = run.at
-            self.current_index = timeline.last_by(run.at)
+            self.current_index = timeline.last_run_by(run.at)
             self.previous_index = timeline.last_test_run(self.current_index)
         else:
             self._ran_at = timeline.runs[self._test_index].at
@@ -119,7 +119,7 @@ class _RunCompleter:
             timeline.standing(self.previous_index, max_age) if self.previous_index >= 0 else {}
         )
 
-    def previous_run(self, slots: list[int]) -> Previous | None:
+    def previous_run(self, slots: list[int]) -> PreviousRun | None:
         """Return what stood after the previous test run. `slots` holds the slot of each current check."""
         if self.previous_index < 0:
             return None
@@ -129,7 +129,7 @@ class _RunCompleter:
             (check if keys.get(slot, check.key) == check.key else replace(check, key=keys[slot]), status)
             for slot, (check, status) in self._previous_statuses.items()
         ]
-        return Previous(self._timeline.runs[self.previous_index], results)
+        return PreviousRun(self._timeline.runs[self.previous_index], results)
 
     def complete_checks(self, slots: list[int]) -> list[Check]:
         """Return the run's checks with their standing results. `slots` holds the slot of each."""
@@ -198,7 +198,7 @@ class _RunCompleter:
 
         # For an issue from an earlier run, the last attempt says why the check was not judged since.
         attempt = None
-        if standing.status in ISSUES and standing.run_index != self._test_index:
+        if standing.status in ISSUE_STATUSES and standing.run_index != self._test_index:
             latest_index = standing.reading.latest_index
             if latest_index == standing.run_index:
                 # No later run selected the check. An outcome that was not measured says why.
@@ -223,7 +223,7 @@ class _RunCompleter:
     def _with_issue_state(self, check: Check, slot: int, standing: StandingResult) -> Check:
         """Mark an issue as new or ongoing, and one that has just ended as resolved or loosened."""
         timeline = self._timeline
-        if check.status in ISSUES:
+        if check.status in ISSUE_STATUSES:
             began_index = standing.reading.began_index
             since = timeline.runs[began_index].at if began_index >= 0 else check.outcome.measured_at
             is_ongoing = 0 <= began_index <= self.previous_index
@@ -266,5 +266,5 @@ class _RunCompleter:
         """Return the ids of the issues and broken builds that stand after the environment's newest run."""
         newest_index = self._timeline.own_indexes[-1]
         statuses = self._timeline.standing(newest_index, self._max_age).values()
-        issues = (check for check, status in statuses if status in ISSUES)
+        issues = (check for check, status in statuses if status in ISSUE_STATUSES)
         return {check.id for check in (*issues, *self._timeline.broken_builds(newest_index))}

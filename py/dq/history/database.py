@@ -29,7 +29,7 @@ _UNREACHABLE_ERROR_CODES = (
 _CONTENT_ERRORS = (DamagedHistory, sqlite3.DatabaseError, zlib.error, msgspec.DecodeError, UnicodeDecodeError)
 
 
-class Unreachable(DqError):
+class UnreachableHistory(DqError):
     """The file may be sound, but a missing permission, a full disk or a lasting lock prevents its use."""
 
 
@@ -111,11 +111,11 @@ def _translate_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Unreachable(f"Cannot use {path}: {error.strerror}.") from error
+        raise UnreachableHistory(f"Cannot use {path}: {error.strerror}.") from error
     except _CONTENT_ERRORS as error:
         # The low byte of an extended error code is the primary code.
         if getattr(error, "sqlite_errorcode", 0) & 0xFF in _UNREACHABLE_ERROR_CODES:
-            raise Unreachable(f"Cannot use {path}: {error}.") from error
+            raise UnreachableHistory(f"Cannot use {path}: {error}.") from error
         raise DqError(
             f"{path} is damaged or is not dq's history ({error}). It was left as it is. Restore it, move it "
             "away to start afresh, or score with --no-history."

@@ -14,39 +14,39 @@ from dq.history.recordings import Recording, definitions_of, recordings
 from dq.history.store import Store
 from dq.history.timeline import Timeline
 from dq.model.errors import DqError
-from dq.model.records import ISSUES, OTHER_TARGET, SOURCE_FRESHNESS, Outcome, Run
+from dq.model.records import ISSUE_STATUSES, OTHER_TARGET, SOURCE_FRESHNESS, Outcome, Run
 
 _NOT_RECORDED = "This run was not recorded in the history"
 _NO_RESULTS = "No usable results were found for this target. Run `dbt test`, and build this again."
 
 
-def with_history(run: Run, path: Path, max_age: timedelta, *, alone: bool) -> Run:
+def complete_from_history(run: Run, path: Path, max_age: timedelta, *, alone: bool) -> Run:
     """Record the run, and return it with the standing results of its checks and builds.
 
     With `alone`, the run is recorded but keeps its own results. If it cannot be recorded, a notice says why.
     """
-    if run.unfit or run.at is None:
-        run = _with_notice(run, f"{_NOT_RECORDED}, as {run.unfit}.")
-        if alone or run.at is None or run.unfit == OTHER_TARGET:
+    if run.unfit_reason or run.at is None:
+        run = _with_notice(run, f"{_NOT_RECORDED}, as {run.unfit_reason}.")
+        if alone or run.at is None or run.unfit_reason == OTHER_TARGET:
             return run
         return _with_open_issues(run, path, max_age)
     try:
         with database.writing(path) as connection:
             completed_run, _ = _record_and_complete(run, Store(connection), max_age, alone)
             return completed_run
-    except database.Unreachable as error:
+    except database.UnreachableHistory as error:
         notice = f"{_NOT_RECORDED}. {error}"
     # A file that cannot be written may still be readable, so record the run in a copy in memory.
     try:
         with database.reading(path, scratch=True) as connection:
             completed_run, was_new = _record_and_complete(run, Store(connection), max_age, alone)
             return _with_notice(completed_run, notice) if was_new else completed_run
-    except database.Unreachable as error:
+    except database.UnreachableHistory as error:
         doubts = () if alone else (f"The history cannot be read, so earlier failures are unknown. {error}",)
         return replace(_with_notice(run, notice), doubts=(*run.doubts, *doubts))
 
 
-def from_history(project: Run, target: str | None, path: Path, max_age: timedelta) -> Run | None:
+def last_recorded_run(project: Run, target: str | None, path: Path, max_age: timedelta) -> Run | None:
     """Return the project's checks as they stood after the last run on its schema, or None if it has none."""
     project_and_location = project.project, project.environment.location
     with database.reading(path) as connection:
@@ -61,25 +61,25 @@ def from_history(project: Run, target: str | None, path: Path, max_age: timedelt
     return None
 
 
-def latest_of_project(
+def with_latest_results(
     project: Run, settings: Settings, project_dir: Path, artifacts: Path, path: Path, target: str | None
 ) -> Run:
     """Return a freshly parsed project with the results in its artifacts, or else those in the history."""
     with suppress(DqError):
         run = read_run(artifacts, settings, project_dir)
-        if run.environment.location == project.environment.location and not run.unfit:
-            run = with_history(run, path, settings.max_age, alone=False)
+        if run.environment.location == project.environment.location and not run.unfit_reason:
+            run = complete_from_history(run, path, settings.max_age, alone=False)
             tested_by_id = {check.id: check for check in run.checks}
             checks = []
             for check in project.checks:
                 tested = tested_by_id.get(check.id)
                 # A check that was changed since the run keeps an issue, but no other result.
-                if tested and (tested.version == check.version or tested.status in ISSUES):
+                if tested and (tested.version == check.version or tested.status in ISSUE_STATUSES):
                     checks.append(tested)
                 else:
                     checks.append(check)
             return replace(project, checks=checks, builds=run.builds, notices=run.notices)
-    if recorded_run := from_history(project, target, path, settings.max_age):
+    if recorded_run := last_recorded_run(project, target, path, settings.max_age):
         return replace(recorded_run, notices=())
     return replace(project, notices=(_NO_RESULTS,))
 
@@ -118,19 +118,24 @@ def _with_open_issues(run: Run, path: Path, max_age: timedelta) -> Run:
         recorded_ids = store.invocation_ids(run.project, run.environment.location)
         for recording in recordings(scratch_run, definitions, recorded_ids):
             faults = [
-                (check, outcome if outcome and (outcome.result in ISSUES or outcome.is_error) else None)
+                (
+                    check,
+                    outcome if outcome and (outcome.result in ISSUE_STATUSES or outcome.is_error) else None,
+                )
                 for check, outcome in recording.checks
             ]
             store.add(Recording(recording.environment, recording.invocation, faults))
         checks_without_passes = [
-            check if check.status in ISSUES else replace(check, outcome=Outcome("not_evaluated", run.unfit))
+            check
+            if check.status in ISSUE_STATUSES
+            else replace(check, outcome=Outcome("not_evaluated", run.unfit_reason))
             for check in run.checks
         ]
         scratch_run = replace(scratch_run, checks=checks_without_passes)
         timeline = Timeline(store, run.environment)
         completed_run = complete_run(scratch_run, definitions, store, timeline, max_age)
     checks = [
-        completed if completed.status in ISSUES else original
+        completed if completed.status in ISSUE_STATUSES else original
         for completed, original in zip(completed_run.checks, run.checks, strict=True)
     ]
     return replace(run, checks=checks, builds=completed_run.builds)
@@ -142,7 +147,7 @@ def _without_foreign_freshness(run: Run, store: Store, timeline: Timeline) -> Ru
     dbt leaves sources.json in place when the next run has another target. Its results belong to the
     environment in which they were first recorded.
     """
-    if run.unproven_sources and other_environments(run, store, timeline):
+    if run.unproven_source_ids and other_environments(run, store, timeline):
         run = without_unproven_passes(run)
     invocation_id = run.freshness.id if run.freshness else run.foreign_freshness_id
     recorded_in = store.environment_of(invocation_id) if invocation_id else None

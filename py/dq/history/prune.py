@@ -13,7 +13,7 @@ class OldRuns(NamedTuple):
     needed_count: int
 
 
-def old_runs(store: Store, start: datetime) -> OldRuns:
+def find_old_runs(store: Store, start: datetime) -> OldRuns:
     """Find the runs from before `start`. Every run from the last verdict of an open issue on must stay."""
     environments = store.environments()
     needed_rows: set[int] = set()

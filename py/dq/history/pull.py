@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from dq.dbt import Session
-from dq.dbt.artifacts import read_own_relations
+from dq.dbt.artifacts import read_dq_relations
+from dq.dbt.compat.session import Session
 from dq.history import database
 from dq.history.recordings import Recording
 from dq.history.store import Store
@@ -47,7 +47,7 @@ class _RunRow(NamedTuple):
 
 def pull_runs(session: Session, path: Path, start: datetime | None) -> tuple[int, int]:
     """Copy the runs since `start` that the file lacks. Return how many were copied, and how many exist."""
-    relations = read_own_relations(session.artifacts)
+    relations = read_dq_relations(session.artifacts)
     if "dq_run_log" not in relations:
         raise DqError(_HISTORY_IS_OFF)
     start_micros = (start - _EPOCH) // _MICROSECOND if start else 0

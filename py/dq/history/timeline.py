@@ -24,7 +24,15 @@ from dq.history.standing import (
 )
 from dq.history.store import Store, StoredRun
 from dq.model.messages import error_outcome
-from dq.model.records import BUILD, BUILD_ONLY, FRESHNESS, Definition, Environment, Outcome, Status
+from dq.model.records import (
+    BUILD_CHECK_TYPE,
+    BUILD_ONLY,
+    FRESHNESS_COMMAND,
+    Definition,
+    Environment,
+    Outcome,
+    Status,
+)
 
 _OUTCOME_DECODER = msgspec.msgpack.Decoder(Outcome)
 
@@ -86,7 +94,7 @@ class Timeline:
         self.test_indexes = [
             run_index
             for run_index in self.own_indexes
-            if self.runs[run_index].command not in (FRESHNESS, BUILD_ONLY)
+            if self.runs[run_index].command not in (FRESHNESS_COMMAND, BUILD_ONLY)
         ]
         # A target's mask is an integer with a byte for each run: 255 for the target's runs, and otherwise 0.
         self._target_masks = {
@@ -120,7 +128,7 @@ class Timeline:
         is_own_run = self._run_targets[run_index] == self.target_name
         return None if is_own_run else self._stored_runs[run_index].target
 
-    def last_by(self, moment: datetime) -> int:
+    def last_run_by(self, moment: datetime) -> int:
         """Return the index of the last run up to this time, or -1."""
         return bisect_right(self.runs, moment, key=lambda run: run.at) - 1
 
@@ -150,7 +158,7 @@ class Timeline:
             definition
             for environment_id in environment_ids
             for definition in self._store.all_definitions(environment_id)
-            if definition.test != BUILD
+            if definition.test != BUILD_CHECK_TYPE
         ]
 
     def slots_of(self, checks: Sequence[Definition], run_index: int) -> list[int]:
@@ -261,7 +269,7 @@ class Timeline:
                 or self.standing_of(slot, check.version, run_index, expiry_cutoff).status,
             )
             for slot, check in self.checks(run_index).items()
-            if check.test != BUILD
+            if check.test != BUILD_CHECK_TYPE
         }
 
     def broken_builds(self, run_index: int) -> list[Definition]:
@@ -269,7 +277,7 @@ class Timeline:
         return [
             definition
             for slot, definition in self.checks(run_index).items()
-            if definition.test == BUILD and self.reading(slot, run_index).issue_index >= 0
+            if definition.test == BUILD_CHECK_TYPE and self.reading(slot, run_index).issue_index >= 0
         ]
 
 

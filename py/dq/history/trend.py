@@ -23,7 +23,7 @@ _GROUP_KEYS: dict[str, Callable[[int, Definition], Hashable]] = {
 }
 
 
-class Line(Struct, frozen=True):
+class TrendLine(Struct, frozen=True):
     """The daily tallies of one group of checks, or of all the checks."""
 
     # A check from the group's newest day, from which the group takes its name. None for all the checks.
@@ -37,19 +37,19 @@ class Trend(Struct, frozen=True):
 
     dates: list[date]
     runs: list[tuple[Invocation, Tally]]
-    whole: Line
-    groups: list[Line]
+    whole: TrendLine
+    groups: list[TrendLine]
     # How many models, seeds, snapshots and unit tests were broken on each day that has a run.
     broken: list[int | None]
     # In the trend of a single check, the outcome behind each day's result.
     outcomes: list[Outcome | None] | None = None
 
 
-def day_ends(timeline: Timeline, dates: list[date]) -> list[int | None]:
+def last_run_of_each_day(timeline: Timeline, dates: list[date]) -> list[int | None]:
     """Return the index of each day's last run, or None for a day on which no test ran."""
     tested_dates = {timeline.runs[run_index].at.date() for run_index in timeline.test_indexes}
     return [
-        timeline.last_own_run(timeline.last_by(datetime.combine(day, time.max, UTC)))
+        timeline.last_own_run(timeline.last_run_by(datetime.combine(day, time.max, UTC)))
         if day in tested_dates
         else None
         for day in dates
@@ -71,7 +71,10 @@ def daily_outcomes(
                 return timeline.outcome(slot, standing.run_index)
         return None
 
-    return [None if day_end is None else outcome_after(day_end) for day_end in day_ends(timeline, dates)]
+    return [
+        None if day_end is None else outcome_after(day_end)
+        for day_end in last_run_of_each_day(timeline, dates)
+    ]
 
 
 def build_trend(
@@ -99,7 +102,7 @@ def build_trend(
     def tally_after(run_index: int) -> Tally:
         return tally_results(statuses_after(run_index).values(), weights)
 
-    end_indexes = day_ends(timeline, dates)
+    end_indexes = last_run_of_each_day(timeline, dates)
     day_tallies: dict[int | None, Tally] = {}
     broken_counts: dict[int | None, int] = {}
     group_members: dict[Hashable, Definition] = {}
@@ -135,7 +138,7 @@ def build_trend(
     return Trend(
         dates=dates,
         runs=[(timeline.runs[run_index], tally_after(run_index)) for run_index in listed_indexes],
-        whole=Line(None, [day_tallies.get(day_end) for day_end in end_indexes]),
-        groups=[Line(member, daily_tallies(group_key)) for group_key, member in group_members.items()],
+        whole=TrendLine(None, [day_tallies.get(day_end) for day_end in end_indexes]),
+        groups=[TrendLine(member, daily_tallies(group_key)) for group_key, member in group_members.items()],
         broken=[broken_counts.get(day_end) for day_end in end_indexes],
     )

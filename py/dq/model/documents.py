@@ -25,7 +25,7 @@ class ColumnDocument(Struct, frozen=True):
     meta: dict[str, Any] = {}
     tags: tuple[str, ...] = ()
     # True if the column has `policy_tags`, with which BigQuery restricts access to it.
-    has_policy: bool = False
+    has_policy_tags: bool = False
 
 
 class DeclaredTest(Struct, frozen=True):

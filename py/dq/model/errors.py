@@ -11,7 +11,7 @@ class NoResults(DqError):
     """The artifacts are valid, but come from a dbt command that ran no tests."""
 
 
-def nearest(word: str, choices: Iterable[str], cutoff: float = 0.0) -> str | None:
+def closest_match(word: str, choices: Iterable[str], cutoff: float = 0.0) -> str | None:
     """Return the choice most like `word`, or None if no similarity reaches `cutoff` (from 0 to 1)."""
     import difflib
 

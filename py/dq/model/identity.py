@@ -34,7 +34,7 @@ def digest(*parts: object) -> str:
     return md5("|".join(map(str, parts)).encode(), usedforsecurity=False).hexdigest()[:16]
 
 
-def is_generated(name: str, test: str) -> bool:
+def is_generated_name(name: str, test: str) -> bool:
     """Return whether `name` starts like the names that dbt generates for the generic test "package.test"."""
     package, _, bare_name = test.partition(".")
     return name.startswith(
@@ -48,7 +48,7 @@ def key_of(asset: Asset, name: str, test: str | None = None, arguments: Mapping[
     A name that the user chose identifies the check. A name that dbt generated holds the thresholds too, so
     the generic test and its identifying arguments take its place.
     """
-    if test and asset.name in name and is_generated(name, test):
+    if test and asset.name in name and is_generated_name(name, test):
         name = test + _as_json({key: value for key, value in arguments.items() if key not in NOT_IDENTIFYING})
     return digest(asset.location, asset.id, name)
 

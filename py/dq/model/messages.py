@@ -92,7 +92,7 @@ def error_outcome(message: object, project_text: str = "") -> Outcome:
     return Outcome("error", safe_reason(one_line, project_text), message=one_line)
 
 
-def reason_of(error: Exception, project_text: str = "", *, with_message: bool = False) -> str:
+def query_error_reason(error: Exception, project_text: str = "", *, with_message: bool = False) -> str:
     """Return why a query of dq's own failed. dbt's log lacks its message, so point to --error-messages."""
     first_line, _, other_lines = str(error).partition("\n")
     message = error_message(other_lines if re.match(r"\w+ Error in ", first_line) else error)
@@ -100,7 +100,7 @@ def reason_of(error: Exception, project_text: str = "", *, with_message: bool = 
     return shorten(reason, 400).replace(WITHHELD, "; --error-messages shows the database's message")
 
 
-def with_messages(run: Run) -> Run:
+def with_error_messages(run: Run) -> Run:
     """Return the run with the database's message in place of each error's safe reason."""
 
     def with_message(outcome: Outcome) -> Outcome:

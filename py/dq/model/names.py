@@ -8,22 +8,22 @@ _LAYER_PREFIXES = ("stg", "dim", "fct", "fact", "int", "raw", "src", "base", "br
 
 
 @cache
-def words(name: str) -> tuple[str, ...]:
+def split_words(name: str) -> tuple[str, ...]:
     """Split a name into words in lower case: orderId, ORDER_ID and "Order ID" all give (order, id)."""
     return tuple(word.lower() for word in _WORD.findall(name))
 
 
-def says(name: str, phrases: str) -> bool:
+def contains_phrase(name: str, phrases: str) -> bool:
     """Return whether the name contains one of the phrases, as whole words.
 
     Spaces separate the phrases, and underscores join the words of one phrase, as in "email first_name".
     """
-    return re.search(f"(^|_)({'|'.join(phrases.split())})(_|$)", "_".join(words(name))) is not None
+    return re.search(f"(^|_)({'|'.join(phrases.split())})(_|$)", "_".join(split_words(name))) is not None
 
 
 def is_identifier(name: str) -> bool:
     """Return whether a column's name suggests an id or a key."""
-    name_words = words(name)
+    name_words = split_words(name)
     return bool(name_words) and (
         name_words[-1] in ("id", "key", "pk", "sk", "fk", "uuid", "guid")
         or name_words[0] in ("id", "pk", "fk")
@@ -35,9 +35,9 @@ def singular(word: str) -> str:
     return re.sub(r"(?<=ss|ch|sh|us)es$|(?<=x)es$|(?<![su])s$", "", re.sub("ies$", "y", word))
 
 
-def subject(name: str) -> tuple[str, ...]:
+def row_subject(name: str) -> tuple[str, ...]:
     """Return the words for what one row of a table is: stg_shop__order_items gives (order, item)."""
-    name_words = words(name.rpartition("__")[2])
+    name_words = split_words(name.rpartition("__")[2])
     while len(name_words) > 1 and name_words[0] in _LAYER_PREFIXES:
         name_words = name_words[1:]
     return (*name_words[:-1], *map(singular, name_words[-1:]))

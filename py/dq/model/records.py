@@ -34,22 +34,22 @@ RESULTS: tuple[Result, ...] = get_args(Result)
 VERDICTS: tuple[Result, ...] = ("passed", "warning", "failed")
 UNDECIDED: tuple[Result, ...] = ("error", "no_data", "not_evaluated")
 # A check with one of these statuses is an issue: something that users should fix.
-ISSUES: tuple[Status, ...] = ("warning", "failed", "emptied")
+ISSUE_STATUSES: tuple[Status, ...] = ("warning", "failed", "emptied")
 
 # Values of `Check.test` for what dbt does not call a test. The history stores a node's build as a check.
 SOURCE_FRESHNESS = "dbt.source_freshness"
-BUILD = "dbt.build"
+BUILD_CHECK_TYPE = "dbt.build"
 
 # Values of `Invocation.command`, besides "test" and "build".
-FRESHNESS = "source freshness"
+FRESHNESS_COMMAND = "source freshness"
 # The invocation built nodes and ran no check.
 BUILD_ONLY = "run"
 # `dq demo` made the invocation up, and dbt never ran it.
 SIMULATED = "simulated"
 
 # The keys of `meta` that mark a test as generated from a ruleset.
-RULESET = "dq_ruleset"
-RULE = "dq_rule"
+RULESET_META_KEY = "dq_ruleset"
+RULE_META_KEY = "dq_rule"
 
 # Values of `Run.unfit`.
 SAMPLED = "it saw a sample"
@@ -118,7 +118,7 @@ class Outcome(Struct, frozen=True, gc=False, omit_defaults=True):
         if self.result == "passed":
             # dq's checks never pass on no rows. Other tests do.
             return self.had_rows or (test or "").startswith("dq.")
-        return self.result in ISSUES
+        return self.result in ISSUE_STATUSES
 
 
 class Asset(Struct, frozen=True, gc=False):
@@ -265,7 +265,7 @@ def define_build(node_id: str, label: str) -> Definition:
         version="",
         id=node_id,
         name=label,
-        test=BUILD,
+        test=BUILD_CHECK_TYPE,
         asset=node_id,
         asset_label=label,
         column=None,
@@ -317,14 +317,14 @@ class DbtOptions(Struct, frozen=True):
     favor_state: bool = False
 
 
-class Previous(Struct, frozen=True):
+class PreviousRun(Struct, frozen=True):
     """The run before this one, with each check's status as it stood after that run."""
 
     invocation: Invocation
     results: list[tuple[Definition, Status]]
 
 
-class Notes(Struct, frozen=True):
+class DocsSiteNotes(Struct, frozen=True):
     """What `dq docs` adds to dbt's docs site."""
 
     # The entries to add to an asset's meta, by the asset's id.
@@ -373,15 +373,15 @@ class Run(Struct, frozen=True):
     environment: Environment = Environment()
     options: DbtOptions = DbtOptions()
     # Why the results must not be recorded in the environment's history, or None if they may be.
-    unfit: str | None = None
+    unfit_reason: str | None = None
     # The `dbt source freshness` that wrote sources.json, unless it is known to have run on another target.
     freshness: Invocation | None = None
     # The id of that invocation if it is known to have run on another target.
     foreign_freshness_id: str | None = None
     # The ids of the sources whose results in sources.json may be about another target's tables.
-    unproven_sources: frozenset[str] = frozenset()
+    unproven_source_ids: frozenset[str] = frozenset()
     # None without a history, or if it has no earlier run.
-    previous: Previous | None = None
+    previous: PreviousRun | None = None
 
     def define(self, check: Check) -> Definition:
         """Return what the history keeps of one of this run's checks."""

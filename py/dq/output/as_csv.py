@@ -8,7 +8,7 @@ from datetime import datetime
 
 from dq.model.records import DIMENSIONS, RESULTS, UNDECIDED, Check, result_of_status
 from dq.output.matrix import matrix_row
-from dq.scoring.problems import describe_limit, problem
+from dq.scoring.problems import describe_limit, describe_problem
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.slices import slices
 from dq.scoring.tally import Tally
@@ -44,20 +44,20 @@ def to_csv(card: Scorecard, show: str | None, by: str | None) -> str:
     if by:
         return write_csv(_group_rows(card, by))
     if show == "gaps":
-        return write_csv(_gap_rows(card))
+        return write_csv(gap_rows(card))
     if show == "changes":
         return write_csv(_change_rows(card))
     if show == "coverage":
-        return write_csv(_coverage_rows(card))
+        return write_csv(coverage_rows(card))
     checks = card.checks
     if show == "issues":
         checks = [issue.check for issue in card.issues]
     elif show == "unchecked":
         checks = [check for check in checks if check.outcome.result in UNDECIDED or not check.dimension]
-    return write_csv(_check_rows(card, checks))
+    return write_csv(check_rows(card, checks))
 
 
-def _check_rows(card: Scorecard, checks: list[Check]) -> CsvRows:
+def check_rows(card: Scorecard, checks: list[Check]) -> CsvRows:
     yield (
         *("id", "name", "test", "asset", "column", "dimension", "severity", "scored", "result", "reason"),
         *("rows_scanned", "failed_rows", "metric", "unit", "thresholds", "owners", "tags", "file"),
@@ -74,7 +74,7 @@ def _check_rows(card: Scorecard, checks: list[Check]) -> CsvRows:
             *(outcome.rows_scanned, outcome.failed_rows, outcome.metric, outcome.unit),
             "; ".join(map(describe_limit, outcome.limits)),
             *(", ".join(check.owners), ", ".join(check.tags), check.file),
-            *((problem(check), reach.models, reach.exposures) if reach else (None, None, None)),
+            *((describe_problem(check), reach.models, reach.exposures) if reach else (None, None, None)),
             *(outcome.measured_at, check.carried, check.state, check.since),
         )
 
@@ -102,16 +102,16 @@ def _change_rows(card: Scorecard) -> CsvRows:
         )
 
 
-def _gap_rows(card: Scorecard) -> CsvRows:
+def gap_rows(card: Scorecard) -> CsvRows:
     yield ("asset", "dimension", "test", "column", "downstream_models", "downstream_exposures", "owners")
-    for asset_score in card.exposed:
+    for asset_score in card.assets_with_gaps:
         reach = asset_score.reach
         owners = ", ".join(asset_score.asset.owners)
         for gap in asset_score.gaps:
             yield (gap.asset, gap.dimension, gap.test, gap.column, reach.models, reach.exposures, owners)
 
 
-def _coverage_rows(card: Scorecard) -> CsvRows:
+def coverage_rows(card: Scorecard) -> CsvRows:
     yield ("asset", *DIMENSIONS, "unclassified")
     for asset_score in card.assets:
         cells = matrix_row(card, asset_score)

@@ -7,9 +7,9 @@ from dq.model import words
 from dq.model.records import Check
 from dq.output.phrases import result_words
 from dq.project.yaml_lines import LineFinder
-from dq.scoring.builds import build_problem
-from dq.scoring.gate.verdict import tally_words, unfixed_notices
-from dq.scoring.problems import finding, full_label
+from dq.scoring.builds import describe_broken_build
+from dq.scoring.gate.verdict import summary_phrases, unfixed_notices
+from dq.scoring.problems import describe_result, full_label
 from dq.scoring.scorecard import Scorecard
 
 _LEVEL_BY_STATUS = {"failed": "error", "emptied": "error", "error": "error", "warning": "warning"}
@@ -48,9 +48,9 @@ def _undecided_checks(card: Scorecard) -> list[Check]:
 
 
 def to_github(card: Scorecard, project: Path) -> str:
-    sentences = [", ".join(tally_words(card)), *(notice.removesuffix(".") for notice in card.notices)]
+    sentences = [", ".join(summary_phrases(card)), *(notice.removesuffix(".") for notice in card.notices)]
     annotations = [_annotation("notice", ". ".join(sentences), title="Data quality")]
-    annotations += [_annotation("error", build_problem(build), title="dbt") for build in card.broken]
+    annotations += [_annotation("error", describe_broken_build(build), title="dbt") for build in card.broken]
     annotations += [_annotation("error", doubt, title="dbt") for doubt in card.run.doubts]
     annotations += [_annotation("warning", notice, title="Not fixed") for notice in unfixed_notices(card)]
 
@@ -64,5 +64,5 @@ def to_github(card: Scorecard, project: Path) -> str:
             asset = card.run.assets[check.asset] if check.asset else None
             location = {"file": (folder / check.file).as_posix(), "line": line_finder.line_of(check, asset)}
         level = "error" if check.outcome.inconclusive else _LEVEL_BY_STATUS.get(check.status, "notice")
-        annotations.append(_annotation(level, finding(check), **location, title=title))
+        annotations.append(_annotation(level, describe_result(check), **location, title=title))
     return "".join(annotations)

@@ -6,10 +6,10 @@ from typing import Any
 import msgspec
 
 from dq.model.records import Build, Check, Limit, result_of_status
-from dq.scoring.builds import build_problem
+from dq.scoring.builds import describe_broken_build
 from dq.scoring.change import ScoreChange
 from dq.scoring.graph import Reach
-from dq.scoring.problems import problem
+from dq.scoring.problems import describe_problem
 from dq.scoring.scorecard import AssetScore, Issue, Scorecard
 from dq.scoring.slices import slices
 
@@ -38,7 +38,7 @@ class _CheckJson(msgspec.Struct, gc=False):
     owners: tuple[str, ...]
     tags: tuple[str, ...]
     file: str
-    problem: str | None
+    describe_problem: str | None
     reach: Reach | None
     details: dict[str, Any] | None
     key: str
@@ -80,7 +80,7 @@ def _check_json(check: Check, issue: Issue | None) -> _CheckJson:
         check.owners,
         check.tags,
         check.file,
-        problem(check) if issue else None,
+        describe_problem(check) if issue else None,
         issue.reach if issue else None,
         outcome.details,
         check.key,
@@ -102,7 +102,7 @@ def _build_json(build: Build) -> dict[str, Any]:
         "id": build.id,
         "label": build.label,
         "kind": build.kind,
-        "problem": build_problem(build),
+        "problem": describe_broken_build(build),
         "measured_at": build.outcome.measured_at,
         "carried": build.carried,
         "since": build.since,
@@ -195,8 +195,10 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
         ],
         "broken": list(map(_build_json, card.broken)),
         "change": card.change and _change_json(card.change),
-        "gaps": [gap for asset_score in card.exposed for gap in asset_score.gaps],
-        "unchecked_assets": [asset_score.asset.id for asset_score in card.exposed if asset_score.unchecked],
+        "gaps": [gap for asset_score in card.assets_with_gaps for gap in asset_score.gaps],
+        "unchecked_assets": [
+            asset_score.asset.id for asset_score in card.assets_with_gaps if asset_score.unchecked
+        ],
     }
     if by:
         document["by"] = by

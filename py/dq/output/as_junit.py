@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from dq.model.records import Check
-from dq.scoring.builds import build_problem
-from dq.scoring.problems import finding
+from dq.scoring.builds import describe_broken_build
+from dq.scoring.problems import describe_result
 from dq.scoring.scorecard import Scorecard
 
 # JUnit has no warnings, and dbt lets a warning pass. So its case passes, and says WARNING in its output.
@@ -45,7 +45,12 @@ def _check_case(check: Check) -> _JunitCase:
     if check.loosening:
         facts.append(f"its issue ended without a fix: {check.loosening}")
     return _JunitCase(
-        check.id, check.name, element, result=check.outcome.result, message=finding(check), facts=tuple(facts)
+        check.id,
+        check.name,
+        element,
+        result=check.outcome.result,
+        message=describe_result(check),
+        facts=tuple(facts),
     )
 
 
@@ -65,7 +70,7 @@ def to_junit(card: Scorecard) -> str:
     for number, doubt in enumerate(card.run.doubts, 1):
         suites[card.run.project].append(_error_case(f"up to date {number}", "up to date", doubt))
     for build in card.broken:
-        suites[build.id].append(_error_case(build.id, "build", build_problem(build)))
+        suites[build.id].append(_error_case(build.id, "build", describe_broken_build(build)))
     for check in card.checks:
         suites[check.asset or card.run.project].append(_check_case(check))
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dq.model import words
 from dq.model.records import UNDECIDED, Check
 from dq.output.phrases import result_words
-from dq.scoring.builds import build_problem
-from dq.scoring.change import unfixed_words
-from dq.scoring.gate.comparison import Comparison, Regression
-from dq.scoring.gate.verdict import tally_words
-from dq.scoring.problems import finding, full_label
+from dq.scoring.builds import describe_broken_build
+from dq.scoring.change import describe_unfixed
+from dq.scoring.gate.comparison import BaselineComparison, Regression
+from dq.scoring.gate.verdict import summary_phrases
+from dq.scoring.problems import describe_result, full_label
 from dq.scoring.scorecard import Scorecard
 
 # A comment on GitHub holds 65,536 characters. Eight tables of this many bytes leave room for the rest.
@@ -60,7 +60,7 @@ def _check_table(card: Scorecard, title: str, checks: Sequence[Check], folded: b
         result = result_words(check.outcome.result).upper()
         if check.carried:
             result += f" on {check.outcome.measured_at:%Y-%m-%d}"
-        return [result, check.severity, full_label(card.run.define(check)), finding(check)]
+        return [result, check.severity, full_label(card.run.define(check)), describe_result(check)]
 
     return _table(title, ["Result", "Severity", "Check", "Finding"], list(map(row, checks)), folded)
 
@@ -83,11 +83,11 @@ def _dimension_table(card: Scorecard) -> list[str]:
     return _table("Dimensions", ["Dimension", "Score", "Checks scored", "Assets covered"], rows, folded=True)
 
 
-def _issue_tables(card: Scorecard, baseline: Comparison | None) -> list[str]:
+def _issue_tables(card: Scorecard, baseline: BaselineComparison | None) -> list[str]:
     """Return the tables of issues. With a baseline, what has become worse comes first."""
     issues = [issue.check for issue in card.issues]
     if baseline is None:
-        unfixed = [(full_label(cause.check), unfixed_words(cause)) for cause in card.unfixed]
+        unfixed = [(full_label(cause.check), describe_unfixed(cause)) for cause in card.unfixed]
         return [
             *_check_table(card, "Fix first", issues),
             *_table("Ended without a fix", ["Check", "Change"], unfixed),
@@ -105,7 +105,7 @@ def _issue_tables(card: Scorecard, baseline: Comparison | None) -> list[str]:
     ]
 
 
-def _change_sentence(card: Scorecard, baseline: Comparison | None) -> str:
+def _change_sentence(card: Scorecard, baseline: BaselineComparison | None) -> str:
     if baseline is None:
         sentence = "No baseline was compared."
         if card.change and card.change.points:
@@ -131,8 +131,8 @@ def _change_sentence(card: Scorecard, baseline: Comparison | None) -> str:
     return f"Against the baseline{baseline_date}: {score}, {', '.join(counts)}."
 
 
-def to_markdown(card: Scorecard, baseline: Comparison | None) -> str:
-    score, *other_counts = tally_words(card)
+def to_markdown(card: Scorecard, baseline: BaselineComparison | None) -> str:
+    score, *other_counts = summary_phrases(card)
     counts = [f"{card.total.results['passed']:,} passed", *other_counts]
     if card.coverage_percent is not None:
         counts.append(f"coverage {card.coverage_percent:g}%")
@@ -145,7 +145,7 @@ def to_markdown(card: Scorecard, baseline: Comparison | None) -> str:
     ]
     for doubt in card.run.doubts:
         lines += ["", f"**{escape(doubt)}**"]
-    lines += _table("Not built", ["Problem"], [[build_problem(build)] for build in card.broken])
+    lines += _table("Not built", ["Problem"], [[describe_broken_build(build)] for build in card.broken])
     lines += _issue_tables(card, baseline)
     undecided = [check for result in UNDECIDED for check in card.checks if check.status == result]
     lines += _check_table(card, "Not checked", undecided, folded=not card.total.results["error"])

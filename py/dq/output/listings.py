@@ -11,11 +11,11 @@ from dq.output.margins import paragraph
 from dq.output.matrix import CellState, MatrixCell, matrix_row
 from dq.output.safe_text import BLANK, Span, cut_middle, line
 from dq.output.tables import TableRow, long_table
-from dq.scoring.builds import build_problem
-from dq.scoring.change import unfixed_words
+from dq.scoring.builds import describe_broken_build
+from dq.scoring.change import describe_unfixed
 from dq.scoring.coverage import REMEDIES
 from dq.scoring.handles import Handles
-from dq.scoring.problems import finding, full_label
+from dq.scoring.problems import describe_result, full_label
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.slices import slices
 
@@ -40,7 +40,7 @@ def list_issues(card: Scorecard, width: int) -> Iterator[Text]:
         note = "Each is open until dbt runs it without a fault. dbt's log has the causes."
         yield from _heading(f"{len(card.broken):,} not built", note, width)
         for build in card.broken:
-            yield from paragraph(build_problem(build), width, indent=2, style="red")
+            yield from paragraph(describe_broken_build(build), width, indent=2, style="red")
     note = "Worst first: by weight lost, then by what lies downstream."
     yield from _heading(words.count(len(card.issues), "issue"), note, width)
     handles = Handles(card.run)
@@ -55,7 +55,7 @@ def list_issues(card: Scorecard, width: int) -> Iterator[Text]:
         ]
         yield BLANK
         yield parts.check_title(card, check, width, prefix=f"{rank}. ".rjust(indent))
-        yield from paragraph(finding(check), width, indent)
+        yield from paragraph(describe_result(check), width, indent)
         yield from paragraph(" | ".join(facts), width, indent, "dim")
         yield from paragraph(phrases.reach_words(issue.reach, name_exposures=True), width, indent, "dim")
         if command := handles.command(check, with_vars=True):
@@ -86,7 +86,7 @@ def _ended_issues(card: Scorecard, width: int) -> Iterator[Text]:
         yield from _heading(f"{len(unfixed):,} ended without a fix", note, width)
         for cause in unfixed:
             yield line((cut_middle(full_label(cause.check), width), "bold"))
-            yield from paragraph(unfixed_words(cause), width, indent=2, style="dim")
+            yield from paragraph(describe_unfixed(cause), width, indent=2, style="dim")
     if resolved := [check for check in card.checks if check.state == "resolved"]:
         yield from _heading(f"{len(resolved):,} resolved", "They were issues until this run.", width)
         for check in resolved:
@@ -95,11 +95,11 @@ def _ended_issues(card: Scorecard, width: int) -> Iterator[Text]:
 
 
 def list_gaps(card: Scorecard, width: int) -> Iterator[Text]:
-    gaps = [gap for asset_score in card.exposed for gap in asset_score.gaps]
+    gaps = [gap for asset_score in card.assets_with_gaps for gap in asset_score.gaps]
     note = "Dimensions with no check. The assets on which most depends come first."
     yield from _heading(words.count(len(gaps), "gap"), note, width)
     no_check = "  NO CHECK AT ALL"
-    for asset_score in card.exposed:
+    for asset_score in card.assets_with_gaps:
         asset = asset_score.asset
         facts = [
             phrases.reach_words(asset_score.reach, name_exposures=True),
@@ -150,7 +150,7 @@ def list_coverage(card: Scorecard, width: int) -> Iterator[Text]:
 
 def _check_lines(card: Scorecard, check: Check, width: int) -> Iterator[Text]:
     yield parts.check_title(card, check, width)
-    if detail := " | ".join(filter(None, [finding(check), *phrases.history_phrases(card, check)])):
+    if detail := " | ".join(filter(None, [describe_result(check), *phrases.history_phrases(card, check)])):
         yield from paragraph(detail, width, indent=2)
 
 
@@ -171,7 +171,7 @@ def list_unchecked(card: Scorecard, width: int) -> Iterator[Text]:
     for check in undecided:
         yield from _check_lines(card, check, width)
 
-    unchecked_assets = [asset_score for asset_score in card.exposed if asset_score.unchecked]
+    unchecked_assets = [asset_score for asset_score in card.assets_with_gaps if asset_score.unchecked]
     note = "Those on which most depends come first."
     yield from _heading(f"{words.count(len(unchecked_assets), 'asset')} with no check", note, width)
     for asset_score in unchecked_assets:

@@ -14,8 +14,8 @@ from dq.output import parts, phrases
 from dq.output.margins import cut_end, paragraph, with_margin_note
 from dq.output.safe_text import BLANK, cut_middle, line
 from dq.output.tables import TableRow, table_lines
-from dq.scoring.builds import build_problem
-from dq.scoring.problems import finding, full_label
+from dq.scoring.builds import describe_broken_build
+from dq.scoring.problems import describe_result, full_label
 from dq.scoring.scorecard import AssetScore, Issue, Scorecard
 from dq.scoring.tally import Tally
 
@@ -37,7 +37,7 @@ def overview(card: Scorecard, width: int, height: int) -> list[Text]:
     issue_blocks = [
         _issue_lines(card, issue, rank, width) for rank, issue in enumerate(card.issues[:MAX_ISSUES], 1)
     ]
-    gap_blocks = [[_gap_line(asset_score, width)] for asset_score in card.exposed[:MAX_GAPS]]
+    gap_blocks = [[_gap_line(asset_score, width)] for asset_score in card.assets_with_gaps[:MAX_GAPS]]
 
     # The title of the issues and two blank lines take three more.
     room = height - len(top) - len(unchecked_summary) - 3
@@ -75,7 +75,7 @@ def _fix_first_title(card: Scorecard, shown_count: int, width: int) -> Text:
         title += line(f"{shown_count} of {words.count(len(card.issues), 'issue')}")
         return with_margin_note(title, hint, width)
     if card.broken:
-        title += line(build_problem(card.broken[0]))
+        title += line(describe_broken_build(card.broken[0]))
         return with_margin_note(cut_end(title, width - len(hint) - 2), hint, width)
     if verdict_count := card.total.checks - card.total.undecided:
         return title + line(f"no issue in {words.count(verdict_count, 'check')} with a verdict")
@@ -176,14 +176,14 @@ def _issue_lines(card: Scorecard, issue: Issue, rank: int, width: int) -> list[T
     two_lines = 2 * width - 20
     return [
         parts.check_title(card, check, width, prefix=f"{rank}. "),
-        *paragraph(words.shorten(finding(check), two_lines), width, indent=3),
+        *paragraph(words.shorten(describe_result(check), two_lines), width, indent=3),
         cut_end(line("   ", (facts, "dim")), width),
     ]
 
 
 def _unchecked_summary(card: Scorecard, width: int) -> list[Text]:
     """Count the gaps and the assets with no check, and give the main reason that checks had no verdict."""
-    gaps = words.count(sum(len(asset_score.gaps) for asset_score in card.exposed), "gap")
+    gaps = words.count(sum(len(asset_score.gaps) for asset_score in card.assets_with_gaps), "gap")
     unchecked_count = sum(asset_score.unchecked for asset_score in card.assets)
     summary = f"  {gaps}; {unchecked_count:,} of {words.count(len(card.assets), 'asset')} with no check"
     lines = [with_margin_note(line(("Unchecked", "bold"), summary), "--show gaps", width)]

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from dq.model import words
 from dq.model.records import Check, Definition, Status
 from dq.scoring import handles
-from dq.scoring.change import Cause
+from dq.scoring.change import ChangeCause
 from dq.scoring.coverage import Gap
 from dq.scoring.graph import Reach
 from dq.scoring.scorecard import Scorecard
@@ -22,7 +22,7 @@ def time_ago(moment: datetime) -> str:
 
 def target_words(card: Scorecard, check: Check) -> str:
     """Name the asset and column that the check tests."""
-    return handles.place(card.run, check) or "(no single asset)"
+    return handles.asset_and_columns_label(card.run, check) or "(no single asset)"
 
 
 def severity_words(check: Check | Definition) -> str:
@@ -40,7 +40,7 @@ def history_phrases(card: Scorecard, check: Check) -> list[str]:
     return phrases
 
 
-def cause_words(cause: Cause) -> str:
+def cause_words(cause: ChangeCause) -> str:
     """Say how a check changed between two runs, such as "passed to failed"."""
     before = cause.result_before and result_words(cause.result_before)
     if cause.result is None:

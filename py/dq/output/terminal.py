@@ -10,7 +10,7 @@ from dq.scoring.scorecard import Scorecard
 MIN_WIDTH, MAX_WIDTH = 60, 110
 
 
-def screen(on_terminal: bool) -> tuple[int, int]:
+def screen_size(on_terminal: bool) -> tuple[int, int]:
     """Return the width and height that the output may fill."""
     if not on_terminal:
         return 80, 24
@@ -25,7 +25,7 @@ def to_text(card: Scorecard, show: str | None, by: str | None, on_terminal: bool
     from dq.output import listings, parts
     from dq.output.overview import overview
 
-    width, height = screen(on_terminal)
+    width, height = screen_size(on_terminal)
     if by:
         lines = [*parts.header(card, width), *listings.list_groups(card, by, width)]
     elif show:

@@ -8,7 +8,7 @@ from typing import Any
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from dq.history.trend import Line, Trend
+from dq.history.trend import Trend, TrendLine
 from dq.model.records import VERDICTS, Environment, Outcome
 from dq.output import parts, phrases
 from dq.output.as_csv import TALLY_HEADINGS, CsvRows, tally_cells, write_csv
@@ -16,7 +16,7 @@ from dq.output.as_json import FORMAT, write_json
 from dq.output.margins import cut_end, paragraph
 from dq.output.safe_text import BLANK, Span, cut_middle, line
 from dq.output.tables import long_table, table_lines
-from dq.scoring.problems import full_label, measurement
+from dq.scoring.problems import describe_measurement, full_label
 from dq.scoring.tally import TALLY_KEYS, Tally
 
 BARS = "▁▂▃▄▅▆▇█"
@@ -36,7 +36,7 @@ _OUTCOME_FIELDS = (
 )
 
 
-def _key_and_label(group: Line, by: str | None) -> tuple[str | None, str]:
+def _key_and_label(group: TrendLine, by: str | None) -> tuple[str | None, str]:
     """Return the key and the label of the asset, dimension or check that the group stands for."""
     assert group.member
     if by == "asset":
@@ -46,7 +46,7 @@ def _key_and_label(group: Line, by: str | None) -> tuple[str | None, str]:
     return group.member.id, full_label(group.member)
 
 
-def _days_json(trend: Trend, series: Line) -> list[dict[str, Any]]:
+def _days_json(trend: Trend, series: TrendLine) -> list[dict[str, Any]]:
     no_run = dict.fromkeys(TALLY_KEYS)
     return [
         {"date": day, **(tally.as_json() if tally else no_run)}
@@ -107,14 +107,14 @@ def to_lines(trend: Trend, title: str, by: str | None, notices: Sequence[str], w
         yield from _daily_counts(trend, width)
 
 
-def _latest_tally(series: Line) -> Tally | None:
+def _latest_tally(series: TrendLine) -> Tally | None:
     return next(filter(None, reversed(series.days)), None)
 
 
 def _sparklines(trend: Trend, by: str | None, width: int) -> Iterator[Text]:
     """Draw the overall score and then each group's, lowest first, on one scale."""
 
-    def lowest_first(group: Line) -> tuple[bool, int | None, str]:
+    def lowest_first(group: TrendLine) -> tuple[bool, int | None, str]:
         latest = _latest_tally(group)
         score = latest.score if latest else None
         return score is None, score, _key_and_label(group, by)[1]
@@ -133,7 +133,7 @@ def _sparklines(trend: Trend, by: str | None, width: int) -> Iterator[Text]:
     yield line(" " * indent, (legend, "dim"))
 
 
-def _sparkline(label: str, series: Line, floor: int, width: int) -> list[Text]:
+def _sparkline(label: str, series: TrendLine, floor: int, width: int) -> list[Text]:
     """Draw a bar for each day, on several lines if need be, followed by the latest score."""
 
     def bar(tally: Tally | None) -> Span:
@@ -194,7 +194,7 @@ def _daily_results(trend: Trend, outcomes: list[Outcome | None], width: int) -> 
     def day_cells(tally: Tally | None, outcome: Outcome | None) -> list[Span]:
         if outcome is not None:
             result = (phrases.result_words(outcome.result), parts.RESULT_STYLES[outcome.result])
-            return [result, ("; ".join(filter(None, [measurement(outcome), outcome.reason])), "")]
+            return [result, ("; ".join(filter(None, [describe_measurement(outcome), outcome.reason])), "")]
         if tally is None:
             reason = "no run"
         elif tally.checks:

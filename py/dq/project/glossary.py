@@ -9,7 +9,7 @@ from dq.config.vocabulary import read_flag, read_keys
 from dq.config.yaml_files import read_mapping
 from dq.model.checks import CHECK_NAMES
 from dq.model.documents import ColumnDocument
-from dq.model.errors import DqError, nearest
+from dq.model.errors import DqError, closest_match
 from dq.model.words import shorten
 
 
@@ -79,7 +79,7 @@ def _read_term(name: str, body: object) -> Term:
     for spelling, arguments in listed_checks:
         check = spelling.lower().removeprefix("dq.")
         if check not in CHECK_NAMES:
-            guess = nearest(check, CHECK_NAMES)
+            guess = closest_match(check, CHECK_NAMES)
             raise DqError(f"{label} has '{spelling}', which is not a check. Did you mean '{guess}'?")
         if isinstance(arguments, dict):
             arguments = arguments.get("arguments", arguments)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from dq.config.settings import Settings, load_settings
 from dq.dbt.artifacts import read_documents, read_project
 from dq.model.documents import Documents
-from dq.model.errors import DqError, nearest
+from dq.model.errors import DqError, closest_match
 from dq.model.records import Asset, Run
 from dq.project.glossary import Glossary, load_glossary
 from dq.scoring.graph import AssetGraph
@@ -45,7 +45,7 @@ class Workspace(Struct, frozen=True, dict=True):
         declared_names = {test.name.lower() for test in self.documents.tests}
         return declared_names | {check.name.lower() for check in self.run.checks}
 
-    def is_own(self, asset_id: str) -> bool:
+    def is_in_root_project(self, asset_id: str) -> bool:
         """Return whether the asset is in the root project, whose YAML alone dq may change."""
         return self.documents.assets[asset_id].package == self.run.project
 
@@ -82,7 +82,9 @@ class Workspace(Struct, frozen=True, dict=True):
             asset_ids = ", ".join(asset.id for asset in assets[:5])
             raise DqError(f"'{name}' could be any of {asset_ids}. Give one of these.")
         if not assets:
-            guess = nearest(name.lower(), (asset.label for asset in self.run.assets.values()), cutoff=0.6)
+            guess = closest_match(
+                name.lower(), (asset.label for asset in self.run.assets.values()), cutoff=0.6
+            )
             hint = f" Did you mean '{guess}'?" if guess else ""
             raise DqError(f"no model, seed, snapshot or source is called '{name}'.{hint}")
         return assets[0]

@@ -42,7 +42,7 @@ class LineFinder:
         _, best_node = max(matches, key=lambda match: match[0], default=(0, asset_node))
         return best_node.line
 
-    def line_of_entry(self, asset: Asset, column: str | None) -> int | None:
+    def line_of_asset(self, asset: Asset, column: str | None) -> int | None:
         """Return the column's line, else its asset's line, else None."""
         asset_nodes = self._asset_nodes(asset.yaml_file, asset) if asset.yaml_file else []
         column_nodes = [

@@ -16,7 +16,7 @@ def broken_builds(run: Run, graph: AssetGraph, selection: Selection) -> list[Bui
     selected nor upstream of a selected asset.
     """
     broken = [build for build in run.builds if build.outcome.result == "failed"]
-    if selection.holds and broken:
+    if selection.is_selected and broken:
         selected_or_upstream = walk({asset.id for asset in selection.assets}, graph.parents, None)
         broken = [
             build
@@ -30,7 +30,7 @@ def was_skipped(build: Build) -> bool:
     return (build.outcome.reason or "").startswith("was skipped")
 
 
-def build_problem(build: Build) -> str:
+def describe_broken_build(build: Build) -> str:
     """Return a sentence without its capital and full stop, such as "model orders failed to build"."""
     problem = f"{_LABEL_BY_KIND.get(build.kind, build.kind)} {build.label} {build.outcome.reason}"
     if not build.carried:

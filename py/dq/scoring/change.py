@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from dq.model.records import ISSUES, Check, Definition, Invocation, Run, Severity, Status
+from dq.model.records import ISSUE_STATUSES, Check, Definition, Invocation, Run, Severity, Status
 from dq.scoring.selection import Selection
 from dq.scoring.tally import HALVES_EARNED, Tally, tally_results
 
 
-class Cause(Struct, gc=False):
+class ChangeCause(Struct, gc=False):
     """A check that was added or removed, or whose result or weight has changed."""
 
     check: Definition
@@ -24,7 +24,7 @@ class Cause(Struct, gc=False):
     loosening: str | None = None
 
 
-def unfixed_words(cause: Cause) -> str:
+def describe_unfixed(cause: ChangeCause) -> str:
     """Say why an issue ended without a fix."""
     return cause.loosening or "its check was removed, disabled or renamed, or its table moved"
 
@@ -38,15 +38,15 @@ class ScoreChange(Struct, frozen=True):
     # The rise in the score, which is negative for a fall. None unless both runs have a score.
     points: int | None
     # The cause that moved the score most comes first.
-    causes: list[Cause]
+    causes: list[ChangeCause]
 
     @property
-    def unfixed(self) -> list[Cause]:
+    def unfixed(self) -> list[ChangeCause]:
         """Return the issues that ended because their checks were removed or loosened."""
         return [
             cause
             for cause in self.causes
-            if cause.loosening or (cause.result is None and cause.result_before in ISSUES)
+            if cause.loosening or (cause.result is None and cause.result_before in ISSUE_STATUSES)
         ]
 
 
@@ -57,8 +57,8 @@ def compare_with_previous_run(
     if run.previous is None:
         return None
     old_results = run.previous.results
-    if selection.holds:
-        old_results = [(check, status) for check, status in old_results if selection.holds(check)]
+    if selection.is_selected:
+        old_results = [(check, status) for check, status in old_results if selection.is_selected(check)]
     old_total = tally_results(old_results, weights)
 
     unmatched_results = {old_result[0].key: old_result for old_result in old_results}
@@ -72,9 +72,9 @@ def compare_with_previous_run(
             or old_check.scored != check.scored
         ):
             causes.append(
-                Cause(run.define(check), check.status, old_check, old_status, loosening=check.loosening)
+                ChangeCause(run.define(check), check.status, old_check, old_status, loosening=check.loosening)
             )
-    causes += [Cause(removed, None, removed, status) for removed, status in unmatched_results.values()]
+    causes += [ChangeCause(removed, None, removed, status) for removed, status in unmatched_results.values()]
     if old_total.score is None or total.score is None:
         return ScoreChange(run.previous.invocation, old_total, None, causes)
 
@@ -85,7 +85,7 @@ def compare_with_previous_run(
 
 
 def _share_out_points(
-    causes: list[Cause],
+    causes: list[ChangeCause],
     old_results: list[tuple[Definition, Status]],
     checks: list[Check],
     weights: Mapping[Severity, int],

@@ -7,7 +7,7 @@ Letter case does not matter.
 import shlex
 from collections import defaultdict
 
-from dq.model.errors import DqError, nearest
+from dq.model.errors import DqError, closest_match
 from dq.model.records import SOURCE_FRESHNESS, Check, Run
 from dq.model.words import shorten
 from dq.scoring.problems import MAX_LABEL_LENGTH, label
@@ -16,7 +16,7 @@ from dq.scoring.problems import MAX_LABEL_LENGTH, label
 MAX_CHOICES_LISTED = 12
 
 
-def place(run: Run, check: Check) -> str | None:
+def asset_and_columns_label(run: Run, check: Check) -> str | None:
     """Return the check's asset and columns, such as "orders.email", or None if it has no asset."""
     if check.asset is None:
         return None
@@ -36,11 +36,11 @@ class Handles:
         self._named_checks_by_type: dict[str, list[Check]] = defaultdict(list)
         for check in run.checks:
             if check.test and check.asset and label(check) == shorten(check.name, MAX_LABEL_LENGTH):
-                handle = f"{place(run, check)}:{check.test.partition('.')[2]}"
+                handle = f"{asset_and_columns_label(run, check)}:{check.test.partition('.')[2]}"
                 self._named_checks_by_type[handle.lower()].append(check)
 
     def _handles_of(self, check: Check) -> list[str]:
-        asset_and_columns = place(self._run, check)
+        asset_and_columns = asset_and_columns_label(self._run, check)
         if not asset_and_columns:
             return [check.name, check.id]
         with_label = f"{asset_and_columns}:{label(check).removeprefix('dq.')}"
@@ -91,7 +91,7 @@ class Handles:
         if matches:
             choices = "".join(f"\n  {self.shortest(check)}" for check in matches[:MAX_CHOICES_LISTED])
             raise DqError(f"{len(matches)} checks match '{handle}'. Give one of them:{choices}")
-        guess = nearest(handle.lower(), self._checks_by_handle, cutoff=0.7)
+        guess = closest_match(handle.lower(), self._checks_by_handle, cutoff=0.7)
         hint = (
             f"Did you mean '{guess}'?"
             if guess

@@ -5,8 +5,8 @@ from typing import Any
 
 from dq.model import words
 from dq.model.catalogue import KNOWN_TESTS
-from dq.model.identity import is_generated
-from dq.model.records import ISSUES, Check, Definition, Limit, Outcome
+from dq.model.identity import is_generated_name
+from dq.model.records import ISSUE_STATUSES, Check, Definition, Limit, Outcome
 from dq.scoring import monitors
 
 MAX_LABEL_LENGTH = 60
@@ -21,7 +21,7 @@ def label(check: Check | Definition) -> str:
 
     The names that dbt generates spell out every argument, so they are too long to show.
     """
-    if check.test is None or not is_generated(check.name, check.test):
+    if check.test is None or not is_generated_name(check.name, check.test):
         return words.shorten(check.name, MAX_LABEL_LENGTH)
     package, _, test_name = check.test.partition(".")
     return words.shorten(check.test if package == "dq" else test_name, MAX_LABEL_LENGTH)
@@ -33,11 +33,11 @@ def full_label(check: Definition) -> str:
     return f"{asset_and_column} {label(check)}".lstrip()
 
 
-def problem(check: Check) -> str:
+def describe_problem(check: Check) -> str:
     """Say what is wrong with a check that is an issue, and which threshold it crossed."""
     if check.emptied:
         return "it had rows to judge, and now has none"
-    if check.outcome.unit == "columns" and (schema_changes := measurement(check.outcome)):
+    if check.outcome.unit == "columns" and (schema_changes := describe_measurement(check.outcome)):
         return schema_changes
     if check.test == "dq.freshness" and check.outcome.metric is None and check.outcome.rows_scanned:
         return "every value is over a day in the future, so no row shows a recent load"
@@ -57,22 +57,22 @@ def _describe_last_attempt(check: Check) -> str | None:
     return f"last judged {check.outcome.measured_at:%Y-%m-%d}{target}; since then: {check.attempt.reason}"
 
 
-def finding(check: Check) -> str:
+def describe_result(check: Check) -> str:
     """Describe any check's result, or return "" if there is nothing to say.
 
     An issue gives its problem. Any other check gives its reason, its measurement and its limits.
     """
     outcome = check.outcome
-    if check.status in ISSUES:
-        return "; ".join(filter(None, [problem(check), _describe_last_attempt(check)]))
-    measured = measurement(outcome) if outcome.unit != "failures" else None
+    if check.status in ISSUE_STATUSES:
+        return "; ".join(filter(None, [describe_problem(check), _describe_last_attempt(check)]))
+    measured = describe_measurement(outcome) if outcome.unit != "failures" else None
     if measured and outcome.failed_rows is not None:
         measured += " bad"
     limits = outcome.limits if measured and outcome.unit != "columns" else ()
     return "; ".join(filter(None, [outcome.reason, measured, *map(describe_limit, limits)]))
 
 
-def measurement(outcome: Outcome) -> str | None:
+def describe_measurement(outcome: Outcome) -> str | None:
     """Say what was measured, whatever the verdict, such as "3 of 100 rows (3%)". Return None for nothing."""
     if outcome.details:
         return monitors.describe_details(outcome.details)
@@ -100,7 +100,7 @@ def _describe_failed_rows(outcome: Outcome) -> str:
 def _describe_fault(check: Check) -> str:
     """Say what a check that warned or failed found in the data."""
     outcome = check.outcome
-    measured = measurement(outcome)
+    measured = describe_measurement(outcome)
     if outcome.details and measured:
         return measured
     if check.test == "dq.custom_query" and outcome.metric is not None:

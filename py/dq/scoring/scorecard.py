@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from dq.model.records import DIMENSIONS, ISSUES, Asset, Build, Check, Dimension, Run, Severity
+from dq.model.records import DIMENSIONS, ISSUE_STATUSES, Asset, Build, Check, Dimension, Run, Severity
 from dq.scoring.builds import broken_build_notices, broken_builds
-from dq.scoring.change import Cause, ScoreChange, compare_with_previous_run
+from dq.scoring.change import ChangeCause, ScoreChange, compare_with_previous_run
 from dq.scoring.coverage import Gap, coverage_percent, find_gaps
 from dq.scoring.graph import AssetGraph, Reach
 from dq.scoring.selection import CheckPredicate, select
@@ -61,14 +61,14 @@ class Scorecard(Struct, frozen=True):
     # What failed to build, and then what was skipped after a failure, if it has not been built since.
     broken: list[Build]
     # The assets that have a gap, with the widest reach first.
-    exposed: list[AssetScore]
+    assets_with_gaps: list[AssetScore]
     # The notices that say that something is wrong. `notices` starts with these too.
     alerts: tuple[str, ...]
     notices: tuple[str, ...]
     # None if there is no previous run.
     change: ScoreChange | None
     # Says whether a check of an earlier run is in the selection. None for the whole project.
-    holds: CheckPredicate | None
+    is_selected: CheckPredicate | None
 
     @property
     def mild_notices(self) -> tuple[str, ...]:
@@ -76,7 +76,7 @@ class Scorecard(Struct, frozen=True):
         return self.notices[len(self.alerts) :]
 
     @property
-    def unfixed(self) -> list[Cause]:
+    def unfixed(self) -> list[ChangeCause]:
         """Return the issues that ended because their checks were removed or loosened."""
         return self.change.unfixed if self.change else []
 
@@ -124,7 +124,7 @@ def build_scorecard(
             asset_scores[check.asset].reach if check.asset else graph.reach(check.reads),
         )
         for check in selection.checks
-        if check.status in ISSUES
+        if check.status in ISSUE_STATUSES
     ]
     total = tally(selection.checks, weights)
     broken = broken_builds(run, graph, selection)
@@ -146,7 +146,7 @@ def build_scorecard(
             sum(score.assets_applicable for score in dimensions.values()),
         ),
         issues=sorted(issues, key=lambda issue: (-issue.weight_lost, issue.reach.rank, issue.check.id)),
-        exposed=sorted(
+        assets_with_gaps=sorted(
             (score for score in asset_scores.values() if score.gaps),
             key=lambda score: (score.reach.rank, not score.unchecked, -len(score.gaps), score.asset.id),
         ),
@@ -154,5 +154,5 @@ def build_scorecard(
         alerts=alerts,
         notices=alerts + run.notices + selection.notices,
         change=compare_with_previous_run(run, selection, total, weights),
-        holds=selection.holds,
+        is_selected=selection.is_selected,
     )

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-from dq.model.errors import DqError, nearest
+from dq.model.errors import DqError, closest_match
 from dq.model.records import Asset, Check, Definition, Run
 from dq.scoring.graph import AssetGraph, walk
 
@@ -32,7 +32,7 @@ class Selection(Struct, frozen=True):
     notices: tuple[str, ...] = ()
     # Says whether a check of an earlier run, which may have been removed since, is in the selection.
     # It is None when the whole project is selected.
-    holds: CheckPredicate | None = None
+    is_selected: CheckPredicate | None = None
 
 
 def select(run: Run, graph: AssetGraph, include: Sequence[str], exclude: Sequence[str]) -> Selection:
@@ -45,7 +45,7 @@ def select(run: Run, graph: AssetGraph, include: Sequence[str], exclude: Sequenc
     for selector in " ".join(include).split():
         matched_assets, matched_checks = _match_selector(run, graph, selector)
         if not matched_assets and not matched_checks:
-            guess = nearest(selector, _selectors_to_suggest(run), cutoff=0.7)
+            guess = closest_match(selector, _selectors_to_suggest(run), cutoff=0.7)
             hint = f"Did you mean '{guess}'?" if guess else "Give a name, tag:NAME or path:FOLDER."
             raise DqError(f"--select '{selector}' matches no asset and no check. {hint}")
         asset_ids |= matched_assets

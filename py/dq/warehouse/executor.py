@@ -26,14 +26,14 @@ class Executor:
         self._client = client
         self._pool = pool
 
-    def each(
+    def map(
         self, title: str, function: Callable[[Input], Answer], inputs: Sequence[Input]
     ) -> list[Answer | DqError]:
         batches_of_one = ([index] for index in range(len(inputs)))
         return self._run(title, len(inputs), batches_of_one, lambda batch: [function(inputs[batch[0]])])
 
     def fetch(self, title: str, queries: Sequence[str]) -> list[QueryResult | DqError]:
-        return self.each(title, self._client.query, queries)
+        return self.map(title, self._client.query, queries)
 
     def measure(self, title: str, probes: Sequence[Probe]) -> list[Figures | DqError]:
         return self.measure_groups(title, len(probes), [probes])

@@ -12,8 +12,8 @@ from dq.dbt.compat.macros import CheckDefinition
 from dq.dbt.compat.parsed_project import ParsedProject
 from dq.dbt.compat.session import Session
 from dq.model.documents import Document
-from dq.model.errors import DqError, nearest
-from dq.model.messages import reason_of
+from dq.model.errors import DqError, closest_match
+from dq.model.messages import query_error_reason
 from dq.model.records import Outcome
 from dq.warehouse.executor import Executor, open_executor
 from dq.warehouse.statements import Figures, probe_of_check
@@ -60,7 +60,7 @@ class Relation(Struct, frozen=True, dict=True):
 
     def hint(self, name: str) -> str:
         """Return a sentence that suggests a column with a similar name, or an empty string."""
-        guess = nearest(name.lower(), self._columns_by_name, cutoff=0.6)
+        guess = closest_match(name.lower(), self._columns_by_name, cutoff=0.6)
         return f" Did you mean '{self._columns_by_name[guess].name}'?" if guess else ""
 
 
@@ -94,7 +94,7 @@ class Warehouse:
 
     def explain(self, error: DqError, project_text: object = "") -> str:
         """Say why a query failed. `project_text` holds the names that the reason may repeat."""
-        return reason_of(error, str(project_text), with_message=self._shows_messages)
+        return query_error_reason(error, str(project_text), with_message=self._shows_messages)
 
     def relations(self, asset_ids: Sequence[str]) -> dict[str, Relation | str]:
         """Return each asset's relation, or the reason why it cannot be read."""
@@ -105,7 +105,7 @@ class Warehouse:
                     models[asset_id] = self.project.relation(asset_id)
                 except DqError as error:
                     self._relations[asset_id] = self.explain(error)
-        relations = self.executor.each("Looking up columns", self.describe, list(models.values()))
+        relations = self.executor.map("Looking up columns", self.describe, list(models.values()))
         for asset_id, relation in zip(models, relations, strict=True):
             if isinstance(relation, DqError):
                 self._relations[asset_id] = self.explain(relation, models[asset_id])

@@ -8,7 +8,7 @@ from dq.dbt.artifacts.freshness import without_unproven_passes
 from dq.dbt.artifacts.metrics import read_metrics
 from dq.dbt.artifacts.nodes import owner_names
 from dq.dbt.artifacts.outcomes import BAD_ROWS_MARK, HAD_ROWS_MARK, NO_ROWS_MARK, readable_sql, result_of
-from dq.dbt.artifacts.reader import read_last_options, read_own_relations, read_project, read_run
+from dq.dbt.artifacts.reader import read_dq_relations, read_last_options, read_project, read_run
 
 __all__ = [
     "BAD_ROWS_MARK",
@@ -16,9 +16,9 @@ __all__ = [
     "NO_ROWS_MARK",
     "owner_names",
     "read_documents",
+    "read_dq_relations",
     "read_last_options",
     "read_metrics",
-    "read_own_relations",
     "read_project",
     "read_run",
     "readable_sql",

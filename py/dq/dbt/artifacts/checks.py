@@ -12,7 +12,7 @@ from dq.dbt.artifacts.freshness import FreshnessResults
 from dq.dbt.artifacts.shapes import Manifest, Node, RunResults
 from dq.model import identity
 from dq.model.errors import DqError
-from dq.model.records import RULESET, SOURCE_FRESHNESS, Asset, Check, Dimension, Outcome
+from dq.model.records import RULESET_META_KEY, SOURCE_FRESHNESS, Asset, Check, Dimension, Outcome
 
 
 class CheckReader:
@@ -154,7 +154,7 @@ class CheckReader:
             sql=compiled_sql
             if compiled_sql and nodes.compiles_without_queries(node, test, compiled_sql)
             else "",
-            ruleset=str(meta[RULESET]) if RULESET in meta else None,
+            ruleset=str(meta[RULESET_META_KEY]) if RULESET_META_KEY in meta else None,
             key=key,
             version=identity.digest(
                 test_id, config.where, config.warn_if, config.error_if, config.severity, checksum

@@ -10,18 +10,18 @@ import re
 from pathlib import Path
 from typing import Any
 
-from dq.config.atomic import write_whole
+from dq.config.atomic import write_atomically
 from dq.dbt.artifacts.nodes import NOTES_HEADING, unquoted, without_notes
 from dq.model.errors import DqError
 from dq.model.messages import error_message, safe_reason
-from dq.model.records import Notes
+from dq.model.records import DocsSiteNotes
 
 _META_PREFIX = "dq "
 _DQ_META_KEY = re.compile(_META_PREFIX + r"(score|gaps|not built|checked|open issues|issue \d+|dimensions)")
 _STATIC_PAGE = "static_index.html"
 
 
-def write_notes(manifest_dir: Path, site_dir: Path, notes: Notes, static: bool) -> None:
+def write_notes(manifest_dir: Path, site_dir: Path, notes: DocsSiteNotes, static: bool) -> None:
     """Copy manifest.json from `manifest_dir` to `site_dir`, with the notes added.
 
     With `static`, also write the site as one page. If that page exists, it is always written again, as it
@@ -41,12 +41,12 @@ def write_notes(manifest_dir: Path, site_dir: Path, notes: Notes, static: bool) 
 
     _withhold_messages(site_dir / "run_results.json")
     manifest_json = json.dumps(manifest)
-    write_whole(site_dir / "manifest.json", manifest_json.encode())
+    write_atomically(site_dir / "manifest.json", manifest_json.encode())
     if static:
         _write_static_page(site_dir, manifest_json)
 
 
-def _annotate_node(node_id: str, node: dict[str, Any], notes: Notes) -> None:
+def _annotate_node(node_id: str, node: dict[str, Any], notes: DocsSiteNotes) -> None:
     persists_description = ((node.get("config") or {}).get("persist_docs") or {}).get("relation")
     if node_id in notes.descriptions and not persists_description:
         user_text = without_notes(node.get("description") or "")
@@ -78,7 +78,7 @@ def _write_static_page(site_dir: Path, manifest_json: str) -> None:
     manifest_json = manifest_json.replace("<", "\\u003c")
     catalog_json = catalog_json.replace("<", "\\u003c")
     static_page = "".join([before, manifest_json, between, catalog_json, after])
-    write_whole(site_dir / _STATIC_PAGE, static_page.encode())
+    write_atomically(site_dir / _STATIC_PAGE, static_page.encode())
 
 
 def _withhold_messages(run_results_path: Path) -> None:
@@ -94,4 +94,4 @@ def _withhold_messages(run_results_path: Path) -> None:
             result["message"] = reason
             has_changed = True
     if has_changed:
-        write_whole(run_results_path, json.dumps(run_results).encode())
+        write_atomically(run_results_path, json.dumps(run_results).encode())

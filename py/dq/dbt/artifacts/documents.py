@@ -158,5 +158,5 @@ def _column_document(column: shapes.ManifestColumn) -> ColumnDocument:
         data_type=column.data_type,
         meta=as_node.all_meta(),
         tags=tuple(as_node.all_tags()),
-        has_policy=bool(column.policy_tags),
+        has_policy_tags=bool(column.policy_tags),
     )

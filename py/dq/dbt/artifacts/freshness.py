@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from dq.dbt.artifacts import invocation, outcomes
 from dq.dbt.artifacts.log import DbtLog
 from dq.dbt.artifacts.shapes import Manifest, Node, SourcesArtifact
-from dq.model.records import FRESHNESS, Invocation, Limit, Outcome, Run
+from dq.model.records import FRESHNESS_COMMAND, Invocation, Limit, Outcome, Run
 from dq.model.words import age
 
 _QUERY_FAILED_REASON = "it could not run: its freshness query failed; see dbt's log"
@@ -40,7 +40,7 @@ class FreshnessResults:
     def invocation(self) -> Invocation | None:
         """Return the invocation that wrote the file, unless it was on another target."""
         if self._invocation_id and self._measured_at and not self._other_target:
-            return Invocation(self._invocation_id, self._measured_at, FRESHNESS)
+            return Invocation(self._invocation_id, self._measured_at, FRESHNESS_COMMAND)
         return None
 
     def measured_limits(self, source_id: str) -> tuple[Limit, ...]:
@@ -48,7 +48,7 @@ class FreshnessResults:
         result = self._results_by_id.get(source_id)
         return outcomes.freshness_limits(result.criteria) if result else ()
 
-    def unproven_sources(self, manifest: Manifest) -> frozenset[str]:
+    def unproven_source_ids(self, manifest: Manifest) -> frozenset[str]:
         """Return the ids of sources with Jinja in their location, unless the file's target is proven."""
         sources = {} if self._is_same_target_proven else manifest.sources or {}
         return frozenset(
@@ -110,7 +110,7 @@ def without_unproven_passes(run: Run) -> Run:
     reason = "sources.json may be another target's; run `dbt source freshness` after the tests"
     checks = [
         replace(check, outcome=Outcome("not_evaluated", reason))
-        if check.id in run.unproven_sources and check.status == "passed"
+        if check.id in run.unproven_source_ids and check.status == "passed"
         else check
         for check in run.checks
     ]

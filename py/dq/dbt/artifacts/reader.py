@@ -80,12 +80,12 @@ def read_run(artifacts_dir: Path, settings: Settings, project_dir: Path | None =
         unseen_outcomes=UnseenRuns(manifest, log, invocation_id, environment.target_name).outcomes,
         environment=environment,
         options=targets.dbt_options(arguments),
-        unfit=unfit_reason,
+        unfit_reason=unfit_reason,
         freshness=freshness.invocation if freshness_checks else None,
         foreign_freshness_id=freshness.foreign_invocation_id,
-        unproven_sources=freshness.unproven_sources(manifest),
+        unproven_source_ids=freshness.unproven_source_ids(manifest),
     )
-    return without_unproven_passes(run) if run.unproven_sources and profile_targets.are_several else run
+    return without_unproven_passes(run) if run.unproven_source_ids and profile_targets.are_several else run
 
 
 def read_project(artifacts_dir: Path, settings: Settings) -> Run:
@@ -113,7 +113,7 @@ def read_last_options(artifacts_dir: Path) -> tuple[str | None, DbtOptions]:
     return arguments.target, targets.dbt_options(arguments)
 
 
-def read_own_relations(artifacts_dir: Path) -> dict[str, str]:
+def read_dq_relations(artifacts_dir: Path) -> dict[str, str]:
     """Return the relation of each enabled model of dq's package, by the model's name."""
     return {
         node.name: node.relation_name

@@ -13,7 +13,7 @@ _RELATION_ARGUMENT = re.compile(
     r"\{\{ (?P<filter>get_where_subquery)\((?P<model>(?:ref|source)\([\w\s',=.-]*\))\) \}\}"
     r"""|(?P<other>(?:ref|source)\([\w\s'",=.-]*\))"""
 )
-# Text that dbt would change as it renders an argument.
+# dbt renders an argument's Jinja, calls text that looks like a function, and changes line ends.
 CHANGED_BY_RENDERING = re.compile(r"\{[{%#]|[#%}]\}|\r|\n\Z|\A\s*(env_var|ref|var|source|doc)\s*\(")
 
 

@@ -1,7 +1,8 @@
 """The names inside dbt that dq relies on, each with why it is needed or what it gains.
 
-A name is written as "module:Class.attribute". Parentheses after it hold the arguments that dq passes. Times are
-saved of a `dq run` of 1,000 checks, which takes about 3 seconds. shortcuts.py has the optional patches.
+A name is written as "module:Class.attribute". Parentheses after it hold the arguments that dq passes.
+Times are saved of a `dq run` of 1,000 checks, which takes about 3 seconds.
+shortcuts.py has the optional patches.
 """
 
 import inspect

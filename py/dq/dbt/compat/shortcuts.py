@@ -59,7 +59,7 @@ def _calling_module(flag: object) -> str:
 
 
 def _write_json(path: str, artifact: dict[str, Any]) -> None:
-    """Write an artifact with Python's quick encoder. That holds its text in memory, so it gets small parts."""
+    """Write an artifact with Python's quick encoder. It holds its text in memory, so it gets small parts."""
     from dbt_common.utils.encoding import JSONEncoder
 
     encode = JSONEncoder().encode
@@ -82,7 +82,7 @@ def _write_json(path: str, artifact: dict[str, Any]) -> None:
 
 
 SHORTCUTS: dict[str, object] = {
-    # dbt writes the manifest after parsing, and again twice. task.py writes it where needed. This saves 0.1 s.
+    # dbt writes the manifest three times, and task.py writes it only when it is needed. This saves 0.1 s.
     "dbt.parser.manifest.write_manifest": lambda *_: None,
     # dbt writes its artifacts with Python's slow encoder. These two save up to 0.1 s.
     "dbt.artifacts.schemas.base.write_json": _write_json,

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dq.model.records import DIMENSIONS, RESULTS
-from dq.output.as_csv import _check_rows, _coverage_rows, _gap_rows
+from dq.output.as_csv import check_rows, coverage_rows, gap_rows
 from dq.scoring.scorecard import Scorecard
 
 if TYPE_CHECKING:
@@ -56,20 +56,20 @@ def _frame_source(header_and_rows: Iterable[Sequence[object]], dtypes: dict[str,
 
 
 def tabulate_checks(card: Scorecard) -> FrameSource:
-    return _frame_source(_check_rows(card, card.checks), _CHECK_DTYPES)
+    return _frame_source(check_rows(card, card.checks), _CHECK_DTYPES)
 
 
 def tabulate_issues(card: Scorecard) -> FrameSource:
-    return _frame_source(_check_rows(card, [issue.check for issue in card.issues]), _CHECK_DTYPES)
+    return _frame_source(check_rows(card, [issue.check for issue in card.issues]), _CHECK_DTYPES)
 
 
 def tabulate_gaps(card: Scorecard) -> FrameSource:
-    return _frame_source(_gap_rows(card), _GAP_DTYPES)
+    return _frame_source(gap_rows(card), _GAP_DTYPES)
 
 
 def tabulate_coverage(card: Scorecard) -> FrameSource:
     """Return the coverage matrix. Where the CSV has a word in place of a score, the cell is None."""
-    header, *rows = _coverage_rows(card)
+    header, *rows = coverage_rows(card)
     numeric_rows = [
         (asset, *(None if isinstance(cell, str) else cell for cell in cells)) for asset, *cells in rows
     ]

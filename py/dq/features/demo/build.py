@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from dq.config.atomic import write_whole
+from dq.config.atomic import write_atomically
 from dq.config.paths import history_file
 from dq.config.settings import load_settings
-from dq.dbt import require_adapter, run_isolated
 from dq.dbt.artifacts import read_run
+from dq.dbt.process import require_adapter, run_isolated
 from dq.features.demo.history import simulate_history
 from dq.features.init.install import add_package
 from dq.model.errors import DqError
@@ -40,10 +40,10 @@ def build_demo(folder: Path, report_step: Callable[[str], None]) -> None:
 def _copy_project(folder: Path) -> None:
     if folder.exists() and any(folder.iterdir()) and not (folder / _MARKER_FILE).exists():
         raise DqError(f"{folder} is not empty and is not a dq demo. Give another folder with --dir.")
-    write_whole(folder / _MARKER_FILE, b"")
+    write_atomically(folder / _MARKER_FILE, b"")
     # Existing files stay, so that the user can edit a check and run the demo again.
     for template_file in _PROJECT_TEMPLATE.rglob("*"):
         copy = folder / template_file.relative_to(_PROJECT_TEMPLATE)
         if template_file.is_file() and not copy.exists():
-            write_whole(copy, template_file.read_bytes())
+            write_atomically(copy, template_file.read_bytes())
     add_package(folder, None, upgrade=True)

@@ -6,8 +6,8 @@ from pathlib import Path
 from dq.history import database
 from dq.history.recordings import Recording, definitions_of, recordings
 from dq.history.store import Store
-from dq.model.records import ISSUES, SIMULATED, Check, Invocation, Outcome, Run
-from dq.scoring.handles import place
+from dq.model.records import ISSUE_STATUSES, SIMULATED, Check, Invocation, Outcome, Run
+from dq.scoring.handles import asset_and_columns_label
 
 # Days are counted back from the real run, so 1 is yesterday.
 _SIMULATED_DAYS = range(1, 30)
@@ -54,11 +54,11 @@ def _simulate_outcome(real_run: Run, check: Check, days_ago: int) -> Outcome:
     real_outcome = check.outcome
     if real_outcome.result == "no_data":
         return Outcome(real_outcome.result, real_outcome.reason)
-    asset_or_column = place(real_run, check) or ""
+    asset_or_column = asset_and_columns_label(real_run, check) or ""
     if days_ago in _INCIDENT_DAYS and asset_or_column.startswith(_INCIDENT_PREFIXES):
         return Outcome("failed")
     if days_ago == 1 and asset_or_column == _COLUMN_FIXED_TODAY:
         return Outcome("failed")
-    if real_outcome.result in ISSUES and days_ago <= _FIRST_DAY_OF_ISSUE.get(asset_or_column, 0):
+    if real_outcome.result in ISSUE_STATUSES and days_ago <= _FIRST_DAY_OF_ISSUE.get(asset_or_column, 0):
         return Outcome(real_outcome.result)
     return Outcome("passed")

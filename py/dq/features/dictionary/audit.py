@@ -156,7 +156,7 @@ def _settle(warehouse: Warehouse, pending_claims: Sequence[PendingClaim]) -> lis
     outcomes = iter(warehouse.ask("Testing claims", questions))
     answered = [(pending, list(islice(outcomes, len(pending.questions)))) for pending in pending_claims]
     # A judge may run a query of its own, so the executor calls them and catches their errors.
-    verdicts = warehouse.executor.each("Looking at what differs", lambda pair: _judge(*pair), answered)
+    verdicts = warehouse.executor.map("Looking at what differs", lambda pair: _judge(*pair), answered)
     return [
         pending.claim.undecided(warehouse.explain(verdict)) if isinstance(verdict, DqError) else verdict
         for pending, verdict in zip(pending_claims, verdicts, strict=True)

@@ -17,7 +17,7 @@ from dq.features.dictionary.detectors.audited import AuditedEntry, AuditedTable
 from dq.features.dictionary.measuring import find_keys, find_value_sets
 from dq.features.dictionary.records import JUDGEMENT_FIELDS, Entry
 from dq.features.dictionary.render import finding_json
-from dq.features.profile.disclosure import NOT_ASKED
+from dq.features.profile.disclosure import NOT_PUBLIC_REASON
 from dq.model.records import Check, Run
 from dq.scoring import problems
 from dq.warehouse.tables import Warehouse
@@ -33,7 +33,9 @@ def describe(audit: Audit, warehouse: Warehouse, run: Run) -> dict[str, Any]:
     """
     describer = _TableDescriber(audit, warehouse, run)
     notices = list(run.notices)
-    if any(profile.withheld == NOT_ASKED for table in audit.tables for profile in table.profile.columns):
+    if any(
+        profile.withheld == NOT_PUBLIC_REASON for table in audit.tables for profile in table.profile.columns
+    ):
         notices.append("Values are shown only where they are declared, or their column is marked as public.")
     return {
         "format": 1,
@@ -132,7 +134,7 @@ def _describe_check(check: Check) -> dict[str, Any]:
         "name": problems.label(check),
         "dimension": check.dimension,
         "result": check.outcome.result,
-        "finding": problems.finding(check),
+        "finding": problems.describe_result(check),
         "measured_at": check.outcome.measured_at,
     }
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dq.dbt import Connection, Session, open_session
+from dq.dbt.compat.session import Session, open_session
+from dq.dbt.connection import Connection
 from dq.model.records import Asset
 from dq.project.workspace import Workspace, read_workspace
 from dq.warehouse.tables import Warehouse, open_warehouse
@@ -14,7 +15,7 @@ from dq.warehouse.tables import Warehouse, open_warehouse
 if TYPE_CHECKING:
     from dq.features.dictionary.audit import Audit
     from dq.features.dictionary.drift import DictionaryVerdict
-    from dq.features.dictionary.importing import Carried
+    from dq.features.dictionary.importing import FieldImport
     from dq.features.dictionary.records import Dictionary
 
 
@@ -95,15 +96,15 @@ class DictionarySession:
     def describe(self, audit: "Audit", target_path: Path, history_file: Path) -> dict[str, Any]:
         """Return the generated dictionary as JSON data, with each check's latest result in it."""
         from dq.features.dictionary.build import describe
-        from dq.history.latest import latest_of_project
+        from dq.history.latest import with_latest_results
 
         workspace, session = self.workspace, self.session
-        run = latest_of_project(
+        run = with_latest_results(
             workspace.run, workspace.settings, session.project, target_path, history_file, session.target
         )
         return describe(audit, self.warehouse, run)
 
-    def import_definitions(self, audit: "Audit", *, dry_run: bool) -> tuple[list["Carried"], list[str]]:
+    def import_definitions(self, audit: "Audit", *, dry_run: bool) -> tuple[list["FieldImport"], list[str]]:
         """Write the audited definitions into the YAML. Return what became of each, and the changed files."""
         from dq.features.dictionary.importing import import_fields
         from dq.project.writer.writer import Writer

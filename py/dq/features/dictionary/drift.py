@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from dq.config.atomic import write_whole
+from dq.config.atomic import write_atomically
 from dq.features.dictionary.audit import Audit
 from dq.features.dictionary.records import Finding
 from dq.model.errors import DqError
@@ -110,7 +110,7 @@ def record_baseline(
     if current:
         types_by_asset = dict(sorted((previous | current).items()))
         baseline = DictionaryBaseline(BASELINE_FORMAT, warehouse.adapter, types_by_asset)
-        write_whole(path, msgspec.json.format(msgspec.json.encode(baseline)) + b"\n")
+        write_atomically(path, msgspec.json.format(msgspec.json.encode(baseline)) + b"\n")
     return unread
 
 

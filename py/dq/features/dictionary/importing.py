@@ -12,10 +12,10 @@ from dq.features.dictionary.detectors.audited import AuditedEntry
 from dq.features.dictionary.detectors.usefulness import weak_definition_reason
 from dq.features.dictionary.reading.from_yaml import entry_from_meta
 from dq.features.dictionary.records import JUDGEMENT_FIELDS, Dictionary, Entry
-from dq.project.writer.writer import NoPlace, Writer
+from dq.project.writer.writer import UnsafeEditError, Writer
 
 
-class Carried(NamedTuple):
+class FieldImport(NamedTuple):
     """What became of one field of one entry. The names of the fields are keys of the JSON output."""
 
     asset: str
@@ -46,7 +46,7 @@ def separate_descriptions(dictionary: Dictionary) -> Dictionary:
     return replace(dictionary, entries=split_entries)
 
 
-def import_fields(audit: Audit, writer: Writer) -> list[Carried]:
+def import_fields(audit: Audit, writer: Writer) -> list[FieldImport]:
     """Queue an edit in the writer for each field that can be imported, and say what became of every field.
 
     A field is not imported if the YAML already has it, or if a finding contradicts it.
@@ -71,9 +71,9 @@ def import_fields(audit: Audit, writer: Writer) -> list[Carried]:
                 attempted.add((asset_id, column_name, field))
                 try:
                     writer.describe(asset_id, column_name, field, text)
-                except NoPlace as error:
+                except UnsafeEditError as error:
                     reason = str(error)
-            carried.append(Carried(asset_id, column_name or audited.entry.column, field, reason))
+            carried.append(FieldImport(asset_id, column_name or audited.entry.column, field, reason))
     return carried
 
 

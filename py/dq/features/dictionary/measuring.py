@@ -56,7 +56,7 @@ def _looks_like_key_part(column: ColumnProfile) -> bool:
     return (
         names.is_identifier(column.name)
         or column.kind == "date"
-        or names.says(column.name, "code sku number line no")
+        or names.contains_phrase(column.name, "code sku number line no")
     )
 
 
@@ -121,7 +121,7 @@ def find_value_sets(
 def _has_few_values(column: ColumnProfile) -> bool:
     """Return whether the profile lists all the column's values, and they occur twice each on average."""
     return (
-        column.lists_all
+        column.lists_all_values
         and 0 < len(column.frequent) <= min(MAX_VALUE_SET_SIZE, column.values // 2)
         and column.kind not in MOMENTS
     )

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from dq.features.dictionary.audit import Audit
 from dq.features.dictionary.drift import DictionaryVerdict, Drift
-from dq.features.dictionary.importing import Carried
+from dq.features.dictionary.importing import FieldImport
 from dq.features.dictionary.records import LEVELS, Finding
 from dq.model import words
 from dq.output.as_json import write_json
@@ -39,7 +39,7 @@ def _labelled_lines(label: Span | str, messages: Sequence[str], limit: int = MAX
 
 
 def _unread_row_messages(audit: Audit) -> list[str]:
-    return [f"{location}: {reason}" for location, reason in audit.dictionary.unread_rows]
+    return [f"{place}: {reason}" for place, reason in audit.dictionary.unread_rows]
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:
@@ -53,7 +53,7 @@ def audit_to_json(audit: Audit) -> bytes:
             "summary": audit.summary,
             "findings": list(map(finding_json, audit.findings)),
             "rows_not_read": [
-                {"place": location, "reason": reason} for location, reason in audit.dictionary.unread_rows
+                {"place": place, "reason": reason} for place, reason in audit.dictionary.unread_rows
             ],
             "unread": audit.unread,
             "notices": audit.dictionary.notices,
@@ -179,7 +179,7 @@ def verdict_to_lines(verdict: DictionaryVerdict, audit: Audit, workspace: Worksp
     yield line((_verdict_sentence(verdict, audit), "bold green" if verdict.passed else "bold red"))
 
 
-def import_to_json(fields: Sequence[Carried], audit: Audit, files: Sequence[str]) -> bytes:
+def import_to_json(fields: Sequence[FieldImport], audit: Audit, files: Sequence[str]) -> bytes:
     return write_json(
         {
             "format": 1,
@@ -191,10 +191,10 @@ def import_to_json(fields: Sequence[Carried], audit: Audit, files: Sequence[str]
     )
 
 
-def import_to_lines(fields: Sequence[Carried], audit: Audit, workspace: Workspace) -> Iterator[Text]:
+def import_to_lines(fields: Sequence[FieldImport], audit: Audit, workspace: Workspace) -> Iterator[Text]:
     """List the fields that are imported, then the fields, tables and rows that are left behind."""
 
-    def describe(field: Carried) -> str:
+    def describe(field: FieldImport) -> str:
         return f"{_target_label(workspace, field.asset, field.column)} {field.field}"
 
     imported = [field for field in fields if not field.reason]

@@ -3,22 +3,22 @@
 from collections import defaultdict
 
 from dq.model import words
-from dq.model.records import Check, Notes
+from dq.model.records import Check, DocsSiteNotes
 from dq.output.as_markdown import escape
 from dq.output.phrases import result_words
-from dq.scoring.builds import build_problem
-from dq.scoring.problems import finding, label
+from dq.scoring.builds import describe_broken_build
+from dq.scoring.problems import describe_result, label
 from dq.scoring.scorecard import AssetScore, Scorecard
 
 MAX_ISSUES_IN_META = 10
 MAX_FINDING_LENGTH = 500
 
 
-def notes_on(card: Scorecard) -> Notes:
+def build_notes(card: Scorecard) -> DocsSiteNotes:
     issues_by_asset: dict[str | None, list[Check]] = defaultdict(list)
     for issue in card.issues:
         issues_by_asset[issue.check.asset].append(issue.check)
-    build_notes = {build.id: {"not built": build_problem(build)} for build in card.broken}
+    build_notes = {build.id: {"not built": describe_broken_build(build)} for build in card.broken}
 
     asset_meta, column_meta = {}, {}
     # A check that has its asset's id, as source freshness does, has no test node to describe.
@@ -29,7 +29,7 @@ def notes_on(card: Scorecard) -> Notes:
         asset_meta[asset_id] = _asset_meta(asset_score, issues) | build_notes.get(asset_id, {})
         column_meta[asset_id] = _column_meta(asset_score)
         descriptions[asset_id] = _asset_description(issues)
-    return Notes(assets=asset_meta, columns=column_meta, descriptions=descriptions)
+    return DocsSiteNotes(assets=asset_meta, columns=column_meta, descriptions=descriptions)
 
 
 def _score_words(asset_score: AssetScore) -> str:
@@ -57,7 +57,7 @@ def _asset_meta(asset_score: AssetScore, issues: list[Check]) -> dict[str, str]:
 
 def _issue_words(check: Check) -> str:
     name = " ".join([*check.columns, label(check)])
-    return f"{result_words(check.outcome.result).upper()} {check.severity}, {name}: {finding(check)}"
+    return f"{result_words(check.outcome.result).upper()} {check.severity}, {name}: {describe_result(check)}"
 
 
 def _asset_description(issues: list[Check]) -> str:
@@ -91,7 +91,7 @@ def _test_description(check: Check) -> str:
         f"Severity: {check.severity}" + ("" if check.scored else ", not scored"),
         f"Last result: **{result_words(outcome.result)}**{measured_at}",
     ]
-    if check_finding := finding(check):
+    if check_finding := describe_result(check):
         facts.append(f"Finding: {escape(check_finding, MAX_FINDING_LENGTH)}")
     if check.state == "ongoing":
         facts.append(f"An issue since {check.since:%Y-%m-%d}")

@@ -4,13 +4,14 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from dq.config.atomic import write_whole
+from dq.config.atomic import write_atomically
 from dq.config.settings import Settings, load_settings
-from dq.dbt import Connection, open_session
 from dq.dbt.artifacts import read_project, read_run
 from dq.dbt.artifacts.docs_site import write_notes
-from dq.features.docs.notes import notes_on
-from dq.history.latest import from_history, with_history
+from dq.dbt.compat.session import open_session
+from dq.dbt.connection import Connection
+from dq.features.docs.notes import build_notes
+from dq.history.latest import complete_from_history, last_recorded_run
 from dq.model.errors import DqError, NoResults
 from dq.model.records import OTHER_TARGET, Run
 from dq.scoring.scorecard import Scorecard, build_scorecard
@@ -51,7 +52,7 @@ def build_site(
             if path.is_dir() and path.name != "compiled":
                 shutil.copytree(path, target_path / path.name, dirs_exist_ok=True)
             elif path.name in _SITE_FILES:
-                write_whole(target_path / path.name, path.read_bytes())
+                write_atomically(target_path / path.name, path.read_bytes())
         return _annotate_site(run, settings, session.artifacts, target_path, static)
 
 
@@ -62,16 +63,16 @@ def _latest_run(artifacts: Path, settings: Settings, history: Path | None, conne
     except NoResults:
         if history and (artifacts / "manifest.json").exists():
             project = read_project(artifacts, settings)
-            if stored_run := from_history(project, connection.target, history, settings.max_age):
+            if stored_run := last_recorded_run(project, connection.target, history, settings.max_age):
                 return stored_run
         raise
-    if run.unfit == OTHER_TARGET:
-        raise DqError(f"The results cannot go into this site, as {run.unfit}. Run `dbt test` again.")
-    return with_history(run, history, settings.max_age, alone=False) if history else run
+    if run.unfit_reason == OTHER_TARGET:
+        raise DqError(f"The results cannot go into this site, as {run.unfit_reason}. Run `dbt test` again.")
+    return complete_from_history(run, history, settings.max_age, alone=False) if history else run
 
 
 def _annotate_site(run: Run, settings: Settings, source: Path, target_path: Path, static: bool) -> Scorecard:
     """Score the run, and write the site in `source` to `target_path` with the notes added."""
     card = build_scorecard(run, settings.weights)
-    write_notes(source, target_path, notes_on(card), static)
+    write_notes(source, target_path, build_notes(card), static)
     return card

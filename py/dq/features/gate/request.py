@@ -16,8 +16,8 @@ from dq.config.gate import (
     read_hours,
     read_score,
 )
+from dq.features.score.baseline_file import read_baseline
 from dq.features.score.last_run import ScoredRun
-from dq.scoring.gate.baseline import read_baseline
 from dq.scoring.gate.verdict import Verdict, judge
 
 _EVERY_ASSET = "*"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dq.config.paths import history_file, locate, project_folder
 from dq.config.settings import Settings, load_settings
 from dq.features.history.days import DEFAULT_DAYS, last_days
-from dq.history.subject import HistoryFilter, read_trend
+from dq.history.filters import HistoryFilter, read_trend
 from dq.history.trend import Trend
 from dq.model.records import Definition, Environment
 
@@ -58,4 +58,4 @@ def _read_selection(request: TrendRequest, settings: Settings) -> Callable[[Defi
 
     _, target_path = locate(request.project_dir, request.target_path)
     project = read_project(target_path, settings)
-    return select(project, AssetGraph(project.graph), request.select, request.exclude).holds
+    return select(project, AssetGraph(project.graph), request.select, request.exclude).is_selected

@@ -5,7 +5,7 @@ from pathlib import Path
 from dq.config.paths import history_file, project_folder
 from dq.features.history.days import start_of_last_days
 from dq.history import database
-from dq.history.prune import old_runs
+from dq.history.prune import find_old_runs
 from dq.history.store import Store
 from dq.model.words import count
 
@@ -17,12 +17,12 @@ def prune_local_history(
     history = history_file(project_folder(project_dir), history_path)
     cutoff = start_of_last_days(keep_days)
     with database.reading(history) as connection:
-        rows_to_delete, kept_runs = old_runs(Store(connection), cutoff)
+        rows_to_delete, kept_runs = find_old_runs(Store(connection), cutoff)
     if rows_to_delete and not dry_run:
         with database.writing(history) as connection:
             store = Store(connection)
             # Another process may have recorded a run meanwhile.
-            rows_to_delete, kept_runs = old_runs(store, cutoff)
+            rows_to_delete, kept_runs = find_old_runs(store, cutoff)
             store.delete(rows_to_delete)
         database.shrink(history)
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from dq.config.paths import history_file
 from dq.config.settings import load_settings
-from dq.dbt import Connection, open_session
+from dq.dbt.compat.session import open_session
+from dq.dbt.connection import Connection
 from dq.features.history.days import start_of_last_days
 from dq.history.accept import accept_changes
 from dq.history.pull import pull_runs

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dq.config.paths import require_project
-from dq.dbt import Connection
+from dq.dbt.connection import Connection
 from dq.features.init.history import COULD_NOT_LOOK, KEEP_YOUR_TABLES, HistorySwitch, finds_tables
 from dq.features.init.install import add_package, builds_history_unasked, installed_copies
 

@@ -4,11 +4,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from dq.config.atomic import write_whole
+from dq.config.atomic import write_atomically
+from dq.config.dbt_vars import VARS_FILE, find_var
 from dq.config.paths import PROJECT_FILE
 from dq.config.yaml_files import parse_mapping, read_small_file
-from dq.dbt import Connection, open_session
-from dq.dbt.artifacts import read_own_relations
+from dq.dbt.artifacts import read_dq_relations
+from dq.dbt.compat.session import open_session
+from dq.dbt.connection import Connection
 from dq.model.errors import DqError
 from dq.project.writer.editor import Editor
 
@@ -41,6 +43,7 @@ class HistorySwitch:
 
     def __init__(self, project: Path) -> None:
         self._path = project / PROJECT_FILE
+        self._vars_file = project / VARS_FILE
         self._content = read_small_file(self._path)
         self._settings = parse_mapping(self._content, self._path)
         is_var_scoped = "dq_history" in _section(self._settings, "vars", "dq")
@@ -63,7 +66,10 @@ class HistorySwitch:
         edits: list[tuple[list[str], str, object]] = []
         # Jinja in the var is the user's own switch.
         if self._history_var is not True and "{{" not in str(self._history_var):
-            edits.append((self._vars_path, "dq_history", True))
+            if self._vars_file.is_file() and not self._settings.get("vars"):
+                self._require_var_in_vars_file()
+            else:
+                edits.append((self._vars_path, "dq_history", True))
             if not has_tables and _dq_model_config(self._settings, "schema") is None:
                 edits.append((["models", "dq"], "+schema", SCHEMA))
         # A materialization for all models would override the one that dq's models need.
@@ -79,11 +85,20 @@ class HistorySwitch:
             editor.put(path, key, value)
         return editor.text().encode()
 
+    def _require_var_in_vars_file(self) -> None:
+        """dbt 1.12 refuses a project that has vars in both files, so the var must go where the others are."""
+        history_var = find_var(self._vars_file.parent, "dq_history")
+        if not (history_var and history_var.value):
+            raise DqError(
+                f"This project keeps its vars in {self._vars_file}. Add `dq_history: true` under `vars:` "
+                "there, and run this command again."
+            )
+
     def turn_on(self, edited: bytes, *, has_tables: bool) -> list[str]:
         """Write the content that `edited` returned, and return what to tell the user."""
         if edited == self._content:
             return [f"{PROJECT_FILE} already turns on the history in the warehouse."]
-        write_whole(self._path, edited)
+        write_atomically(self._path, edited)
         schema = _dq_model_config(parse_mapping(edited, self._path), "schema")
         if has_tables:
             where = "where an earlier dq put them, so that their rows stay"
@@ -105,7 +120,7 @@ def finds_tables(connection: Connection) -> bool | None:
     with suppress(DqError), open_session(connection._replace(vars="{dq_history: true}")) as session:
         session.query("select 1")
         with suppress(DqError):
-            if run_log := read_own_relations(session.artifacts).get("dq_run_log"):
+            if run_log := read_dq_relations(session.artifacts).get("dq_run_log"):
                 session.query(f"select catalog_digest from {run_log} where 1 = 0")
                 return True
         return False

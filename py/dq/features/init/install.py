@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from dq.config.atomic import write_whole
+from dq.config.atomic import write_atomically
 from dq.config.paths import PROJECT_FILE
 from dq.config.yaml_files import parse_mapping, read_mapping
 from dq.model.errors import DqError
@@ -42,7 +42,7 @@ def add_package(project: Path, source: dict[str, str] | None, upgrade: bool) -> 
         steps += _copy_package(project / VENDOR_FOLDER, upgrade)
     if edited_text is None:
         return [*steps, f"{path.name} already lists dq."]
-    write_whole(path, edited_text.encode())
+    write_atomically(path, edited_text.encode())
     return [*steps, f"Added dq to {path.name}."]
 
 
@@ -119,7 +119,7 @@ def _copy_package(destination: Path, upgrade: bool) -> list[str]:
         for name in _PACKAGE_FOLDERS:
             shutil.rmtree(destination / name, ignore_errors=True)
     for name, content in files.items():
-        write_whole(destination / name, content)
+        write_atomically(destination / name, content)
     return [f"Copied the dq package to {VENDOR_FOLDER}; commit it with your project."]
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from dq.dbt import Connection, open_session
+from dq.dbt.compat.session import open_session
+from dq.dbt.connection import Connection
 from dq.features.profile.profiler import Profiler
 from dq.features.profile.records import TableProfile
 from dq.project.workspace import read_workspace

@@ -6,7 +6,7 @@ from dq.features.profile.records import ColumnProfile
 from dq.project.privacy.policy import Sensitivity
 
 # The reason for withholding the values of a column that is neither public nor personal.
-NOT_ASKED = "it is not marked as public; --values shows them"
+NOT_PUBLIC_REASON = "it is not marked as public; --values shows them"
 # The words that dq.missing_representation looks for. They reveal nothing about the row that holds them.
 WORDS_FOR_MISSING = ("null", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "\\n")
 
@@ -25,7 +25,7 @@ def withhold_values(column: ColumnProfile, sensitivity: Sensitivity, *, is_asked
     """Remove the values that may not be shown from the profile, in place, and record the reason."""
     if not sensitivity.personal_reason and (sensitivity.is_public or is_asked_for):
         return
-    column.withheld = sensitivity.personal_reason or NOT_ASKED
+    column.withheld = sensitivity.personal_reason or NOT_PUBLIC_REASON
     column.personal = bool(sensitivity.personal_reason)
     column.min = column.max = None
     column.formats = [mask for mask in column.formats if is_plain_mask(mask.name)]

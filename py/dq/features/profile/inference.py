@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from dq.features.profile.queries import CAPITALIZATION_STYLES, INFERRED_TYPES, TEXT_KINDS, ValueGroup
-from dq.features.profile.records import ColumnProfile, Frequent, Share
+from dq.features.profile.records import ColumnProfile, FrequentValue, Share
 from dq.model import names
-from dq.project.privacy.marks import holds_personal, may_be_card
+from dq.project.privacy.marks import may_be_card, may_hold_personal_data
 from dq.warehouse.tables import NUMBERS
 
 # From this share of personal values on, a column's other values are taken for misspelt personal ones.
@@ -85,7 +85,7 @@ def add_sample_figures(
         column.min = column.max = None
     column.frequent = sorted(
         (
-            Frequent(group.value, group.rows)
+            FrequentValue(group.value, group.rows)
             for group in groups
             if group.value is not None and not _is_personal_value(column, group, distinctive_classes)
         ),
@@ -97,7 +97,7 @@ def add_sample_figures(
 def _is_personal_value(column: ColumnProfile, group: ValueGroup, personal_classes: Sequence[str]) -> bool:
     if column.kind not in TEXT_KINDS:
         return column.kind in NUMBERS and may_be_card(group.value)
-    return holds_personal(group.value or "") or any(
+    return may_hold_personal_data(group.value or "") or any(
         group.rows_by_trait.get(f"data_class {name}") for name in personal_classes
     )
 
@@ -130,9 +130,15 @@ def _infer_type(column: ColumnProfile, trait_shares: dict[str, float]) -> Share 
 
 def _is_believable_class(column: ColumnProfile, fit: Share) -> bool:
     """Return whether the column is really of a class that its values fit, and not of a similar code."""
-    if fit.name not in _NAME_PHRASES_BY_CLASS or names.says(column.name, _NAME_PHRASES_BY_CLASS[fit.name]):
+    if fit.name not in _NAME_PHRASES_BY_CLASS or names.contains_phrase(
+        column.name, _NAME_PHRASES_BY_CLASS[fit.name]
+    ):
         return True
     if fit.name in _UNMISTAKABLE_MASKS:
         return bool(column.formats and re.fullmatch(_UNMISTAKABLE_MASKS[fit.name], column.formats[0].name))
     # Many codes of states and provinces are also country codes.
-    return fit.share > 0.95 and (column.distinct or 0) >= 3 and not names.says(column.name, "state province")
+    return (
+        fit.share > 0.95
+        and (column.distinct or 0) >= 3
+        and not names.contains_phrase(column.name, "state province")
+    )

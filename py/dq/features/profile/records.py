@@ -11,7 +11,7 @@ class Share(Struct, frozen=True):
     share: float
 
 
-class Frequent(Struct, frozen=True):
+class FrequentValue(Struct, frozen=True):
     """One of a column's most frequent values, and how many sampled rows have it."""
 
     value: str
@@ -36,7 +36,7 @@ class ColumnProfile(Struct):
     # These are measured on the sample, if there is one. `values` counts the values that are not null.
     values: int = 0
     distinct: int | None = None
-    frequent: list[Frequent] = []
+    frequent: list[FrequentValue] = []
     formats: list[Share] = []
     capitalization: Share | None = None
     inferred_type: Share | None = None
@@ -50,7 +50,7 @@ class ColumnProfile(Struct):
     personal: bool = False
 
     @property
-    def lists_all(self) -> bool:
+    def lists_all_values(self) -> bool:
         """Return whether `frequent` holds every distinct value."""
         return len(self.frequent) == self.distinct
 

@@ -6,8 +6,8 @@ from typing import Any
 from msgspec.structs import asdict
 from rich.text import Text
 
-from dq.features.profile.disclosure import NOT_ASKED
-from dq.features.profile.records import ColumnProfile, Frequent, Share, TableProfile
+from dq.features.profile.disclosure import NOT_PUBLIC_REASON
+from dq.features.profile.records import ColumnProfile, FrequentValue, Share, TableProfile
 from dq.model import words
 from dq.output.as_json import write_json
 from dq.output.margins import paragraph
@@ -18,7 +18,7 @@ MAX_FREQUENT_IN_TEXT = 5
 MAX_FREQUENT_IN_JSON = 20
 
 
-def _frequent_values(column: ColumnProfile, limit: int) -> list[Frequent]:
+def _frequent_values(column: ColumnProfile, limit: int) -> list[FrequentValue]:
     """Return the most frequent values. One that occurs once counts only among a few repeating values."""
     distinct = column.distinct or 0
     has_few_values = distinct <= limit and column.values > distinct
@@ -57,7 +57,7 @@ def to_lines(tables: Sequence[TableProfile], width: int) -> Iterator[Text]:
         if index:
             yield BLANK
         yield from _profile_lines(table, width)
-    if any(column.withheld == NOT_ASKED for table in tables for column in table.columns):
+    if any(column.withheld == NOT_PUBLIC_REASON for table in tables for column in table.columns):
         note = (
             "Values and bounds are shown only where you declared them or marked the column as public. "
             "--values shows those of every column that is not personal."

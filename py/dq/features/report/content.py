@@ -14,10 +14,10 @@ from dq.model import words
 from dq.model.records import VERDICTS, Check
 from dq.output.matrix import matrix_row
 from dq.output.phrases import cause_words, reach_words, selection_and_mild_notices
-from dq.scoring.builds import build_problem
+from dq.scoring.builds import describe_broken_build
 from dq.scoring.change import ScoreChange
 from dq.scoring.handles import Handles
-from dq.scoring.problems import describe_limit, finding, full_label, label
+from dq.scoring.problems import describe_limit, describe_result, full_label, label
 from dq.scoring.scorecard import AssetScore, Scorecard
 from dq.scoring.slices import slices
 from dq.scoring.tally import Tally
@@ -50,14 +50,16 @@ def build_summary(card: Scorecard, history: DailyHistory | None) -> dict[str, An
         "invocation": " ".join(filter(None, invocation)),
         "notices": selection_and_mild_notices(card),
         "doubts": run.doubts,
-        "brokenBuilds": [{"id": build.id, "problem": build_problem(build)} for build in card.broken],
+        "brokenBuilds": [{"id": build.id, "problem": describe_broken_build(build)} for build in card.broken],
         "total": _pack_tally(card.total),
         "coveragePercent": card.coverage_percent,
         "dimensions": _dimension_summaries(card, history),
         "history": history and _history_summary(history),
         "change": card.change and _change_summary(card.change),
         "assets": [_asset_summary(card, asset_score) for asset_score in card.assets],
-        "assetIndexesWithGaps": [asset_indexes[asset_score.asset.id] for asset_score in card.exposed],
+        "assetIndexesWithGaps": [
+            asset_indexes[asset_score.asset.id] for asset_score in card.assets_with_gaps
+        ],
         "checks": [
             _check_summary(card, check, asset_indexes.get(check.asset or ""), issue_ranks.get(check.id))
             for check in card.checks
@@ -138,7 +140,7 @@ def _check_summary(
         severity=check.severity,
         unscored=not check.scored,
         result=check.outcome.result,
-        finding=words.shorten(finding(check), 300),
+        finding=words.shorten(describe_result(check), 300),
         owners=check.owners,
         tags=check.tags,
         rank=issue_rank,
@@ -187,7 +189,7 @@ def _check_details(check: Check, handles: Handles, history: DailyHistory | None)
         test=check.test,
         file=check.file,
         description=check.description,
-        finding=finding(check),
+        finding=describe_result(check),
         arguments={
             name: value for name, value in check.arguments.items() if name not in ("model", "column_name")
         },

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from dq.features.report import content
 from dq.features.report.past import DailyHistory
-from dq.scoring.gate.verdict import tally_words
+from dq.scoring.gate.verdict import summary_phrases
 from dq.scoring.scorecard import Scorecard
 
 _PAGE_FOLDER = Path(__file__).parent / "page"
@@ -40,7 +40,7 @@ def to_html(card: Scorecard, history: DailyHistory | None) -> str:
     details = msgspec.json.encode(content.build_details(card, history))
     return template.render(
         project=card.run.project,
-        headline=", ".join(tally_words(card)),
+        headline=", ".join(summary_phrases(card)),
         style=_read_page_files("base.css", "report.css"),
         script=_read_page_files(*(f"{name}.js" for name in _SCRIPTS)),
         # With no `<`, users' text cannot end the element that holds it.

@@ -10,7 +10,7 @@ from msgspec import Struct
 from dq.history import database
 from dq.history.store import Store
 from dq.history.timeline import Timeline
-from dq.history.trend import day_ends
+from dq.history.trend import last_run_of_each_day
 from dq.model.records import SIMULATED, Check, Definition, Status
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.tally import Tally, tally_results
@@ -46,9 +46,9 @@ class DailyHistory(Struct):
     simulated_until: date | None = None
 
 
-def read_past(card: Scorecard, path: Path | None, max_age: timedelta) -> DailyHistory | None:
+def read_daily_history(card: Scorecard, path: Path | None, max_age: timedelta) -> DailyHistory | None:
     """Return the days up to the scorecard's run, or None if there is no history that it belongs in."""
-    if path is None or card.run.at is None or card.run.unfit:
+    if path is None or card.run.at is None or card.run.unfit_reason:
         return None
     history = DailyHistory(
         dates=[card.run.at.date() - timedelta(days=days_ago) for days_ago in reversed(range(DAYS))],
@@ -58,15 +58,17 @@ def read_past(card: Scorecard, path: Path | None, max_age: timedelta) -> DailyHi
         metrics={check.key: [None] * DAYS for check in card.checks},
     )
     # If the history cannot be reached, the scorecard already has a notice of it.
-    with suppress(database.Unreachable), database.reading(path) as connection:
+    with suppress(database.UnreachableHistory), database.reading(path) as connection:
         timeline = Timeline(Store(connection), card.run.environment)
-        slots = timeline.slots_of(list(map(card.run.define, card.checks)), timeline.last_by(card.run.at))
+        slots = timeline.slots_of(list(map(card.run.define, card.checks)), timeline.last_run_by(card.run.at))
         checks_by_slot = dict(zip(slots, card.checks, strict=True))
-        for day, last_run in enumerate(day_ends(timeline, history.dates[:-1])):
+        for day, last_run in enumerate(last_run_of_each_day(timeline, history.dates[:-1])):
             if last_run is None:
                 continue
             standing = timeline.standing(last_run, max_age)
-            selected = [pair for pair in standing.values() if not card.holds or card.holds(pair[0])]
+            selected = [
+                pair for pair in standing.values() if not card.is_selected or card.is_selected(pair[0])
+            ]
             _add_scores(history, card, day, selected)
             for slot in checks_by_slot.keys() & standing.keys():
                 _, status = standing[slot]

@@ -3,10 +3,12 @@
 import json
 import re
 from functools import cache
+from pathlib import Path
 from textwrap import indent
 
 import yaml
 
+from dq.config.yaml_files import parse_mapping
 from dq.model.records import Asset, Dimension
 from dq.scoring.coverage import REMEDIES, Gap
 
@@ -22,7 +24,7 @@ def _yaml_name(name: str) -> str:
 @cache
 def _example_test(dimension: Dimension) -> str:
     """Return the dimension's example test as an item of a YAML list, in block style."""
-    (test,) = yaml.safe_load(REMEDIES[dimension].example)
+    (test,) = parse_mapping(f"tests:\n{REMEDIES[dimension].example}", Path(__file__))["tests"]
     if isinstance(test, str):
         return f"- {test}"
     ((name, body),) = test.items()

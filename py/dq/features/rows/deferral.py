@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from dq.dbt import Connection
 from dq.dbt.artifacts import read_last_options
+from dq.dbt.connection import Connection
 from dq.model.errors import DqError
 
 

@@ -5,8 +5,10 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from dq.config.settings import load_settings
-from dq.dbt import Connection, QueryResult, Session, open_session
 from dq.dbt.artifacts import read_project
+from dq.dbt.compat.client import QueryResult
+from dq.dbt.compat.session import Session, open_session
+from dq.dbt.connection import Connection
 from dq.features.rows.deferral import Deferral
 from dq.features.rows.query import bad_rows_sql, leading_columns, with_limit
 from dq.model.checks import check_type_of

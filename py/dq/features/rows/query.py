@@ -2,7 +2,7 @@
 
 import re
 
-from dq.dbt import Session
+from dq.dbt.compat.session import Session
 from dq.model.errors import DqError
 from dq.model.records import SOURCE_FRESHNESS, Check, Run
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 import msgspec
 from rich.cells import cell_len, set_cell_size
 
-from dq.dbt import QueryResult
+from dq.dbt.compat.client import QueryResult
 from dq.model.words import count, printable
 from dq.output.as_csv import write_csv
 from dq.output.safe_text import cut_middle

@@ -48,7 +48,6 @@ def translate_check(
     if has_problem:
         return invalid_check
 
-    has_bounds = name == "row_count" and not _ROW_COUNT_BOUNDS.isdisjoint(arguments)
     if check_type in ("missing_percent", "missing_value"):
         arguments = {"empty_is_missing": False} | arguments
     elif check_type == "range_check":
@@ -57,6 +56,7 @@ def translate_check(
     elif check_type == "row_count_minimum" and "value" in arguments:
         arguments["min"] = arguments.pop("value")
 
+    has_bounds = name == "row_count" and not _ROW_COUNT_BOUNDS.isdisjoint(arguments)
     if not thresholds.levels and not has_bounds:
         arguments["evaluate"] = False
     elif name == "row_count":

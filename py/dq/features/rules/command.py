@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dq.dbt import Connection, open_session
+from dq.dbt.compat.session import open_session
+from dq.dbt.connection import Connection
 from dq.features.rules.plan import RuleChange, plan
 from dq.features.rules.source import Problem
-from dq.features.rules.validation import Resolved, Validator, read_rulesets
+from dq.features.rules.validation import ResolvedRuleset, RulesetValidator, read_rulesets
 from dq.project.workspace import read_workspace
 from dq.project.writer.writer import Writer
 from dq.warehouse.tables import open_warehouse
@@ -16,7 +17,7 @@ from dq.warehouse.tables import open_warehouse
 class Reconciliation(NamedTuple):
     """How the project's tests compare with its rulesets."""
 
-    rulesets: list[Resolved]
+    rulesets: list[ResolvedRuleset]
     problems: list[Problem]
     changes: list[RuleChange]
     written_files: list[str]
@@ -33,7 +34,7 @@ def reconcile_rulesets(
         workspace = read_workspace(session.project, session.artifacts)
         rulesets = read_rulesets(workspace, files)
         with open_warehouse(session, shows_messages=shows_messages) as warehouse:
-            resolved = Validator(workspace, warehouse).resolve(rulesets)
+            resolved = RulesetValidator(workspace, warehouse).resolve(rulesets)
         writer = Writer(session, workspace)
         changes = plan(workspace, writer, resolved, is_all=not files)
         # Planning can report problems too, so they are collected after it.

@@ -13,7 +13,7 @@ from dq.features.rules.schema import COLUMN_TYPES, DATAZONE_CHECKS, TEMPLATE_FIL
 from dq.features.rules.shapes import as_word
 from dq.features.rules.source import SourceFile, find_yaml_files
 from dq.model.catalogue import known_test_dimension
-from dq.model.errors import DqError, nearest
+from dq.model.errors import DqError, closest_match
 from dq.model.records import Dimension
 
 _TEMPLATES_FOLDER = "rule_templates"
@@ -94,7 +94,7 @@ class Library:
             str(template.version): template for template in self._templates if template.name == word
         }
         if not by_version:
-            guess = nearest(word, {template.name for template in self._templates})
+            guess = closest_match(word, {template.name for template in self._templates})
             raise DqError(
                 f"'{name}' is not a template. Did you mean '{guess}'? `dq rules library` lists them."
             )

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from dq.features.rules.validation import Resolved
-from dq.model.records import RULE, RULESET
+from dq.features.rules.validation import ResolvedRuleset
+from dq.model.records import RULE_META_KEY, RULESET_META_KEY
 from dq.project.workspace import Workspace
-from dq.project.writer.writer import NoPlace, Writer
+from dq.project.writer.writer import UnsafeEditError, Writer
 
 
 class RuleChange(NamedTuple):
@@ -20,7 +20,7 @@ class RuleChange(NamedTuple):
 
 
 def plan(
-    workspace: Workspace, writer: Writer, rulesets: Sequence[Resolved], *, is_all: bool
+    workspace: Workspace, writer: Writer, rulesets: Sequence[ResolvedRuleset], *, is_all: bool
 ) -> list[RuleChange]:
     """Return the changes, and also queue their edits in the writer.
 
@@ -30,7 +30,9 @@ def plan(
     unmatched_tests = {
         (test.asset, test.name): test
         for test in workspace.documents.tests
-        if RULE in test.meta and test.package == workspace.run.project and (is_all or test.asset in asset_ids)
+        if RULE_META_KEY in test.meta
+        and test.package == workspace.run.project
+        and (is_all or test.asset in asset_ids)
     }
     changes = []
     for ruleset, asset, tests in rulesets:
@@ -42,7 +44,7 @@ def plan(
                     writer.add(test)
                 elif fields:
                     writer.update(old_test, test)
-            except NoPlace as error:
+            except UnsafeEditError as error:
                 ruleset.source.report((*rule.field, "alias"), f"its test cannot be written: {error}.")
                 continue
             if asset and fields:
@@ -51,6 +53,6 @@ def plan(
                 )
     for old_test in unmatched_tests.values():
         writer.remove(old_test)
-        label, alias = str(old_test.meta.get(RULESET)), str(old_test.meta[RULE])
+        label, alias = str(old_test.meta.get(RULESET_META_KEY)), str(old_test.meta[RULE_META_KEY])
         changes.append(RuleChange("remove", label, alias, old_test.name, fields={}))
     return changes

@@ -8,7 +8,7 @@ from rich.text import Text
 from dq.features.rules.library import Template
 from dq.features.rules.plan import RuleChange
 from dq.features.rules.source import Problem
-from dq.features.rules.validation import Resolved
+from dq.features.rules.validation import ResolvedRuleset
 from dq.model.words import count
 from dq.output.as_json import write_json
 from dq.output.margins import paragraph
@@ -49,7 +49,7 @@ def _change_lines(change: RuleChange, width: int) -> Iterator[Text]:
             yield line(f"    {name}: {flow(before)} -> {flow(after)}")
 
 
-def _ruleset_notices(resolved: Resolved, with_schedule: bool, width: int) -> Iterator[Text]:
+def _ruleset_notices(resolved: ResolvedRuleset, with_schedule: bool, width: int) -> Iterator[Text]:
     """Say which of a ruleset's rules will give no verdict, and how to run it on its schedule."""
     ruleset, _, tests = resolved
     name = ruleset.source.name
@@ -62,7 +62,7 @@ def _ruleset_notices(resolved: Resolved, with_schedule: bool, width: int) -> Ite
         yield line(f"{name}: at '{ruleset.cron}', run `dbt test --select tag:{ruleset.tags[-1]}`")
 
 
-def _summary(rulesets: Sequence[Resolved], changes: Sequence[RuleChange] | None) -> str:
+def _summary(rulesets: Sequence[ResolvedRuleset], changes: Sequence[RuleChange] | None) -> str:
     if changes is None:
         rule_count = sum(len(resolved.ruleset.rules) for resolved in rulesets)
         return f"No problem in {count(len(rulesets), 'file')} with {count(rule_count, 'rule')}."
@@ -75,7 +75,7 @@ def _summary(rulesets: Sequence[Resolved], changes: Sequence[RuleChange] | None)
 
 
 def to_lines(
-    rulesets: Sequence[Resolved], changes: Sequence[RuleChange] | None, width: int
+    rulesets: Sequence[ResolvedRuleset], changes: Sequence[RuleChange] | None, width: int
 ) -> Iterator[Text]:
     """List the changes and sum them up. `changes` is None if the rulesets were only validated."""
     for change in changes or ():

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from dq.features.rules.source import Field, SourceFile
-from dq.model.errors import DqError, nearest
+from dq.model.errors import DqError, closest_match
 from dq.model.words import shorten
 
 
@@ -55,7 +55,7 @@ def choice(choices: Sequence[str], optional_prefix: str = "") -> Shape:
         word = as_word(value).removeprefix(optional_prefix)
         if word in choices:
             return word
-        guess = None if value is None else nearest(word[:80], choices, cutoff=0.6)
+        guess = None if value is None else closest_match(word[:80], choices, cutoff=0.6)
         hint = f"Did you mean '{guess}'?" if guess else f"Give one of: {', '.join(choices)}."
         source.report(field, f"{is_wrong(value)} {hint}")
         return None
@@ -112,7 +112,7 @@ def mapping(
         for key, value in written.items():
             shape = shapes.get(key, anything() if is_open else None)
             if shape is None:
-                guess = nearest(str(key).lower(), shapes, cutoff=0.5)
+                guess = closest_match(str(key).lower(), shapes, cutoff=0.5)
                 hint = f"Did you mean '{guess}'?" if guess else f"The keys are {', '.join(shapes)}."
                 source.report((*field, str(key)), f"is not a key here. {hint}")
             elif value is not None or shape.is_nullable:

@@ -12,14 +12,14 @@ from dq.features.rules.schema import LEVELS
 from dq.features.rules.source import Field, SourceFile, find_yaml_files
 from dq.model.checks import CHECK_TYPES
 from dq.model.errors import DqError
-from dq.model.records import RULE, RULESET, Asset
+from dq.model.records import RULE_META_KEY, RULESET_META_KEY, Asset
 from dq.project.workspace import Workspace
 from dq.project.writer.spelling import InlineMap, dbt_arguments
 from dq.project.writer.writer import NewTest, short_name
 from dq.warehouse.tables import Question, Relation, Warehouse
 
 
-class Resolved(NamedTuple):
+class ResolvedRuleset(NamedTuple):
     """A ruleset with its asset, and with the tests that its valid rules become."""
 
     ruleset: Ruleset
@@ -43,7 +43,7 @@ def read_rulesets(workspace: Workspace, paths: Sequence[Path]) -> list[Ruleset]:
     return [read_ruleset(SourceFile(file, workspace.folder), library) for file in dict.fromkeys(files)]
 
 
-class Validator:
+class RulesetValidator:
     """Resolves rulesets, and reports each problem to its ruleset's source file. It reads no table's rows."""
 
     def __init__(self, workspace: Workspace, warehouse: Warehouse) -> None:
@@ -52,12 +52,12 @@ class Validator:
         # The queries that the warehouse must accept, each after the file and the field to blame.
         self._trial_queries: list[tuple[SourceFile, Field, str]] = []
         self._other_test_names = {
-            test.name.lower() for test in workspace.documents.tests if RULE not in test.meta
+            test.name.lower() for test in workspace.documents.tests if RULE_META_KEY not in test.meta
         }
         self._rule_test_names: set[str] = set()
         self._file_by_asset: dict[str, str] = {}
 
-    def resolve(self, rulesets: Sequence[Ruleset]) -> list[Resolved]:
+    def resolve(self, rulesets: Sequence[Ruleset]) -> list[ResolvedRuleset]:
         assets = [self._find_asset(ruleset) for ruleset in rulesets]
         relations = self._warehouse.relations([asset.id for asset in assets if asset])
         resolved = []
@@ -71,7 +71,7 @@ class Validator:
                     )
                 else:
                     tests = list(self._build_tests(ruleset, asset, relation))
-            resolved.append(Resolved(ruleset, asset, tests))
+            resolved.append(ResolvedRuleset(ruleset, asset, tests))
         self._run_trial_queries()
         return resolved
 
@@ -83,7 +83,7 @@ class Validator:
             first_file = self._file_by_asset.setdefault(asset.id, ruleset.source.name)
             if first_file != ruleset.source.name:
                 raise DqError(f"{asset.label} has a ruleset already, in {first_file}. Join the two.")
-            if not self._workspace.is_own(asset.id):
+            if not self._workspace.is_in_root_project(asset.id):
                 raise DqError(f"{asset.label} belongs to another package, whose YAML dq does not change.")
         except DqError as error:
             ruleset.source.report(("entity_alias",), str(error))
@@ -185,7 +185,7 @@ def _test_config(ruleset: Ruleset, asset: Asset, rule: Rule, check: RuleCheck) -
         config["where"] = check.where
     return config | {
         "tags": ruleset.tags,
-        "meta": InlineMap({**rule.meta, RULESET: asset.label, RULE: rule.alias}),
+        "meta": InlineMap({**rule.meta, RULESET_META_KEY: asset.label, RULE_META_KEY: rule.alias}),
     }
 
 

@@ -50,7 +50,7 @@ class Plan:
 
         # Rendering would look up the tables' columns one table at a time, so that is done on threads first.
         first_tests = (next(filter(_needs_columns, tests), None) for tests in self._pending_by_table.values())
-        executor.each(
+        executor.map(
             "Looking up columns",
             lambda pending: selected.look_up_columns(pending.test, pending.arguments),
             list(filter(None, first_tests)),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dq.config.paths import history_file, locate
 from dq.config.settings import Settings, load_settings
 from dq.dbt.artifacts import read_run
-from dq.model.messages import with_messages
+from dq.model.messages import with_error_messages
 from dq.scoring.scorecard import Scorecard, build_scorecard
 
 
@@ -43,11 +43,11 @@ def score_last_run(request: ScoreRequest) -> ScoredRun:
     run = read_run(target_path, settings, project_dir)
     history = None
     if not request.no_history:
-        from dq.history.latest import with_history
+        from dq.history.latest import complete_from_history
 
         history = history_file(project_dir, request.history_path)
-        run = with_history(run, history, settings.max_age, alone=request.this_run)
+        run = complete_from_history(run, history, settings.max_age, alone=request.this_run)
     if request.shows_messages:
-        run = with_messages(run)
+        run = with_error_messages(run)
     card = build_scorecard(run, settings.weights, request.select, request.exclude)
     return ScoredRun(card, settings, project_dir, target_path, None if request.this_run else history)

@@ -28,11 +28,11 @@ def render_scorecard(
 
         return to_junit(card)
     if format_ == "markdown":
+        from dq.features.score.baseline_file import read_baseline
         from dq.output.as_markdown import to_markdown
-        from dq.scoring.gate.baseline import read_baseline
-        from dq.scoring.gate.comparison import compare
+        from dq.scoring.gate.comparison import compare_with_baseline
 
-        comparison = compare(card, read_baseline(baseline)) if baseline else None
+        comparison = compare_with_baseline(card, read_baseline(baseline)) if baseline else None
         return to_markdown(card, comparison)
     if format_ == "github":
         from dq.output.as_github import to_github

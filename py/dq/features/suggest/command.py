@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dq.config.paths import history_file
-from dq.dbt import Connection, open_session
+from dq.dbt.compat.session import open_session
+from dq.dbt.connection import Connection
 from dq.features.suggest import decisions
 from dq.features.suggest.records import Suggestions
 from dq.features.suggest.runs import count_recorded_runs
@@ -42,7 +43,9 @@ def suggest_checks(
     history_database = history_file(connection.project, history_path).absolute()
     with open_session(connection) as session:
         workspace = read_workspace(session.project, session.artifacts)
-        assets = [asset for asset in workspace.selected(select, exclude) if workspace.is_own(asset.id)]
+        assets = [
+            asset for asset in workspace.selected(select, exclude) if workspace.is_in_root_project(asset.id)
+        ]
         if only:
             assets = decisions.named_assets(assets, only)
         with open_warehouse(session, shows_messages=shows_messages) as warehouse:
@@ -51,7 +54,7 @@ def suggest_checks(
             suggestions = suggester.suggest(assets, sample_rows)
         if not applies:
             return SuggestOutcome(suggestions, len(assets), written_files=None, not_added={})
-        written_files, not_added = decisions.apply(session, workspace, suggestions.found)
+        written_files, not_added = decisions.apply(session, workspace, suggestions.suggested)
         return SuggestOutcome(suggestions, len(assets), written_files, not_added)
 
 

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from dq.config.atomic import write_whole
+from dq.config.atomic import write_atomically
 from dq.config.settings import settings_file
-from dq.dbt import Session
-from dq.features.suggest.records import Suggestion, is_named
+from dq.dbt.compat.session import Session
+from dq.features.suggest.records import Suggestion, matches_any_pattern
 from dq.model.checks import CHECK_NAMES
-from dq.model.errors import DqError, nearest
+from dq.model.errors import DqError, closest_match
 from dq.model.records import Asset
 from dq.project.workspace import Workspace
 from dq.project.writer.editor import Editor
-from dq.project.writer.writer import NewTest, NoPlace, Writer
+from dq.project.writer.writer import NewTest, UnsafeEditError, Writer
 
 _REJECTED_PATH = ("suggest", "rejected")
 
@@ -24,7 +24,7 @@ def apply(
     """Write the suggestions as tests. Return the changed files, and by handle why any was left out."""
     writer = Writer(session, workspace)
     reasons_left_out = {}
-    for suggestion in sorted(suggestions, key=lambda suggestion: suggestion.place):
+    for suggestion in sorted(suggestions, key=lambda suggestion: suggestion.column_index):
         test = NewTest(
             asset=suggestion.candidate.asset,
             column=suggestion.column,
@@ -35,7 +35,7 @@ def apply(
         )
         try:
             writer.add(test)
-        except NoPlace as error:
+        except UnsafeEditError as error:
             reasons_left_out[suggestion.handle] = str(error)
     return writer.commit(), reasons_left_out
 
@@ -45,18 +45,18 @@ def named_assets(assets: Sequence[Asset], patterns: Sequence[str]) -> list[Asset
     asset_ids = set()
     for pattern in patterns:
         target, colon, check = pattern.rpartition(":") if ":" in pattern else (pattern, "", "")
-        if colon and not any(is_named(name, [check.removeprefix("dq.")]) for name in CHECK_NAMES):
-            raise DqError(f"'{pattern}' names no check. Did you mean '{nearest(check, CHECK_NAMES)}'?")
+        if colon and not any(matches_any_pattern(name, [check.removeprefix("dq.")]) for name in CHECK_NAMES):
+            raise DqError(f"'{pattern}' names no check. Did you mean '{closest_match(check, CHECK_NAMES)}'?")
         # A column may follow the asset's label, which has one part or, as for a source, two.
         label_patterns = [".".join(target.lower().split(".")[:length]) for length in (1, 2)]
         matching_ids = {
             asset.id
             for asset in assets
-            if is_named(asset.label, [target])
+            if matches_any_pattern(asset.label, [target])
             or any(fnmatchcase(asset.label.lower(), label) for label in label_patterns)
         }
         if not matching_ids:
-            guess = nearest(target, (asset.label for asset in assets))
+            guess = closest_match(target, (asset.label for asset in assets))
             raise DqError(f"'{pattern}' names no selected asset. Give an id such as {guess}.COLUMN:CHECK.")
         asset_ids |= matching_ids
     return [asset for asset in assets if asset.id in asset_ids]
@@ -73,5 +73,5 @@ def reject(workspace: Workspace, patterns: Sequence[str]) -> Path:
     for pattern in dict.fromkeys(patterns):
         if pattern not in workspace.settings.suggest.rejected:
             editor.append(_REJECTED_PATH, pattern)
-    write_whole(path, editor.text().encode())
+    write_atomically(path, editor.text().encode())
     return path

@@ -1,6 +1,6 @@
 """Proposes freshness checks: which column tells a table's age, and how old the table may get."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
 from statistics import median
@@ -24,30 +24,32 @@ _UNRELATED_TIME_PHRASES = """birth(day|date)? dob born due expir(y|es|ation|ed) 
 
 
 def choose_time_column(
-    relation: Relation, filled_shares: dict[str, float], loaded_at: str | None
+    relation: Relation, filled_shares: dict[str, float], loaded_at: str | None, personal_names: Container[str]
 ) -> Column | None:
     """Return the column that best tells when rows arrive, or None if no column does.
 
     The declared `loaded_at` column is best, then one named for loading, then one named for updating.
     `filled_shares` has the share of rows with a value, by the column's name.
+    A personal column must be one of those three, because the age of its newest value would give away a date.
     """
+    declared_column = relation.find(loaded_at or "")
+
+    def signs_of_arrival(column: Column) -> tuple[bool, bool, bool]:
+        return (
+            column is declared_column,
+            names.contains_phrase(column.name, _LOAD_TIME_PHRASES),
+            names.contains_phrase(column.name, _UPDATE_TIME_PHRASES),
+        )
+
     time_columns = [
         column
         for column in relation.columns
         if column.kind in MOMENTS
         and filled_shares[column.name] >= 0.5
-        and not names.says(column.name, _UNRELATED_TIME_PHRASES)
+        and not names.contains_phrase(column.name, _UNRELATED_TIME_PHRASES)
+        and (column.name not in personal_names or any(signs_of_arrival(column)))
     ]
-    declared_column = relation.find(loaded_at or "")
-    return max(
-        time_columns,
-        key=lambda column: (
-            column is declared_column,
-            names.says(column.name, _LOAD_TIME_PHRASES),
-            names.says(column.name, _UPDATE_TIME_PHRASES),
-        ),
-        default=None,
-    )
+    return max(time_columns, key=signs_of_arrival, default=None)
 
 
 def freshness_candidates(

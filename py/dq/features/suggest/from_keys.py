@@ -59,14 +59,14 @@ def guess_foreign_keys(
     for asset_id, asset in assets.items():
         document = documents[asset_id]
         if document.is_latest and not document.is_private and not document.is_ephemeral:
-            ids_by_subject[names.subject(asset.name)].append(asset_id)
+            ids_by_subject[names.row_subject(asset.name)].append(asset_id)
 
     guesses = []
     for child_id, relation in children.items():
         upstream = walk({child_id}, parents, None)
         for column in relation.columns:
-            subject = names.words(column.name)[:-1]
-            if not names.is_identifier(column.name) or subject == names.subject(assets[child_id].name):
+            subject = names.split_words(column.name)[:-1]
+            if not names.is_identifier(column.name) or subject == names.row_subject(assets[child_id].name):
                 continue
             # A parent is upstream, or is in the same dbt source as the child, or like the child is in none.
             # It is never built from the child.

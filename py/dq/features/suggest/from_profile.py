@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from dq.features.profile.disclosure import WORDS_FOR_MISSING, is_plain_mask
-from dq.features.profile.records import ColumnProfile, Frequent, Share, TableProfile
+from dq.features.profile.records import ColumnProfile, FrequentValue, Share, TableProfile
 from dq.features.suggest.records import Candidate
 from dq.model import names, words
 from dq.project.privacy.marks import has_sensitive_subject
@@ -91,8 +91,8 @@ def _passing_share(table: TableProfile, column: ColumnProfile, pattern: Share) -
 
 def _may_identify_row(table: TableProfile, column: ColumnProfile) -> bool:
     """Return whether the column is the first, or is `id`, or is named like the order_id of orders."""
-    subjects = (), *map(names.subject, table.label.split("."))
-    return column is table.columns[0] or names.words(column.name) in [
+    subjects = (), *map(names.row_subject, table.label.split("."))
+    return column is table.columns[0] or names.split_words(column.name) in [
         (*subject, "id") for subject in subjects
     ]
 
@@ -103,12 +103,12 @@ def _looks_like_key(table: TableProfile, column: ColumnProfile) -> bool:
     filled_count = column.values - blanks_in_sample
     if filled_count < 2 or (column.distinct or 0) < 0.95 * filled_count:
         return False
-    if any(names.says(sibling.name, _ROW_VERSION_PHRASES) for sibling in table.columns):
+    if any(names.contains_phrase(sibling.name, _ROW_VERSION_PHRASES) for sibling in table.columns):
         # Only the key of a version stays unique. Any other key repeats as soon as a row changes.
-        return names.says(column.name, "scd_id sk surrogate")
+        return names.contains_phrase(column.name, "scd_id sk surrogate")
     if _may_identify_row(table, column):
         return column.kind in ("text", "exact", "parsed", "date") or names.is_identifier(column.name)
-    has_key_name = names.is_identifier(column.name) or names.says(column.name, _CODE_SUFFIX)
+    has_key_name = names.is_identifier(column.name) or names.contains_phrase(column.name, _CODE_SUFFIX)
     has_key_class = bool(column.data_class and column.data_class.name in ("uuid", "email"))
     return (has_key_name or has_key_class) and filled_count >= 5 * MIN_VALUES_FOR_PATTERN
 
@@ -207,7 +207,7 @@ def not_negative(table: TableProfile, column: ColumnProfile) -> Proposal | None:
         or column.negatives * 100 > _non_null_count(table, column)
     ):
         return None
-    if names.is_identifier(column.name) or names.says(column.name, _MAY_BE_NEGATIVE_PHRASES):
+    if names.is_identifier(column.name) or names.contains_phrase(column.name, _MAY_BE_NEGATIVE_PHRASES):
         return None
     evidence = (
         f"only {words.count(column.negatives, 'value')} below 0"
@@ -217,7 +217,7 @@ def not_negative(table: TableProfile, column: ColumnProfile) -> Proposal | None:
     return Proposal("range", {"min": 0}, evidence)
 
 
-def _is_misspelling(rare: Frequent, common: Frequent) -> bool:
+def _is_misspelling(rare: FrequentValue, common: FrequentValue) -> bool:
     """Return whether a value looks like a misspelling of a far more common one."""
     rare_text, common_text = (" ".join(frequent.value.lower().split()) for frequent in (rare, common))
     if rare.rows * 5 > common.rows:
@@ -243,8 +243,8 @@ def is_category(column: ColumnProfile) -> bool:
 
     Its name, bounds or class must say so. Having few values is not enough, because diagnoses repeat too.
     """
-    name = "_".join(word for word in names.words(column.name) if word not in ("code", "cd", "name"))
-    has_category_name = names.says(name, _CATEGORY_PHRASES)
+    name = "_".join(word for word in names.split_words(column.name) if word not in ("code", "cd", "name"))
+    has_category_name = names.contains_phrase(name, _CATEGORY_PHRASES)
     is_flag = column.kind == "exact" and (column.min, column.max) == (0, 1)
     is_code = column.data_class is not None and column.data_class.name in ("country_code", "currency_code")
     return (has_category_name and not has_sensitive_subject(column.name)) or is_flag or is_code
@@ -253,19 +253,26 @@ def is_category(column: ColumnProfile) -> bool:
 def possible_values(table: TableProfile, column: ColumnProfile) -> Proposal | None:
     """Propose a list of the column's values, without misspellings and words for missing."""
     values = column.frequent
-    if not column.lists_all or column.values < 2 * MIN_VALUES_FOR_PATTERN or (column.max_length or 0) > 60:
+    if (
+        not column.lists_all_values
+        or column.values < 2 * MIN_VALUES_FOR_PATTERN
+        or (column.max_length or 0) > 60
+    ):
         return None
     if column.kind == "exact":
         texts = {frequent.value for frequent in values}
-        is_numeric_category = names.says(column.name, _NUMERIC_CATEGORY_PHRASES) or texts == {"0", "1"}
+        is_numeric_category = names.contains_phrase(column.name, _NUMERIC_CATEGORY_PHRASES) or texts == {
+            "0",
+            "1",
+        }
         if not is_numeric_category or not all(re.fullmatch("-?[0-9]+", text) for text in texts):
             return None
     elif column.kind != "text" or (column.inferred_type and column.inferred_type.name != "integer"):
         return None
-    if names.is_identifier(column.name) or names.says(column.name, _GROWING_SET_PHRASES):
+    if names.is_identifier(column.name) or names.contains_phrase(column.name, _GROWING_SET_PHRASES):
         return None
 
-    def means_missing(frequent: Frequent) -> bool:
+    def means_missing(frequent: FrequentValue) -> bool:
         text = frequent.value.strip().lower()
         return (text in WORDS_FOR_MISSING and frequent.value != "NA") or (not text and column.nulls > 0)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dq.features.suggest.records import Candidate
-from dq.model.errors import nearest
+from dq.model.errors import closest_match
 from dq.project.glossary import terms_of
 from dq.project.workspace import Workspace
 
@@ -14,7 +14,7 @@ def term_candidates(workspace: Workspace, asset_id: str, notices: list[str]) -> 
         for term_name in terms_of(column):
             term = workspace.glossary.get(term_name.lower())
             if term is None:
-                guess = nearest(term_name.lower(), workspace.glossary, cutoff=0.6)
+                guess = closest_match(term_name.lower(), workspace.glossary, cutoff=0.6)
                 notices.append(
                     f"{workspace.label(asset_id)}.{column.name} has the term '{term_name}', "
                     "but no glossary does." + (f" Did you mean '{guess}'?" if guess else "")

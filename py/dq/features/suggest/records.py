@@ -42,7 +42,7 @@ class Suggestion(Struct, frozen=True):
     # The column as the YAML spells it.
     column: str | None
     # The column's index in the table, or -1 if the check is not on exactly one column.
-    place: int
+    column_index: int
     dimension: Dimension | None
     # Whether the asset has no check in this dimension yet.
     closes_gap: bool
@@ -57,17 +57,17 @@ class Suggestion(Struct, frozen=True):
 class Suggestions(Struct, frozen=True):
     """All that `dq suggest` has to report."""
 
-    found: list[Suggestion]
+    suggested: list[Suggestion]
     # The reason why a table could not be read, by the table's label.
     unread: dict[str, str]
     # The labels of the tables that were profiled from a sample.
     sampled: list[str]
     notices: list[str]
     # How many more suggestions there would be if dq.yml did not reject them.
-    rejected: int
+    rejected_count: int
 
 
-def is_named(handle: str, patterns: Iterable[str]) -> bool:
+def matches_any_pattern(handle: str, patterns: Iterable[str]) -> bool:
     """Return whether one of the patterns matches a suggestion's handle, in any letter case.
 
     "orders.email:data_class" is matched by itself, by "orders.email" and by "orders". The only wildcard is *.

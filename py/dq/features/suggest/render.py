@@ -56,7 +56,7 @@ def to_json(suggestions: Suggestions, written: list[str] | None, left_out: dict[
             "failed_rows": suggestion.outcome.failed_rows,
             "applied": written is not None and suggestion.handle not in left_out,
         }
-        for suggestion in suggestions.found
+        for suggestion in suggestions.suggested
     ]
     return write_json(
         {
@@ -64,7 +64,7 @@ def to_json(suggestions: Suggestions, written: list[str] | None, left_out: dict[
             "suggestions": suggestions_json,
             "unread": suggestions.unread,
             "sampled": suggestions.sampled,
-            "rejected": suggestions.rejected,
+            "rejected": suggestions.rejected_count,
             "notices": suggestions.notices,
             "files": written or [],
         }
@@ -81,26 +81,28 @@ def _suggestion_lines(suggestion: Suggestion, width: int) -> Iterator[Text]:
 
 
 def _summary(suggestions: Suggestions) -> str:
-    summary = words.count(len(suggestions.found), "suggestion")
-    trials = Counter(suggestion.holds for suggestion in suggestions.found)
-    if suggestions.found:
+    summary = words.count(len(suggestions.suggested), "suggestion")
+    trials = Counter(suggestion.holds for suggestion in suggestions.suggested)
+    if suggestions.suggested:
         gaps = {
             (suggestion.candidate.asset, suggestion.dimension)
-            for suggestion in suggestions.found
+            for suggestion in suggestions.suggested
             if suggestion.closes_gap
         }
         summary += f", closing {words.count(len(gaps), 'gap')}"
         summary += f": {trials[True]:,} hold, {trials[False]:,} fail today"
     if trials[None]:
         summary += f", {trials[None]:,} not judged"
-    if suggestions.rejected:
-        summary += f". dq.yml rejects {suggestions.rejected:,} more"
+    if suggestions.rejected_count:
+        summary += f". dq.yml rejects {suggestions.rejected_count:,} more"
     return summary + "."
 
 
 def to_lines(suggestions: Suggestions, width: int) -> Iterator[Text]:
     for title, closes_gap in (("Closing gaps", True), ("In dimensions that have a check", False)):
-        if section := [suggestion for suggestion in suggestions.found if suggestion.closes_gap is closes_gap]:
+        if section := [
+            suggestion for suggestion in suggestions.suggested if suggestion.closes_gap is closes_gap
+        ]:
             yield line((title, "bold"), f"  {len(section):,}")
             for suggestion in section:
                 yield from _suggestion_lines(suggestion, width)

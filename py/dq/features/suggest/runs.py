@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from dq.dbt import Session
-from dq.dbt.artifacts import read_own_relations
+from dq.dbt.artifacts import read_dq_relations
+from dq.dbt.compat.session import Session
 from dq.history import database
 from dq.history.store import Store
 from dq.model.errors import DqError
@@ -17,7 +17,7 @@ def count_recorded_runs(session: Session, warehouse: Warehouse, run: Run, histor
         store = Store(connection)
         stored_runs = store.runs(run.project, run.environment.location)
     local_count = sum(stored_run.invocation.command in ("test", "build") for stored_run in stored_runs)
-    run_log = read_own_relations(session.artifacts).get("dq_run_log")
+    run_log = read_dq_relations(session.artifacts).get("dq_run_log")
     if run_log is None:
         return local_count
     target = warehouse.macros.call("quote_text", warehouse.scope, warehouse.macros.call("environment_name"))

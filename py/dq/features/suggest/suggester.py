@@ -20,7 +20,7 @@ from dq.features.suggest.from_keys import (
 )
 from dq.features.suggest.from_profile import has_few_values, is_category, profile_candidates
 from dq.features.suggest.from_terms import term_candidates
-from dq.features.suggest.records import Candidate, Suggestion, Suggestions, is_named
+from dq.features.suggest.records import Candidate, Suggestion, Suggestions, matches_any_pattern
 from dq.model.catalogue import equivalent_check, known_test_dimension
 from dq.model.checks import CHECK_TYPES
 from dq.model.identity import digest
@@ -138,7 +138,7 @@ class Suggester:
             unread={workspace.label(asset_id): reason for asset_id, reason in read_errors.items()},
             sampled=[table.label for table in tables if table.sample_rows],
             notices=list(dict.fromkeys(self._notices)),
-            rejected=len(self._rejected_handles),
+            rejected_count=len(self._rejected_handles),
         )
 
     def _read_tables(
@@ -204,7 +204,9 @@ class Suggester:
                     column.name: 0 if column.withheld == MARKED_AS_PERSONAL else 1 - column.nulls / table.rows
                     for column in table.columns
                 }
-                if time_column := choose_time_column(relation, filled_shares, document.loaded_at):
+                personal_names = {column.name for column in table.columns if column.personal}
+                time_column = choose_time_column(relation, filled_shares, document.loaded_at, personal_names)
+                if time_column:
                     time_columns.append((table.asset, relation, time_column))
         yield from freshness_candidates(self._warehouse, time_columns)
 
@@ -240,9 +242,11 @@ class Suggester:
             handle = self._handle_of(candidate)
             dimension = known_test_dimension(f"dq.{candidate.check}", candidate.arguments)
             is_applicable = dimension not in self._workspace.run.assets[candidate.asset].not_applicable
-            if is_named(handle, self._preferences.rejected):
+            if matches_any_pattern(handle, self._preferences.rejected):
                 self._rejected_handles.add(handle)
-            elif is_applicable and (not self._only_patterns or is_named(handle, self._only_patterns)):
+            elif is_applicable and (
+                not self._only_patterns or matches_any_pattern(handle, self._only_patterns)
+            ):
                 chosen.append(candidate)
         return chosen
 
@@ -308,6 +312,6 @@ class Suggester:
             key=lambda suggestion: (
                 not suggestion.closes_gap,
                 label_of(suggestion.candidate.asset),
-                suggestion.place,
+                suggestion.column_index,
             ),
         )

@@ -57,12 +57,12 @@ _PERSONAL_IN_DESCRIPTION = re.compile(
 _TIMESTAMP_OR_DECIMAL = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.+-]+)?|(?<![\d.])\d{1,8}\.\d+(?![\d.])")
 
 
-def says_personal(description: str) -> bool:
+def is_described_as_personal(description: str) -> bool:
     """Return whether a description calls its column personal or confidential."""
     return _PERSONAL_IN_DESCRIPTION.search(description) is not None
 
 
-def holds_personal(text: str) -> bool:
+def may_hold_personal_data(text: str) -> bool:
     """Return whether a single value may contain personal data, whatever its column is."""
     return _PERSONAL_IN_VALUE.search(_TIMESTAMP_OR_DECIMAL.sub("x", text)) is not None
 
@@ -78,7 +78,7 @@ def may_be_card(number: object) -> bool:
 
 def _is_mark(text: object, extra_phrases: str = "") -> bool:
     """Return whether a tag, or a key or value of meta, is a word such as pii and is not negated."""
-    return names.says(str(text), f"{_MARK_PHRASES} {extra_phrases}") and not names.says(
+    return names.contains_phrase(str(text), f"{_MARK_PHRASES} {extra_phrases}") and not names.contains_phrase(
         str(text), "^(no|non|not)"
     )
 
@@ -90,9 +90,13 @@ def is_marked(meta: Mapping[str, Any], tags: Sequence[str] = ()) -> bool | None:
         value_text = str(value).strip().lower()
         if _is_mark(key) and value_text not in ("false", "no", "n", "0", "none", "", "[]", "{}"):
             marks.append(True)
-        elif names.says(key, _CLASSIFICATION_KEYS) and (_is_mark(value, "high") or value_text == "public"):
+        elif names.contains_phrase(key, _CLASSIFICATION_KEYS) and (
+            _is_mark(value, "high") or value_text == "public"
+        ):
             marks.append(value_text != "public")
-        elif names.says(key, _PERSONAL_PHRASES) and _is_mark(key) and value_text in ("false", "no"):
+        elif (
+            names.contains_phrase(key, _PERSONAL_PHRASES) and _is_mark(key) and value_text in ("false", "no")
+        ):
             marks.append(False)
     return any(marks) if marks else None
 
@@ -100,19 +104,22 @@ def is_marked(meta: Mapping[str, Any], tags: Sequence[str] = ()) -> bool | None:
 def is_classified_public(meta: Mapping[str, Any]) -> bool:
     """Return whether meta has `classification: public`, or the same under a similar key."""
     return any(
-        names.says(key, _CLASSIFICATION_KEYS) and str(value).strip().lower() == "public"
+        names.contains_phrase(key, _CLASSIFICATION_KEYS) and str(value).strip().lower() == "public"
         for key, value in meta.items()
     )
 
 
 def has_personal_name(column: str, table: str) -> bool:
     """Return whether a column's name suggests personal data. A plain `name` does in a table of people."""
-    is_name_of_people = names.words(column) == ("name",) and names.says(table, _PEOPLE_TABLE_PHRASES)
+    is_name_of_people = names.split_words(column) == ("name",) and names.contains_phrase(
+        table, _PEOPLE_TABLE_PHRASES
+    )
     return is_name_of_people or (
-        names.says(column, _PERSONAL_COLUMN_PHRASES) and not names.says(column, _HARMLESS_COLUMN_PHRASES)
+        names.contains_phrase(column, _PERSONAL_COLUMN_PHRASES)
+        and not names.contains_phrase(column, _HARMLESS_COLUMN_PHRASES)
     )
 
 
 def has_sensitive_subject(column: str) -> bool:
     """Return whether a column's name is about health, religion or a similarly protected subject."""
-    return names.says(column, _SENSITIVE_SUBJECTS)
+    return names.contains_phrase(column, _SENSITIVE_SUBJECTS)

@@ -11,8 +11,8 @@ from dq.project.privacy.marks import (
     PERSONAL_CLASSES,
     has_personal_name,
     is_classified_public,
+    is_described_as_personal,
     is_marked,
-    says_personal,
 )
 from dq.project.workspace import Workspace
 
@@ -190,13 +190,13 @@ class PrivacyPolicy:
             if check == "data_class"
         }
         if (
-            column.has_policy
+            column.has_policy_tags
             or any(term and term.personal for term in terms)
             or classes & self.personal_classes
         ):
             return True
         mark = is_marked(column.meta, column.tags)
-        return True if mark is None and says_personal(column.description) else mark
+        return True if mark is None and is_described_as_personal(column.description) else mark
 
     def _read_table_mark(self, asset_id: str) -> bool | None:
         asset = self._workspace.run.assets.get(asset_id)

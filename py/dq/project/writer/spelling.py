@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
-# dbt renders Jinja's delimiters, calls text that looks like a function, and changes line ends as it does so.
-_CHANGED_BY_DBT = re.compile(r"\{[{%#]|[#%}]\}|\r|\n\Z|\A\s*(env_var|ref|var|source|doc)\s*\(")
+from dq.dbt.compat.contexts import CHANGED_BY_RENDERING
+
 _UNSAFE_IN_JINJA = re.compile(r"""[{}'\\\x00-\x1f]""")
 # The first three are code, which the user means dbt to render. dbt never renders `column_name`.
 _UNESCAPED_ARGUMENTS = ("to", "sql", "to_where", "column_name")
@@ -33,7 +33,7 @@ def dbt_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _escape(text: str) -> str:
-    if not _CHANGED_BY_DBT.search(text):
+    if not CHANGED_BY_RENDERING.search(text):
         return text
     return "{{ '" + _UNSAFE_IN_JINJA.sub(lambda match: f"\\x{ord(match[0]):02x}", text) + "' }}"
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from dq.config.atomic import write_whole
+from dq.config.atomic import write_atomically
 from dq.config.yaml_files import YamlNode
-from dq.dbt import Session
 from dq.dbt.artifacts import read_documents
+from dq.dbt.compat.session import Session
 from dq.model.documents import DeclaredTest
 from dq.model.errors import DqError
 from dq.model.identity import digest
@@ -24,7 +24,7 @@ MAX_NAME_LENGTH = 60
 _TEST_KEYS = ("data_tests", "tests")
 
 
-class NoPlace(DqError):
+class UnsafeEditError(DqError):
     """A test or a description cannot be written without changing what the user wrote."""
 
 
@@ -69,7 +69,7 @@ class Writer:
             if (cost := editor.cost([*parent, key])) is not None:
                 options.append((cost, [*parent, key], is_under_column))
         if not options:
-            raise NoPlace(
+            raise UnsafeEditError(
                 "its tests are shared with another table or version; give it a `data_tests` list of its own"
             )
         _, path, is_under_column = min(options, key=lambda option: option[0])
@@ -114,13 +114,13 @@ class Writer:
         if path and key != "description":
             path = [*path, "meta"] if editor.find([*path, "meta"]) else [*path, "config", "meta"]
         if path is None or editor.cost(path) is None or not self._workspace.documents.assets[asset].is_latest:
-            raise NoPlace(
+            raise UnsafeEditError(
                 "its entry is shared with another table or version, or a contract fixes the columns"
             )
         # The manifest has descriptions after Jinja, which can leave them empty, so the file itself is asked.
         old_value = editor.find([*path, key])
         if old_value and not old_value.is_null and old_value.resolved.text.strip():
-            raise NoPlace("the YAML has its own")
+            raise UnsafeEditError("the YAML has its own")
         editor.put(path, key, literal(text))
 
     def commit(self) -> list[str]:
@@ -137,7 +137,7 @@ class Writer:
                 if (content or b"") != self._editors[file].original.encode():
                     raise DqError(f"{file} changed while dq ran.")
                 backups[path] = content
-                write_whole(path, text.encode())
+                write_atomically(path, text.encode())
             if edited_texts:
                 self._session.parse()
                 self._verify_tests()
@@ -146,7 +146,7 @@ class Writer:
                 if content is None:
                     path.unlink(missing_ok=True)
                 elif path.read_bytes() != content:
-                    write_whole(path, content)
+                    write_atomically(path, content)
             if isinstance(error, DqError):
                 raise DqError(f"Nothing was written: every file is as it was. {error}") from error
             raise
@@ -175,14 +175,14 @@ class Writer:
     def _locate_asset(self, asset_id: str) -> tuple[Editor, YamlPath]:
         """Return the editor of the asset's schema file, which may be a new file, and the asset's path."""
         asset, document = self._workspace.run.assets[asset_id], self._workspace.documents.assets[asset_id]
-        if not self._workspace.is_own(asset_id):
-            raise NoPlace(f"it belongs to the package {document.package}")
+        if not self._workspace.is_in_root_project(asset_id):
+            raise UnsafeEditError(f"it belongs to the package {document.package}")
         editor = self._editor(asset.yaml_file or Path(asset.file).with_suffix(".yml").as_posix())
         path: YamlPath = [f"{asset.kind}s", ItemKey(asset.name)]
         if document.source:
             path = ["sources", ItemKey(document.source), "tables", ItemKey(asset.name)]
         if asset.yaml_file and not editor.find(path):
-            raise NoPlace(f"{asset.yaml_file} does not give its name as plain text")
+            raise UnsafeEditError(f"{asset.yaml_file} does not give its name as plain text")
         return editor, path
 
     def _column_path(self, asset_id: str, column: str) -> YamlPath | None:
@@ -235,7 +235,7 @@ class Writer:
             self._test_nodes[test.file] = _tests_by_name(self._editor(test.file).root)
         nodes = self._test_nodes[test.file].get(test.name, [])
         if len(nodes) != 1:
-            raise NoPlace(
+            raise UnsafeEditError(
                 f"{test.file} has the test {test.name} {len(nodes)} times, not once. Correct that by hand."
             )
         return nodes[0]

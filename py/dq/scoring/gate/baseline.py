@@ -1,19 +1,15 @@
-"""Reads a baseline, which is a scorecard that was saved as JSON.
+"""The records of a baseline, which is a scorecard that was saved as JSON.
 
 The field names here are the keys of files that users keep. Never rename one, and give a new one a default.
 """
 
 from datetime import datetime
-from pathlib import Path
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
-from dq.model.errors import DqError
 from dq.model.records import Check, Dimension, Limit, Outcome, Result, Severity
 
-MAX_BASELINE_BYTES = 1_000_000_000
 HOW_TO_SAVE = "Save one with `dq score --format json --output FILE`."
 
 
@@ -113,22 +109,3 @@ class Baseline(Struct):
     def has_settings(self) -> bool:
         """Return whether the settings of every check were saved."""
         return all(check.settings is not None for check in self.checks)
-
-
-def read_baseline(path: Path) -> Baseline:
-    if not path.exists():
-        raise DqError(f"The baseline {path} does not exist. {HOW_TO_SAVE}")
-    if path.stat().st_size > MAX_BASELINE_BYTES:
-        raise DqError(f"The baseline {path} is over the limit of 1 GB. {HOW_TO_SAVE}")
-
-    import json
-
-    try:
-        # Unlike msgspec, json accepts the byte order marks and UTF-16 that a Windows shell writes.
-        content = json.loads(path.read_bytes())
-        version = content.get("format") if isinstance(content, dict) else None
-        if isinstance(version, int) and version > 1:
-            raise DqError(f"The baseline {path} has format {version}, and this dq reads 1. Upgrade dq.")
-        return msgspec.convert(content, Baseline)
-    except (ValueError, RecursionError, msgspec.ValidationError) as error:
-        raise DqError(f"The baseline {path} is not a JSON scorecard ({error}). {HOW_TO_SAVE}") from error

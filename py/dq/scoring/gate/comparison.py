@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from dq.model import identity
 from dq.model.errors import DqError
-from dq.model.records import ISSUES, SEVERITIES, Check, Run
+from dq.model.records import ISSUE_STATUSES, SEVERITIES, Check, Run
 from dq.model.words import count
 from dq.scoring.coverage import Gap
 from dq.scoring.gate.baseline import HOW_TO_SAVE, Baseline
-from dq.scoring.problems import measurement
+from dq.scoring.problems import describe_measurement
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.strictness import Strictness, describe_loosening, strictness_of
 from dq.scoring.tally import HALVES_EARNED, tally
@@ -32,7 +32,7 @@ class Regression(NamedTuple):
     text: str
 
 
-class Comparison(Struct, frozen=True):
+class BaselineComparison(Struct, frozen=True):
     """How a scorecard differs from a baseline."""
 
     # When the baseline's tests ran.
@@ -64,7 +64,9 @@ def baseline_as_run(run: Run, baseline: Baseline) -> Run:
     return Run(run.project, run.assets, checks)
 
 
-def compare(card: Scorecard, baseline: Baseline, waived_ids: Collection[str] = ()) -> Comparison:
+def compare_with_baseline(
+    card: Scorecard, baseline: Baseline, waived_ids: Collection[str] = ()
+) -> BaselineComparison:
     """Compare a scorecard with a baseline. The checks in `waived_ids` count in neither score."""
     run = card.run
     if baseline.project.name not in (None, run.project):
@@ -104,7 +106,7 @@ def compare(card: Scorecard, baseline: Baseline, waived_ids: Collection[str] = (
     # The scorecard's issues keep their order. After them come the checks that only the baseline shows to be
     # emptied.
     worst_first = dict.fromkeys(issue.check.id for issue in card.issues) | checks_by_id
-    issues = [check for check in worst_first.values() if check and check.status in ISSUES]
+    issues = [check for check in worst_first.values() if check and check.status in ISSUE_STATUSES]
     new_issues = [check for check in issues if _is_new_or_worse(check, counterparts.get(check.id))]
     new_issue_ids = {check.id for check in new_issues}
     grown = [
@@ -118,7 +120,7 @@ def compare(card: Scorecard, baseline: Baseline, waived_ids: Collection[str] = (
         for check in card.checks
         if check.status == "passed"
         and check.id in counterparts
-        and counterparts[check.id].status in ISSUES
+        and counterparts[check.id].status in ISSUE_STATUSES
         and check.id not in loosened_ids
     ]
 
@@ -129,7 +131,7 @@ def compare(card: Scorecard, baseline: Baseline, waived_ids: Collection[str] = (
         notices.append(
             "The baseline lacks the checks' settings, so a new `where` may go unseen. Save it again."
         )
-    return Comparison(
+    return BaselineComparison(
         at=baseline.run.at if baseline.run else None,
         before=old_score,
         now=tally(compared_checks, card.weights).score,
@@ -212,7 +214,7 @@ def _find_weakened_checks(
             loosened.append(Regression(successors[0], weakenings[0]))
         elif all(weakenings):
             # The check has no successor, or none that is as strict.
-            ending = " while it was an issue" if old_check.status in ISSUES else ""
+            ending = " while it was an issue" if old_check.status in ISSUE_STATUSES else ""
             removed.append(Regression(old_check, f"it was deleted, disabled or paused{ending}"))
     return removed, loosened
 
@@ -232,7 +234,9 @@ def _describe_weakening(old_check: Check, check: Check, has_settings: bool) -> s
         return "its new `limit` hides how many failures it has"
     if old_check.scored and not check.scored:
         return "it is no longer scored"
-    if check.status in ISSUES and SEVERITIES.index(check.severity) > SEVERITIES.index(old_check.severity):
+    if check.status in ISSUE_STATUSES and SEVERITIES.index(check.severity) > SEVERITIES.index(
+        old_check.severity
+    ):
         return f"its severity fell from {old_check.severity} to {check.severity}"
     filters_out_all_rows = check.where and check.last_attempt.result == "no_data"
     if not has_settings and filters_out_all_rows and old_check.outcome.proves_rows(old_check.test):
@@ -248,7 +252,7 @@ def _find_new_gaps(card: Scorecard, baseline: Baseline, waived_removals: list[Ch
     }
     return [
         gap
-        for asset_score in card.exposed
+        for asset_score in card.assets_with_gaps
         for gap in asset_score.gaps
         if (gap.asset, gap.dimension) not in accepted_gaps
     ]
@@ -269,7 +273,7 @@ def _failure_count(check: Check) -> float | None:
 def _describe_growth(issue: Check, old_issue: Check) -> str | None:
     """Say how much a known issue has grown, or return None if it has not grown enough to matter."""
     bad_rows, old_bad_rows = _failure_count(issue), _failure_count(old_issue)
-    size, old_size = measurement(issue.outcome), measurement(old_issue.outcome)
+    size, old_size = describe_measurement(issue.outcome), describe_measurement(old_issue.outcome)
     if issue.outcome.bad_rows and old_issue.outcome.bad_rows:
         # `dq run` counted the rows both times, whereas dbt's count may be one of distinct values.
         bad_rows, old_bad_rows = issue.outcome.bad_rows, old_issue.outcome.bad_rows

@@ -10,11 +10,11 @@ from dq.config.vocabulary import known_dimension
 from dq.model import words
 from dq.model.errors import DqError
 from dq.model.records import CLOCK_TOLERANCE, Check, Dimension
-from dq.scoring.builds import build_problem
+from dq.scoring.builds import describe_broken_build
 from dq.scoring.coverage import Gap
-from dq.scoring.gate.comparison import Comparison
+from dq.scoring.gate.comparison import BaselineComparison
 from dq.scoring.graph import AssetGraph
-from dq.scoring.problems import finding, full_label
+from dq.scoring.problems import describe_result, full_label
 from dq.scoring.scorecard import AssetScore, Scorecard
 from dq.scoring.selection import select
 
@@ -36,7 +36,7 @@ class GateContext(Struct, frozen=True):
     card: Scorecard
     rules: GateRules
     # None if no baseline was given.
-    comparison: Comparison | None
+    comparison: BaselineComparison | None
     now: datetime
     graph: AssetGraph
 
@@ -131,7 +131,7 @@ def _errors(context: GateContext) -> Iterator[Breach]:
     # Broken builds must fail the gate: a job that lets it decide ignores dbt's exit code, and dbt skips the
     # checks of a model that fails.
     for build in context.card.broken:
-        yield Breach("dbt-failure", build_problem(build), asset=build.id)
+        yield Breach("dbt-failure", describe_broken_build(build), asset=build.id)
     for check in context.card.checks:
         if check.last_attempt.is_error:
             yield context.breach_for_check("error", check, check.last_attempt.reason or "")
@@ -165,7 +165,9 @@ def _blocking_issues(context: GateContext) -> Iterator[Breach]:
 
     def breach_for_issue(condition: str, check: Check) -> Breach:
         result = check.outcome.result.replace("_", " ")
-        return context.breach_for_check(condition, check, f"{result}, {check.severity}: {finding(check)}")
+        return context.breach_for_check(
+            condition, check, f"{result}, {check.severity}: {describe_result(check)}"
+        )
 
     new_issues = context.comparison.new_issues if context.comparison else []
     for check in new_issues:
@@ -174,7 +176,7 @@ def _blocking_issues(context: GateContext) -> Iterator[Breach]:
         # A failure that the baseline has too blocks only if the user has set `fail_on`.
         return
     new_issue_ids = {check.id for check in new_issues}
-    blocking_severities = context.rules.blocking
+    blocking_severities = context.rules.blocking_severities
     for issue in context.card.issues:
         check = issue.check
         if (

@@ -10,9 +10,9 @@ from dq.model import words
 from dq.model.errors import DqError
 from dq.model.records import SAMPLED
 from dq.scoring.builds import was_skipped
-from dq.scoring.change import unfixed_words
+from dq.scoring.change import describe_unfixed
 from dq.scoring.gate.baseline import Baseline
-from dq.scoring.gate.comparison import Comparison, baseline_as_run, compare
+from dq.scoring.gate.comparison import BaselineComparison, baseline_as_run, compare_with_baseline
 from dq.scoring.gate.conditions import CONDITIONS, Breach, GateContext
 from dq.scoring.graph import AssetGraph
 from dq.scoring.handles import Handles
@@ -51,7 +51,7 @@ def judge(card: Scorecard, rules: GateRules, baseline: Baseline | None, now: dat
     """Decide whether a scorecard passes. Waivers expire and results go stale by the time `now`."""
     waivers, waiver_notices = _resolve_waivers(card, rules, baseline, now)
     waived_check_ids = {key for key in waivers if isinstance(key, str)}
-    comparison = compare(card, baseline, waived_check_ids) if baseline else None
+    comparison = compare_with_baseline(card, baseline, waived_check_ids) if baseline else None
     # The scorecard's alerts are left out, because the conditions report them as breaches.
     notices = [*card.mild_notices, *waiver_notices]
     notices += comparison.notices if comparison else unfixed_notices(card)
@@ -109,12 +109,12 @@ def _waiver_key(card: Scorecard, handles_by_run: list[Handles], waiver: Waiver) 
 def unfixed_notices(card: Scorecard) -> list[str]:
     """Return a sentence for each issue that ended because its check was removed or loosened."""
     return [
-        f"The issue of {full_label(cause.check)} ended without a fix: {unfixed_words(cause)}."
+        f"The issue of {full_label(cause.check)} ended without a fix: {describe_unfixed(cause)}."
         for cause in card.unfixed
     ]
 
 
-def tally_words(card: Scorecard) -> list[str]:
+def summary_phrases(card: Scorecard) -> list[str]:
     """Return the score and all that qualifies it, as phrases such as "score 86" and "1 NOT CHECKED"."""
     total = card.total
     skipped_builds = sum(map(was_skipped, card.broken))
@@ -133,7 +133,7 @@ def tally_words(card: Scorecard) -> list[str]:
         (not_checked, f"{not_checked:,} NOT CHECKED"),
         (assets_without_checks, f"{words.count(assets_without_checks, 'asset')} with no check"),
         (carried_results, f"{words.count(carried_results, 'result')} from earlier runs"),
-        (card.run.unfit == SAMPLED, "only a SAMPLE of the data"),
+        (card.run.unfit_reason == SAMPLED, "only a SAMPLE of the data"),
         (card.selection, f"only {card.selection}"),
     ]
     return [phrase for applies, phrase in phrases if applies]
@@ -151,7 +151,7 @@ def _summary_line(context: GateContext, breaches: list[Breach], waived_count: in
         phrases.append("too few checks judged")
     if breach_counts["stale"]:
         phrases.append("stale results")
-    phrases += tally_words(context.card)
+    phrases += summary_phrases(context.card)
     if stale_checks := context.stale_checks():
         phrases.append(f"{len(stale_checks):,} over {words.count(rules.stale_after_hours, 'hour')} old")
     if waived_count:
@@ -162,7 +162,7 @@ def _summary_line(context: GateContext, breaches: list[Breach], waived_count: in
     return f"{'FAIL' if breaches else 'PASS'}: {', '.join(phrases)}"
 
 
-def _baseline_phrases(card: Scorecard, comparison: Comparison | None) -> list[str]:
+def _baseline_phrases(card: Scorecard, comparison: BaselineComparison | None) -> list[str]:
     """Say how the score stands against the baseline, and how many of the issues it had already."""
     if comparison is None:
         return ["no baseline compared"]

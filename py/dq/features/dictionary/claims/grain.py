@@ -69,7 +69,7 @@ def column_for_phrase(phrase: str, table_name: str, columns: Sequence[Column]) -
     """Return the column that a phrase such as "customer" or "day" means, or None if there is any doubt."""
     columns_by_words = {singular_words(column.name): column for column in columns}
     noun = main_noun(phrase)
-    table_noun = names.subject(table_name)
+    table_noun = names.row_subject(table_name)
     is_table_noun = bool(noun) and noun[-1:] == table_noun[-1:]
 
     # Try the likely names first. A phrase with an underscore is itself a column's name.

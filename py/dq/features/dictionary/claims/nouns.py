@@ -24,7 +24,7 @@ def main_noun(phrase: str) -> tuple[str, ...]:
 
     "each completed order item in the shop" gives ("order", "item").
     """
-    words = list(names.words(_END_OF_NOUN_PHRASE.split(phrase)[0]))
+    words = list(names.split_words(_END_OF_NOUN_PHRASE.split(phrase)[0]))
     while len(words) > 1 and _ADJECTIVE_OR_ARTICLE.fullmatch(words[0]):
         words.pop(0)
     end = next((index for index in range(1, len(words)) if _PARTICIPLE.fullmatch(words[index])), len(words))
@@ -32,7 +32,7 @@ def main_noun(phrase: str) -> tuple[str, ...]:
 
 
 def singular_words(name: str) -> tuple[str, ...]:
-    return tuple(map(names.singular, names.words(name)))
+    return tuple(map(names.singular, names.split_words(name)))
 
 
 def means_row_of(noun: tuple[str, ...], table_name: str) -> bool:
@@ -40,4 +40,4 @@ def means_row_of(noun: tuple[str, ...], table_name: str) -> bool:
 
     An empty noun does too, since it names nothing else.
     """
-    return not noun or noun[-1] in ("row", "record", *names.subject(table_name)[-1:])
+    return not noun or noun[-1] in ("row", "record", *names.row_subject(table_name)[-1:])

@@ -48,5 +48,5 @@ def is_same_owner(first: str, second: str) -> bool:
 
 def _words_of_each_owner(text: str) -> list[set[str]]:
     owners = _OWNER_SEPARATOR.split(_EMAIL_DOMAIN.sub("", text))
-    word_sets = (set(names.words(owner)) - _GENERIC_WORDS for owner in owners)
+    word_sets = (set(names.split_words(owner)) - _GENERIC_WORDS for owner in owners)
     return [words for words in word_sets if words]

@@ -204,7 +204,9 @@ class _RangeReader:
             return None
         # "Visits between 2019 and 2021" names a period, unless the column itself holds years.
         are_years = _YEAR.fullmatch(low.value) and _YEAR.fullmatch(high.value)
-        may_hold_years = not self._column_name or names.says(self._column_name, "year yr fy vintage season")
+        may_hold_years = not self._column_name or names.contains_phrase(
+            self._column_name, "year yr fy vintage season"
+        )
         if are_years and not may_hold_years:
             return None
         is_definite = self._text_after(match).startswith((" scale", " range", " star")) or (
@@ -244,7 +246,7 @@ class _RangeReader:
 
     def _is_about_column(self, match: re.Match[str]) -> bool:
         before = self._text_before(match)
-        column_words = "[ _]".join(map(re.escape, names.words(self._column_name))) or "it"
+        column_words = "[ _]".join(map(re.escape, names.split_words(self._column_name))) or "it"
         has_lead_in = re.search(_COLUMN_LEAD_IN_TEMPLATE.format(column=column_words), before[-80:])
         is_emphatic = _EMPHATIC_WORD.match(match[0]) or before.lower().endswith(("does ", "do "))
         return bool(has_lead_in or is_emphatic) and not is_about_something_else(before, self._column_name)
@@ -267,7 +269,10 @@ class _RangeReader:
         next_word = (end_of_phrase[1] or "").lower()
         if not next_word or is_unit(next_word):
             return True
-        words_for_column = (*names.words(self._column_name), *names.words(self._text_before(match)))
+        words_for_column = (
+            *names.split_words(self._column_name),
+            *names.split_words(self._text_before(match)),
+        )
         return names.singular(next_word) in map(names.singular, words_for_column)
 
     def _text_before(self, match: re.Match[str]) -> str:

@@ -177,5 +177,5 @@ def _classify(clause: Excerpt, phrase: re.Match[str], column_name: str) -> Uniqu
         return UniquenessClaim(clause, "within", main_noun(group[1]))
     noun_in_clause = main_noun(phrase["after"] or phrase["object"] or "") or main_noun(phrase["before"] or "")
     suffixes = ID_SUFFIXES + NATURAL_KEY_SUFFIXES
-    noun_in_name = tuple(word for word in names.words(column_name) if word not in suffixes)
+    noun_in_name = tuple(word for word in names.split_words(column_name) if word not in suffixes)
     return UniquenessClaim(clause, "identifies", noun_in_clause or noun_in_name)

@@ -138,7 +138,7 @@ def _list_in_field(entry: Entry) -> ValueList | None:
         return _list_in_one_cell(excerpt)
 
     # The values may be a small table inside the dictionary, with a header such as "Status code".
-    header_words = set(names.words(cells[0])) - set(names.words(entry.column or ""))
+    header_words = set(names.split_words(cells[0])) - set(names.split_words(entry.column or ""))
     value_cells = cells[1:] if header_words in ({"name"}, {"value"}, {"code"}) else cells
     values = _clean([_strip_meaning(cell) for cell in value_cells])
     return ValueList(excerpt, values, is_open=any(map(_ET_CETERA.fullmatch, cells)), is_definite=True)

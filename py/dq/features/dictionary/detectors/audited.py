@@ -14,7 +14,7 @@ from dq.features.profile.records import ColumnProfile, TableProfile
 from dq.model import names
 from dq.model.documents import DeclaredTest, Document, Metric
 from dq.model.records import Asset, Outcome
-from dq.project.privacy.marks import is_marked, says_personal
+from dq.project.privacy.marks import is_described_as_personal, is_marked
 from dq.project.workspace import Workspace
 from dq.project.writer.spelling import dbt_arguments
 from dq.warehouse.tables import Column, Question, Relation, Warehouse
@@ -79,7 +79,7 @@ class AuditedTable:
 
     @cached_property
     def has_currency_column(self) -> bool:
-        return any(names.says(column.name, "currency ccy") for column in self.relation.columns)
+        return any(names.contains_phrase(column.name, "currency ccy") for column in self.relation.columns)
 
     @cached_property
     def personal_columns(self) -> set[str]:
@@ -93,7 +93,8 @@ class AuditedTable:
         return personal | {
             audited.column.name
             for audited in self.entries
-            if audited.column and (audited.is_marked_personal or says_personal(all_prose(audited.entry)))
+            if audited.column
+            and (audited.is_marked_personal or is_described_as_personal(all_prose(audited.entry)))
         }
 
     def find_column(self, name: str) -> Column | None:

@@ -110,11 +110,11 @@ def detect_parent_conflict(audited: AuditedEntry) -> Detections:
     if not labels:
         return
     # Tables about the same thing, such as raw.customers and dim_customers, hold the same keys.
-    declared_nouns = [names.subject(label.rpartition(".")[2]) for label in labels]
+    declared_nouns = [names.row_subject(label.rpartition(".")[2]) for label in labels]
     for excerpt, parent, _ in claimed_parents(audited):
         if parent:
             claim = audited.claim("contract_conflict", f"refers to {parent.label}", excerpt)
-            agrees = parent.id in declared_ids or names.subject(parent.name) in declared_nouns
+            agrees = parent.id in declared_ids or names.row_subject(parent.name) in declared_nouns
             yield claim if agrees else claim.conflict(f"the YAML says {labels[0]}")
 
 

@@ -277,7 +277,7 @@ def detect_reference_mismatch(audited: AuditedEntry) -> Detections:
 
 def _likely_key_names(parent: Asset, child: AuditedTable, foreign_key: Column) -> list[str]:
     """Return the names that the parent's key may have, the likeliest first."""
-    conventional_names = [f"{'_'.join(names.subject(parent.name))}_id", "id"]
+    conventional_names = [f"{'_'.join(names.row_subject(parent.name))}_id", "id"]
     # If a table refers to itself, the column with the same name is the foreign key itself.
     if parent is child.asset:
         return [*conventional_names, foreign_key.name]

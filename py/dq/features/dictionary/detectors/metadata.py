@@ -81,7 +81,7 @@ def detect_timezone_conflict(audited: AuditedEntry) -> Detections:
     column = audited.column
     timezone_field = whole_field(audited.entry, "timezone")
     if not column or not (
-        column.kind in MOMENTS or timezone_field.text or names.says(column.name, "time at ts")
+        column.kind in MOMENTS or timezone_field.text or names.contains_phrase(column.name, "time at ts")
     ):
         return
     if timezone_field.text and not read_zone(timezone_field):
@@ -133,7 +133,7 @@ def _zones_in_tests_and_name(table: AuditedTable, column: Column) -> list[ZoneCl
         Excerpt("timezone", str(test.arguments.get("timezone", "")))
         for test in tests_of_every_row(table, column, "freshness")
     ]
-    name_words = names.words(column.name)
+    name_words = names.split_words(column.name)
     if len(name_words) > 1 and name_words[-1] in ("utc", "gmt", "cet", "pst", "jst"):
         excerpts.append(Excerpt("name", name_words[-1].upper()))
     return list(filter(None, map(read_zone, excerpts)))
@@ -173,7 +173,7 @@ def _first_label_naming(metric: Metric, labels: list[Excerpt]) -> Excerpt | None
         if label.field == "column":
             names_metric = text in metric_names
         else:
-            names_metric = any(name and names.says(text, name) for name in metric_names)
+            names_metric = any(name and names.contains_phrase(text, name) for name in metric_names)
         if names_metric:
             return label
     return None
@@ -182,13 +182,13 @@ def _first_label_naming(metric: Metric, labels: list[Excerpt]) -> Excerpt | None
 def _has_disclaimer(description: str, metrics: Iterable[Metric]) -> bool:
     """Return whether a sentence has both a disclaimer and the last word of a metric's name."""
     last_words = [
-        "".join(names.words(name)[-1:]) for metric in metrics for name in (metric.name, metric.label)
+        "".join(names.split_words(name)[-1:]) for metric in metrics for name in (metric.name, metric.label)
     ]
     return any(
-        _DISCLAIMER.search(sentence) and any(names.says(sentence, word) for word in last_words)
+        _DISCLAIMER.search(sentence) and any(names.contains_phrase(sentence, word) for word in last_words)
         for sentence in _SENTENCE_END_OR_SEMICOLON.split(description)
     )
 
 
 def _snake_case(text: str) -> str:
-    return "_".join(names.words(text))
+    return "_".join(names.split_words(text))

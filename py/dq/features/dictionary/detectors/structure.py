@@ -3,7 +3,7 @@
 from dq.features.dictionary.claims.types import parse_type, type_claim, type_difference
 from dq.features.dictionary.detectors.audited import NOTHING_CLAIMED, AuditedEntry, AuditedTable, Detections
 from dq.features.dictionary.records import Entry
-from dq.model.errors import nearest
+from dq.model.errors import closest_match
 
 
 def detect_undocumented_columns(table: AuditedTable) -> Detections:
@@ -31,7 +31,7 @@ def detect_ghost_columns(table: AuditedTable) -> Detections:
         if "." in name and table.find_column(name.partition(".")[0]):
             yield claim.undecided("it is a field inside a column, and dq does not look there")
             continue
-        similar_name = nearest(name.lower(), names_without_entry, cutoff=0.6)
+        similar_name = closest_match(name.lower(), names_without_entry, cutoff=0.6)
         hint = f"; it may now be {names_without_entry[similar_name]}" if similar_name else ""
         measured = f"none of the table's {len(columns):,} columns has this name{hint}"
         yield claim.finding("measured", "blocking", measured)

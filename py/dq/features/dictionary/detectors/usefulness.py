@@ -51,7 +51,7 @@ def weak_definition_reason(description: str, column_name: str, table_name: str) 
 
 
 def _meaningful_words(text: str) -> set[str]:
-    words = {_ABBREVIATIONS.get(word, names.singular(word)) for word in names.words(text[:500])}
+    words = {_ABBREVIATIONS.get(word, names.singular(word)) for word in names.split_words(text[:500])}
     return words - _FILLER_WORDS - {""}
 
 

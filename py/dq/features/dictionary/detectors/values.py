@@ -11,7 +11,7 @@ from dq.features.dictionary.detectors.audited import AuditedEntry, Claim, Detect
 from dq.features.dictionary.records import Finding
 from dq.model.records import Outcome
 from dq.model.words import count, shorten
-from dq.project.privacy.marks import holds_personal, may_be_card
+from dq.project.privacy.marks import may_be_card, may_hold_personal_data
 from dq.warehouse.tables import MOMENTS, NUMBERS, Column, Question
 
 MAX_LISTED_VALUES = 1_000
@@ -53,7 +53,9 @@ def _expand_range(value: str) -> list[str]:
 def describe_values(audited: AuditedEntry, values: Sequence[str], row_counts: Sequence[int] = ()) -> str:
     """Return the first few values for a message, or only their number if they may be personal."""
     shown_values = values[:MAX_SHOWN_VALUES]
-    looks_personal = may_be_card if audited.column and audited.column.kind in NUMBERS else holds_personal
+    looks_personal = (
+        may_be_card if audited.column and audited.column.kind in NUMBERS else may_hold_personal_data
+    )
     if audited.is_personal or any(map(looks_personal, shown_values)):
         return count(len(values), "value")
     labels = [repr(shorten(value, 40)) for value in shown_values]

@@ -21,7 +21,7 @@ def read_yaml(workspace: Workspace, assets: Sequence[Asset]) -> Dictionary:
 
 def _read_asset(workspace: Workspace, asset: Asset, line_finder: LineFinder) -> list[Entry]:
     def locate(column_name: str | None) -> str:
-        line = line_finder.line_of_entry(asset, column_name)
+        line = line_finder.line_of_asset(asset, column_name)
         return f"{asset.yaml_file}:{line}" if line else asset.yaml_file or asset.file
 
     document = workspace.documents.assets[asset.id]

@@ -90,7 +90,7 @@ FieldsByIndex = dict[int, str]
 def _normalize(header: str) -> str:
     """Return the header as the patterns expect it: "Is Nullable (Y/N)" gives "isnullable"."""
     header = header[:100]
-    return "".join(names.words(_BRACKETED_TEXT.sub("", header) or header))
+    return "".join(names.split_words(_BRACKETED_TEXT.sub("", header) or header))
 
 
 def parse_header_pairs(pairs: Sequence[str]) -> dict[str, str]:

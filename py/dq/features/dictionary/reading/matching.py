@@ -32,7 +32,7 @@ class AssetFinder:
         for asset in workspace.run.assets.values():
             if workspace.documents.assets[asset.id].is_latest:
                 self._by_words[singular_words(asset.name)].append(asset)
-                self._by_subject[names.subject(asset.name)].append(asset)
+                self._by_subject[names.row_subject(asset.name)].append(asset)
 
     def find_all(self, written_name: str, *, loosely: bool = False) -> list[Asset]:
         """Return the assets that the name may mean, with the exact matches first.
@@ -45,7 +45,7 @@ class AssetFinder:
         similar = self._by_words.get(singular_words(unqualified_name), [])
         matches = [*exact, *(asset for asset in similar if asset not in exact)]
         if not matches and loosely:
-            return self._by_subject.get(names.subject(unqualified_name), [])
+            return self._by_subject.get(names.row_subject(unqualified_name), [])
         return matches
 
     def find_one(self, written_name: str, selected_ids: Collection[str] = ()) -> Asset | None:

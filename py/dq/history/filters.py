@@ -13,9 +13,9 @@ from dq.history import database
 from dq.history.store import Store
 from dq.history.timeline import Timeline
 from dq.history.trend import Trend, build_trend, daily_outcomes
-from dq.model.errors import DqError, nearest
+from dq.model.errors import DqError, closest_match
 from dq.model.identity import are_twin_keys
-from dq.model.records import BUILD, SIMULATED, Asset, Check, Definition, Environment, Outcome, Run
+from dq.model.records import BUILD_CHECK_TYPE, SIMULATED, Asset, Check, Definition, Environment, Outcome, Run
 from dq.model.words import count, shorten
 from dq.scoring.handles import Handles
 from dq.scoring.selection import CheckPredicate
@@ -100,7 +100,7 @@ def _find_environment(environments: Sequence[Environment], target: str | None) -
 
 def _dimension_predicate(name: str) -> CheckPredicate:
     dimension = None if name.strip().lower() == "unclassified" else read_dimension(name, "--dimension")
-    return lambda check: check.dimension == dimension and check.test != BUILD
+    return lambda check: check.dimension == dimension and check.test != BUILD_CHECK_TYPE
 
 
 def _asset_predicate(checks: Sequence[Definition], name: str) -> CheckPredicate:
@@ -116,7 +116,7 @@ def _asset_predicate(checks: Sequence[Definition], name: str) -> CheckPredicate:
         return lambda check: check.asset in asset_ids
     if asset_ids:
         raise DqError(f"'{name}' could be {' or '.join(sorted(asset_ids))}. Give one of them.")
-    guess = nearest(name, labels.values(), cutoff=0.7)
+    guess = closest_match(name, labels.values(), cutoff=0.7)
     hint = f"Did you mean '{guess}'?" if guess else "`dq history --by asset` lists the assets that have one."
     raise DqError(f"No asset called '{name}' has a check in the history. {hint}")
 
