@@ -38,7 +38,7 @@ class _CheckJson(msgspec.Struct, gc=False):
     owners: tuple[str, ...]
     tags: tuple[str, ...]
     file: str
-    describe_problem: str | None
+    problem: str | None
     reach: Reach | None
     details: dict[str, Any] | None
     key: str
