@@ -11,10 +11,12 @@ from harness.case import Table
 from harness.projects import REPOSITORY
 
 PAGE = REPOSITORY / "docs/reference.md"
-SHARED = ("column_name", "warning", "failure", "evaluate")
+SHARED_ARGUMENTS = ("column_name", "warning", "failure", "evaluate")
 
 
 class _Dumper(yaml.SafeDumper):
+    """Writes YAML as people do: indented lists, lists of scalars on one line, and long text as a block."""
+
     def increase_indent(self, flow=False, indentless=False):
         return super().increase_indent(flow, False)
 
@@ -29,7 +31,7 @@ _Dumper.add_representer(list, _Dumper.represent_list)
 _Dumper.add_representer(str, _Dumper.represent_str)
 
 
-def _values(rows):
+def _list_values(rows):
     cells = ["null" if row[0] is None else repr(row if len(row) > 1 else row[0]) for row in rows]
     return ", ".join(
         f"`{cell}`" + (f" {cells.count(cell)} times" if cells.count(cell) > 1 else "")
@@ -38,37 +40,45 @@ def _values(rows):
 
 
 def _example(check, case):
-    others = [value for value in case.arguments.values() if isinstance(value, Table)]
-    arguments = {key: "ref('other')" if value in others else value for key, value in case.arguments.items()}
+    other_tables = [value for value in case.arguments.values() if isinstance(value, Table)]
+    arguments = {
+        key: "ref('other')" if value in other_tables else value for key, value in case.arguments.items()
+    }
     tests = {"data_tests": [{f"dq.{check}": {"arguments": arguments}} if arguments else f"dq.{check}"]}
-    shown = {"columns": [{"name": case.on, **tests}]} if case.on else tests
-    result, judged, bad = case.expect
-    text = f"With {_values(case.table.rows)} in `{', '.join(case.table.columns)}`"
-    text += "".join(f", and {_values(other.rows)} in `other`" for other in others)
-    text += f", the result is `{result}`." + (f" Rows judged: {judged}." if judged is not None else "")
-    text += f" Bad rows: {bad}" if bad is not None else ""
-    text += f" ({_values([(value,) for value in case.bad])})." if case.bad else "." * (bad is not None)
-    text += f" Metric: {case.metric}." if case.metric else ""
-    block = yaml.dump(shown, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    properties = {"columns": [{"name": case.column_name, **tests}]} if case.column_name else tests
+    result, judged_rows, bad_rows = case.expected
+    text = f"With {_list_values(case.table.rows)} in `{', '.join(case.table.columns)}`"
+    text += "".join(f", and {_list_values(other.rows)} in `other`" for other in other_tables)
+    text += f", the result is `{result}`."
+    if judged_rows is not None:
+        text += f" Rows judged: {judged_rows}."
+    if case.bad_values:
+        text += f" Bad rows: {bad_rows} ({_list_values([(value,) for value in case.bad_values])})."
+    elif bad_rows is not None:
+        text += f" Bad rows: {bad_rows}."
+    if case.metric:
+        text += f" Metric: {case.metric}."
+    block = yaml.dump(properties, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
     return f"```yaml\n{block}```\n\n{textwrap.fill(text, 112)}"
 
 
 def _section(check, case):
     source = (REPOSITORY / f"tests/generic/{check}.sql").read_text()
-    summary, bad_row, *rest = textwrap.dedent(re.match(r"\{#\n(.*?)\n#\}", source, re.DOTALL)[1]).split(
-        "\n\n"
-    )
-    listed = rest.pop(0) if rest[0].startswith("- ") else ""
+    comment = textwrap.dedent(re.match(r"\{#\n(.*?)\n#\}", source, re.DOTALL)[1])
+    summary, bad_row, *paragraphs = comment.split("\n\n")
+    argument_list = paragraphs.pop(0) if paragraphs[0].startswith("- ") else ""
     meanings = {
         name: " ".join(text.split())
-        for name, text in re.findall(r"^- (\w+): (.*(?:\n  .*)*)", listed, re.MULTILINE)
+        for name, text in re.findall(r"^- (\w+): (.*(?:\n  .*)*)", argument_list, re.MULTILINE)
     }
     defaults = dict(re.findall(r"(\w+)=([^,)]+)", re.search(r"\{% test .*", source)[0]))
-    own = [name for name in defaults if name not in SHARED]
-    assert own == list(meanings), f"the comment in {check}.sql must describe exactly its own arguments"
+    own_arguments = [name for name in defaults if name not in SHARED_ARGUMENTS]
+    assert own_arguments == list(meanings), (
+        f"the comment in {check}.sql must describe exactly its own arguments"
+    )
     rows = [
         f"| `{name}` | {defaults[name].strip(chr(39)).replace('none', '')} | {meanings[name]} |"
-        for name in own
+        for name in own_arguments
     ]
     table = "\n".join(["| Argument | Default | Meaning |", "|---|---|---|", *rows]) if rows else ""
     dimension = KNOWN_TESTS[f"dq.{check}"].dimension or "none"
@@ -77,21 +87,22 @@ def _section(check, case):
         summary,
         f"**Dimension:** {dimension}. " + bad_row.replace("Bad row:", "**Bad row:**"),
         table,
-        *rest,
+        *paragraphs,
     ]
     return "\n\n".join(filter(None, [*parts, _example(check, case)]))
 
 
 def reference():
-    examples = {check: case for check, case in ALL_CASES.values() if case.example}
-    start = (
+    examples = {check: case for check, case in ALL_CASES.values() if case.is_example}
+    introduction = (
         "# Check reference\n\n<!-- Written by scripts/reference. Edit the comments in tests/generic/. -->\n\n"
         "Every check also takes `evaluate` and, but for `row_count` and `schema_compliance`, `warning` and\n"
         "`failure`: see [thresholds](checks.md#thresholds).\n"
         "The tests run each example on DuckDB, PostgreSQL and Spark."
     )
     index = textwrap.fill(" ".join(f"[{check}](reference.md#{check})" for check in examples), 112)
-    return "\n\n".join([start, index, *(_section(check, case) for check, case in examples.items())]) + "\n"
+    sections = [_section(check, case) for check, case in examples.items()]
+    return "\n\n".join([introduction, index, *sections]) + "\n"
 
 
 if __name__ == "__main__":

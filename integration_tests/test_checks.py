@@ -1,4 +1,8 @@
-"""Every case, with a read-only role, with --store-failures, on an ephemeral model, and by `dq run`."""
+"""Every case of every check, in four modes.
+
+`dbt test` with a read-only role runs on every engine. The other three modes are an ephemeral model,
+--store-failures and `dq run`. They run on a case's first engine, and with --matrix on all engines.
+"""
 
 from collections import Counter
 
@@ -6,58 +10,98 @@ import pytest
 
 from cases import ALL_CASES
 from dq.model.checks import CHECK_TYPES
-from harness.case import Error
+from harness.case import ExpectedError
 from harness.parity import verdicts
-from harness.suite import Suite
+from harness.suite import EPHEMERAL_TAG, EVERY_MODE_TAG, Suite
 from harness.warehouses import ENGINES
 
-IN_THE_VIEW = (
-    "check_key, asset_id, column_name, dimension, result, rows_scanned, failed_rows, metric, unit, reason"
-)
+# The columns of the view dq_latest_results, each with its field in the scorecard's checks.
+VIEW_COLUMNS = {
+    "check_key": "key",
+    "asset_id": "asset",
+    "column_name": "column",
+    **{
+        name: name
+        for name in ("dimension", "result", "rows_scanned", "failed_rows", "metric", "unit", "reason")
+    },
+}
 DBT_STATUS = {"failed": "fail", "warning": "warn"}
 
 
-def each_case(keep=lambda case: True):
-    pairs = [
-        (engine, name)
+def first_engine(case):
+    return next(engine for engine in ENGINES if case.runs_on(engine))
+
+
+def matrix_unless(runs_by_default):
+    return () if runs_by_default else pytest.mark.matrix
+
+
+def for_each_case(on_every_engine=False, only_ephemeral=False):
+    parameters = [
+        pytest.param(engine, name, marks=matrix_unless(on_every_engine or engine == first_engine(case)))
         for engine in ENGINES
         for name, (_, case) in ALL_CASES.items()
-        if engine in (case.engines or ENGINES) and keep(case)
+        if case.runs_on(engine) and (case.ephemeral or not only_ephemeral)
     ]
-    return pytest.mark.parametrize(("engine", "name"), pairs)
+    return pytest.mark.parametrize(("engine", "name"), parameters)
+
+
+FIRST_ENGINES = {first_engine(case) for _, case in ALL_CASES.values()}
+for_each_engine = pytest.mark.parametrize("engine", ENGINES)
+for_each_engine_with_every_mode = pytest.mark.parametrize(
+    "engine", [pytest.param(engine, marks=matrix_unless(engine in FIRST_ENGINES)) for engine in ENGINES]
+)
 
 
 class Runs:
-    def __init__(self, folder, warehouse):
-        self.suite = suite = Suite(folder, warehouse, "cases", ALL_CASES)
-        with suite.project.one_process():
-            self.read_only = suite.run("test", read_only=True, zone="Asia/Tokyo")
-            self.fused = suite.run(read_only=True, zone="Asia/Tokyo")
-        self.stored = suite.run(
-            "build", "--store-failures", "--exclude", "tag:ephemeral", zone="America/Los_Angeles"
+    """The outcomes of all cases on one engine."""
+
+    def __init__(self, folder, warehouse, is_matrix):
+        cases = {
+            name: (check, case) for name, (check, case) in ALL_CASES.items() if case.runs_on(warehouse.name)
+        }
+        self.in_every_mode = [
+            name for name, (_, case) in cases.items() if is_matrix or first_engine(case) == warehouse.name
+        ]
+        suite = Suite(folder, warehouse, cases, self.in_every_mode)
+        # The sessions are in time zones far from UTC, which must change no result.
+        self.read_only = suite.run("dbt", "test", read_only=True, zone="Asia/Tokyo")
+        self.one_in_100_000 = suite.project.dq(
+            "score", "--no-history", "--show", "issues", "--select", "range__one_in_100000"
+        ).stdout
+        if self.in_every_mode:
+            self._run_other_modes(suite, warehouse)
+
+    def _run_other_modes(self, suite, warehouse):
+        selection = ("--select", f"tag:{EVERY_MODE_TAG}")
+        self.by_dq_run = suite.run("dq", "run", "--no-history", *selection, read_only=True, zone="Asia/Tokyo")
+        # `package:dq` builds the tables of the history, in which the hook then records this run.
+        build = ("build", "--store-failures", *selection, "package:dq", "--exclude", f"tag:{EPHEMERAL_TAG}")
+        self.stored = suite.run("dbt", *build, zone="America/Los_Angeles")
+        names = [name for name in self.in_every_mode if self.stored.results[name]["status"] != "error"]
+        recorded, *stored_rows = warehouse.run(
+            f"select check_name, {', '.join(VIEW_COLUMNS)} from cases.dq_latest_results",
+            *(f"select * from cases_dbt_test__audit.{suite.aliases[name]}" for name in names),
         )
-        names = [name for name in suite.cases if self.stored.results[name]["status"] != "error"]
-        queries = [f"select * from cases_dbt_test__audit.{suite.aliases[name]}" for name in names]
-        recorded, *rows = warehouse.run(
-            f"select check_name, {IN_THE_VIEW} from cases.dq_latest_results", *queries
-        )
-        self.stored_rows = dict(zip(names, rows, strict=True))
-        self.recorded = {name: rest for name, *rest in recorded}
+        self.stored_rows = dict(zip(names, stored_rows, strict=True))
+        self.recorded = {name: cells for name, *cells in recorded}
 
 
 @pytest.fixture(scope="module")
-def all_runs():
+def runs_by_engine():
     return {}
 
 
 @pytest.fixture
-def runs(engine, all_runs, request, tmp_path_factory):
+def runs(engine, runs_by_engine, request, tmp_path_factory):
     warehouse = request.getfixturevalue(engine)
-    if engine not in all_runs:
-        all_runs[engine] = None
-        all_runs[engine] = Runs(tmp_path_factory.mktemp("cases"), warehouse)
-    assert all_runs[engine], "dbt did not get through the suite; see the first error"
-    return all_runs[engine]
+    if engine not in runs_by_engine:
+        # If the runs fail, this keeps each later test from trying them again.
+        runs_by_engine[engine] = None
+        is_matrix = request.config.getoption("matrix")
+        runs_by_engine[engine] = Runs(tmp_path_factory.mktemp("cases"), warehouse, is_matrix)
+    assert runs_by_engine[engine], "dbt did not get through the cases. See the first error."
+    return runs_by_engine[engine]
 
 
 def assert_errors(check, expected):
@@ -66,95 +110,88 @@ def assert_errors(check, expected):
 
 
 def assert_measured(outcome, name):
-    kind, case = ALL_CASES[name]
+    check_type, case = ALL_CASES[name]
     check = outcome.checks[name]
-    if isinstance(case.expect, Error):
-        return assert_errors(check, case.expect)
-    assert (check["result"], check["rows_scanned"], check["failed_rows"]) == case.expect, check["reason"]
+    if isinstance(case.expected, ExpectedError):
+        return assert_errors(check, case.expected)
+    assert (check["result"], check["rows_scanned"], check["failed_rows"]) == case.expected, check["reason"]
     assert outcome.results[name]["status"] == DBT_STATUS.get(check["result"], "pass")
     assert bool(check["reason"]) == (check["result"] in ("no_data", "not_evaluated"))
     if case.metric is not None:
         assert check["metric"] == case.metric
     if case.thresholds is not None:
-        stated = [(each["result"], each["value"], each["unit"]) for each in check["thresholds"]]
-        assert stated == case.thresholds
+        thresholds = [
+            (threshold["result"], threshold["value"], threshold["unit"]) for threshold in check["thresholds"]
+        ]
+        assert thresholds == case.thresholds
     if check["result"] == "no_data":
         assert check["metric"] is None
     if check["result"] in DBT_STATUS:
-        assert outcome.results[name]["failures"] == (
-            check["failed_rows"] if CHECK_TYPES[kind].has_bad_rows else 1
-        )
+        failures = check["failed_rows"] if CHECK_TYPES[check_type].has_bad_rows else 1
+        assert outcome.results[name]["failures"] == failures
 
 
-@each_case()
+@for_each_case(on_every_engine=True)
 def test_with_a_read_only_role(runs, name):
     assert_measured(runs.read_only, name)
 
 
-@each_case()
+@for_each_case()
 def test_with_stored_failures(runs, name):
     assert_measured(runs.stored, name)
-    kind, case = ALL_CASES[name]
-    if isinstance(case.expect, Error):
+    check_type, case = ALL_CASES[name]
+    if isinstance(case.expected, ExpectedError):
         return
-    result, _, bad_rows = case.expect
-    stored = runs.stored_rows[name]
-    if case.bad is not None:
-        assert Counter(row[0] for row in stored) == Counter(case.bad)
+    result, _, bad_rows = case.expected
+    stored_rows = runs.stored_rows[name]
+    if case.bad_values is not None:
+        assert Counter(row[0] for row in stored_rows) == Counter(case.bad_values)
+    elif CHECK_TYPES[check_type].has_bad_rows:
+        assert len(stored_rows) == bad_rows
     else:
-        assert len(stored) == (bad_rows if CHECK_TYPES[kind].has_bad_rows else int(result in DBT_STATUS))
+        assert len(stored_rows) == int(result in DBT_STATUS)
 
 
-@each_case(lambda case: case.ephemeral)
+@for_each_case(only_ephemeral=True)
 def test_on_an_ephemeral_model(runs, name):
-    kind, case = ALL_CASES[name]
+    check_type, case = ALL_CASES[name]
     check = runs.read_only.checks[f"{name}__ephemeral"]
-    if isinstance(case.expect, Error):
-        return assert_errors(check, case.expect)
-    result, _, bad_rows = case.expect
-    if "warn_if" in case.config or kind == "suspect_values":
-        # The user's condition hides an empty table; what is suspect depends on the column's type.
+    if isinstance(case.expected, ExpectedError):
+        return assert_errors(check, case.expected)
+    result, _, bad_rows = case.expected
+    if "warn_if" in case.config or check_type == "suspect_values":
+        # The user's condition hides an empty table, and what is suspect depends on the column's type.
         result = "not_evaluated"
     assert check["result"] == result, check["reason"]
     assert check["rows_scanned"] is None
-    assert check["failed_rows"] == (
-        bad_rows if result in DBT_STATUS and CHECK_TYPES[kind].has_bad_rows else None
-    )
+    counts_bad_rows = result in DBT_STATUS and CHECK_TYPES[check_type].has_bad_rows
+    assert check["failed_rows"] == (bad_rows if counts_bad_rows else None)
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@for_each_engine_with_every_mode
 def test_the_hook_records_every_case_as_dq_score_reads_it(runs):
-    fields = (
-        "key",
-        "asset",
-        "column",
-        "dimension",
-        "result",
-        "rows_scanned",
-        "failed_rows",
-        "metric",
-        "unit",
-    )
-    for name in runs.suite.cases:
+    for name in runs.in_every_mode:
         check = runs.stored.checks[name]
-        assert runs.recorded[name] == [check[field] for field in (*fields, "reason")], name
+        assert runs.recorded[name] == [check[field] for field in VIEW_COLUMNS.values()], name
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@for_each_engine
 def test_dbt_reports_no_deprecation(runs):
-    assert "deprecat" not in runs.read_only.log.lower()
+    assert "deprecat" not in runs.read_only.output.lower()
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@for_each_engine
 def test_one_bad_row_in_100_000_is_not_shown_as_none(runs):
-    shown = runs.suite.project.dq(
-        "score", "--no-history", "--show", "issues", "--select", "range__one_in_100000"
-    ).stdout
-    assert "1 of 100,000 rows (0.001%); warns on any" in shown
+    assert "1 of 100,000 rows (0.001%); warns on any" in runs.one_in_100_000
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@for_each_engine_with_every_mode
 def test_dq_run_gives_what_dbt_test_gives(runs):
-    assert verdicts(runs.fused.results) == verdicts(runs.read_only.results)
-    # Only what dbt ran has a response from the adapter.
-    assert sum(bool(each["adapter_response"]) for each in runs.fused.results.values()) < 10
+    by_dbt_test = {
+        name: result
+        for name, result in runs.read_only.results.items()
+        if name.removesuffix("__ephemeral") in runs.in_every_mode
+    }
+    assert verdicts(runs.by_dq_run.results) == verdicts(by_dbt_test)
+    # Only a test that dbt itself ran has a response from the adapter.
+    assert sum(bool(result["adapter_response"]) for result in runs.by_dq_run.results.values()) < 10

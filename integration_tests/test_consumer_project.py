@@ -1,4 +1,4 @@
-"""The project in ./project, through the dbt commands that people run."""
+"""The project in ./project, run with the dbt commands that people use every day."""
 
 import json
 import shutil
@@ -11,14 +11,16 @@ from dq.dbt.artifacts import read_project
 from harness.case import Sql, Table
 from harness.projects import Project
 
+pytestmark = pytest.mark.matrix("postgres")
+
 TWO_HOURS_AGO = Sql("timezone('UTC', now()) - interval '2 hours'")
-RAW = {
+RAW_TABLES = {
     "orders": Table(
         {"id": "integer", "customer_id": "integer", "loaded_at": "timestamp"}, [(1, 1, TWO_HOURS_AGO)]
     ),
     "lines": Table({"order_id": "integer"}, [(1,)]),
 }
-MISPLACED = {"dq.row_count": {"name": "misplaced", "config": {"min": 5}}}
+TEST_WITH_A_MISPLACED_THRESHOLD = {"dq.row_count": {"name": "misplaced", "config": {"min": 5}}}
 CUSTOMERS = "model.consumer.customers"
 
 
@@ -27,14 +29,14 @@ def project(warehouse, tmp_path_factory):
     folder = tmp_path_factory.mktemp("consumer")
     shutil.copytree(Path(__file__).parent / "project", folder, dirs_exist_ok=True)
     project = Project(folder)
-    warehouse.load("consumer_raw", RAW)
+    warehouse.load("consumer_raw", RAW_TABLES)
     project.connect(warehouse.profile("consumer"))
     assert project.dq("init").returncode == 0
     project.dbt("deps")
     project.dbt("build")
     project.dbt("source", "freshness")
-    project.built = project.score()
-    (project.recorded,) = warehouse.run(
+    project.first_card = project.score()
+    (project.recorded_checks,) = warehouse.run(
         "select check_key, check_id, test_type, asset_id, column_name, dimension, severity, result "
         "from consumer.dq_latest_results"
     )
@@ -43,12 +45,14 @@ def project(warehouse, tmp_path_factory):
 
 @pytest.fixture
 def checks(project):
-    return {check["name"]: check for check in project.built["checks"]}
+    return {check["name"]: check for check in project.first_card["checks"]}
 
 
 def test_each_check_has_its_asset_dimension_and_result(checks):
-    found = {name: (check["asset"], check["dimension"], check["result"]) for name, check in checks.items()}
-    assert found == {
+    summaries = {
+        name: (check["asset"], check["dimension"], check["result"]) for name, check in checks.items()
+    }
+    assert summaries == {
         "on_a_source": ("source.consumer.shop.orders", "completeness", "passed"),
         "source_to_model": ("source.consumer.shop.orders", "integrity", "passed"),
         "source_to_source": ("source.consumer.shop.lines", "integrity", "passed"),
@@ -85,20 +89,20 @@ def test_a_folders_severity_reaches_our_checks(checks):
 
 def test_the_warehouse_has_the_same_checks(project):
     fields = ("key", "id", "test", "asset", "column", "dimension", "severity", "result")
-    assert sorted(project.recorded) == sorted(
-        tuple(map(each.get, fields)) for each in project.built["checks"]
+    assert sorted(project.recorded_checks) == sorted(
+        tuple(map(check.get, fields)) for check in project.first_card["checks"]
     )
 
 
 def test_the_warehouse_has_the_same_versions(project, warehouse):
-    """Or a pulled pass would count as that of a check that has changed."""
+    """With other versions, a pass that is pulled from the warehouse would seem to be of a changed check."""
     (recorded,) = warehouse.run("select check_id, check_version from consumer.dq_check_log")
     checks = read_project(project.folder / "target", Settings()).checks
     assert dict(recorded) == {check.id: check.version for check in checks}
 
 
-def test_assets(project):
-    assets = {asset["label"]: asset for asset in project.built["assets"]}
+def test_assets_have_their_labels_gaps_owners_and_reach(project):
+    assets = {asset["label"]: asset for asset in project.first_card["assets"]}
     assert set(assets) == {
         *("customers", "named", "untested", "orders.v1", "orders.v2", "orders.v0.1"),
         *("people", "people_history", "shop.orders", "shop.lines"),
@@ -113,7 +117,7 @@ def test_a_partial_run_shows_what_it_left_out(project):
     project.dbt("test", "--select", "named")
     results = project.score("--this-run")["project"]["results"]
     assert (results["passed"], results["not_evaluated"]) == (1, 17)
-    assert project.score()["project"] == project.built["project"]
+    assert project.score()["project"] == project.first_card["project"]
 
 
 def test_retry_measures_again(project):
@@ -125,7 +129,9 @@ def test_retry_measures_again(project):
 
 
 def test_a_threshold_under_config_is_an_error(project):
-    project.write("models/more.yml", {"models": [{"name": "untested", "data_tests": [MISPLACED]}]})
+    project.write(
+        "models/more.yml", {"models": [{"name": "untested", "data_tests": [TEST_WITH_A_MISPLACED_THRESHOLD]}]}
+    )
     try:
         project.dbt("test", "--select", "untested", exits=[1])
         assert "Move it under `arguments`" in project.results()["misplaced"]["message"]
@@ -138,9 +144,9 @@ def test_docs_generate_scans_nothing_and_is_not_scored(project):
     project.dbt("docs", "generate")
     log = (project.folder / "logs/dbt.log").read_text()
     assert "dq_row" not in log and "dq_totals" not in log
-    done = project.dq("score")
-    assert done.returncode == 2
-    assert "`dbt docs generate`" in done.stderr and "`dbt test`" in done.stderr
+    completed = project.dq("score")
+    assert completed.returncode == 2
+    assert "`dbt docs generate`" in completed.stderr and "`dbt test`" in completed.stderr
 
 
 def test_the_compiled_test_gives_the_same_verdict(project, warehouse):
@@ -151,12 +157,12 @@ def test_the_compiled_test_gives_the_same_verdict(project, warehouse):
 
 def test_an_empty_build_passes_but_is_not_scored(project, warehouse):
     project.connect(warehouse.profile("consumer_dry"))
-    warehouse.load("consumer_dry_raw", RAW)
+    warehouse.load("consumer_dry_raw", RAW_TABLES)
     try:
         project.dbt("build", "--empty")
         assert {result["status"] for result in project.results().values()} == {"pass"}
-        done = project.dq("score")
-        assert done.returncode == 2 and "--empty" in done.stderr
+        completed = project.dq("score")
+        assert completed.returncode == 2 and "--empty" in completed.stderr
 
         # dbt 2 leaves the flag out of `args`.
         path = project.folder / "target/run_results.json"

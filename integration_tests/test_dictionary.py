@@ -1,9 +1,10 @@
-"""A true dictionary, and the same with one claim broken at a time; the gate, the build and the import."""
+"""`dq dictionary` on a true dictionary, and on copies of it in which one claim is broken."""
 
 import csv
 import io
 import json
 from copy import deepcopy
+from typing import NamedTuple
 
 import pytest
 
@@ -11,7 +12,6 @@ from dq.features.dictionary.records import KINDS
 from harness.browser import watched_page
 from harness.case import Table
 from harness.projects import Project
-from harness.warehouses import ENGINES
 
 LOANS = Table(
     {
@@ -26,20 +26,20 @@ LOANS = Table(
     },
     [
         (
-            n,
-            1 + n % 3,
-            ("open", "closed")[n % 2],
-            n / 2,
-            n / 100,
+            number,
+            1 + number % 3,
+            ("open", "closed")[number % 2],
+            number / 2,
+            number / 100,
             "2024-01-01",
-            None if n % 4 else "late",
-            f"secret{n % 2}",
+            None if number % 4 else "late",
+            f"secret{number % 2}",
         )
-        for n in range(1, 41)
+        for number in range(1, 41)
     ],
 )
 BRANCHES = Table({"id": "integer"}, [(1,), (2,), (3,)])
-TRUE = {
+TRUE_ENTRIES = {
     "": {"description": "Books lent. One row per loan.", "owner": "Lending team"},
     "loan_id": {"type": "int", "description": "Printed on the slip. Primary key."},
     "branch_id": {"type": "bigint", "nullable": "no", "description": "Who lent it; foreign key to branches."},
@@ -61,39 +61,60 @@ TRUE = {
         "values": "secret0; secret1",
     },
 }
-# The finding, its proof, its column, and the change: a field and its text, or no field to drop the row.
+
+
+class Mutation(NamedTuple):
+    """A change to one true entry, and the kind and proof of the finding that it must cause."""
+
+    kind: str
+    proof: str
+    # Empty for the entry of the table itself.
+    column: str
+    # None drops the whole entry.
+    field: str | None
+    text: str | None
+
+
 MUTATIONS = [
-    ("undocumented_column", "measured", "note", None, None),
-    ("ghost_column", "measured", "isbn", "description", "The edition."),
-    ("type_mismatch", "measured", "fee", "type", "varchar"),
-    ("type_mismatch", "undecided", "fee", "type", "lolly"),
-    ("nullability_mismatch", "measured", "note", "nullable", "no"),
-    ("nullability_mismatch", "undecided", "note", "description", "Always set once it is overdue."),
-    ("uniqueness_mismatch", "measured", "state", "description", "Whether it is back. Must be unique."),
-    ("grain_mismatch", "measured", "", "description", "One row per branch per state."),
-    ("grain_mismatch", "undecided", "", "description", "One row per visit."),
-    ("value_set_mismatch", "measured", "state", "description", "Either OPEN or CLOSED."),
-    ("value_set_mismatch", "measured", "state", "values", "open, closed, lost"),
-    ("value_set_mismatch", "measured", "branch_id", "values", "1; 2"),
-    ("value_set_mismatch", "measured", "diagnosis", "values", "secret0; secret7"),
-    ("range_mismatch", "measured", "fee", "description", "What the reader pays. Never above 19.99."),
-    ("range_mismatch", "measured", "fee", "description", "What the reader pays; must be > 0.5."),
-    ("unit_mismatch", "screen", "share", "unit", "%"),
-    ("reference_mismatch", "measured", "fee", "description", "What is paid. References branches.id."),
-    ("reference_mismatch", "undecided", "branch_id", "description", "Who lent it. FK to libraries."),
-    ("contract_conflict", "screen", "branch_id", "nullable", "yes"),
-    ("owner_conflict", "screen", "", "owner", "Finance"),
-    ("timezone_conflict", "screen", "due_at", "description", "When it must be back, London time."),
-    ("registry_label_conflict", "screen", "fee", "description", "The income from this loan."),
-    ("weak_definition", "screen", "state", "description", "The state."),
-    ("missing_owner", "screen", "", "owner", ""),
-    ("missing_unit", "screen", "fee", "unit", ""),
+    Mutation("undocumented_column", "measured", "note", None, None),
+    Mutation("ghost_column", "measured", "isbn", "description", "The edition."),
+    Mutation("type_mismatch", "measured", "fee", "type", "varchar"),
+    Mutation("type_mismatch", "undecided", "fee", "type", "lolly"),
+    Mutation("nullability_mismatch", "measured", "note", "nullable", "no"),
+    Mutation("nullability_mismatch", "undecided", "note", "description", "Always set once it is overdue."),
+    Mutation(
+        "uniqueness_mismatch", "measured", "state", "description", "Whether it is back. Must be unique."
+    ),
+    Mutation("grain_mismatch", "measured", "", "description", "One row per branch per state."),
+    Mutation("grain_mismatch", "undecided", "", "description", "One row per visit."),
+    Mutation("value_set_mismatch", "measured", "state", "description", "Either OPEN or CLOSED."),
+    Mutation("value_set_mismatch", "measured", "state", "values", "open, closed, lost"),
+    Mutation("value_set_mismatch", "measured", "branch_id", "values", "1; 2"),
+    Mutation("value_set_mismatch", "measured", "diagnosis", "values", "secret0; secret7"),
+    Mutation("range_mismatch", "measured", "fee", "description", "What the reader pays. Never above 19.99."),
+    Mutation("range_mismatch", "measured", "fee", "description", "What the reader pays; must be > 0.5."),
+    Mutation("unit_mismatch", "screen", "share", "unit", "%"),
+    Mutation("reference_mismatch", "measured", "fee", "description", "What is paid. References branches.id."),
+    Mutation("reference_mismatch", "undecided", "branch_id", "description", "Who lent it. FK to libraries."),
+    Mutation("contract_conflict", "screen", "branch_id", "nullable", "yes"),
+    Mutation("owner_conflict", "screen", "", "owner", "Finance"),
+    Mutation("timezone_conflict", "screen", "due_at", "description", "When it must be back, London time."),
+    Mutation("registry_label_conflict", "screen", "fee", "description", "The income from this loan."),
+    Mutation("weak_definition", "screen", "state", "description", "The state."),
+    Mutation("missing_owner", "screen", "", "owner", ""),
+    Mutation("missing_unit", "screen", "fee", "unit", ""),
 ]
+# The copy with no mutation, and the one whose fee is described as income. The metrics are built on them.
+COPIES_WITH_METRICS = (0, 22)
+# On Spark, where each query is slow, a single copy has these mutations.
+SPARK_MUTATIONS = [MUTATIONS[index] for index in (4, 7, 9, 13, 15)]
 FIELDS = ["type", "nullable", "description", "values", "unit", "owner", "classification"]
 
 
 def rows_of(table, entries):
-    return [[table, column, *(fields.get(each, "") for each in FIELDS)] for column, fields in entries.items()]
+    return [
+        [table, column, *(fields.get(field, "") for field in FIELDS)] for column, fields in entries.items()
+    ]
 
 
 def as_csv(rows):
@@ -102,8 +123,8 @@ def as_csv(rows):
     return text.getvalue()
 
 
-def create(folder, warehouse, schema, copies):
-    """`copies` are models of the loans, each with its materialization."""
+def create_library(folder, warehouse, schema, copies):
+    """Return the project and its properties. `copies` maps models of the loans to their materializations."""
     warehouse.load(schema, {"loans": LOANS, "branches": BRANCHES})
     project = Project(folder).create("library", models={"dq": {"+enabled": False}})
     project.connect(warehouse.profile(schema))
@@ -111,47 +132,36 @@ def create(folder, warehouse, schema, copies):
         {"name": "branch_id", "data_tests": ["not_null"]},
         {"name": "due_at", "granularity": "day", "config": {"meta": {"timezone": "Etc/GMT"}}},
     ]
-    about = {"config": {"meta": {"owner": "lending@example.com"}}, "columns": columns}
-    tables = [{"name": "loans", **deepcopy(about)}, {"name": "branches"}]
-    content = {
+    annotations = {"config": {"meta": {"owner": "lending@example.com"}}, "columns": columns}
+    tables = [{"name": "loans", **deepcopy(annotations)}, {"name": "branches"}]
+    properties = {
         "sources": [{"name": "given", "schema": schema, "tables": tables}],
         "models": [],
         "semantic_models": [],
         "metrics": [],
     }
-    for name, kind in copies.items():
-        project.write(
-            f"models/{name}.sql",
-            f"{{{{ config(materialized='{kind}') }}}} select * from {{{{ source('given', 'loans') }}}}",
-        )
-        content["models"].append({"name": name, **deepcopy(about)})
-    project.write("models/schema.yml", content)
-    return project, content
+    for name, materialization in copies.items():
+        config = f"{{{{ config(materialized='{materialization}') }}}}"
+        project.write(f"models/{name}.sql", config + " select * from {{ source('given', 'loans') }}")
+        properties["models"].append({"name": name, **deepcopy(annotations)})
+    project.write("models/schema.yml", properties)
+    return project, properties
 
 
-@pytest.fixture(scope="module", params=ENGINES)
-def audited(request, tmp_path_factory):
-    """On Spark, where each query is slow, one copy has many of the mutations."""
-    warehouse = request.getfixturevalue(request.param)
-    groups = [[], *([each] for each in MUTATIONS)]
-    if request.param == "spark":
-        groups = [[MUTATIONS[each] for each in (4, 7, 9, 13, 15)]]
-    names = [f"copy{index}" for index in range(len(groups))]
-    project, content = create(
-        tmp_path_factory.mktemp("library"),
-        warehouse,
-        "library",
-        {name: "view" if name in ("copy0", "copy22") and len(names) > 1 else "ephemeral" for name in names},
-    )
-    rows = []
-    for name, mutations in zip(names, groups, strict=True):
-        entries = deepcopy(TRUE)
-        for _, _, column, field, text in mutations:
-            entries.setdefault(column, {}).update({field: text}) if field else entries.pop(column)
-        rows += rows_of(name, entries)
-    project.write("dictionary.csv", as_csv(rows))
-    for index in (0, 22) if len(names) > 1 else ():
-        content["semantic_models"].append(
+def mutated_entries(mutations):
+    entries = deepcopy(TRUE_ENTRIES)
+    for mutation in mutations:
+        if mutation.field:
+            entries.setdefault(mutation.column, {})[mutation.field] = mutation.text
+        else:
+            del entries[mutation.column]
+    return entries
+
+
+def add_metrics(properties):
+    """Declare the fees of two copies as metrics, and the income as a metric that differs from them."""
+    for index in COPIES_WITH_METRICS:
+        properties["semantic_models"].append(
             {
                 "name": f"loans{index}",
                 "model": f"ref('copy{index}')",
@@ -163,7 +173,7 @@ def audited(request, tmp_path_factory):
                 "measures": [{"name": f"fees{index}", "agg": "sum", "expr": "fee"}],
             }
         )
-        content["metrics"].append(
+        properties["metrics"].append(
             {
                 "name": f"fees{index}",
                 "label": f"Fees {index}",
@@ -171,87 +181,111 @@ def audited(request, tmp_path_factory):
                 "type_params": {"measure": f"fees{index}"},
             }
         )
-    if len(names) > 1:
-        parts = {"expr": "0.8 * (fees0 + fees22)", "metrics": [{"name": "fees0"}, {"name": "fees22"}]}
-        content["metrics"].append(
-            {"name": "total_income", "label": "Income", "type": "derived", "type_params": parts}
-        )
-        content["models"][0]["time_spine"] = {"standard_granularity_column": "due_at"}
-    project.write("models/schema.yml", content)
-    with project.one_process():
-        project.install_package()
-        if len(names) > 1:
-            project.dbt("run")
-        return groups, project.json("dictionary", "audit", "dictionary.csv")
+    formula = {"expr": "0.8 * (fees0 + fees22)", "metrics": [{"name": "fees0"}, {"name": "fees22"}]}
+    properties["metrics"].append(
+        {"name": "total_income", "label": "Income", "type": "derived", "type_params": formula}
+    )
+    properties["models"][0]["time_spine"] = {"standard_granularity_column": "due_at"}
+
+
+@pytest.fixture(scope="module")
+def audited(any_warehouse, tmp_path_factory):
+    """The mutations of each copy of the loans, by model name, and the audit of all copies."""
+    is_spark = any_warehouse.name == "spark"
+    groups = [SPARK_MUTATIONS] if is_spark else [[], *([mutation] for mutation in MUTATIONS)]
+    mutations_by_copy = {f"copy{index}": mutations for index, mutations in enumerate(groups)}
+    copies = dict.fromkeys(mutations_by_copy, "ephemeral")
+    if not is_spark:
+        copies |= {f"copy{index}": "view" for index in COPIES_WITH_METRICS}
+    project, properties = create_library(tmp_path_factory.mktemp("library"), any_warehouse, "library", copies)
+    rows = []
+    for name, mutations in mutations_by_copy.items():
+        rows += rows_of(name, mutated_entries(mutations))
+    project.write("dictionary.csv", as_csv(rows))
+    project.install_package()
+    if not is_spark:
+        add_metrics(properties)
+        project.write("models/schema.yml", properties)
+        project.dbt("run")
+    return mutations_by_copy, project.json("dictionary", "audit", "dictionary.csv")
 
 
 def test_each_broken_claim_gives_that_very_finding_and_the_true_ones_none(audited):
-    groups, audit = audited
-    found = [(each["asset"], each["kind"], each["proof"], each["column"] or "") for each in audit["findings"]]
-    expected = [
-        (f"model.library.copy{index}", *each[:3]) for index, group in enumerate(groups) for each in group
+    mutations_by_copy, audit = audited
+    findings = [
+        (finding["asset"], finding["kind"], finding["proof"], finding["column"] or "")
+        for finding in audit["findings"]
     ]
-    assert sorted(found) == sorted(expected)
+    expected = [
+        (f"model.library.{name}", mutation.kind, mutation.proof, mutation.column)
+        for name, mutations in mutations_by_copy.items()
+        for mutation in mutations
+    ]
+    assert sorted(findings) == sorted(expected)
     assert "secret" not in json.dumps(audit)
 
 
 def test_every_kind_has_a_mutation():
-    assert {each[0] for each in MUTATIONS} == set(KINDS)
+    assert {mutation.kind for mutation in MUTATIONS} == set(KINDS)
 
 
-def test_findings_have_counts_and_places(audited):
+def test_findings_have_counts_and_locations(audited):
     _, audit = audited
     (grain,) = (
-        each for each in audit["findings"] if (each["kind"], each["proof"]) == ("grain_mismatch", "measured")
+        finding
+        for finding in audit["findings"]
+        if (finding["kind"], finding["proof"]) == ("grain_mismatch", "measured")
     )
     assert (grain["level"], grain["measured"]) == ("blocking", "40 rows over 6 (branch_id, state)")
-    assert all(each["place"].startswith("dictionary.csv:") for each in audit["findings"])
-    assert {each["proof"] for each in audit["findings"] if each["level"] == "blocking"} == {"measured"}
+    assert all(finding["place"].startswith("dictionary.csv:") for finding in audit["findings"])
+    assert {finding["proof"] for finding in audit["findings"] if finding["level"] == "blocking"} == {
+        "measured"
+    }
 
 
+@pytest.mark.matrix("postgres")
 def test_the_gate_on_findings_and_drift(warehouse, tmp_path):
-    project, _ = create(tmp_path, warehouse, "gated", {})
-    project.write("true.csv", as_csv(rows_of("loans", TRUE)))
+    project, _ = create_library(tmp_path, warehouse, "gated", {})
+    project.write("true.csv", as_csv(rows_of("loans", TRUE_ENTRIES)))
     project.write(
-        "false.csv", as_csv(rows_of("loans", TRUE | {"note": {"nullable": "no", "description": "Words."}}))
+        "false.csv",
+        as_csv(rows_of("loans", TRUE_ENTRIES | {"note": {"nullable": "no", "description": "Words."}})),
     )
 
     def gate(file, exits):
         return project.json("dictionary", "gate", file, exits=[exits])
 
-    with project.one_process():
-        project.install_package()
-        summary = project.json("dictionary", "audit", "true.csv")["summary"]
-        assert (
-            summary["column_coverage_percent"],
-            summary["reliable_columns"],
-            summary["claims_undecided"],
-        ) == (100, 8, 0)
-        assert "no baseline" in gate("true.csv", 0)["not_compared"][0]
-        assert [each["kind"] for each in gate("false.csv", 1)["blocking"]] == ["nullability_mismatch"]
-        assert project.dq("dictionary", "baseline").returncode == 0
-        verdict = gate("true.csv", 0)
-        assert (verdict["not_compared"], verdict["not_checked"]) == (
-            [],
-            ["1 table not in the file: given.branches"],
-        )
+    project.install_package()
+    summary = project.json("dictionary", "audit", "true.csv")["summary"]
+    assert (
+        summary["column_coverage_percent"],
+        summary["reliable_columns"],
+        summary["claims_undecided"],
+    ) == (100, 8, 0)
+    assert "no baseline" in gate("true.csv", 0)["not_compared"][0]
+    assert [finding["kind"] for finding in gate("false.csv", 1)["blocking"]] == ["nullability_mismatch"]
+    assert project.dq("dictionary", "baseline").returncode == 0
+    verdict = gate("true.csv", 0)
+    assert (verdict["not_compared"], verdict["not_checked"]) == (
+        [],
+        ["1 table not in the file: given.branches"],
+    )
 
     warehouse.run("alter table gated.branches add column city text")
-    with project.one_process():
-        assert [(each["column"], each["change"]) for each in gate("true.csv", 0)["drift"]] == [
-            ("city", "added")
-        ]
+    assert [(drift["column"], drift["change"]) for drift in gate("true.csv", 0)["drift"]] == [
+        ("city", "added")
+    ]
     warehouse.run("alter table gated.branches alter column id type bigint")
-    done = project.dq("dictionary", "gate", "true.csv")
-    lines = [each.split()[:4] for each in done.stdout.splitlines()]
-    assert done.returncode == 1 and ["breaking", "given.branches.id", "was", "retyped"] in lines
+    completed = project.dq("dictionary", "gate", "true.csv")
+    lines = [line.split()[:4] for line in completed.stdout.splitlines()]
+    assert completed.returncode == 1 and ["breaking", "given.branches.id", "was", "retyped"] in lines
     assert ["warning", "given.branches.city", "was", "added"] in lines and lines[-1][0] == "FAIL:"
 
 
 def test_import_and_build(duckdb, browser, tmp_path):
-    project, _ = create(tmp_path, duckdb, "imported", {})
+    project, _ = create_library(tmp_path, duckdb, "imported", {})
     hostile = '<img src=x onerror=alert(1)> {{ 1 + 1 }}: it\'s "odd"\n# really'
-    legacy = TRUE | {
+    legacy = TRUE_ENTRIES | {
         "note": {"description": hostile},
         "state": {"description": "One of OPEN or CLOSED.", "values": "OPEN, CLOSED"},
         "share": {"description": "TBD", "unit": "{{ parts }}"},
@@ -259,24 +293,23 @@ def test_import_and_build(duckdb, browser, tmp_path):
     }
     project.write("legacy.csv", as_csv(rows_of("loans", legacy)))
     before = project.files()
-    with project.one_process():
-        project.install_package()
-        project.json("dictionary", "import", "legacy.csv", "--dry-run")
-        assert project.files()["models/schema.yml"] == before["models/schema.yml"]
-        left = project.json("dictionary", "import", "legacy.csv")["left"]
-        assert [(each["column"], each["field"]) for each in left] == [
-            (None, "owner"),
-            *((each, "description") for each in ("state", "share", "gone")),
-        ]
-        lines = iter(project.files()["models/schema.yml"].splitlines())
-        assert all(line in lines for line in before["models/schema.yml"].splitlines())
-        assert project.json("dictionary", "import", "legacy.csv")["files"] == []
-        project.dbt("test")
-        page_file = project.dq("dictionary", "build", "--values").stdout.strip()
+    project.install_package()
+    project.json("dictionary", "import", "legacy.csv", "--dry-run")
+    assert project.files()["models/schema.yml"] == before["models/schema.yml"]
+    not_imported = project.json("dictionary", "import", "legacy.csv")["left"]
+    assert [(entry["column"], entry["field"]) for entry in not_imported] == [
+        (None, "owner"),
+        *((name, "description") for name in ("state", "share", "gone")),
+    ]
+    lines = iter(project.files()["models/schema.yml"].splitlines())
+    assert all(line in lines for line in before["models/schema.yml"].splitlines())
+    assert project.json("dictionary", "import", "legacy.csv")["files"] == []
+    project.dbt("test")
+    page_file = project.dq("dictionary", "build", "--values").stdout.strip()
 
-    described = json.loads((tmp_path / "target/dq_dictionary.json").read_text())
-    loans = described["tables"][1]
-    columns = {each["name"]: each for each in loans["columns"]}
+    dictionary = json.loads((tmp_path / "target/dq_dictionary.json").read_text())
+    loans = dictionary["tables"][1]
+    columns = {column["name"]: column for column in loans["columns"]}
     assert (loans["rows"], loans["keys"], columns["note"]["definition"], columns["share"]["unit"]) == (
         40,
         [["loan_id"]],
@@ -288,15 +321,15 @@ def test_import_and_build(duckdb, browser, tmp_path):
         20,
         30,
     )
-    assert [each["result"] for each in columns["branch_id"]["checks"]] == ["passed"]
-    assert "secret" not in json.dumps(described) + (tmp_path / "target/dq_dictionary.html").read_text()
+    assert [check["result"] for check in columns["branch_id"]["checks"]] == ["passed"]
+    assert "secret" not in json.dumps(dictionary) + (tmp_path / "target/dq_dictionary.html").read_text()
 
     with watched_page(browser, "file:", viewport={"width": 390, "height": 800}) as page:
         page.goto(f"file://{page_file}")
-        shown = page.locator("tbody tr:visible th code")
-        assert shown.count() == 9 and page.evaluate("document.documentElement.scrollWidth") == 390
+        visible_columns = page.locator("tbody tr:visible th code")
+        assert visible_columns.count() == 9 and page.evaluate("document.documentElement.scrollWidth") == 390
         page.get_by_label("Search").fill("ONERROR really")
-        assert shown.all_inner_texts() == ["note"]
+        assert visible_columns.all_inner_texts() == ["note"]
         page.get_by_label("Search").fill("")
         page.get_by_label("Show").select_option("withheld")
-        assert shown.all_inner_texts() == ["diagnosis"] and page.faults == []
+        assert visible_columns.all_inner_texts() == ["diagnosis"] and page.faults == []

@@ -10,18 +10,18 @@ from playwright.sync_api import expect
 from harness.browser import watched_page
 from harness.projects import Project
 
-AWKWARD = "</script><img src=x onerror=alert(1)> **a** [b](c) _d_"
+AWKWARD_TEXT = "</script><img src=x onerror=alert(1)> **a** [b](c) _d_"
 NOT_NULL = {"not_null": {"name": "full", "config": {"meta": {"severity": "critical"}}}}
 PROPERTIES = {
     "models": [
         {"name": "orders", "description": "Mine.", "columns": [{"name": "email", "data_tests": [NOT_NULL]}]}
     ],
     "sources": [{"name": "raw", "schema": "site", "tables": [{"name": "orders"}]}],
-    "data_tests": [{"name": "adds_up", "description": AWKWARD}],
+    "data_tests": [{"name": "adds_up", "description": AWKWARD_TEXT}],
 }
 
 
-def written_by_hand(project):
+def users_files(project):
     paths = (
         path
         for path in project.folder.rglob("*")
@@ -41,11 +41,11 @@ def project(duckdb, tmp_path_factory):
     project.write("models/properties.yml", PROPERTIES)
     project.write("tests/adds_up.sql", "select * from {{ ref('orders') }}")
     project.dbt("build", "--target", "site", exits=[1])
-    project.before = written_by_hand(project), (project.folder / "target/run_results.json").read_bytes()
+    project.files_before = users_files(project), (project.folder / "target/run_results.json").read_bytes()
     project.card = project.score("--no-history")
     for _ in range(2):
-        done = project.dq("docs", "--static")
-        assert done.returncode == 0, done.stderr
+        completed = project.dq("docs", "--static")
+        assert completed.returncode == 0, completed.stderr
     return project
 
 
@@ -57,11 +57,11 @@ def visit(project, browser, request):
         root = f"http://127.0.0.1:{server.server_port}/"
         with watched_page(browser, root) as page:
 
-            def opened(address):
+            def open_address(address):
                 page.goto(f"{root}{request.param}#!/{address}")
                 return page
 
-            yield opened
+            yield open_address
             assert page.faults == []
         server.shutdown()
 
@@ -74,7 +74,7 @@ def test_the_site_shows_quality(project, visit):
     expect(detail("dq score")).to_have_text("0 of 100, from 2 checks")
     expect(detail("dq gaps")).to_contain_text("uniqueness")
     expect(detail("dq issue 1")).to_have_text("FAILED critical, email full: no value in 1 row; none allowed")
-    expect(detail("dq issue 2")).to_contain_text(AWKWARD)
+    expect(detail("dq issue 2")).to_contain_text(AWKWARD_TEXT)
     page.locator("tr.column-row", has_text="email").click()
     expect(detail("dq dimensions")).to_have_text("completeness (failed)")
     expect(detail("dq dimensions")).to_be_visible()
@@ -89,21 +89,21 @@ def test_the_site_shows_quality(project, visit):
         ["Dimension: completeness", "Severity: critical", "Last result: failed", "Finding: no value"]
     )
     visit("test/" + ids["adds_up"])
-    expect(lines.nth(3)).to_contain_text(AWKWARD)
+    expect(lines.nth(3)).to_contain_text(AWKWARD_TEXT)
     expect(lines).to_have_count(4)
 
 
 def test_it_changes_only_generated_files_and_keeps_the_results(project):
     assert (
-        written_by_hand(project),
+        users_files(project),
         (project.folder / "target/run_results.json").read_bytes(),
-    ) == project.before
+    ) == project.files_before
     assert project.score("--no-history")["checks"] == project.card["checks"]
 
 
 def test_another_targets_site_is_refused(project):
-    done = project.dq("docs", "--target", "dev")
-    assert done.returncode == 2 and "--target" in done.stderr
+    completed = project.dq("docs", "--target", "dev")
+    assert completed.returncode == 2 and "--target" in completed.stderr
 
 
 def test_the_manifest_still_serves_as_state(project):

@@ -1,4 +1,4 @@
-"""The history in the warehouse, and the two checks on it, through one project's story on every engine."""
+"""The history in the warehouse and the two checks that use it, over three runs of one project."""
 
 import json
 from types import SimpleNamespace
@@ -8,12 +8,11 @@ import sqlglot
 
 from harness.case import Table
 from harness.projects import Project
-from harness.warehouses import ENGINES
 
-AWKWARD = 'it\'s \\ "q" `b` ${x} %s :y ? ; -- /* */ é😀\nline'
+AWKWARD_TEXT = 'it\'s \\ "q" `b` ${x} %s :y ? ; -- /* */ é😀\nline'
 ODD_COLUMN = "a*/b$x'"
 SETTINGS = {"weights": {"high": 7}, "test_dimensions": {"always_fails": "accuracy"}}
-TALLY = "score, checks, scored, passed, warning, failed, not_checked"
+TALLY_COLUMNS = "score, checks, scored, passed, warning, failed, not_checked"
 
 
 def orders(rows, **columns):
@@ -22,33 +21,35 @@ def orders(rows, **columns):
     return Table(columns, cells)
 
 
-def named(check, name, meta=None, **arguments):
+def named_test(check, name, meta=None, **arguments):
     return {check: {"name": name, "arguments": arguments, "config": {"meta": meta or {}}}}
 
 
 def sources(threshold):
-    def stable(metric):
-        return named("dq.historical_stability", metric, metric=metric)
+    def stability_test(metric):
+        return named_test("dq.historical_stability", metric, metric=metric)
 
     on_orders = {
         "name": "orders",
         "config": {"meta": {"dq_not_applicable": ["Integrity", "freshness"]}},
         "data_tests": [
-            named("dq.historical_stability", "rows", {"severity": "high"}),
+            named_test("dq.historical_stability", "rows", {"severity": "high"}),
             "dq.schema_compliance",
         ],
         "columns": [
-            {"name": "amount", "data_tests": [stable("average")]},
+            {"name": "amount", "data_tests": [stability_test("average")]},
             {
                 "name": "note",
-                "data_tests": list(map(stable, ["distinct_count", "unique_count", "missing_count"])),
+                "data_tests": list(map(stability_test, ["distinct_count", "unique_count", "missing_count"])),
             },
         ],
     }
     on_words = [
         {"dq.completeness": {"arguments": {"failure": threshold}}},
         {"dq.length": {"arguments": {"max": 100 + threshold}}},
-        named("not_null", "it's_\\_odd;é--100%", {"note": AWKWARD, "severity": "LOW", "scored": "no"}),
+        named_test(
+            "not_null", "it's_\\_odd;é--100%", {"note": AWKWARD_TEXT, "severity": "LOW", "scored": "no"}
+        ),
         {"accepted_values": {"arguments": {"values": ["a"]}, "config": {"severity": "warn"}}},
         "raises",
         "casts",
@@ -65,7 +66,7 @@ def sources(threshold):
     return {"sources": [{"name": "raw", "schema": "story_raw", "tables": tables}]}
 
 
-TESTS = """
+GENERIC_TESTS = """
 {% test raises(model, column_name) %}
     {% if execute %}{{ exceptions.raise_compiler_error('dq.raises: ' ~ var('awkward') ~ '\\x00') }}{% endif %}
 {% endtest %}
@@ -75,17 +76,17 @@ TESTS = """
 """
 
 
-def by_name(card):
+def checks_by_name(card):
     return {check["name"].removeprefix("dq_source_"): check for check in card["checks"]}
 
 
-def tell(folder, warehouse):
+def run_the_story(folder, warehouse):
+    """Build, change the tables, build again, accept the changes and test. Return what each step gave."""
     project = Project(folder).create(
-        "story", history=True, vars={"dq_settings": SETTINGS, "awkward": AWKWARD}
+        "story", history=True, vars={"dq_settings": SETTINGS, "awkward": AWKWARD_TEXT}
     )
-    project.write("dq.yml", SETTINGS)
     project.write("models/sources.yml", sources(0))
-    project.write("macros/tests.sql", TESTS)
+    project.write("macros/tests.sql", GENERIC_TESTS)
     project.write("tests/always_fails.sql", "select 1 as one")
     words = Table({"word": "text"}, [("s3cret",), (None,)])
     warehouse.load("story_raw", {"orders": orders(100), "words": words})
@@ -94,59 +95,58 @@ def tell(folder, warehouse):
     story = SimpleNamespace(project=project)
 
     project.dbt("build", exits=[1])
-    story.first = by_name(project.score())
+    story.first = checks_by_name(project.score())
 
-    earlier = (
-        f"select series, kind, 'earlier', recorded_micros - {back}, measured_value + {change}, "
+    earlier_measurements = (
+        f"select series, kind, 'earlier', recorded_micros - {micros_earlier}, measured_value + {change}, "
         "accepted_columns from story.dq_baseline_log where kind = 'measured'"
-        for back, change in ((1, 1), (2, -1))
+        for micros_earlier, change in ((1, 1), (2, -1))
     )
     changed = orders(125, id="integer", amount="decimal(12,2)", note="text")
     warehouse.run(
-        f"insert into story.dq_baseline_log {' union all '.join(earlier)}",
+        f"insert into story.dq_baseline_log {' union all '.join(earlier_measurements)}",
         "drop table story_raw.orders",
-        *warehouse.create("story_raw.orders", changed),
+        *warehouse.create_statements("story_raw.orders", changed),
         "drop table story_raw.words",
-        *warehouse.create(
+        *warehouse.create_statements(
             "story_raw.words", Table({"word": "text", ODD_COLUMN: "integer"}, [("s3cret", 1), (None, 1)])
         ),
     )
-    with project.one_process():
-        project.dbt("build", "--full-refresh", exits=[1])
-        story.second = by_name(project.score())
+    project.dbt("build", "--full-refresh", exits=[1])
+    story.second = checks_by_name(project.score())
 
-        story.accepted = project.dq("history", "accept", "raw.orders", "rows")
-        project.write("models/sources.yml", sources(1))
-        project.dbt("test", "--select", "source:raw.orders", "test_name:schema_compliance", exits=[1])
-        story.card = project.score()
-        story.third = by_name(story.card)
+    story.accepted = project.dq("history", "accept", "raw.orders", "rows")
+    project.write("models/sources.yml", sources(1))
+    project.dbt("test", "--select", "source:raw.orders", "test_name:schema_compliance", exits=[1])
+    story.card = project.score()
+    story.third = checks_by_name(story.card)
 
-        story.pulled = project.dq("history", "pull", "--history-path", "pulled")
+    story.pulled = project.dq("history", "pull", "--history-path", "pulled")
     queries = {
-        "latest": "select check_id, check_key, check_name, dimension, severity, is_scored, result, metric",
+        "latest_results": "select check_id, check_key, check_name, dimension, severity, is_scored, "
+        "result, metric",
         "issues": "select check_id, state, weight_lost",
-        "asset_scores": f"select asset_id, {TALLY}",
-        "dimension_scores": f"select dimension, {TALLY}",
-        "daily_scores": f"select {TALLY}",
+        "asset_scores": f"select asset_id, {TALLY_COLUMNS}",
+        "dimension_scores": f"select dimension, {TALLY_COLUMNS}",
+        "daily_scores": f"select {TALLY_COLUMNS}",
         "coverage": "select asset_id, dimension, state",
         "run_log": "select invocation_id, catalog_id",
         "result_log": "select reason",
     }
-    found = warehouse.run(
-        *(f"{sql} from story.dq_{name.replace('latest', 'latest_results')}" for name, sql in queries.items())
-    )
-    story.views = dict(zip(queries, found, strict=True))
+    rows_by_query = warehouse.run(*(f"{sql} from story.dq_{name}" for name, sql in queries.items()))
+    story.views = dict(zip(queries, rows_by_query, strict=True))
     return story
 
 
-@pytest.fixture(scope="module", params=ENGINES)
-def story(request, tmp_path_factory):
-    return tell(tmp_path_factory.mktemp("story"), request.getfixturevalue(request.param))
+@pytest.fixture(scope="module")
+def story(any_warehouse, tmp_path_factory):
+    return run_the_story(tmp_path_factory.mktemp("story"), any_warehouse)
 
 
 def counts(tally):
+    """Return a tally of the scorecard in the order of TALLY_COLUMNS."""
     results = tally["results"]
-    verdicts = [results[each] for each in ("passed", "warning", "failed")]
+    verdicts = [results[result] for result in ("passed", "warning", "failed")]
     return (tally["score"], tally["checks"], tally["scored"], *verdicts, tally["checks"] - sum(verdicts))
 
 
@@ -181,9 +181,9 @@ def test_changed_columns_are_named(story):
 def test_a_change_stands_until_it_is_accepted(story):
     assert story.accepted.returncode == 0, story.accepted.stderr
     assert "Accepted for raw.orders: retyped: amount." in story.accepted.stdout
-    found = {name: story.third[f"schema_compliance_raw_{name}_"] for name in ("orders", "words")}
-    assert (found["orders"]["result"], found["orders"]["state"]) == ("passed", "resolved")
-    assert (found["words"]["result"], found["words"]["state"]) == ("warning", "ongoing")
+    checks = {name: story.third[f"schema_compliance_raw_{name}_"] for name in ("orders", "words")}
+    assert (checks["orders"]["result"], checks["orders"]["state"]) == ("passed", "resolved")
+    assert (checks["words"]["result"], checks["words"]["state"]) == ("warning", "ongoing")
     assert story.third["rows"]["reason"] == "too little history: 0 of 3 earlier runs"
     assert story.third["average"]["details"]["points"] == 4
 
@@ -202,14 +202,18 @@ def test_a_full_refresh_keeps_the_runs_and_an_unchanged_project_is_described_onc
 def test_the_views_equal_the_scorecard(story):
     card, views = story.card, story.views
     fields = ("id", "key", "name", "dimension", "severity", "scored", "result", "metric")
-    assert set(views["latest"]) == {tuple(map(each.get, fields)) for each in card["checks"]}
+    assert set(views["latest_results"]) == {tuple(map(check.get, fields)) for check in card["checks"]}
     states = {check["id"]: check["state"] for check in card["checks"]}
-    assert {row[:2] for row in views["issues"]} == {(each, states[each]) for each in card["issues"]}
-    lost = {row[0]: row[2] for row in views["issues"]}
-    assert [lost[each] for each in card["issues"]] == sorted(lost.values(), reverse=True)
-    assert set(views["asset_scores"]) == {(each["id"], *counts(each)) for each in card["assets"]}
+    assert {row[:2] for row in views["issues"]} == {
+        (check_id, states[check_id]) for check_id in card["issues"]
+    }
+    weight_lost = {row[0]: row[2] for row in views["issues"]}
+    assert [weight_lost[check_id] for check_id in card["issues"]] == sorted(
+        weight_lost.values(), reverse=True
+    )
+    assert set(views["asset_scores"]) == {(asset["id"], *counts(asset)) for asset in card["assets"]}
     dimensions = card["dimensions"] | {"unclassified": card["unclassified"]}
-    assert set(views["dimension_scores"]) == {(name, *counts(each)) for name, each in dimensions.items()}
+    assert set(views["dimension_scores"]) == {(name, *counts(tally)) for name, tally in dimensions.items()}
     assert counts(card["project"]) in views["daily_scores"]
     assert {row[:2] for row in views["coverage"] if row[2] == "gap"} == {
         (gap["asset"], gap["dimension"]) for gap in card["gaps"]
@@ -221,26 +225,26 @@ def test_the_views_equal_the_scorecard(story):
 
 def test_text_stays_text_and_values_stay_out(story):
     reasons = [reason or "" for (reason,) in story.views["result_log"]]
-    assert "dq.raises: " + AWKWARD.replace("\n", " ") + "\ufffd" in reasons
+    assert "dq.raises: " + AWKWARD_TEXT.replace("\n", " ") + "\ufffd" in reasons
     # dbt-spark turns ANSI mode off, and then a bad cast is a null.
     if story.card["run"]["adapter"] != "spark":
         assert story.second["source_casts_raw_words_word"]["reason"].startswith("a conversion error;")
-    assert not [each for each in reasons if "s3cret" in each]
+    assert not [reason for reason in reasons if "s3cret" in reason]
 
 
 def test_a_pulled_history_gives_the_same_scorecard(story):
     assert story.pulled.stdout == "Copied 3 runs; 0 were here already.\n", story.pulled.stderr
 
-    def timeless(card):
+    def without_times(card):
         untimed = [check | {"measured_at": None, "since": None} for check in card["checks"]]
         for check in untimed:
             check["reason"] = (check["reason"] or "").replace("\ufffd", "\0")
         return card | {"checks": untimed, "change": card["change"] | {"at": None}}
 
-    assert timeless(story.project.score("--history-path", "pulled")) == timeless(story.card)
+    assert without_times(story.project.score("--history-path", "pulled")) == without_times(story.card)
     scores = [
-        [(run["invocation_id"], run["score"]) for run in json.loads(done.stdout)["runs"]]
-        for done in (
+        [(run["invocation_id"], run["score"]) for run in json.loads(completed.stdout)["runs"]]
+        for completed in (
             story.project.dq("history", "--format=json", *path) for path in ([], ["--history-path=pulled"])
         )
     ]

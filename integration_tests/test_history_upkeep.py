@@ -8,13 +8,13 @@ import pytest
 from harness.case import Sql, Table
 from harness.projects import Project
 
-DAY = 86_400_000_000
+MICROS_PER_DAY = 86_400_000_000
 EVENTS = Table(
     {"id": "integer", "day": "date", "at": "timestamp"}, [(1, "2020-01-01", Sql("timezone('UTC', now())"))]
 )
 FRESHNESS = {"loaded_at_field": '"at"', "freshness": {"error_after": {"count": 1, "period": "day"}}}
-# Like many, it takes no package.
-OWN_REF = "{% macro ref(name) %}{{ return(builtins.ref(name)) }}{% endmacro %}"
+# Like many projects' overrides of ref(), this one takes no package argument.
+CUSTOM_REF = "{% macro ref(name) %}{{ return(builtins.ref(name)) }}{% endmacro %}"
 PROPERTIES = {
     "sources": [{"name": "raw", "schema": "upkeep_raw", "tables": [{"name": "events", "config": FRESHNESS}]}],
     "models": [
@@ -22,7 +22,10 @@ PROPERTIES = {
             "name": "events",
             "data_tests": ["dq.schema_compliance", "dq.historical_stability"],
             "columns": [
-                {"name": "id", "data_tests": [{"dq.range": {"arguments": {"max": each}}} for each in (0, 5)]},
+                {
+                    "name": "id",
+                    "data_tests": [{"dq.range": {"arguments": {"max": bound}}} for bound in (0, 5)],
+                },
                 {
                     "name": "day",
                     "data_tests": [{"dq.possible_values": {"arguments": {"values": [date(2020, 1, 1)]}}}],
@@ -38,7 +41,7 @@ def project(warehouse, tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("upkeep")).create("upkeep", history=True)
     project.write("models/properties.yml", PROPERTIES)
     project.write("models/events.sql", "select * from {{ source('raw', 'events') }}")
-    project.write("macros/ref.sql", OWN_REF)
+    project.write("macros/ref.sql", CUSTOM_REF)
     warehouse.load("upkeep_raw", {"events": EVENTS})
     project.connect(warehouse.profile("upkeep"))
     project.install_package()
@@ -47,7 +50,7 @@ def project(warehouse, tmp_path_factory):
 
 
 @pytest.fixture
-def runs(warehouse):
+def count_runs(warehouse):
     return lambda: warehouse.run("select count(*) from upkeep.dq_run_log")[0][0][0]
 
 
@@ -68,24 +71,24 @@ def test_a_pull_knows_the_default_target_by_its_name(project, tmp_path):
         assert f"Copied {copied};" in project.dq("history", "pull", "--history-path", tmp_path, *flags).stdout
 
 
-def test_a_read_only_role_still_tests(project, warehouse, runs):
-    before = runs()
+def test_a_read_only_role_still_tests(project, warehouse, count_runs):
+    before = count_runs()
     project.connect(warehouse.profile("upkeep", read_only=True))
     try:
-        done = project.dbt("test", "--select", "test_name:schema_compliance")
+        completed = project.dbt("test", "--select", "test_name:schema_compliance")
     finally:
         project.connect(warehouse.profile("upkeep"))
-    assert "dq did not record this run: this connection may not write" in done.stdout
-    assert [each["status"] for each in project.results().values()] == ["pass"]
-    assert runs() == before
+    assert "dq did not record this run: this connection may not write" in completed.stdout
+    assert [result["status"] for result in project.results().values()] == ["pass"]
+    assert count_runs() == before
 
 
 def test_the_daily_view_equals_dq_history(project, warehouse, tmp_path):
     def pass_days(days):
         warehouse.run(
-            f"update upkeep.dq_run_log set run_micros = run_micros - {days * DAY}",
+            f"update upkeep.dq_run_log set run_micros = run_micros - {days * MICROS_PER_DAY}",
             f"update upkeep.dq_run_log set run_date = run_date - {days}",
-            f"update upkeep.dq_baseline_log set recorded_micros = recorded_micros - {days * DAY}",
+            f"update upkeep.dq_baseline_log set recorded_micros = recorded_micros - {days * MICROS_PER_DAY}",
         )
 
     pass_days(5)
@@ -97,7 +100,7 @@ def test_the_daily_view_equals_dq_history(project, warehouse, tmp_path):
     (daily,) = warehouse.run("select run_date, score, scored from upkeep.dq_daily_scores order by run_date")
     assert daily == pulled_days(project, tmp_path)[-10:]
     # The first run's passes are too old by the last day. Its failure stands, as do the second run's results.
-    assert [each[1:] for each in daily if each[1]] == [(67, 3), (80, 5), (75, 4)]
+    assert [(score, scored) for _, score, scored in daily if score] == [(67, 3), (80, 5), (75, 4)]
 
 
 def test_a_freshness_error_replaces_an_old_pass(project, warehouse):
@@ -116,9 +119,11 @@ def test_a_freshness_error_replaces_an_old_pass(project, warehouse):
 def test_daily_measurements_are_the_baseline_and_reruns_are_not(project, warehouse):
     now = (datetime.now(UTC) - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(microseconds=1)
     series = "(select max(series) from upkeep.dq_baseline_log where kind = 'measured')"
-    # Each day at this hour 1,000 rows, and 10 at another. Today's 40 reruns all found the one row.
+    # Each earlier day had 1,000 rows at this hour, and 10 at another. Today's 40 reruns all counted 1 row.
     points = [
-        (day * DAY + hours * DAY // 24, rows) for day in range(1, 40) for hours, rows in ((0, 1000), (9, 10))
+        (day * MICROS_PER_DAY + hours * MICROS_PER_DAY // 24, rows)
+        for day in range(1, 40)
+        for hours, rows in ((0, 1000), (9, 10))
     ]
     points += [(minute * 60_000_000, 1) for minute in range(1, 41)]
     values = ", ".join(
@@ -126,7 +131,7 @@ def test_daily_measurements_are_the_baseline_and_reruns_are_not(project, warehou
     )
     warehouse.run(f"insert into upkeep.dq_baseline_log values {values}")
     project.dbt("test", "--select", "test_name:historical_stability", exits=[1])
-    (check,) = (each for each in project.score()["checks"] if each["test"] == "dq.historical_stability")
+    (check,) = (check for check in project.score()["checks"] if check["test"] == "dq.historical_stability")
     assert (check["result"], check["details"]["mean"]) == ("failed", 1000)
 
 
@@ -146,22 +151,22 @@ def test_a_removed_column_fails_until_it_is_accepted(project):
     project.dbt("test", "--select", "test_name:schema_compliance")
 
 
-def test_no_flag_or_configuration_erases_or_hides_the_history(project, warehouse, runs):
-    before = runs()
+def test_no_flag_or_configuration_erases_or_hides_the_history(project, warehouse, count_runs):
+    before = count_runs()
     project.dbt("build", "--empty")
-    assert runs() == before
+    assert count_runs() == before
     assert warehouse.run("select count(*) from upkeep.dq_latest_results") == [[(6,)]]
 
     project.create("upkeep", history=True, models={"+materialized": "table", "+full_refresh": True})
     project.dbt("build", "--full-refresh", exits=[1])
-    assert runs() == before + 1
+    assert count_runs() == before + 1
     # The views are tables now, and still show this run.
     newest = "select invocation_id from upkeep.{} order by {} desc nulls last limit 1"
-    found = warehouse.run(
+    newest_runs = warehouse.run(
         newest.format("dq_run_log", "run_micros"), newest.format("dq_issues", "measured_at")
     )
-    assert found[0] == found[1]
+    assert newest_runs[0] == newest_runs[1]
 
     project.create("upkeep", history=True, models={"+materialized": "view"})
     assert "would erase its history" in project.dbt("run", exits=[1]).stdout
-    assert runs() == before + 1
+    assert count_runs() == before + 1

@@ -1,9 +1,10 @@
-"""Installing changes nothing, and the history touches only what is its own."""
+"""Installing dq changes nothing in the warehouse, and the history touches only dq's own relations."""
 
 import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ import pytest
 from harness.projects import QUIET, Project
 from harness.warehouses import throwaway_postgres
 
-CATALOG = """
+CATALOG_QUERY = """
 select nspname, relname, relkind, pg_class.oid, count(attname)
 from pg_namespace
 left join pg_class on relnamespace = pg_namespace.oid
@@ -19,7 +20,7 @@ left join pg_attribute on attrelid = pg_class.oid
 where nspname not like 'pg\\_%' and nspname <> 'information_schema'
 group by 1, 2, 3, 4 order by 1, 2
 """
-USERS_OWN = [
+CREATE_USERS_RELATIONS = [
     "create schema shop",
     "create table shop.people as select 1 as id",
     "create table shop.dq_issues as select 'ours' as note",
@@ -28,15 +29,15 @@ USERS_OWN = [
 ]
 TESTS = ["dq.schema_compliance", {"dq.row_count": {"arguments": {"min": 1}}}]
 SOURCES = {"sources": [{"name": "shop", "tables": [{"name": "people", "data_tests": TESTS}]}]}
-DAY = 86_400_000_000
+MICROS_PER_DAY = 86_400_000_000
 
 
 @pytest.fixture(scope="module")
 def server(postgres):
-    """A server of its own, so that its catalog is these tests' alone."""
-    with throwaway_postgres() as own:
-        own.run(*USERS_OWN)
-        yield own
+    """A separate server, so that no other file changes its catalog. The tests build on each other in it."""
+    with throwaway_postgres() as server:
+        server.run(*CREATE_USERS_RELATIONS)
+        yield server
 
 
 @pytest.fixture(scope="module")
@@ -49,49 +50,54 @@ def project(server, tmp_path_factory):
     return project
 
 
-def at_once(project, *commands):
-    dbt, environment = Path(sys.executable).parent / "dbt", os.environ | QUIET
-    processes = [
-        subprocess.Popen(
-            [dbt, command, f"--target-path=target_{index}"],
-            cwd=project.folder,
-            env=environment,
-            stdout=subprocess.PIPE,
-        )
-        for index, command in enumerate(commands)
-    ]
-    outputs = [process.communicate()[0].decode() for process in processes]
-    assert [process.returncode for process in processes] == [0] * len(commands), outputs
+def run_concurrently(project, *commands):
+    def run(index, command):
+        project.dbt(command, f"--target-path=target_{index}")
+
+    with ThreadPoolExecutor(len(commands)) as threads:
+        list(threads.map(run, range(len(commands)), commands))
 
 
 @pytest.mark.parametrize("models", [{}, {"+enabled": True}, {"+materialized": "table"}])
 def test_a_default_install_leaves_the_catalog_as_it_was(server, project, models):
-    before = server.run(CATALOG)
-    said = project.create("shop", models=models).dbt("build").stdout
-    assert server.run(CATALOG) == before and ("hook" not in said or "+enabled" in models)
+    before = server.run(CATALOG_QUERY)
+    output = project.create("shop", models=models).dbt("build").stdout
+    assert server.run(CATALOG_QUERY) == before and ("hook" not in output or "+enabled" in models)
     assert (
         "dq_history: true" in project.results()["dq_source_schema_compliance_shop_people_"]["compiled_code"]
     )
 
 
+def test_a_new_dbt_process_reports_no_deprecation(project):
+    """The harness's forks take the parsed macros from a cache, so they might not repeat a warning."""
+    project.create("shop", history=True)
+    command = [Path(sys.executable).parent / "dbt", "parse", "--no-partial-parse"]
+    output = subprocess.check_output(command, cwd=project.folder, env=os.environ | QUIET, text=True)
+    assert "deprecat" not in output.lower()
+
+
 def test_pruning_says_that_the_history_is_off(project):
-    done = project.create("shop").dq("history", "prune", "--warehouse", "--keep-days", "7")
-    assert done.returncode == 2 and "dq init --history" in done.stderr
+    completed = project.create("shop").dq("history", "prune", "--warehouse", "--keep-days", "7")
+    assert completed.returncode == 2 and "dq init --history" in completed.stderr
 
 
 def test_a_relation_of_the_users_is_named_and_left_alone(server, project):
-    def own_relations():
-        return [row for row in server.run(CATALOG)[0] if row[1] in ("dq_issues", "open_issues", "dq_run_log")]
+    def users_relations():
+        return [
+            row
+            for row in server.run(CATALOG_QUERY)[0]
+            if row[1] in ("dq_issues", "open_issues", "dq_run_log")
+        ]
 
-    before = own_relations()
-    said = project.create("shop", history=True).dbt("build", exits=[1]).stdout
-    assert '"shop"."dq_run_log" is not a table or view that dq created' in said
+    before = users_relations()
+    output = project.create("shop", history=True).dbt("build", exits=[1]).stdout
+    assert '"shop"."dq_run_log" is not a table or view that dq created' in output
     assert server.run("select * from shop.dq_run_log") == [[("ours",)]]
 
     project.create("shop", history=True, models={"+materialized": "table"})
-    said = project.dbt("run", "--select", "dq_issues", exits=[1]).stdout
-    assert '"shop"."dq_issues" is not a table or view that dq created' in said
-    assert own_relations() == before
+    output = project.dbt("run", "--select", "dq_issues", exits=[1]).stdout
+    assert '"shop"."dq_issues" is not a table or view that dq created' in output
+    assert users_relations() == before
 
 
 def test_builds_and_tests_at_once_all_succeed_and_keep_views_on_ours(server, project):
@@ -99,15 +105,15 @@ def test_builds_and_tests_at_once_all_succeed_and_keep_views_on_ours(server, pro
     server.run(*(f"drop table if exists shop.dq_{name}_log" for name in logs), "create schema shop_dq")
     project.create("shop")
     assert "TARGET_SCHEMA_dq" in project.dq("init", "--history").stdout
-    at_once(project, "build", "build", "build")
+    run_concurrently(project, "build", "build", "build")
     server.run("create view shop.board as select * from shop_dq.dq_issues")
-    at_once(project, "build", "build", "test")
+    run_concurrently(project, "build", "build", "test")
     assert server.run("select count(*) from shop_dq.dq_run_log", "select * from shop.board") == [[(6,)], []]
 
 
 def test_pruning_keeps_an_open_issue_and_the_accepted_schema(server, project):
     def pass_days(days):
-        server.run(f"update shop_dq.dq_run_log set run_micros = run_micros - {days * DAY}")
+        server.run(f"update shop_dq.dq_run_log set run_micros = run_micros - {days * MICROS_PER_DAY}")
 
     server.run("delete from shop.people")
     project.dbt("test", exits=[1])
@@ -118,10 +124,10 @@ def test_pruning_keeps_an_open_issue_and_the_accepted_schema(server, project):
         "select * from shop_dq.dq_baseline_log",
     )
     before = server.run(*views)
-    with project.one_process():
-        for flags, verb in ((["--dry-run"], "Would delete"), ([], "Deleted")):
-            done = project.dq("history", "prune", "--warehouse", "--keep-days", "7", *flags)
-            assert done.stdout.startswith(f"{verb} 6 runs") and "Kept 1 more" in done.stdout, done.stderr
+    for flags, verb in ((["--dry-run"], "Would delete"), ([], "Deleted")):
+        completed = project.dq("history", "prune", "--warehouse", "--keep-days", "7", *flags)
+        assert completed.stdout.startswith(f"{verb} 6 runs"), completed.stderr
+        assert "Kept 1 more" in completed.stdout
     assert server.run(*views) == before
     assert server.run("select count(*) from shop_dq.dq_result_log") == [[(3,)]]
 

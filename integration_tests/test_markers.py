@@ -1,4 +1,4 @@
-"""Marker values are planted in a warehouse, every command runs with its defaults, and none may come out."""
+"""No value leaks: marker values are planted in a warehouse, and every command runs with its defaults."""
 
 import base64
 import gzip
@@ -14,23 +14,30 @@ from harness.case import Sql, Table
 from harness.projects import Project
 
 MARKER = re.compile(rb"(?i)zqxjkv|7391482|1937-0|\xe7\xa7\x98\xe5\xaf\x86")
-UNMARKED = ("name", "billing_name", "vorname", "streetaddress", "leiden", "pin", "c7")
-COLUMNS = dict.fromkeys(("status", "held", "shade", "listed", "login", "kanji", *UNMARKED), "text")
+# These columns hold markers, and nothing declares them personal.
+UNDECLARED_COLUMNS = ("name", "billing_name", "vorname", "streetaddress", "leiden", "pin", "c7")
+COLUMNS = dict.fromkeys(("status", "held", "shade", "listed", "login", "kanji", *UNDECLARED_COLUMNS), "text")
 COLUMNS |= {"id": "integer", "gehalt": "integer", "geboren": "date"}
 PEOPLE = Table(
     COLUMNS,
     [
         (
-            *(("placed", "shipped")[n % 2], f"zqxjkvheld{n % 3}", ("teal", "plum")[n % 2]),
-            *(("known", "zqxjkvstray")[n % 2], f"zqxjkv{n % 3}@example.com", "秘密1"),
-            *(f"zqxjkv{name}{n % 3}" for name in UNMARKED),
-            *(n, 73914820 + n % 3, f"1937-0{1 + n % 3}-01"),
+            ("placed", "shipped")[number % 2],
+            f"zqxjkvheld{number % 3}",
+            ("teal", "plum")[number % 2],
+            ("known", "zqxjkvstray")[number % 2],
+            f"zqxjkv{number % 3}@example.com",
+            "秘密1",
+            *(f"zqxjkv{name}{number % 3}" for name in UNDECLARED_COLUMNS),
+            number,
+            73914820 + number % 3,
+            f"1937-0{1 + number % 3}-01",
         )
-        for n in range(60)
+        for number in range(60)
     ],
 )
 PEOPLE_SOURCE = "{{ source('raw', 'people') }}"
-# Each passes on a personal column under the name of a category.
+# Each of these models passes on a personal column under the name of a category.
 MODELS = {
     "joined": f"select held || ', ' || status as order_type from {PEOPLE_SOURCE}",
     "commented": f"select held /* , status as x */ order_type from {PEOPLE_SOURCE}",
@@ -58,11 +65,11 @@ MACROS = """
     select 1 from {{ model }} where {{ column_name }} = '{{ value }}'
 {% endtest %}
 """
-LISTED = {"accepted_values": {"arguments": {"values": ["known", "unused"]}}}
+ACCEPTED_VALUES_TEST = {"accepted_values": {"arguments": {"values": ["known", "unused"]}}}
 PEOPLE_COLUMNS = [
     {"name": "held", "config": {"meta": {"pii": True}}},
     {"name": "shade", "config": {"meta": {"classification": "public"}}},
-    {"name": "listed", "description": "One of known, unused.", "data_tests": [LISTED]},
+    {"name": "listed", "description": "One of known, unused.", "data_tests": [ACCEPTED_VALUES_TEST]},
     {
         "name": "c7",
         "description": "{{ var('note', '') }}",
@@ -89,38 +96,41 @@ rules:
 COMMANDS = [
     "run",
     *(f"score --format {name}" for name in ("json", "csv", "junit", "markdown", "github")),
-    *(
-        "score --show checks",
-        "score --output score.txt",
-        "gate",
-        "gate --format json",
-        "report",
-        "run --explain",
-    ),
-    *("history --format json --check raw.people.c7:casts", "history pull --history-path pulled"),
-    *(
-        "profile",
-        "profile --format json",
-        "profile --select handles",
-        "suggest --select cut_up",
-        "suggest --format json --apply",
-    ),
-    *("rules validate", "dictionary audit", "dictionary audit legacy.csv --select raw.people --format json"),
-    *(
-        "dictionary baseline",
-        "dictionary gate",
-        "dictionary build",
-        "dictionary import legacy.csv --select raw.people",
-    ),
+    "score --show checks",
+    "score --output score.txt",
+    "gate",
+    "gate --format json",
+    "report",
+    "run --explain",
+    "history --format json --check raw.people.c7:casts",
+    "history pull --history-path pulled",
+    "profile",
+    "profile --format json",
+    "profile --select handles",
+    "suggest --select cut_up",
+    "suggest --format json --apply",
+    "rules validate",
+    "dictionary audit",
+    "dictionary audit legacy.csv --select raw.people --format json",
+    "dictionary baseline",
+    "dictionary gate",
+    "dictionary build",
+    "dictionary import legacy.csv --select raw.people",
     "docs --static",
 ]
 # dbt's own files hold the database's messages and what a user's macro queried, with or without dq.
-DBTS_OWN = re.compile(r"logs/|target/(run_results\.json|compiled/|run/)|dbt_packages/")
+DBT_FILES = re.compile(r"logs/|target/(run_results\.json|compiled/|run/)|dbt_packages/")
 # These hold the catalog and the compiled code that `dbt docs generate` makes.
-DBTS_SITE = ("target/catalog.json", "target/manifest.json", "target/index.html", "target/static_index.html")
+DBT_SITE_FILES = (
+    "target/catalog.json",
+    "target/manifest.json",
+    "target/index.html",
+    "target/static_index.html",
+)
 
 
-def unpacked(path):
+def unpacked_contents(path):
+    """Yield the file's bytes, and then whatever is compressed inside it."""
     content = path.read_bytes()
     yield content
     for packed in re.findall(rb"H4sI[\w+/=]+", content):
@@ -164,31 +174,41 @@ def story(warehouse, tmp_path_factory):
         "legacy.csv",
         'Column,Description\nc7,What the clerk typed\nleiden,"One of: a, b"\nname,Who bought it\n',
     )
-    with project.one_process():
-        project.install_package()
-        project.dbt("run")
-        outputs = {command: project.dq(*command.split()) for command in COMMANDS}
-        asked = project.json("profile", "--values")
+    project.install_package()
+    project.dbt("run")
+    outputs = {}
+    for command in COMMANDS:
+        outputs[command] = project.dq(*command.split())
+        if "--apply" in command:
+            # dq does not save dbt's partial parse, so each later command would parse the new tests again.
+            project.dbt("parse", "--no-write-json")
+    profile_with_values = project.json("profile", "--values")
     stored = warehouse.run(
         *(f"select * from markers.dq_{name}_log" for name in ("result", "check", "baseline"))
     )
     columns = {
-        (table["label"], column["name"]): column for table in asked["tables"] for column in table["columns"]
+        (table["label"], column["name"]): column
+        for table in profile_with_values["tables"]
+        for column in table["columns"]
     }
-    return SimpleNamespace(project=project, outputs=outputs, stored=stored, asked=columns)
+    return SimpleNamespace(project=project, outputs=outputs, stored=stored, profiled_columns=columns)
 
 
 def test_no_marker_is_printed_or_stored(story):
-    assert {command: done.returncode for command, done in story.outputs.items() if done.returncode} == {
+    exit_codes = {command: completed.returncode for command, completed in story.outputs.items()}
+    assert {command: code for command, code in exit_codes.items() if code} == {
         **dict.fromkeys(("run", "gate", "gate --format json", "dictionary gate"), 1),
         "rules validate": 2,
     }, story.outputs["run"].stderr
-    texts = {command: (done.stdout + done.stderr).encode() for command, done in story.outputs.items()}
+    texts = {
+        command: (completed.stdout + completed.stderr).encode()
+        for command, completed in story.outputs.items()
+    }
     texts["the warehouse's history"] = str(story.stored).encode()
     for path in story.project.folder.rglob("*"):
         name = path.relative_to(story.project.folder).as_posix()
-        if path.is_file() and not DBTS_OWN.match(name) and name not in DBTS_SITE:
-            texts[name] = b"".join(unpacked(path))
+        if path.is_file() and not DBT_FILES.match(name) and name not in DBT_SITE_FILES:
+            texts[name] = b"".join(unpacked_contents(path))
     assert {".dq/history.sqlite", "target/dq_report.html", "target/dq_dictionary.html"} <= texts.keys()
     assert MARKER.search((story.project.folder / "logs/dbt.log").read_bytes())
     leaks = {
@@ -206,10 +226,11 @@ def test_what_is_declared_public_or_a_category_still_shows(story):
 
 
 def test_values_shows_all_but_what_is_personal_or_made_from_it(story):
-    shown = {key for key, column in story.asked.items() if column["frequent"]}
-    assert {("raw.people", name) for name in ("status", "c7", "gehalt")} <= shown
-    assert not {key for key in shown if key[0] in MODELS or key[1] in ("held", "login")}
-    assert story.asked["joined", "order_type"]["withheld"] == "made from raw.people.held, which is personal"
+    columns_with_values = {key for key, column in story.profiled_columns.items() if column["frequent"]}
+    assert {("raw.people", name) for name in ("status", "c7", "gehalt")} <= columns_with_values
+    assert not {key for key in columns_with_values if key[0] in MODELS or key[1] in ("held", "login")}
+    reason = story.profiled_columns["joined", "order_type"]["withheld"]
+    assert reason == "made from raw.people.held, which is personal"
 
 
 def test_import_keeps_a_description_that_renders_empty(story):
@@ -218,5 +239,5 @@ def test_import_keeps_a_description_that_renders_empty(story):
 
 
 def test_a_number_beyond_a_float_is_profiled(story, warehouse):
-    huge = story.asked.get(("raw.huge", "x"))
+    huge = story.profiled_columns.get(("raw.huge", "x"))
     assert (huge and huge["digits"]) == (401 if warehouse.name == "postgres" else None)

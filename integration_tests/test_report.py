@@ -13,15 +13,16 @@ from builders import Artifacts, days_ago, dq, measurement
 from harness.browser import watched_page
 from harness.projects import Project
 
-AWKWARD = "</script><img src=x onerror=alert(1)><!-- \"'&amp; {{ 1 }} ${x}"
+AWKWARD_TEXT = "</script><img src=x onerror=alert(1)><!-- \"'&amp; {{ 1 }} ${x}"
 PAGES = ["", "issues", "checks", "coverage", "asset?id=model.shop.orders"]
 
 
 def write_report(shop, *arguments):
     shop.write()
-    done = dq("report", "--project-dir", shop.folder, *arguments)
-    assert (done.exit_code, done.stdout) == (0, f"{shop.target / 'dq_report.html'}\n"), done.stderr
-    return shop.target / "dq_report.html"
+    completed = dq("report", "--project-dir", shop.folder, *arguments)
+    path = shop.target / "dq_report.html"
+    assert (completed.exit_code, completed.stdout) == (0, f"{path}\n"), completed.stderr
+    return path
 
 
 @pytest.fixture(scope="module")
@@ -47,12 +48,14 @@ def shop(tmp_path_factory):
         shop.test(lines, None, "dq.range", "broken"),
     ]
     limits = [{"result": "failed", "side": "above", "value": "5", "unit": "percent"}]
-    for back, bad in ((4, 1), (3, 2), (1, 3), (0, 7)):
-        shop.new_run(days_ago(back))
-        code = measurement(unit="percent", limits=limits, rows_scanned=100, failed_rows=bad, metric=bad)
-        shop.result(ids[0], "fail" if bad > 5 else "pass", compiled_code=code)
+    for days_back, bad_rows in ((4, 1), (3, 2), (1, 3), (0, 7)):
+        shop.new_run(days_ago(days_back))
+        code = measurement(
+            unit="percent", limits=limits, rows_scanned=100, failed_rows=bad_rows, metric=bad_rows
+        )
+        shop.result(ids[0], "fail" if bad_rows > 5 else "pass", compiled_code=code)
         shop.result(ids[1], "pass", compiled_code="select id from orders having count(*) > 1")
-        if back:
+        if days_back:
             shop.result(ids[3], "warn")
         shop.result(ids[4], "error", message="Conversion Error: s3cret")
         shop.card()
@@ -64,20 +67,20 @@ def visit(browser, shop):
     path = write_report(shop)
     with watched_page(browser, "file:") as page:
 
-        def opened(address="", file=path):
+        def open_address(address="", file=path):
             page.goto("about:blank")
             page.goto(f"{file.as_uri()}#/{address}")
             expect(page.locator("main h1")).to_be_visible()
             return page
 
-        yield opened
+        yield open_address
         assert page.faults == []
 
 
-def listed(page):
+def listed_checks(page):
     return [
-        re.sub(r"\s+", " ", each).split(" ")[1]
-        for each in page.locator("tbody td:nth-child(2)").all_inner_texts()
+        re.sub(r"\s+", " ", text).split(" ")[1]
+        for text in page.locator("tbody td:nth-child(2)").all_inner_texts()
     ]
 
 
@@ -108,9 +111,11 @@ def test_the_heat_map_needs_no_colour(visit):
         name: page.get_by_label(f"orders, {name}:")
         for name in ("accuracy", "validity", "completeness", "uniqueness")
     }
-    assert [each.inner_text() for each in cells.values()] == ["+ no check", "? not evaluated", "✕ 0", "✓ 100"]
-    look = "at => [getComputedStyle(at).borderStyle, getComputedStyle(at).backgroundImage !== 'none']"
-    assert [each.evaluate(look) for each in cells.values()][:3] == [
+    assert [cell.inner_text() for cell in cells.values()] == ["+ no check", "? not evaluated", "✕ 0", "✓ 100"]
+    read_style = (
+        "cell => [getComputedStyle(cell).borderStyle, getComputedStyle(cell).backgroundImage !== 'none']"
+    )
+    assert [cell.evaluate(read_style) for cell in cells.values()][:3] == [
         ["dashed", False],
         ["none", True],
         ["none", False],
@@ -121,9 +126,12 @@ def test_a_gaps_yaml_closes_it_in_dbt(visit, duckdb, tmp_path):
     page = visit("coverage")
     page.get_by_label("bare, validity:").click()
     expect(page.locator("details[open] pre")).to_contain_text("dq.possible_values")
-    entries = [yaml.safe_load(each)["models"][0] for each in page.locator("details pre").all_text_contents()]
+    entries = [
+        yaml.safe_load(snippet)["models"][0] for snippet in page.locator("details pre").all_text_contents()
+    ]
     merged = {
-        key: [each for entry in entries for each in entry.get(key, [])] for key in ("columns", "data_tests")
+        key: [element for entry in entries for element in entry.get(key, [])]
+        for key in ("columns", "data_tests")
     }
     project = Project(tmp_path).create("gaps")
     project.connect(duckdb.profile("gaps"))
@@ -150,11 +158,11 @@ def test_a_gaps_yaml_closes_it_in_dbt(visit, duckdb, tmp_path):
 def test_a_filter_is_in_the_address(visit, label, value, expected):
     page = visit("checks")
     page.get_by_role("combobox", name=label).select_option(value)
-    assert listed(page) == expected
+    assert listed_checks(page) == expected
     assert page.url.endswith(f"#/checks?{label.lower()}={value}")
     page.reload()
     expect(page.get_by_role("combobox", name=label)).to_have_value(value)
-    assert listed(page) == expected
+    assert listed_checks(page) == expected
 
 
 def test_searching_and_sorting_survive_going_back(visit):
@@ -162,14 +170,14 @@ def test_searching_and_sorting_survive_going_back(visit):
     page.get_by_role("searchbox").fill("ORDERS ann")
     for expected in (["sane", "full", "key"], ["key", "full", "sane"]):
         page.get_by_role("button", name="Check").click()
-        assert listed(page) == expected
+        assert listed_checks(page) == expected
     page.get_by_role("link", name="orders.id").click()
     expect(section(page, "SQL")).to_contain_text("having count(*) > 1")
     page.go_back()
     expect(page.get_by_role("searchbox")).to_have_value("ORDERS ann")
-    assert listed(page) == ["key", "full", "sane"]
-    assert listed(visit("issues")) == ["full", "odd"]
-    assert listed(visit("checks?owner=nobody&sort=constructor")) == []
+    assert listed_checks(page) == ["key", "full", "sane"]
+    assert listed_checks(visit("issues")) == ["full", "odd"]
+    assert listed_checks(visit("checks?owner=nobody&sort=constructor")) == []
 
 
 def test_an_asset_and_a_check(visit):
@@ -219,7 +227,8 @@ def test_nothing_overflows_a_phone(visit, address):
 
 
 def test_it_follows_the_readers_dark_mode(visit):
-    page, colours = visit(), set()
+    page = visit()
+    colours = set()
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
         colours.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
@@ -227,27 +236,33 @@ def test_it_follows_the_readers_dark_mode(visit):
 
 
 def test_no_value_from_the_data_unless_asked(shop):
-    def everything(*arguments):
+    def report_text(*arguments):
         text = write_report(shop, *arguments).read_text()
         return text + gzip.decompress(base64.b64decode(re.search('id="details">(.*?)<', text)[1])).decode()
 
-    assert "s3cret" not in everything() and "s3cret" in everything("--error-messages")
+    assert "s3cret" not in report_text() and "s3cret" in report_text("--error-messages")
 
 
 def test_users_text_stays_text(visit, tmp_path):
     shop = Artifacts(tmp_path)
-    shop.manifest["metadata"]["project_name"] = AWKWARD
-    about = {"meta": {"owner": AWKWARD}, "tags": [AWKWARD], "columns": {AWKWARD: {}}}
-    model = shop.model(AWKWARD, package=AWKWARD, **about)
-    shop.exposure(AWKWARD, model)
-    ran = {"compiled_code": AWKWARD}
+    shop.manifest["metadata"]["project_name"] = AWKWARD_TEXT
+    annotations = {"meta": {"owner": AWKWARD_TEXT}, "tags": [AWKWARD_TEXT], "columns": {AWKWARD_TEXT: {}}}
+    model = shop.model(AWKWARD_TEXT, package=AWKWARD_TEXT, **annotations)
+    shop.exposure(AWKWARD_TEXT, model)
+    result = {"compiled_code": AWKWARD_TEXT}
     shop.test(
-        model, "fail", "x.y", AWKWARD, kwargs={AWKWARD: {"a": AWKWARD}}, result=ran, description=AWKWARD
+        model,
+        "fail",
+        "x.y",
+        AWKWARD_TEXT,
+        kwargs={AWKWARD_TEXT: {"a": AWKWARD_TEXT}},
+        result=result,
+        description=AWKWARD_TEXT,
     )
     path = write_report(shop, "--no-history")
     for address in [*PAGES[:4], "asset?id=" + quote(model, safe=""), "check?key=" + shop.check()["key"]]:
         page = visit(address, path)
-        expect(page.locator("main")).to_contain_text(AWKWARD)
+        expect(page.locator("main")).to_contain_text(AWKWARD_TEXT)
         assert page.locator("img").count() == 0 and page.locator("script").count() == 3
 
 

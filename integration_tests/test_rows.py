@@ -30,8 +30,8 @@ PEOPLE = Table(
         (f"{SECRET} four", 4, "", 9, 2.5, "2020-01-01"),
     ],
 )
-SELF = "source('given', 'people')"
-ON_EMAIL = {
+PEOPLE_SOURCE = "source('given', 'people')"
+EMAIL_CHECKS = {
     "capitalization": {"style": "upper"},
     "comparison": {"to": "source('given', 'others')", "key": "id", "columns": ["email"]},
     "completeness": {},
@@ -52,34 +52,34 @@ ON_EMAIL = {
     "suspect_values": {},
     "uniqueness": {},
 }
-COLUMNS = {
+TESTS_BY_COLUMN = {
     "id": ["unique"],
-    "email": [{f"dq.{check}": {"arguments": arguments}} for check, arguments in ON_EMAIL.items()],
+    "email": [{f"dq.{check}": {"arguments": arguments}} for check, arguments in EMAIL_CHECKS.items()],
     "boss": [
         "not_null",
         {"unique": {"config": {"where": "id > 1", "meta": {"dimension": None}}}},
-        {"relationships": {"arguments": {"to": SELF, "field": "id"}}},
+        {"relationships": {"arguments": {"to": PEOPLE_SOURCE, "field": "id"}}},
     ],
     "score": [{"dq.range": {"arguments": {"min": 0}, "config": {"where": "id > 1"}}}],
     "at": [{"dq.freshness": {"arguments": {"failure": 1}}}],
 }
 
 
-def build(folder, warehouse):
+def create_project(folder, warehouse):
     warehouse.load(
         "given", {"people": PEOPLE, "others": Table(PEOPLE.columns, [(None, 1, SECRET, *[None] * 3)])}
     )
     project = Project(folder).create("rows")
     people = {
         "name": "people",
-        "columns": [{"name": name, "data_tests": tests} for name, tests in COLUMNS.items()],
+        "columns": [{"name": name, "data_tests": tests} for name, tests in TESTS_BY_COLUMN.items()],
     }
     copied = {
         "name": "email",
         "data_tests": [
             "dq.completeness",
             "dq.suspect_values",
-            {"dq.referential_integrity": {"arguments": {"to": SELF, "field": "id"}}},
+            {"dq.referential_integrity": {"arguments": {"to": PEOPLE_SOURCE, "field": "id"}}},
             {"accepted_values": {"arguments": {"values": [""]}}},
         ],
     }
@@ -88,9 +88,12 @@ def build(folder, warehouse):
         "models/schema.yml", {"sources": sources, "models": [{"name": "copied", "columns": [copied]}]}
     )
     project.write(
-        "models/copied.sql", f"{{{{ config(materialized='ephemeral') }}}} select * from {{{{ {SELF} }}}}"
+        "models/copied.sql",
+        f"{{{{ config(materialized='ephemeral') }}}} select * from {{{{ {PEOPLE_SOURCE} }}}}",
     )
-    project.write("tests/first_two.sql", f"select id from {{{{ {SELF} }}}} order by id limit 2 -- two")
+    project.write(
+        "tests/first_two.sql", f"select id from {{{{ {PEOPLE_SOURCE} }}}} order by id limit 2 -- two"
+    )
     project.write(
         "tests/odd_values.sql",
         "select cast('ab' as bytea) as raw, array['é', null] as items, "
@@ -103,19 +106,19 @@ def build(folder, warehouse):
 
 @pytest.fixture(scope="module")
 def project(warehouse, tmp_path_factory):
-    project = build(tmp_path_factory.mktemp("rows"), warehouse)
+    project = create_project(tmp_path_factory.mktemp("rows"), warehouse)
     project.dbt("--debug", "test", "--threads", "1", "--exclude", "first_two", exits=[1])
     project.log = (project.folder / "logs/dbt.log").read_text()
     return project
 
 
-def rows(project, handle, *arguments):
-    done = project.dq("rows", handle, "--format", "csv", *arguments)
-    assert done.returncode == 0, done.stderr
-    return list(csv.DictReader(io.StringIO(done.stdout)))
+def bad_rows(project, handle, *arguments):
+    completed = project.dq("rows", handle, "--format", "csv", *arguments)
+    assert completed.returncode == 0, completed.stderr
+    return list(csv.DictReader(io.StringIO(completed.stdout)))
 
 
-def written(project):
+def dbt_files(project):
     return {
         path: path.read_bytes()
         for name in ("target", "logs")
@@ -136,22 +139,22 @@ def written(project):
     ],
 )
 def test_any_test_gives_its_rows_with_their_keys(project, handle, ids):
-    assert sorted(row["id"] for row in rows(project, handle)) == list(ids)
+    assert sorted(row["id"] for row in bad_rows(project, handle)) == list(ids)
 
 
 def test_text_leads_with_the_key_and_leaves_no_trace(project):
-    before = written(project)
-    done = project.dq("rows", "given.people.email:dq.regex")
-    header, _, *lines = done.stdout.splitlines()
+    before = dbt_files(project)
+    completed = project.dq("rows", "given.people.email:dq.regex")
+    header, _, *lines = completed.stdout.splitlines()
     assert header.split()[:3] == ["id", "email", "note"]
     assert sorted(line.split("  ")[:2] for line in lines) == [["2", f' "{SECRET}\\u001b[31m "'], ["4", ' ""']]
-    assert done.stderr == "2 bad rows.\n"
-    assert written(project) == before
+    assert completed.stderr == "2 bad rows.\n"
+    assert dbt_files(project) == before
 
 
 def test_a_limit_says_that_there_are_more(project):
-    done = project.dq("rows", "given.people.email:completeness", "--limit", "1", "--format", "csv")
-    assert len(done.stdout.splitlines()) == 2 and "there are more" in done.stderr
+    completed = project.dq("rows", "given.people.email:completeness", "--limit", "1", "--format", "csv")
+    assert len(completed.stdout.splitlines()) == 2 and "there are more" in completed.stderr
 
 
 def test_json_is_strict_and_honours_where(project):
@@ -160,23 +163,24 @@ def test_json_is_strict_and_honours_where(project):
 
 
 def test_a_comparison_shows_both_sides(project):
-    found = {
+    differences = {
         row["id"]: (row["email__other"], row["dq__reason"])
-        for row in rows(project, "given.people.email:comparison")
+        for row in bad_rows(project, "given.people.email:comparison")
     }
-    assert found == {"1": (SECRET, "differs"), **dict.fromkeys("234", ("", "only here"))}
+    assert differences == {"1": (SECRET, "differs"), **dict.fromkeys("234", ("", "only here"))}
 
 
 def test_the_query_can_be_pasted(project, warehouse):
-    printed = project.dq("rows", "given.people.email:completeness", "--sql").stdout
+    printed_sql = project.dq("rows", "given.people.email:completeness", "--sql").stdout
     compiled = project.results()["dq_source_completeness_given_people_email"]["compiled_code"]
-    in_test = re.search(r"To see what is wrong, run:\n(.*?)\*/", compiled, re.DOTALL)[1]
-    assert [sorted(row[1] for row in found) for found in warehouse.run(printed, in_test)] == [[3, 4]] * 2
+    commented_sql = re.search(r"To see what is wrong, run:\n(.*?)\*/", compiled, re.DOTALL)[1]
+    for rows in warehouse.run(printed_sql, commented_sql):
+        assert sorted(row[1] for row in rows) == [3, 4]
 
 
 def test_a_check_that_cannot_judge_does_not_report_no_rows(project):
-    done = project.dq("rows", "copied.email:suspect_values")
-    assert done.returncode == 2 and "unknown" in done.stderr
+    completed = project.dq("rows", "copied.email:suspect_values")
+    assert completed.returncode == 2 and "unknown" in completed.stderr
 
 
 def test_dbt_can_still_show_a_model_with_such_a_check(project):
@@ -185,30 +189,30 @@ def test_dbt_can_still_show_a_model_with_such_a_check(project):
 
 
 def test_values_keep_their_form(project):
-    (row,) = rows(project, "odd_values")
+    (row,) = bad_rows(project, "odd_values")
     assert row == {"raw": "0x6162", "items": '["é",null]', "zero": "0.0000000000", "minus": "-5"}
 
 
 def test_an_unclear_check_lists_the_choices(project):
-    done = project.dq("rows", "given.people.boss")
-    assert done.returncode == 2 and "given.people.boss:unique" in done.stderr
+    completed = project.dq("rows", "given.people.boss")
+    assert completed.returncode == 2 and "given.people.boss:unique" in completed.stderr
 
 
 def test_no_value_reaches_the_artifacts_or_the_log(project):
-    assert sorted([*ON_EMAIL, "freshness", "range"]) == CHECKS
+    assert sorted([*EMAIL_CHECKS, "freshness", "range"]) == CHECKS
     assert "error" not in {result["status"] for result in project.results().values()}
-    assert [path for path, content in written(project).items() if SECRET.encode() in content] == []
+    assert [path for path, content in dbt_files(project).items() if SECRET.encode() in content] == []
 
 
 def test_a_tables_columns_are_looked_up_once(project):
     look_ups = re.findall(r'describe select \* from \S+"(\w+)"|"(\w+)". as regclass', project.log)
-    assert sorted("".join(each) for each in look_ups) == ["others", "people"]
+    assert sorted("".join(table_names) for table_names in look_ups) == ["others", "people"]
 
 
 def test_on_postgres_a_check_scans_once_and_grants_decide(postgres, tmp_path):
-    # A server of its own, so that its statistics are of this test alone.
+    # A separate server, so that no other test changes its statistics.
     with throwaway_postgres() as server:
-        project = build(tmp_path, server)
+        project = create_project(tmp_path, server)
         project.dbt("test", "--select", "source:given.people,dq_*", "--exclude", "copied", exits=[1])
         assert len(project.results()) == len(CHECKS)
         # A session reports its counts as it ends, a moment after its client has gone.
@@ -220,13 +224,11 @@ def test_on_postgres_a_check_scans_once_and_grants_decide(postgres, tmp_path):
         ]
 
         server.run("revoke pg_read_all_data from reader")
-        done = project.dq("rows", "given.people.score")
-        assert (done.returncode, done.stdout) == (2, "")
-        assert "a permission error" in done.stderr and "Traceback" not in done.stderr
+        completed = project.dq("rows", "given.people.score")
+        assert (completed.returncode, completed.stdout) == (2, "")
+        assert "a permission error" in completed.stderr and "Traceback" not in completed.stderr
 
 
-def test_on_spark(spark, tmp_path):
-    assert sorted(row["id"] for row in rows(build(tmp_path, spark), "given.people.email:completeness")) == [
-        "3",
-        "4",
-    ]
+def test_rows_are_shown_on_spark(spark, tmp_path):
+    project = create_project(tmp_path, spark)
+    assert sorted(row["id"] for row in bad_rows(project, "given.people.email:completeness")) == ["3", "4"]

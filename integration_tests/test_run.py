@@ -1,4 +1,4 @@
-"""`dq run` beside `dbt test`."""
+"""`dq run` gives what `dbt test` gives, with fewer scans."""
 
 import json
 import os
@@ -13,35 +13,35 @@ from pkgutil import resolve_name
 
 import jsonschema
 import pytest
-from dq.dbt.shortcuts import SHORTCUTS, running_quickly
 
+from dq.dbt.compat.shortcuts import SHORTCUTS, running_quickly
 from harness.case import Table
 from harness.parity import verdicts
 from harness.projects import QUIET, Project
 from harness.warehouses import ENGINES
 
-SEEDS = [int(each) for each in os.environ.get("DQ_SEEDS", "1").split(",")]
+SEEDS = [int(seed) for seed in os.environ.get("DQ_SEEDS", "1").split(",")]
 COLUMNS = {"id": "integer", "kind": "text", "amount": "decimal(6,2)"}
 
 
-def random_table(chance):
+def random_table(rng):
     cells = ([None, *range(12)], [None, "", "a", "b", "B", "c"], [None, -1, 0, 2.5, 9])
-    return Table(COLUMNS, [tuple(map(chance.choice, cells)) for _ in range(chance.choice([0, 5, 30, 30]))])
+    return Table(COLUMNS, [tuple(map(rng.choice, cells)) for _ in range(rng.choice([0, 5, 30, 30]))])
 
 
-def random_test(chance, name):
-    test, column, arguments = chance.choice(
+def random_test(rng, name):
+    test, column, arguments = rng.choice(
         [
-            ("not_null", chance.choice([*COLUMNS, "nowhere", "id + 1"]), {}),
-            ("unique", chance.choice(list(COLUMNS)), {}),
-            ("accepted_values", "kind", {"values": chance.sample(["a", "b", "c", "", "B"], 3)}),
+            ("not_null", rng.choice([*COLUMNS, "nowhere", "id + 1"]), {}),
+            ("unique", rng.choice(list(COLUMNS)), {}),
+            ("accepted_values", "kind", {"values": rng.sample(["a", "b", "c", "", "B"], 3)}),
             ("accepted_values", "amount", {"values": [0, 2.5], "quote": False}),
             ("accepted_values", "id", {"values": ["id"], "quote": False}),
             ("relationships", "id", {"to": "source('given', 't0')", "field": "id"}),
-            ("dq.completeness", chance.choice(list(COLUMNS)), {"warning": "10%", "failure": "30%"}),
+            ("dq.completeness", rng.choice(list(COLUMNS)), {"warning": "10%", "failure": "30%"}),
             ("dq.uniqueness", "id", {"warning": 2}),
-            ("dq.range", "amount", {"min": "{{ var('low') }}", "failure": chance.randint(0, 6)}),
-            ("dq.regex", "kind", {"pattern": chance.choice(["^[a-z]$", "^[a-z]$", "(broken"])}),
+            ("dq.range", "amount", {"min": "{{ var('low') }}", "failure": rng.randint(0, 6)}),
+            ("dq.regex", "kind", {"pattern": rng.choice(["^[a-z]$", "^[a-z]$", "(broken"])}),
             ("dq.referential_integrity", "id", {"to": "ref('draft')", "field": "id"}),
             ("dq.row_count", "id", {"min": 3, "warn_min": 10}),
         ]
@@ -53,11 +53,11 @@ def random_test(chance, name):
         "limit": [0, 1, 2],
         "where": ["id > 3", "kind = 'a'", "1 = 0"],
     }
-    config = {key: chance.choice(values) for key, values in options.items() if chance.random() < 0.25}
+    config = {key: rng.choice(values) for key, values in options.items() if rng.random() < 0.25}
     return {test: {"name": name, "arguments": {"column_name": column, **arguments}, "config": config}}
 
 
-def create(folder, warehouse, schema, tables, **settings):
+def create_project(folder, warehouse, schema, tables, **settings):
     project = Project(folder).create(schema, **settings)
     project.connect(warehouse.profile(schema))
     project.write("models/sources.yml", {"sources": [{"name": "given", "schema": schema, "tables": tables}]})
@@ -67,18 +67,19 @@ def create(folder, warehouse, schema, tables, **settings):
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("engine", ENGINES)
 def test_parity_on_a_seeded_random_project(engine, seed, request, tmp_path):
-    warehouse, chance, schema = (
-        request.getfixturevalue(engine),
-        random.Random(f"{engine}{seed}"),
-        f"random{seed}",
-    )
-    size = 12 if engine == "spark" else 50
-    warehouse.load(schema, {f"t{index}": random_table(chance) for index in range(3)})
+    warehouse = request.getfixturevalue(engine)
+    rng = random.Random(f"{engine}{seed}")
+    schema = f"random{seed}"
+    tests_per_asset = 12 if engine == "spark" else 50
+    warehouse.load(schema, {f"t{index}": random_table(rng) for index in range(3)})
     assets = [
-        {"name": name, "data_tests": [random_test(chance, f"{name}_{index}") for index in range(size)]}
+        {
+            "name": name,
+            "data_tests": [random_test(rng, f"{name}_{index}") for index in range(tests_per_asset)],
+        }
         for name in ("t0", "t1", "t2", "draft")
     ]
-    project = create(tmp_path, warehouse, schema, assets[:3], vars={"low": 0})
+    project = create_project(tmp_path, warehouse, schema, assets[:3], vars={"low": 0})
     project.write(
         "models/inner_draft.sql",
         "{{ config(materialized='ephemeral') }} select * from {{ source('given', 't1') }}",
@@ -87,20 +88,21 @@ def test_parity_on_a_seeded_random_project(engine, seed, request, tmp_path):
         "models/draft.sql", "{{ config(materialized='ephemeral') }} select * from {{ ref('inner_draft') }}"
     )
     project.write("models/draft.yml", {"models": assets[3:]})
-    with project.one_process():
-        project.install_package()
-        for flags in [[], ["--warn-error", "--select", "source:given.t2", "draft"]][
-            : 1 if engine == "spark" else 2
-        ]:
-            code = project.dbt("test", *flags, exits=(0, 1)).returncode
-            expected = verdicts(project.results())
-            assert project.dq("run", *flags).returncode == code
-            results = project.results()
-            assert verdicts(results) == expected
-            assert (
-                sum(each["status"] != "error" and not each["adapter_response"] for each in results.values())
-                > len(results) / 2
-            )
+    project.install_package()
+    flag_sets = [[]] if engine == "spark" else [[], ["--warn-error", "--select", "source:given.t2", "draft"]]
+    for flags in flag_sets:
+        exit_code = project.dbt("test", *flags, exits=(0, 1)).returncode
+        expected = verdicts(project.results())
+        assert project.dq("run", *flags).returncode == exit_code
+        results = project.results()
+        assert verdicts(results) == expected
+        # Only a test that dbt itself ran has a response from the adapter.
+        answered_by_dq = [
+            name
+            for name, result in results.items()
+            if result["status"] != "error" and not result["adapter_response"]
+        ]
+        assert len(answered_by_dq) > len(results) / 2
 
 
 def test_every_selected_test_runs_and_each_hook_once(duckdb, tmp_path):
@@ -109,8 +111,10 @@ def test_every_selected_test_runs_and_each_hook_once(duckdb, tmp_path):
     )
     stored = {"not_null": {"name": "stored", "config": {"store_failures": True}}}
     tests = ["not_null", "unique", stored, {"dq.completeness": {"name": "ours"}}]
-    hooks = {f"on-run-{each}": f"insert into mixed.calls values ('{each}')" for each in ("start", "end")}
-    project = create(
+    hooks = {
+        f"on-run-{moment}": f"insert into mixed.calls values ('{moment}')" for moment in ("start", "end")
+    }
+    project = create_project(
         tmp_path,
         duckdb,
         "mixed",
@@ -131,23 +135,22 @@ def test_every_selected_test_runs_and_each_hook_once(duckdb, tmp_path):
     project.dbt("run")
     duckdb.run("delete from mixed.calls")
 
-    written = (tmp_path / "target/run_results.json").read_bytes()
+    results_before = (tmp_path / "target/run_results.json").read_bytes()
     plan = project.json("run", "--explain")
-    assert [len(each["tests"]) for each in plan["statements"]] == [2] and "count(" in plan["statements"][0][
-        "sql"
-    ]
+    (statement,) = plan["statements"]
+    assert len(statement["tests"]) == 2 and "count(" in statement["sql"]
     reasons = {"a singular test", "a unit test", "it stores its failures", "test_unique is overridden"}
-    assert {each["reason"] for each in plan["by_dbt"]} == reasons
-    assert (tmp_path / "target/run_results.json").read_bytes() == written
+    assert {test["reason"] for test in plan["by_dbt"]} == reasons
+    assert (tmp_path / "target/run_results.json").read_bytes() == results_before
 
-    done = project.dq("run")
-    assert done.returncode == 1 and "FAIL  unit: " in done.stderr and "score" in done.stdout
-    assert "This run: 6 tests (5 fail, 1 pass)." in done.stderr
-    statuses = Counter(each["status"] for each in project.results().values())
+    completed = project.dq("run")
+    assert completed.returncode == 1 and "FAIL  unit: " in completed.stderr and "score" in completed.stdout
+    assert "This run: 6 tests (5 fail, 1 pass)." in completed.stderr
+    statuses = Counter(result["status"] for result in project.results().values())
     assert statuses == {"fail": 4, "pass": 1}
     calls, runs, results = duckdb.run(
         "select hook from mixed.calls",
-        *(f"select count(*) from mixed.dq_{each}_log" for each in ("run", "result")),
+        *(f"select count(*) from mixed.dq_{log}_log" for log in ("run", "result")),
     )
     assert (calls, runs, results) == ([("start",), ("end",)], [(1,)], [(6,)])
 
@@ -158,28 +161,31 @@ def test_every_selected_test_runs_and_each_hook_once(duckdb, tmp_path):
     )
     duckdb.run("update mixed.t set kind = 'b' where kind is null")
     assert "PASS" in project.dbt("retry", exits=[1]).stdout
-    assert Counter(each["status"] for each in project.results().values()) == {"pass": 3, "fail": 1}
+    assert Counter(result["status"] for result in project.results().values()) == {"pass": 3, "fail": 1}
 
 
 def test_a_project_without_the_package_and_an_unknown_dbt(duckdb, tmp_path):
     duckdb.load("plain", {"t": Table(COLUMNS, [(1, "a", 1)])})
-    project = create(
+    project = create_project(
         tmp_path,
         duckdb,
         "plain",
         [{"name": "t", "columns": [{"name": "id", "data_tests": ["not_null"]}]}],
     )
     assert project.json("run")["project"]["score"] == 100
-    assert [each["adapter_response"] for each in project.results().values()] == [{}]
+    assert [result["adapter_response"] for result in project.results().values()] == [{}]
 
-    code = "import dq.cli, dq.dbt_calls.task as task; task.VERSIONS = ('0.1',); dq.cli.main(['run'])"
-    done = subprocess.run(
+    code = (
+        "import dq.cli, dq.dbt.compat.internals as internals;"
+        "internals.TESTED_DBT_VERSIONS = ('0.1',); dq.cli.main(['run'])"
+    )
+    completed = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, env=os.environ | QUIET, capture_output=True, text=True
     )
-    assert (
-        done.returncode == 0 and "Every test goes to `dbt test`" in done.stderr and "score 100" in done.stdout
-    )
-    assert all(each["adapter_response"] for each in project.results().values())
+    assert completed.returncode == 0
+    assert "Every test goes to `dbt test`" in completed.stderr
+    assert "score 100" in completed.stdout
+    assert all(result["adapter_response"] for result in project.results().values())
     assert project.dq("run", "--no-such-flag").returncode == 2
 
 
@@ -188,34 +194,34 @@ def test_from_another_folder_it_takes_the_profile_and_the_target_path_that_dbt_w
 ):
     duckdb.load("homely", {"t": Table(COLUMNS, [(None, "a", 1)])})
     table = {"name": "t", "columns": [{"name": "id", "data_tests": ["not_null"]}]}
-    project = create(tmp_path / "project", duckdb, "homely", [table])
+    project = create_project(tmp_path / "project", duckdb, "homely", [table])
     Project(tmp_path / ".dbt").connect(duckdb.profile("homely"))
     project.connect({"type": "duckdb"})
     (tmp_path / "out").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path))
-    done = Project(tmp_path).dq("run", "--project-dir", "project", "--target-path", "out")
-    assert "1 test (1 fail)" in done.stderr and (project.folder / "out/run_results.json").exists()
+    completed = Project(tmp_path).dq("run", "--project-dir", "project", "--target-path", "out")
+    assert "1 test (1 fail)" in completed.stderr and (project.folder / "out/run_results.json").exists()
 
 
 def test_the_log_file_and_the_recorded_command_are_those_of_dbt_test(duckdb, tmp_path, monkeypatch):
     duckdb.load("logged", {"t": Table(COLUMNS, [(1, "a", 1)])})
     columns = [{"name": name, "data_tests": ["not_null"]} for name in ("id", "absent")]
-    project = create(tmp_path, duckdb, "logged", [{"name": "t", "columns": columns}])
+    project = create_project(tmp_path, duckdb, "logged", [{"name": "t", "columns": columns}])
     log = tmp_path / "logs/dbt.log"
 
     monkeypatch.setenv("DBT_DEBUG", "false")
-    said = project.dq("run", "--threads", "2", "--error-messages").stderr
-    assert "Running with dbt" not in said and 'column "absent" not found' in said
+    output = project.dq("run", "--threads", "2", "--error-messages").stderr
+    assert "Running with dbt" not in output and 'column "absent" not found' in output
     expected = "when id is null", 'column "absent" not found', "PASS=1 WARN=0 ERROR=1"
-    assert [each for each in expected if each not in log.read_text()] == []
+    assert [text for text in expected if text not in log.read_text()] == []
     recorded = json.loads((tmp_path / "target/run_results.json").read_text())["args"]["invocation_command"]
     assert recorded.startswith("dbt test --threads 2 ")
 
     log.unlink()
     project.create("logged", flags={"log_level_file": "none"})
     assert project.dq("run").returncode == 1 and not log.exists()
-    said = project.dq("run", "--log-level", "info", "--select", "nothing").stderr
-    assert "Running with dbt" in said and said.count("does not match any") == 1
+    output = project.dq("run", "--log-level", "info", "--select", "nothing").stderr
+    assert "Running with dbt" in output and output.count("does not match any") == 1
 
 
 def test_the_counts_of_a_run_call_no_unjudged_check_a_pass(duckdb, tmp_path):
@@ -225,7 +231,7 @@ def test_the_counts_of_a_run_call_no_unjudged_check_a_pass(duckdb, tmp_path):
         {"dq.completeness": {"name": "empty", "config": {"where": "id < 0"}}},
         {"dq.completeness": {"name": "measured", "arguments": {"evaluate": False}}},
     ]
-    project = create(
+    project = create_project(
         tmp_path, duckdb, "unjudged", [{"name": "t", "columns": [{"name": "id", "data_tests": tests}]}]
     )
     project.install_package()
@@ -236,28 +242,28 @@ def test_a_hook_finds_the_manifest_and_dbt_knows_where_the_artifacts_are(duckdb,
     duckdb.load("hooked", {"t": Table(COLUMNS, [(1, "a", 1)])})
     hook = {"on-run-start": "select count(*) from read_json('target/manifest.json')"}
     table = {"name": "t", "columns": [{"name": "id", "data_tests": ["not_null"]}]}
-    create(tmp_path, duckdb, "hooked", [table], **hook)
+    create_project(tmp_path, duckdb, "hooked", [table], **hook)
     code = (
         "import atexit, dq.cli, dbt.cli;"
         "from dbt.utils.artifact_upload import PRODUCED_ARTIFACTS_PATHS as paths;"
         "atexit.register(lambda: print(*sorted(paths))); dq.cli.main(['run', '-o', 'card.txt'])"
     )
-    done = subprocess.run(
+    completed = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, env=os.environ | QUIET, capture_output=True, text=True
     )
-    assert done.returncode == 0, done.stderr
-    paths = list(map(Path, done.stdout.split()))
-    assert all(each.exists() for each in paths)
-    assert {"manifest.json", "run_results.json"} <= {each.name for each in paths}
+    assert completed.returncode == 0, completed.stderr
+    paths = list(map(Path, completed.stdout.split()))
+    assert all(path.exists() for path in paths)
+    assert {"manifest.json", "run_results.json"} <= {path.name for path in paths}
 
 
 def test_a_key_too_large_to_count_in_the_shared_scan_is_grouped(duckdb, tmp_path):
     duckdb.run("create schema large", "create view large.t as select i as id from range(20000000) r(i)")
     table = {"name": "t", "columns": [{"name": "id", "data_tests": ["dq.uniqueness", "not_null"]}]}
-    project = create(tmp_path, duckdb, "large", [table])
+    project = create_project(tmp_path, duckdb, "large", [table])
     project.connect(duckdb.profile("large") | {"settings": {"memory_limit": "250MB", "threads": 2}})
     project.install_package()
-    assert [len(each["tests"]) for each in project.json("run", "--explain")["statements"]] == [2]
+    assert [len(statement["tests"]) for statement in project.json("run", "--explain")["statements"]] == [2]
     assert project.json("run")["project"]["results"]["passed"] == 2
     project.dbt("test")
 
@@ -269,19 +275,19 @@ def test_the_shortcuts_all_apply_and_leave_dbt_as_it_was():
         flag = BehaviorFlagRendered({"name": "a", "default": False, "description": "b"}, {})
         return flag._behavior_change_event.flag_source
 
-    usual = {path: resolve_name(path) for path in SHORTCUTS}
+    originals = {path: resolve_name(path) for path in SHORTCUTS}
     with running_quickly():
         assert {path: resolve_name(path) for path in SHORTCUTS} == SHORTCUTS
         assert source() == __name__
-    assert {path: resolve_name(path) for path in SHORTCUTS} == usual
+    assert {path: resolve_name(path) for path in SHORTCUTS} == originals
     assert source() == __name__
 
 
 def test_a_faulty_project_gets_the_message_of_dbt(duckdb, tmp_path):
-    project = create(tmp_path, duckdb, "faulty", [], **{"model-paths": 3})
-    done = project.dq("run")
+    project = create_project(tmp_path, duckdb, "faulty", [], **{"model-paths": 3})
+    completed = project.dq("run")
     message = "3 is not valid under any of the given schemas"
-    assert done.returncode == 2 and message in done.stderr
+    assert completed.returncode == 2 and message in completed.stderr
     assert message in project.dbt("test", exits=[2]).stdout
 
 
@@ -295,10 +301,10 @@ def test_one_scan_a_table(postgres, tmp_path):
     ]
     table = {"name": "t", "columns": [{"name": name, "data_tests": tests} for name in ("id", "kind")]}
     table["columns"][0]["data_tests"] = [*tests[1:], "dq.uniqueness"]
-    project = create(tmp_path, postgres, "scanned", [table])
+    project = create_project(tmp_path, postgres, "scanned", [table])
     project.install_package()
 
-    def scans(run):
+    def count_scans(run):
         postgres.run("select pg_stat_reset()")
         run()
         # A connection reports its counts as it ends.
@@ -309,21 +315,24 @@ def test_one_scan_a_table(postgres, tmp_path):
         return postgres.run("select seq_scan from pg_stat_user_tables where schemaname = 'scanned'")[0][0][0]
 
     # The key needs a grouping of its own.
-    assert (scans(lambda: project.dq("run")), scans(lambda: project.dbt("test", exits=[1]))) == (2, 8)
+    assert count_scans(lambda: project.dq("run")) == 2
+    assert count_scans(lambda: project.dbt("test", exits=[1])) == 8
 
 
+# PostgreSQL is the harder test, because it limits the number of columns in a query.
+@pytest.mark.matrix("duckdb")
 def test_2000_checks_on_one_table_and_a_broken_one_errors_alone(warehouse, tmp_path):
-    warehouse.load("many", {"t": Table({"x": "integer"}, [(each,) for each in range(10)])})
-    tests = [{"dq.range": {"name": f"up_to_{each}", "arguments": {"max": each}}} for each in range(2000)]
+    warehouse.load("many", {"t": Table({"x": "integer"}, [(number,) for number in range(10)])})
+    tests = [{"dq.range": {"name": f"up_to_{bound}", "arguments": {"max": bound}}} for bound in range(2000)]
     tests.append({"dq.regex": {"name": "broken", "arguments": {"pattern": "(a"}}})
-    project = create(
+    project = create_project(
         tmp_path, warehouse, "many", [{"name": "t", "columns": [{"name": "x", "data_tests": tests}]}]
     )
     project.install_package()
     assert project.dq("run").returncode == 1
-    found = {name: (each["status"], each["failures"]) for name, each in project.results().items()}
-    assert found == {
-        f"up_to_{each}": ("fail", 9 - each) if each < 9 else ("pass", 0) for each in range(2000)
+    outcomes = {name: (result["status"], result["failures"]) for name, result in project.results().items()}
+    assert outcomes == {
+        f"up_to_{bound}": ("fail", 9 - bound) if bound < 9 else ("pass", 0) for bound in range(2000)
     } | {"broken": ("error", None)}
 
 
@@ -331,7 +340,7 @@ def test_2000_checks_on_one_table_and_a_broken_one_errors_alone(warehouse, tmp_p
 def test_ctrl_c_cancels_the_queries_and_leaves_the_artifacts(test, postgres, tmp_path):
     schema = f"stopped_{test}"
     postgres.run(f"create schema {schema}", f"create view {schema}.t as select 1 as x from pg_sleep(600)")
-    project = create(
+    project = create_project(
         tmp_path,
         postgres,
         schema,
@@ -343,7 +352,7 @@ def test_ctrl_c_cancels_the_queries_and_leaves_the_artifacts(test, postgres, tmp
     for name in ("manifest", "run_results"):
         project.write(f"target/{name}.json", "earlier")
 
-    def sleeping():
+    def count_sleeping_queries():
         return postgres.run("select count(*) from pg_stat_activity where wait_event = 'PgSleep'")[0][0][0]
 
     command = [Path(sys.executable).parent / "dq", "run"]
@@ -355,12 +364,12 @@ def test_ctrl_c_cancels_the_queries_and_leaves_the_artifacts(test, postgres, tmp
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as process:
-        while not sleeping():
+        while not count_sleeping_queries():
             assert process.poll() is None, process.stderr.read()
             time.sleep(0.1)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 2 and "Interrupted" in process.stderr.read()
-    assert not sleeping() and not list((tmp_path / "target").glob(".dq*"))
+    assert not count_sleeping_queries() and not list((tmp_path / "target").glob(".dq*"))
     assert {(tmp_path / f"target/{name}.json").read_text() for name in ("manifest", "run_results")} == {
         "earlier"
     }

@@ -1,4 +1,4 @@
-"""`dq profile`, `dq rules` and `dq suggest` on every engine: one story, and what each step must give."""
+"""`dq profile`, `dq rules` and `dq suggest`, run in turn on one project, and what each must give."""
 
 import json
 from types import SimpleNamespace
@@ -7,10 +7,9 @@ import pytest
 
 from harness.case import Table
 from harness.projects import Project
-from harness.warehouses import ENGINES
 
 ROWS = 200
-ODD = ["d'Or", "a\\b", "{{ 1 + 1 }}", "ref('x')", "no", "007"]
+ODD_VALUES = ["d'Or", "a\\b", "{{ 1 + 1 }}", "ref('x')", "no", "007"]
 PEOPLE = Table(
     {
         "id": "integer",
@@ -26,22 +25,23 @@ PEOPLE = Table(
     },
     [
         (
-            n,
-            f"person{n % 20}@example.com" if n != 7 else "hidden at example",
-            f"AB-{1000 + n}" if n % 4 else f"AB{1000 + n}",
-            "Glad" if n == 5 else ("glad", "sad")[n % 2],
-            ODD[n % len(ODD)],
-            str(n) if n != 9 else "N/A",
-            (None, " ", f"word {n}", f"more words {n}")[n % 4],
-            float("nan") if n == 3 else n / 4,
-            ("secret_gold", "secret_tin")[n % 2],
-            f"2020-01-{1 + n % 28:02}",
+            number,
+            f"person{number % 20}@example.com" if number != 7 else "hidden at example",
+            f"AB-{1000 + number}" if number % 4 else f"AB{1000 + number}",
+            "Glad" if number == 5 else ("glad", "sad")[number % 2],
+            ODD_VALUES[number % len(ODD_VALUES)],
+            str(number) if number != 9 else "N/A",
+            (None, " ", f"word {number}", f"more words {number}")[number % 4],
+            float("nan") if number == 3 else number / 4,
+            ("secret_gold", "secret_tin")[number % 2],
+            f"2020-01-{1 + number % 28:02}",
         )
-        for n in range(1, ROWS + 1)
+        for number in range(1, ROWS + 1)
     ],
 )
 VISITS = Table(
-    {"visit_id": "integer", "who": "integer"}, [(n, 1 + n % ROWS) for n in range(ROWS)] + [(ROWS, 999)]
+    {"visit_id": "integer", "who": "integer"},
+    [(number, 1 + number % ROWS) for number in range(ROWS)] + [(ROWS, 999)],
 )
 SOURCES = """\
 sources:
@@ -80,12 +80,11 @@ rules:
 """
 
 
-@pytest.fixture(scope="module", params=ENGINES)
-def story(request, tmp_path_factory):
-    warehouse = request.getfixturevalue(request.param)
-    warehouse.load("story", {"people": PEOPLE, "visits": VISITS, "hollow": Table({"x": "text"}, [])})
+@pytest.fixture(scope="module")
+def story(any_warehouse, tmp_path_factory):
+    any_warehouse.load("story", {"people": PEOPLE, "visits": VISITS, "hollow": Table({"x": "text"}, [])})
     project = Project(tmp_path_factory.mktemp("story")).create("story")
-    project.connect(warehouse.profile("story"))
+    project.connect(any_warehouse.profile("story"))
     project.write("models/sources.yml", SOURCES)
     ephemeral = "{{ config(materialized='ephemeral') }} select id, plan from "
     project.write("models/inner_draft.sql", ephemeral + "{{ source('given', 'people') }}")
@@ -94,26 +93,27 @@ def story(request, tmp_path_factory):
         "glossary.yml", {"terms": {"quantity": {"constraints": {"data_type": {"type": "smallint"}}}}}
     )
     project.write("rulesets/visits.yml", RULESET)
-    with project.one_process():
-        project.install_package()
-        found = SimpleNamespace(
-            profile=project.dq("profile", "--format=json", "--values", "--exclude", "inner_draft")
-        )
-        found.samples = [
-            project.json("profile", "-s", "people", "--sample-rows=100", "--values") for _ in range(2)
-        ]
-        found.rules = project.json("rules", "apply")
-        found.suggested = project.json("suggest", "--apply", "--values", "--exclude", "inner_draft")
-        found.files = project.files()
-        project.dbt("test")
-        found.checks = {each["name"]: each for each in project.score()["checks"]}
-    found.tables = {each["label"]: each for each in json.loads(found.profile.stdout)["tables"]}
-    found.by_id = {each["id"].removeprefix("given."): each for each in found.suggested["suggestions"]}
-    return found
+    project.install_package()
+    story = SimpleNamespace(
+        profile=project.dq("profile", "--format=json", "--values", "--exclude", "inner_draft")
+    )
+    story.samples = [
+        project.json("profile", "-s", "people", "--sample-rows=100", "--values") for _ in range(2)
+    ]
+    story.rules = project.json("rules", "apply")
+    story.suggested = project.json("suggest", "--apply", "--values", "--exclude", "inner_draft")
+    story.files = project.files()
+    project.dbt("test")
+    story.checks = {check["name"]: check for check in project.score()["checks"]}
+    story.tables = {table["label"]: table for table in json.loads(story.profile.stdout)["tables"]}
+    story.suggestions_by_id = {
+        suggestion["id"].removeprefix("given."): suggestion for suggestion in story.suggested["suggestions"]
+    }
+    return story
 
 
 def test_the_profile(story):
-    columns = {each["name"]: each for each in story.tables["given.people"]["columns"]}
+    columns = {column["name"]: column for column in story.tables["given.people"]["columns"]}
     expected = {
         "id": {"nulls": 0, "distinct": ROWS, "min": 1, "max": ROWS, "frequent": [], "data_class": None},
         "contact": {"data_class": {"name": "email", "percent": 99.5}, "distinct": 21, "frequent": []},
@@ -156,7 +156,7 @@ def test_no_personal_value_is_printed_or_written(story):
     everything = (
         story.profile.stdout + story.profile.stderr + str([story.suggested, story.files, story.samples])
     )
-    assert [each for each in ("example", "hidden", "secret_") if each in everything] == []
+    assert [word for word in ("example", "hidden", "secret_") if word in everything] == []
 
 
 @pytest.mark.parametrize(
@@ -168,7 +168,7 @@ def test_no_personal_value_is_printed_or_written(story):
         ("people.Post Code:format", "profile", {"pattern": ["AA-9999", "AA9999"], "failure": "2%"}, True),
         ("people.mood:capitalization", "profile", {"style": "lower"}, False),
         ("people.mood:possible_values", "profile", {"values": ["glad", "sad"]}, False),
-        ("people.odd:possible_values", "profile", {"values": sorted(ODD), "failure": "2%"}, True),
+        ("people.odd:possible_values", "profile", {"values": sorted(ODD_VALUES), "failure": "2%"}, True),
         ("people.count_text:data_type", "term", {"type": "smallint"}, False),
         ("people.note:missing_representation", "profile", {"style": "nulls"}, False),
         ("people.note:completeness", "profile", {"failure": "5%"}, False),
@@ -180,36 +180,37 @@ def test_no_personal_value_is_printed_or_written(story):
     ],
 )
 def test_suggestions(story, handle, origin, arguments, holds):
-    found = story.by_id[handle]
-    assert (found["origin"], found["arguments"], found["holds"]) == (origin, arguments, holds)
+    suggestion = story.suggestions_by_id[handle]
+    assert (suggestion["origin"], suggestion["arguments"], suggestion["holds"]) == (origin, arguments, holds)
 
 
 def test_the_users_own_checks_win(story):
-    own = (
+    covered_by_the_user = (
         "people.score:completeness",
         "visits.who:referential_integrity",
         "visits.who:range",
         "visits.visit_id:uniqueness",
     )
-    assert story.by_id.keys().isdisjoint(own)
+    assert story.suggestions_by_id.keys().isdisjoint(covered_by_the_user)
 
 
 def test_gaps_come_first(story):
-    closing = [each["closes_gap"] for each in story.suggested["suggestions"]]
+    closing = [suggestion["closes_gap"] for suggestion in story.suggested["suggestions"]]
     assert closing == sorted(closing, reverse=True) and len(set(closing)) == 2
 
 
 def test_dbt_finds_what_was_promised_and_only_warns(story):
-    for each in story.suggested["suggestions"]:
-        check = story.checks[each["name"]]
-        assert (check["asset"], check["result"]) == (each["asset"], "passed" if each["holds"] else "warning")
-        assert check["failed_rows"] == each["failed_rows"] or each["id"].startswith("draft")
+    for suggestion in story.suggested["suggestions"]:
+        check = story.checks[suggestion["name"]]
+        promised_result = "passed" if suggestion["holds"] else "warning"
+        assert (check["asset"], check["result"]) == (suggestion["asset"], promised_result)
+        assert check["failed_rows"] == suggestion["failed_rows"] or suggestion["id"].startswith("draft")
 
 
 def test_rules_become_tests(story):
     results = {
-        name.removeprefix("given_visits__"): each["result"]
-        for name, each in story.checks.items()
+        name.removeprefix("given_visits__"): check["result"]
+        for name, check in story.checks.items()
         if "__" in name and name.startswith("given_v")
     }
     assert results == {

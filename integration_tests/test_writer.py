@@ -1,12 +1,14 @@
-"""Writing into YAML as teams keep it, with dbt as the judge."""
+"""`dq suggest` and `dq rules` write into YAML as teams keep it, and dbt must accept the result."""
 
 import pytest
 
 from harness.projects import Project
 from harness.warehouses import DuckDB
 
-ROWS = "select n as id, ['a{{ '{{' }}', 'b'][1 + n % 2] as kind, 1 + n % 5 as team from range(1, 61) rows(n)"
-MODELS = """\
+MODEL_SQL = (
+    "select n as id, ['a{{ '{{' }}', 'b'][1 + n % 2] as kind, 1 + n % 5 as team from range(1, 61) rows(n)"
+)
+MODELS_YAML = """\
 version: 2
 models:
 - name: one
@@ -34,7 +36,7 @@ models:
   config: {materialized: table}
   description: |
     The last line has no break.""".replace("\n", "\r\n")
-CONTRACT = """\
+CONTRACT_YAML = """\
 models:
     -   name: members
         config: {materialized: view, contract: {enforced: true}}
@@ -56,7 +58,7 @@ rules:
 
 
 @pytest.fixture(scope="module")
-def started(tmp_path_factory):
+def built_project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("writer")
     project = Project(folder).create("writer")
     project.connect(DuckDB(folder).profile("main"))
@@ -71,43 +73,40 @@ def started(tmp_path_factory):
         "members",
         "bare",
     ):
-        project.write(f"models/{name}.sql", ROWS)
+        project.write(f"models/{name}.sql", MODEL_SQL)
     project.write("seeds/sizes.csv", "size\n1\n2\n")
-    project.write("models/models.yml", MODELS)
-    project.write("models/members.yml", CONTRACT)
-    with project.one_process():
-        project.install_package()
-        project.dbt("build", "--exclude", "package:dq")
-        yield project
+    project.write("models/models.yml", MODELS_YAML)
+    project.write("models/members.yml", CONTRACT_YAML)
+    project.install_package()
+    project.dbt("build", "--exclude", "package:dq")
+    return project
 
 
 @pytest.fixture
-def project(started):
-    before = started.files()
-    yield started
-    for name in (*started.files(), "rulesets/one.yml", ".dbtignore"):
-        (started.folder / name).unlink(missing_ok=True)
+def project(built_project):
+    """The built project, whose files are put back after each test."""
+    before = built_project.files()
+    yield built_project
+    for name in (*built_project.files(), "rulesets/one.yml", ".dbtignore"):
+        (built_project.folder / name).unlink(missing_ok=True)
     for name, content in before.items():
-        (started.folder / name).write_bytes(content)
+        (built_project.folder / name).write_bytes(content)
 
 
 def test_each_test_lands_on_its_own_asset_and_a_second_apply_changes_nothing(project):
     before = project.files()
-    done = project.dq("suggest")
-    assert "Nothing was written" in done.stderr and project.files() == before
+    completed = project.dq("suggest")
+    assert "Nothing was written" in completed.stderr and project.files() == before
 
     suggestions = project.json("suggest", "--apply")["suggestions"]
     after = project.files()
     lines = iter(after["models/models.yml"].decode().split("\r\n"))
-    assert all(line in lines for line in MODELS.split("\r\n")) and b"\n" not in after[
-        "models/models.yml"
-    ].replace(b"\r\n", b"")
+    assert all(line in lines for line in MODELS_YAML.split("\r\n"))
+    assert b"\n" not in after["models/models.yml"].replace(b"\r\n", b"")
     assert after.keys() - before.keys() == {"models/bare.yml", "seeds/sizes.yml"}
-    assert {each["id"].partition(".")[0] for each in suggestions if not each["applied"]} == {
-        "locked",
-        "locked_too",
-    }
-    declared = {each["id"] for each in suggestions if each["origin"] == "relationship"}
+    unapplied_ids = [suggestion["id"] for suggestion in suggestions if not suggestion["applied"]]
+    assert {suggestion_id.partition(".")[0] for suggestion_id in unapplied_ids} == {"locked", "locked_too"}
+    declared = {suggestion["id"] for suggestion in suggestions if suggestion["origin"] == "relationship"}
     assert declared == {
         *("members.id,kind:uniqueness", "members.id:completeness", "members.kind:completeness"),
         *("members.team:referential_integrity", "teams.id:uniqueness", "teams.id:completeness"),
@@ -115,19 +114,25 @@ def test_each_test_lands_on_its_own_asset_and_a_second_apply_changes_nothing(pro
 
     project.dbt("build", "--exclude", "package:dq")
     checks = {
-        each["name"]: (each["asset"], each["result"]) for each in project.score("--no-history")["checks"]
+        check["name"]: (check["asset"], check["result"]) for check in project.score("--no-history")["checks"]
     }
-    assert all(checks[each["name"]] == (each["asset"], "passed") for each in suggestions if each["applied"])
+    assert all(
+        checks[suggestion["name"]] == (suggestion["asset"], "passed")
+        for suggestion in suggestions
+        if suggestion["applied"]
+    )
     assert "versioned_v1_kind_possible_values" in checks
-    assert not any(each["applied"] for each in project.json("suggest", "--apply")["suggestions"])
+    assert not any(suggestion["applied"] for suggestion in project.json("suggest", "--apply")["suggestions"])
     assert project.files() == after
 
 
 def test_if_dbt_does_not_see_a_test_every_file_is_put_back(project):
     project.write(".dbtignore", "bare.yml\n")
     before = project.files()
-    done = project.dq("suggest", "--apply", "-s", "one", "bare", "members")
-    assert done.returncode == 2 and "Nothing was written" in done.stderr and project.files() == before
+    completed = project.dq("suggest", "--apply", "-s", "one", "bare", "members")
+    assert completed.returncode == 2
+    assert "Nothing was written" in completed.stderr
+    assert project.files() == before
 
 
 def test_if_dbt_cannot_parse_the_result_every_file_is_put_back(project):
@@ -141,8 +146,10 @@ def test_if_dbt_cannot_parse_the_result_every_file_is_put_back(project):
     check = {"type": "referential_integrity", "column": "id", "to": "ref('bare')", "field": "id"}
     project.write("rulesets/one.yml", {"entity_alias": "one", "rules": [{"alias": "a", "check": check}]})
     before = project.files()
-    done = project.dq("rules", "apply")
-    assert done.returncode == 2 and "Nothing was written" in done.stderr and "private" in done.stderr
+    completed = project.dq("rules", "apply")
+    assert completed.returncode == 2
+    assert "Nothing was written" in completed.stderr
+    assert "private" in completed.stderr
     assert project.files() == before
 
 
@@ -151,11 +158,11 @@ def test_dq_yml_restricts_and_a_rejection_lasts(project):
     assert (
         project.dq("suggest", "--reject", "members.kind:completeness", "--reject", "*.team").returncode == 0
     )
-    found = project.json("suggest", "-s", "members")
-    assert [(each["id"], each["origin"]) for each in found["suggestions"]] == [
+    answer = project.json("suggest", "-s", "members")
+    assert [(suggestion["id"], suggestion["origin"]) for suggestion in answer["suggestions"]] == [
         ("members.id:completeness", "profile")
     ]
-    assert found["rejected"] == 3 and project.files()["dq.yml"].startswith(b"# Ours.\n")
+    assert answer["rejected"] == 3 and project.files()["dq.yml"].startswith(b"# Ours.\n")
     assert "names no check" in project.dq("suggest", "--reject", "members.kind:formt").stderr
 
 
@@ -164,23 +171,22 @@ def test_stability_comes_with_the_tenth_run(project):
         project.dbt("test", "-s", "one", "--quiet")
         project.score("--history-path", "ten")
         if runs >= 9:
-            found = project.json("suggest", "--only", "one:historical_stability", "--history-path", "ten")
-            assert [each["holds"] for each in found["suggestions"]] == [None] * (runs == 10)
+            answer = project.json("suggest", "--only", "one:historical_stability", "--history-path", "ten")
+            expected = [None] if runs == 10 else []
+            assert [suggestion["holds"] for suggestion in answer["suggestions"]] == expected
 
 
 def test_rules_are_created_updated_and_removed(project):
     def changes(command):
         return [
-            (each["action"], each["rule"], each["fields"])
-            for each in project.json("rules", command)["changes"]
+            (change["action"], change["rule"], change["fields"])
+            for change in project.json("rules", command)["changes"]
         ]
 
     before = project.files()
     project.write("rulesets/one.yml", RULESET)
-    assert [each[:2] for each in changes("preview")] == [
-        ("create", "a"),
-        ("create", "b"),
-    ] and project.files() == before
+    assert [change[:2] for change in changes("preview")] == [("create", "a"), ("create", "b")]
+    assert project.files() == before
     assert len(changes("apply")) == 2 and changes("apply") == []
 
     project.write(
@@ -208,7 +214,7 @@ def test_every_problem_has_its_file_line_and_field(project):
     )
     before = project.files()
     problems = project.json("rules", "apply", exits=[2])["problems"]
-    assert [(each["line"], each["field"]) for each in problems] == [
+    assert [(problem["line"], problem["field"]) for problem in problems] == [
         (5, "rules[2].check.column"),
         (6, "rules[3].check.pattern"),
         (7, "rules[4].binding.column"),
@@ -216,19 +222,18 @@ def test_every_problem_has_its_file_line_and_field(project):
         (10, "rules[5].severity"),
         (11, "rules[6].check.sql"),
     ]
-    assert {each["file"] for each in problems} == {"rulesets/one.yml"} and project.files() == before
+    assert {problem["file"] for problem in problems} == {"rulesets/one.yml"} and project.files() == before
 
 
 def test_a_table_of_500_columns(warehouse, tmp_path):
-    columns = ", ".join(f"'v' || n % {2 + place} as c{place}" for place in range(500))
+    columns = ", ".join(f"'v' || n % {2 + index} as c{index}" for index in range(500))
     warehouse.run(
         "create schema broad", f"create table broad.t as select {columns} from generate_series(1, 50) rows(n)"
     )
     project = Project(tmp_path).create("broad")
     project.connect(warehouse.profile("broad"))
     project.write("models/sources.yml", {"sources": [{"name": "broad", "tables": [{"name": "t"}]}]})
-    with project.one_process():
-        assert "dq init" in project.dq("profile").stderr
-        project.install_package()
-        (table,) = project.json("profile")["tables"]
-    assert [each["distinct"] for each in table["columns"]] == [min(50, 2 + place) for place in range(500)]
+    assert "dq init" in project.dq("profile").stderr
+    project.install_package()
+    (table,) = project.json("profile")["tables"]
+    assert [column["distinct"] for column in table["columns"]] == [min(50, 2 + index) for index in range(500)]

@@ -1,4 +1,4 @@
-"""Writes the lists that the hook shares with `dq score` as a macro, so that each is kept in one place."""
+"""Writes the lists that the hook shares with `dq score` into a macro, so that each has one source."""
 
 import textwrap
 from collections import defaultdict
@@ -34,13 +34,13 @@ def _indented(text):
 
 
 def vocabulary():
-    groups = defaultdict(list)
-    for test, known in sorted(KNOWN_TESTS.items()):
-        if known.dimension:
+    names_by_group = defaultdict(list)
+    for test, known_test in sorted(KNOWN_TESTS.items()):
+        if known_test.dimension:
             package, _, name = test.partition(".")
-            groups[package, known.dimension].append(name)
-    tests = [_indented(f"{(*key, ' '.join(names))!r},") for key, names in sorted(groups.items())]
-    others = [
+            names_by_group[package, known_test.dimension].append(name)
+    tests = [_indented(f"{(*key, ' '.join(names))!r},") for key, names in sorted(names_by_group.items())]
+    constants = [
         _indented(f"'dimensions': {DIMENSION_BY_WORD!r},"),
         _indented(f"'not_identifying': {sorted(NOT_IDENTIFYING)!r},"),
         *(
@@ -55,7 +55,7 @@ def vocabulary():
             for name in ("NAMING_KINDS", "OWN_NAMES", "UNKNOWN_KIND", "WITHHELD")
         ),
     ]
-    return TEMPLATE.replace("TESTS", "\n".join(tests)).replace("OTHERS", "\n".join(others))
+    return TEMPLATE.replace("TESTS", "\n".join(tests)).replace("OTHERS", "\n".join(constants))
 
 
 if __name__ == "__main__":

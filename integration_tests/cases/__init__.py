@@ -1,16 +1,22 @@
-"""A module a check, named after it, and `kernel` for what all checks share, and `generated`."""
+"""The checks' test cases. Each check has a module of its own name; `kernel` and `generated` span checks."""
 
+import re
 from importlib import import_module
 
 from cases import generated, kernel
 from harness.projects import REPOSITORY
-from harness.suite import identify
+
+
+def _test_name(check, case):
+    return f"{check}__" + re.sub(r"\W+", "_", case.name.lower(), flags=re.ASCII).strip("_")
+
 
 CHECKS = sorted(path.stem for path in (REPOSITORY / "tests/generic").glob("*.sql"))
-_PAIRS = (
-    [(check, case) for check in CHECKS for case in import_module(f"cases.{check}").CASES]
-    + kernel.CASES
-    + generated.CASES
-)
-ALL_CASES = {identify(check, case): (check, case) for check, case in _PAIRS}
-assert len(ALL_CASES) == len(_PAIRS), "two cases share a name"
+_CHECKS_AND_CASES = [
+    *((check, case) for check in CHECKS for case in import_module(f"cases.{check}").CASES),
+    *kernel.CASES,
+    *generated.CASES,
+]
+# Each check and case, by the name of the dbt test that runs it.
+ALL_CASES = {_test_name(check, case): (check, case) for check, case in _CHECKS_AND_CASES}
+assert len(ALL_CASES) == len(_CHECKS_AND_CASES), "Two cases share a name."

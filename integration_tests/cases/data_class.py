@@ -1,7 +1,9 @@
-from harness.case import Case, column, error, example, sorting, without_data
+"""The test cases of dq.data_class."""
 
-LONG = "a." * 3000
-OWN = {
+from harness.case import Case, column, error, example, good_and_bad, without_data
+
+LONG_TEXT = "a." * 3000
+CUSTOM_CLASSES = {
     "dq_data_classes": {
         "sku": {"regex": r"(?i)[a-z]{2}-\d+"},
         "size": {"values": ["S", "M", "d'XL"]},
@@ -9,11 +11,11 @@ OWN = {
         "muddled": {"regex": "a", "values": ["a"]},
     }
 }
-MAILS = column("text", "a@example.com", "a")
+EMAILS = column("text", "a@example.com", "a")
 
 
-def of_class(name, good, bad):
-    return sorting(name, {"class": name}, good, [*bad, "", LONG], vars=OWN)
+def class_case(name, good_values, bad_values):
+    return good_and_bad(name, {"class": name}, good_values, [*bad_values, "", LONG_TEXT], vars=CUSTOM_CLASSES)
 
 
 CASES = [
@@ -23,11 +25,11 @@ CASES = [
         ["4111 1111 1111 1111", "4111 1111 1111 1112"],
         {"class": "credit_card"},
         ("failed", 2, 1),
-        bad=["4111 1111 1111 1112"],
+        bad_values=["4111 1111 1111 1112"],
     ),
     *without_data("text", "a", {"class": "credit_card"}),
-    sorting("all of the class", {"class": "US_ZIP"}, ["02134"], []),
-    of_class(
+    good_and_bad("all of the class", {"class": "US_ZIP"}, ["02134"], []),
+    class_case(
         "email",
         [
             "a@example.com",
@@ -45,7 +47,7 @@ CASES = [
             "a@x.com\n",
         ],
     ),
-    of_class(
+    class_case(
         "credit_card",
         [
             "4111111111111111",
@@ -56,7 +58,7 @@ CASES = [
         ],
         ["4111111111111112", "1411111111111111", "0000000000000000", "18", "411111111111111x", "4" * 20],
     ),
-    of_class(
+    class_case(
         "iban",
         [
             "GB82WEST12345698765432",
@@ -72,7 +74,7 @@ CASES = [
             "ZZ73WEST12345698765432",
         ],
     ),
-    of_class(
+    class_case(
         "phone",
         [
             "+44 20 7946 0958",
@@ -93,12 +95,12 @@ CASES = [
             "202+5550143",
         ],
     ),
-    of_class(
+    class_case(
         "uuid",
         ["123e4567-e89b-12d3-a456-426614174000", "123E4567-E89B-12D3-A456-426614174000"],
         ["123e4567e89b12d3a456426614174000", "123e4567-e89b-12d3-a456-42661417400g"],
     ),
-    of_class(
+    class_case(
         "url",
         [
             "https://example.com",
@@ -114,33 +116,43 @@ CASES = [
             "mailto:a@example.com",
         ],
     ),
-    of_class(
+    class_case(
         "ipv4",
         ["192.0.2.1", "0.0.0.0", "255.255.255.255"],
         ["256.0.0.1", "1.2.3", "1.2.3.4.5", "01.2.3.4", "1x2x3x4"],
     ),
-    of_class("country_code", ["GB", "NA", "ZW", "AD"], ["UK", "gb", "USA", "XX"]),
-    of_class("currency_code", ["EUR", "USD", "HRK"], ["eur", "ABC", "US"]),
-    of_class("us_zip", ["02134", "02134-1234"], ["2134", "02134-123", "021341234"]),
-    of_class(
+    class_case("country_code", ["GB", "NA", "ZW", "AD"], ["UK", "gb", "USA", "XX"]),
+    class_case("currency_code", ["EUR", "USD", "HRK"], ["eur", "ABC", "US"]),
+    class_case("us_zip", ["02134", "02134-1234"], ["2134", "02134-123", "021341234"]),
+    class_case(
         "uk_postcode",
         ["SW1A 1AA", "M1 1AE", "b338th", "DN55 1PT", "GIR 0AA"],
         ["SW1A", "QW1 1AA", "M1 1AC", "12345"],
     ),
-    of_class(
+    class_case(
         "us_ssn",
         ["123-45-6789", "123456789", "665-01-0001", "899-99-9999"],
         ["000-45-6789", "666-45-6789", "900-45-6789", "123-00-6789", "123-45-0000", "123-456789"],
     ),
-    of_class("sku", ["KT-1", "kt-12"], ["xKT-1", "KT-1x"]),
-    of_class("size", ["S", "d'XL"], ["s"]),
-    of_class("depot", ["LON"], ["PAR"]),
-    sorting("cards as numbers", {"class": "credit_card"}, [4111111111111111], [-4111111111111111], "bigint"),
-    Case("warns", MAILS, {"class": "email", "warning": 0}, ("warning", 2, 1)),
+    class_case("sku", ["KT-1", "kt-12"], ["xKT-1", "KT-1x"]),
+    class_case("size", ["S", "d'XL"], ["s"]),
+    class_case("depot", ["LON"], ["PAR"]),
+    good_and_bad(
+        "cards as numbers", {"class": "credit_card"}, [4111111111111111], [-4111111111111111], "bigint"
+    ),
+    Case("warns", EMAILS, {"class": "email", "warning": 0}, ("warning", 2, 1)),
     Case(
-        "unknown class", MAILS, {"class": "emial"}, error("dq.data_class", "emial", "email", "sku"), vars=OWN
+        "unknown class",
+        EMAILS,
+        {"class": "emial"},
+        error("dq.data_class", "emial", "email", "sku"),
+        vars=CUSTOM_CLASSES,
     ),
     Case(
-        "a class defined twice over", MAILS, {"class": "muddled"}, error("muddled", "exactly one"), vars=OWN
+        "a class defined twice over",
+        EMAILS,
+        {"class": "muddled"},
+        error("muddled", "exactly one"),
+        vars=CUSTOM_CLASSES,
     ),
 ]

@@ -1,3 +1,5 @@
+"""The test cases of dq.freshness."""
+
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -9,12 +11,12 @@ NOW = datetime.now(UTC)
 HOUR_AGO = NOW - timedelta(hours=1)
 NAIVE = column("timestamp", HOUR_AGO.replace(tzinfo=None), "2020-01-01", None)
 # A zone in which it is now between 21:00 and 22:00. Etc/GMT names have the opposite sign.
-EVENING = ZoneInfo(f"Etc/GMT{-((21 - NOW.hour + 12) % 24 - 12):+d}")
-TONIGHT = NOW.astimezone(EVENING)
+EVENING_ZONE = ZoneInfo(f"Etc/GMT{-((21 - NOW.hour + 12) % 24 - 12):+d}")
+TONIGHT = NOW.astimezone(EVENING_ZONE)
 
 
-def hours(age):
-    """The clock runs on while the suite does, but a wrong zone is off by more."""
+def about_hours(age):
+    """Allow for the time that passes while the tests run. A wrong time zone is off by more than that."""
     return approx(age + 0.4, abs=0.41)
 
 
@@ -24,23 +26,27 @@ CASES = [
     ),
     Case("empty table", column("timestamp"), {"failure": 1}, ("no_data", 0, None)),
     Case("only nulls", column("timestamp", None), {"failure": 1}, ("no_data", 0, None)),
-    Case("naive utc", NAIVE, {"failure": 2}, ("passed", 2, None), metric=hours(1)),
+    Case("naive utc", NAIVE, {"failure": 2}, ("passed", 2, None), metric=about_hours(1)),
     Case(
-        "with a zone", column("timestamptz", HOUR_AGO), {"failure": 2}, ("passed", 1, None), metric=hours(1)
+        "with a zone",
+        column("timestamptz", HOUR_AGO),
+        {"failure": 2},
+        ("passed", 1, None),
+        metric=about_hours(1),
     ),
     Case(
         "timezone leaves zoned values alone",
         column("timestamptz", HOUR_AGO),
         {"failure": 2, "timezone": "Asia/Tokyo"},
         ("passed", 1, None),
-        metric=hours(1),
+        metric=about_hours(1),
     ),
     Case(
         "naive local time",
         column("timestamp", HOUR_AGO.astimezone(ZoneInfo("Asia/Kolkata")).replace(tzinfo=None)),
         {"warning": 0.5, "failure": 2, "timezone": "asia/kolkata"},
         ("warning", 1, None),
-        metric=hours(1),
+        metric=about_hours(1),
     ),
     Case(
         "a far future value", column("date", "2020-01-01", "9999-12-31"), {"failure": 24}, ("failed", 2, None)
@@ -61,14 +67,14 @@ CASES = [
     Case(
         "yesterday at nine in the evening",
         column("date", TONIGHT.date() - timedelta(days=1)),
-        {"failure": 24, "timezone": EVENING.key},
+        {"failure": 24, "timezone": EVENING_ZONE.key},
         ("passed", 1, None),
-        metric=hours(21 + TONIGHT.minute / 60),
+        metric=about_hours(21 + TONIGHT.minute / 60),
     ),
     Case(
         "today",
         column("date", TONIGHT.date()),
-        {"failure": 0, "timezone": EVENING.key},
+        {"failure": 0, "timezone": EVENING_ZONE.key},
         ("passed", 1, None),
         metric=0,
     ),
@@ -79,12 +85,12 @@ CASES = [
         ("failed", 1, None),
         engines=("duckdb", "postgres"),
     ),
-    Case("no threshold", NAIVE, {}, ("not_evaluated", 2, None), metric=hours(1)),
+    Case("no threshold", NAIVE, {}, ("not_evaluated", 2, None), metric=about_hours(1)),
     Case("a share", NAIVE, {"failure": "5%"}, error("dq.freshness", "`failure`", "hours")),
     Case("warning above failure", NAIVE, {"warning": 3, "failure": 2}, error("`warning`", "`failure`")),
     Case("an offset as zone", NAIVE, {"failure": 2, "timezone": "+02:00"}, error("`timezone`", "Europe/")),
     Case(
         "text column", column("text", "2024"), {"failure": 2}, error("a date or a timestamp"), ephemeral=False
     ),
-    Case("no such column", NAIVE, {"failure": 2}, error("emial"), on="emial"),
+    Case("no such column", NAIVE, {"failure": 2}, error("emial"), column_name="emial"),
 ]

@@ -1,4 +1,4 @@
-"""A first run, with no history. test_history.py and test_stability.py have the later ones."""
+"""The test cases of dq.historical_stability on a first run. See test_history.py for later runs."""
 
 from harness.case import Case, column, error, example
 
@@ -6,8 +6,8 @@ WORDS = column("text", "a", "a", "b", " ", None)
 UNJUDGED = "not_evaluated"
 
 CASES = [
-    example("id", "integer", [1, 2, 3], {"metric": "row_count"}, (UNJUDGED, 3, None), on=None),
-    Case("an empty table is a count", column("integer"), {}, (UNJUDGED, 0, None), on=None),
+    example("id", "integer", [1, 2, 3], {"metric": "row_count"}, (UNJUDGED, 3, None), column_name=None),
+    Case("an empty table is a count", column("integer"), {}, (UNJUDGED, 0, None), column_name=None),
     Case("average", column("integer", 1, 2, None), {"metric": "Average"}, (UNJUDGED, 2, None)),
     Case("distinct", WORDS, {"metric": "distinct_count"}, (UNJUDGED, 4, None)),
     Case("unique", WORDS, {"metric": "unique_count"}, (UNJUDGED, 4, None)),
@@ -16,7 +16,7 @@ CASES = [
     Case("missing", WORDS, {"metric": "missing_count"}, (UNJUDGED, 5, None)),
     Case("no values", column("integer", None), {"metric": "average"}, ("no_data", 0, None), ephemeral=False),
     Case("average of text", WORDS, {"metric": "average"}, error("needs numbers"), ephemeral=False),
-    Case("no column", WORDS, {"metric": "average"}, error("one column"), on=None),
+    Case("no column", WORDS, {"metric": "average"}, error("one column"), column_name=None),
     Case("no such metric", WORDS, {"metric": "median"}, error("`metric`", "row_count")),
     Case("a share", WORDS, {"failure": "5%"}, error("`failure`", "z-score")),
     Case("warning above failure", WORDS, {"warning": 5, "failure": 3}, error("`warning`", "`failure`")),

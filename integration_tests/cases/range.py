@@ -1,3 +1,5 @@
+"""The test cases of dq.range."""
+
 from datetime import date
 
 from harness.case import INF, NAN, Case, column, error, example, without_data
@@ -10,10 +12,12 @@ ZONED = column("timestamptz", *(time + "+00:00" for time in TIMES))
 JANUARY = {"min": date(2024, 1, 1), "max": date(2024, 1, 31)}
 
 CASES = [
-    example("quantity", "integer", [1, 100, 0, None], {"min": 1, "max": 100}, ("failed", 3, 1), bad=[0]),
+    example(
+        "quantity", "integer", [1, 100, 0, None], {"min": 1, "max": 100}, ("failed", 3, 1), bad_values=[0]
+    ),
     *without_data("integer", 1, {"min": 0}),
     Case("inside", NUMBERS, {"min": -1, "max": 11}, ("passed", 5, 0)),
-    Case("bounds are inclusive", NUMBERS, {"min": 0, "max": 10}, ("failed", 5, 2), bad=[-1, 11]),
+    Case("bounds are inclusive", NUMBERS, {"min": 0, "max": 10}, ("failed", 5, 2), bad_values=[-1, 11]),
     Case("warns", NUMBERS, {"min": 0, "warning": 0, "failure": 1}, ("warning", 5, 1)),
     Case("max alone", NUMBERS, {"max": 0}, ("failed", 5, 3)),
     Case("a fraction for integers", NUMBERS, {"min": 0.5}, ("failed", 5, 2)),
@@ -30,7 +34,7 @@ CASES = [
     ),
     Case("a bound beyond real", column("real", 0.1), {"max": 1e300}, ("passed", 1, 0)),
     Case("bigint", column("bigint", 2**63 - 1, 2**63 - 2), {"max": 2**63 - 2}, ("failed", 2, 1)),
-    Case("dates", DAYS, JANUARY, ("failed", 4, 2), bad=[date(2023, 12, 31), date(2024, 2, 1)]),
+    Case("dates", DAYS, JANUARY, ("failed", 4, 2), bad_values=[date(2023, 12, 31), date(2024, 2, 1)]),
     Case("dates with slashes", DAYS, {"min": "2024/1/1", "max": "2024/01/31"}, ("failed", 4, 2)),
     Case("a date lasts its day", column("timestamp", *TIMES), JANUARY, ("failed", 4, 2)),
     Case("bounds are in utc", ZONED, JANUARY, ("failed", 4, 2)),

@@ -1,4 +1,6 @@
-from cases.possible_values import TYPED, UUID
+"""The test cases of dq.referential_integrity."""
+
+from cases.possible_values import ENGINES_WITH_MORE_TYPES, UUID
 from harness.case import Case, Table, column, error, example, without_data
 
 PARENT = {"to": column("integer", 1, 2, 2, None, name="id"), "field": "id"}
@@ -13,11 +15,11 @@ CASES = [
         [1, 2, 9],
         {"to": column("integer", 1, 2, name="id"), "field": "id"},
         ("failed", 3, 1),
-        bad=[9],
+        bad_values=[9],
     ),
     *without_data("integer", 1, PARENT),
     Case("all have a parent", column("integer", 1, 2), PARENT, ("passed", 2, 0)),
-    Case("null and repeated parent keys", CHILD, PARENT, ("failed", 5, 2), bad=[9, 9]),
+    Case("null and repeated parent keys", CHILD, PARENT, ("failed", 5, 2), bad_values=[9, 9]),
     Case("warns", CHILD, PARENT | {"warning": "10%"}, ("warning", 5, 2), metric=40),
     Case("where", CHILD, PARENT, ("failed", 4, 2), config={"where": "x > 1"}),
     Case("empty parent", CHILD, {"to": column("integer"), "field": "x"}, ("failed", 5, 5)),
@@ -34,7 +36,7 @@ CASES = [
         column("uuid", UUID),
         {"to": column("text", UUID.upper()), "field": "x"},
         ("passed", 1, 0),
-        engines=TYPED,
+        engines=ENGINES_WITH_MORE_TYPES,
         ephemeral=False,
     ),
     Case(
@@ -62,15 +64,15 @@ CASES = [
         PAIRS,
         {"to": PAIR_PARENT, "columns": ["a", "b"], "fields": ["p", "q"]},
         ("failed", 3, 2),
-        on=None,
-        bad=[1, 2],
+        column_name=None,
+        bad_values=[1, 2],
     ),
     Case(
         "keys of two lengths",
         PAIRS,
         {"to": PAIR_PARENT, "columns": ["a", "b"], "fields": ["p"]},
         error("`columns`", "`fields`"),
-        on=None,
+        column_name=None,
     ),
     Case("a field that only the child has", CHILD, PARENT | {"field": "x"}, error("no column x")),
     Case("no field", CHILD, {"to": PARENT["to"]}, error("`field`")),

@@ -1,1 +1,1 @@
-"""Runs real dbt against real databases."""
+"""What the integration tests and the benchmarks use to run real dbt on real databases."""

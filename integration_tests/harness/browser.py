@@ -5,7 +5,12 @@ from contextlib import contextmanager
 
 from harness.warehouses import Unavailable
 
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+OFFLINE_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
 
 
 @contextmanager
@@ -16,12 +21,15 @@ def chromium():
     if program is None:
         raise Unavailable("Install it with `apt-get install chromium`, or put Chrome on PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+        yield playwright.chromium.launch(executable_path=program, args=OFFLINE_FLAGS)
 
 
 @contextmanager
-def watched_page(browser, allowed, **options):
-    """`page.faults` lists script errors, dialogs, and the stopped requests for anything but `allowed`."""
+def watched_page(browser, allowed_prefix, **options):
+    """Yield a page that may load only URLs with the prefix.
+
+    `page.faults` lists its script errors, its dialogs and the requests that were stopped.
+    """
     page = browser.new_page(**options)
     page.faults = []
     page.set_default_timeout(15_000)
@@ -30,7 +38,7 @@ def watched_page(browser, allowed, **options):
         page.faults.append(route.request.url)
         route.abort()
 
-    page.route(lambda url: not url.startswith(allowed), stop)
+    page.route(lambda url: not url.startswith(allowed_prefix), stop)
     page.on("pageerror", lambda error: page.faults.append(str(error)))
     page.on("dialog", lambda dialog: (page.faults.append(dialog.message), dialog.dismiss()))
     try:

@@ -5,14 +5,16 @@ import re
 
 
 def verdicts(results):
-    """By test: its status, failures and measurement, and its message unless that is a database's."""
-    found = {}
-    for name, each in results.items():
-        comment = re.search(r"/\* dq:(.*?) \*/", each["compiled_code"] or "")
-        measurement = comment and json.loads(comment[1])
-        # Time passes between the two runs.
-        if measurement and measurement["check"] == "freshness":
-            measurement["metric"] = measurement.get("metric") is not None
-        message = None if each["status"] == "error" else each["message"]
-        found[name] = (each["status"], each["failures"], message, measurement)
-    return found
+    """Return the status, failures, message and measurement of each test in `Project.results()`."""
+    return {name: _verdict(result) for name, result in results.items()}
+
+
+def _verdict(result):
+    comment = re.search(r"/\* dq:(.*?) \*/", result["compiled_code"] or "")
+    measurement = comment and json.loads(comment[1])
+    # Time passes between the two runs, so only the presence of an age can be compared.
+    if measurement and measurement["check"] == "freshness":
+        measurement["metric"] = measurement.get("metric") is not None
+    # A database's message can quote the statement, and the two commands send different statements.
+    message = None if result["status"] == "error" else result["message"]
+    return result["status"], result["failures"], message, measurement

@@ -17,9 +17,6 @@ from unittest import mock
 
 from click.testing import CliRunner
 
-# Environment variables that turn off dbt's telemetry and colours.
-QUIET = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_USE_COLORS": "false"}
-
 
 @cache
 def _fork_context():
@@ -47,7 +44,7 @@ def run_in_this_process(program, arguments, folder, environment):
     """Run `dbt` or `dq` through its real command line, as if it were started in the folder."""
     os.chdir(folder)
     os.environ.clear()
-    os.environ.update(environment | QUIET)
+    os.environ.update(environment)
     # dbt records the command in run_results.json.
     sys.argv = [program, *arguments]
     main = import_module("dq.cli").main if program == "dq" else import_module("dbt.cli.main").cli
@@ -60,9 +57,9 @@ def run_exit_handlers():
     atexit._run_exitfuncs()
 
 
-def run_command(program, arguments, folder, process=None):
+def run_command(program, arguments, folder, environment, process=None):
     """Run `dbt` or `dq` in the process, or else in a new one that ends with the command."""
-    command = (run_in_this_process, program, list(map(str, arguments)), folder, dict(os.environ))
+    command = (run_in_this_process, program, list(map(str, arguments)), folder, environment)
     if process:
         return process.submit(*command).result()
     with new_process() as process:

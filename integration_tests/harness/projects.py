@@ -1,21 +1,18 @@
 """A dbt project in a temporary folder, and the real commands run on it."""
 
 import json
+import os
 from contextlib import contextmanager
 from pathlib import Path
 
 import yaml
 
-from harness.processes import (
-    QUIET,  # noqa: F401
-    new_process,
-    run_command,
-    run_exit_handlers,
-    spark_process,
-)
+from harness.processes import new_process, run_command, run_exit_handlers, spark_process
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 LOCAL_PACKAGE = {"packages": [{"local": str(REPOSITORY)}]}
+# Environment variables that turn off dbt's telemetry and colours.
+QUIET = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_USE_COLORS": "false"}
 
 
 class Project:
@@ -61,14 +58,21 @@ class Project:
         if output["type"] == "spark":
             self._process = spark_process()
 
+    def run(self, program, *arguments):
+        """Run `dbt` or `dq` in the project's folder."""
+        completed = run_command(program, arguments, self.folder, os.environ | QUIET, self._process)
+        # A crash exits 2 as bad input does, so the exit code alone could let it pass.
+        assert "This is a bug in dq" not in completed.stderr, completed.stderr
+        return completed
+
     def dbt(self, *arguments, exits=(0,)):
         """Run dbt, and assert that its exit code is one of `exits`."""
-        completed = run_command("dbt", arguments, self.folder, self._process)
+        completed = self.run("dbt", *arguments)
         assert completed.returncode in exits, (completed.stdout + completed.stderr)[-6000:]
         return completed
 
     def dq(self, *arguments):
-        return run_command("dq", arguments, self.folder, self._process)
+        return self.run("dq", *arguments)
 
     def json(self, *arguments, exits=(0,)):
         """Run dq with `--format json`, assert that its exit code is one of `exits`, and parse the output."""

@@ -1,93 +1,92 @@
 """Turns many cases into one dbt project, so that they share a dbt invocation."""
 
-import re
 from dataclasses import dataclass
 
 from harness.case import Table
 from harness.projects import Project
 
-
-def identify(check, case):
-    return f"{check}__" + re.sub(r"\W+", "_", case.name.lower(), flags=re.ASCII).strip("_")
+SCHEMA = "cases"
+EVERY_MODE_TAG = "every_mode"
+EPHEMERAL_TAG = "ephemeral"
 
 
 @dataclass
 class Outcome:
-    """What one invocation gave: dq's checks and dbt's results, by test name."""
+    """What one invocation gave. The checks of `dq score` and dbt's results are keyed by test name."""
 
     checks: dict
     results: dict
-    log: str
+    output: str
 
 
 class Suite:
-    """Each case is a test on a source. Its twin, tagged `ephemeral`, is on an ephemeral copy."""
+    """A project in which each case is a test on a source.
 
-    def __init__(self, folder, warehouse, schema, cases):
-        self.warehouse, self.schema = warehouse, schema
+    The cases named in `in_every_mode` get EVERY_MODE_TAG. Where they allow it, they also get a second
+    test, with the suffix `__ephemeral` and EPHEMERAL_TAG, on an ephemeral model that copies the source.
+    """
+
+    def __init__(self, folder, warehouse, cases, in_every_mode):
+        self.warehouse = warehouse
         self.project = Project(folder)
-        self.cases = {
-            name: (check, case)
-            for name, (check, case) in cases.items()
-            if warehouse.name in (case.engines or [warehouse.name])
-        }
-        self.aliases = {name: f"stored_{index}" for index, name in enumerate(self.cases)}
-        self.tables, self.table_names = {}, {}
-        sources, models = {}, {}
-        for name, (check, case) in self.cases.items():
-            table = self._table_name(case.table)
-            self._add(sources, table, check, case, name, {"alias": self.aliases[name]})
-            if case.ephemeral:
-                self._add(models, f"{table}_copy", check, case, f"{name}__ephemeral", {"tags": ["ephemeral"]})
-                select = f"select * from {{{{ source('given', '{table}') }}}}"
-                self.project.write(
-                    f"models/{table}_copy.sql", "{{ config(materialized='ephemeral') }} " + select
-                )
-        variables = {}
-        for _, case in self.cases.values():
-            for key, value in case.vars.items():
-                variables[key] = variables.get(key, {}) | self._with_sources(value)
-        self.project.create("cases", history=True, vars=variables)
-        tables = [sources.get(name, {"name": name}) for name in self.tables]
-        self.project.write(
-            "models/cases.yml",
-            {
-                "sources": [{"name": "given", "schema": schema, "tables": tables}],
-                "models": list(models.values()),
-            },
-        )
-        warehouse.load(schema, self.tables)
-        self.project.connect(warehouse.profile(schema))
+        # The tables that --store-failures fills. A test's own name can be too long for PostgreSQL.
+        self.aliases = {name: f"stored_{index}" for index, name in enumerate(cases)}
+        self._tables = {}
+        self._table_names = {}
+        self._write_project(cases, in_every_mode)
+        warehouse.load(SCHEMA, self._tables)
+        self.project.connect(warehouse.profile(SCHEMA))
         self.project.install_package()
 
-    def _table_name(self, table):
-        name = self.table_names.setdefault(repr(table), f"t{len(self.table_names)}")
-        self.tables[name] = table
+    def _write_project(self, cases, in_every_mode):
+        sources, models, variables = {}, {}, {}
+        for name, (check, case) in cases.items():
+            table = self._register_table(case.table)
+            source = sources.setdefault(table, {"name": table})
+            tags = [EVERY_MODE_TAG] if name in in_every_mode else []
+            self._add_test(source, name, check, case, {"alias": self.aliases[name], "tags": tags})
+            if case.ephemeral and name in in_every_mode:
+                model = models.setdefault(table, {"name": f"{table}_copy"})
+                self._add_test(model, f"{name}__ephemeral", check, case, {"tags": [*tags, EPHEMERAL_TAG]})
+            for key, value in case.vars.items():
+                variables[key] = variables.get(key, {}) | self._with_sources(value)
+        for table, model in models.items():
+            select = f"select * from {{{{ source('given', '{table}') }}}}"
+            self.project.write(
+                f"models/{model['name']}.sql", "{{ config(materialized='ephemeral') }} " + select
+            )
+        tables = [sources.get(table, {"name": table}) for table in self._tables]
+        properties = {"sources": [{"name": "given", "schema": SCHEMA, "tables": tables}]}
+        self.project.write("models/cases.yml", properties | {"models": list(models.values())})
+        # Nothing reads the debug log, which would hold 10 MB of SQL.
+        self.project.create("cases", history=True, vars=variables, flags={"log_level_file": "none"})
+
+    def _register_table(self, table):
+        """Return the table's name in the warehouse. Cases with equal tables share one."""
+        name = self._table_names.setdefault(repr(table), f"t{len(self._table_names)}")
+        self._tables[name] = table
         return name
 
     def _with_sources(self, value):
+        """Return the value with each Table in it replaced by a call of source()."""
         if isinstance(value, dict):
-            return {key: self._with_sources(each) for key, each in value.items()}
-        return f"source('given', '{self._table_name(value)}')" if isinstance(value, Table) else value
+            return {key: self._with_sources(nested) for key, nested in value.items()}
+        return f"source('given', '{self._register_table(value)}')" if isinstance(value, Table) else value
 
-    def _add(self, assets, asset, check, case, name, config):
+    def _add_test(self, asset, name, check, case, config):
         arguments = self._with_sources(case.arguments)
         test = {f"dq.{check}": {"name": name, "arguments": arguments, "config": config | case.config}}
-        holder = assets.setdefault(asset, {"name": asset})
-        if case.on is not None:
-            # An entry for each case, as two may differ in `quote`.
-            holder.setdefault("columns", []).append({"name": case.on, "quote": case.quote})
-            holder = holder["columns"][-1]
-        holder.setdefault("data_tests", []).append(test)
+        if case.column_name is None:
+            asset.setdefault("data_tests", []).append(test)
+        else:
+            # Each case lists the column again, because two cases may differ in `quote`.
+            column = {"name": case.column_name, "quote": case.quote, "data_tests": [test]}
+            asset.setdefault("columns", []).append(column)
 
-    def run(self, *arguments, **connection):
-        """With no arguments, by `dq run`."""
-        self.project.connect(self.warehouse.profile(self.schema, **connection))
-        done = (
-            self.project.dbt(*arguments, exits=(0, 1))
-            if arguments
-            else self.project.dq("run", "--no-history")
-        )
-        assert done.returncode in (0, 1), done.stderr
+    def run(self, program, *arguments, **profile_options):
+        """Run `dbt` or `dq` with the warehouse's profile for these options, and score its results."""
+        self.project.connect(self.warehouse.profile(SCHEMA, **profile_options))
+        completed = self.project.run(program, *arguments)
+        assert completed.returncode in (0, 1), (completed.stdout + completed.stderr)[-6000:]
         checks = {check["name"]: check for check in self.project.score("--no-history")["checks"]}
-        return Outcome(checks, self.project.results(), done.stdout)
+        return Outcome(checks, self.project.results(), completed.stdout)

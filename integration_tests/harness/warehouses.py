@@ -16,42 +16,49 @@ ENGINES = ("duckdb", "postgres", "spark")
 
 
 class Unavailable(Exception):
-    pass
+    """A program that the tests need is not installed. The message says how to install it."""
 
 
 class Warehouse:
+    """A database. A subclass adds its `name`, its dbt `profile`, and `connect` or its own `run`."""
+
     def literal(self, value, type_):
         if value is None:
             text = "null"
+        elif isinstance(value, Sql):
+            text = value
         else:
-            text = value if isinstance(value, Sql) else "'" + str(value).replace("'", "''") + "'"
+            text = "'" + str(value).replace("'", "''") + "'"
         return f"cast({text} as {type_})"
 
     def load(self, schema, tables):
-        creations = (
-            each for name, table in tables.items() for each in self.create(f"{schema}.{name}", table)
-        )
-        self.run(f"create schema if not exists {schema}", *creations)
+        """Create the schema, and in it these tables by name."""
+        statements = [f"create schema if not exists {schema}"]
+        for name, table in tables.items():
+            statements += self.create_statements(f"{schema}.{name}", table)
+        self.run(*statements)
 
-    def values(self, table):
+    def rows_sql(self, table):
+        if isinstance(table.rows, Sql):
+            return table.rows
         rows = (", ".join(map(self.literal, row, table.columns.values())) for row in table.rows)
-        return table.rows if isinstance(table.rows, Sql) else f"values ({'), ('.join(rows)})"
+        return f"values ({'), ('.join(rows)})"
 
-    def create(self, name, table):
+    def create_statements(self, name, table):
         columns = ('"' + column.replace('"', '""') + f'" {type_}' for column, type_ in table.columns.items())
         yield f"create table {name} ({', '.join(columns)})"
         if table.rows:
-            yield f"insert into {name} {self.values(table)}"
+            yield f"insert into {name} {self.rows_sql(table)}"
 
     def run(self, *statements):
-        """Returns the rows of each statement."""
+        """Run the statements, and return the rows of each."""
         with closing(self.connect()) as connection:
             cursor = connection.cursor()
-            found = []
+            rows_by_statement = []
             for statement in statements:
                 cursor.execute(statement)
-                found.append(cursor.fetchall() if cursor.description else None)
-            return found
+                rows_by_statement.append(cursor.fetchall() if cursor.description else None)
+            return rows_by_statement
 
 
 class DuckDB(Warehouse):
@@ -100,7 +107,7 @@ class Postgres(Warehouse):
         return {"type": "postgres", "user": user, "schema": schema, **self.login}
 
 
-def _postgres_programs():
+def _find_postgres_programs():
     on_path = shutil.which("initdb")
     folders = [Path(on_path).resolve().parent] if on_path else []
     folders += sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
@@ -115,8 +122,8 @@ def _postgres_programs():
 
 @contextmanager
 def throwaway_postgres():
-    """A new server on a free loopback port, removed afterwards."""
-    programs = _postgres_programs()
+    """Yield a new server on a free loopback port, and remove it afterwards."""
+    programs = _find_postgres_programs()
     # PostgreSQL refuses to run as root.
     user = "nobody" if os.geteuid() == 0 else None
     with tempfile.TemporaryDirectory(prefix="dq-postgres-") as temporary:
@@ -127,35 +134,26 @@ def throwaway_postgres():
             shutil.chown(folder, user)
             shutil.chown(folder / "password", user)
 
-        def call(program, *arguments):
+        def run_program(program, *arguments):
             command = [programs / program, "-D", "data", *arguments]
-            done = subprocess.run(command, cwd=folder, user=user, capture_output=True, text=True)
-            assert done.returncode == 0, done.stdout + done.stderr
+            completed = subprocess.run(command, cwd=folder, user=user, capture_output=True, text=True)
+            assert completed.returncode == 0, completed.stdout + completed.stderr
 
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         locale = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
-        call(
-            "initdb",
-            "-N",
-            "-U",
-            "owner",
-            "-A",
-            "md5",
-            "--pwfile=password",
-            "-E",
-            "UTF8",
-            f"--locale={locale}",
-        )
+        login = ("--username=owner", "--auth=md5", "--pwfile=password")
+        run_program("initdb", "--no-sync", *login, "--encoding=UTF8", f"--locale={locale}")
         settings = (
             "listen_addresses=127.0.0.1",
             "unix_socket_directories=",
             f"port={port}",
             "fsync=off",
         )
-        call("pg_ctl", "-w", "-l", "log", "-o", " ".join(f"-c {each}" for each in settings), "start")
+        options = " ".join(f"-c {setting}" for setting in settings)
+        run_program("pg_ctl", "-w", "-l", "log", "-o", options, "start")
         try:
             yield Postgres(port, password)
         finally:
-            call("pg_ctl", "-m", "immediate", "stop")
+            run_program("pg_ctl", "-m", "immediate", "stop")

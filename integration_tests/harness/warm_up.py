@@ -13,7 +13,7 @@ from pathlib import Path
 from pkgutil import walk_packages
 
 from harness.processes import run_in_this_process
-from harness.projects import LOCAL_PACKAGE, Project
+from harness.projects import LOCAL_PACKAGE, QUIET, Project
 
 COLUMN = {"name": "id", "data_tests": ["not_null", "unique", "dq.completeness"]}
 PROPERTIES = {
@@ -22,12 +22,12 @@ PROPERTIES = {
 }
 
 
-def _import_features():
+def _import_what_commands_need():
     from dq import features
 
     for module in walk_packages(features.__path__, "dq.features."):
         import_module(module.name)
-    for name in ("dq.cli", "sqlglot.dialects.duckdb", "sqlglot.dialects.postgres"):
+    for name in ("dq.cli", "dbt.adapters.postgres", "sqlglot.dialects.duckdb", "sqlglot.dialects.postgres"):
         import_module(name)
 
 
@@ -43,13 +43,12 @@ def _build_a_project(folder):
     project.write("models/properties.yml", PROPERTIES)
     environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
     # The static parser and NumPy start threads, which a fork would lack and might wait for.
-    environment |= {"DBT_STATIC_PARSER": "false", "OPENBLAS_NUM_THREADS": "1"}
+    environment |= QUIET | {"DBT_STATIC_PARSER": "false", "OPENBLAS_NUM_THREADS": "1"}
     for command in ("deps", "build"):
         run_in_this_process("dbt", [command], folder, environment)
     if manifest := dbtRunner().invoke(["parse", "--log-level=none", "--log-level-file=none"]).result:
         for macro in manifest.macros.values():
-            if macro.package_name == "dq":
-                template_cache.get_node_template(macro)
+            template_cache.get_node_template(macro)
 
 
 def _forget_the_project():
@@ -74,7 +73,7 @@ def _warm_up():
     with tempfile.TemporaryDirectory(prefix="dq-warm-up-") as folder, chdir(folder):
         _build_a_project(Path(folder))
     _forget_the_project()
-    _import_features()
+    _import_what_commands_need()
     # Only Linux lists a process's threads there. An error is easier to understand than a test that hangs.
     assert len(list(Path("/proc/self/task").glob("*"))) <= 1, "A thread has outlived the warm-up."
     # A collection in a fork would write to every object, and so copy all of the server's memory.
