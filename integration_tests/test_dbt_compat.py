@@ -15,7 +15,10 @@ from harness.projects import QUIET, Project
 
 COMPAT = Path(internals.__file__).parent
 ALL_INTERNALS = (
-    internals.FOR_SESSIONS | internals.FOR_WRITING_YAML | internals.FOR_CHECKS | internals.FOR_SHARED_SCANS
+    internals.NEEDED_FOR_SESSIONS
+    | internals.NEEDED_FOR_WRITING_YAML
+    | internals.NEEDED_FOR_CHECKS
+    | internals.NEEDED_FOR_SHARED_SCANS
 )
 
 

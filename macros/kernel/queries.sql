@@ -1,4 +1,8 @@
-{# Macros that turn a check, as check.sql describes it, into SQL. #}
+{#
+    Macros that turn a check into SQL. A check is a dictionary of SQL fragments and thresholds, and check.sql lists its
+    keys. A row check has a condition, `bad`, that makes a row bad. In a table check `bad` is none, and one number
+    about the whole table is judged.
+#}
 
 {#
     Return the measuring query. Its one row has rows_scanned, failed_rows, metric_value and verdict, and holds no
@@ -17,8 +21,11 @@
 
 
 {#
-    Return the CASE expression that gives the verdict. It refers to the aggregates by name, so that dq's commands can
-    also apply it to a scan that many checks share.
+    Return the CASE expression for the `verdict` column, which holds the check's result, such as 'passed' or 'no_data'.
+    It refers to the aggregates by name, so that dq's commands can also apply it to a scan that many checks share.
+
+    The guards come first, because they take precedence over the limits. CASE needs at least one WHEN, so a check
+    without guards gets one that never holds.
 #}
 {% macro result_sql(check) -%}
     case
@@ -40,7 +47,10 @@
 {%- endmacro %}
 
 
-{# Return the query for the bad rows, with all their columns. A table check has none, so it selects its measurement. #}
+{#
+    Return the query for the bad rows, with all their columns. A check may bring a query of its own, `findings`, to show
+    in their place. Otherwise a table check, which has no bad rows, selects its measurement.
+#}
 {% macro bad_rows_sql(check) -%}
     {%- if 'findings' in check -%}
     {{ check.findings }}

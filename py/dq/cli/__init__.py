@@ -51,7 +51,7 @@ class _RootGroup(click.Group):
         try:
             return super().main(*args, **kwargs)
         except (click.ClickException, click.Abort, BrokenPipeError):
-            # These are no bugs. click hands them to a caller that sets standalone_mode=False.
+            # These are not bugs. They get here if the caller sets standalone_mode=False to handle them.
             raise
         except Exception:
             import traceback

@@ -50,7 +50,9 @@ def _open_session(
         session_options["select"],
         session_options["exclude"],
         shows_values=session_options.get("shows_values", False),
-        shows_messages=printing.shows_messages(session_options["error_messages"], format_, output),
+        shows_database_messages=printing.shows_database_messages(
+            session_options["error_messages"], format_, output
+        ),
     )
 
 
@@ -161,7 +163,7 @@ def build_dictionary(
     """Generate the dictionary as one HTML file, and as JSON."""
     from dq.config.paths import history_file
     from dq.features.dictionary.build import to_html
-    from dq.output.as_json import write_json
+    from dq.output.as_json import encode_json
 
     connection = options.connection_of(session_options)
     target_path = connection.target_path.absolute()
@@ -171,11 +173,11 @@ def build_dictionary(
         document = session.describe(audit, target_path, history)
     printing.report_unread(audit.unread, len(session.assets))
     if format_ == "json":
-        printing.emit(write_json(document), output)
+        printing.emit(encode_json(document), output)
         return
     if output is None:
         output = target_path / "dq_dictionary.html"
-        printing.emit(write_json(document), output.with_suffix(".json"))
+        printing.emit(encode_json(document), output.with_suffix(".json"))
     printing.emit(to_html(document), output)
     if not printing.is_stdout(output):
         click.echo(output.absolute())

@@ -78,8 +78,10 @@ def gate(
         stale_after_hours=stale_after,
         allow=allow,
     )
-    shows_messages = printing.shows_messages(error_messages, format_, output)
-    verdict = run_gate(score_from_options(score_options, shows_messages=shows_messages), request)
+    shows_database_messages = printing.shows_database_messages(error_messages, format_, output)
+    verdict = run_gate(
+        score_from_options(score_options, shows_database_messages=shows_database_messages), request
+    )
 
     if format_ == "json":
         printing.emit(to_json(verdict), output)

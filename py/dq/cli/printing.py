@@ -24,7 +24,7 @@ def is_terminal(output: Path | None) -> bool:
     return is_stdout(output) and sys.stdout.isatty()
 
 
-def shows_messages(error_messages: bool, format_: str, output: Path | None) -> bool:
+def shows_database_messages(error_messages: bool, format_: str, output: Path | None) -> bool:
     """Return whether the output may hold the database's own messages, which can quote the data.
 
     Without --error-messages, only a terminal gets them: piped text ends up in a file or a CI log.

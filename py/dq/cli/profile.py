@@ -40,7 +40,7 @@ def profile(
         exclude,
         sample_rows=sample_rows,
         shows_values=shows_values,
-        shows_messages=printing.shows_messages(error_messages, format_, output),
+        shows_database_messages=printing.shows_database_messages(error_messages, format_, output),
     )
     if format_ == "json":
         printing.emit(render.to_json(tables), output)

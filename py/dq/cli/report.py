@@ -32,7 +32,7 @@ def report(
     from dq.features.report.html import to_html
     from dq.features.report.past import read_daily_history
 
-    scored = score_from_options(score_options, shows_messages=error_messages)
+    scored = score_from_options(score_options, shows_database_messages=error_messages)
     past_days = read_daily_history(scored.card, scored.history_file, scored.settings.max_age)
     output = output or scored.target_path / "dq_report.html"
     printing.emit(to_html(scored.card, past_days), output)

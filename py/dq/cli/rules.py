@@ -65,8 +65,10 @@ def _run_step(step: Literal["validate", "preview", "apply"], ruleset_options: _R
     rulesets, problems, changes, written_files = reconcile_rulesets(
         options.connection_of(ruleset_options),
         ruleset_options["files"],
-        writes=step == "apply",
-        shows_messages=printing.shows_messages(ruleset_options["error_messages"], format_, output),
+        writes_yaml=step == "apply",
+        shows_database_messages=printing.shows_database_messages(
+            ruleset_options["error_messages"], format_, output
+        ),
     )
     shown_changes = None if step == "validate" or problems else changes
     if format_ == "json":

@@ -52,8 +52,8 @@ def score(
         raise click.UsageError("--baseline is for --format markdown, and for `dq gate`.")
     options.refuse_to_replace_baseline(baseline, output)
 
-    shows_messages = printing.shows_messages(error_messages, format_, output)
-    scored = score_from_options(score_options, shows_messages=shows_messages)
+    shows_database_messages = printing.shows_database_messages(error_messages, format_, output)
+    scored = score_from_options(score_options, shows_database_messages=shows_database_messages)
     if format_ in _FORMATS_WITHOUT_NOTICES:
         for notice in scored.card.notices:
             printing.notify(notice)

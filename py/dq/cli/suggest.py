@@ -71,7 +71,7 @@ def suggest(
         applies=applies,
         sample_rows=sample_rows,
         lists_values=lists_values,
-        shows_messages=printing.shows_messages(error_messages, format_, output),
+        shows_database_messages=printing.shows_database_messages(error_messages, format_, output),
         history_path=history_path,
     )
     if format_ == "json":

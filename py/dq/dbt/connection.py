@@ -12,7 +12,7 @@ from dq.dbt.process import require_dbt
 
 
 class Connection(NamedTuple):
-    """The values of dbt's own flags for finding the project and its profile."""
+    """What dbt needs in order to connect: the values of its flags for the project and the profile."""
 
     project: Path
     target_path: Path
@@ -34,7 +34,7 @@ def flags_of(connection: Connection) -> list[str]:
 
 
 @contextmanager
-def in_folder_of_profile(connection: Connection) -> Iterator[Connection]:
+def chdir_for_profile(connection: Connection) -> Iterator[Connection]:
     """Change to a folder from which dbt finds the profile, and give the connection with absolute paths."""
     require_dbt()
     project = connection.project.resolve()
@@ -51,10 +51,11 @@ def in_folder_of_profile(connection: Connection) -> Iterator[Connection]:
 
 
 def _is_profile_at_home(connection: Connection) -> bool:
-    """Say whether dbt would take the profile from ~/.dbt."""
+    """Return whether dbt would take the profile from ~/.dbt."""
     home_profiles = Path.home() / ".dbt/profiles.yml"
     if not home_profiles.exists():
         return False
     name = connection.profile or os.environ.get("DBT_ENGINE_PROFILE") or os.environ.get("DBT_PROFILE")
     name = str(name or read_mapping(connection.project / PROJECT_FILE).get("profile"))
+    # A name with Jinja cannot be looked up without rendering it, so it is assumed to be there.
     return "{{" in name or name in read_mapping(home_profiles)

@@ -47,13 +47,13 @@ def complete_run(
     checks = completer.complete_checks(check_slots)
     builds = completer.complete_builds(build_slots)
 
-    notices, doubts = [], []
+    notices, alerts = [], []
     if timeline.own_indexes and timeline.own_indexes[-1] > completer.index_with_freshness:
         shown_faults = {check.id for check in checks if check.status in ISSUE_STATUSES}
         shown_faults |= {build.id for build in builds if build.outcome.result == "failed"}
         if later_faults := completer.faults_after_newest_run() - shown_faults:
             faults = words.count(len(later_faults), "fault")
-            doubts.append(f"The history has later runs, which found {faults} that this one does not show.")
+            alerts.append(f"The history has later runs, which found {faults} that this one does not show.")
         elif timeline.last_test_run(len(timeline.runs)) > completer.current_index:
             notices.append("The history has later runs. This is how things stood after this one.")
     if any(timeline.runs[run_index].command == SIMULATED for run_index in timeline.own_indexes):
@@ -66,7 +66,7 @@ def complete_run(
         builds=builds,
         previous=completer.previous_run(check_slots),
         notices=(*run.notices, *notices),
-        doubts=(*run.doubts, *doubts),
+        out_of_date_alerts=(*run.out_of_date_alerts, *alerts),
     )
 
 
@@ -107,7 +107,7 @@ class _RunCompleter:
         # those that stood after the test run at `previous_index`.
         if self._test_index is None:
             self._ran_at = run.at
-            self.current_index = timeline.last_run_by(run.at)
+            self.current_index = timeline.last_run_up_to(run.at)
             self.previous_index = timeline.last_test_run(self.current_index)
         else:
             self._ran_at = timeline.runs[self._test_index].at

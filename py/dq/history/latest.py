@@ -42,8 +42,8 @@ def complete_from_history(run: Run, path: Path, max_age: timedelta, *, alone: bo
             completed_run, was_new = _record_and_complete(run, Store(connection), max_age, alone)
             return _with_notice(completed_run, notice) if was_new else completed_run
     except database.UnreachableHistory as error:
-        doubts = () if alone else (f"The history cannot be read, so earlier failures are unknown. {error}",)
-        return replace(_with_notice(run, notice), doubts=(*run.doubts, *doubts))
+        alerts = () if alone else (f"The history cannot be read, so earlier failures are unknown. {error}",)
+        return replace(_with_notice(run, notice), out_of_date_alerts=(*run.out_of_date_alerts, *alerts))
 
 
 def last_recorded_run(project: Run, target: str | None, path: Path, max_age: timedelta) -> Run | None:

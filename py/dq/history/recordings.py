@@ -19,7 +19,10 @@ class Recording(Struct, frozen=True):
 
 def definitions_of(run: Run) -> list[Definition]:
     """Return the definitions of the run's checks, and then those of its lasting builds."""
-    return [*map(run.define, run.checks), *(build.define() for build in run.builds if build.is_lasting)]
+    return [
+        *map(run.definition_of, run.checks),
+        *(build.definition() for build in run.builds if build.is_lasting),
+    ]
 
 
 def recordings(

@@ -128,7 +128,7 @@ class Timeline:
         is_own_run = self._run_targets[run_index] == self.target_name
         return None if is_own_run else self._stored_runs[run_index].target
 
-    def last_run_by(self, moment: datetime) -> int:
+    def last_run_up_to(self, moment: datetime) -> int:
         """Return the index of the last run up to this time, or -1."""
         return bisect_right(self.runs, moment, key=lambda run: run.at) - 1
 

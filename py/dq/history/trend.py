@@ -49,7 +49,7 @@ def last_run_of_each_day(timeline: Timeline, dates: list[date]) -> list[int | No
     """Return the index of each day's last run, or None for a day on which no test ran."""
     tested_dates = {timeline.runs[run_index].at.date() for run_index in timeline.test_indexes}
     return [
-        timeline.last_own_run(timeline.last_run_by(datetime.combine(day, time.max, UTC)))
+        timeline.last_own_run(timeline.last_run_up_to(datetime.combine(day, time.max, UTC)))
         if day in tested_dates
         else None
         for day in dates

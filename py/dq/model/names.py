@@ -13,7 +13,7 @@ def split_words(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(name))
 
 
-def contains_phrase(name: str, phrases: str) -> bool:
+def contains_any_phrase(name: str, phrases: str) -> bool:
     """Return whether the name contains one of the phrases, as whole words.
 
     Spaces separate the phrases, and underscores join the words of one phrase, as in "email first_name".

@@ -28,6 +28,7 @@ Result = Literal["passed", "warning", "failed", "error", "no_data", "not_evaluat
 Status = Result | Literal["emptied"]
 
 DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
+# The most severe comes first.
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 RESULTS: tuple[Result, ...] = get_args(Result)
 # The results that say something about the data, and those that do not.
@@ -51,7 +52,7 @@ SIMULATED = "simulated"
 RULESET_META_KEY = "dq_ruleset"
 RULE_META_KEY = "dq_rule"
 
-# Values of `Run.unfit`.
+# Values of `Run.unfit_reason`.
 SAMPLED = "it saw a sample"
 OTHER_TARGET = "manifest.json is for another target"
 # The `Outcome.reason` of a check that dbt skipped.
@@ -232,7 +233,7 @@ class Build(Struct, frozen=True, gc=False):
     carried: bool = False
     since: datetime | None = None
 
-    def define(self) -> "Definition":
+    def definition(self) -> "Definition":
         return define_build(self.id, self.label)
 
 
@@ -302,7 +303,7 @@ class Invocation(Struct, frozen=True, gc=False):
     id: str
     # When it ended, in UTC.
     at: datetime
-    # "test", "build", FRESHNESS, BUILD_ONLY or SIMULATED.
+    # "test", "build", FRESHNESS_COMMAND, BUILD_ONLY or SIMULATED.
     command: str
 
 
@@ -365,7 +366,7 @@ class Run(Struct, frozen=True):
     # Sentences that users must read before they trust the scores.
     notices: tuple[str, ...] = ()
     # Sentences on why these results may be out of date or incomplete. Any one of them fails the gate.
-    doubts: tuple[str, ...] = ()
+    out_of_date_alerts: tuple[str, ...] = ()
     builds: list[Build] = []
     # A function that takes the ids of the invocations in the history. It returns, by node id, the outcomes
     # that dbt's log shows between the last of those invocations and this one.
@@ -383,7 +384,7 @@ class Run(Struct, frozen=True):
     # None without a history, or if it has no earlier run.
     previous: PreviousRun | None = None
 
-    def define(self, check: Check) -> Definition:
+    def definition_of(self, check: Check) -> Definition:
         """Return what the history keeps of one of this run's checks."""
         return Definition(
             key=check.key,

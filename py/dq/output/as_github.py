@@ -1,10 +1,13 @@
-"""Writes the scorecard as GitHub Actions annotations, worst first, as a step shows only ten of a level."""
+"""Writes the scorecard as GitHub Actions annotations.
+
+The worst come first, because GitHub shows only ten errors, ten warnings and ten notices for each step.
+"""
 
 import os
 from pathlib import Path
 
 from dq.model import words
-from dq.model.records import Check
+from dq.model.records import UNDECIDED, Check
 from dq.output.phrases import result_words
 from dq.project.yaml_lines import LineFinder
 from dq.scoring.builds import describe_broken_build
@@ -35,13 +38,14 @@ def _path_in_repository(project: Path) -> Path:
 
 
 def _undecided_checks(card: Scorecard) -> list[Check]:
-    """Return the checks that dbt tried without a verdict, other than those that count as issues.
+    """Return the checks that dbt tried to run, but that neither passed, warned nor failed.
 
-    A check that dbt did not select is only counted in the summary, as nothing is wrong with its YAML.
+    A check whose table has lost all its rows is left out, because it is among the issues. So is one that dbt
+    did not select: the summary counts it, and there is nothing to point at in its YAML.
     """
     return [
         check
-        for result in ("error", "no_data", "not_evaluated")
+        for result in UNDECIDED
         for check in card.checks
         if check.outcome.result == result and check.outcome.measured_at and not check.emptied
     ]
@@ -51,18 +55,19 @@ def to_github(card: Scorecard, project: Path) -> str:
     sentences = [", ".join(summary_phrases(card)), *(notice.removesuffix(".") for notice in card.notices)]
     annotations = [_annotation("notice", ". ".join(sentences), title="Data quality")]
     annotations += [_annotation("error", describe_broken_build(build), title="dbt") for build in card.broken]
-    annotations += [_annotation("error", doubt, title="dbt") for doubt in card.run.doubts]
+    annotations += [_annotation("error", alert, title="dbt") for alert in card.run.out_of_date_alerts]
     annotations += [_annotation("warning", notice, title="Not fixed") for notice in unfixed_notices(card)]
 
     line_finder = LineFinder(project)
     folder = _path_in_repository(project)
     for check in [*(issue.check for issue in card.issues), *_undecided_checks(card)]:
         result = result_words(check.outcome.result).upper()
-        title = f"{result} {check.severity}: {full_label(card.run.define(check))}"
+        title = f"{result} {check.severity}: {full_label(card.run.definition_of(check))}"
         location = {}
         if check.package == card.run.project and check.file:
             asset = card.run.assets[check.asset] if check.asset else None
             location = {"file": (folder / check.file).as_posix(), "line": line_finder.line_of(check, asset)}
+        # An inconclusive check may hide a failure, so the gate counts it as an error too.
         level = "error" if check.outcome.inconclusive else _LEVEL_BY_STATUS.get(check.status, "notice")
         annotations.append(_annotation(level, describe_result(check), **location, title=title))
     return "".join(annotations)

@@ -13,7 +13,7 @@ from dq.scoring.problems import describe_problem
 from dq.scoring.scorecard import AssetScore, Issue, Scorecard
 from dq.scoring.slices import slices
 
-FORMAT = 1
+FORMAT_VERSION = 1
 
 
 class _CheckJson(msgspec.Struct, gc=False):
@@ -149,13 +149,15 @@ def _asset_json(asset_score: AssetScore) -> dict[str, Any]:
 
 
 def to_json(card: Scorecard, by: str | None = None) -> bytes:
+    """Return the scorecard as JSON. `by` is the value of --by, which adds a score for each such group."""
     run = card.run
     issues_by_id = {issue.check.id: issue for issue in card.issues}
     document: dict[str, Any] = {
-        "format": FORMAT,
+        "format": FORMAT_VERSION,
         "project": {
             "name": run.project,
             **card.total.as_json(),
+            # Unlike that of any other tally, the project's score is documented as 0 if nothing was scored.
             "score": card.total.score or 0,
             "coverage_percent": card.coverage_percent,
         },
@@ -206,8 +208,8 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
             {"key": group.key, "asset": group.asset, "label": group.label, **group.tally.as_json()}
             for group in slices(card, by)
         ]
-    return write_json(document)
+    return encode_json(document)
 
 
-def write_json(document: object) -> bytes:
+def encode_json(document: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(document), indent=1) + b"\n"

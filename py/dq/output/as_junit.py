@@ -67,8 +67,8 @@ def _count_attributes(cases: list[_JunitCase]) -> dict[str, str]:
 
 def to_junit(card: Scorecard) -> str:
     suites: dict[str, list[_JunitCase]] = defaultdict(list)
-    for number, doubt in enumerate(card.run.doubts, 1):
-        suites[card.run.project].append(_error_case(f"up to date {number}", "up to date", doubt))
+    for number, alert in enumerate(card.run.out_of_date_alerts, 1):
+        suites[card.run.project].append(_error_case(f"up to date {number}", "up to date", alert))
     for build in card.broken:
         suites[build.id].append(_error_case(build.id, "build", describe_broken_build(build)))
     for check in card.checks:

@@ -13,13 +13,15 @@ from dq.scoring.gate.verdict import summary_phrases
 from dq.scoring.problems import describe_result, full_label
 from dq.scoring.scorecard import Scorecard
 
-# A comment on GitHub holds 65,536 characters. Eight tables of this many bytes leave room for the rest.
+# A comment on GitHub holds 65,536 characters. At most eight of its tables can be long, and at this many bytes
+# each they leave room for the rest.
 MAX_TABLE_BYTES = 7_000
 MAX_TABLE_ROWS = 25
 MAX_NOTICES = 5
 
+# These characters can start Markdown or HTML. An underscore between two letters or digits cannot.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$!{}]|(?<![^\W_])_|_(?![^\W_])")
-# A word joiner after these keeps GitHub from making a mention, a reference, a link or an emoji.
+# An invisible character (U+2060) after these keeps GitHub from making a mention, reference, link or emoji.
 _LINK_TRIGGERS = re.compile(r"[@#]|:(?=\S)|(?i:www|gh)(?=[.-])")
 
 
@@ -59,14 +61,15 @@ def _check_table(card: Scorecard, title: str, checks: Sequence[Check], folded: b
     def row(check: Check) -> list[str]:
         result = result_words(check.outcome.result).upper()
         if check.carried:
+            # The result is from an earlier run.
             result += f" on {check.outcome.measured_at:%Y-%m-%d}"
-        return [result, check.severity, full_label(card.run.define(check)), describe_result(check)]
+        return [result, check.severity, full_label(card.run.definition_of(check)), describe_result(check)]
 
     return _table(title, ["Result", "Severity", "Check", "Finding"], list(map(row, checks)), folded)
 
 
 def _regression_table(card: Scorecard, title: str, regressions: Sequence[Regression]) -> list[str]:
-    rows = [(full_label(card.run.define(check)), change) for check, change in regressions]
+    rows = [(full_label(card.run.definition_of(check)), change) for check, change in regressions]
     return _table(title, ["Check", "Change"], rows)
 
 
@@ -83,55 +86,55 @@ def _dimension_table(card: Scorecard) -> list[str]:
     return _table("Dimensions", ["Dimension", "Score", "Checks scored", "Assets covered"], rows, folded=True)
 
 
-def _issue_tables(card: Scorecard, baseline: BaselineComparison | None) -> list[str]:
+def _issue_tables(card: Scorecard, comparison: BaselineComparison | None) -> list[str]:
     """Return the tables of issues. With a baseline, what has become worse comes first."""
     issues = [issue.check for issue in card.issues]
-    if baseline is None:
+    if comparison is None:
         unfixed = [(full_label(cause.check), describe_unfixed(cause)) for cause in card.unfixed]
         return [
             *_check_table(card, "Fix first", issues),
             *_table("Ended without a fix", ["Check", "Change"], unfixed),
         ]
-    new_ids = {check.id for check in baseline.new_issues}
+    new_ids = {check.id for check in comparison.new_issues}
     known_issues = [check for check in issues if check.id not in new_ids]
-    new_gaps = [(card.run.assets[gap.asset].label, gap.dimension, gap.test) for gap in baseline.new_gaps]
+    new_gaps = [(card.run.assets[gap.asset].label, gap.dimension, gap.test) for gap in comparison.new_gaps]
     return [
-        *_check_table(card, "New issues", baseline.new_issues),
-        *_regression_table(card, "Known issues that grew", baseline.grown),
-        *_regression_table(card, "Removed or loosened checks", [*baseline.removed, *baseline.loosened]),
+        *_check_table(card, "New issues", comparison.new_issues),
+        *_regression_table(card, "Known issues that grew", comparison.grown),
+        *_regression_table(card, "Removed or loosened checks", [*comparison.removed, *comparison.loosened]),
         *_table("New gaps", ["Asset", "Dimension", "Add"], new_gaps),
-        *_check_table(card, "Resolved", baseline.resolved, folded=True),
+        *_check_table(card, "Resolved", comparison.resolved, folded=True),
         *_check_table(card, "Known issues", known_issues, folded=True),
     ]
 
 
-def _change_sentence(card: Scorecard, baseline: BaselineComparison | None) -> str:
-    if baseline is None:
+def _change_sentence(card: Scorecard, comparison: BaselineComparison | None) -> str:
+    if comparison is None:
         sentence = "No baseline was compared."
         if card.change and card.change.points:
             sentence += f" Since the last run: {card.change.points:+}."
         return sentence
-    baseline_date = f" of {baseline.at:%Y-%m-%d}" if baseline.at else ""
+    baseline_date = f" of {comparison.at:%Y-%m-%d}" if comparison.at else ""
     score = "no score to compare"
-    if baseline.before is not None and baseline.now is not None:
-        points = baseline.now - baseline.before
-        score = f"**{points:+}** ({baseline.before} to {baseline.now}{baseline.extent})"
+    if comparison.old_score is not None and comparison.new_score is not None:
+        points = comparison.new_score - comparison.old_score
+        score = f"**{points:+}** ({comparison.old_score} to {comparison.new_score}{comparison.partial_note})"
     counts = [
-        words.count(len(baseline.new_issues), "new issue"),
-        f"{len(baseline.resolved):,} resolved",
-        words.count(len(baseline.new_gaps), "new gap"),
+        words.count(len(comparison.new_issues), "new issue"),
+        f"{len(comparison.resolved):,} resolved",
+        words.count(len(comparison.new_gaps), "new gap"),
     ]
     for regressions, noun, change in (
-        (baseline.grown, "known issue", "grown"),
-        (baseline.removed, "check", "removed"),
-        (baseline.loosened, "check", "loosened"),
+        (comparison.grown, "known issue", "grown"),
+        (comparison.removed, "check", "removed"),
+        (comparison.loosened, "check", "loosened"),
     ):
         if regressions:
             counts.append(f"{words.count(len(regressions), noun)} {change}")
     return f"Against the baseline{baseline_date}: {score}, {', '.join(counts)}."
 
 
-def to_markdown(card: Scorecard, baseline: BaselineComparison | None) -> str:
+def to_markdown(card: Scorecard, comparison: BaselineComparison | None) -> str:
     score, *other_counts = summary_phrases(card)
     counts = [f"{card.total.results['passed']:,} passed", *other_counts]
     if card.coverage_percent is not None:
@@ -141,16 +144,16 @@ def to_markdown(card: Scorecard, baseline: BaselineComparison | None) -> str:
         "",
         escape(", ".join(counts), 400) + ".",
         "",
-        _change_sentence(card, baseline),
+        _change_sentence(card, comparison),
     ]
-    for doubt in card.run.doubts:
-        lines += ["", f"**{escape(doubt)}**"]
+    for alert in card.run.out_of_date_alerts:
+        lines += ["", f"**{escape(alert)}**"]
     lines += _table("Not built", ["Problem"], [[describe_broken_build(build)] for build in card.broken])
-    lines += _issue_tables(card, baseline)
+    lines += _issue_tables(card, comparison)
     undecided = [check for result in UNDECIDED for check in card.checks if check.status == result]
     lines += _check_table(card, "Not checked", undecided, folded=not card.total.results["error"])
     lines += _dimension_table(card)
-    notices = [*(baseline.notices if baseline else ()), *card.mild_notices]
+    notices = [*(comparison.notices if comparison else ()), *card.non_alert_notices]
     for notice in notices[:MAX_NOTICES]:
         lines += ["", f"Note: {escape(notice)}"]
     return "\n".join(lines) + "\n"

@@ -72,7 +72,7 @@ def header(card: Scorecard, width: int) -> list[Text]:
     for alert in card.alerts:
         lines += paragraph(alert, width, style="bold red")
 
-    notices = phrases.selection_and_mild_notices(card)
+    notices = phrases.selection_and_non_alert_notices(card)
     carried_times = [
         check.outcome.measured_at for check in card.checks if check.carried and check.outcome.measured_at
     ]

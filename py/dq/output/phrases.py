@@ -75,7 +75,7 @@ def remedy_words(gap: Gap) -> str:
     return gap.test + (f" on {gap.column}" if gap.column else "")
 
 
-def selection_and_mild_notices(card: Scorecard) -> list[str]:
+def selection_and_non_alert_notices(card: Scorecard) -> list[str]:
     """Return a notice of what was selected, if anything was, and the notices that are not alerts."""
     selection_notices = [f"Only {card.selection}"] if card.selection else []
-    return [*selection_notices, *card.mild_notices]
+    return [*selection_notices, *card.non_alert_notices]

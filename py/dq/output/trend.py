@@ -12,7 +12,7 @@ from dq.history.trend import Trend, TrendLine
 from dq.model.records import VERDICTS, Environment, Outcome
 from dq.output import parts, phrases
 from dq.output.as_csv import TALLY_HEADINGS, CsvRows, tally_cells, write_csv
-from dq.output.as_json import FORMAT, write_json
+from dq.output.as_json import FORMAT_VERSION, encode_json
 from dq.output.margins import cut_end, paragraph
 from dq.output.safe_text import BLANK, Span, cut_middle, line
 from dq.output.tables import long_table, table_lines
@@ -61,7 +61,7 @@ def to_json(trend: Trend, environment: Environment, by: str | None, notices: Seq
     for day, outcome in zip(days, trend.outcomes or (), strict=False):
         day.update({field: outcome and getattr(outcome, field) for field in _OUTCOME_FIELDS})
     document: dict[str, Any] = {
-        "format": FORMAT,
+        "format": FORMAT_VERSION,
         "project": environment.project or None,
         "environment": str(environment) or None,
         "notices": notices,
@@ -77,7 +77,7 @@ def to_json(trend: Trend, environment: Environment, by: str | None, notices: Seq
         for group in trend.groups:
             key, label = _key_and_label(group, by)
             document["groups"].append({"key": key, "label": label, "days": _days_json(trend, group)})
-    return write_json(document)
+    return encode_json(document)
 
 
 def to_csv(trend: Trend, by: str | None) -> str:

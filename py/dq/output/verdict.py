@@ -6,7 +6,7 @@ from itertools import groupby
 from msgspec.structs import asdict
 from rich.text import Text
 
-from dq.output.as_json import FORMAT, write_json
+from dq.output.as_json import FORMAT_VERSION, encode_json
 from dq.output.safe_text import line
 from dq.scoring.gate.verdict import Verdict
 
@@ -35,9 +35,9 @@ def to_lines(verdict: Verdict) -> Iterator[Text]:
 
 
 def to_json(verdict: Verdict) -> bytes:
-    return write_json(
+    return encode_json(
         {
-            "format": FORMAT,
+            "format": FORMAT_VERSION,
             "passed": verdict.passed,
             "verdict": verdict.line,
             "breaches": verdict.breaches,

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from dq.model.records import ISSUE_STATUSES, Check, Definition, Invocation, Run, Severity, Status
 from dq.scoring.selection import Selection
-from dq.scoring.tally import HALVES_EARNED, Tally, tally_results
+from dq.scoring.tally import HALVES_EARNED, SCORED_STATUSES, Tally, tally_results
 
 
 class ChangeCause(Struct, gc=False):
@@ -72,7 +72,9 @@ def compare_with_previous_run(
             or old_check.scored != check.scored
         ):
             causes.append(
-                ChangeCause(run.define(check), check.status, old_check, old_status, loosening=check.loosening)
+                ChangeCause(
+                    run.definition_of(check), check.status, old_check, old_status, loosening=check.loosening
+                )
             )
     causes += [ChangeCause(removed, None, removed, status) for removed, status in unmatched_results.values()]
     if old_total.score is None or total.score is None:
@@ -93,7 +95,7 @@ def _share_out_points(
     """Set the `points` of each cause, so that they add up to the change in the unrounded score."""
 
     def earned_and_possible(check: Check | Definition | None, status: Status | None) -> tuple[float, int]:
-        if check is None or status is None or not check.scored or status not in HALVES_EARNED:
+        if check is None or status is None or not check.scored or status not in SCORED_STATUSES:
             return 0, 0
         return weights[check.severity] * HALVES_EARNED[status] / 2, weights[check.severity]
 

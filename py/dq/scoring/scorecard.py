@@ -71,7 +71,7 @@ class Scorecard(Struct, frozen=True):
     is_selected: CheckPredicate | None
 
     @property
-    def mild_notices(self) -> tuple[str, ...]:
+    def non_alert_notices(self) -> tuple[str, ...]:
         """Return the notices that are not alerts."""
         return self.notices[len(self.alerts) :]
 
@@ -128,7 +128,7 @@ def build_scorecard(
     ]
     total = tally(selection.checks, weights)
     broken = broken_builds(run, graph, selection)
-    alerts = (*run.doubts, *broken_build_notices(broken))
+    alerts = (*run.out_of_date_alerts, *broken_build_notices(broken))
     selection_words = ["--select", *include] if include else []
     if exclude:
         selection_words += ["--exclude", *exclude]

@@ -10,6 +10,7 @@ from dq.model.records import RESULTS, UNDECIDED, VERDICTS, Check, Result, Severi
 # The share of its weight that a check earns, in halves so that all arithmetic is on integers.
 # A check with any other status is left out of the score.
 HALVES_EARNED: dict[Status, int] = {"passed": 2, "warning": 1, "failed": 0, "emptied": 0}
+SCORED_STATUSES = frozenset(HALVES_EARNED)
 # The keys of a tally in JSON.
 TALLY_KEYS = ("score", "checks", "scored", "results")
 
@@ -65,7 +66,7 @@ def tally_results(statuses: Iterable[tuple[WeightedCheck, Status]], weights: Map
             results[status] += 1
         if not check.scored:
             kept_out += status in VERDICTS
-        elif status in HALVES_EARNED:
+        elif status in SCORED_STATUSES:
             weight = weights[check.severity]
             scored += 1
             earned += weight * HALVES_EARNED[status]

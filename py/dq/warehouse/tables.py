@@ -19,8 +19,8 @@ from dq.warehouse.executor import Executor, open_executor
 from dq.warehouse.statements import Figures, probe_of_check
 
 # The values of Column.kind for numbers, and for dates and times.
-NUMBERS = ("exact", "numeric", "real", "double")
-MOMENTS = ("date", "timestamp", "timestamptz")
+NUMBER_KINDS = ("exact", "numeric", "real", "double")
+DATE_AND_TIME_KINDS = ("date", "timestamp", "timestamptz")
 
 
 class Column(Struct, frozen=True):
@@ -75,7 +75,7 @@ class Question(NamedTuple):
 class Warehouse:
     """The user's warehouse, for the commands that read tables."""
 
-    def __init__(self, project: ParsedProject, executor: Executor, shows_messages: bool) -> None:
+    def __init__(self, project: ParsedProject, executor: Executor, shows_database_messages: bool) -> None:
         self.project = project
         self.macros = project.macros
         self.executor = executor
@@ -84,7 +84,7 @@ class Warehouse:
         self.dialect: dict[str, Any] = self.macros.call("load_dialect")
         # The first argument of the macros that build SQL.
         self.scope = {"name": "profile", "dialect": self.dialect}
-        self._shows_messages = shows_messages
+        self._shows_messages = shows_database_messages
         self._relations: dict[str, Relation | str] = {}
         # One query now keeps bad credentials from being reported for each table.
         try:
@@ -118,7 +118,7 @@ class Warehouse:
         return {asset_id: self._relations[asset_id] for asset_id in asset_ids}
 
     def _has_lost_its_header(self, asset_id: str, relation: Relation) -> bool:
-        """Say whether the columns' names look like a row's values, which must not be shown."""
+        """Return whether the columns' names look like a row's values, which must not be shown."""
         names = [column.name for column in relation.columns]
         if any(re.fullmatch(r"\S+@\S+\.\w+", name) for name in names):
             return True
@@ -182,7 +182,7 @@ def _outcome(check: CheckDefinition, figures: Figures) -> Outcome:
 
 
 @contextmanager
-def open_warehouse(session: Session, *, shows_messages: bool = False) -> Iterator[Warehouse]:
+def open_warehouse(session: Session, *, shows_database_messages: bool = False) -> Iterator[Warehouse]:
     project = session.parsed_project()
     with open_executor(project.client) as executor:
-        yield Warehouse(project, executor, shows_messages)
+        yield Warehouse(project, executor, shows_database_messages)

@@ -34,6 +34,7 @@ class ArtifactKind(NamedTuple, Generic[ArtifactT]):
 
 
 MANIFEST = ArtifactKind("manifest.json", Manifest, "manifest", 9, "`dbt test` or `dbt build`")
+# These two decode other parts of the same file. The slice copies the fields that follow `shape`.
 MANIFEST_DETAILS = ArtifactKind(MANIFEST.file_name, ManifestDetails, *MANIFEST[2:])
 SEMANTIC_LAYER = ArtifactKind(MANIFEST.file_name, SemanticLayer, *MANIFEST[2:])
 RUN_RESULTS = ArtifactKind("run_results.json", RunResults, "run-results", 4, "`dbt test` or `dbt build`")
@@ -90,7 +91,8 @@ def _decode(content: bytes, shape: type[ArtifactT]) -> ArtifactT:
     except msgspec.DecodeError as error:
         if "truncated" in str(error):
             raise
-    # dbt writes a `.inf` or `.nan` from users' YAML as a bare word, which json accepts and msgspec does not.
+    # The file is complete, but msgspec finds it malformed. dbt writes a `.inf` or `.nan` from users' YAML as
+    # Infinity or NaN, which only the slower json module accepts.
     import json
 
     return msgspec.convert(json.loads(content), shape)
@@ -98,6 +100,7 @@ def _decode(content: bytes, shape: type[ArtifactT]) -> ArtifactT:
 
 def _require_supported_schema(path: Path, kind: ArtifactKind[ArtifactT], artifact: Artifact) -> None:
     metadata = artifact.metadata
+    # The URL ends like "manifest/v12.json". Only its end is searched, so that a huge value cannot be slow.
     match = re.search(r"([\w-]+)/v(\d{1,6})\b", metadata.dbt_schema_version[-200:])
     if not match:
         raise DqError(f"{path} names no dbt schema, so it is not dbt's. Run {kind.written_by} again.")

@@ -103,7 +103,7 @@ class FreshnessResults:
 
 
 def without_unproven_passes(run: Run) -> Run:
-    """Return the run with the passes of its `unproven_sources` changed to not_evaluated. Faults still count.
+    """Return the run with the passes of `unproven_source_ids` changed to not_evaluated. Faults still count.
 
     Call it only for a project that is known to have several targets.
     """

@@ -109,7 +109,7 @@ def unfit_for_history_reason(manifest: Manifest, results: RunResults) -> str | N
     return None
 
 
-def doubts_from_log(
+def out_of_date_alerts_from_log(
     log: DbtLog, project_dir: Path, artifacts_dir: Path, results: RunResults, sources: SourcesArtifact | None
 ) -> list[str]:
     """Return a sentence for each sign that the artifacts are incomplete or not from dbt's last attempt."""
@@ -129,7 +129,7 @@ def doubts_from_log(
         # The artifacts were copied elsewhere, so later invocations did not try to replace them.
         return []
 
-    doubts = []
+    alerts = []
     for file_name, artifact, writing_commands in (
         ("run_results.json", results, (*BUILDING_COMMANDS, "test")),
         ("sources.json", sources, ("freshness",)),
@@ -146,9 +146,9 @@ def doubts_from_log(
                 and output_folder_name(later_run.target_path) == artifacts_dir.name
             ):
                 full_command = f"`dbt {_FULL_COMMANDS.get(command, command)}`" if command else "dbt"
-                doubts.append(
+                alerts.append(
                     f"A later run of {full_command} left no results, so {file_name} is out of date. "
                     "dbt's log has the cause."
                 )
                 break
-    return doubts
+    return alerts

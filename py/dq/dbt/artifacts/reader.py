@@ -55,7 +55,7 @@ def read_run(artifacts_dir: Path, settings: Settings, project_dir: Path | None =
     notices += var_notices(settings, manifest, arguments)
 
     unfit_reason = invocation.unfit_for_history_reason(manifest, results)
-    doubts = invocation.doubts_from_log(
+    alerts = invocation.out_of_date_alerts_from_log(
         log,
         project_dir or artifacts_dir.parent,
         artifacts_dir,
@@ -63,7 +63,7 @@ def read_run(artifacts_dir: Path, settings: Settings, project_dir: Path | None =
         sources if freshness_checks else None,
     )
     if unfit_reason == OTHER_TARGET:
-        doubts.append("manifest.json and run_results.json are of different targets. Run the tests again.")
+        alerts.append("manifest.json and run_results.json are of different targets. Run the tests again.")
     run = Run(
         project=reader.project_name,
         assets=dict(sorted(reader.assets.items())),
@@ -75,7 +75,7 @@ def read_run(artifacts_dir: Path, settings: Settings, project_dir: Path | None =
         dbt_version=results.metadata.dbt_version,
         adapter=manifest.metadata.adapter_type,
         notices=tuple(notices),
-        doubts=tuple(doubts),
+        out_of_date_alerts=tuple(alerts),
         builds=read_builds(manifest, results, ended_at),
         unseen_outcomes=UnseenRuns(manifest, log, invocation_id, environment.target_name).outcomes,
         environment=environment,

@@ -35,7 +35,7 @@ class PackageContext:
         self.is_overridden = cache(self._is_overridden)
 
     def _is_overridden(self, macro_name: str) -> bool:
-        """Say whether the tests get another macro than dbt's own. It may be "materialization NAME"."""
+        """Return whether the tests get another macro than dbt's own. It may be "materialization NAME"."""
         if macro_name.startswith("materialization "):
             materialization = self._task.manifest.find_materialization_macro_by_name(
                 self._task.config.project_name, macro_name.split()[1], self._adapter.type()
@@ -112,7 +112,7 @@ class PackageContext:
 
 
 def _is_plain(argument: object) -> bool:
-    """Say whether dbt passes the argument to the test's macro unchanged."""
+    """Return whether dbt passes the argument to the test's macro unchanged."""
     if isinstance(argument, dict):
         return all(map(_is_plain, argument.values()))
     if isinstance(argument, list):

@@ -19,11 +19,11 @@ _MANIFEST = "dbt.contracts.graph.manifest:Manifest"
 _NODE = "dbt.contracts.graph.nodes:CompiledNode"
 _TASK = "dbt.task.test:TestTask"
 
-FOR_INVOKING = {
+NEEDED_FOR_INVOKING = {
     "dbt.cli.main:dbtRunner.invoke(self, args)": "Runs dbt in this process. This one is public.",
 }
 
-FOR_QUERIES = FOR_INVOKING | {
+NEEDED_FOR_QUERIES = NEEDED_FOR_INVOKING | {
     "dbt.adapters.factory:FACTORY.lookup_adapter(type)": "Lets dq query with the user's own profile.",
     f"{_ADAPTER}.acquire_connection(self, name)": "Opens one connection for each thread, not for each query.",
     f"{_ADAPTER}.release_connection(self)": "Drops a connection whose query failed.",
@@ -36,20 +36,20 @@ FOR_QUERIES = FOR_INVOKING | {
     ),
 }
 
-FOR_SESSIONS = FOR_QUERIES | {
+NEEDED_FOR_SESSIONS = NEEDED_FOR_QUERIES | {
     f"{_MANIFEST}.nodes": "Lets `dq rows` tag one test, as tests can share a name.",
     f"{_MANIFEST}.disabled": "Shows when the partial parse of dbt 1.10 may have kept a removed test.",
     f"{_NODE}.compiled_code": "Holds the SQL that dbt compiled.",
     f"{_NODE}.compiled_path": "Points to a test's SQL without the limit that `dbt show` appends.",
 }
 
-FOR_WRITING_YAML = {
+NEEDED_FOR_WRITING_YAML = {
     "dbt.parser.schema_renderer:SchemaYamlRenderer.should_render_keypath(self, keypath)": (
         "Says whether dbt renders a version's tests twice, which decides how text must be escaped."
     ),
 }
 
-_FOR_MACROS = FOR_QUERIES | {
+_NEEDED_FOR_MACROS = NEEDED_FOR_QUERIES | {
     f"{_MANIFEST}.macros": "Shows whether dq's package is installed, and which macros can run a query.",
     f"{_NODE}.extra_ctes_injected": "Says whether a node is compiled already.",
     "dbt.clients.jinja:GENERIC_TEST_KWARGS_NAME": "Is the key of a test's rendered arguments in a context.",
@@ -57,7 +57,7 @@ _FOR_MACROS = FOR_QUERIES | {
     "dbt_common.exceptions.macros:MacroReturn.value": "Carries what a macro returns.",
 }
 
-FOR_CHECKS = _FOR_MACROS | {
+NEEDED_FOR_CHECKS = _NEEDED_FOR_MACROS | {
     "dbt.context.providers:generate_runtime_macro_context(macro, config, manifest, package)": (
         "Lets Python call the checks' own macros, so that no check is defined twice."
     ),
@@ -72,7 +72,7 @@ FOR_CHECKS = _FOR_MACROS | {
     "dbt.adapters.base.relation:BaseRelation.create_from(config, node)": "Quotes a table's name as dbt does.",
 }
 
-FOR_SHARED_SCANS = _FOR_MACROS | {
+NEEDED_FOR_SHARED_SCANS = _NEEDED_FOR_MACROS | {
     # dq's subclass of the task keeps dbt's selection, hooks and artifacts, and answers tests itself.
     f"{_TASK}.run(self)": "Is wrapped, so that Ctrl-C leaves no artifact half written.",
     f"{_TASK}.result_path(self)": "Is replaced, for the same reason.",
@@ -147,7 +147,7 @@ def unsupported_dbt_reason() -> str | None:
     if ".".join(installed_version.split(".")[:2]) not in TESTED_DBT_VERSIONS:
         tested = ", ".join(TESTED_DBT_VERSIONS)
         return f"dq knows the internals of dbt-core {tested}, and this is {installed_version}"
-    return missing_internal_reason(FOR_SHARED_SCANS)
+    return missing_internal_reason(NEEDED_FOR_SHARED_SCANS)
 
 
 def missing_internal_reason(internals: Mapping[str, str]) -> str | None:
@@ -175,7 +175,7 @@ def _is_present(internal: str) -> bool:
 
 
 def _is_instance_attribute(path: str) -> bool:
-    """Say whether a constructor sets the attribute. That shows without making an instance."""
+    """Return whether a constructor sets the attribute. That shows without making an instance."""
     class_path, _, attribute = path.rpartition(".")
     try:
         owner = resolve_name(class_path)
@@ -190,7 +190,7 @@ def _is_instance_attribute(path: str) -> bool:
 
 
 def _accepts(function: object, arguments: list[str]) -> bool:
-    """Say whether the function can be called with these arguments. One that ends in "=" is a keyword."""
+    """Return whether the function can be called with these arguments. One that ends in "=" is a keyword."""
     if not callable(function):
         return False
     keywords = {argument.removesuffix("="): None for argument in arguments if argument.endswith("=")}

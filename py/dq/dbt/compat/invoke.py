@@ -34,7 +34,7 @@ def invoke_dbt(
 
 
 def _was_raised_by_dq(error: BaseException) -> bool:
-    """Say whether the innermost frame that belongs to either dq or dbt is dq's."""
+    """Return whether the innermost frame that belongs to either dq or dbt is dq's."""
     modules = [str(frame.f_globals.get("__name__")) for frame, _ in walk_tb(error.__traceback__)]
     owners = [module for module in modules if module.startswith(("dq.", "dbt"))]
     return bool(owners) and owners[-1].startswith("dq.")

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from dq.dbt.compat.client import Client, connected
-from dq.dbt.compat.internals import FOR_CHECKS, require_internals
+from dq.dbt.compat.internals import NEEDED_FOR_CHECKS, require_internals
 from dq.dbt.compat.macros import NEWEST_MACRO, CheckDefinition, Macros, has_current_package
 from dq.model.errors import DqError
 
@@ -31,7 +31,7 @@ class ParsedProject:
     """Serves the commands that read tables, such as `dq profile`. Any thread may use it."""
 
     def __init__(self, adapter: Any, manifest: Any) -> None:
-        require_internals(FOR_CHECKS)
+        require_internals(NEEDED_FOR_CHECKS)
         from dbt.context.providers import generate_runtime_macro_context
 
         if not has_current_package(manifest):

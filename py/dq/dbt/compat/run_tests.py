@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 from dq.config.paths import PROJECT_FILE
 from dq.config.yaml_files import read_mapping
-from dq.dbt.compat.internals import FOR_INVOKING, require_internals, unsupported_dbt_reason
+from dq.dbt.compat.internals import NEEDED_FOR_INVOKING, require_internals, unsupported_dbt_reason
 from dq.dbt.compat.invoke import invoke_dbt
 from dq.dbt.compat.selected import SelectedTests
-from dq.dbt.compat.shortcuts import replaced, running_quickly, starting_quickly
-from dq.dbt.connection import Connection, flags_of, in_folder_of_profile
+from dq.dbt.compat.shortcuts import patched_attribute, running_quickly, starting_quickly
+from dq.dbt.connection import Connection, chdir_for_profile, flags_of
 
 # It takes a title and a total, and gives a function that advances the bar by a number of tests.
 ProgressBar = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
@@ -104,8 +104,8 @@ def _invoke_test(
         if is_warning or event.info.name in _MACRO_OUTPUT_EVENTS:
             notify(event.info.msg)
 
-    with in_folder_of_profile(connection) as connection, starting_quickly(), ExitStack() as patches:
-        require_internals(FOR_INVOKING)
+    with chdir_for_profile(connection) as connection, starting_quickly(), ExitStack() as patches:
+        require_internals(NEEDED_FOR_INVOKING)
         if reason := unsupported_dbt_reason():
             notify(f"Every test goes to `dbt test`: {reason}.")
             if before_hooks:
@@ -116,7 +116,7 @@ def _invoke_test(
             task = partial(
                 SharedScanTask, answer_tests=answer_tests, progress=progress, before_hooks=before_hooks
             )
-            patches.enter_context(replaced("dbt.task.test.TestTask", task))
+            patches.enter_context(patched_attribute("dbt.task.test.TestTask", task))
             patches.enter_context(running_quickly())
 
         log_flags = _log_flags(flags, connection.project)
@@ -130,7 +130,7 @@ def _invoke_test(
             target_path = target_path.relative_to(connection.project)
         arguments = ["test", *flags, *flags_of(connection), f"--target-path={target_path}"]
         # dbt records its command from sys.argv, where this one would read "dbt run".
-        patches.enter_context(replaced("sys.argv", ["dbt", *arguments]))
+        patches.enter_context(patched_attribute("sys.argv", ["dbt", *arguments]))
         return invoke_dbt([*arguments, *log_flags], listeners)
 
 

@@ -18,6 +18,8 @@ _EXECUTION_CONFIG_KEYS = re.compile("header|warehouse|compute|query_tag|reservat
 
 
 class SelectedTest(NamedTuple):
+    """A test that dbt has selected, and whether dq can evaluate it in dbt's place."""
+
     id: str
     name: str
     # "dq" for one of dq's checks, or one of BUILT_IN_TESTS. None if dbt must run the test.
@@ -42,6 +44,7 @@ class RenderedTest(NamedTuple):
 
 class RunTimes(NamedTuple):
     started: datetime
+    # When dq had decided which tests to evaluate. dbt's results give it as the end of compiling.
     planned: datetime
     finished: datetime
 
@@ -59,6 +62,7 @@ class SelectedTests:
         self._contexts_by_package: dict[str, PackageContext] = {}
         self._ctes_by_model_ids: dict[tuple[str, ...], tuple[str, ...]] = {(): ()}
         self._shared_definitions: dict[str, CheckDefinition] = {}
+        # What the macro new_scope last returned about a table. Consecutive tests often share their table.
         self._last_scope: dict[str, Any] = {}
         self.tests = [self._classify(self._nodes[test_id]) for test_id in sorted(self._nodes)]
         # dbt's result objects for the tests that dq has evaluated.
@@ -69,6 +73,7 @@ class SelectedTests:
         if generic_test is None:
             reason = "a unit test" if node.resource_type == "unit_test" else "a singular test"
             return SelectedTest(node.unique_id, node.name, None, reason)
+        # The namespace is the package in a name such as dq.range. dbt's own tests have none.
         kind = generic_test.namespace or generic_test.name
         reason = self._reason_for_dbt(node, kind)
         return SelectedTest(
@@ -89,6 +94,7 @@ class SelectedTests:
             return "neither one of dq's checks, nor not_null, unique or accepted_values"
         if kind == PACKAGE and not has_current_package(self._task.manifest):
             return "the project's dq package is older than this dq; run `dq init --upgrade`"
+        # dbt calls a test relational if it has store_failures.
         if node.is_relational:
             return "it stores its failures"
         if any(map(_EXECUTION_CONFIG_KEYS.search, config._extra)) or getattr(config, "sql_header", None):
@@ -114,7 +120,7 @@ class SelectedTests:
         return self._context(node).render_arguments(node)
 
     def look_up_columns(self, test: SelectedTest, arguments: Mapping[str, Any]) -> None:
-        """Make the macros remember the columns of the test's table.
+        """Query the columns of the test's table ahead of time, so that `render` finds them in the cache.
 
         Any thread may call this, as long as the test has no `where`.
         """
@@ -128,7 +134,8 @@ class SelectedTests:
         check_type = CHECK_TYPES.get(test_name)
         context = self._context(node)
         context.switch_to(node)
-        # Turning a node into a mapping is slow, and only the monitors read more than its own config keys.
+        # The macros see the test's node as `model`. Converting all of it is slow, and only the monitors (the
+        # checks that compare with earlier runs) read more of it than the config keys that dbt does not know.
         is_monitor = check_type and check_type.is_monitor
         context.set_model(node.to_dict(omit_none=True) if is_monitor else {"config": node.config._extra})
 
@@ -142,7 +149,10 @@ class SelectedTests:
         return RenderedTest(arguments, self._ctes_of(node), definition)
 
     def _shared_definition(self, node: Any, macros: Macros, arguments: dict[str, Any]) -> CheckDefinition:
-        """Define a check once for all tables with a column of this name and type. It saves 0.2 s."""
+        """Return the check's definition, reusing that of another table with a column of this name and type.
+
+        Only the FROM clauses differ between such tables. Not running the macro again saves 0.2 s of a run.
+        """
         check_name, relation = node.test_metadata.name, arguments["model"]
         if self._last_scope.get("model") is not relation:
             self._last_scope = macros.call_connected("new_scope", check_name, relation)
@@ -157,8 +167,10 @@ class SelectedTests:
         return self._shared_definitions[key] | {"source": scope["source"], "bad_source": scope["source"]}
 
     def _ctes_of(self, node: Any) -> tuple[str, ...]:
+        """Return the CTEs of the ephemeral models that the test reads."""
         model_ids = tuple(sorted(cte.id for cte in node.extra_ctes))
         if model_ids not in self._ctes_by_model_ids:
+            # dbt prepends the CTEs to a node's compiled code, so it gets a copy with a dummy query.
             stand_in = copy(node)
             stand_in.compiled_code = "select 1"
             with connected(self._adapter):
@@ -167,7 +179,7 @@ class SelectedTests:
         return self._ctes_by_model_ids[model_ids]
 
     def conclude(self, test: SelectedTest, check: CheckDefinition, figures: Sequence[Any]) -> CheckVerdict:
-        """Let the macros judge the row that the check's measuring query would have given."""
+        """Let the macros judge `figures`: the row that the check's measuring query would have returned."""
         node = self._nodes[test.id]
         context = self._context(node)
         context.switch_to(node)

@@ -11,10 +11,10 @@ from typing import Any
 from uuid import uuid4
 
 from dq.dbt.compat.client import Client, QueryResult
-from dq.dbt.compat.internals import FOR_SESSIONS, FOR_WRITING_YAML, require_internals
+from dq.dbt.compat.internals import NEEDED_FOR_SESSIONS, NEEDED_FOR_WRITING_YAML, require_internals
 from dq.dbt.compat.invoke import invoke_dbt
 from dq.dbt.compat.parsed_project import ParsedProject
-from dq.dbt.connection import Connection, flags_of, in_folder_of_profile
+from dq.dbt.connection import Connection, chdir_for_profile, flags_of
 from dq.model.errors import DqError
 from dq.model.messages import kind_of_error
 
@@ -22,10 +22,13 @@ _COMPILE_ONLY_FLAGS = ("--no-write-json", "--no-populate-cache")
 
 
 class Session:
-    """A parsed project on which dbt commands can run. It keeps no log, and writes only to `artifacts`."""
+    """A parsed project on which dbt commands can run.
+
+    It keeps no log, and writes only to `artifacts`: a temporary folder that takes the place of target/.
+    """
 
     def __init__(self, connection: Connection, artifacts: Path) -> None:
-        require_internals(FOR_SESSIONS)
+        require_internals(NEEDED_FOR_SESSIONS)
         self.project = connection.project
         self.artifacts = artifacts
         self.target = connection.target or os.environ.get("DBT_ENGINE_TARGET") or os.environ.get("DBT_TARGET")
@@ -37,7 +40,7 @@ class Session:
             f"--log-path={artifacts}",
         ]
         self._defer_flags: list[str] = []
-        # With the user's last parse, dbt reads only the files that have changed.
+        # With a copy of the user's partial parse file, dbt reads only the files that have changed.
         with suppress(OSError):
             shutil.copy(connection.target_path / "partial_parse.msgpack", artifacts)
         self.parse()
@@ -64,12 +67,12 @@ class Session:
         if favor_state:
             self._defer_flags.append("--favor-state")
 
-    def test_sql(self, test_id: str, test_name: str, *, as_shown: bool) -> str:
-        """Return a test's SQL as `dbt compile` renders it or, with `as_shown`, as `dbt show` does."""
+    def test_sql(self, test_id: str, test_name: str, *, via_dbt_show: bool) -> str:
+        """Return a test's SQL as either `dbt show` or `dbt compile` renders it."""
         # Tests can share a name, and then their compiled file too. A tag in memory selects only this one.
         tag = f"dq_{uuid4().hex}"
         self._manifest.nodes[test_id].tags.append(tag)
-        command = ["show", "--limit=0"] if as_shown else ["compile"]
+        command = ["show", "--limit=0"] if via_dbt_show else ["compile"]
         selection = f"--select=tag:{tag}", "--indirect-selection=empty"
         results = self._invoke(*command, *selection, *self._defer_flags, *_COMPILE_ONLY_FLAGS)
         node = next((result.node for result in results if result.node.unique_id == test_id), None)
@@ -78,7 +81,7 @@ class Session:
                 f"dbt did not select the test {test_name}. Check DBT_* variables that exclude tests."
             )
         # `dbt show` appends its limit to the node's code, but not to the file.
-        return Path(node.compiled_path).read_bytes().decode() if as_shown else str(node.compiled_code)
+        return Path(node.compiled_path).read_bytes().decode() if via_dbt_show else str(node.compiled_code)
 
     def generate_docs(self) -> None:
         if errors := self._invoke("docs", "generate", "--write-json").errors:
@@ -138,7 +141,7 @@ class Session:
     @property
     def renders_versions_twice(self) -> bool:
         """Whether dbt also renders the tests under a model's `versions` as it loads their file."""
-        require_internals(FOR_WRITING_YAML)
+        require_internals(NEEDED_FOR_WRITING_YAML)
         from dbt.parser.schema_renderer import SchemaYamlRenderer
 
         return SchemaYamlRenderer({}, "models").should_render_keypath(("versions", 0, "data_tests", 0))
@@ -151,5 +154,5 @@ class Session:
 
 @contextmanager
 def open_session(connection: Connection) -> Iterator[Session]:
-    with in_folder_of_profile(connection) as connection, tempfile.TemporaryDirectory(prefix="dq-") as folder:
+    with chdir_for_profile(connection) as connection, tempfile.TemporaryDirectory(prefix="dq-") as folder:
         yield Session(connection, Path(folder))

@@ -16,7 +16,7 @@ from typing import Any
 
 
 @contextmanager
-def replaced(path: str, replacement: object) -> Iterator[None]:
+def patched_attribute(path: str, replacement: object) -> Iterator[None]:
     """Replace the attribute at a dotted path until the block ends."""
     owner_path, _, attribute = path.rpartition(".")
     owner = resolve_name(owner_path)
@@ -33,7 +33,7 @@ def _replaced_where_present(replacements: dict[str, object]) -> Iterator[None]:
     with ExitStack() as patches:
         for path, replacement in replacements.items():
             with suppress(AttributeError, ImportError):
-                patches.enter_context(replaced(path, replacement))
+                patches.enter_context(patched_attribute(path, replacement))
         yield
 
 

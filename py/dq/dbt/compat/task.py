@@ -1,4 +1,4 @@
-"""dbt's task for `dbt test`, changed so that dq answers the tests that it can before dbt runs the rest.
+"""dbt's task for `dbt test`, changed so that dq evaluates the tests that it can and dbt runs the rest.
 
 This module subclasses one of dbt's classes. Import it only after internals.py has checked the names.
 """
@@ -23,13 +23,19 @@ from dbt.utils.artifact_upload import PRODUCED_ARTIFACTS_PATHS
 
 from dq.dbt.compat.macros import PACKAGE
 from dq.dbt.compat.selected import SelectedTests
-from dq.dbt.compat.shortcuts import replaced
+from dq.dbt.compat.shortcuts import patched_attribute
 
 # Most of dbt's task has no annotations.
 _UntypedTestTask: Any = TestTask
 
 
 class SharedScanTask(_UntypedTestTask):  # type: ignore[misc]
+    """Calls `answer_tests`, which records a result for each test that it evaluates, and runs the others.
+
+    `before_hooks` is for looking at the selection without running anything. `answer_tests` is then called as
+    soon as the tests are selected, and must stop the task by raising an exception.
+    """
+
     def __init__(
         self,
         *dbt_arguments: Any,
@@ -37,7 +43,6 @@ class SharedScanTask(_UntypedTestTask):  # type: ignore[misc]
         progress: Callable[[str, int], AbstractContextManager[Callable[[int], None]]],
         before_hooks: bool,
     ) -> None:
-        """With `before_hooks`, `answer_tests` is called as soon as the tests are selected, and must raise."""
         super().__init__(*dbt_arguments)
         self._answer_tests = answer_tests
         self._progress = progress
@@ -49,8 +54,13 @@ class SharedScanTask(_UntypedTestTask):  # type: ignore[misc]
         target.mkdir(parents=True, exist_ok=True)
         with (
             tempfile.TemporaryDirectory(prefix=".dq-", dir=target) as self._draft_folder,
-            replaced("dbt.task.runnable.write_manifest", lambda manifest, _: self._draft_manifest(manifest)),
-            replaced("dbt.task.runnable.EndRunResult", lambda results, **totals: EndRunResult(**totals)),
+            patched_attribute(
+                "dbt.task.runnable.write_manifest", lambda manifest, _: self._draft_manifest(manifest)
+            ),
+            # dbt would copy every result into the event that it logs at the end, which is slow.
+            patched_attribute(
+                "dbt.task.runnable.EndRunResult", lambda results, **totals: EndRunResult(**totals)
+            ),
         ):
             result = super().run()
             self._publish_drafts()

@@ -181,5 +181,5 @@ def _score_request(
         this_run=read_switch(this_run, "this_run"),
         no_history=read_switch(no_history, "no_history"),
         history_path=read_path(history_path, "history_path", HISTORY_PATH_VARIABLES),
-        shows_messages=read_switch(error_messages, "error_messages"),
+        shows_database_messages=read_switch(error_messages, "error_messages"),
     )

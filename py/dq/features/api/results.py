@@ -1,7 +1,8 @@
 """What `dq.score` and `dq.gate` return.
 
 Both copy what the commands would print, and keep none of dq's own records. So they can be pickled, as
-orchestrators do between tasks, and the pickle holds no database message that was withheld.
+orchestrators do between tasks. Like the commands' output, the pickle has the database's error messages, which
+can quote the data, only if the caller asked for them.
 """
 
 import json

@@ -46,7 +46,10 @@ def _simulate_run(real_run: Run, real_time: datetime, days_ago: int) -> Recordin
     return Recording(
         real_run.environment,
         invocation,
-        [(real_run.define(check), _simulate_outcome(real_run, check, days_ago)) for check in real_run.checks],
+        [
+            (real_run.definition_of(check), _simulate_outcome(real_run, check, days_ago))
+            for check in real_run.checks
+        ],
     )
 
 

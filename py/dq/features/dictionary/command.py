@@ -122,12 +122,12 @@ def open_dictionary_session(
     exclude: Sequence[str],
     *,
     shows_values: bool,
-    shows_messages: bool,
+    shows_database_messages: bool,
 ) -> Iterator[DictionarySession]:
     with open_session(connection) as session:
         workspace = read_workspace(session.project, session.artifacts)
         assets = workspace.selected(select, exclude)
-        with open_warehouse(session, shows_messages=shows_messages) as warehouse:
+        with open_warehouse(session, shows_database_messages=shows_database_messages) as warehouse:
             yield DictionarySession(
                 session,
                 workspace,

@@ -9,7 +9,7 @@ from dq.features.dictionary.detectors.keys import claimed_grain, claimed_primary
 from dq.features.profile.records import ColumnProfile
 from dq.model import names
 from dq.project.writer.spelling import dbt_arguments
-from dq.warehouse.tables import MOMENTS, NUMBERS, Question, Warehouse
+from dq.warehouse.tables import DATE_AND_TIME_KINDS, NUMBER_KINDS, Question, Warehouse
 
 MAX_VALUE_SET_SIZE = 20
 MAX_GUESSED_PAIRS = 10
@@ -56,7 +56,7 @@ def _looks_like_key_part(column: ColumnProfile) -> bool:
     return (
         names.is_identifier(column.name)
         or column.kind == "date"
-        or names.contains_phrase(column.name, "code sku number line no")
+        or names.contains_any_phrase(column.name, "code sku number line no")
     )
 
 
@@ -86,7 +86,7 @@ def _composite_candidates(table: AuditedTable) -> list[KeyColumns]:
     likely_names = [
         column.name
         for column in _possible_key_parts(table)
-        if _looks_like_key_part(column) or column.kind in MOMENTS
+        if _looks_like_key_part(column) or column.kind in DATE_AND_TIME_KINDS
     ]
     candidates += islice(combinations(likely_names, 2), MAX_GUESSED_PAIRS)
     return [key for key in dict.fromkeys(candidates) if len(key) > 1]
@@ -107,7 +107,7 @@ def find_value_sets(
             continue
         column_key = (audited.table.asset.id, profile.name)
         values = [frequent.value for frequent in profile.frequent]
-        values.sort(key=float if profile.kind in NUMBERS else None)
+        values.sort(key=float if profile.kind in NUMBER_KINDS else None)
         value_sets[column_key] = values
         if audited.table.profile.sample_rows:
             questions[column_key] = audited.question("possible_values", values=values)
@@ -123,5 +123,5 @@ def _has_few_values(column: ColumnProfile) -> bool:
     return (
         column.lists_all_values
         and 0 < len(column.frequent) <= min(MAX_VALUE_SET_SIZE, column.values // 2)
-        and column.kind not in MOMENTS
+        and column.kind not in DATE_AND_TIME_KINDS
     )

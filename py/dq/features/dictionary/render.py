@@ -12,7 +12,7 @@ from dq.features.dictionary.drift import DictionaryVerdict, Drift
 from dq.features.dictionary.importing import FieldImport
 from dq.features.dictionary.records import LEVELS, Finding
 from dq.model import words
-from dq.output.as_json import write_json
+from dq.output.as_json import encode_json
 from dq.output.margins import paragraph
 from dq.output.safe_text import BLANK, Span, line
 from dq.project.workspace import Workspace
@@ -47,7 +47,7 @@ def finding_json(finding: Finding) -> dict[str, Any]:
 
 
 def audit_to_json(audit: Audit) -> bytes:
-    return write_json(
+    return encode_json(
         {
             "format": 1,
             "summary": audit.summary,
@@ -138,7 +138,7 @@ def _verdict_sentence(verdict: DictionaryVerdict, audit: Audit) -> str:
 
 
 def verdict_to_json(verdict: DictionaryVerdict, audit: Audit) -> bytes:
-    return write_json(
+    return encode_json(
         {
             "format": 1,
             "passed": verdict.passed,
@@ -180,7 +180,7 @@ def verdict_to_lines(verdict: DictionaryVerdict, audit: Audit, workspace: Worksp
 
 
 def import_to_json(fields: Sequence[FieldImport], audit: Audit, files: Sequence[str]) -> bytes:
-    return write_json(
+    return encode_json(
         {
             "format": 1,
             "imported": [field._asdict() for field in fields if not field.reason],

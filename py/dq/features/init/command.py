@@ -4,8 +4,13 @@ from pathlib import Path
 
 from dq.config.paths import require_project
 from dq.dbt.connection import Connection
-from dq.features.init.history import COULD_NOT_LOOK, KEEP_YOUR_TABLES, HistorySwitch, finds_tables
-from dq.features.init.install import add_package, builds_history_unasked, installed_copies
+from dq.features.init.history import (
+    HOW_TO_KEEP_HISTORY_TABLES,
+    WAREHOUSE_UNREACHABLE_NOTICE,
+    HistorySwitch,
+    history_tables_exist,
+)
+from dq.features.init.install import add_package, builds_history_by_default, installed_copies
 
 
 def initialize_project(
@@ -21,8 +26,8 @@ def initialize_project(
         return _install_with_history(project, switch, git_entry, upgrade=upgrade)
 
     lines = add_package(project, git_entry, upgrade)
-    if upgrade and not switch.is_set:
-        lines.append(KEEP_YOUR_TABLES)
+    if upgrade and not switch.was_set:
+        lines.append(HOW_TO_KEEP_HISTORY_TABLES)
     lines.append("Next: run `dbt deps`, then add a check such as `dq.completeness` to a column's data_tests.")
     return lines
 
@@ -32,11 +37,11 @@ def _install_with_history(
 ) -> list[str]:
     has_tables = _has_history_tables(project)
     # The edit is prepared first, so that nothing is written if dbt_project.yml cannot take it.
-    edited_project_file = switch.edited(has_tables=bool(has_tables))
+    edited_project_file = switch.edited_project_file(has_tables=bool(has_tables))
     lines = add_package(project, git_entry, upgrade)
     lines += switch.turn_on(edited_project_file, has_tables=bool(has_tables))
-    if has_tables is None and not switch.is_set:
-        lines.append(COULD_NOT_LOOK)
+    if has_tables is None and not switch.was_set:
+        lines.append(WAREHOUSE_UNREACHABLE_NOTICE)
     lines.append("Next: run `dbt deps`, then `dbt run --select package:dq`.")
     return lines
 
@@ -46,6 +51,6 @@ def _has_history_tables(project: Path) -> bool | None:
     copies = installed_copies(project)
     if not copies:
         return False
-    if any(map(builds_history_unasked, copies)):
+    if any(map(builds_history_by_default, copies)):
         return True
-    return finds_tables(Connection(project, project / "target"))
+    return history_tables_exist(Connection(project, project / "target"))

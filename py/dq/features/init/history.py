@@ -15,11 +15,11 @@ from dq.model.errors import DqError
 from dq.project.writer.editor import Editor
 
 SCHEMA = "dq"
-KEEP_YOUR_TABLES = (
+HOW_TO_KEEP_HISTORY_TABLES = (
     "The history in the warehouse is off unless you turn it on. If you have its tables, keep them where they "
     f"are by adding this line under `vars:` in {PROJECT_FILE}:\n  dq_history: true"
 )
-COULD_NOT_LOOK = (
+WAREHOUSE_UNREACHABLE_NOTICE = (
     "dq could not look in the warehouse for the tables of an earlier dq. If you have them, remove "
     f"`+schema: {SCHEMA}` from {PROJECT_FILE} before the next build, or a new, empty history will begin."
 )
@@ -52,11 +52,11 @@ class HistorySwitch:
         self._are_models_disabled = _dq_model_config(self._settings, "enabled") is False
 
     @property
-    def is_set(self) -> bool:
-        """Whether the project has turned the history either on or off."""
+    def was_set(self) -> bool:
+        """Whether the project had turned the history either on or off before this command."""
         return self._history_var is not None or self._are_models_disabled
 
-    def edited(self, *, has_tables: bool) -> bytes:
+    def edited_project_file(self, *, has_tables: bool) -> bytes:
         """Return dbt_project.yml with the history on. If its tables exist already, their schema stays."""
         if self._are_models_disabled:
             raise DqError(
@@ -95,7 +95,7 @@ class HistorySwitch:
             )
 
     def turn_on(self, edited: bytes, *, has_tables: bool) -> list[str]:
-        """Write the content that `edited` returned, and return what to tell the user."""
+        """Write the content that `edited_project_file` returned, and return what to tell the user."""
         if edited == self._content:
             return [f"{PROJECT_FILE} already turns on the history in the warehouse."]
         write_atomically(self._path, edited)
@@ -115,7 +115,7 @@ class HistorySwitch:
         ]
 
 
-def finds_tables(connection: Connection) -> bool | None:
+def history_tables_exist(connection: Connection) -> bool | None:
     """Return whether the history's tables exist where the settings put them, or None if dq cannot look."""
     with suppress(DqError), open_session(connection._replace(vars="{dq_history: true}")) as session:
         session.query("select 1")

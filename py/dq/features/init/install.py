@@ -51,7 +51,7 @@ def installed_copies(project: Path) -> list[Path]:
     return [folder for folder in folders if _is_dq_package(folder)]
 
 
-def builds_history_unasked(package: Path) -> bool:
+def builds_history_by_default(package: Path) -> bool:
     """Return whether this is the package of dq 0.1.0, whose history was on by default."""
     return not (package / "macros/history/relations.sql").exists()
 

@@ -17,12 +17,12 @@ def profile_assets(
     *,
     sample_rows: int | None,
     shows_values: bool,
-    shows_messages: bool,
+    shows_database_messages: bool,
 ) -> list[TableProfile]:
     with open_session(connection) as session:
         workspace = read_workspace(session.project, session.artifacts)
         assets = workspace.selected(select, exclude)
-        with open_warehouse(session, shows_messages=shows_messages) as warehouse:
+        with open_warehouse(session, shows_database_messages=shows_database_messages) as warehouse:
             return Profiler(warehouse, workspace).profile(
                 assets, sample_rows, wants_values=lambda _: shows_values
             )

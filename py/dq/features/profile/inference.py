@@ -8,7 +8,7 @@ from dq.features.profile.queries import CAPITALIZATION_STYLES, INFERRED_TYPES, T
 from dq.features.profile.records import ColumnProfile, FrequentValue, Share
 from dq.model import names
 from dq.project.privacy.marks import may_be_card, may_hold_personal_data
-from dq.warehouse.tables import NUMBERS
+from dq.warehouse.tables import NUMBER_KINDS
 
 # From this share of personal values on, a column's other values are taken for misspelt personal ones.
 MIN_PERSONAL_SHARE = 0.1
@@ -81,7 +81,7 @@ def add_sample_figures(
         return f"its class is {column.data_class.name}"
     if personal_fits:
         return f"it may hold values of the class {personal_fits[0].name}"
-    if column.kind in NUMBERS and any(may_be_card(bound or 0) for bound in (column.min, column.max)):
+    if column.kind in NUMBER_KINDS and any(may_be_card(bound or 0) for bound in (column.min, column.max)):
         column.min = column.max = None
     column.frequent = sorted(
         (
@@ -96,7 +96,7 @@ def add_sample_figures(
 
 def _is_personal_value(column: ColumnProfile, group: ValueGroup, personal_classes: Sequence[str]) -> bool:
     if column.kind not in TEXT_KINDS:
-        return column.kind in NUMBERS and may_be_card(group.value)
+        return column.kind in NUMBER_KINDS and may_be_card(group.value)
     return may_hold_personal_data(group.value or "") or any(
         group.rows_by_trait.get(f"data_class {name}") for name in personal_classes
     )
@@ -130,7 +130,7 @@ def _infer_type(column: ColumnProfile, trait_shares: dict[str, float]) -> Share 
 
 def _is_believable_class(column: ColumnProfile, fit: Share) -> bool:
     """Return whether the column is really of a class that its values fit, and not of a similar code."""
-    if fit.name not in _NAME_PHRASES_BY_CLASS or names.contains_phrase(
+    if fit.name not in _NAME_PHRASES_BY_CLASS or names.contains_any_phrase(
         column.name, _NAME_PHRASES_BY_CLASS[fit.name]
     ):
         return True
@@ -140,5 +140,5 @@ def _is_believable_class(column: ColumnProfile, fit: Share) -> bool:
     return (
         fit.share > 0.95
         and (column.distinct or 0) >= 3
-        and not names.contains_phrase(column.name, "state province")
+        and not names.contains_any_phrase(column.name, "state province")
     )

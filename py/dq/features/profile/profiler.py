@@ -20,7 +20,7 @@ from dq.project.privacy.policy import PrivacyPolicy
 from dq.project.workspace import Workspace
 from dq.scoring.graph import walk
 from dq.warehouse.statements import Figures
-from dq.warehouse.tables import NUMBERS, Column, Relation, Warehouse
+from dq.warehouse.tables import NUMBER_KINDS, Column, Relation, Warehouse
 
 DEFAULT_SAMPLE_ROWS = 100_000
 # This makes the default sample smaller for a table of over 50 columns.
@@ -195,7 +195,7 @@ def _profile_from_totals(column: Column, totals: Figures) -> ColumnProfile:
     if min_text is not None and max_text is not None:
         # A bound such as "infinity" gives no span and no number of digits.
         with suppress(InvalidOperation, ValueError):
-            if column.kind in NUMBERS:
+            if column.kind in NUMBER_KINDS:
                 largest = max(Decimal(str(text)).copy_abs() for text in (min_text, max_text))
                 if largest.is_finite():
                     profile.digits = max(1, largest.adjusted() + 1)
@@ -208,7 +208,7 @@ def _profile_from_totals(column: Column, totals: Figures) -> ColumnProfile:
 
 def _parse_bound(column: Column, text: str | None) -> int | float | str | None:
     """Return a bound as a number if its column is numeric and a float can hold it, else as text."""
-    if text is not None and column.kind in NUMBERS:
+    if text is not None and column.kind in NUMBER_KINDS:
         for number_type in (int, float):
             with suppress(ValueError, OverflowError):
                 if math.isfinite(number := number_type(text)):

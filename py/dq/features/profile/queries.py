@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from dq.model.errors import DqError
 from dq.warehouse.statements import Probe
-from dq.warehouse.tables import MOMENTS, NUMBERS, Column, Question, Relation, Warehouse
+from dq.warehouse.tables import DATE_AND_TIME_KINDS, NUMBER_KINDS, Column, Question, Relation, Warehouse
 
 MAX_FREQUENT_VALUES = 50
 MAX_FORMATS = 8
@@ -83,10 +83,10 @@ class ProfileQueries:
             aggregates["blanks"] = count_where(condition=self._is_blank_sql(as_text(column.sql)))
             for bound in ("min", "max"):
                 aggregates[f"{bound}_length"] = f"{bound}(length({as_text(column.sql)}))"
-        if column.kind in NUMBERS + MOMENTS:
+        if column.kind in NUMBER_KINDS + DATE_AND_TIME_KINDS:
             for bound in ("min", "max"):
                 aggregates[bound] = as_text(f"{bound}({column.sql})")
-        if column.kind in NUMBERS:
+        if column.kind in NUMBER_KINDS:
             aggregates["negatives"] = count_where(condition=f"{column.sql} < 0")
         return Probe(relation.source, aggregates)
 

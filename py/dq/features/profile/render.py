@@ -9,7 +9,7 @@ from rich.text import Text
 from dq.features.profile.disclosure import NOT_PUBLIC_REASON
 from dq.features.profile.records import ColumnProfile, FrequentValue, Share, TableProfile
 from dq.model import words
-from dq.output.as_json import write_json
+from dq.output.as_json import encode_json
 from dq.output.margins import paragraph
 from dq.output.safe_text import BLANK, line
 from dq.output.tables import TableRow, long_table
@@ -49,7 +49,7 @@ def _table_json(table: TableProfile) -> dict[str, Any]:
 
 
 def to_json(tables: Sequence[TableProfile]) -> bytes:
-    return write_json({"format": 1, "tables": list(map(_table_json, tables))})
+    return encode_json({"format": 1, "tables": list(map(_table_json, tables))})
 
 
 def to_lines(tables: Sequence[TableProfile], width: int) -> Iterator[Text]:

@@ -13,7 +13,7 @@ from dq.features.report.remedies import gap_yaml
 from dq.model import words
 from dq.model.records import VERDICTS, Check
 from dq.output.matrix import matrix_row
-from dq.output.phrases import cause_words, reach_words, selection_and_mild_notices
+from dq.output.phrases import cause_words, reach_words, selection_and_non_alert_notices
 from dq.scoring.builds import describe_broken_build
 from dq.scoring.change import ScoreChange
 from dq.scoring.handles import Handles
@@ -48,8 +48,8 @@ def build_summary(card: Scorecard, history: DailyHistory | None) -> dict[str, An
         "project": run.project,
         "ranAt": run.at,
         "invocation": " ".join(filter(None, invocation)),
-        "notices": selection_and_mild_notices(card),
-        "doubts": run.doubts,
+        "notices": selection_and_non_alert_notices(card),
+        "doubts": run.out_of_date_alerts,
         "brokenBuilds": [{"id": build.id, "problem": describe_broken_build(build)} for build in card.broken],
         "total": _pack_tally(card.total),
         "coveragePercent": card.coverage_percent,

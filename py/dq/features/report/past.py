@@ -1,4 +1,4 @@
-"""Reads the 30 days up to a run from the history, for the project and each asset, dimension and check."""
+"""Reads the data for the report's charts from the history: the daily scores and results of 30 days."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -47,7 +47,11 @@ class DailyHistory(Struct):
 
 
 def read_daily_history(card: Scorecard, path: Path | None, max_age: timedelta) -> DailyHistory | None:
-    """Return the days up to the scorecard's run, or None if there is no history that it belongs in."""
+    """Return the days up to the scorecard's run, or None if there is no history that it belongs in.
+
+    A day shows each check's standing result: the one that still counted after the day's last run, even if an
+    earlier run measured it. A pass counts for `max_age`.
+    """
     if path is None or card.run.at is None or card.run.unfit_reason:
         return None
     history = DailyHistory(
@@ -60,14 +64,19 @@ def read_daily_history(card: Scorecard, path: Path | None, max_age: timedelta) -
     # If the history cannot be reached, the scorecard already has a notice of it.
     with suppress(database.UnreachableHistory), database.reading(path) as connection:
         timeline = Timeline(Store(connection), card.run.environment)
-        slots = timeline.slots_of(list(map(card.run.define, card.checks)), timeline.last_run_by(card.run.at))
+        # A slot is the number by which the history knows a check from run to run.
+        slots = timeline.slots_of(
+            list(map(card.run.definition_of, card.checks)), timeline.last_run_up_to(card.run.at)
+        )
         checks_by_slot = dict(zip(slots, card.checks, strict=True))
         for day, last_run in enumerate(last_run_of_each_day(timeline, history.dates[:-1])):
             if last_run is None:
                 continue
             standing = timeline.standing(last_run, max_age)
             selected = [
-                pair for pair in standing.values() if not card.is_selected or card.is_selected(pair[0])
+                (definition, status)
+                for definition, status in standing.values()
+                if not card.is_selected or card.is_selected(definition)
             ]
             _add_scores(history, card, day, selected)
             for slot in checks_by_slot.keys() & standing.keys():
@@ -77,7 +86,9 @@ def read_daily_history(card: Scorecard, path: Path | None, max_age: timedelta) -
             if timeline.runs[last_run].command == SIMULATED:
                 history.simulated_until = history.dates[day]
     # The last day shows this scorecard, whether or not it was recorded, and whatever ran after it.
-    _add_scores(history, card, DAYS - 1, [(card.run.define(check), check.status) for check in card.checks])
+    _add_scores(
+        history, card, DAYS - 1, [(card.run.definition_of(check), check.status) for check in card.checks]
+    )
     for check in card.checks:
         history.result_codes[check.key][-1] = ord(RESULT_CODES[check.status])
         history.metrics[check.key][-1] = None if check.carried else check.outcome.metric

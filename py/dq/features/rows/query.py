@@ -25,7 +25,7 @@ def bad_rows_sql(session: Session, check: Check) -> str:
             f"{check.name} is a source's freshness, which has no bad rows. `dq score` shows its age."
         )
     is_dq_check = (check.test or "").startswith("dq.")
-    test_sql = session.test_sql(check.id, check.name, as_shown=is_dq_check).strip()
+    test_sql = session.test_sql(check.id, check.name, via_dbt_show=is_dq_check).strip()
     if is_dq_check and (not_evaluated := _NOT_EVALUATED.search(test_sql)):
         raise DqError(f"{check.name} is not evaluated, so it has no bad rows to show: {not_evaluated[1]}.")
 

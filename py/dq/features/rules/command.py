@@ -24,20 +24,20 @@ class Reconciliation(NamedTuple):
 
 
 def reconcile_rulesets(
-    connection: Connection, files: Sequence[Path], *, writes: bool, shows_messages: bool
+    connection: Connection, files: Sequence[Path], *, writes_yaml: bool, shows_database_messages: bool
 ) -> Reconciliation:
     """Validate the rulesets in `files`, or else all of them, and work out how the tests must change.
 
-    With `writes`, the changes go into the project's YAML, unless any ruleset has a problem.
+    With `writes_yaml`, the changes go into the project's YAML, unless any ruleset has a problem.
     """
     with open_session(connection) as session:
         workspace = read_workspace(session.project, session.artifacts)
         rulesets = read_rulesets(workspace, files)
-        with open_warehouse(session, shows_messages=shows_messages) as warehouse:
+        with open_warehouse(session, shows_database_messages=shows_database_messages) as warehouse:
             resolved = RulesetValidator(workspace, warehouse).resolve(rulesets)
         writer = Writer(session, workspace)
-        changes = plan(workspace, writer, resolved, is_all=not files)
+        changes = plan(workspace, writer, resolved, are_all_rulesets=not files)
         # Planning can report problems too, so they are collected after it.
         problems = [problem for ruleset in rulesets for problem in sorted(ruleset.source.problems)]
-        written_files = writer.commit() if writes and not problems else []
+        written_files = writer.commit() if writes_yaml and not problems else []
     return Reconciliation(resolved, problems, changes, written_files)

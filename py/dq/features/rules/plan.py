@@ -20,11 +20,11 @@ class RuleChange(NamedTuple):
 
 
 def plan(
-    workspace: Workspace, writer: Writer, rulesets: Sequence[ResolvedRuleset], *, is_all: bool
+    workspace: Workspace, writer: Writer, rulesets: Sequence[ResolvedRuleset], *, are_all_rulesets: bool
 ) -> list[RuleChange]:
     """Return the changes, and also queue their edits in the writer.
 
-    `is_all` says that these are all of the project's rulesets, so that the tests of any other are removed.
+    With `are_all_rulesets`, the project has no other ruleset, so any other ruleset's tests are removed.
     """
     asset_ids = {resolved.asset.id for resolved in rulesets if resolved.asset}
     unmatched_tests = {
@@ -32,7 +32,7 @@ def plan(
         for test in workspace.documents.tests
         if RULE_META_KEY in test.meta
         and test.package == workspace.run.project
-        and (is_all or test.asset in asset_ids)
+        and (are_all_rulesets or test.asset in asset_ids)
     }
     changes = []
     for ruleset, asset, tests in rulesets:

@@ -10,7 +10,7 @@ from dq.features.rules.plan import RuleChange
 from dq.features.rules.source import Problem
 from dq.features.rules.validation import ResolvedRuleset
 from dq.model.words import count
-from dq.output.as_json import write_json
+from dq.output.as_json import encode_json
 from dq.output.margins import paragraph
 from dq.output.safe_text import line
 from dq.project.writer.spelling import flow
@@ -32,7 +32,7 @@ def to_json(problems: Sequence[Problem], changes: Sequence[RuleChange] | None, f
     document = {"format": 1, "valid": not problems, "problems": [problem._asdict() for problem in problems]}
     if changes is not None:
         document |= {"changes": list(map(_change_json, changes)), "files": files}
-    return write_json(document)
+    return encode_json(document)
 
 
 def _change_lines(change: RuleChange, width: int) -> Iterator[Text]:
@@ -92,7 +92,7 @@ def _template_json(template: Template) -> dict[str, Any]:
 
 
 def templates_to_json(templates: Sequence[Template]) -> bytes:
-    return write_json({"format": 1, "templates": list(map(_template_json, templates))})
+    return encode_json({"format": 1, "templates": list(map(_template_json, templates))})
 
 
 def templates_to_lines(templates: Sequence[Template], width: int) -> Iterator[Text]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dq.dbt.compat.selected import SelectedTest, SelectedTests
 from dq.features.run.plan import Plan
 from dq.model.words import count, printable
-from dq.output.as_json import write_json
+from dq.output.as_json import encode_json
 from dq.warehouse.executor import open_executor
 from dq.warehouse.statements import batches, fuse
 
@@ -19,7 +19,7 @@ def explain(selected: SelectedTests, format_: str) -> str | bytes:
         for batch in batches(probes)
     ]
     if format_ == "json":
-        return write_json(
+        return encode_json(
             {
                 "format": 1,
                 "statements": [

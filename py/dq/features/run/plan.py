@@ -106,6 +106,6 @@ class Plan:
 
 
 def _needs_columns(pending: _PendingTest) -> bool:
-    """Say whether this is one of dq's checks on a column of a whole table. A `where` makes `model` text."""
+    """Return whether this is one of dq's checks on a column, with no `where` to turn `model` into text."""
     has_where = isinstance(pending.arguments["model"], str)
     return pending.test.kind == "dq" and "column_name" in pending.arguments and not has_where

@@ -13,7 +13,7 @@ MAX_LISTED_TESTS = 10
 _UNJUDGED_LABELS = {"no_data": "with no data", "not_evaluated": "not evaluated"}
 
 
-def summary_lines(outcomes: Sequence[NodeOutcome], shows_messages: bool) -> Iterator[str]:
+def summary_lines(outcomes: Sequence[NodeOutcome], shows_database_messages: bool) -> Iterator[str]:
     """Yield the first errors and failures, and then the number of tests with each status."""
     failures = [outcome for status in ("error", "fail") for outcome in outcomes if outcome.status == status]
     # Hooks and unit tests are always listed, as their messages show nowhere else.
@@ -24,7 +24,7 @@ def summary_lines(outcomes: Sequence[NodeOutcome], shows_messages: bool) -> Iter
     ]
     for outcome in listed_failures:
         line = f"{outcome.status.upper():<6}{shorten(outcome.name, 74)}"
-        reason = _reason(outcome, shows_messages)
+        reason = _reason(outcome, shows_database_messages)
         yield f"{line}: {reason}" if reason else line
     if len(failures) > len(listed_failures):
         yield f"and {len(failures) - len(listed_failures):,} more"
@@ -35,10 +35,10 @@ def summary_lines(outcomes: Sequence[NodeOutcome], shows_messages: bool) -> Iter
     yield f"This run: {count(statuses.total(), 'test')}" + (f" ({counts})." if counts else ".")
 
 
-def _reason(outcome: NodeOutcome, shows_messages: bool) -> str:
+def _reason(outcome: NodeOutcome, shows_database_messages: bool) -> str:
     if outcome.status == "error":
         message = error_message(outcome.message)
-        return message if shows_messages else safe_reason(message, outcome.project_text)
+        return message if shows_database_messages else safe_reason(message, outcome.project_text)
     # A unit test's message is safe to show, as it compares rows that the user wrote.
     return "" if outcome.resource_type == "test" else (outcome.message or "").strip()
 

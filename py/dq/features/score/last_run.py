@@ -22,7 +22,7 @@ class ScoreRequest(NamedTuple):
     no_history: bool = False
     history_path: Path | None = None
     # Whether an error's reason is the database's own message, which can quote the data.
-    shows_messages: bool = False
+    shows_database_messages: bool = False
 
 
 class ScoredRun(NamedTuple):
@@ -47,7 +47,7 @@ def score_last_run(request: ScoreRequest) -> ScoredRun:
 
         history = history_file(project_dir, request.history_path)
         run = complete_from_history(run, history, settings.max_age, alone=request.this_run)
-    if request.shows_messages:
+    if request.shows_database_messages:
         run = with_error_messages(run)
     card = build_scorecard(run, settings.weights, request.select, request.exclude)
     return ScoredRun(card, settings, project_dir, target_path, None if request.this_run else history)

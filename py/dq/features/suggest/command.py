@@ -35,7 +35,7 @@ def suggest_checks(
     applies: bool,
     sample_rows: int | None,
     lists_values: bool,
-    shows_messages: bool,
+    shows_database_messages: bool,
     history_path: Path | None,
 ) -> SuggestOutcome:
     """Suggest checks for the project's own assets and, if it `applies`, add them to its YAML."""
@@ -48,7 +48,7 @@ def suggest_checks(
         ]
         if only:
             assets = decisions.named_assets(assets, only)
-        with open_warehouse(session, shows_messages=shows_messages) as warehouse:
+        with open_warehouse(session, shows_database_messages=shows_database_messages) as warehouse:
             run_count = count_recorded_runs(session, warehouse, workspace.run, history_database)
             suggester = Suggester(workspace, warehouse, only, run_count, lists_values=lists_values)
             suggestions = suggester.suggest(assets, sample_rows)

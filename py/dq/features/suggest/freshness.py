@@ -8,7 +8,7 @@ from statistics import median
 from dq.features.suggest.records import Candidate
 from dq.model import names, words
 from dq.model.errors import DqError
-from dq.warehouse.tables import MOMENTS, Column, Relation, Warehouse
+from dq.warehouse.tables import DATE_AND_TIME_KINDS, Column, Relation, Warehouse
 
 # The rhythm of loads is read from this many of the latest days that have rows.
 RECENT_DAY_COUNT = 30
@@ -37,16 +37,16 @@ def choose_time_column(
     def signs_of_arrival(column: Column) -> tuple[bool, bool, bool]:
         return (
             column is declared_column,
-            names.contains_phrase(column.name, _LOAD_TIME_PHRASES),
-            names.contains_phrase(column.name, _UPDATE_TIME_PHRASES),
+            names.contains_any_phrase(column.name, _LOAD_TIME_PHRASES),
+            names.contains_any_phrase(column.name, _UPDATE_TIME_PHRASES),
         )
 
     time_columns = [
         column
         for column in relation.columns
-        if column.kind in MOMENTS
+        if column.kind in DATE_AND_TIME_KINDS
         and filled_shares[column.name] >= 0.5
-        and not names.contains_phrase(column.name, _UNRELATED_TIME_PHRASES)
+        and not names.contains_any_phrase(column.name, _UNRELATED_TIME_PHRASES)
         and (column.name not in personal_names or any(signs_of_arrival(column)))
     ]
     return max(time_columns, key=signs_of_arrival, default=None)
@@ -59,7 +59,7 @@ def freshness_candidates(
     tomorrow = datetime.now(UTC).replace(tzinfo=None) + timedelta(days=1)
     tomorrow_sql = {
         kind: warehouse.macros.call("moment_literal", warehouse.scope, {"kind": kind}, tomorrow)
-        for kind in MOMENTS
+        for kind in DATE_AND_TIME_KINDS
     }
     queries = [
         f"select {warehouse.as_text('dq_day')}, count(*) "

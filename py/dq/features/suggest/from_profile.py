@@ -13,7 +13,7 @@ from dq.features.profile.records import ColumnProfile, FrequentValue, Share, Tab
 from dq.features.suggest.records import Candidate
 from dq.model import names, words
 from dq.project.privacy.marks import has_sensitive_subject
-from dq.warehouse.tables import MOMENTS, NUMBERS
+from dq.warehouse.tables import DATE_AND_TIME_KINDS, NUMBER_KINDS
 
 # Fewer values than this show no pattern.
 MIN_VALUES_FOR_PATTERN = 10
@@ -103,12 +103,12 @@ def _looks_like_key(table: TableProfile, column: ColumnProfile) -> bool:
     filled_count = column.values - blanks_in_sample
     if filled_count < 2 or (column.distinct or 0) < 0.95 * filled_count:
         return False
-    if any(names.contains_phrase(sibling.name, _ROW_VERSION_PHRASES) for sibling in table.columns):
+    if any(names.contains_any_phrase(sibling.name, _ROW_VERSION_PHRASES) for sibling in table.columns):
         # Only the key of a version stays unique. Any other key repeats as soon as a row changes.
-        return names.contains_phrase(column.name, "scd_id sk surrogate")
+        return names.contains_any_phrase(column.name, "scd_id sk surrogate")
     if _may_identify_row(table, column):
         return column.kind in ("text", "exact", "parsed", "date") or names.is_identifier(column.name)
-    has_key_name = names.is_identifier(column.name) or names.contains_phrase(column.name, _CODE_SUFFIX)
+    has_key_name = names.is_identifier(column.name) or names.contains_any_phrase(column.name, _CODE_SUFFIX)
     has_key_class = bool(column.data_class and column.data_class.name in ("uuid", "email"))
     return (has_key_name or has_key_class) and filled_count >= 5 * MIN_VALUES_FOR_PATTERN
 
@@ -207,7 +207,7 @@ def not_negative(table: TableProfile, column: ColumnProfile) -> Proposal | None:
         or column.negatives * 100 > _non_null_count(table, column)
     ):
         return None
-    if names.is_identifier(column.name) or names.contains_phrase(column.name, _MAY_BE_NEGATIVE_PHRASES):
+    if names.is_identifier(column.name) or names.contains_any_phrase(column.name, _MAY_BE_NEGATIVE_PHRASES):
         return None
     evidence = (
         f"only {words.count(column.negatives, 'value')} below 0"
@@ -244,7 +244,7 @@ def is_category(column: ColumnProfile) -> bool:
     Its name, bounds or class must say so. Having few values is not enough, because diagnoses repeat too.
     """
     name = "_".join(word for word in names.split_words(column.name) if word not in ("code", "cd", "name"))
-    has_category_name = names.contains_phrase(name, _CATEGORY_PHRASES)
+    has_category_name = names.contains_any_phrase(name, _CATEGORY_PHRASES)
     is_flag = column.kind == "exact" and (column.min, column.max) == (0, 1)
     is_code = column.data_class is not None and column.data_class.name in ("country_code", "currency_code")
     return (has_category_name and not has_sensitive_subject(column.name)) or is_flag or is_code
@@ -261,7 +261,7 @@ def possible_values(table: TableProfile, column: ColumnProfile) -> Proposal | No
         return None
     if column.kind == "exact":
         texts = {frequent.value for frequent in values}
-        is_numeric_category = names.contains_phrase(column.name, _NUMERIC_CATEGORY_PHRASES) or texts == {
+        is_numeric_category = names.contains_any_phrase(column.name, _NUMERIC_CATEGORY_PHRASES) or texts == {
             "0",
             "1",
         }
@@ -269,7 +269,7 @@ def possible_values(table: TableProfile, column: ColumnProfile) -> Proposal | No
             return None
     elif column.kind != "text" or (column.inferred_type and column.inferred_type.name != "integer"):
         return None
-    if names.is_identifier(column.name) or names.contains_phrase(column.name, _GROWING_SET_PHRASES):
+    if names.is_identifier(column.name) or names.contains_any_phrase(column.name, _GROWING_SET_PHRASES):
         return None
 
     def means_missing(frequent: FrequentValue) -> bool:
@@ -297,7 +297,11 @@ def possible_values(table: TableProfile, column: ColumnProfile) -> Proposal | No
 
 
 def suspect_values(table: TableProfile, column: ColumnProfile) -> Proposal | None:
-    if column.values < 2 * MIN_VALUES_FOR_PATTERN or column.kind not in ("text", *NUMBERS, *MOMENTS):
+    if column.values < 2 * MIN_VALUES_FOR_PATTERN or column.kind not in (
+        "text",
+        *NUMBER_KINDS,
+        *DATE_AND_TIME_KINDS,
+    ):
         return None
     if column.kind != "text" and (names.is_identifier(column.name) or (column.distinct or 0) < 3):
         return None

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from dq.features.suggest.records import Suggestion, Suggestions
 from dq.model import words
-from dq.output.as_json import write_json
+from dq.output.as_json import encode_json
 from dq.output.margins import paragraph
 from dq.output.safe_text import BLANK, Span, line
 from dq.project.writer.spelling import flow
@@ -58,7 +58,7 @@ def to_json(suggestions: Suggestions, written: list[str] | None, left_out: dict[
         }
         for suggestion in suggestions.suggested
     ]
-    return write_json(
+    return encode_json(
         {
             "format": 1,
             "suggestions": suggestions_json,

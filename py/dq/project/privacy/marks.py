@@ -1,6 +1,6 @@
-"""Recognises the signs that a column or a value is personal: marks in meta or tags, names and shapes.
+"""Recognises personal data by a column's meta, tags, name or description, or by how a value looks.
 
-No list of signs is complete, so the lack of a sign never makes a value safe to show.
+No list of such signs is complete, so the lack of one never makes a value safe to show.
 """
 
 import re
@@ -10,6 +10,7 @@ from typing import Any
 
 from dq.model import names
 
+# Of the classes of value that `dq profile` recognises, these are personal.
 PERSONAL_CLASSES = frozenset(
     {"email", "phone", "credit_card", "iban", "us_ssn", "ipv4", "uk_postcode", "us_zip"}
 )
@@ -44,11 +45,15 @@ _SENSITIVE_SUBJECTS = (
     "diagnos[a-z]+ disease illness cancer tumou?r hiv blood medical medication treatment disability"
     " pregnan[a-z]+ relig[a-z]+ ethnic[a-z]* racial political sexual marital criminal offen[cs]e immigration"
 )
-# This finds an email or IP address, or a number as long as a card's or a telephone's, even inside a longer
-# value. It also finds a JSON document, because that may hold anything.
+# Apart from the first, these are also found inside a longer value.
 _PERSONAL_IN_VALUE = re.compile(
-    r'^[\s\[]*[{\[]\s*"|(?i:([0-9a-f]{0,4}:){3})|' r"\w@\w|\b\d{1,3}(\.\d{1,3}){3}\b|\d([ ()./-]{0,2}\d){8}"
+    r'^[\s\[]*[{\[]\s*"'  # A JSON document, which may hold anything.
+    r"|(?i:([0-9a-f]{0,4}:){3})"  # An IPv6 address.
+    r"|\w@\w"  # An email address.
+    r"|\b\d{1,3}(\.\d{1,3}){3}\b"  # An IPv4 address.
+    r"|\d([ ()./-]{0,2}\d){8}"  # A number as long as a card's or a telephone's.
 )
+# The lookarounds rule out denials, "case-sensitive", "time-sensitive" and "restricted to".
 _PERSONAL_IN_DESCRIPTION = re.compile(
     r"(?i)(?<!not )(?<!no )(?<!non-)(?<!case.)(?<!time.)\b(pii|personal data|confidential|sensitive"
     r"|restricted(?! to))\b"
@@ -72,54 +77,57 @@ def may_be_card(number: object) -> bool:
     digits = f"{Decimal(str(number)).normalize():f}"
     if not re.fullmatch(r"[2-6]\d{12,18}", digits):
         return False
+    # Luhn doubles every second digit from the right, and adds up the product's digits: 7 gives 14, so 5.
     doubled = digits[-2::-2].translate(str.maketrans("0123456789", "0246813579"))
     return sum(map(int, digits[::-2] + doubled)) % 10 == 0
 
 
 def _is_mark(text: object, extra_phrases: str = "") -> bool:
     """Return whether a tag, or a key or value of meta, is a word such as pii and is not negated."""
-    return names.contains_phrase(str(text), f"{_MARK_PHRASES} {extra_phrases}") and not names.contains_phrase(
-        str(text), "^(no|non|not)"
-    )
+    has_mark = names.contains_any_phrase(str(text), f"{_MARK_PHRASES} {extra_phrases}")
+    return has_mark and not names.contains_any_phrase(str(text), "^(no|non|not)")
 
 
 def is_marked(meta: Mapping[str, Any], tags: Sequence[str] = ()) -> bool | None:
     """Return True if meta or tags say personal, False if they only deny it, and None if they say neither."""
-    marks = [True for tag in tags if _is_mark(tag)]
+    # Each tag or key that has a say adds True for personal, or False for not personal.
+    votes = [True for tag in tags if _is_mark(tag)]
     for key, value in meta.items():
         value_text = str(value).strip().lower()
         if _is_mark(key) and value_text not in ("false", "no", "n", "0", "none", "", "[]", "{}"):
-            marks.append(True)
-        elif names.contains_phrase(key, _CLASSIFICATION_KEYS) and (
+            votes.append(True)
+        elif names.contains_any_phrase(key, _CLASSIFICATION_KEYS) and (
             _is_mark(value, "high") or value_text == "public"
         ):
-            marks.append(value_text != "public")
+            votes.append(value_text != "public")
         elif (
-            names.contains_phrase(key, _PERSONAL_PHRASES) and _is_mark(key) and value_text in ("false", "no")
+            names.contains_any_phrase(key, _PERSONAL_PHRASES)
+            and _is_mark(key)
+            and value_text in ("false", "no")
         ):
-            marks.append(False)
-    return any(marks) if marks else None
+            votes.append(False)
+    return any(votes) if votes else None
 
 
 def is_classified_public(meta: Mapping[str, Any]) -> bool:
     """Return whether meta has `classification: public`, or the same under a similar key."""
     return any(
-        names.contains_phrase(key, _CLASSIFICATION_KEYS) and str(value).strip().lower() == "public"
+        names.contains_any_phrase(key, _CLASSIFICATION_KEYS) and str(value).strip().lower() == "public"
         for key, value in meta.items()
     )
 
 
 def has_personal_name(column: str, table: str) -> bool:
     """Return whether a column's name suggests personal data. A plain `name` does in a table of people."""
-    is_name_of_people = names.split_words(column) == ("name",) and names.contains_phrase(
+    is_name_of_people = names.split_words(column) == ("name",) and names.contains_any_phrase(
         table, _PEOPLE_TABLE_PHRASES
     )
     return is_name_of_people or (
-        names.contains_phrase(column, _PERSONAL_COLUMN_PHRASES)
-        and not names.contains_phrase(column, _HARMLESS_COLUMN_PHRASES)
+        names.contains_any_phrase(column, _PERSONAL_COLUMN_PHRASES)
+        and not names.contains_any_phrase(column, _HARMLESS_COLUMN_PHRASES)
     )
 
 
 def has_sensitive_subject(column: str) -> bool:
     """Return whether a column's name is about health, religion or a similarly protected subject."""
-    return names.contains_phrase(column, _SENSITIVE_SUBJECTS)
+    return names.contains_any_phrase(column, _SENSITIVE_SUBJECTS)

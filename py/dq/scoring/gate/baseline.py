@@ -22,7 +22,7 @@ class _SavedThreshold(Struct, gc=False):
 
 
 class SavedCheck(Struct, gc=False):
-    """A check and its result, as the baseline has them."""
+    """A check and its result, as the baseline has them. Check and Outcome explain the other fields."""
 
     id: str
     asset: str | None
@@ -30,6 +30,7 @@ class SavedCheck(Struct, gc=False):
     result: Result
     name: str = ""
     test: str | None = None
+    # The check's columns, joined by ", ".
     column: str | None = None
     dimension: Dimension | None = None
     scored: bool = True
@@ -39,9 +40,13 @@ class SavedCheck(Struct, gc=False):
     metric: float | None = None
     unit: str | None = None
     thresholds: list[_SavedThreshold] = []
+    # Whether the check had no rows to judge, but had some in an earlier run.
     emptied: bool = False
+    # Whether the result shows that there were rows to judge.
     had_rows: bool = False
+    # Like failed_rows, but for one of dbt's built-in tests. Only `dq run` counts it.
     bad_rows: int | None = None
+    # For a check without an asset: the ids of the assets that it reads.
     reads: tuple[str, ...] = ()
     # None in a baseline that dq 0.1.0 saved.
     settings: dict[str, str] | None = None
@@ -87,6 +92,7 @@ class _SavedAsset(Struct, gc=False):
 
 class _SavedProject(Struct):
     score: int
+    # How many checks count in the score.
     scored: int
     name: str | None = None
 

@@ -17,7 +17,7 @@ from dq.scoring.gate.baseline import HOW_TO_SAVE, Baseline
 from dq.scoring.problems import describe_measurement
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.strictness import Strictness, describe_loosening, strictness_of
-from dq.scoring.tally import HALVES_EARNED, tally
+from dq.scoring.tally import HALVES_EARNED, SCORED_STATUSES, tally
 
 # A known issue has grown when it has at least MIN_GROWTH_ROWS more bad rows than expected, and either twice
 # as many as expected, or more by LARGE_GROWTH_SHARE of the rows judged.
@@ -38,13 +38,13 @@ class BaselineComparison(Struct, frozen=True):
     # When the baseline's tests ran.
     at: datetime | None
     # The baseline's score and the current one, over the checks that can be compared. None if none is scored.
-    before: int | None
-    now: int | None
+    old_score: int | None
+    new_score: int | None
     # Words to put after the two scores if they leave out some of the baseline's checks, and otherwise "".
-    extent: str
+    partial_note: str
     # The issues that the baseline did not have, or had in a milder form. The worst comes first.
     new_issues: list[Check]
-    # The issues that the baseline had, but with far fewer bad rows.
+    # The issues that have far more bad rows than they had in the baseline.
     grown: list[Regression]
     # The baseline's checks that have gone from an asset that still exists.
     removed: list[Regression]
@@ -90,23 +90,24 @@ def compare_with_baseline(
     compared_checks = [
         check
         for check in checks_by_id.values()
-        if check.id not in waived_ids and check.status in HALVES_EARNED
+        if check.id not in waived_ids and check.status in SCORED_STATUSES
     ]
     old_checks = [old_check for old_check in missing_checks if old_check.id not in waived_ids]
     old_checks += [counterparts[check.id] for check in compared_checks if check.id in counterparts]
     old_tally = tally(old_checks, card.weights)
     saved_count = baseline.project.scored
     is_whole_baseline = old_tally.scored == saved_count > 0 and baseline.weights in (None, card.weights)
-    # dq 0.1.0 rounded up to 100 in spite of an issue, so a saved score does not replace a 99.
+    # If all of the baseline is compared, its saved score is used. The exception is a recomputed 99, which
+    # dq 0.1.0 may have saved as 100 in spite of an issue. That would look like a drop.
     old_score = baseline.project.score if is_whole_baseline and old_tally.score != 99 else old_tally.score
-    extent = ""
+    partial_note = ""
     if old_tally.scored < saved_count:
-        extent = f" on {old_tally.scored:,} of its {saved_count:,} scored checks"
+        partial_note = f" on {old_tally.scored:,} of its {saved_count:,} scored checks"
 
-    # The scorecard's issues keep their order. After them come the checks that only the baseline shows to be
-    # emptied.
-    worst_first = dict.fromkeys(issue.check.id for issue in card.issues) | checks_by_id
-    issues = [check for check in worst_first.values() if check and check.status in ISSUE_STATUSES]
+    # The scorecard's issues keep their order. After them come the checks that became issues above, because
+    # their table is empty and the baseline shows that it had rows.
+    worst_first = {issue.check.id: issue.check for issue in card.issues} | checks_by_id
+    issues = [check for check in worst_first.values() if check.status in ISSUE_STATUSES]
     new_issues = [check for check in issues if _is_new_or_worse(check, counterparts.get(check.id))]
     new_issue_ids = {check.id for check in new_issues}
     grown = [
@@ -133,9 +134,9 @@ def compare_with_baseline(
         )
     return BaselineComparison(
         at=baseline.run.at if baseline.run else None,
-        before=old_score,
-        now=tally(compared_checks, card.weights).score,
-        extent=extent,
+        old_score=old_score,
+        new_score=tally(compared_checks, card.weights).score,
+        partial_note=partial_note,
         new_issues=new_issues,
         grown=grown,
         removed=removed,
@@ -152,8 +153,8 @@ def compare_with_baseline(
 def _match_counterparts(run: Run, saved_checks: list[Check], baseline: Baseline) -> dict[str, Check]:
     """Return each current check's counterpart in the baseline, by the current check's id.
 
-    New thresholds change a check's id, so it is then found by the key that it would have in the baseline's
-    schema.
+    Checks are matched by dbt's id first. New thresholds change that id, so the rest are matched by their key
+    (see identity.py). A key includes the table's database and schema, so it is computed with the baseline's.
     """
     unmatched_by_id = {old_check.id: old_check for old_check in saved_checks}
     counterparts = {
@@ -173,13 +174,17 @@ def _match_counterparts(run: Run, saved_checks: list[Check], baseline: Baseline)
 def _mark_if_emptied(check: Check, old_check: Check | None) -> Check:
     """Mark a check whose table is empty and had rows in the baseline. This works without a history."""
     had_rows = old_check and (old_check.emptied or old_check.outcome.proves_rows(old_check.test))
-    return replace(check, emptied=True) if check.outcome.unfiltered and had_rows else check
+    is_table_empty = check.outcome.unfiltered
+    return replace(check, emptied=True) if is_table_empty and had_rows else check
 
 
 def _find_missing_checks(
     card: Scorecard, saved_checks: list[Check], counterparts: dict[str, Check]
 ) -> list[Check]:
-    """Return the baseline's checks that the selected assets have lost, though all that they read exists."""
+    """Return the baseline's checks on the selected assets that have no counterpart in this run.
+
+    A check that read a table which has left the project does not count, because it had to go too.
+    """
     matched_ids = {old_check.id for old_check in counterparts.values()}
     selected_asset_ids = {asset_score.asset.id for asset_score in card.assets}
     return [
@@ -213,7 +218,7 @@ def _find_weakened_checks(
         if len(weakenings) == 1 and weakenings[0] and old_check.test:
             loosened.append(Regression(successors[0], weakenings[0]))
         elif all(weakenings):
-            # The check has no successor, or none that is as strict.
+            # Every successor is weaker than the old check, or there is no successor.
             ending = " while it was an issue" if old_check.status in ISSUE_STATUSES else ""
             removed.append(Regression(old_check, f"it was deleted, disabled or paused{ending}"))
     return removed, loosened
@@ -222,7 +227,7 @@ def _find_weakened_checks(
 def _describe_weakening(old_check: Check, check: Check, has_settings: bool) -> str | None:
     """Say how a check catches less, or counts for less, than in the baseline. Return None if it does not."""
     old_settings = old_check.settings if has_settings else None
-    # A baseline has no versions, but dbt's id changes with a check's arguments too.
+    # A baseline does not save `Check.version`. dbt's id serves instead, as it changes with the arguments too.
     old_strictness = Strictness(old_check.test, old_settings, old_check.outcome.limits, old_check.id)
     if loosening := describe_loosening(old_strictness, strictness_of(check, check.id)):
         return loosening
@@ -234,9 +239,8 @@ def _describe_weakening(old_check: Check, check: Check, has_settings: bool) -> s
         return "its new `limit` hides how many failures it has"
     if old_check.scored and not check.scored:
         return "it is no longer scored"
-    if check.status in ISSUE_STATUSES and SEVERITIES.index(check.severity) > SEVERITIES.index(
-        old_check.severity
-    ):
+    is_less_severe = SEVERITIES.index(check.severity) > SEVERITIES.index(old_check.severity)
+    if check.status in ISSUE_STATUSES and is_less_severe:
         return f"its severity fell from {old_check.severity} to {check.severity}"
     filters_out_all_rows = check.where and check.last_attempt.result == "no_data"
     if not has_settings and filters_out_all_rows and old_check.outcome.proves_rows(old_check.test):
@@ -259,7 +263,7 @@ def _find_new_gaps(card: Scorecard, baseline: Baseline, waived_removals: list[Ch
 
 
 def _is_new_or_worse(issue: Check, old_check: Check | None) -> bool:
-    if old_check is None or old_check.status not in HALVES_EARNED:
+    if old_check is None or old_check.status not in SCORED_STATUSES:
         return True
     if issue.emptied and not old_check.emptied:
         return True

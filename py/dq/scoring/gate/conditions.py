@@ -61,7 +61,7 @@ class GateContext(Struct, frozen=True):
         ]
 
     def breach_for_check(self, condition: str, check: Check, problem: str) -> Breach:
-        message = f"{full_label(self.card.run.define(check))}: {problem}"
+        message = f"{full_label(self.card.run.definition_of(check))}: {problem}"
         return Breach(condition, message, check=check.id, asset=check.asset)
 
     def breach_for_gap(self, condition: str, gap: Gap) -> Breach:
@@ -70,8 +70,8 @@ class GateContext(Struct, frozen=True):
 
 
 def _out_of_date(context: GateContext) -> Iterator[Breach]:
-    for doubt in context.card.run.doubts:
-        yield Breach("out-of-date", doubt)
+    for alert in context.card.run.out_of_date_alerts:
+        yield Breach("out-of-date", alert)
 
 
 def _nothing_scored(context: GateContext) -> Iterator[Breach]:
@@ -154,10 +154,10 @@ def _low_scores(context: GateContext) -> Iterator[Breach]:
 
 def _score_drop(context: GateContext) -> Iterator[Breach]:
     comparison = context.comparison
-    if comparison is None or comparison.before is None or comparison.now is None:
+    if comparison is None or comparison.old_score is None or comparison.new_score is None:
         return
-    if comparison.now < comparison.before:
-        yield Breach("score-drop", f"the score fell from {comparison.before} to {comparison.now}")
+    if comparison.new_score < comparison.old_score:
+        yield Breach("score-drop", f"the score fell from {comparison.old_score} to {comparison.new_score}")
 
 
 def _blocking_issues(context: GateContext) -> Iterator[Breach]:

@@ -53,7 +53,7 @@ def judge(card: Scorecard, rules: GateRules, baseline: Baseline | None, now: dat
     waived_check_ids = {key for key in waivers if isinstance(key, str)}
     comparison = compare_with_baseline(card, baseline, waived_check_ids) if baseline else None
     # The scorecard's alerts are left out, because the conditions report them as breaches.
-    notices = [*card.mild_notices, *waiver_notices]
+    notices = [*card.non_alert_notices, *waiver_notices]
     notices += comparison.notices if comparison else unfixed_notices(card)
 
     context = GateContext(card, rules, comparison, now, AssetGraph(card.run.graph))
@@ -124,7 +124,7 @@ def summary_phrases(card: Scorecard) -> list[str]:
     carried_results = sum(check.carried for check in card.checks)
     phrases = [
         (True, "nothing scored" if total.score is None else f"score {total.score}"),
-        (card.run.doubts, "results OUT OF DATE"),
+        (card.run.out_of_date_alerts, "results OUT OF DATE"),
         (failed_builds, f"{failed_builds:,} of dbt's models, unit tests or hooks FAILED"),
         (skipped_builds, f"{words.count(skipped_builds, 'model')} NOT BUILT after a failure"),
         (total.results["failed"], f"{total.results['failed']:,} failed"),
@@ -166,12 +166,12 @@ def _baseline_phrases(card: Scorecard, comparison: BaselineComparison | None) ->
     """Say how the score stands against the baseline, and how many of the issues it had already."""
     if comparison is None:
         return ["no baseline compared"]
-    if comparison.before is None or comparison.now is None:
+    if comparison.old_score is None or comparison.new_score is None:
         phrases = ["no score to compare with the baseline"]
     else:
-        points = comparison.now - comparison.before
+        points = comparison.new_score - comparison.old_score
         movement = f"{points:+} against the baseline" if points else "level with the baseline"
-        phrases = [movement + comparison.extent]
+        phrases = [movement + comparison.partial_note]
     new_issue_ids = {check.id for check in comparison.new_issues}
     if known_issue_count := sum(issue.check.id not in new_issue_ids for issue in card.issues):
         phrases.append(f"{words.count(known_issue_count, 'issue')} known from it")

@@ -1,4 +1,4 @@
-"""Reads the owners that an entry names, and compares owners' names."""
+"""Reads the owners that an entry of a data dictionary names, and compares owners' names."""
 
 import re
 from typing import NamedTuple
@@ -32,7 +32,7 @@ def owner_claims(entry: Entry) -> list[OwnerClaim]:
     claims = [OwnerClaim(whole_field(entry, "owner"), entry.get("owner"))]
     for sentence in sentences(entry):
         match = _OWNED_BY.search(sentence.text)
-        if match and not is_about_something_else(sentence.text[: match.start()], None):
+        if match and not is_about_something_else(sentence.text[: match.start()], column_name=None):
             claims.append(OwnerClaim(sentence, match[1]))
     return [claim for claim in claims if not _NOBODY.fullmatch(claim.name)]
 

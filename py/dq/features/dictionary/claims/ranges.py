@@ -204,7 +204,7 @@ class _RangeReader:
             return None
         # "Visits between 2019 and 2021" names a period, unless the column itself holds years.
         are_years = _YEAR.fullmatch(low.value) and _YEAR.fullmatch(high.value)
-        may_hold_years = not self._column_name or names.contains_phrase(
+        may_hold_years = not self._column_name or names.contains_any_phrase(
             self._column_name, "year yr fy vintage season"
         )
         if are_years and not may_hold_years:

@@ -53,7 +53,7 @@ class ScaleClaim(NamedTuple):
 
 
 def is_unit(word: str) -> bool:
-    return names.contains_phrase(word, _UNIT_WORDS)
+    return names.contains_any_phrase(word, _UNIT_WORDS)
 
 
 def scale_claim(entry: Entry) -> ScaleClaim | None:
@@ -74,11 +74,11 @@ def needs_unit(column_name: str, table_has_currency: bool) -> bool:
 
     A currency column gives the unit of all the amounts of money in its table.
     """
-    if names.is_identifier(column_name) or names.contains_phrase(column_name, _SELF_EXPLAINING_WORDS):
+    if names.is_identifier(column_name) or names.contains_any_phrase(column_name, _SELF_EXPLAINING_WORDS):
         return False
-    if table_has_currency and names.contains_phrase(column_name, _MONEY_WORDS):
+    if table_has_currency and names.contains_any_phrase(column_name, _MONEY_WORDS):
         return False
-    return names.contains_phrase(column_name, _MEASURE_WORDS)
+    return names.contains_any_phrase(column_name, _MEASURE_WORDS)
 
 
 def states_unit(entry: Entry) -> bool:
@@ -86,4 +86,4 @@ def states_unit(entry: Entry) -> bool:
     prose = all_prose(entry)
     if entry.get("unit") or _COUNT_OR_UNIT_SYMBOL.search(prose):
         return True
-    return names.contains_phrase(_UNIT_LOOKALIKE.sub("", prose)[:2000], _UNIT_WORDS)
+    return names.contains_any_phrase(_UNIT_LOOKALIKE.sub("", prose)[:2000], _UNIT_WORDS)

@@ -33,7 +33,7 @@ class AuditContext(NamedTuple):
     asset_finder: AssetFinder
     # The semantic layer's metrics, by the asset id and the lower-case name of each column that they use.
     metrics: dict[tuple[str, str], list[Metric]]
-    # The name of the legacy file, or None if the project's own YAML is audited.
+    # The name of the legacy file, which is a dictionary kept outside dbt. None if the YAML itself is audited.
     legacy_file: str | None
 
 
@@ -79,7 +79,7 @@ class AuditedTable:
 
     @cached_property
     def has_currency_column(self) -> bool:
-        return any(names.contains_phrase(column.name, "currency ccy") for column in self.relation.columns)
+        return any(names.contains_any_phrase(column.name, "currency ccy") for column in self.relation.columns)
 
     @cached_property
     def personal_columns(self) -> set[str]:

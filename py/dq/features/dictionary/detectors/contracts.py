@@ -20,7 +20,7 @@ from dq.features.dictionary.detectors.values import describe_values, storable_va
 from dq.model import names
 from dq.model.catalogue import equivalent_check
 from dq.model.documents import DeclaredTest
-from dq.warehouse.tables import NUMBERS, Column
+from dq.warehouse.tables import NUMBER_KINDS, Column
 
 # Tests like dbt_utils.not_null_proportion resemble one of dq's checks, but promise something different.
 _VARIANT_TEST_NAME = re.compile("proportion|to_be_null|_min_|empty")
@@ -146,7 +146,7 @@ def detect_value_set_conflict(audited: AuditedEntry) -> Detections:
 def detect_range_conflict(audited: AuditedEntry) -> Detections:
     """Compare the claimed bounds of a number with those in a test such as dbt_utils.accepted_range."""
     column = audited.column
-    if not column or column.kind not in NUMBERS:
+    if not column or column.kind not in NUMBER_KINDS:
         return
     for test in tests_of_every_row(audited.table, column, "range"):
         limits = _numeric_limits(test)

@@ -1,6 +1,8 @@
-"""Detectors that compare claims with the project's metadata: its owners, time zones and metrics.
+"""Detectors that compare what a data dictionary claims with the project's owners, time zones and metrics.
 
-No query can settle which side is right, so each finding is a screen, for a person to confirm.
+The dictionary is either a legacy file (a spreadsheet or document kept outside dbt) or the project's own YAML.
+A detector yields a claim itself if it holds, and a finding if not. No query can settle which side of a
+conflict is right, so a person must confirm each one.
 """
 
 import re
@@ -16,9 +18,10 @@ from dq.features.dictionary.records import Entry
 from dq.model import names
 from dq.model.documents import Metric
 from dq.model.words import shorten
-from dq.warehouse.tables import MOMENTS, Column
+from dq.warehouse.tables import DATE_AND_TIME_KINDS, Column
 
-# "not revenue", "used to compute revenue": the sentence names a metric, but does not say that it is this.
+# With these words, a sentence can name a metric without saying that the column is that metric, as in
+# "not revenue" or "used to compute revenue".
 _DISCLAIMER = re.compile(
     r"(?i)\b(not|isn't|never|unlike|before|see|use|used|input|basis|base|feeds?|towards?|contributes?"
     r"|part of|multipl\w+|times"
@@ -26,6 +29,8 @@ _DISCLAIMER = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s")
 _SENTENCE_END_OR_SEMICOLON = re.compile(r"(?<=[.!?;])\s")
+# A column with one of these words in its name, such as created_at, may hold a time whatever its type is.
+_TIME_WORDS = "time at ts"
 _TOTAL_PREFIX = re.compile(r"^(total|sum_of|sum)_(?=.)")
 
 
@@ -40,10 +45,11 @@ def _yaml_entry(audited: AuditedEntry) -> Entry:
 
 
 def detect_owner_conflict(table: AuditedTable) -> Detections:
+    """Report each entry whose owner is not the one that the YAML records."""
     uncompared_claims = []
     for audited in table.entries:
-        is_ghost = audited.entry.column and not audited.column
-        if is_ghost:
+        names_missing_column = audited.entry.column and not audited.column
+        if names_missing_column:
             continue
         stated, recorded = _owners_to_compare(audited)
         if not stated:
@@ -78,10 +84,13 @@ def _owners_to_compare(audited: AuditedEntry) -> tuple[OwnerClaim | None, OwnerC
 
 
 def detect_timezone_conflict(audited: AuditedEntry) -> Detections:
+    """Report a column whose stated time zone differs from that in the YAML, a freshness test or its name."""
     column = audited.column
     timezone_field = whole_field(audited.entry, "timezone")
     if not column or not (
-        column.kind in MOMENTS or timezone_field.text or names.contains_phrase(column.name, "time at ts")
+        column.kind in DATE_AND_TIME_KINDS
+        or timezone_field.text
+        or names.contains_any_phrase(column.name, _TIME_WORDS)
     ):
         return
     if timezone_field.text and not read_zone(timezone_field):
@@ -140,7 +149,10 @@ def _zones_in_tests_and_name(table: AuditedTable, column: Column) -> list[ZoneCl
 
 
 def detect_registry_label_conflict(audited: AuditedEntry) -> Detections:
-    """Report a column that is called by the name of a metric, when that metric scales or filters it."""
+    """Report a column that is called by the name of a metric, when that metric scales or filters it.
+
+    The "registry" in the finding's name is dbt's semantic layer, which defines the metrics.
+    """
     if not audited.column:
         return
     column_key = (audited.table.asset.id, audited.column.name.lower())
@@ -173,7 +185,7 @@ def _first_label_naming(metric: Metric, labels: list[Excerpt]) -> Excerpt | None
         if label.field == "column":
             names_metric = text in metric_names
         else:
-            names_metric = any(name and names.contains_phrase(text, name) for name in metric_names)
+            names_metric = any(name and names.contains_any_phrase(text, name) for name in metric_names)
         if names_metric:
             return label
     return None
@@ -181,11 +193,12 @@ def _first_label_naming(metric: Metric, labels: list[Excerpt]) -> Excerpt | None
 
 def _has_disclaimer(description: str, metrics: Iterable[Metric]) -> bool:
     """Return whether a sentence has both a disclaimer and the last word of a metric's name."""
+    # The slice allows for a name that has no words.
     last_words = [
         "".join(names.split_words(name)[-1:]) for metric in metrics for name in (metric.name, metric.label)
     ]
     return any(
-        _DISCLAIMER.search(sentence) and any(names.contains_phrase(sentence, word) for word in last_words)
+        _DISCLAIMER.search(sentence) and any(names.contains_any_phrase(sentence, word) for word in last_words)
         for sentence in _SENTENCE_END_OR_SEMICOLON.split(description)
     )
 

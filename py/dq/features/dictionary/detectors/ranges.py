@@ -13,14 +13,14 @@ from dq.features.dictionary.records import Finding
 from dq.model import names
 from dq.model.records import Outcome
 from dq.model.words import count
-from dq.warehouse.tables import MOMENTS, NUMBERS, Column
+from dq.warehouse.tables import DATE_AND_TIME_KINDS, NUMBER_KINDS, Column
 
 
 def fits_column(stated: RangeClaim, column: Column) -> bool:
     """Return whether the bounds have the column's type. "5-10" on text and "2010-2012" on a date do not."""
-    if column.kind not in NUMBERS + MOMENTS or not stated.bounds:
+    if column.kind not in NUMBER_KINDS + DATE_AND_TIME_KINDS or not stated.bounds:
         return False
-    literal = DATE_LITERAL if column.kind in MOMENTS else NUMBER_LITERAL
+    literal = DATE_LITERAL if column.kind in DATE_AND_TIME_KINDS else NUMBER_LITERAL
     return all(literal.fullmatch(bound.value) for bound in stated.bounds.values())
 
 
@@ -58,7 +58,7 @@ def _pending_range_claim(claim: Claim, stated: RangeClaim, column: Column) -> Pe
     audited = claim.audited
     exclusive_bounds = [bound.value for bound in stated.bounds.values() if not bound.is_inclusive]
     exceptions = []
-    if column.kind in NUMBERS:
+    if column.kind in NUMBER_KINDS:
         special_numbers = storable_values(column, special_values(audited.entry))
         exceptions = [number for number in special_numbers if _is_outside(Decimal(number), stated)]
 
@@ -112,7 +112,7 @@ def _describe_rows(audited: AuditedEntry, matching_rows: int, rows: int, predica
 def detect_unit_mismatch(audited: AuditedEntry) -> Detections:
     """Test that percentages and fractions are not mixed up, and that cents are whole numbers."""
     column = audited.column
-    if not column or column.kind not in NUMBERS or not (stated := scale_claim(audited.entry)):
+    if not column or column.kind not in NUMBER_KINDS or not (stated := scale_claim(audited.entry)):
         return
     # The prose of a column such as discount_id describes the thing, and not the number that identifies it.
     if stated.excerpt.field != "unit" and names.is_identifier(column.name):

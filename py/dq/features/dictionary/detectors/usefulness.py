@@ -7,7 +7,7 @@ from dq.features.dictionary.claims.units import needs_unit, states_unit
 from dq.features.dictionary.detectors.audited import NOTHING_CLAIMED, AuditedEntry, AuditedTable, Detections
 from dq.model import names
 from dq.model.words import shorten
-from dq.warehouse.tables import NUMBERS
+from dq.warehouse.tables import NUMBER_KINDS
 
 # If more columns than this lack an owner, and they are most of the table, they make one finding.
 MAX_SEPARATE_OWNER_FINDINGS = 20
@@ -94,7 +94,7 @@ def detect_missing_owner(table: AuditedTable) -> Detections:
 
 def detect_missing_unit(audited: AuditedEntry) -> Detections:
     column = audited.column
-    if not column or column.kind not in NUMBERS or not audited.documents_column:
+    if not column or column.kind not in NUMBER_KINDS or not audited.documents_column:
         return
     if not states_unit(audited.entry) and needs_unit(column.name, audited.table.has_currency_column):
         claim = audited.claim("missing_unit", NOTHING_CLAIMED)

@@ -12,7 +12,7 @@ from dq.features.dictionary.records import Finding
 from dq.model.records import Outcome
 from dq.model.words import count, shorten
 from dq.project.privacy.marks import may_be_card, may_hold_personal_data
-from dq.warehouse.tables import MOMENTS, NUMBERS, Column, Question
+from dq.warehouse.tables import DATE_AND_TIME_KINDS, NUMBER_KINDS, Column, Question
 
 MAX_LISTED_VALUES = 1_000
 MAX_SHOWN_VALUES = 8
@@ -37,12 +37,12 @@ def _storable_values(column: Column, values: Sequence[str], *, expands_ranges: b
     if column.kind == "boolean":
         flags = map(parse_flag, values)
         return list(dict.fromkeys(str(flag).lower() for flag in flags if flag is not None))
-    if column.kind in NUMBERS:
+    if column.kind in NUMBER_KINDS:
         if expands_ranges:
             values = [number for value in values for number in _expand_range(value)]
         numbers = filter(NUMBER_LITERAL.fullmatch, values)
         return list(dict.fromkeys(f"{Decimal(number).normalize():f}" for number in numbers))
-    return list(filter(DATE_LITERAL.match, values)) if column.kind in MOMENTS else list(values)
+    return list(filter(DATE_LITERAL.match, values)) if column.kind in DATE_AND_TIME_KINDS else list(values)
 
 
 def _expand_range(value: str) -> list[str]:
@@ -54,7 +54,7 @@ def describe_values(audited: AuditedEntry, values: Sequence[str], row_counts: Se
     """Return the first few values for a message, or only their number if they may be personal."""
     shown_values = values[:MAX_SHOWN_VALUES]
     looks_personal = (
-        may_be_card if audited.column and audited.column.kind in NUMBERS else may_hold_personal_data
+        may_be_card if audited.column and audited.column.kind in NUMBER_KINDS else may_hold_personal_data
     )
     if audited.is_personal or any(map(looks_personal, shown_values)):
         return count(len(values), "value")
@@ -156,7 +156,7 @@ def _fold(value: str) -> str:
 def _may_be_absent(never_stored: list[str], value_list: ValueList, audited: AuditedEntry) -> bool:
     """Return whether the values need not occur: examples, the numbers of a range, or one answer of a flag."""
     values = value_list.values
-    is_numeric = audited.column is not None and audited.column.kind in NUMBERS
+    is_numeric = audited.column is not None and audited.column.kind in NUMBER_KINDS
     has_range = is_numeric and bool(_RANGE_IN_TEXT.search(value_list.excerpt.text))
     is_flag = len(values) == 2 and all(parse_flag(value) is not None for value in values)
     return value_list.is_open or has_range or (is_flag and len(never_stored) == 1)
