@@ -34,6 +34,8 @@ _audit_options = options.combine(
 
 
 class _SessionOptions(options.ConnectionOptions):
+    """The values of `_session_options`, and of --values for the commands that have it."""
+
     select: tuple[str, ...]
     exclude: tuple[str, ...]
     error_messages: bool

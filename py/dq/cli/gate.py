@@ -79,9 +79,8 @@ def gate(
         allow=allow,
     )
     shows_database_messages = printing.shows_database_messages(error_messages, format_, output)
-    verdict = run_gate(
-        score_from_options(score_options, shows_database_messages=shows_database_messages), request
-    )
+    scored_run = score_from_options(score_options, shows_database_messages=shows_database_messages)
+    verdict = run_gate(scored_run, request)
 
     if format_ == "json":
         printing.emit(to_json(verdict), output)
@@ -90,7 +89,7 @@ def gate(
     if not printing.is_stdout(output):
         # A CI log should show the outcome even when the details go to a file.
         *_, summary_line = to_lines(verdict)
-        click.echo(render([summary_line], False), err=True, nl=False)
+        click.echo(render([summary_line], on_terminal=False), err=True, nl=False)
     sys.exit(0 if verdict.passed else 1)
 
 

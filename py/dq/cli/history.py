@@ -59,6 +59,7 @@ def history(
 
     The scores come from the runs that `dq score` recorded in the local history.
     """
+    # click also runs this function before a subcommand, which would not see the options given here.
     if ctx.invoked_subcommand:
         if any(ctx.get_parameter_source(name) == ParameterSource.COMMANDLINE for name in ctx.params):
             raise click.UsageError(f"Give the options after `dq history {ctx.invoked_subcommand}`.")

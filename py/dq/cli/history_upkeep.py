@@ -65,9 +65,9 @@ def pull(
 
 
 @click.command()
-@click.argument("handles", metavar="CHECK...", nargs=-1, required=True)
+@click.argument("check_names", metavar="CHECK...", nargs=-1, required=True)
 @options.connection
-def accept(handles: tuple[str, ...], **dbt_options: Unpack[options.ConnectionOptions]) -> None:
+def accept(check_names: tuple[str, ...], **dbt_options: Unpack[options.ConnectionOptions]) -> None:
     """Accept a table's new columns, or a metric's new level.
 
     CHECK is a schema_compliance or historical_stability check, named as for `dq rows`. An asset's name
@@ -75,5 +75,5 @@ def accept(handles: tuple[str, ...], **dbt_options: Unpack[options.ConnectionOpt
     """
     from dq.features.history.warehouse import accept_monitor_changes
 
-    for line in accept_monitor_changes(options.connection_of(dbt_options), handles):
+    for line in accept_monitor_changes(options.connection_of(dbt_options), check_names):
         click.echo(printable(line))

@@ -22,6 +22,7 @@ class TakesSelectors(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         expanded_args: list[str] = []
+        # The option, such as --select, to which the next bare words belong.
         selector_option = None
         for arg in args:
             if arg.startswith("-"):
@@ -64,12 +65,12 @@ def format_(*formats: str) -> Callable[[CommandT], CommandT]:
     )
 
 
-def _path_option(name: str, variables: Sequence[str], help_text: str) -> Callable[[CommandT], CommandT]:
+def _path_option(name: str, env_vars: Sequence[str], help_text: str) -> Callable[[CommandT], CommandT]:
     return click.option(
         name,
         type=click.Path(path_type=Path),
-        envvar=variables,
-        help=f"{help_text} Also read from {variables[-1]}.",
+        envvar=env_vars,
+        help=f"{help_text} Also read from {env_vars[-1]}.",
     )
 
 
@@ -143,7 +144,7 @@ class ConnectionOptions(TypedDict):
 
 
 def connection_of(dbt_options: ConnectionOptions, *, needs_project: bool = True) -> "Connection":
-    """Locate the project and its artifacts. Unless it `needs_project`, artifacts alone are enough."""
+    """Locate the project and its artifacts. With `needs_project=False`, artifacts alone are enough."""
     from dq.config.paths import locate, require_project
     from dq.dbt.connection import Connection
 

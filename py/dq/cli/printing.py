@@ -24,12 +24,12 @@ def is_terminal(output: Path | None) -> bool:
     return is_stdout(output) and sys.stdout.isatty()
 
 
-def shows_database_messages(error_messages: bool, format_: str, output: Path | None) -> bool:
+def shows_database_messages(has_error_messages_flag: bool, format_: str, output: Path | None) -> bool:
     """Return whether the output may hold the database's own messages, which can quote the data.
 
     Without --error-messages, only a terminal gets them: piped text ends up in a file or a CI log.
     """
-    return error_messages or (format_ == "text" and is_terminal(output) and sys.stderr.isatty())
+    return has_error_messages_flag or (format_ == "text" and is_terminal(output) and sys.stderr.isatty())
 
 
 def emit(content: str | bytes, output: Path | None) -> None:
@@ -48,7 +48,7 @@ def emit(content: str | bytes, output: Path | None) -> None:
 
 
 def emit_lines(lines_for_width: "Callable[[int], Iterable[Text]]", output: Path | None) -> None:
-    """Write styled text: in colour and sized to a terminal, and otherwise plain."""
+    """Write the lines that `lines_for_width` makes for the screen's width, in colour only on a terminal."""
     from dq.output.terminal import render, screen_size
 
     on_terminal = is_terminal(output)

@@ -13,7 +13,7 @@ _MAX_LIMIT = 100_000
 
 
 @click.command()
-@click.argument("handle", metavar="CHECK")
+@click.argument("check_name", metavar="CHECK")
 @click.option(
     "--limit",
     type=click.IntRange(1, _MAX_LIMIT),
@@ -36,7 +36,7 @@ _MAX_LIMIT = 100_000
 @options.output
 @options.connection
 def rows(
-    handle: str,
+    check_name: str,
     limit: int | None,
     sql_only: bool,
     defer: bool | None,
@@ -60,11 +60,11 @@ def rows(
     if deferral and defer is None:
         printing.notify(f"Deferring to {deferral.state}, as the last run did.")
     if sql_only:
-        printing.emit(compile_bad_rows(connection, handle, deferral) + "\n", output)
+        printing.emit(compile_bad_rows(connection, check_name, deferral) + "\n", output)
         return
 
     default_limit = _DEFAULT_TEXT_LIMIT if format_ == "text" else _MAX_LIMIT
-    bad_rows = fetch_bad_rows(connection, handle, deferral, limit or default_limit)
+    bad_rows = fetch_bad_rows(connection, check_name, deferral, limit or default_limit)
     if format_ == "text":
         width = shutil.get_terminal_size().columns if printing.is_terminal(output) else None
         printing.emit(render.to_text(bad_rows.table, bad_rows.leading_columns, width), output)

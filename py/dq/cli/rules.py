@@ -58,6 +58,7 @@ def apply(**ruleset_options: Unpack[_RulesetOptions]) -> None:
 
 
 def _run_step(step: Literal["validate", "preview", "apply"], ruleset_options: _RulesetOptions) -> None:
+    """Compare the rulesets with the project's tests. Only "apply" writes, and "validate" shows no changes."""
     from dq.features.rules import render
     from dq.features.rules.command import reconcile_rulesets
 

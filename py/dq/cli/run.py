@@ -1,4 +1,4 @@
-"""The command `dq run`."""
+"""The `dq run` command."""
 
 import sys
 from pathlib import Path
@@ -14,7 +14,7 @@ from dq.model.words import printable
 @click.argument("dbt_flags", nargs=-1, type=click.UNPROCESSED)
 @click.option("--select", "-s", multiple=True, metavar="SELECTOR...", help="Selectors in dbt's syntax.")
 @click.option("--exclude", multiple=True, metavar="SELECTOR...", help="Selectors in dbt's syntax.")
-@click.option("--explain", "explains", is_flag=True, help="Print the plan and its SQL, and run nothing.")
+@click.option("--explain", "explain_only", is_flag=True, help="Print the plan and its SQL, and run nothing.")
 @options.no_history
 @options.history_path
 @options.error_messages
@@ -25,7 +25,7 @@ def run(
     dbt_flags: tuple[str, ...],
     select: tuple[str, ...],
     exclude: tuple[str, ...],
-    explains: bool,
+    explain_only: bool,
     no_history: bool,
     history_path: Path | None,
     error_messages: bool,
@@ -58,7 +58,8 @@ def run(
     if exclude:
         flags += ["--exclude", *exclude]
 
-    if explains:
+    if explain_only:
+        # The tests can be inspected only while dbt runs, so the plan is made in a callback.
         plans: list[str | bytes] = []
         inspect_tests(
             connection, flags, lambda tests: plans.append(explain(tests, format_)), _notify, progress
@@ -68,9 +69,11 @@ def run(
         return
 
     finished = run_tests(connection, flags, evaluate, _notify, progress)
-    _notify("\n".join(summary_lines(finished.outcomes, error_messages or sys.stderr.isatty())))
-    _notify("" if finished.target_path else "There is no scorecard, as dbt was told to write no artifacts.")
+    shows_database_messages = error_messages or sys.stderr.isatty()
+    _notify("\n".join(summary_lines(finished.outcomes, shows_database_messages)))
     if finished.target_path:
+        # A blank line sets the scorecard apart from the summary.
+        _notify("")
         click.get_current_context().invoke(
             score,
             format_=format_,
@@ -81,8 +84,11 @@ def run(
             target_path=finished.target_path,
             history_path=history_path,
         )
+    else:
+        _notify("There is no scorecard, as dbt was told to write no artifacts.")
     sys.exit(0 if finished.succeeded else 1)
 
 
 def _notify(text: str) -> None:
+    """Print to stderr like `printing.notify`, but keep the line breaks and strip dbt's colours."""
     click.echo("\n".join(map(printable, click.unstyle(text).split("\n"))), err=True)

@@ -9,6 +9,7 @@ from dq.cli import options, printing
 from dq.cli.scoring import ScorecardOptions, score_from_options, scorecard_options
 
 _CI_FORMATS = ("junit", "markdown", "github")
+# These formats have no place for the notices that go with the scores, so those go to stderr.
 _FORMATS_WITHOUT_NOTICES = ("csv", "junit")
 
 
@@ -53,11 +54,11 @@ def score(
     options.refuse_to_replace_baseline(baseline, output)
 
     shows_database_messages = printing.shows_database_messages(error_messages, format_, output)
-    scored = score_from_options(score_options, shows_database_messages=shows_database_messages)
+    scored_run = score_from_options(score_options, shows_database_messages=shows_database_messages)
     if format_ in _FORMATS_WITHOUT_NOTICES:
-        for notice in scored.card.notices:
+        for notice in scored_run.card.notices:
             printing.notify(notice)
     content = render_scorecard(
-        scored, format_, show=show, by=by, baseline=baseline, on_terminal=printing.is_terminal(output)
+        scored_run, format_, show=show, by=by, baseline=baseline, on_terminal=printing.is_terminal(output)
     )
     printing.emit(content, output)

@@ -37,7 +37,7 @@ def score_from_options(score_options: ScorecardOptions, *, shows_database_messag
     """Score and record the last run. The garbage collector stays off until the command ends."""
     from dq.features.score.last_run import ScoreRequest, score_last_run
 
-    # The command keeps all that it makes until it ends, so collecting would only cost time.
+    # The command needs its objects until it ends, so looking for garbage would only cost time.
     gc.disable()
     click.get_current_context().call_on_close(gc.enable)
     return score_last_run(ScoreRequest(**score_options, shows_database_messages=shows_database_messages))

@@ -79,8 +79,8 @@ def suggest(
     else:
         printing.emit_lines(lambda width: render.to_lines(suggestions, width), output)
     printing.report_unread(suggestions.unread, asset_count)
-    for handle, reason in not_added.items():
-        printing.notify(f"NOT ADDED {handle}: {reason}.")
+    for suggestion_id, reason in not_added.items():
+        printing.notify(f"NOT ADDED {suggestion_id}: {reason}.")
     if written_files:
         added = count(len(suggestions.suggested) - len(not_added), "check")
         printing.notify(f"Added {added} to {', '.join(written_files)}. Next: `dbt test`, then `dq score`.")

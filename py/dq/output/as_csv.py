@@ -1,4 +1,7 @@
-"""Writes the scorecard as CSV. The file holds one table, which --show or --by chooses."""
+"""Writes the scorecard as CSV. The file holds one table, which --show or --by chooses.
+
+`Scorecard` in scoring/scorecard.py explains its parts. docs/formats.md describes the columns.
+"""
 
 import csv
 import io
@@ -13,6 +16,7 @@ from dq.scoring.scorecard import Scorecard
 from dq.scoring.slices import slices
 from dq.scoring.tally import Tally
 
+# A Tally is the score of a set of checks, and their number for each result.
 TALLY_HEADINGS = ("score", "checks", "scored", *RESULTS)
 
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
@@ -58,6 +62,7 @@ def to_csv(card: Scorecard, show: str | None, by: str | None) -> str:
 
 
 def check_rows(card: Scorecard, checks: list[Check]) -> CsvRows:
+    """Yield the headings, then a row for each check. The starred tuples only group the cells into lines."""
     yield (
         *("id", "name", "test", "asset", "column", "dimension", "severity", "scored", "result", "reason"),
         *("rows_scanned", "failed_rows", "metric", "unit", "thresholds", "owners", "tags", "file"),
@@ -67,14 +72,16 @@ def check_rows(card: Scorecard, checks: list[Check]) -> CsvRows:
     reach_by_issue = {issue.check.id: issue.reach for issue in card.issues}
     for check in checks:
         outcome = check.outcome
+        # Only a check that is an issue has a problem, and a reach: what lies downstream of it.
         reach = reach_by_issue.get(check.id)
+        issue_cells = (describe_problem(check), reach.models, reach.exposures) if reach else (None,) * 3
         yield (
             *(check.id, check.name, check.test, check.asset, ", ".join(check.columns), check.dimension),
             *(check.severity, check.scored, outcome.result, check.last_attempt.reason),
             *(outcome.rows_scanned, outcome.failed_rows, outcome.metric, outcome.unit),
             "; ".join(map(describe_limit, outcome.limits)),
             *(", ".join(check.owners), ", ".join(check.tags), check.file),
-            *((describe_problem(check), reach.models, reach.exposures) if reach else (None, None, None)),
+            *issue_cells,
             *(outcome.measured_at, check.carried, check.state, check.since),
         )
 
@@ -103,6 +110,7 @@ def _change_rows(card: Scorecard) -> CsvRows:
 
 
 def gap_rows(card: Scorecard) -> CsvRows:
+    """Yield the headings, then a row for each gap: a dimension in which an asset has no check."""
     yield ("asset", "dimension", "test", "column", "downstream_models", "downstream_exposures", "owners")
     for asset_score in card.assets_with_gaps:
         reach = asset_score.reach

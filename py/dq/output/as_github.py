@@ -15,6 +15,7 @@ from dq.scoring.gate.verdict import summary_phrases, unfixed_notices
 from dq.scoring.problems import describe_result, full_label
 from dq.scoring.scorecard import Scorecard
 
+# "emptied" means that a check had rows to judge in an earlier run, and has none now.
 _LEVEL_BY_STATUS = {"failed": "error", "emptied": "error", "error": "error", "warning": "warning"}
 
 
@@ -40,8 +41,8 @@ def _path_in_repository(project: Path) -> Path:
 def _undecided_checks(card: Scorecard) -> list[Check]:
     """Return the checks that dbt tried to run, but that neither passed, warned nor failed.
 
-    A check whose table has lost all its rows is left out, because it is among the issues. So is one that dbt
-    did not select: the summary counts it, and there is nothing to point at in its YAML.
+    An emptied check is left out, because `card.issues` already has it. A check that dbt did not select is
+    left out too: the summary counts it, and there is nothing to point at in its YAML.
     """
     return [
         check
@@ -63,11 +64,12 @@ def to_github(card: Scorecard, project: Path) -> str:
     for check in [*(issue.check for issue in card.issues), *_undecided_checks(card)]:
         result = result_words(check.outcome.result).upper()
         title = f"{result} {check.severity}: {full_label(card.run.definition_of(check))}"
+        # Only the root project's files are in the repository.
         location = {}
         if check.package == card.run.project and check.file:
             asset = card.run.assets[check.asset] if check.asset else None
             location = {"file": (folder / check.file).as_posix(), "line": line_finder.line_of(check, asset)}
-        # An inconclusive check may hide a failure, so the gate counts it as an error too.
+        # An inconclusive check may hide a failure, so it is an error here, as for `dq gate`.
         level = "error" if check.outcome.inconclusive else _LEVEL_BY_STATUS.get(check.status, "notice")
         annotations.append(_annotation(level, describe_result(check), **location, title=title))
     return "".join(annotations)

@@ -55,6 +55,7 @@ class _CheckJson(msgspec.Struct, gc=False):
 
 
 def _check_json(check: Check, issue: Issue | None) -> _CheckJson:
+    # A check has an `attempt` if its outcome is from an earlier run, and a later run could not judge it.
     outcome, attempt = check.outcome, check.attempt
     last_attempt = None
     if attempt:
@@ -157,7 +158,7 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
         "project": {
             "name": run.project,
             **card.total.as_json(),
-            # Unlike that of any other tally, the project's score is documented as 0 if nothing was scored.
+            # If nothing was scored, the project's score is documented as 0, while other scores are null.
             "score": card.total.score or 0,
             "coverage_percent": card.coverage_percent,
         },

@@ -12,6 +12,7 @@ from dq.scoring.problems import describe_result
 from dq.scoring.scorecard import Scorecard
 
 # JUnit has no warnings, and dbt lets a warning pass. So its case passes, and says WARNING in its output.
+# "emptied" means that a check had rows to judge in an earlier run, and has none now.
 _ELEMENT_BY_STATUS = {
     "failed": "failure",
     "emptied": "failure",
@@ -26,8 +27,10 @@ class _JunitCase(NamedTuple):
     name: str
     # The child element that marks the case: "failure", "error" or "skipped", or None if it passes.
     element: str | None
+    # dq's word for the result, such as "no_data".
     result: str
     message: str
+    # More text for the case's system-out.
     facts: tuple[str, ...] = ()
 
 
@@ -37,6 +40,7 @@ def _error_case(case_id: str, name: str, message: str) -> _JunitCase:
 
 def _check_case(check: Check) -> _JunitCase:
     element = _ELEMENT_BY_STATUS.get(check.status)
+    # The result may be from an earlier run. A later error takes its place, unless it was a failure.
     if element != "failure" and check.last_attempt.is_error:
         element = "error"
     facts = [check.dimension or "unclassified", check.severity, check.file]
@@ -75,7 +79,7 @@ def to_junit(card: Scorecard) -> str:
         suites[check.asset or card.run.project].append(_check_case(check))
 
     totals = _count_attributes([case for cases in suites.values() for case in cases])
-    # The schema allows `skipped` on a suite only.
+    # JUnit's XML schema allows `skipped` on a suite only.
     del totals["skipped"]
     root = Element("testsuites", totals, name=f"dq {card.run.project}")
     for suite_name, cases in suites.items():

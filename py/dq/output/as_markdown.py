@@ -1,4 +1,8 @@
-"""Writes the scorecard as Markdown, for a comment on a pull request."""
+"""Writes the scorecard as Markdown, for a comment on a pull request.
+
+An issue is a check that warned or failed, or whose table has lost its rows. A gap is a dimension, such as
+uniqueness, in which an asset has no check. A baseline is a saved scorecard to compare with.
+"""
 
 import re
 from collections.abc import Sequence
@@ -13,8 +17,8 @@ from dq.scoring.gate.verdict import summary_phrases
 from dq.scoring.problems import describe_result, full_label
 from dq.scoring.scorecard import Scorecard
 
-# A comment on GitHub holds 65,536 characters. At most eight of its tables can be long, and at this many bytes
-# each they leave room for the rest.
+# A comment on GitHub holds 65,536 characters. Up to eight of the tables can be long, and eight of this size
+# leave room for the rest.
 MAX_TABLE_BYTES = 7_000
 MAX_TABLE_ROWS = 25
 MAX_NOTICES = 5
@@ -35,7 +39,7 @@ def escape(text: str, length: int = 200) -> str:
 
 
 def _table(
-    title: str, headings: Sequence[str], rows: Sequence[Sequence[str]], folded: bool = False
+    title: str, headings: Sequence[str], rows: Sequence[Sequence[str]], collapsed: bool = False
 ) -> list[str]:
     """Return a titled table of as many rows as fit, or no lines if there are no rows."""
     if not rows:
@@ -52,12 +56,12 @@ def _table(
     if omitted_count := len(rows) - len(row_lines):
         lines += ["", f"And {omitted_count:,} more. `dq report` shows all."]
     title += f" ({len(rows):,})"
-    if folded:
+    if collapsed:
         return ["", f"<details><summary>{title}</summary>", "", *lines, "", "</details>"]
     return ["", f"### {title}", "", *lines]
 
 
-def _check_table(card: Scorecard, title: str, checks: Sequence[Check], folded: bool = False) -> list[str]:
+def _check_table(card: Scorecard, title: str, checks: Sequence[Check], collapsed: bool = False) -> list[str]:
     def row(check: Check) -> list[str]:
         result = result_words(check.outcome.result).upper()
         if check.carried:
@@ -65,7 +69,7 @@ def _check_table(card: Scorecard, title: str, checks: Sequence[Check], folded: b
             result += f" on {check.outcome.measured_at:%Y-%m-%d}"
         return [result, check.severity, full_label(card.run.definition_of(check)), describe_result(check)]
 
-    return _table(title, ["Result", "Severity", "Check", "Finding"], list(map(row, checks)), folded)
+    return _table(title, ["Result", "Severity", "Check", "Finding"], list(map(row, checks)), collapsed)
 
 
 def _regression_table(card: Scorecard, title: str, regressions: Sequence[Regression]) -> list[str]:
@@ -83,7 +87,9 @@ def _dimension_table(card: Scorecard) -> list[str]:
         )
         for dimension, score in card.dimensions.items()
     ]
-    return _table("Dimensions", ["Dimension", "Score", "Checks scored", "Assets covered"], rows, folded=True)
+    return _table(
+        "Dimensions", ["Dimension", "Score", "Checks scored", "Assets covered"], rows, collapsed=True
+    )
 
 
 def _issue_tables(card: Scorecard, comparison: BaselineComparison | None) -> list[str]:
@@ -103,8 +109,8 @@ def _issue_tables(card: Scorecard, comparison: BaselineComparison | None) -> lis
         *_regression_table(card, "Known issues that grew", comparison.grown),
         *_regression_table(card, "Removed or loosened checks", [*comparison.removed, *comparison.loosened]),
         *_table("New gaps", ["Asset", "Dimension", "Add"], new_gaps),
-        *_check_table(card, "Resolved", comparison.resolved, folded=True),
-        *_check_table(card, "Known issues", known_issues, folded=True),
+        *_check_table(card, "Resolved", comparison.resolved, collapsed=True),
+        *_check_table(card, "Known issues", known_issues, collapsed=True),
     ]
 
 
@@ -151,7 +157,7 @@ def to_markdown(card: Scorecard, comparison: BaselineComparison | None) -> str:
     lines += _table("Not built", ["Problem"], [[describe_broken_build(build)] for build in card.broken])
     lines += _issue_tables(card, comparison)
     undecided = [check for result in UNDECIDED for check in card.checks if check.status == result]
-    lines += _check_table(card, "Not checked", undecided, folded=not card.total.results["error"])
+    lines += _check_table(card, "Not checked", undecided, collapsed=not card.total.results["error"])
     lines += _dimension_table(card)
     notices = [*(comparison.notices if comparison else ()), *card.non_alert_notices]
     for notice in notices[:MAX_NOTICES]:

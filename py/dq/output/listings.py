@@ -1,4 +1,8 @@
-"""The full lists that `dq score --show` and `dq score --by` print."""
+"""The full lists that `dq score --show` and `dq score --by` print.
+
+A check is a test, and an asset is a table. An issue is a check to fix, and a gap is a dimension in which an
+asset has no check. scoring/scorecard.py defines these records.
+"""
 
 from collections.abc import Callable, Iterator
 
@@ -20,6 +24,7 @@ from dq.scoring.scorecard import Scorecard
 from dq.scoring.slices import slices
 
 _WORST_FIRST: tuple[Result, ...] = ("failed", "warning", *UNDECIDED, "passed")
+# The text and style of a cell of the coverage table that has no score.
 _UNSCORED_CELL_MARKS: dict[CellState, Span] = {
     "no check": ("gap", "dim"),
     "not scored": ("?", parts.UNDECIDED_STYLE),
@@ -43,6 +48,7 @@ def list_issues(card: Scorecard, width: int) -> Iterator[Text]:
             yield from paragraph(describe_broken_build(build), width, indent=2, style="red")
     note = "Worst first: by weight lost, then by what lies downstream."
     yield from _heading(words.count(len(card.issues), "issue"), note, width)
+    # It finds the name by which `dq rows` can be pointed at each check.
     handles = Handles(card.run)
     indent = len(f"{len(card.issues)}. ")
     for rank, issue in enumerate(card.issues, 1):
@@ -98,7 +104,7 @@ def list_gaps(card: Scorecard, width: int) -> Iterator[Text]:
     gaps = [gap for asset_score in card.assets_with_gaps for gap in asset_score.gaps]
     note = "Dimensions with no check. The assets on which most depends come first."
     yield from _heading(words.count(len(gaps), "gap"), note, width)
-    no_check = "  NO CHECK AT ALL"
+    no_check_badge = "  NO CHECK AT ALL"
     for asset_score in card.assets_with_gaps:
         asset = asset_score.asset
         facts = [
@@ -108,8 +114,8 @@ def list_gaps(card: Scorecard, width: int) -> Iterator[Text]:
         ]
         yield BLANK
         yield line(
-            (cut_middle(asset.label, width - len(no_check)), "bold"),
-            (no_check, parts.UNDECIDED_STYLE) if asset_score.unchecked else "",
+            (cut_middle(asset.label, width - len(no_check_badge)), "bold"),
+            (no_check_badge, parts.UNDECIDED_STYLE) if asset_score.unchecked else "",
         )
         yield from paragraph(" | ".join(facts), width, indent=2, style="dim")
         for gap in asset_score.gaps:

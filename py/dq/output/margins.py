@@ -34,7 +34,7 @@ def paragraph(text: str, width: int, indent: int = 0, style: str = "") -> list[T
 
 
 def cut_end(text: Text, width: int) -> Text:
-    """Shorten a line to `width` cells, ending in three dots where rich's own ellipsis is not ASCII."""
+    """Shorten a line to `width` cells. It ends in three dots, because rich's own ellipsis is not ASCII."""
     if text.cell_len > width:
         text = text.copy()
         text.truncate(width - len(ELLIPSIS), overflow="crop")

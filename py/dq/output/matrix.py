@@ -1,4 +1,8 @@
-"""Works out an asset's row of the coverage matrix, for the terminal, CSV and the HTML report."""
+"""Works out an asset's row of the coverage matrix, for the terminal, CSV and the HTML report.
+
+The matrix has a column for each dimension, such as completeness, and one for the unclassified checks, which
+have no dimension. A cell's Tally holds the score and the counts of its checks.
+"""
 
 from typing import Literal, NamedTuple
 
@@ -6,7 +10,8 @@ from dq.model.records import DIMENSIONS
 from dq.scoring.scorecard import AssetScore, Scorecard
 from dq.scoring.tally import Tally, tally
 
-# "none" is the state of the unclassified cell of an asset that has no unclassified check.
+# "not scored": the cell has checks, but none counts in the score. "not selected": the selection left out its
+# checks. "none": the cell for unclassified checks is empty, which is no fault.
 CellState = Literal["scored", "not scored", "no check", "not applicable", "not selected", "none"]
 
 

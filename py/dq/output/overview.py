@@ -1,4 +1,8 @@
-"""The one screen that `dq score` prints: how good the data is, what to fix first, and what is unchecked."""
+"""The one screen that `dq score` prints: how good the data is, what to fix first, and what is unchecked.
+
+An issue is a check to fix, and a gap is a dimension in which an asset has no check. A check is "undecided"
+if it gave no verdict: it neither passed, warned nor failed. scoring/scorecard.py defines these records.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -21,7 +25,7 @@ from dq.scoring.tally import Tally
 
 MAX_ISSUES = 8
 MAX_GAPS = 5
-# Issues and gaps both get this many places before either gets more.
+# When room is short, this many issues and this many gaps are shown before any more of either.
 FAIR_SHARE = 3
 
 
@@ -39,7 +43,7 @@ def overview(card: Scorecard, width: int, height: int) -> list[Text]:
     ]
     gap_blocks = [[_gap_line(asset_score, width)] for asset_score in card.assets_with_gaps[:MAX_GAPS]]
 
-    # The title of the issues and two blank lines take three more.
+    # The "Fix first" title and two blank lines take three more lines.
     room = height - len(top) - len(unchecked_summary) - 3
     shown_issues, shown_gaps = _share_room(issue_blocks, gap_blocks, room)
     return [
@@ -56,7 +60,7 @@ def overview(card: Scorecard, width: int, height: int) -> list[Text]:
 def _share_room(
     issue_blocks: list[list[Text]], gap_blocks: list[list[Text]], room: int
 ) -> tuple[list[list[Text]], list[list[Text]]]:
-    """Return the issues and the gaps that fit in `room` lines. The first of both is shown in any case."""
+    """Return the issues and the gaps that fit in `room` lines. The first of each is always shown."""
     shown_issues, shown_gaps = issue_blocks[:1], gap_blocks[:1]
     room -= sum(map(len, shown_issues + shown_gaps))
     for limit in (FAIR_SHARE, None):
@@ -89,13 +93,13 @@ def _dimension_row(dimension: str, tally: Tally, assets_covered: str) -> TableRo
     return [dimension, parts.score_span(tally), checks_scored, assets_covered]
 
 
-def _dimension_table(rows: Sequence[TableRow], gap: int, width: int) -> list[Text]:
+def _dimension_table(rows: Sequence[TableRow], spacing: int, width: int) -> list[Text]:
     table = Table(
         "dimension",
         *(Column(heading, justify="right") for heading in ("score", "scored", "covered")),
         box=None,
         header_style="dim",
-        padding=(0, 0, 0, gap),
+        padding=(0, 0, 0, spacing),
         pad_edge=False,
     )
     for row in rows:
@@ -111,9 +115,9 @@ def _dimension_lines(card: Scorecard, width: int) -> list[Text]:
     ]
     rows.append(_dimension_row("unclassified", card.unclassified, ""))
     half = len(rows) // 2
-    for gap in (2, 1):
-        halves = _dimension_table(rows[:half], gap, width), _dimension_table(rows[half:], gap, width)
-        lines = [Text("  " * gap).join(pair) for pair in zip(*halves, strict=True)]
+    for spacing in (2, 1):
+        halves = _dimension_table(rows[:half], spacing, width), _dimension_table(rows[half:], spacing, width)
+        lines = [Text("  " * spacing).join(pair) for pair in zip(*halves, strict=True)]
         if lines[0].cell_len <= width:
             return lines
     return _dimension_table(rows, 2, width)
@@ -173,10 +177,10 @@ def _issue_lines(card: Scorecard, issue: Issue, rank: int, width: int) -> list[T
     room_for_file = width - cell_len(f"   {facts} | ")
     if room_for_file >= 12:
         facts += " | " + cut_middle(check.file, room_for_file)
-    two_lines = 2 * width - 20
+    room_in_two_lines = 2 * width - 20
     return [
         parts.check_title(card, check, width, prefix=f"{rank}. "),
-        *paragraph(words.shorten(describe_result(check), two_lines), width, indent=3),
+        *paragraph(words.shorten(describe_result(check), room_in_two_lines), width, indent=3),
         cut_end(line("   ", (facts, "dim")), width),
     ]
 
@@ -210,7 +214,7 @@ def _gap_line(asset_score: AssetScore, width: int) -> Text:
     gap = asset_score.gaps[0]
     shortfall = "no check" if asset_score.unchecked else words.count(len(asset_score.gaps), "gap")
     reach = phrases.reach_words(asset_score.reach)
-    # This is what the line's other words leave for the asset's label and the remedy.
+    # The width that is left for the asset's label and the remedy, which is the test to add.
     room = width - len(f"   : {shortfall}; add   {reach}")
     remedy = phrases.remedy_words(gap)
     if cell_len(asset_score.asset.label + remedy) > room:

@@ -1,4 +1,8 @@
-"""The styled pieces that the terminal's views share: the header, scores, counts and a check's title."""
+"""The styled pieces that the terminal's views share: the header, scores, counts and a check's title.
+
+A Span is a text with its style. A Tally is the score and the counts of a set of checks. A check is
+"undecided" if it gave no verdict: it neither passed, warned nor failed.
+"""
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -57,13 +61,16 @@ def change_spans(change: ScoreChange) -> list[Span | str]:
 def check_title(card: Scorecard, check: Check, width: int, prefix: str = "") -> Text:
     """Return one line with the check's result, severity, asset and label."""
     result = check.outcome.result
+    # A check whose table has lost all its rows counts as a failure.
     style = RESULT_STYLES["failed" if check.emptied else result]
     result_span = (phrases.result_words(result).upper(), f"bold {style}")
     opening = line(prefix, result_span, f" {phrases.severity_words(check)}  ")
     room = width - opening.cell_len - 2
     label = problems.label(check)
-    target = cut_middle(phrases.target_words(card, check), max(room - cell_len(label), room // 2))
-    return opening + line((target, "bold"), "  ", cut_middle(label, room - cell_len(target)))
+    asset_and_column = cut_middle(phrases.target_words(card, check), max(room - cell_len(label), room // 2))
+    return opening + line(
+        (asset_and_column, "bold"), "  ", cut_middle(label, room - cell_len(asset_and_column))
+    )
 
 
 def header(card: Scorecard, width: int) -> list[Text]:
@@ -73,6 +80,7 @@ def header(card: Scorecard, width: int) -> list[Text]:
         lines += paragraph(alert, width, style="bold red")
 
     notices = phrases.selection_and_non_alert_notices(card)
+    # A carried result is one that an earlier run gave.
     carried_times = [
         check.outcome.measured_at for check in card.checks if check.carried and check.outcome.measured_at
     ]

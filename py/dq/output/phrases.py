@@ -1,4 +1,7 @@
-"""Short phrases, without styles, that the terminal's views and the HTML report share."""
+"""Short phrases, without styles, that the terminal's views and the HTML report share.
+
+`Scorecard` in scoring/scorecard.py explains the records that they describe.
+"""
 
 from datetime import UTC, datetime
 
@@ -71,11 +74,11 @@ def owner_words(owners: tuple[str, ...]) -> str:
 
 
 def remedy_words(gap: Gap) -> str:
-    """Name the test that would close the gap, and the column to put it on."""
+    """Name the test that would cover a dimension in which an asset has no check, and its column."""
     return gap.test + (f" on {gap.column}" if gap.column else "")
 
 
 def selection_and_non_alert_notices(card: Scorecard) -> list[str]:
-    """Return a notice of what was selected, if anything was, and the notices that are not alerts."""
+    """Return a notice of any --select or --exclude, then the notices that do not warn of a problem."""
     selection_notices = [f"Only {card.selection}"] if card.selection else []
     return [*selection_notices, *card.non_alert_notices]

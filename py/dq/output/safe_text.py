@@ -28,5 +28,6 @@ def cut_middle(name: str, width: int) -> str:
     room = max(0, width - len(ELLIPSIS))
     head_width = room // 3
     head = set_cell_size(name, head_width).rstrip()
+    # set_cell_size keeps the start of a text, so the name is reversed to keep its end.
     tail = set_cell_size(name[::-1], room - head_width).rstrip()[::-1]
     return head + ELLIPSIS + tail

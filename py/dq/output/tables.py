@@ -29,8 +29,8 @@ def table_lines(table: "Table", width: int) -> list[Text]:
 def long_table(headings: Sequence[str], rows: Sequence[TableRow], width: int, gap: int = 2) -> list[Text]:
     """Lay out a column of names, cut in the middle if room is short, and right-aligned columns of figures.
 
-    This is for tables that grow with the project. Rich's Table is 20 times slower, even with fixed
-    widths: it takes a second for the coverage of 2,000 assets.
+    `gap` is the number of spaces between columns. This is for tables that grow with the project. Rich's Table
+    is 20 times slower, even with fixed widths: it takes a second for 2,000 rows.
     """
     span_rows = [[(heading, "dim") for heading in headings], *(list(map(as_span, row)) for row in rows)]
     name_width, *figure_widths = (

@@ -1,4 +1,8 @@
-"""Writes what `dq history` found as text, JSON or CSV."""
+"""Writes what `dq history` found as text, JSON or CSV.
+
+A Trend has a TrendLine for all checks (`whole`) and, with --by, one for each group. A line has a Tally, which
+is a score and counts of results, for each day with a run. history/trend.py defines them.
+"""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -38,6 +42,7 @@ _OUTCOME_FIELDS = (
 
 def _key_and_label(group: TrendLine, by: str | None) -> tuple[str | None, str]:
     """Return the key and the label of the asset, dimension or check that the group stands for."""
+    # `member` is one of the group's checks. Only `Trend.whole` has none.
     assert group.member
     if by == "asset":
         return group.member.asset, group.member.asset_label or "(no single asset)"
@@ -58,6 +63,7 @@ def to_json(trend: Trend, environment: Environment, by: str | None, notices: Seq
     days = _days_json(trend, trend.whole)
     for day, broken_count in zip(days, trend.broken, strict=True):
         day["broken"] = broken_count
+    # Only the trend of a single check has outcomes.
     for day, outcome in zip(days, trend.outcomes or (), strict=False):
         day.update({field: outcome and getattr(outcome, field) for field in _OUTCOME_FIELDS})
     document: dict[str, Any] = {
@@ -82,7 +88,8 @@ def to_json(trend: Trend, environment: Environment, by: str | None, notices: Seq
 
 def to_csv(trend: Trend, by: str | None) -> str:
     def rows() -> CsvRows:
-        yield ("date", *((by, "label") if by else ()), *TALLY_HEADINGS)
+        group_headings = (by, "label") if by else ()
+        yield ("date", *group_headings, *TALLY_HEADINGS)
         no_run = [None] * len(TALLY_HEADINGS)
         for series in trend.groups if by else [trend.whole]:
             group_cells = _key_and_label(series, by) if by else ()
@@ -124,6 +131,7 @@ def _sparklines(trend: Trend, by: str | None, width: int) -> Iterator[Text]:
     scores = [
         tally.score for _, series in labelled for tally in series.days if tally and tally.score is not None
     ]
+    # The score of the lowest bar. It is at most 90, so that a small dip does not look like a collapse.
     floor = min([90, *scores])
     label_width = min(MAX_LABEL_WIDTH, max(cell_len(label) for label, _ in labelled))
     indent = label_width + 2

@@ -1,4 +1,7 @@
-"""Writes the verdict of `dq gate` as text or JSON."""
+"""Writes the verdict of `dq gate` as text or JSON.
+
+A breach is one failure to meet a condition of the gate. A waiver in dq.yml excuses a breach until a date.
+"""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -16,8 +19,8 @@ MAX_BREACHES_PER_CONDITION = 20
 def to_lines(verdict: Verdict) -> Iterator[Text]:
     """List the breaches, waivers and notices, and end with the verdict.
 
-    Every line starts with a word of dq's and is not wrapped, so that a CI runner cannot take users' text
-    for a command.
+    A CI runner obeys commands at the start of a line. So lines are not wrapped, and none starts with users'
+    text.
     """
     for condition, group in groupby(verdict.breaches, key=lambda breach: breach.condition):
         breaches = list(group)

@@ -1,4 +1,8 @@
-"""Reads the glossary: business terms, and the constraints that a term puts on the columns that have it."""
+"""Reads the glossary: business terms, and the constraints that a term puts on the columns that have it.
+
+A term, such as "email address", is given to a column by `meta.term`. Its constraints are dq's generic tests,
+which are called checks.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -16,6 +20,7 @@ from dq.model.words import shorten
 class Term(Struct, frozen=True):
     name: str
     description: str
+    # Whether its columns hold personal data.
     personal: bool
     # Each check's arguments, by the check's name.
     constraints: dict[str, dict[str, Any]]
@@ -51,7 +56,10 @@ def load_glossary(project: Path, configured_file: str | None) -> Glossary:
 
 
 def _names_and_bodies(section: object, label: str, name_key: str) -> list[tuple[str, object]]:
-    """Read a list whose elements are `NAME`, `NAME: BODY` or a body with `name_key`, or one such element."""
+    """Return (name, body) for each element of a YAML list. A lone element counts as a list of one.
+
+    An element is `NAME`, `NAME: BODY`, or a body that has its name under `name_key`. `label` is for errors.
+    """
     pairs: list[tuple[object, object]] = []
     for element in section if isinstance(section, list) else [section]:
         if isinstance(element, str):

@@ -22,8 +22,9 @@ class Workspace(Struct, frozen=True, dict=True):
 
     folder: Path
     settings: Settings
-    # The project's assets and checks, without results.
+    # The project's assets (models, seeds, snapshots and sources) and checks (tests), without results.
     run: Run
+    # What the YAML declares for each asset: descriptions, columns, constraints and tests.
     documents: Documents
     glossary: Glossary
 
@@ -35,7 +36,7 @@ class Workspace(Struct, frozen=True, dict=True):
         return sorted(assets, key=lambda asset: asset.label)
 
     def label(self, asset_id: str) -> str:
-        """Return the asset's label, or its table's name if it is another package's and has no label."""
+        """Return the name to show for an asset. A package's asset that `run` lacks gets its table's name."""
         if asset_id in self.run.assets:
             return self.run.assets[asset_id].label
         return self.documents.assets[asset_id].identifier
@@ -51,24 +52,20 @@ class Workspace(Struct, frozen=True, dict=True):
 
     @cached_property
     def _name_indexes(self) -> tuple[dict[str, list[Asset]], ...]:
-        """The assets by their lower-case names, with one index for each step of `assets_named`."""
-        indexes: tuple[dict[str, list[Asset]], ...] = (
-            defaultdict(list),
-            defaultdict(list),
-            defaultdict(list),
-        )
+        """The three indexes that `assets_named` tries in turn. Their keys are in lower case."""
+        by_id_or_label: dict[str, list[Asset]] = defaultdict(list)
+        by_name: dict[str, list[Asset]] = defaultdict(list)
+        by_table: dict[str, list[Asset]] = defaultdict(list)
         for asset in self.run.assets.values():
             document = self.documents.assets[asset.id]
             table = f"{asset.location}.{document.identifier}"
-            spellings = (
-                {asset.id, asset.label},
-                {asset.name} if document.is_latest else set(),
-                {table, table.partition(".")[2], document.identifier},
-            )
-            for index, names in zip(indexes, spellings, strict=True):
-                for name in names:
-                    index[name.lower()].append(asset)
-        return indexes
+            for name in {asset.id, asset.label}:
+                by_id_or_label[name.lower()].append(asset)
+            if document.is_latest:
+                by_name[asset.name.lower()].append(asset)
+            for name in {table, table.partition(".")[2], document.identifier}:
+                by_table[name.lower()].append(asset)
+        return by_id_or_label, by_name, by_table
 
     def assets_named(self, name: str) -> list[Asset]:
         """Return the assets with this id or label, else this name, else this table (schema optional)."""
@@ -76,7 +73,7 @@ class Workspace(Struct, frozen=True, dict=True):
         return next((index[key] for index in self._name_indexes if key in index), [])
 
     def asset_named(self, name: str) -> Asset:
-        """Return the one asset that `assets_named` finds. None, or more than one, is an error."""
+        """Return the one asset that `assets_named` finds. Raise DqError if it finds none or several."""
         assets = self.assets_named(name)
         if len(assets) > 1:
             asset_ids = ", ".join(asset.id for asset in assets[:5])

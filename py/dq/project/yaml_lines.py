@@ -1,4 +1,7 @@
-"""Finds the line on which a check or an asset is declared. dbt's artifacts give only the file."""
+"""Finds the line on which a check or an asset is declared. dbt's artifacts give only the file.
+
+A check is a data test or a source's freshness rule. An asset is a model, seed, snapshot or source.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,6 +23,7 @@ class LineFinder:
 
     def line_of(self, check: Check, asset: Asset | None) -> int | None:
         """Return the check's line, else its asset's line, else None."""
+        # A singular test is a whole file, and a check without an asset has no entry to look under.
         if check.test is None or asset is None:
             return 1
         asset_nodes = self._asset_nodes(check.file, asset)
@@ -46,7 +50,7 @@ class LineFinder:
         """Return the column's line, else its asset's line, else None."""
         asset_nodes = self._asset_nodes(asset.yaml_file, asset) if asset.yaml_file else []
         column_nodes = [
-            node for parent in asset_nodes for node in self._named(parent, "columns", column or "")
+            node for parent in asset_nodes for node in self._items_named(parent, "columns", column or "")
         ]
         return next((node.line for node in (*column_nodes, *asset_nodes)), None)
 
@@ -55,9 +59,9 @@ class LineFinder:
         if root is None:
             return []
         if asset.kind != "source":
-            return self._named(root, asset.kind + "s", asset.name)
-        sources = self._named(root, "sources", asset.label.removesuffix("." + asset.name))
-        return [table for source in sources for table in self._named(source, "tables", asset.name)]
+            return self._items_named(root, asset.kind + "s", asset.name)
+        sources = self._items_named(root, "sources", asset.label.removesuffix("." + asset.name))
+        return [table for source in sources for table in self._items_named(source, "tables", asset.name)]
 
     def _root(self, file: str) -> YamlNode | None:
         if file not in self._roots:
@@ -67,7 +71,7 @@ class LineFinder:
                 self._roots[file] = parse_tree(path.read_bytes(), path)
         return self._roots[file]
 
-    def _named(self, parent: YamlNode, key: str, name: str) -> list[YamlNode]:
+    def _items_named(self, parent: YamlNode, key: str, name: str) -> list[YamlNode]:
         """Return the items of the list under `key` that have this name, in any case."""
         if (parent, key) not in self._name_indexes:
             index = self._name_indexes[parent, key] = defaultdict(list)
@@ -76,18 +80,20 @@ class LineFinder:
         return self._name_indexes[parent, key].get(name.lower(), [])
 
     def _matching_tests(self, table: YamlNode, check: Check) -> Iterator[tuple[int, YamlNode]]:
-        """Yield the tests of the check's type on its column or its table, each after a score of its fit."""
-        columns = self._named(table, "columns", check.columns[0]) if check.columns else []
+        """Yield (match score, node) for each test of the check's type on its column or its table."""
+        columns = self._items_named(table, "columns", check.columns[0]) if check.columns else []
         for parent in (*columns, table):
             for node in (*parent.items_of("data_tests"), *parent.items_of("tests")):
                 test = node.resolved
                 test_type = test.text or test.text_of("test_name") or next(iter(test.pairs), "")
+                # The YAML may leave out the package that `check.test` starts with.
                 if f".{check.test}".endswith(f".{test_type}"):
                     body = test if "test_name" in test.pairs else test.get(test_type)
-                    yield _fit(body, check) if body else 0, test
+                    score = _match_score(body, check) if body else 0
+                    yield score, test
 
 
-def _fit(body: YamlNode, check: Check) -> int:
+def _match_score(body: YamlNode, check: Check) -> int:
     """Score how well a test's body fits the check. A name decides, and without one the arguments do."""
     score = 0
     if (name := body.text_of("name")) is not None:
@@ -103,4 +109,5 @@ def _is_written_as(value: object, node: YamlNode) -> bool:
     if isinstance(value, list):
         is_same_length = node.resolved.kind == "list" and len(value) == len(node.items)
         return is_same_length and all(map(_is_written_as, value, node.items))
+    # Mappings are not compared, and always count as equal.
     return isinstance(value, dict) or str(value).lower() == node.resolved.text.lower()

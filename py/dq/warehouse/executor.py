@@ -1,4 +1,7 @@
-"""Runs statements on as many threads as the profile allows, so that a broken one fails alone."""
+"""Runs statements on as many threads as the profile allows, so that a broken one fails alone.
+
+A Probe asks for some aggregates of a set of rows, and its Figures are their values. See statements.py.
+"""
 
 import contextvars
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,9 +20,9 @@ Answer = TypeVar("Answer")
 
 
 class Executor:
-    """Every method returns its answers in the order asked, with a DqError in place of each that failed.
+    """Runs queries in parallel, behind a progress bar that is labelled with each method's `title`.
 
-    `title` is the text beside the progress bar.
+    Every method returns its answers in the order asked, with a DqError in place of each that failed.
     """
 
     def __init__(self, client: Client, pool: ThreadPoolExecutor) -> None:
@@ -45,7 +48,7 @@ class Executor:
         groups: Iterable[Sequence[Probe]],
         on_answer: Callable[[int, Figures], None] = lambda *_: None,
     ) -> list[Figures | DqError]:
-        """Measure probes as they are made. Only probes of one group share a scan.
+        """Measure `total` probes while `groups` still generates them. Only a group's probes share a scan.
 
         The warehouse keeps working while this thread makes the next group, or calls `on_answer` with a
         probe's index and figures.

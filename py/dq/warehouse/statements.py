@@ -15,13 +15,14 @@ _WORD = re.compile(r"\b[a-z_]+\b")
 
 
 class Probe(Struct, frozen=True):
-    """A request for some figures about a set of rows."""
+    """A request for some figures (single values, such as counts) about a set of rows."""
 
     # The FROM clause that holds the rows.
     scan: str
     # The SQL of each figure, by its name.
     aggregates: dict[str, str]
-    # More figures, as SQL over the aggregates' names. It must hold no text of the user's.
+    # More figures, as SQL over the aggregates' names. It must hold no text from users, because
+    # every word in it that is such a name gets replaced.
     derived: dict[str, str] = {}
     # The CTEs that `scan` reads, each as "name as (...)".
     ctes: tuple[str, ...] = ()
@@ -51,8 +52,8 @@ class _Batch:
     columns: int = 0
     characters: int = 0
 
-    def add(self, index: int, probe: Probe) -> bool:
-        """Add the probe if it fits, and say whether it did. An empty batch takes any probe."""
+    def add_if_it_fits(self, index: int, probe: Probe) -> bool:
+        """Return whether the probe was added. An empty batch takes any probe."""
         new_columns = [*set(probe.aggregates.values()) - self.aggregates, *probe.derived.values()]
         columns = self.columns + len(new_columns)
         characters = self.characters + sum(map(len, new_columns))
@@ -70,9 +71,9 @@ def batches(probes: Sequence[Probe]) -> list[list[int]]:
     open_batches: dict[object, _Batch] = {}
     for index, probe in enumerate(probes):
         scan = probe.ctes, probe.scan
-        if scan not in open_batches or not open_batches[scan].add(index, probe):
+        if scan not in open_batches or not open_batches[scan].add_if_it_fits(index, probe):
             batch = open_batches[scan] = _Batch()
-            batch.add(index, probe)
+            batch.add_if_it_fits(index, probe)
             all_batches.append(batch)
     return [batch.probe_indexes for batch in all_batches]
 
@@ -85,12 +86,11 @@ def fuse(probes: Sequence[Probe]) -> Statement:
     all_positions = []
     for probe in probes:
         aggregate_positions = {name: aggregate_columns[sql] for name, sql in probe.aggregates.items()}
-        derived_positions = {
-            name: derived_columns.setdefault(
-                _with_column_names(sql, aggregate_positions), len(aggregate_columns) + len(derived_columns)
-            )
-            for name, sql in probe.derived.items()
-        }
+        derived_positions = {}
+        for name, derived_sql in probe.derived.items():
+            column_sql = _with_column_names(derived_sql, aggregate_positions)
+            next_position = len(aggregate_columns) + len(derived_columns)
+            derived_positions[name] = derived_columns.setdefault(column_sql, next_position)
         all_positions.append(aggregate_positions | derived_positions)
 
     sql = f"select\n{_select_list(aggregate_columns)}\nfrom {probes[0].scan}"
@@ -111,7 +111,10 @@ def _select_list(columns: dict[str, int]) -> str:
 
 
 def probe_of_check(check: dict[str, Any], result_sql: str, ctes: tuple[str, ...] = ()) -> Probe:
-    """Ask for a check's aggregates and its "verdict". macros/kernel/check.sql describes `check`."""
+    """Return a probe for a check's aggregates, and for its result as the figure "verdict".
+
+    `check` is the definition of one of dq's generic tests, as macros/kernel/check.sql describes it.
+    """
     aggregates = {name: str(sql) for name, sql in check["aggregates"].items()}
     verdict = " ".join(result_sql.split())
     return Probe(check["own_scan"] or check["source"], aggregates, {"verdict": verdict}, ctes)

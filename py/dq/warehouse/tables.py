@@ -1,4 +1,7 @@
-"""Describes the project's tables as they are now, and runs checks on them that are not tests yet."""
+"""Describes the project's tables as they are now, and tries checks on them.
+
+A check is one of dq's generic tests. Here it runs through its macros, without being declared in any YAML.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -81,8 +84,9 @@ class Warehouse:
         self.executor = executor
         self.adapter = project.client.adapter_type
         self.query = project.client.query
+        # This warehouse's SQL templates and type names. See macros/dialects/base.sql.
         self.dialect: dict[str, Any] = self.macros.call("load_dialect")
-        # The first argument of the macros that build SQL.
+        # The first argument of the macros that build SQL. See new_scope in macros/kernel/check.sql.
         self.scope = {"name": "profile", "dialect": self.dialect}
         self._shows_messages = shows_database_messages
         self._relations: dict[str, Relation | str] = {}
@@ -93,7 +97,7 @@ class Warehouse:
             raise DqError(f"dbt cannot reach the warehouse: {error}") from error
 
     def explain(self, error: DqError, project_text: object = "") -> str:
-        """Say why a query failed. `project_text` holds the names that the reason may repeat."""
+        """Say why a query failed. The error can quote the data, so only names in `project_text` are kept."""
         return query_error_reason(error, str(project_text), with_message=self._shows_messages)
 
     def relations(self, asset_ids: Sequence[str]) -> dict[str, Relation | str]:
@@ -126,16 +130,17 @@ class Warehouse:
         is_file = self.project.is_read_from_file(asset_id)
         if documented_names := self.project.documented_columns(asset_id):
             return (is_file or bool(numeric_names)) and not any(map(relation.find, documented_names))
-        # Tables with a column for each year or month are common, but their key comes first.
+        # A column for each year or month is common, but then the first column is a key with a proper name.
         are_all_years = all(re.fullmatch(r"(19|20)\d\d", name) for name in numeric_names)
         return names[0] in numeric_names or (is_file and not are_all_years)
 
     def describe(self, model: object) -> Relation:
+        """Look up the columns of a dbt relation, or of a subquery that is given as SQL."""
         scope = self.macros.call("new_scope", "profile", model)
         declared_types = self.macros.call_connected("declared_columns", scope, scope["unfiltered"])
         columns: list[Column] = []
         for name, declared_type in declared_types.items():
-            # Only the first look-up on a relation runs a query.
+            # Only the first look-up on a relation runs a query, so the others need no connection.
             call = self.macros.call if columns else self.macros.call_connected
             column = call("find_column", scope, name)
             type_name = self.macros.call("without_labels", declared_type)

@@ -8,15 +8,18 @@ from dq.dbt.artifacts.shapes import Manifest, Node, RunResults
 from dq.model.records import Build, Outcome
 from dq.model.words import shorten
 
-# Any other status is a fault, including one that a later version of dbt introduces.
+# Any other status is a failure, including one that a later version of dbt introduces.
 _GOOD_STATUSES = ("success", "pass", "warn", "no-op", "reused")
 _GOOD_OR_SKIPPED = (*_GOOD_STATUSES, "skipped")
 
 
 def read_builds(manifest: Manifest, results: RunResults, ended_at: datetime | None) -> list[Build]:
-    """Return a Build for each buildable node and unit test, and for each other non-test node that failed."""
+    """Return a Build for each of `buildable_nodes` and each unit test, and for other nodes that failed.
+
+    Data tests get none: checks.py reads them.
+    """
     statuses = {result.unique_id: (result.status or "").lower() for result in results.results}
-    # dbt 2 also reports "skipped" for a node that needs no building, so a skip counts only beside a failure.
+    # dbt 2 also reports "skipped" for a node that needs no building, so a skip counts only if a node failed.
     has_failure = any(status not in _GOOD_OR_SKIPPED for status in statuses.values())
     labels = {node_id: nodes.label(node) for node_id, node in buildable_nodes(manifest).items()}
     labels |= {

@@ -1,4 +1,7 @@
-"""Reading the settings that decide how strictly a check judges, as text for scoring/strictness.py."""
+"""Reading the settings that decide how strictly a check judges, as text for scoring/strictness.py.
+
+A check is a data test or a source's freshness rule. A change in its settings can show that it was loosened.
+"""
 
 import json
 import re
@@ -14,7 +17,7 @@ from dq.model.records import Limit
 
 _ARGUMENTS_NOT_ABOUT_STRICTNESS = ("model", "kpi_category", "severity_level")
 # dbt's defaults for warn_if, error_if and fail_calc.
-_DEFAULT_SQL = (None, "!= 0", "count(*)")
+_DEFAULT_CONFIG_VALUES = (None, "!= 0", "count(*)")
 _JINJA = re.compile(r"\{%.*%\}|\{\{.*?\}\}", re.DOTALL)
 _FILTER_WITH_JINJA = re.compile(r"(where|filter)\W?:.*\{[{%]")
 _DATE = re.compile(r"\b\d{4}-?\d\d-?\d\d(?:[ T][\d:.+-]+)?")
@@ -64,7 +67,7 @@ class CheckSettingsReader:
             ("fail_calc", config.fail_calc),
         ):
             # SQL with "dq__" in it was set by one of dq's checks, and not by the user.
-            if sql not in _DEFAULT_SQL and "dq__" not in str(sql):
+            if sql not in _DEFAULT_CONFIG_VALUES and "dq__" not in str(sql):
                 settings[f"config.{name}"] = str(sql)
         if not test.test_metadata and test.checksum and test.checksum.checksum:
             settings["checksum"] = test.checksum.checksum[:16]
@@ -79,8 +82,9 @@ class CheckSettingsReader:
             "loaded_at_field": source.loaded_at_field,
             "loaded_at_query": source.loaded_at_query,
             "filter": row_filter,
-            **{"failure" if limit.result == "failed" else "warning": f"{limit.value:g}" for limit in limits},
         }
+        for limit in limits:
+            settings["failure" if limit.result == "failed" else "warning"] = f"{limit.value:g}"
         return {name: value for name, value in settings.items() if value}
 
     def _filter_as_written(self, node: Node, rendered: str, enclosing_names: list[str | None]) -> str:
@@ -109,6 +113,7 @@ class CheckSettingsReader:
         templates = {
             written.template for written, closeness in closeness_by_filter.items() if closeness == best
         }
+        # If several fit equally well, all are kept, so that an edit to any of them shows.
         return " or ".join(sorted(templates)) or rendered
 
     def _read_text(self, path: Path) -> str | None:
@@ -152,7 +157,7 @@ def _find_filters(document: dict[Any, Any]) -> list[_WrittenFilter]:
 
 
 def _could_render_as(template: str, rendered: str) -> bool:
-    """Return whether `rendered` has the template's literal text, in order, with anything for its Jinja."""
+    """Return whether `rendered` matches the template, when each piece of Jinja may stand for any text."""
     rendered = rendered.strip()
     if not _JINJA.search(template):
         return template.strip() == rendered

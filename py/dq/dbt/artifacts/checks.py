@@ -1,5 +1,6 @@
 """Building Asset and Check records from the nodes of a manifest.
 
+An asset is a model, seed, snapshot or source. A check is a data test, or a source's freshness rule.
 macros/history/catalog.sql follows the same rules for the history in the warehouse.
 """
 
@@ -18,7 +19,7 @@ from dq.model.records import RULESET_META_KEY, SOURCE_FRESHNESS, Asset, Check, D
 class CheckReader:
     """Reads a manifest's checks, and collects the assets that they are about.
 
-    `assets` starts with the root project's. Another package's node joins them when a check on it is read.
+    `assets` starts with the root project's assets. Another package's is added when a check on it is read.
     """
 
     def __init__(self, manifest: Manifest, settings: Settings, project_dir: Path | None) -> None:
@@ -26,6 +27,7 @@ class CheckReader:
         self.project_name = nodes.root_project_name(manifest)
         self._settings_reader = CheckSettingsReader(project_dir, self.project_name)
         # A bare name in `test_dimensions` may be a singular test, or a generic test of the project or of dbt.
+        # So each name is also entered under both of those packages.
         self._configured_dimensions: dict[str, Dimension | None] = {
             f"{package}.{test}": dimension
             for test, dimension in settings.test_dimensions.items()
@@ -64,6 +66,7 @@ class CheckReader:
                 continue
             outcome, compiled_sql = outcomes.NOT_RUN, None
             if result := results_by_id.get(test_id):
+                # A database error can quote the data, so only the names in this text are kept from it.
                 project_text = nodes.text_of_test(node, self.asset_nodes) if result.status == "error" else ""
                 outcome = outcomes.outcome_of_test(result, node.config, ended_at, project_text)
                 compiled_sql = result.compiled_code
@@ -112,7 +115,7 @@ class CheckReader:
     def _test_check(self, test_id: str, node: Node, outcome: Outcome, compiled_sql: str | None) -> Check:
         asset_id = nodes.asset_of_test(node, self.asset_nodes)
         asset = (self.assets.get(asset_id) or self._add_asset(asset_id)) if asset_id else None
-        test = nodes.type_of_test(node, self._manifest)
+        test_type = nodes.type_of_test(node, self._manifest)
         arguments = node.test_arguments()
         config = node.config
         meta = node.all_meta()
@@ -127,17 +130,20 @@ class CheckReader:
         ]
         is_relationship = other_asset_ids and "to" in arguments
         if asset:
-            key = identity.key_of(asset, node.name, test, arguments)
+            key = identity.key_of(asset, node.name, test_type, arguments)
         else:
             locations = (self.asset_nodes[other_id].location() for other_id in other_asset_ids)
             key = identity.key_without_asset(node.name, locations)
         checksum = (node.checksum and node.checksum.checksum) or ""
+        is_sql_safe_to_show = compiled_sql and nodes.compiles_without_queries(node, test_type, compiled_sql)
         return Check(
             id=test_id,
             name=node.name,
-            test=test,
+            test=test_type,
             asset=asset_id,
-            dimension=classify.dimension_of(test or node.name, meta, arguments, self._configured_dimensions),
+            dimension=classify.dimension_of(
+                test_type or node.name, meta, arguments, self._configured_dimensions
+            ),
             severity=classify.severity_of(meta),
             outcome=outcome,
             scored=classify.is_scored(meta),
@@ -151,9 +157,7 @@ class CheckReader:
             where=config.where,
             description=nodes.without_notes(node.description) if node.description else "",
             package=node.package_name,
-            sql=compiled_sql
-            if compiled_sql and nodes.compiles_without_queries(node, test, compiled_sql)
-            else "",
+            sql=compiled_sql if compiled_sql and is_sql_safe_to_show else "",
             ruleset=str(meta[RULESET_META_KEY]) if RULESET_META_KEY in meta else None,
             key=key,
             version=identity.digest(

@@ -1,4 +1,8 @@
-"""Reading a check's dimension and severity, and an asset's exempt dimensions, from their `meta`."""
+"""Reading from `meta` a check's dimension and severity, and the dimensions that do not apply to an asset.
+
+A dimension is an aspect of data quality, such as completeness. A severity is the check's weight in the
+score, from low to critical. It is not dbt's severity.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,7 +18,7 @@ def dimension_of(
     arguments: dict[str, Any],
     configured_dimensions: Mapping[str, Dimension | None],
 ) -> Dimension | None:
-    """Return the dimension from `meta`, else from the setting `test_dimensions`, else from the catalogue.
+    """Return the dimension from `meta`, else from the setting `test_dimensions`, else the test's default.
 
     `test` is a generic test's "package.test", or a singular test's name.
     """

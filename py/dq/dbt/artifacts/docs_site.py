@@ -1,4 +1,4 @@
-"""Writing dq's notes into the manifest.json that dbt's docs site shows. They replace any earlier notes.
+"""Writing notes, such as scores and issues, into the manifest.json of dbt's docs site, replacing older ones.
 
 The site shows the meta of assets and columns, but only the description of a test. The notes must not make
 `state:modified` select a node. That selector compares `config.meta`, which is left alone, and it compares
@@ -24,8 +24,8 @@ _STATIC_PAGE = "static_index.html"
 def write_notes(manifest_dir: Path, site_dir: Path, notes: DocsSiteNotes, static: bool) -> None:
     """Copy manifest.json from `manifest_dir` to `site_dir`, with the notes added.
 
-    With `static`, also write the site as one page. If that page exists, it is always written again, as it
-    would otherwise be stale.
+    With `static`, also write the site as one page. If that page already exists, it is written again even
+    without `static`, so that it does not go stale.
     """
     static = static or (site_dir / _STATIC_PAGE).exists()
     if static:
@@ -51,7 +51,8 @@ def _annotate_node(node_id: str, node: dict[str, Any], notes: DocsSiteNotes) -> 
     if node_id in notes.descriptions and not persists_description:
         user_text = without_notes(node.get("description") or "")
         note = notes.descriptions[node_id]
-        node["description"] = "\n\n".join(filter(None, [user_text, note and NOTES_HEADING + note]))
+        note_section = NOTES_HEADING + note if note else ""
+        node["description"] = "\n\n".join(filter(None, [user_text, note_section]))
     if node_id in notes.assets:
         _replace_dq_meta(node, notes.assets[node_id])
         columns = node["columns"] = node.get("columns") or {}
@@ -84,7 +85,7 @@ def _write_static_page(site_dir: Path, manifest_json: str) -> None:
 def _withhold_messages(run_results_path: Path) -> None:
     """Replace the database's error messages, which can quote the data, with safe reasons.
 
-    run_results.json stays in the folder that is served, where `dbt docs generate` would have overwritten it.
+    Unlike `dbt docs generate`, `dq docs` leaves the tests' run_results.json in the folder that is served.
     """
     run_results = json.loads(run_results_path.read_bytes())
     has_changed = False

@@ -1,4 +1,7 @@
-"""Reading descriptions, constraints and declared tests from the manifest."""
+"""Reading descriptions, constraints and declared tests from the manifest.
+
+A Document holds these for one asset, which is a model, seed, snapshot or source. See model/documents.py.
+"""
 
 import re
 from collections import defaultdict
@@ -33,7 +36,7 @@ class _DocumentReader:
             for node_id, node in (manifest.nodes | (manifest.sources or {})).items()
             if node.resource_type in nodes.ASSET_KINDS and node.config.enabled is not False
         }
-        # The keys are what `nodes.parse_call` returns.
+        # The asset that each ref() or source() call means, by the call's (source name, name, version).
         self._ids_by_call: dict[object, str] = {}
         self._ids_by_table_name: dict[str, list[str]] = defaultdict(list)
         # The root project's assets come last, so that they win over a package's assets of the same name.
@@ -73,9 +76,8 @@ class _DocumentReader:
 
     def _declared_test(self, test_id: str, node: shapes.Node) -> DeclaredTest:
         arguments = node.test_arguments()
-        key_columns: list[object] = next(
-            (arguments[name] for name in _COLUMN_LIST_ARGUMENTS if isinstance(arguments.get(name), list)), []
-        )
+        column_lists = (arguments.get(name) for name in _COLUMN_LIST_ARGUMENTS)
+        key_columns = next((columns for columns in column_lists if isinstance(columns, list)), [])
         attached_id = node.attached_node if node.attached_node in self._asset_nodes else None
         return DeclaredTest(
             id=test_id,
@@ -142,7 +144,7 @@ class _DocumentReader:
         )
 
     def _find_table(self, table_name: str) -> str | None:
-        """Return the id of the only asset with this table name, or None. Sources are a last resort."""
+        """Return the id of the only asset with this table name, or None. Sources count if no other has it."""
         asset_ids = self._ids_by_table_name.get(table_name.lower(), [])
         built_ids = [asset_id for asset_id in asset_ids if not self._asset_nodes[asset_id].source_name]
         candidates = built_ids or asset_ids

@@ -34,7 +34,7 @@ class ArtifactKind(NamedTuple, Generic[ArtifactT]):
 
 
 MANIFEST = ArtifactKind("manifest.json", Manifest, "manifest", 9, "`dbt test` or `dbt build`")
-# These two decode other parts of the same file. The slice copies the fields that follow `shape`.
+# These two decode other parts of manifest.json. MANIFEST[2:] is every field after `shape`.
 MANIFEST_DETAILS = ArtifactKind(MANIFEST.file_name, ManifestDetails, *MANIFEST[2:])
 SEMANTIC_LAYER = ArtifactKind(MANIFEST.file_name, SemanticLayer, *MANIFEST[2:])
 RUN_RESULTS = ArtifactKind("run_results.json", RunResults, "run-results", 4, "`dbt test` or `dbt build`")

@@ -1,4 +1,4 @@
-"""Reading each source's freshness from sources.json, and whether it holds for the tested target."""
+"""Reading each source's freshness from sources.json, and whether it was measured on the tests' target."""
 
 from datetime import datetime
 
@@ -26,8 +26,10 @@ class FreshnessResults:
         self._measured_at = invocation.generated_at(sources) if sources else None
         self._invocation_id = sources.metadata.invocation_id if sources else None
         logged_run = log.find(self._invocation_id)
+        # By "source.table", for each source that dbt began to measure. None if the log lacks the invocation.
         self._logged_statuses = dict(logged_run.node_statuses()) if logged_run else None
         logged_target = logged_run.target if logged_run and target_name else None
+        # These two are None unless the log shows that the file is from another target than the tests'.
         self._other_target = logged_target if logged_target != target_name else None
         self.foreign_invocation_id = self._invocation_id if self._other_target else None
         # sources.json names no target and no schema. Only the log, or a manifest from the same invocation,
@@ -49,7 +51,10 @@ class FreshnessResults:
         return outcomes.freshness_limits(result.criteria) if result else ()
 
     def unproven_source_ids(self, manifest: Manifest) -> frozenset[str]:
-        """Return the ids of sources with Jinja in their location, unless the file's target is proven."""
+        """Return the ids of the sources whose results may be about another target's tables.
+
+        Only a source with Jinja in its database or schema can differ between targets.
+        """
         sources = {} if self._is_same_target_proven else manifest.sources or {}
         return frozenset(
             source_id
@@ -87,7 +92,7 @@ class FreshnessResults:
         return not_evaluated("`dbt source freshness` left it out")
 
     def notices(self, tested_at: datetime | None) -> list[str]:
-        """Return a notice on the file's target or age. It outlives its run, so its age is always shown."""
+        """Return a notice on the file's target or age. Tests leave the file as it is, so it can be old."""
         if self._sources is None:
             return []
         if self._other_target:
@@ -103,9 +108,9 @@ class FreshnessResults:
 
 
 def without_unproven_passes(run: Run) -> Run:
-    """Return the run with the passes of `unproven_source_ids` changed to not_evaluated. Faults still count.
+    """Return the run with each freshness pass that may be another target's changed to not_evaluated.
 
-    Call it only for a project that is known to have several targets.
+    Warnings and failures still count. Call it only for a project that is known to have several targets.
     """
     reason = "sources.json may be another target's; run `dbt source freshness` after the tests"
     checks = [

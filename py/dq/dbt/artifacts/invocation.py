@@ -47,9 +47,9 @@ def require_testing_command(results: RunResults) -> str | None:
         # A command that only compiles gives every test the status "success".
         statuses = {result.status for result in results.results if result.unique_id.startswith("test.")}
         if statuses <= {"success"}:
-            suspects = "`dbt docs generate` or `dbt compile`" if statuses else "`dbt run` or the like"
+            likely_source = "`dbt docs generate` or `dbt compile`" if statuses else "`dbt run` or the like"
             raise NoResults(
-                f"run_results.json holds no verdict on any test, as after {suspects}. {_RUN_TESTS_HINT}"
+                f"run_results.json holds no verdict on any test, as after {likely_source}. {_RUN_TESTS_HINT}"
             )
     return command or None
 
@@ -79,9 +79,10 @@ def pairing_notices(manifest: Manifest, results: RunResults) -> list[str]:
     unmatched_phrase = f"{count(len(unmatched_ids), 'result')} {verb} no test"
     if manifest.metadata.invocation_id != results.metadata.invocation_id:
         manifest_at, results_at = generated_at(manifest), generated_at(results)
-        which = "a later" if manifest_at and results_at and manifest_at > results_at else "another"
+        is_manifest_later = manifest_at and results_at and manifest_at > results_at
+        later_or_another = "a later" if is_manifest_later else "another"
         match_phrase = unmatched_phrase if unmatched_ids else "every result matches a test"
-        notices.append(f"manifest.json is from {which} dbt invocation; {match_phrase}.")
+        notices.append(f"manifest.json is from {later_or_another} dbt invocation; {match_phrase}.")
     elif unmatched_ids:
         notices.append(f"{unmatched_phrase} in manifest.json.")
     if results.args and (results.args.invocation_command or "").split()[1:2] == ["retry"]:
@@ -92,7 +93,7 @@ def pairing_notices(manifest: Manifest, results: RunResults) -> list[str]:
 
 
 def unfit_for_history_reason(manifest: Manifest, results: RunResults) -> str | None:
-    """Return why the results must not be recorded in the history, or None if they may be."""
+    """Return why the results must not be recorded in dq's history of runs, or None if they may be."""
     if results.args and results.args.sample:
         return SAMPLED
     if not results.metadata.invocation_id or not generated_at(results):
@@ -104,6 +105,7 @@ def unfit_for_history_reason(manifest: Manifest, results: RunResults) -> str | N
             asset = test and manifest.nodes.get(test.attached_node or "")
             relation = asset and asset.relation_name
             sql = result.compiled_code or ""
+            # The SQL has the table's name, but under another schema or database than the manifest's.
             if relation and relation not in sql and "." + relation.rpartition(".")[2] in sql:
                 return OTHER_TARGET
     return None
@@ -120,7 +122,7 @@ def out_of_date_alerts_from_log(
         return ["dbt was interrupted, so run_results.json holds only a part of its run. Run it again."]
 
     def output_folder_name(target_path: object) -> str:
-        """Return the name of the folder that dbt writes to when it is given this --target-path, or none."""
+        """Return the name of the folder that dbt writes to. `target_path` is its --target-path, if any."""
         with suppress(DqError):
             return PurePath(str(target_path or configured_target(project_dir))).name
         return artifacts_dir.name
@@ -139,9 +141,9 @@ def out_of_date_alerts_from_log(
         for later_run in reversed(log.after(artifact.metadata.invocation_id, generated_at(artifact))):
             command = later_run.command
             # A log without debug lines does not name the command.
-            was_to_write = command in writing_commands or (command is None and later_run.has_crashed)
+            should_have_written = command in writing_commands or (command is None and later_run.has_crashed)
             if (
-                was_to_write
+                should_have_written
                 and not later_run.wrote_results
                 and output_folder_name(later_run.target_path) == artifacts_dir.name
             ):

@@ -22,13 +22,16 @@ _KNOWN_COMMANDS = (*BUILDING_COMMANDS, "test", "freshness")
 
 # A header opens the lines of an invocation, and captures its id.
 _TEXT_HEADER = re.compile(rb"={30} [\d:. -]+ \| ([\w-]+) ={30}")
+# In the JSON format, this follows the id on an invocation's first line.
 _JSON_START = rb'", "level": "info", "msg": "Running with dbt=[^"]*", "name": "MainReportVersion"'
 _JSON_HEADER = re.compile(rb'"invocation_id": "([\w-]+)' + _JSON_START)
 _TARGET = re.compile(rb"Concurrency: \d+ threads \(target='([^'\n]*)'\)")
 _COMMAND_ENDED = re.compile(rb"Command `[^`\n]*?([\w-]+)` (succeeded|failed) at ")
+# The line with which dbt closes a run, such as "Done. PASS=3 WARN=0".
 _TOTALS = re.compile(rb'Done\.(?: PASS=|"|\r?\n)')
 # The start of a line such as "3 of 12 OK created sql table model main.orders".
 _PROGRESS_LINE = rb'(?:\]: |"msg": "|\d\d  )\d+ of \d+ '
+# These two capture the status and then the name: "schema.name" for a node, and the bare name for a test.
 _NODE_STATUS = re.compile(
     _PROGRESS_LINE
     + rb"(START|OK|ERROR|PARTIALLY|SKIP) (?:sql |python |seed |creat|load|snapshot|relation|freshness)"
@@ -38,7 +41,7 @@ _TEST_STATUS = re.compile(_PROGRESS_LINE + rb"(PASS|WARN|FAIL|ERROR) (?:\d+ )?([
 
 
 class LoggedInvocation:
-    """The part of the log that one invocation of dbt wrote. Each property searches it when it is asked."""
+    """The part of the log that one invocation of dbt wrote. Its properties are not cached."""
 
     def __init__(self, invocation_id: str, content: bytes, start: int, end: int) -> None:
         self.id = invocation_id
@@ -50,6 +53,7 @@ class LoggedInvocation:
 
     def _argument(self, name: str) -> str | None:
         """Return the value of one of the options that dbt logs when it starts."""
+        # dbt logs them as a Python dict of strings: {'empty': 'False', 'target_path': 'None'}.
         match = re.compile(f"'{name}': ['\"](.*?)['\"][,}}]".encode()).search(self._content, *self._span)
         return match[1].decode(errors="replace") if match and match[1] != b"None" else None
 
@@ -106,7 +110,7 @@ class DbtLog:
     def __init__(
         self, content: bytes = b"", written_at: datetime | None = None, path: Path | None = None
     ) -> None:
-        """Give `path` only if the log's rotated files may hold invocations older than `content`."""
+        """Give the `path` of dbt.log only if older files, such as dbt.log.1, may still be unread."""
         self._written_at = written_at
         self._path = path
         headers = sorted(
@@ -174,7 +178,7 @@ def _read_files(path: Path, invocation_ids: list[str] | None) -> DbtLog:
 
 
 def _log_folder(project_dir: Path, arguments: InvocationArguments) -> Path:
-    """Return the log's folder. If it was inside the project, it has moved with it, as between CI jobs."""
+    """Return the log's folder, allowing for a project that has moved since dbt ran, as between CI jobs."""
     folder = Path(str(arguments.log_path or "logs"))
     original_project_dir = Path(str(arguments.project_dir or "."))
     if folder.is_relative_to(original_project_dir):

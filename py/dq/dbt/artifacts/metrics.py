@@ -18,17 +18,19 @@ _JINJA_REFERENCE = re.compile(r"\{\{\s*\w+\(\s*['\"]([^'\"]*)['\"].*?\}\}")
 
 
 class _MetricFormula(NamedTuple):
-    """The `formula` and the `columns` of a Metric."""
+    """How a metric is computed, and from which columns."""
 
+    # Such as "sum(amount) / count(id)".
     text: str
+    # By (asset id, column name): True if the formula takes the column as it is, neither scaled nor filtered.
     columns: dict[tuple[str, str], bool]
 
     def transformed(self, text: str) -> "_MetricFormula":
-        """Return a formula over the same columns that takes none of them as it is."""
+        """Return a formula with this text over the same columns, each marked as not taken as it is."""
         return _MetricFormula(text, dict.fromkeys(self.columns, False))
 
     def filtered(self, metric_filter: Any) -> "_MetricFormula":
-        """Return the formula under a `filter` of the manifest, which may be None."""
+        """Return the formula with a where clause for the manifest's `filter`, if there is one."""
         where_filters = (metric_filter or {}).get("where_filters", [])
         conditions = [where_filter["where_sql_template"].strip() for where_filter in where_filters]
         where = _JINJA_REFERENCE.sub(r"\1", " and ".join(conditions))
@@ -101,4 +103,5 @@ def _substitute(expression: str, operands: dict[str, _MetricFormula]) -> _Metric
         column: is_plain for operand in operands.values() for column, is_plain in operand.columns.items()
     }
     formula = _MetricFormula(text, columns)
+    # An expression that is just one operand's name leaves that operand's columns as they are.
     return formula if expression in operands else formula.transformed(text)

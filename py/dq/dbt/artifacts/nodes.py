@@ -7,6 +7,7 @@ from dq.dbt.artifacts.shapes import Manifest, Node
 from dq.model.records import Graph
 
 DQ_PACKAGE = "dq"
+# An asset is a node of one of these types: a table that a test can be about.
 ASSET_KINDS = frozenset({"model", "seed", "snapshot", "source"})
 
 # `dq docs` adds its notes to a test's description under this heading.
@@ -45,6 +46,7 @@ def location_of_project(manifest: Manifest, project_name: str) -> str:
     a suffix. If generate_schema_name drops the target's schema from that name, the next best evidence is
     the models that have no custom schema.
     """
+    # Each node votes for a location, in one of three polls. The best poll that has any votes decides.
     tests_with_target_schema = Counter[str]()
     models_in_target_schema = Counter[str]()
     tests_without_target_schema = Counter[str]()
@@ -81,7 +83,7 @@ def has_load_time(source: Node, manifest: Manifest) -> bool:
 def type_of_test(node: Node, manifest: Manifest) -> str | None:
     """Return the generic test whose macro runs, as "package.test", or None for a singular test.
 
-    A test that is declared by its bare name may be dbt's, or the project's own or its override of dbt's.
+    A name without a package may mean dbt's test, the project's own test, or the project's override of dbt's.
     """
     generic = node.test_metadata
     if generic is None:
@@ -108,14 +110,14 @@ def text_of_test(node: Node, asset_nodes: dict[str, Node]) -> str:
     return " ".join(map(str, [*node.test_arguments().values(), node.config.where, node.raw_code, *relations]))
 
 
-def compiles_without_queries(node: Node, test: str | None, compiled_sql: str) -> bool:
-    """Return whether a test's compiled SQL is known to hold no answer to a query, and so no row's value."""
-    # This is the SQL of an ephemeral model, which may have run queries while it compiled.
+def compiles_without_queries(node: Node, test_type: str | None, compiled_sql: str) -> bool:
+    """Return whether compiling the test surely ran no query, whose result could put data into its SQL."""
+    # This marks an inlined ephemeral model, which may have run queries while it compiled.
     if "__dbt__cte__" in compiled_sql:
         return False
-    if test is None:
+    if test_type is None:
         return not node.depends_on.macros and "adapter." not in (node.raw_code or "")
-    if not test.startswith(_PACKAGES_WITHOUT_QUERIES) or test in _TESTS_WITH_QUERIES:
+    if not test_type.startswith(_PACKAGES_WITHOUT_QUERIES) or test_type in _TESTS_WITH_QUERIES:
         return False
     return not any(
         name != "model" and _JINJA_THAT_MAY_QUERY.search(str(value))
@@ -167,6 +169,7 @@ def parse_call(expression: str) -> tuple[str | None, str, str | None] | None:
 
 
 def _refers_to(expression: str, asset: Node) -> bool:
+    """Return whether the expression's ref() or source() names the asset, with or without its version."""
     return parse_call(expression) in [
         (asset.source_name, asset.name, version) for version in (None, str(asset.version))
     ]

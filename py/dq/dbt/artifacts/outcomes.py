@@ -1,5 +1,8 @@
 """Turning dbt's statuses, and the measurements of dq's own checks, into outcomes.
 
+An Outcome is what one run found for one test. A verdict is a result that judges the data: passed, warning or
+failed. "dq's checks" are the generic tests of dq's own dbt package.
+
 macros/history/outcomes.sql follows the same rules for the history in the warehouse.
 """
 
@@ -54,7 +57,10 @@ _MAX_SECONDS_AHEAD = 86_400
 def outcome_of_test(
     result: NodeResult, config: NodeConfig, ended_at: datetime | None, project_text: str = ""
 ) -> Outcome:
-    """Return the outcome of a data test. An error's reason may repeat only names in `project_text`."""
+    """Return the outcome of a data test.
+
+    A database error can quote the data, so its reason keeps only names that also occur in `project_text`.
+    """
     status = (result.status or "").lower()
     verdict = _TEST_VERDICTS.get(status)
     if verdict is None:
@@ -65,7 +71,7 @@ def outcome_of_test(
     # error_if decides a failure, except under --warn-error, where dbt's message quotes warn_if.
     if verdict == "failed" and "configured to fail if " + str(condition) not in str(result.message):
         condition = config.error_if
-    # Neither the condition that dq's checks set nor a spelling of dbt's default is worth showing.
+    # Only a user's own condition is worth showing. "dq__status" marks the one that dq's checks set.
     if condition and ("dq__status" in condition or condition.replace(" ", "") in ("!=0", ">0", "<>0")):
         condition = None
 
@@ -128,7 +134,7 @@ def _measured_outcome(
         measurement = _MEASUREMENT_DECODER.decode(measurement_json)
         limits = _parse_limits(measurement.limits)
     except (msgspec.DecodeError, ValueError):
-        # A fault still counts, but a pass might stand for "no rows".
+        # A warning or a failure still counts, but dbt's pass might only mean that there were no rows.
         if verdict != "passed":
             return Outcome(verdict, metric=failures, unit="failures", measured_at=ended_at)
         return Outcome("not_evaluated", _UNREADABLE_REASON, measured_at=ended_at)
@@ -152,7 +158,8 @@ def _measured_outcome(
     is_unfiltered = False
     if verdict == "no_data":
         reason = _NO_ROWS_REASON
-        # A check that is set to give no verdict gives none on an empty table either.
+        # `unfiltered` lets an emptied table count as an issue, which is wrong for a check that never judges.
+        # historical_stability, whose unit is "z", can judge although it has no limits yet.
         can_give_verdict = bool(limits or condition) or measurement.unit == "z"
         is_unfiltered = can_give_verdict and not has_where
     elif verdict == "not_evaluated":

@@ -1,4 +1,7 @@
-"""Joining manifest.json, run_results.json and sources.json into one Run."""
+"""Joining manifest.json, run_results.json and sources.json into one Run.
+
+A Run holds the project's assets (its tables) and checks (its tests and freshness rules), with their results.
+"""
 
 from pathlib import Path
 
@@ -85,6 +88,7 @@ def read_run(artifacts_dir: Path, settings: Settings, project_dir: Path | None =
         foreign_freshness_id=freshness.foreign_invocation_id,
         unproven_source_ids=freshness.unproven_source_ids(manifest),
     )
+    # With several targets, a pass in sources.json may be about another target's tables.
     return without_unproven_passes(run) if run.unproven_source_ids and profile_targets.are_several else run
 
 

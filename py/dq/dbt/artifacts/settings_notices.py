@@ -1,4 +1,8 @@
-"""Notices about settings that have no effect, or that make dq and its warehouse views score differently."""
+"""Notices about settings that have no effect, or that make dq and its warehouse views score differently.
+
+A notice is a sentence that is shown with the scores. Settings come from dq.yml and from one dbt var, called
+"the var" here. The views, which dq's dbt package builds to score in SQL, can read only the var.
+"""
 
 from typing import Any
 
@@ -9,7 +13,7 @@ from dq.model.errors import DqError
 from dq.model.records import Check
 from dq.model.words import shorten
 
-_VAR = f"the var {SETTINGS_VAR}"
+_THE_VAR = f"the var {SETTINGS_VAR}"
 
 
 def unused_dimension_notices(settings: Settings, checks: list[Check]) -> list[str]:
@@ -29,32 +33,32 @@ def unused_dimension_notices(settings: Settings, checks: list[Check]) -> list[st
 
 
 def var_notices(settings: Settings, manifest: Manifest, arguments: InvocationArguments) -> list[str]:
-    """Compare the settings that dq scores with, the var in the project's files and the var as dbt saw it."""
+    """Return notices where dq's settings differ from the var, either as written or as dbt resolved it."""
     origin = settings.origin
     overridden_keys = _differing_keys(settings, origin.var_values)
     notices = []
-    views = manifest.nodes.get(f"model.{DQ_PACKAGE}.dq_latest_results")
-    if views and views.config.materialized != "ephemeral":
+    view_model = manifest.nodes.get(f"model.{DQ_PACKAGE}.dq_latest_results")
+    if view_model and view_model.config.materialized != "ephemeral":
         # The model copies the var into its meta, so this value includes the effect of --vars.
-        notices += _view_notices(settings, views.all_meta().get(SETTINGS_VAR), overridden_keys)
+        notices += _view_notices(settings, view_model.all_meta().get(SETTINGS_VAR), overridden_keys)
         if origin.var_error and not notices:
             # The manifest shows that the unreadable var would have changed nothing.
             return []
     elif isinstance(arguments.vars, dict) and SETTINGS_VAR in arguments.vars:
         command_line_values = _parse_if_valid(arguments.vars[SETTINGS_VAR])
         if command_line_values is None or _differing_keys(settings, command_line_values):
-            notices.append(f"dq does not read {_VAR} from --vars. Put it in dbt_project.yml.")
+            notices.append(f"dq does not read {_THE_VAR} from --vars. Put it in dbt_project.yml.")
     if origin.var_error:
-        return [f"These scores leave out {_VAR}, which dq could not read. {origin.var_error}"]
+        return [f"These scores leave out {_THE_VAR}, which dq could not read. {origin.var_error}"]
     if overridden_keys:
-        keys = _listed(overridden_keys)
+        keys = _join_with_and(overridden_keys)
         notices.append(
-            f"dq.yml overrides {keys} in {_VAR}, which is all that dq's views in the warehouse read. "
+            f"dq.yml overrides {keys} in {_THE_VAR}, which is all that dq's views in the warehouse read. "
             f"Keep {keys} in the var only."
         )
     if origin.misplaced_keys:
-        keys = _listed(list(origin.misplaced_keys))
-        notices.append(f"dq does not read {keys} from {_VAR}. Move {keys} to dq.yml.")
+        keys = _join_with_and(list(origin.misplaced_keys))
+        notices.append(f"dq does not read {keys} from {_THE_VAR}. Move {keys} to dq.yml.")
     return notices
 
 
@@ -63,7 +67,7 @@ def _view_notices(settings: Settings, resolved_var: object, overridden_keys: lis
     view_values = _parse_if_valid(resolved_var)
     if view_values is None:
         return [
-            f"dq's views in the warehouse may score differently: dbt ran with a bad value in {_VAR}. "
+            f"dq's views in the warehouse may score differently: dbt ran with a bad value in {_THE_VAR}. "
             "Correct it, and build the views again."
         ]
     defaults = Settings()
@@ -72,14 +76,14 @@ def _view_notices(settings: Settings, resolved_var: object, overridden_keys: lis
     only_in_dq_yml = settings.origin.dq_yml_keys - settings.origin.var_values.keys()
 
     notices = []
-    if keys := _listed([key for key in differing_keys if key in only_in_dq_yml]):
+    if keys := _join_with_and([key for key in differing_keys if key in only_in_dq_yml]):
         notices.append(
             "dq's views in the warehouse score differently, as dbt cannot read dq.yml. "
-            f"Move {keys} from dq.yml to {_VAR}, and build the views again."
+            f"Move {keys} from dq.yml to {_THE_VAR}, and build the views again."
         )
-    if keys := _listed([key for key in differing_keys if key not in only_in_dq_yml]):
+    if keys := _join_with_and([key for key in differing_keys if key not in only_in_dq_yml]):
         notices.append(
-            f"dq's views in the warehouse may score differently: dbt ran with other {keys} in {_VAR} "
+            f"dq's views in the warehouse may score differently: dbt ran with other {keys} in {_THE_VAR} "
             "than dq found. Set the var in the project, not with --vars, build the views again, "
             "and score in the project."
         )
@@ -97,6 +101,6 @@ def _differing_keys(settings: Settings, values: dict[str, Any]) -> list[str]:
     return [key for key, value in values.items() if getattr(settings, key) != value]
 
 
-def _listed(keys: list[str]) -> str:
+def _join_with_and(keys: list[str]) -> str:
     """Return "a", "a and b" or "a, b and c"."""
     return f"{', '.join(keys[:-1])} and {keys[-1]}" if len(keys) > 1 else "".join(keys)

@@ -114,7 +114,7 @@ class Node(Struct, gc=False):
         return (self.test_metadata and self.test_metadata.kwargs) or {}
 
     def all_meta(self) -> dict[str, Any]:
-        """Merge the places where dbt keeps meta. The config wins over the node, and that over its source."""
+        """Merge the places where dbt keeps meta. The config wins, then the node, then its source."""
         if self.source_meta or (self.meta and self.meta != self.config.meta):
             return (self.source_meta or {}) | (self.meta or {}) | (self.config.meta or {})
         return self.config.meta or {}
@@ -269,7 +269,7 @@ class SourcesArtifact(Artifact):
 
 
 class MeasuredLimit(Struct, frozen=True, gc=False):
-    """A Limit as a Measurement holds it, with its value as text."""
+    """A threshold in a Measurement: the check gets `result` if its metric is on `side` of `value`."""
 
     result: Literal["warning", "failed"]
     side: Literal["above", "below"]
@@ -278,7 +278,7 @@ class MeasuredLimit(Struct, frozen=True, gc=False):
 
 
 class Measurement(Struct, gc=False):
-    """What one of dq's checks measured. macros/kernel/dbt_test.sql writes it as a comment into the SQL."""
+    """What one of dq's generic tests measured. macros/kernel/dbt_test.sql writes it into an SQL comment."""
 
     format: Literal[1]
     unit: str
@@ -288,7 +288,7 @@ class Measurement(Struct, gc=False):
     rows_scanned: int | None = None
     failed_rows: int | None = None
     metric: int | float | None = None
-    # The result to record if dbt reports a pass, where that is not "passed".
+    # If set, this is the true result of a test that dbt reports as passed.
     on_pass: Literal["warning", "failed", "no_data", "not_evaluated"] | None = None
     reason: str | None = None
     # True if dbt ran with --empty.

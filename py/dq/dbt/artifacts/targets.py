@@ -1,4 +1,4 @@
-"""Finding out which target and options dbt ran with. The artifacts name a target only after --target."""
+"""Finding out which target and options dbt ran with. The artifacts name a target only if it was given."""
 
 import json
 from contextlib import suppress
@@ -62,6 +62,7 @@ def _has_profiles(folder: Path) -> bool:
 
 
 def dbt_options(arguments: InvocationArguments) -> DbtOptions:
+    """Return the options, besides --target, that decide which tables the tests read."""
     state_dir = arguments.defer and (arguments.defer_state or arguments.state)
     return DbtOptions(
         profile=str(arguments.profile) if arguments.profile else None,

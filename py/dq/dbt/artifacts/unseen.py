@@ -29,7 +29,7 @@ _TEST_OUTCOMES = {
 
 
 class UnseenRuns:
-    """The invocations on one target that the log has before the invocation that is being read."""
+    """The logged invocations on the given target that came before the one with `invocation_id`."""
 
     def __init__(self, manifest: Manifest, log: DbtLog, invocation_id: str | None, target_name: str) -> None:
         self._log = log
@@ -41,8 +41,9 @@ class UnseenRuns:
     def outcomes(self, recorded_ids: Collection[str]) -> dict[str, Outcome]:
         """Return each node's last outcome since the last recorded invocation, by the node's id.
 
-        The log says too little about a test for a verdict, so a fault there only outdates a recorded result.
-        If the log reaches no recorded invocation, only builds are returned.
+        `recorded_ids` are the invocations in dq's history. The log says too little to score a test, so one
+        that did not pass becomes not_evaluated, which marks its recorded result as out of date. If the log
+        reaches back to no recorded invocation, tests are left out.
         """
         build_outcomes: dict[str, Outcome] = {}
         test_statuses: dict[str, str] = {}
@@ -57,11 +58,11 @@ class UnseenRuns:
                 }
             if invocation.target == self._target_name and invocation.command != "freshness":
                 build_outcomes = self._build_outcomes_of(invocation) | build_outcomes
-                # Tests can share a name, and then a fault of any of them counts.
-                faults_last = sorted(
+                # Tests can share a name. The last status wins in a dict, so a pass cannot hide a failure.
+                passes_first = sorted(
                     invocation.test_statuses(), key=lambda name_and_status: name_and_status[1] != "PASS"
                 )
-                test_statuses = dict(faults_last) | test_statuses
+                test_statuses = dict(passes_first) | test_statuses
         return build_outcomes
 
     def _build_outcomes_of(self, invocation: LoggedInvocation) -> dict[str, Outcome]:
@@ -69,7 +70,7 @@ class UnseenRuns:
         for relation, status in invocation.node_statuses():
             node_ids = self._node_ids_by_relation.get((relation, status == "SKIP"), [])
             outcome = _BUILT_EMPTY if status == "OK" and invocation.is_empty_run else _BUILD_OUTCOMES[status]
-            # Of a name that fits several nodes, only a failure is believed, and it counts for all of them.
+            # If the name fits several nodes, only a failure is used, and it counts for all of them.
             if len(node_ids) == 1 or status in ("ERROR", "PARTIALLY"):
                 outcomes.update(dict.fromkeys(node_ids, outcome))
         return outcomes

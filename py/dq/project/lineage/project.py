@@ -1,4 +1,8 @@
-"""Traces column lineage across a project. Assets are traced when they are asked for, parents first."""
+"""Traces column lineage across a project. Assets are traced when they are asked for, parents first.
+
+An asset is a model, seed, snapshot or dbt source. A column's "sources" are the columns that it is made from.
+query.py finds them in one query, and says what counts as one.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -28,7 +32,7 @@ class TracedAsset(NamedTuple):
 
     # The ids of the assets that it reads, through ref(), source() or the names of their tables.
     parents: frozenset[str]
-    # The sources of each column. It is None for an origin, and where the SQL could not be followed.
+    # The sources of each column. None if `is_origin`, or if the SQL could not be followed.
     columns: dict[str, Sources] | None
     # Whether it is a seed or a dbt source, whose columns are made from no others.
     is_origin: bool = False
@@ -52,13 +56,16 @@ class ColumnLineage:
         sql_of: Callable[[str], Sequence[str]],
         columns_of: Callable[[str], Sequence[str] | None],
     ) -> None:
-        """By asset id, `parents` has the dependencies that dbt knows, and `tables` has the asset's table.
+        """`parents` and `tables` give each asset's dependencies in dbt and its table, by the asset's id.
 
-        `sql_of` gives each query that can fill an asset, or no query if they are unknown. `columns_of` gives
+        `sql_of` gives the queries that can build an asset, or none if they are unknown. `columns_of` gives
         an asset's column names in order, or None. It is called only where the SQL does not tell them.
         """
-        self._adapter, self._dbt_parents, self._tables = adapter, parents, tables
-        self._sql_of, self._columns_of = sql_of, columns_of
+        self._adapter = adapter
+        self._dbt_parents = parents
+        self._tables = tables
+        self._sql_of = sql_of
+        self._columns_of = columns_of
         self._ids_by_table_name: dict[str, list[str]] = defaultdict(list)
         for asset_id, table in tables.items():
             self._ids_by_table_name[table.name.lower()].append(asset_id)
@@ -76,7 +83,8 @@ class ColumnLineage:
             if asset_id in self.traced_assets:
                 stack.pop()
             elif asset_id in queries_by_id:
-                self.traced_assets[asset_id] = self._trace_asset(asset_id, queries_by_id.pop(stack.pop()))
+                stack.pop()
+                self.traced_assets[asset_id] = self._trace_asset(asset_id, queries_by_id.pop(asset_id))
             else:
                 queries_by_id[asset_id] = self._parse_queries(asset_id)
                 stack += (
@@ -86,7 +94,7 @@ class ColumnLineage:
                 )
 
     def upstream(self, columns: Iterable[ColumnRef]) -> set[ColumnRef]:
-        """Return these columns of traced assets, and all that they are known to be made from, however far."""
+        """Return these columns and all known columns upstream of them. Call `trace` on their assets first."""
         reached = set(columns)
         stack = list(reached)
         while stack:
@@ -119,14 +127,15 @@ class ColumnLineage:
 
         return list(filter(is_in_same_schema, self._ids_by_table_name.get(table.name, ())))
 
-    def _table_key(self, table: TableName, reader_id: str) -> str:
+    def _table_key(self, table: TableName, reading_asset_id: str) -> str:
         """Return the id of the asset that a query means by a table, else the table's dotted name."""
         matching_ids = self._assets_named(table)
-        # Of several assets that are the same table, the reader means the one that it depends on.
+        # Of several assets that are the same table, a query means the one that its asset depends on.
         parent_ids = (
-            asset_id for asset_id in matching_ids if asset_id in self._dbt_parents.get(reader_id, ())
+            asset_id for asset_id in matching_ids if asset_id in self._dbt_parents.get(reading_asset_id, ())
         )
-        return next(parent_ids, matching_ids[0] if matching_ids else ".".join(filter(None, table)))
+        fallback_key = matching_ids[0] if matching_ids else ".".join(filter(None, table))
+        return next(parent_ids, fallback_key)
 
     def _parents_of(self, asset_id: str, queries: Sequence[ParsedQuery]) -> frozenset[str]:
         table_keys = set(self._dbt_parents.get(asset_id, ())).union(*(query.table_keys for query in queries))
@@ -160,8 +169,8 @@ class ColumnLineage:
     ) -> dict[str, Sources] | None:
         # A parent that the query does not name may be read under another name, as when an adapter turns
         # a source into a file. Nothing is known then.
-        reads_other_tables = query.reads_table_function or not query.table_keys <= self._tables.keys()
-        if reads_other_tables and not parents <= query.table_keys:
+        reads_outside_project = query.reads_table_function or not query.table_keys <= self._tables.keys()
+        if reads_outside_project and not parents <= query.table_keys:
             return None
         columns = query.trace(
             {key: self._column_names(key) for key in query.table_keys & self._tables.keys()}
@@ -177,5 +186,7 @@ def _without_own_table(asset_id: str, column: str, sources: Sources) -> Sources:
     The column's own earlier values bring nothing new. If it reads another of the model's columns, its
     sources are unknown.
     """
-    other_sources = sources and sources - {(asset_id, column)}
-    return None if other_sources and any(table == asset_id for table, _ in other_sources) else other_sources
+    if sources is None:
+        return None
+    other_sources = sources - {(asset_id, column)}
+    return None if any(table == asset_id for table, _ in other_sources) else other_sources

@@ -70,7 +70,8 @@ class ParsedQuery:
     """A query whose syntax tree has been made ready for tracing."""
 
     def __init__(self, tree: exp.Query, dialect: str | None, key_of: Callable[[TableName], str]) -> None:
-        self._tree, self._dialect = tree, dialect
+        self._tree = tree
+        self._dialect = dialect
         for identifier in tree.find_all(exp.Identifier):
             identifier.set("this", identifier.name.lower())
             identifier.set("quoted", True)
@@ -81,7 +82,7 @@ class ParsedQuery:
                 if not with_clause.expressions:
                     with_clause.pop()
 
-        # Each table gets a plain placeholder name, so that one flat schema serves however tables are spelt.
+        # Each table gets a plain placeholder name, so that sqlglot need not resolve schemas and databases.
         self._keys_by_placeholder: dict[str, str] = {}
         self.reads_table_function = False
         for scope in traverse_scope(tree):
@@ -115,6 +116,7 @@ class ParsedQuery:
 
     def trace(self, columns_by_key: Mapping[str, Sequence[str] | None]) -> dict[str, Sources] | None:
         """Return the sources of each output column, in order, or None if not even their names are known."""
+        # sqlglot wants a type for each column, but tracing has no use for it.
         schema: dict[str, object] = {
             placeholder: dict.fromkeys(columns, "unknown")
             for placeholder, key in self._keys_by_placeholder.items()
@@ -136,9 +138,7 @@ class ParsedQuery:
             return None
         sources_by_name: dict[str, Sources] = {}
         for name, sources in outputs:
-            sources_by_name[name] = (
-                merge_sources([sources, sources_by_name[name]]) if name in sources_by_name else sources
-            )
+            sources_by_name[name] = merge_sources([sources, sources_by_name.get(name, frozenset())])
         return sources_by_name
 
 
@@ -165,7 +165,8 @@ class _ScopeTracer:
 
     def __init__(self, keys_by_placeholder: Mapping[str, str], tables_with_columns: set[str]) -> None:
         """`tables_with_columns` has the placeholders of the tables whose columns are known."""
-        self._keys_by_placeholder, self._tables_with_columns = keys_by_placeholder, tables_with_columns
+        self._keys_by_placeholder = keys_by_placeholder
+        self._tables_with_columns = tables_with_columns
         # The keys are the id() of each scope's expression. None means that the scope's columns are unknown.
         self._outputs_by_scope: dict[int, list[_OutputColumn] | None] = {}
 
@@ -267,31 +268,25 @@ class _ScopeTracer:
         return None
 
     def _has_known_columns(self, relation: exp.Table | Scope) -> bool:
-        return (
-            relation.name in self._tables_with_columns
-            if isinstance(relation, exp.Table)
-            else bool(self._outputs_of(relation.expression))
-        )
+        if isinstance(relation, exp.Table):
+            return relation.name in self._tables_with_columns
+        return bool(self._outputs_of(relation.expression))
 
     def _trace_in_relation(self, relation: exp.Table | Scope, name: str, scope: Scope) -> Sources:
         """Return the sources of the column with this name, in a relation that the scope reads."""
         if isinstance(relation, exp.Table):
             if relation.name in self._keys_by_placeholder:
                 # Without the table's columns, a name that is also an alias may stand for a whole row.
-                may_be_row = relation.name not in self._tables_with_columns and name in map(
-                    str.lower, scope.sources
-                )
-                return (
-                    None
-                    if may_be_row or relation.alias_column_names
-                    else frozenset({(self._keys_by_placeholder[relation.name], name)})
-                )
+                has_columns = relation.name in self._tables_with_columns
+                may_be_row = not has_columns and name in map(str.lower, scope.sources)
+                # An alias such as `orders as o(a, b)` hides the columns' real names.
+                if may_be_row or relation.alias_column_names:
+                    return None
+                return frozenset({(self._keys_by_placeholder[relation.name], name)})
             # A table function's rows come from outside the project, unless its arguments are columns.
-            return (
-                frozenset()
-                if isinstance(relation.this, exp.Func) and not relation.this.find(exp.Column)
-                else None
-            )
+            if isinstance(relation.this, exp.Func) and not relation.this.find(exp.Column):
+                return frozenset()
+            return None
         body = relation.expression
         if isinstance(body, exp.Lateral) and isinstance(body.this, exp.Query):
             body = body.this

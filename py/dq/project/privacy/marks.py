@@ -10,25 +10,27 @@ from typing import Any
 
 from dq.model import names
 
-# Of the classes of value that `dq profile` recognises, these are personal.
+# A data class is a kind of value that dq recognises (see docs/data-classes.md). These ones are personal.
 PERSONAL_CLASSES = frozenset(
     {"email", "phone", "credit_card", "iban", "us_ssn", "ipv4", "uk_postcode", "us_zip"}
 )
 
-# These are phrases to look for in meta, tags and names. Spaces separate them, and each is a regex.
+# These are phrases to look for in meta, tags and names. Spaces separate them, and each is a regex
+# that must match whole words of a name in snake_case.
 _PERSONAL_PHRASES = "personal pii"
+# A mark is a tag or a meta entry with which the user says that data is personal.
 _MARK_PHRASES = f"{_PERSONAL_PHRASES} phi pci sensitive restricted confidential secret private gdpr"
 _CLASSIFICATION_KEYS = "classification sensitivity privacy confidentiality"
-_ROLE = (
+_PERSON_ROLE = (
     "(contact|customer|client|patient|employee|person|member|(card)?holder|recipient|sender|user|owner|manager"
     "|author|assignee|rep|agent|student|guest|driver|doctor|people|staff)"
 )
-_PEOPLE_TABLE_PHRASES = f"{_ROLE}s?"
+_PEOPLE_TABLE_PHRASES = f"{_PERSON_ROLE}s?"
 _PERSONAL_COLUMN_PHRASES = " ".join(
     f"{phrase}(e?s)?"
     for phrase in f"""
         (e_?)?mail (cell|tele)?phone(number)? tel mobile msisdn fax street address(?!_(id|key)) addr
-        zip(code)? post(al)?_?code ip home_(lat|lon|lng)[a-z]* {_ROLE}(_?name|$) by$
+        zip(code)? post(al)?_?code ip home_(lat|lon|lng)[a-z]* {_PERSON_ROLE}(_?name|$) by$
         (first|last|middle|full|given|family|maiden|sur|fore|nick|display|f|l)_?name
         ssn nino passport (tax|national)_id (card|account|tax|licen[cs]e|security|insurance)_(number|num|no)
         (dateof)?birth(day|date)? dob born salary iban credit_card cvv cvc
@@ -45,7 +47,7 @@ _SENSITIVE_SUBJECTS = (
     "diagnos[a-z]+ disease illness cancer tumou?r hiv blood medical medication treatment disability"
     " pregnan[a-z]+ relig[a-z]+ ethnic[a-z]* racial political sexual marital criminal offen[cs]e immigration"
 )
-# Apart from the first, these are also found inside a longer value.
+# The first pattern must start the value. The others match anywhere in it.
 _PERSONAL_IN_VALUE = re.compile(
     r'^[\s\[]*[{\[]\s*"'  # A JSON document, which may hold anything.
     r"|(?i:([0-9a-f]{0,4}:){3})"  # An IPv6 address.
@@ -90,7 +92,7 @@ def _is_mark(text: object, extra_phrases: str = "") -> bool:
 
 def is_marked(meta: Mapping[str, Any], tags: Sequence[str] = ()) -> bool | None:
     """Return True if meta or tags say personal, False if they only deny it, and None if they say neither."""
-    # Each tag or key that has a say adds True for personal, or False for not personal.
+    # Each tag or key that speaks of privacy votes True for personal, or False for not personal.
     votes = [True for tag in tags if _is_mark(tag)]
     for key, value in meta.items():
         value_text = str(value).strip().lower()
@@ -119,13 +121,10 @@ def is_classified_public(meta: Mapping[str, Any]) -> bool:
 
 def has_personal_name(column: str, table: str) -> bool:
     """Return whether a column's name suggests personal data. A plain `name` does in a table of people."""
-    is_name_of_people = names.split_words(column) == ("name",) and names.contains_any_phrase(
-        table, _PEOPLE_TABLE_PHRASES
-    )
-    return is_name_of_people or (
-        names.contains_any_phrase(column, _PERSONAL_COLUMN_PHRASES)
-        and not names.contains_any_phrase(column, _HARMLESS_COLUMN_PHRASES)
-    )
+    if names.split_words(column) == ("name",) and names.contains_any_phrase(table, _PEOPLE_TABLE_PHRASES):
+        return True
+    has_personal_phrase = names.contains_any_phrase(column, _PERSONAL_COLUMN_PHRASES)
+    return has_personal_phrase and not names.contains_any_phrase(column, _HARMLESS_COLUMN_PHRASES)
 
 
 def has_sensitive_subject(column: str) -> bool:

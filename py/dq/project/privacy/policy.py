@@ -1,4 +1,8 @@
-"""Decides whether each column is personal, public or neither. That passes downstream along column lineage."""
+"""Decides whether each column is personal, public or neither. Columns inherit this along column lineage.
+
+An asset is a model, seed, snapshot or source. A term is an entry of the glossary, and a data class is a kind
+of value, such as email, that the check dq.data_class tests for.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
@@ -28,6 +32,7 @@ class Sensitivity(NamedTuple):
     # Whether it is personal only because its whole table is marked, or a whole table upstream is.
     # `personal: false` on a later table undoes that.
     is_from_table_mark: bool = False
+    # Whether the user has allowed its values to be shown.
     is_public: bool = False
     # The values that the user wrote down as allowed, for this column or for one that it is made from.
     declared_values: frozenset[str] = frozenset()
@@ -36,7 +41,8 @@ class Sensitivity(NamedTuple):
 class PrivacyPolicy:
     """Works out the Sensitivity of a project's columns when they are asked for, and remembers it.
 
-    A mark is True for personal, False for not personal, and None where the user said neither.
+    A mark is what the user declared of a column or a table: True for personal, False for not personal, and
+    None for neither.
     """
 
     def __init__(
@@ -50,8 +56,10 @@ class PrivacyPolicy:
 
         `columns_of` gives the names of an asset's columns in the warehouse, or None if it cannot be read.
         """
-        self._workspace, self._project_classes = workspace, project_classes
-        self.lineage, self._columns_of = lineage, columns_of
+        self._workspace = workspace
+        self._project_classes = project_classes
+        self.lineage = lineage
+        self._columns_of = columns_of
         self.personal_classes = PERSONAL_CLASSES | {
             name
             for name, definition in project_classes.items()
@@ -134,8 +142,9 @@ class PrivacyPolicy:
             source: self._cached_sensitivity(source, source.column) for source in sorted(sources or ())
         }
         personal_sources = [source for source, sensitivity in upstream.items() if sensitivity.personal_reason]
-        for source in (source for source in personal_sources if not upstream[source].is_from_table_mark):
-            return Sensitivity(f"made from {self._label(source)}, which is personal")
+        for source in personal_sources:
+            if not upstream[source].is_from_table_mark:
+                return Sensitivity(f"made from {self._label(source)}, which is personal")
         if sources is None and self._has_personal_upstream(traced):
             return Sensitivity("dq cannot tell what it is made from, and there is personal data upstream")
         if table_mark:
@@ -170,13 +179,12 @@ class PrivacyPolicy:
         """Yield the values that a column's checks allow, directly or through a class of the project's own."""
         for check, arguments in self._checks_on(asset_id, name):
             definition = self._project_classes.get(_class_name(arguments)) if check == "data_class" else None
-            declaration = (
-                arguments
-                if check == "possible_values"
-                else definition
-                if isinstance(definition, dict)
-                else {}
-            )
+            if check == "possible_values":
+                declaration = arguments
+            elif isinstance(definition, dict):
+                declaration = definition
+            else:
+                continue
             values = declaration.get("values") or declaration.get("value_set")
             yield from map(str, values if isinstance(values, list) else ())
 

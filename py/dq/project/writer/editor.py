@@ -1,4 +1,7 @@
-"""Edits a YAML text without touching the bytes around each edit, so that comments and layout stay."""
+"""Edits a YAML text without touching the bytes around each edit, so that comments and layout stay.
+
+As in YAML's own terms, a "flow" map or list is written in brackets, and a "block" one by indentation.
+"""
 
 import re
 from collections import defaultdict
@@ -13,7 +16,7 @@ from dq.project.writer.spelling import BlockList, Indentation, flow, literal
 
 # A new key is inserted before the keys that follow it here.
 _KEY_ORDER = ("name", "description", "meta", "config", "data_tests", "tests", "columns", "versions", "tables")
-# The comma after an item of a list in brackets, with its space unless a comment needs that.
+# The comma after an item of a flow list, and the space after it unless a comment starts there.
 _NEXT_COMMA = re.compile(r"(?:\s|#.*\n)*(,(?: (?!#))?)")
 _BYTE_ORDER_MARK = "\ufeff"
 
@@ -25,6 +28,7 @@ class ItemKey(NamedTuple):
     key: str = "name"
 
 
+# The way from the root to a node, such as ["models", ItemKey("orders"), "columns"].
 YamlPath = Sequence[str | ItemKey]
 # The start and the end of a span of the text, and what replaces it.
 _Splice = tuple[int, int, str]
@@ -37,7 +41,7 @@ class Editor:
         self.original = text
         self.file = file
         self.newline = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
-        # The positions of the nodes refer to this.
+        # The nodes' `start` and `end` are indexes into this text.
         self._body = text.removeprefix(_BYTE_ORDER_MARK)
         end = len(self._body)
         self.root = parse_tree(self._body, file) or YamlNode("scalar", end, end, 1, 0, is_plain=True)
@@ -48,8 +52,9 @@ class Editor:
         self._additions: dict[YamlNode, Any] = {}
         self._removals: set[YamlNode] = set()
         self._replacements: dict[YamlNode, Any] = {}
-        # These find an item by its key without a search: in a list of the text, and in a new list by its id.
+        # The items of each list in the text, by (list, key) and then by the key's value.
         self._item_indexes: dict[tuple[YamlNode, str], dict[str, YamlNode]] = {}
+        # The items that `_additions_at` has created, by the id() of their list and their ItemKey.
         self._new_items: dict[tuple[int, ItemKey], dict[str, Any]] = {}
 
     @classmethod
@@ -72,11 +77,12 @@ class Editor:
         return value_of(node, self.file)
 
     def cost(self, path: YamlPath) -> int | None:
-        """Return 0 if adding at the path takes only new lines, and 1 if it changes a line.
+        """Rate how much an addition at the path disturbs the text: 0 if it adds lines, 1 if it changes one.
 
         Return None if it is not possible, or if an alias would make the addition show elsewhere too.
         """
         node = self.root
+        # The extra step makes the loop examine the path's last node too.
         for step in (*path, None):
             if node.is_shared or node.kind == "alias" or (node.kind == "scalar" and not node.is_null):
                 return None
@@ -84,10 +90,11 @@ class Editor:
             if child is None:
                 break
             if isinstance(step, str) and step not in node.pairs:
-                # The key is merged in, and a key of the map's own would hide it.
+                # The key comes from a `<<` merge, and writing it in this map would hide the merged value.
                 return None
             node = child
-        return int(node.is_flow or (node.is_null and node.end > node.start))
+        is_spelt_out_null = node.is_null and node.end > node.start
+        return int(node.is_flow or is_spelt_out_null)
 
     def append(self, path: YamlPath, value: Any) -> None:
         """Add an item to the list at the path. Missing parts of the path are created."""
@@ -127,6 +134,7 @@ class Editor:
                 (child.text_of(step.key) or "").strip('"`'): child for child in reversed(node.items)
             }
         index = self._item_indexes[node, step.key]
+        # dq itself may have written the value, escaped for Jinja.
         return index.get(step.value) or index.get(literal(step.value))
 
     def _additions_at(self, path: YamlPath, empty: Any) -> Any:
@@ -166,6 +174,7 @@ class Editor:
                     # A block cannot stand inside brackets.
                     yield self._overwrite(child, self._additions[child])
                 else:
+                    # A map's children are its keys and values in turn.
                     yield from self._splices(child, node.children[index - 1] if node.kind == "map" else None)
             if additions:
                 yield from self._extend(node, additions)
@@ -229,11 +238,8 @@ class Editor:
 
     def _insert_below(self, position: int, value: Any, column: int) -> _Splice:
         line_end = self._line_end(position)
-        return (
-            line_end,
-            line_end,
-            "".join(self.newline + line for line in self._indentation.lines(value, column)),
-        )
+        new_text = "".join(self.newline + line for line in self._indentation.lines(value, column))
+        return line_end, line_end, new_text
 
     def _delete_lines(self, start: int, end: int) -> _Splice:
         """Delete the whole lines from `start` to `end`, with the line break before them."""
@@ -250,6 +256,7 @@ class Editor:
 def _detect_indentation(root: YamlNode) -> Indentation:
     """Return how far the text indents its outermost nested maps and lists."""
     blocks = [node for node in root.walk() if node.kind == "map" and not node.is_flow]
+    # In reverse, so that the first block's indent overwrites the others.
     indents = {
         value.kind: value.column - key.column
         for block in reversed(blocks)

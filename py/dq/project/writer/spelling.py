@@ -1,4 +1,4 @@
-"""Spells values as YAML, and escapes text so that dbt's Jinja leaves it unchanged."""
+"""Formats values as YAML, and escapes text so that dbt's Jinja leaves it unchanged."""
 
 import re
 import sys
@@ -33,6 +33,7 @@ def dbt_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _escape(text: str) -> str:
+    """Wrap a text that rendering would change in a Jinja string literal: {{ '...' }}."""
     if not CHANGED_BY_RENDERING.search(text):
         return text
     return "{{ '" + _UNSAFE_IN_JINJA.sub(lambda match: f"\\x{ord(match[0]):02x}", text) + "' }}"
@@ -101,8 +102,10 @@ class Indentation(NamedTuple):
         margin = " " * column
         if isinstance(value, list):
             for child in value:
-                first, *rest = self.lines(child, column + 2) if isinstance(child, dict) else [flow(child)]
-                yield from (f"{margin}- {first.lstrip()}", *rest)
+                child_lines = self.lines(child, column + 2) if isinstance(child, dict) else [flow(child)]
+                first_line, *other_lines = child_lines
+                yield f"{margin}- {first_line.lstrip()}"
+                yield from other_lines
             return
         for key, child in value.items():
             if isinstance(child, InlineMap):

@@ -1,4 +1,7 @@
-"""Writes tests and descriptions into the schema files where dbt looks for them, all or nothing."""
+"""Writes tests and descriptions into the schema files where dbt looks for them, all or nothing.
+
+An asset is a model, seed, snapshot or source. An entry is the YAML mapping that describes it or its column.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -29,11 +32,13 @@ class UnsafeEditError(DqError):
 
 
 class NewTest(Struct, frozen=True):
-    """One of dq's checks, to be declared as a generic test."""
+    """A test to declare, which calls one of dq's generic tests."""
 
+    # The asset's id.
     asset: str
     # Spelt as in the schema file, if that lists the column.
     column: str | None
+    # The generic test, without "dq.".
     check: str
     name: str
     arguments: dict[str, Any]
@@ -61,18 +66,20 @@ class Writer:
         self._test_nodes: dict[str, dict[str, list[YamlNode]]] = {}
 
     def add(self, test: NewTest) -> None:
+        """Queue the test, under its column if that disturbs the file no more than under its asset."""
         editor, _ = self._locate_asset(test.asset)
-        default_key = "tests" if editor.keys_in_use & set(_TEST_KEYS) == {"tests"} else "data_tests"
-        options = []
+        uses_only_old_key = "tests" in editor.keys_in_use and "data_tests" not in editor.keys_in_use
+        default_key = "tests" if uses_only_old_key else "data_tests"
+        placements = []
         for parent, is_under_column in self._possible_parents(test):
             key = next((key for key in _TEST_KEYS if editor.find([*parent, key])), default_key)
             if (cost := editor.cost([*parent, key])) is not None:
-                options.append((cost, [*parent, key], is_under_column))
-        if not options:
+                placements.append((cost, [*parent, key], is_under_column))
+        if not placements:
             raise UnsafeEditError(
                 "its tests are shared with another table or version; give it a `data_tests` list of its own"
             )
-        _, path, is_under_column = min(options, key=lambda option: option[0])
+        _, path, is_under_column = min(placements, key=lambda placement: placement[0])
         editor.append(path, self._declaration(test, is_under_column=is_under_column))
         self._added_tests.append(test)
 
@@ -117,7 +124,7 @@ class Writer:
             raise UnsafeEditError(
                 "its entry is shared with another table or version, or a contract fixes the columns"
             )
-        # The manifest has descriptions after Jinja, which can leave them empty, so the file itself is asked.
+        # Look in the file, because a description whose Jinja renders to nothing is empty in the manifest.
         old_value = editor.find([*path, key])
         if old_value and not old_value.is_null and old_value.resolved.text.strip():
             raise UnsafeEditError("the YAML has its own")
@@ -199,7 +206,7 @@ class Writer:
         return None if is_list_fixed or has_hidden_entry else path
 
     def _possible_parents(self, test: NewTest) -> Iterator[tuple[YamlPath, bool]]:
-        """Yield the entries that could hold the test, best first, and whether each is that of its column."""
+        """Yield (path, whether it is a column's) for each entry that could hold the test, best first."""
         editor, asset_path = self._locate_asset(test.asset)
         version = self._workspace.documents.assets[test.asset].version
         if version is not None:
