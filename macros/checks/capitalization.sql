@@ -1,3 +1,4 @@
+{# Return the check for tests/generic/capitalization.sql. kernel/check.sql explains checks and `scope`. #}
 {% macro check_capitalization(model, column_name, style, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('capitalization', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}

@@ -1,9 +1,11 @@
 {#
+    Return the check for tests/generic/comparison.sql. kernel/check.sql explains checks and `scope`.
+
     The two tables are stacked and grouped instead of joined. That makes NULL equal NULL in keys and columns alike,
     and keeps a repeated key from multiplying rows.
 
-    A record is a row of one table, paired with at most one row of the other. In the SQL, `here` is 1 for a row of the
-    tested table and 0 for a row of the other, and `alike` counts the pairs that are equal.
+    The check counts `records`. A record is a pair of rows with the same key, one from each table, or a row that has no
+    partner. `alike` counts the pairs that are equal. `here` is 1 for a row of the tested table, and 0 for the other.
 #}
 {% macro check_comparison(model, to, key, columns, to_where, warning, failure, evaluate, column_name) %}
     {% set scope = dq.new_scope('comparison', model) %}
@@ -51,7 +53,7 @@
         ) dq_keys
     {%- endset %}
 
-    {#- To list the bad rows, drop the equal pairs. Then number each key's other rows (`place`) on both sides, and pair them. -#}
+    {#- To list the bad rows, drop the equal pairs, number a key's other rows in each table (`place`), and pair them. -#}
     {% set pair_window = 'over (partition by ' ~ key_aliases ~ ', place order by here desc)' %}
     {% set bad_source -%}
         (

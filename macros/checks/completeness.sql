@@ -1,3 +1,4 @@
+{# Return the check for tests/generic/completeness.sql. kernel/check.sql explains checks and `scope`. #}
 {% macro check_completeness(model, column_name, empty_is_missing, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('completeness', model) %}
     {% set limits = dq.row_limits(scope, warning, failure, var('dq_completeness_failure', '5%')) %}

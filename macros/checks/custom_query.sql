@@ -1,3 +1,4 @@
+{# Return the check for tests/generic/custom_query.sql. kernel/check.sql explains checks and `scope`. #}
 {% macro check_custom_query(model, sql, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('custom_query', model) %}
     {#- A threshold of 5% is read as 5, because the query decides what its metric means. -#}

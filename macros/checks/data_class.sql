@@ -1,3 +1,4 @@
+{# Return the check for tests/generic/data_class.sql. kernel/check.sql explains checks and `scope`. #}
 {% macro check_data_class(model, column_name, class, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('data_class', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}

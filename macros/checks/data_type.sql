@@ -1,4 +1,8 @@
-{# Text is judged by patterns and never by a cast, so that a bad value cannot raise an error and every engine agrees. #}
+{#
+    Return the check for tests/generic/data_type.sql. kernel/check.sql explains checks and `scope`.
+
+    Text is judged by patterns and never by a cast, so that a bad value cannot raise an error and every engine agrees.
+#}
 {% macro check_data_type(model, column_name, type, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('data_type', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}

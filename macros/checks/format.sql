@@ -1,3 +1,4 @@
+{# Return the check for tests/generic/format.sql. kernel/check.sql explains checks and `scope`. #}
 {% macro check_format(model, column_name, pattern, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('format', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}
@@ -5,8 +6,8 @@
     {% set patterns = [] %}
     {% for mask in dq.read_list(pattern) or [none] %}
         {#-
-            A mask of nines may be unquoted: YAML reads 99999 as a number, which keeps its spelling. 9.90 and 0999 do
-            not.
+            YAML reads an unquoted mask of digits as a number. That is harmless for 99999, but changes the spelling of
+            9.90 and 0999.
         -#}
         {% set is_all_nines = mask is integer and not (mask | string).strip('9') %}
         {% if mask == '' or not (mask is string or is_all_nines) %}

@@ -1,3 +1,4 @@
+{# Return the check for tests/generic/freshness.sql. kernel/check.sql explains checks and `scope`. #}
 {% macro check_freshness(model, column_name, timezone, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('freshness', model) %}
     {% set dialect = scope.dialect %}
@@ -38,7 +39,7 @@
     {% set check = dq.table_check(scope, column.sql ~ ' is not null', metric_sql, 'hours', limits, evaluate) %}
     {#-
         If every value is in the future, nothing shows when the table was loaded. The check then gets the worst result
-        that has a threshold.
+        for which the user set a threshold: 'failed', else 'warning'.
     -#}
     {% if check.limits %}
         {% do check.guards.update({check.limits[0].result: {'when': 'metric_value is null'}}) %}

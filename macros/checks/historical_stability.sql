@@ -1,3 +1,4 @@
+{# Return the check for tests/generic/historical_stability.sql. kernel/check.sql explains checks and `scope`. #}
 {% macro check_historical_stability(model, column_name, metric, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('historical_stability', model) %}
     {% set metric = dq.read_choice(scope, 'metric', metric, ['row_count', 'average', 'distinct_count', 'unique_count', 'missing_count']) %}
@@ -79,7 +80,7 @@
     {% set baseline = dq.stability_points(check.history.rows, check.metric) %}
     {% if baseline.points | length < 3 %}
         {% do check.update({'unjudged': check.history.why_not or 'too little history: ' ~ baseline.points | length ~ ' of 3 earlier runs'}) %}
-        {#- The `accepted` detail tells the history to end the issue that the user accepted. -#}
+        {#- The user has accepted the new level. This detail ends the check's open issue (see history/trail.sql). -#}
         {% if 'accepted' in check.history.rows | map(attribute='kind') %}
             {% do check.details.update({'accepted': true}) %}
         {% endif %}
@@ -99,9 +100,11 @@
 
 
 {#
-    Choose the points to forecast from, out of a series' rows from read_baselines. Return {points, by_day, on_time}:
-    `by_day` says whether there is a point for each day instead of each run, and `on_time` whether this run is within
-    two hours of the last day's time of day.
+    Choose the earlier values to forecast from. `rows` come from read_baselines in history/baselines.sql. Return:
+
+    points   A list of (age, value), newest first.
+    by_day   Whether there is a point for each day, instead of each run.
+    on_time  Whether this run is within two hours of the time of day of the newest point.
 
     A value that warned or failed must not become normal by being seen again. So its reruns never count, and the days
     of an ongoing fault stay a small minority of the points until it has lasted 14 days. An empty table never becomes
@@ -120,7 +123,7 @@
     {% for row in daily_rows or (rows | selectattr('kind', 'eq', 'measured') | list)[:28] %}
         {% do points.append((row.days_ago if daily_rows else loop.index, row.value)) %}
     {% endfor %}
-    {#- A day's load can be judged only at about the same hour as on the day before. -#}
+    {#- A table's growth in one day can be judged only at about the same hour as on the day before. -#}
     {% set by_day = daily_rows | length > 0 %}
     {% do return({'points': points, 'by_day': by_day, 'on_time': by_day and daily_rows[0].hours_off <= 2}) %}
 {% endmacro %}

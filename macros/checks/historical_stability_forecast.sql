@@ -2,7 +2,8 @@
     Macros that forecast a metric from its earlier values. docs/monitors.md gives the method and its error rates.
 
     A point is (age, value), and lists of points start with the newest. The age is in days or, with less than three
-    days of history, in runs. A load is the growth of a table's row count from one day to the next.
+    days of history, in runs. A load is the growth of a table's row count from one day to the next. A fit is an
+    expected value with its standard deviation (see fit_points). stability_points explains `by_day` and `on_time`.
 #}
 
 {#
@@ -126,7 +127,7 @@
 
 
 {#
-    Fit a pattern to the points, leaving out past incidents, and return these keys:
+    Fit a pattern to the points, leaving out past incidents (points far from the pattern), and return these keys:
 
     mean             The expected value at age 0.
     deviation        Its standard deviation: at least `min_share` of the mean, and at least `min_deviation`.

@@ -1,3 +1,4 @@
+{# Return the check for tests/generic/length.sql. kernel/check.sql explains checks and `scope`. #}
 {% macro check_length(model, column_name, min, max, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('length', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}

@@ -1,3 +1,4 @@
+{# Return the check for tests/generic/missing_representation.sql. kernel/check.sql explains checks and `scope`. #}
 {% macro check_missing_representation(model, column_name, style, tokens, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('missing_representation', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}

@@ -1,3 +1,4 @@
+{# Return the check for tests/generic/possible_values.sql. kernel/check.sql explains checks and `scope`. #}
 {% macro check_possible_values(model, column_name, values, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('possible_values', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}

@@ -1,3 +1,4 @@
+{# Return the check for tests/generic/referential_integrity.sql. kernel/check.sql explains checks and `scope`. #}
 {% macro check_referential_integrity(model, column_name, to, field, columns, fields, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('referential_integrity', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}

@@ -1,3 +1,4 @@
+{# Return the check for tests/generic/regex.sql. kernel/check.sql explains checks and `scope`. #}
 {% macro check_regex(model, column_name, pattern, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('regex', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}

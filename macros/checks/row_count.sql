@@ -1,3 +1,4 @@
+{# Return the check for tests/generic/row_count.sql. kernel/check.sql explains checks and `scope`. #}
 {% macro check_row_count(model, min, max, warn_min, warn_max, evaluate) %}
     {% set scope = dq.new_scope('row_count', model) %}
     {% set limits = dq.metric_limits(scope, 'rows', [

@@ -1,4 +1,8 @@
-{# The columns are compared in Jinja, so the measuring query reads no table and only repeats the number of changes. #}
+{#
+    Return the check for tests/generic/schema_compliance.sql. kernel/check.sql explains checks and `scope`.
+
+    The columns are compared in Jinja, so the measuring query reads no table and only repeats the number of changes.
+#}
 {% macro check_schema_compliance(model, evaluate) %}
     {% set scope = dq.new_scope('schema_compliance', model) %}
     {% set baseline = dq.find_baseline(scope) %}
@@ -15,7 +19,7 @@
             {% do change_selects.append('select ' ~ cells | join(', ')) %}
         {% endfor %}
     {% endfor %}
-    {#- Any change exceeds the warning limit. A removed or retyped column fails, through a guard that always holds. -#}
+    {#- Any change exceeds the warning limit. For a removed or retyped column, a guard of `1 = 1` forces a failure. -#}
     {% set limits = [{'result': 'warning', 'side': 'above', 'value': '0', 'unit': 'columns'}] if drift else [] %}
     {% set metric_sql = change_selects | length if drift else 'cast(null as integer)' %}
     {% set check = dq.table_check(scope, none, metric_sql, 'columns', limits, evaluate) %}
@@ -33,7 +37,7 @@
     {% if change_selects %}
         {% do check.update({'findings': change_selects | join('\nunion all ')}) %}
     {% elif columns and not drift and modules.re.search('^-?[1-9][0-9.-]*\\n|\\S@\\S+[.]\\w', columns | join('\n')) %}
-        {#- A name looks like a number, a date or an email address, so the names must not be stored unasked. -#}
+        {#- Names that look like a number, a date or an email address may be a row's values, so do not store them. -#}
         {% do check.update({'unjudged': 'its columns seem to be named after a row, as when a file has lost its header; if they are right, run `dq history accept`'}) %}
     {% elif columns and not drift %}
         {% do check.update({'baseline': {'series': baseline.series, 'kind': 'accepted', 'value': none, 'columns': tojson(columns)}}) %}

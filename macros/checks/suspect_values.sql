@@ -1,4 +1,6 @@
 {#
+    Return the check for tests/generic/suspect_values.sql. kernel/check.sql explains checks and `scope`.
+
     One scan counts the rows (`copies`) of each distinct value (`item`), and everything else works on those counts.
     docs/suspect-values.md gives the method.
 #}
@@ -44,8 +46,8 @@
 
 
 {#
-    Return a SQL condition that is true if so few rows are rare in the table. The bound grows with the square root of
-    the table's size: a mistake recurs more often in a larger table, but only a real category keeps its share.
+    Return a SQL condition that is true if `row_count` rows are few enough to be rare. The bound grows with the square
+    root of the table's size: a mistake recurs more often in a larger table, but only a real category keeps its share.
 #}
 {% macro is_rare_sql(row_count, total_rows) -%}
     ({{ row_count }} = 1 or {{ row_count }} <= sqrt({{ total_rows }} / 20.0))

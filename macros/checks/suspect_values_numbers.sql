@@ -1,10 +1,12 @@
 {#
     Return the SQL that finds outliers among numbers, dates or timestamps. It continues a WITH clause that defines
-    dq_values (item, copies), and selects item, copies and reason. The reason is null unless the value is suspect.
+    dq_values, with each distinct value (`item`) and its number of rows (`copies`). It selects item, copies and
+    reason. The reason is null unless the value is suspect.
 
     Each side of the median (`middle`) is judged separately, by its values' distances from the median. `usual` and
     `wide` are the 50th and 90th percentiles of those distances, and `nearer` is the next smaller distance. Outliers
-    start at the first value that `leaps`, and include every value beyond it.
+    start at the first value that `leaps`, and include every value beyond it. A value leaps if it lies far beyond
+    `nearer` and beyond the `fence`, which is the greatest distance that is normal for its side.
 #}
 {% macro outliers_sql(scope, column) -%}
     {%- set double_type = scope.dialect.types.double -%}

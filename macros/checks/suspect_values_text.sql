@@ -1,6 +1,7 @@
 {#
-    Return the SQL that finds suspect text. It continues a WITH clause that defines dq_values (item, copies), and
-    selects item, copies and reason. The reason is null unless the value is suspect.
+    Return the SQL that finds suspect text. It continues a WITH clause that defines dq_values, with each distinct
+    value (`item`) and its number of rows (`copies`). It selects item, copies and reason. The reason is null unless the
+    value is suspect.
 
     To find misspellings, dq_pairs pairs each rare value with each frequent one (`usual`). `place` is the position of
     their first difference, and `rest` and `usual_rest` are the two texts from there on.

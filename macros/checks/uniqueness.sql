@@ -1,3 +1,4 @@
+{# Return the check for tests/generic/uniqueness.sql. kernel/check.sql explains checks and `scope`. #}
 {% macro check_uniqueness(model, column_name, columns, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('uniqueness', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}
@@ -8,7 +9,10 @@
     {% set key_parts = key_columns | map(attribute='sql') | list %}
     {% set key = key_parts | join(', ') %}
     {% set keyed_rows = scope.source ~ ' where ' ~ key_parts | join(' is not null and ') ~ ' is not null' %}
-    {#- Grouping is the default: unlike count(distinct), it takes a composite key everywhere and need not sort text by its collation. -#}
+    {#-
+        Grouping is the default: unlike count(distinct), it takes a composite key everywhere and need not sort text by
+        its collation. For the exceptions on one 'exact' number, see `distinct_integers` in dialects/base.sql.
+    -#}
     {% set distinct_mode = scope.dialect.distinct_integers if key_columns | map(attribute='kind') | list == ['exact'] else none %}
     {% set distinct_aggregates = {
         'rows_scanned': 'count(' ~ key ~ ')',

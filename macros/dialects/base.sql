@@ -24,15 +24,17 @@
     regex_tokens       Replacements for the tokens of a pattern that the engine would read differently.
     regex_in_brackets  The same for tokens inside [...].
     regex_code         How a pattern spells the character with a given code point.
-    opens_repeats      Whether `*` and a test of the length are faster than a counted repeat. See open_repeat.
+    opens_repeats      Whether `*` and a test of the length are faster than a counted repeat. See open_repeat in
+                       kernel/patterns.sql.
     first_code         The code of a text's first character: 0 for '', and above 159 for any beyond ASCII.
 
     Numbers and times:
 
     count_where        The number of rows that meet a condition.
-    distinct_integers  When to use count(distinct) on an integer key. 'alone' means that it beats grouping, but
-                       would stop a shared scan from running in parallel. 'shared' means that it is worthwhile only
-                       to save a scan (see `shared` in kernel/check.sql). With none, dq always groups.
+    distinct_integers  When to use count(distinct) on an integer key. With none, dq always groups instead.
+                       'alone': in a scan of its own. It beats grouping, but would stop a scan that is shared with
+                       other checks from running in parallel.
+                       'shared': only in such a shared scan, to save a scan. See `shared` in kernel/check.sql.
     is_nan             The condition that a value is NaN.
     seconds_now        The current time in seconds since 1970.
     seconds_of         A value in seconds since 1970, for each kind of column. A date counts as the end of its day.

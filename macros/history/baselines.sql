@@ -1,14 +1,15 @@
 {#
     Macros for the baselines that the two monitors, historical_stability and schema_compliance, compare with. The rows
-    of dq_baseline_log are grouped into series: one for each monitored metric or table schema.
+    of dq_baseline_log are grouped into series: one for each monitored metric or table schema. A row's `kind` is
+    'measured', 'flagged' if its value warned or failed, or 'accepted' if it starts a new baseline.
 #}
 
 {#
     Return the baseline of the test that is rendering, as {why_not, series, rows}. `why_not` is the reason why there
     is no baseline, or none. If this run cannot be recorded either, it is the only key.
 
-    `rows` are the series' rows from read_baselines. The hook adds this run's row afterwards, so a run is never part
-    of its own baseline.
+    `rows` are the series' rows from read_baselines. The on-run-end hook adds this run's row afterwards, so a run is
+    never part of its own baseline.
 #}
 {% macro find_baseline(scope) %}
     {% if not scope.measurable %}

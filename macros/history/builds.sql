@@ -2,7 +2,8 @@
 
 {#
     Return the rows to add to dq_result_log for the nodes that dbt built. Their check_key is the node's unique_id, and
-    their unit is 'build'. A successful build gets a row only if it ends a recorded failure.
+    their unit is 'build'. A successful build gets a row only if it ends a recorded failure. `logs` maps the names of
+    the history's tables to their relations.
 #}
 {% macro rows_for_builds(scope, logs, results) %}
     {% set success_statuses = ('success', 'pass', 'warn', 'no-op', 'reused') %}

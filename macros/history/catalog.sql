@@ -1,11 +1,14 @@
 {#
-    Macros that list the project's assets and checks for the history, by the same rules as
-    py/dq/dbt/artifacts/reader.py. A value in `meta` that `dq score` would refuse is ignored here.
+    Macros that list the catalog for the history: the project's assets (models, seeds, snapshots and sources) and its
+    checks (data tests and source freshness). They follow the same rules as reader.py and checks.py in
+    py/dq/dbt/artifacts. A value in `meta` that `dq score` would refuse is ignored here.
+
+    A dimension is the aspect of quality that a check tests, such as completeness. vocabulary.sql has their names.
 #}
 
 {#
     Return {assets, checks}. Each maps a node's unique_id to its row for dq_asset_log or dq_check_log, without the
-    catalog_id. A check's row starts with its key.
+    catalog_id. A check's row starts with its key (see identity.sql).
 #}
 {% macro read_catalog() %}
     {% set vocabulary = dq.load_vocabulary() %}

@@ -1,9 +1,9 @@
 {#
-    The on-run-end hook, which adds this invocation's results to the history in the warehouse.
+    The on-run-end hook, which adds this invocation's results to the history's tables, the logs (see logs.sql).
 
     The catalog, which is the list of the project's assets and checks, is written only if it differs from every
-    earlier one. The run's own row is written last, and readers start from that row. A hook that is cut short
-    therefore shows nothing, even on an engine without transactions.
+    earlier one. The run's own row is written last, and every query of the history starts from that row. A hook
+    that is cut short therefore shows nothing, even on an engine without transactions.
 #}
 {% macro record_run(results) %}
     {% if not execute or not dq.history_is_on() or flags.WHICH not in ('test', 'build', 'freshness', 'run', 'seed', 'snapshot') or not dq.is_real_run() %}

@@ -1,6 +1,6 @@
 {#
-    Macros that find the asset that a test belongs to, and the key that identifies a check in the history. Keys are
-    stored, so these must give the same results as py/dq/model/identity.py and py/dq/dbt/artifacts/nodes.py.
+    Macros that find a test's asset (its model, seed, snapshot or source), and the key that identifies it in the history.
+    Keys are stored, so these must give the same results as py/dq/model/identity.py and py/dq/dbt/artifacts/nodes.py.
 #}
 
 {# Return the node of the asset that a test belongs to, or none if there is no single one. #}
@@ -48,7 +48,7 @@
     generate_schema_name leaves the target's schema out, the models without a custom schema show it instead.
 #}
 {% macro location_of_project() %}
-    {#- Each of these maps a location to a list with one element for each node that points to it. -#}
+    {#- Each node votes for a location. These map a location to its list of votes, and the longest list wins. -#}
     {% set by_suffixed_tests, by_models, by_unsuffixed_tests = {}, {}, {} %}
     {% for node in graph.nodes.values() %}
         {% set location = (node.database ~ '.' if node.database else '') ~ node.schema %}

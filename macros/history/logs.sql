@@ -1,6 +1,6 @@
 {#
     Macros for the logs, which are the tables that hold the history. models/tables/tables.yml describes their columns.
-    The hook and accept_changes add rows, and only prune_history deletes any.
+    The on-run-end hook and accept_changes add rows, and only prune_history deletes any.
 #}
 
 {# Return a log's columns in order, as {name: type}. Each type is a key of the dialect's `types`. #}

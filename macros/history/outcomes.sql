@@ -52,12 +52,12 @@
     {% if verdict == 'passed' %}
         {% set verdict = measurement.get('on_pass') or verdict %}
     {% elif measurement.get('rows_scanned') is none and failures == 0 %}
-        {#- A check that was not measured, as on an ephemeral model, reports no rows as a warning with 0 failures. -#}
+        {#- A check that was not measured first, as on an ephemeral model, warns with 0 failures on an empty table. -#}
         {% set verdict = 'no_data' %}
     {% elif measurement.get('rows_scanned') is none and measurement.counts_rows %}
         {% do measurement.update({'failed_rows': failures, 'metric': failures if measurement.unit == 'rows' else none}) %}
     {% endif %}
-    {#- A check that is set to give no verdict raises no issue for an empty table either. -#}
+    {#- The flag makes an emptied table an issue (see trail.sql). A check that judges nothing does not get it. -#}
     {% if verdict == 'no_data' and (measurement.limits or extra or measurement.unit == 'z') %}
         {% do extra.update(unfiltered_flag) %}
     {% endif %}

@@ -1,11 +1,11 @@
 {#
-    Delete the old runs of every environment from the history:
+    Delete the old runs of every environment (a project on one target schema) from the history:
 
         dbt run-operation dq.prune_history --args '{keep_days: 400}'
 
-    An environment always keeps its last run of tests. While an issue, an error or a broken build is open, it also
-    keeps the run that last judged it, and all later runs. The monitors keep their accepted rows and their last 60
-    days.
+    An environment always keeps its last run of tests. While a check's warning, failure or error, or a failed build, is
+    unresolved, it also keeps the run that last judged it, and all later runs. The baselines of historical_stability
+    and schema_compliance keep their accepted rows and their last 60 days. trail.sql and views.sql define the CTEs.
 #}
 {% macro prune_history(keep_days=400, dry_run=false) %}
     {% set scope = {'name': 'prune_history', 'dialect': dq.load_dialect()} %}

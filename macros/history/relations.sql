@@ -1,11 +1,14 @@
-{# Macros that configure and build the package's models, find their relations, and make sure that dq created those. #}
+{#
+    Macros that configure and build the package's models, find their relations, and make sure that dq created those.
+    The models are the logs, which are the tables that hold the history of results, and the views on them.
+#}
 
 {% macro history_is_on() %}
     {% do return(dq.read_flag({'name': 'history'}, 'dq_history', var('dq_history', false))) %}
 {% endmacro %}
 
 
-{# Return the reason that a monitor or an operation gives while the history is off. #}
+{# Return the message of a check or an operation that needs the history while it is off. #}
 {% macro how_to_turn_on() %}
     {% do return('the history in the warehouse is off; `dq init --history` turns it on, or add `dq_history: true` under `vars` in dbt_project.yml to go on with the tables that you have') %}
 {% endmacro %}

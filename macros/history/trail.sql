@@ -1,6 +1,7 @@
 {#
-    Return the CTEs that work out which result of each check stands at each of the `moments` (see moments_sql). They
-    follow the same rule as read_trail in py/dq/history/standing.py.
+    Return the CTEs that work out which result of each check stands at each of the `moments`, the runs as of which the
+    views report (see views.sql). They follow the same rule as read_trail in py/dq/history/standing.py: a warning, a
+    failure or an emptied table opens an issue, which stands through later skips and errors until a result ends it.
 
     A trail is one check's results in the order of their runs. The column `trail` identifies it, and stays the same
     when the check's key changes because a second check with the same definition is added. Other queries read three of

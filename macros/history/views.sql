@@ -15,8 +15,8 @@
 
 
 {#
-    Refill the views that a project-wide +materialized has turned into tables. dbt builds them before the hook records
-    the run, so they would otherwise show the previous run as the latest.
+    Refill the views that a project-wide +materialized has turned into tables. dbt builds them before the on-run-end hook
+    records the run, so they would otherwise show the previous run as the latest.
 #}
 {% macro refresh_view_tables(scope) %}
     {% set latest_results = dq.find_log('dq_latest_results') %}
@@ -39,7 +39,7 @@
 
 {#
     Return the CTEs `runs`, `ends` and `moments`. A moment is a run as of which the views report: the last run of each
-    environment or, with `daily`, of each of its days.
+    environment (a project on one target schema) or, with `daily`, of each of its days.
 
     A moment's `tested_micros` is the time of the last run of tests. A pass from before `oldest_micros`, which is
     max_age_days earlier, has expired.
@@ -76,7 +76,8 @@ moments as (
 
 {#
     Return CTEs that end in `standing`, which has a row for each check that existed at each moment, with the result
-    that stands. In its joins, `shown` is that result, and `attempt` is a later one that did not end the issue.
+    that stands (see trail.sql). In its joins, `shown` is that result, and `attempt` is a later one, such as a skip,
+    that did not end the issue.
 #}
 {% macro standing_sql(daily) -%}
     {%- set weights = {'critical': 5, 'high': 3, 'medium': 2, 'low': 1} -%}

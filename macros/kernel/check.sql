@@ -50,7 +50,8 @@
     judge       A macro for a verdict that SQL cannot give. It is called with the check and its measurement,
                 and updates both.
     details     A dictionary of what the check compared, which `dq score` shows.
-    baseline    The row that the hook adds to dq_baseline_log for later runs, as {series, kind, value, columns}.
+    baseline    The row that the on-run-end hook adds to dq_baseline_log for later runs, as {series, kind, value,
+                columns}.
     shared      Aggregates on `source` that give the same numbers as `aggregates` on `own_scan`, but may need too
                 much memory. Only `dq run` tries them, because it can fall back on `own_scan`.
     figures     The row that the measuring query returned. `dq run` sets it after it has run that query itself.

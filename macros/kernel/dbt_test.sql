@@ -1,8 +1,8 @@
 {#
-    Turns a check into a dbt test.
+    Macros that turn a check into a dbt test. check.sql lists the keys of a check.
 
-    dbt records `failures: 0` for a test that passes, so the measurement needs another way out. The
-    check is measured while the test renders. The SQL that dbt then runs opens with the measurement
+    dbt records `failures: 0` for a test that passes, so it would lose what the check measured. The
+    check is therefore measured while the test renders. The SQL that dbt then runs opens with the measurement
     as a JSON comment, which reaches run_results.json in `compiled_code`, and selects the verdict as
     two literals, dq__failures and dq__status, which the configuration below reads.
 #}
@@ -37,7 +37,7 @@
 {% macro render_test(check) -%}
     {#- `dbt show`, which `dq rows` calls, gets the bad rows alone. -#}
     {%- if flags.WHICH == 'show' -%}
-        {#- No error for a check that cannot judge: showing a model renders its tests too. -#}
+        {#- A check that cannot find bad rows must not raise an error, since showing a model renders its tests too. -#}
         {%- do return(('-- Not evaluated: ' ~ check.unjudged ~ '\n' if check.get('cannot_find_bad_rows') else '') ~ dq.bad_rows_sql(check)) -%}
     {%- endif -%}
     {%- if config.get('limit') == 0 -%}
@@ -60,7 +60,7 @@
     {%- set bad_rows = dq.bad_rows_sql(check) -%}
     {%- set verdict = dq.verdict_for_dbt(check, measured) -%}
     {%- set compiled_sql -%}
-    {#- The escapes keep a column's name from ending the comment, or from being a variable to Spark. #}
+    {#- Escaping * and $ keeps a column's name from ending the SQL comment, or being read as a variable by Spark. #}
 /* dq:{{ tojson(dq.measurement(check, measured, is_configured, has_own_warn_if, has_own_error_if)).replace('*', '\\u002a').replace('$', '\\u0024') }} */
     {%- if should_store_failures() or not is_configured %}
 select dq_bad_rows.*, dq_verdict.dq__failures, dq_verdict.dq__status
@@ -71,7 +71,7 @@ left join (
 ) dq_bad_rows on true
 where {{ "dq_verdict.dq__failures > 0 or dq_verdict.dq__status <> 'pass'" if is_configured else "dq_verdict.dq__status = 'fail'" }}
     {%- elif not measured or '*/' in bad_rows or '/*' in bad_rows %}
-        {#- A comment costs less, but users' text could end it, and an ephemeral model's CTE is outside it. #}
+        {#- A SQL comment costs less than this CTE, but users' text could end it, and it lacks an ephemeral model's CTE. #}
 with dq_bad_rows as (
     -- To see what is wrong, run:
     {{ bad_rows }}
@@ -92,8 +92,9 @@ with dq_bad_rows as (
 
 
 {#
-    Runs the measuring query, unless `dq run` has its `figures` already. Returns none if the query cannot run
-    yet, as on an ephemeral model, or if it gives no row, as while dbt 2 parses.
+    Run the measuring query, unless `dq run` has put its row in `check.figures`, and return {rows_scanned,
+    failed_rows, metric_value, verdict}. Return none if the query cannot run yet, as on an ephemeral model,
+    or if it gives no row, as while dbt 2 parses.
 #}
 {% macro measure(check) %}
     {% if not check.measurable %}
@@ -121,12 +122,12 @@ with dq_bad_rows as (
 
 
 {#
-    Returns {failures, status, sql}: what the check tells dbt, and the query that selects it. If the check
+    Return {failures, status, sql}: what the check tells dbt, and the query that selects it. If the check
     could not be measured yet, that query does the measuring too, and only `dq run` knows the first two.
 #}
 {% macro verdict_for_dbt(check, measured) -%}
     {%- set failing = ['failed', 'error'] -%}
-    {#- Only a status and a count leave a query that measures, so "no data" is told as a warning with no failures. -#}
+    {#- If dbt's query measures, only a status and a count come back. "No data" is then a warning with 0 failures. -#}
     {%- set warning = ['warning', 'no_data', 'not_evaluated'] if measured is none and check.limits else ['warning'] -%}
     {%- set faulty = ['failed', 'warning', 'error'] -%}
 
@@ -157,7 +158,7 @@ with dq_bad_rows as (
 
 
 {#
-    Returns the JSON comment's content, which `dq score` reads. It holds no value from a row.
+    Return the JSON comment's content, which `dq score` reads. It holds no value from a row.
     `on_pass` is the result if dbt says "pass": the measured verdict, unless the user's warn_if replaces it.
 #}
 {% macro measurement(check, measured, is_configured, has_own_warn_if, has_own_error_if) %}

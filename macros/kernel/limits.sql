@@ -65,8 +65,8 @@
 
 
 {#
-    Return the limits of a table check. `thresholds` lists (argument's name, value, result, side), and those whose
-    value is none are left out.
+    Return the limits of a check that judges one number for the whole table. `thresholds` lists (argument's name,
+    value, result, side), and those whose value is none are left out.
 #}
 {% macro metric_limits(scope, unit, thresholds) %}
     {% set limits = [] %}

@@ -125,7 +125,7 @@ def test_a_workbook_with_a_sheet_for_each_table(tmp_path, read_dictionary):
 
     dictionary = read_dictionary(tmp_path / "book.xlsx")
     assert columns_by_table(dictionary) == {"orders": ["id"], "order_items": ["id"]}
-    assert [section.titles[0] for section in dictionary.strays] == ["gone"]
+    assert [section.titles[0] for section in dictionary.unmatched_sections] == ["gone"]
     (entry,) = dictionary.entries["model.shop.orders"]
     assert (entry.place, entry.get("min")) == ("book.xlsx:Orders:7", "1")
     assert len(dictionary.unread_rows) == 1

@@ -1,4 +1,8 @@
-"""Runs every detector on a dictionary, tests the claims together in the warehouse, and sums up."""
+"""Audits a data dictionary: tests what it claims against the warehouse and the project, and sums up.
+
+Each detector looks for one kind of fault. It yields a Claim that it found true, a Finding, or a PendingClaim
+that a query must settle. detectors/audited.py and records.py define these.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -63,7 +67,7 @@ class Audit(NamedTuple):
     dictionary: Dictionary
     # The tables that could be read.
     tables: list[AuditedTable]
-    # The most serious comes first, and the undecided ones come last.
+    # The most serious comes first. The undecided ones, which dq could not test, come last.
     findings: list[Finding]
     summary: Summary
     # The asset id and the name of each documented column that has an owner and no finding.
@@ -75,7 +79,10 @@ class Audit(NamedTuple):
 def audit(
     dictionary: Dictionary, workspace: Workspace, warehouse: Warehouse, artifacts: Path, *, shows_values: bool
 ) -> Audit:
-    """Test every claim of the dictionary. With `shows_values`, findings may quote stored values."""
+    """Test every claim of the dictionary. With `shows_values`, findings may quote stored values.
+
+    `artifacts` is the folder with dbt's manifest, which defines the semantic layer's metrics.
+    """
     metrics_by_column = defaultdict(list)
     for metric in read_metrics(artifacts):
         for column_key in metric.columns:
@@ -102,6 +109,7 @@ def audit(
     detections = list(_run_detectors(tables))
     pending_claims = [detection for detection in detections if isinstance(detection, PendingClaim)]
     detections += filter(None, _settle(warehouse, pending_claims))
+    # dict.fromkeys drops a finding that was made twice, and keeps the order.
     findings += dict.fromkeys(detection for detection in detections if isinstance(detection, Finding))
     findings.sort(key=_report_order)
     true_claim_count = sum(isinstance(detection, Claim) for detection in detections)
@@ -113,7 +121,7 @@ def audit(
 
 
 def _unknown_table_findings(dictionary: Dictionary) -> Iterator[Finding]:
-    for section in dictionary.strays:
+    for section in dictionary.unmatched_sections:
         table_name = section.table or next(iter(section.titles), "with no name")
         rows = count(len(section.entries), "row")
         reason = f"the project has no such table, so {rows} of the file went untested"
@@ -155,7 +163,7 @@ def _settle(warehouse: Warehouse, pending_claims: Sequence[PendingClaim]) -> lis
     questions = [question for pending in pending_claims for question in pending.questions]
     outcomes = iter(warehouse.ask("Testing claims", questions))
     answered = [(pending, list(islice(outcomes, len(pending.questions)))) for pending in pending_claims]
-    # A judge may run a query of its own, so the executor calls them and catches their errors.
+    # Judging a claim may take another query. The executor returns its error instead of raising it.
     verdicts = warehouse.executor.map("Looking at what differs", lambda pair: _judge(*pair), answered)
     return [
         pending.claim.undecided(warehouse.explain(verdict)) if isinstance(verdict, DqError) else verdict
@@ -164,6 +172,7 @@ def _settle(warehouse: Warehouse, pending_claims: Sequence[PendingClaim]) -> lis
 
 
 def _judge(pending: PendingClaim, outcomes: list[Outcome]) -> Finding | Claim | None:
+    """Let the claim's own judge decide, unless one of its checks neither passed, warned nor failed."""
     inconclusive = next((outcome for outcome in outcomes if outcome.result not in VERDICTS), None)
     if inconclusive is None:
         return pending.judge(outcomes)

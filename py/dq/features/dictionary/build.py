@@ -33,9 +33,8 @@ def describe(audit: Audit, warehouse: Warehouse, run: Run) -> dict[str, Any]:
     """
     describer = _TableDescriber(audit, warehouse, run)
     notices = list(run.notices)
-    if any(
-        profile.withheld == NOT_PUBLIC_REASON for table in audit.tables for profile in table.profile.columns
-    ):
+    column_profiles = (profile for table in audit.tables for profile in table.profile.columns)
+    if any(profile.withheld == NOT_PUBLIC_REASON for profile in column_profiles):
         notices.append("Values are shown only where they are declared, or their column is marked as public.")
     return {
         "format": 1,
@@ -60,7 +59,7 @@ class _TableDescriber:
         # The keys are an asset id and a column's name, which is None for the table itself.
         self._findings = defaultdict(list)
         for finding in audit.findings:
-            # A ghost column has no row on the page, so its finding goes to the table.
+            # A ghost column is documented but does not exist, so its finding is shown on the table.
             column_name = None if finding.kind == "ghost_column" else finding.column
             self._findings[finding.asset, column_name].append(finding_json(finding))
 
@@ -105,6 +104,7 @@ class _TableDescriber:
             "min": None if is_personal else profile.min,
             "max": None if is_personal else profile.max,
             "values": self._value_sets.get(column_key),
+            # The reason why values are not shown, or None.
             "withheld": "marked as personal" if is_personal and not profile.personal else profile.withheld,
             "personal": is_personal,
             "metrics": [{"name": metric.name, "file": metric.file} for metric in metrics],
@@ -124,6 +124,7 @@ def _entry_for_every_column(table: AuditedTable) -> list[AuditedEntry]:
 
 
 def _written_fields(entry: Entry) -> dict[str, str | None]:
+    """Return the fields that people write and dq cannot measure, with None for an empty one."""
     judgements = {field: entry.get(field) or None for field in JUDGEMENT_FIELDS}
     return {"definition": entry.get("description") or None, **judgements}
 

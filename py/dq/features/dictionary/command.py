@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class DictionarySession:
     """An open project and warehouse, and the selected assets.
 
-    The working directory may be another while it is open, so paths given to it must be absolute.
+    The working directory may change while the session is open, so give its methods absolute paths.
     """
 
     session: Session
@@ -32,12 +32,16 @@ class DictionarySession:
     assets: list[Asset]
     # True if the user gave neither --select nor --exclude.
     is_whole_project: bool
+    # True if findings may quote values from the tables' rows.
     shows_values: bool
 
     def audit(
         self, file: Path | None = None, header_pairs: tuple[str, ...] = (), *, for_import: bool = False
     ) -> "Audit":
-        """Test the claims of the dictionary in `file`, or else those of the project's YAML."""
+        """Test the claims of the dictionary in `file`, or else those of the project's YAML.
+
+        `header_pairs` are the FIELD=HEADER values of --map. `for_import` prepares for import_definitions.
+        """
         from dq.features.dictionary.audit import audit
 
         dictionary = self._read(file, header_pairs)
@@ -66,7 +70,7 @@ class DictionarySession:
         return self.workspace.folder / drift.BASELINE_FILE_NAME
 
     def record_baseline(self, path: Path) -> dict[str, str]:
-        """Save the assets' columns and types. Return why each unreadable table was left out, by its label."""
+        """Save the assets' columns and types for the gate. Return {label: reason} for unreadable tables."""
         from dq.features.dictionary import drift
 
         return drift.record_baseline(
@@ -76,7 +80,7 @@ class DictionarySession:
     def run_gate(
         self, file: Path | None, header_pairs: tuple[str, ...], baseline_path: Path | None
     ) -> tuple["DictionaryVerdict", "Audit"]:
-        """Audit the dictionary, and compare the columns with the given baseline or the project's, if any."""
+        """Audit the dictionary, and compare the tables' columns with a recorded baseline, if there is one."""
         from dq.features.dictionary import drift
 
         if baseline_path is None and self.default_baseline_path.exists():
@@ -110,9 +114,9 @@ class DictionarySession:
         from dq.project.writer.writer import Writer
 
         writer = Writer(self.session, self.workspace)
-        definitions = import_fields(audit, writer)
+        field_imports = import_fields(audit, writer)
         written_files = [] if dry_run else writer.commit()
-        return definitions, written_files
+        return field_imports, written_files
 
 
 @contextmanager

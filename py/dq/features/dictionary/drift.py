@@ -1,4 +1,8 @@
-"""Records a baseline of columns and types, and decides whether `dq dictionary gate` passes."""
+"""Records a baseline of columns and types, and decides whether `dq dictionary gate` passes.
+
+The gate fails on a blocking finding of the audit (see records.py), on a table that cannot be read, and on a
+column or table that was removed or retyped since the baseline.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -139,7 +143,7 @@ def decide_verdict(
         if isinstance(relation_or_reason, str):
             unread[workspace.label(asset_id)] = relation_or_reason
             continue
-        # The macro holds the rules of dq.schema_compliance, so the gate and that check always agree.
+        # The test dq.schema_compliance calls this macro too, so it and the gate always agree.
         current_types = _column_types(relation_or_reason)
         columns_by_change = warehouse.macros.call("schema_drift", baseline_types[asset_id], current_types)
         for change, columns in columns_by_change.items():
@@ -155,7 +159,7 @@ def decide_verdict(
 
 
 def _describe_unchecked(audit: Audit, assets: Sequence[Asset]) -> list[str]:
-    """Return a line for each undecided claim and unread row, and for the tables and columns with no entry."""
+    """Return lines that list the untested claims, the file's unread rows, and what is not documented."""
     lines = [
         f"{finding.place}: {finding.claimed}; {finding.measured}"
         for finding in audit.findings

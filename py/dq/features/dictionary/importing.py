@@ -1,7 +1,11 @@
-"""Copies the definitions of a legacy file into the project's YAML, unless the audit contradicts them."""
+"""Copies the definitions of a legacy file into the project's YAML, unless the audit contradicts them.
+
+A legacy file is a data dictionary kept outside dbt, as CSV, XLSX or Markdown.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -53,12 +57,14 @@ def import_fields(audit: Audit, writer: Writer) -> list[FieldImport]:
     """
     finding_kinds = defaultdict(list)
     for finding in audit.findings:
+        # A weak definition is refused by _reason_to_skip, with a more exact reason.
         if finding.proof != "undecided" and finding.kind != "weak_definition":
             finding_kinds[finding.asset, finding.place, finding.field].append(finding.kind)
 
-    carried = []
+    field_imports = []
+    # The asset id, column name and field of each edit that the writer has been given.
     attempted = set()
-    for audited in (audited for table in audit.tables for audited in table.entries):
+    for audited in chain.from_iterable(table.entries for table in audit.tables):
         table, asset_id = audited.table, audited.table.asset.id
         column_name = table.relation.spelling(audited.column.name, table.document) if audited.column else None
         for field, text in _importable_fields(audited):
@@ -73,8 +79,8 @@ def import_fields(audit: Audit, writer: Writer) -> list[FieldImport]:
                     writer.describe(asset_id, column_name, field, text)
                 except UnsafeEditError as error:
                     reason = str(error)
-            carried.append(FieldImport(asset_id, column_name or audited.entry.column, field, reason))
-    return carried
+            field_imports.append(FieldImport(asset_id, column_name or audited.entry.column, field, reason))
+    return field_imports
 
 
 def _importable_fields(audited: AuditedEntry) -> Iterator[tuple[str, str]]:
@@ -98,7 +104,7 @@ def _importable_fields(audited: AuditedEntry) -> Iterator[tuple[str, str]]:
 
 
 def _reason_to_skip(audited: AuditedEntry, field: str, text: str) -> str | None:
-    """Return why the field should not be imported whatever the audit found, or None."""
+    """Return a reason to skip the field that does not depend on the audit's findings, or None."""
     if audited.entry.column and not audited.column:
         return "the table has no such column"
     table = audited.table

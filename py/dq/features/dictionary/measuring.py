@@ -32,7 +32,7 @@ def find_keys(warehouse: Warehouse, tables: Sequence[AuditedTable]) -> dict[str,
         ]
         outcomes = warehouse.ask("Looking for keys", questions)
         for (table, key), outcome in zip(candidates, outcomes, strict=True):
-            # The check skips rows with a null, so a key must also have had every row scanned.
+            # The check skips rows with a null, so a key is never null only if every row was scanned.
             if outcome.result == "passed" and outcome.rows_scanned == table.profile.rows:
                 keys[table.asset.id].append(key)
 
@@ -45,6 +45,7 @@ def find_keys(warehouse: Warehouse, tables: Sequence[AuditedTable]) -> dict[str,
 
 
 def _possible_key_parts(table: AuditedTable) -> list[ColumnProfile]:
+    """Return the profiles of the columns that have values, are never null and are not floats."""
     return [
         column
         for column in table.profile.columns
@@ -61,9 +62,11 @@ def _looks_like_key_part(column: ColumnProfile) -> bool:
 
 
 def _single_column_candidates(table: AuditedTable) -> list[KeyColumns]:
+    """Return the columns without duplicates that look like a key or hold text ("parsed" covers UUIDs)."""
     return [
         (column.name,)
         for column in _possible_key_parts(table)
+        # `values` is the number of values that are not null.
         if column.distinct == column.values
         and (_looks_like_key_part(column) or column.kind in ("text", "parsed"))
     ]
@@ -119,7 +122,7 @@ def find_value_sets(
 
 
 def _has_few_values(column: ColumnProfile) -> bool:
-    """Return whether the profile lists all the column's values, and they occur twice each on average."""
+    """Return whether the profile lists all the column's values, and on average each occurs twice or more."""
     return (
         column.lists_all_values
         and 0 < len(column.frequent) <= min(MAX_VALUE_SET_SIZE, column.values // 2)

@@ -1,14 +1,18 @@
 """The records for what a data dictionary says, and for what its audit finds.
 
-A `place` is always a location in a document, such as "dictionary.csv:12".
+A dictionary is either the project's own YAML or a legacy file: a CSV, XLSX or Markdown file kept outside dbt.
+Its entries make claims, such as "never null", and the audit reports a finding for each that is not true.
+An asset is a model, seed, snapshot or source. A `place` is a location in a file, such as "dictionary.csv:12".
 """
 
 from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
+# The kinds of finding, in the order in which they are reported.
 Kind = Literal[
     "undocumented_column",
+    # The dictionary describes a column, or a table, that does not exist.
     "ghost_column",
     "type_mismatch",
     "nullability_mismatch",
@@ -21,6 +25,7 @@ Kind = Literal[
     "contract_conflict",
     "owner_conflict",
     "timezone_conflict",
+    # The column is called by the name of a semantic layer's metric, but is not that metric.
     "registry_label_conflict",
     "weak_definition",
     "missing_owner",
@@ -28,11 +33,13 @@ Kind = Literal[
 ]
 # "measured": a query settled it. "screen": a person must confirm it. "undecided": dq could not test it.
 Proof = Literal["measured", "screen", "undecided"]
+# Only a "blocking" finding fails `dq dictionary gate`.
 Level = Literal["blocking", "major", "minor"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 LEVELS: tuple[Level, ...] = get_args(Level)
 # dq cannot measure these fields, so people write them as keys of `meta`, beside the description.
+# The grain is what one row stands for, and a gotcha is a warning to those who use the data.
 JUDGEMENT_FIELDS = ("owner", "grain", "classification", "unit", "timezone", "gotcha")
 
 
@@ -59,12 +66,12 @@ class Entry(Struct):
 
     place: str
     column: str | None
-    # The keys are the fields of reading/headers.py. An empty field is left out.
+    # The text of each field, such as "type" or "owner", that is not empty. reading/headers.py lists them.
     fields: dict[str, str] = {}
     # The cells that list the allowed values: either one cell for all of them, or one cell for each.
     values: list[str] = []
-    # True if `values` came from a YAML list, so that each is a value as it stands and needs no parsing.
-    is_listed: bool = False
+    # True if `values` came from a YAML list, so that they need no parsing.
+    has_parsed_values: bool = False
 
     def get(self, field: str) -> str:
         return self.fields.get(field, "")
@@ -89,7 +96,7 @@ class Dictionary(Struct):
     # The name of the legacy file, or None if the dictionary is the project's YAML.
     file: str | None = None
     # The sections whose table is not in the project.
-    strays: list[Section] = []
+    unmatched_sections: list[Section] = []
     # The place of each row that was not read, and the reason.
     unread_rows: list[tuple[str, str]] = []
     notices: list[str] = []
@@ -120,5 +127,6 @@ class Summary(Struct, frozen=True):
     column_coverage_percent: float | None
     claims_tested: int
     claims_undecided: int
+    # The documented columns that have an owner and no finding.
     reliable_columns: int
     rows_not_read: int

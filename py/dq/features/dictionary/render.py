@@ -1,4 +1,7 @@
-"""Writes a dictionary's audit, the verdict on it and the result of an import, as text and as JSON."""
+"""Writes the results of the `dq dictionary` commands as text and as JSON: audit, gate verdict and import.
+
+records.py explains a finding's `proof` ("measured", "screen" or "undecided") and its `level`.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,6 +11,7 @@ from msgspec.structs import asdict
 from rich.text import Text
 
 from dq.features.dictionary.audit import Audit
+from dq.features.dictionary.detectors.audited import NOTHING_CLAIMED
 from dq.features.dictionary.drift import DictionaryVerdict, Drift
 from dq.features.dictionary.importing import FieldImport
 from dq.features.dictionary.records import LEVELS, Finding
@@ -22,7 +26,7 @@ MAX_LISTED = 20
 _LEVEL_STYLES = {"blocking": "bold red", "major": "yellow", "minor": "dim", "undecided": "magenta"}
 
 
-def _target_label(workspace: Workspace, asset: str | None, column: str | None) -> str:
+def _subject_label(workspace: Workspace, asset: str | None, column: str | None) -> str:
     """Name an asset or one of its columns. An asset that the project lacks is named as it was written."""
     label = asset or ""
     if asset and asset in workspace.documents.assets:
@@ -61,18 +65,18 @@ def audit_to_json(audit: Audit) -> bytes:
     )
 
 
-def _finding_title(level: str, target: str, kind: str) -> Text:
-    return line((f"{level.upper():<10}", _LEVEL_STYLES[level]), (target, "bold"), f"  {kind}")
+def _finding_title(level: str, subject: str, kind: str) -> Text:
+    return line((f"{level.upper():<10}", _LEVEL_STYLES[level]), (subject, "bold"), f"  {kind}")
 
 
 def _finding_lines(workspace: Workspace, finding: Finding, width: int) -> Iterator[Text]:
     is_undecided = finding.proof == "undecided"
     level = "undecided" if is_undecided else finding.level
-    title = _finding_title(level, _target_label(workspace, finding.asset, finding.column), finding.kind)
+    title = _finding_title(level, _subject_label(workspace, finding.asset, finding.column), finding.kind)
     if finding.proof == "screen":
         title += line(("  screen: confirm it", "dim"))
     yield title
-    if finding.claimed != "nothing":
+    if finding.claimed != NOTHING_CLAIMED:
         yield from paragraph(f"says: {finding.claimed}", width, indent=4)
     label = "why" if is_undecided else "found"
     yield from paragraph(f"{label}: {finding.measured} [{finding.place}]", width, indent=4)
@@ -106,7 +110,7 @@ def audit_to_lines(audit: Audit, workspace: Workspace, width: int) -> Iterator[T
         else:
             yield from _finding_lines(workspace, finding, width)
     for asset, columns in undocumented_by_asset.items():
-        yield _finding_title("major", _target_label(workspace, asset, None), "undocumented_column")
+        yield _finding_title("major", _subject_label(workspace, asset, None), "undocumented_column")
         yield from paragraph(", ".join(columns), width, indent=4)
     if audit.findings:
         yield BLANK
@@ -145,6 +149,7 @@ def verdict_to_json(verdict: DictionaryVerdict, audit: Audit) -> bytes:
             "verdict": _verdict_sentence(verdict, audit),
             "summary": audit.summary,
             **verdict._asdict(),
+            # This replaces the verdict's own "blocking".
             "blocking": list(map(finding_json, verdict.blocking)),
         }
     )
@@ -153,17 +158,17 @@ def verdict_to_json(verdict: DictionaryVerdict, audit: Audit) -> bytes:
 def verdict_to_lines(verdict: DictionaryVerdict, audit: Audit, workspace: Workspace) -> Iterator[Text]:
     """List what fails the gate and what it could not judge, and end with the verdict.
 
-    Every line starts with a word of dq's and is not wrapped, so that a CI runner cannot take users' text
-    for a command.
+    CI runners obey commands at the start of a line of the log. So every line starts with a fixed label, and
+    none is wrapped, which keeps users' text away from there.
     """
 
     def describe_drift(drift: Drift) -> str:
-        message = f"{_target_label(workspace, drift.asset, drift.column)} was {drift.change}"
+        message = f"{_subject_label(workspace, drift.asset, drift.column)} was {drift.change}"
         types = " to ".join(filter(None, (drift.was, drift.now)))
         return f"{message} ({types})" if types else message
 
     blocking = [
-        f"{_target_label(workspace, finding.asset, finding.column)} {finding.kind}: "
+        f"{_subject_label(workspace, finding.asset, finding.column)} {finding.kind}: "
         f"says {finding.claimed}; found {finding.measured} [{finding.place}]"
         for finding in verdict.blocking
     ]
@@ -195,7 +200,7 @@ def import_to_lines(fields: Sequence[FieldImport], audit: Audit, workspace: Work
     """List the fields that are imported, then the fields, tables and rows that are left behind."""
 
     def describe(field: FieldImport) -> str:
-        return f"{_target_label(workspace, field.asset, field.column)} {field.field}"
+        return f"{_subject_label(workspace, field.asset, field.column)} {field.field}"
 
     imported = [field for field in fields if not field.reason]
     left_behind = [field for field in fields if field.reason]
@@ -204,11 +209,11 @@ def import_to_lines(fields: Sequence[FieldImport], audit: Audit, workspace: Work
         yield line(imported_label, describe(field))
     for field in left_behind:
         yield line(left_label, f"{describe(field)}: {field.reason}")
-    unknown_tables = [
+    untested_table_reasons = [
         finding.measured
         for finding in audit.findings
         if finding.kind == "ghost_column" and finding.column is None
     ]
-    yield from _labelled_lines(left_label, [*unknown_tables, *_unread_row_messages(audit)])
+    yield from _labelled_lines(left_label, [*untested_table_reasons, *_unread_row_messages(audit)])
     summary = f"{words.count(len(imported), 'field')} to import, {len(left_behind):,} left behind."
     yield line((summary, "bold"))

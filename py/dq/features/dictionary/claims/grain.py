@@ -1,4 +1,7 @@
-"""Reads a table's grain, which is what one row stands for, and finds the columns that it means."""
+"""Reads a table's grain, which is what one row stands for, and finds the columns that it means.
+
+An entry is what a data dictionary says about a column or table: named fields, and prose (see text.py).
+"""
 
 import re
 from collections.abc import Sequence
@@ -22,6 +25,7 @@ _GRAIN_STATEMENT = re.compile(
 # "more than one row per order" and "the source has one row per order" do not give this table's grain.
 _OTHER_GRAIN_WORD = re.compile(r"(?i)\b(than|least|previously|was|source|upstream|into)\b")
 _UNIQUE_OR_KEYED = re.compile("(?i)unique|keyed")
+# What surrounds "order" in "per order" and "order-level".
 _FILLER = re.compile(r"(?i)^\(|^per |^by |(unique )?combination of |[- ]level\b| (pair|combination)\b")
 # The brackets of "customer (per day)".
 _BRACKETED_PHRASE = re.compile(r"(?i)\(((?:per|and) [^()]*)\)")
@@ -43,7 +47,7 @@ class GrainClaim(NamedTuple):
 
 
 def grain_claim(entry: Entry) -> GrainClaim | None:
-    """Return the grain in the entry's field, else the first one in its prose."""
+    """Return the grain in the `grain` field, else the first one in the prose or the `gotcha` field."""
     for excerpt in (whole_field(entry, "grain"), *sentences(entry, "gotcha")):
         text = excerpt.text
         if statement := _GRAIN_STATEMENT.search(text):
@@ -69,6 +73,7 @@ def column_for_phrase(phrase: str, table_name: str, columns: Sequence[Column]) -
     """Return the column that a phrase such as "customer" or "day" means, or None if there is any doubt."""
     columns_by_words = {singular_words(column.name): column for column in columns}
     noun = main_noun(phrase)
+    # A noun is a tuple of singular words: the table stg_order_items has the noun ("order", "item").
     table_noun = names.row_subject(table_name)
     is_table_noun = bool(noun) and noun[-1:] == table_noun[-1:]
 

@@ -27,6 +27,7 @@ def main_noun(phrase: str) -> tuple[str, ...]:
     words = list(names.split_words(_END_OF_NOUN_PHRASE.split(phrase)[0]))
     while len(words) > 1 and _ADJECTIVE_OR_ARTICLE.fullmatch(words[0]):
         words.pop(0)
+    # The noun ends at the first participle after its first word.
     end = next((index for index in range(1, len(words)) if _PARTICIPLE.fullmatch(words[index])), len(words))
     return tuple(names.singular(word) for word in words[:end] if word not in ("the", "a", "an", "each"))
 

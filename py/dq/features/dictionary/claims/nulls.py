@@ -1,4 +1,7 @@
-"""Reads whether an entry says that its column always has a value, or that it may be null."""
+"""Reads whether an entry says that its column always has a value, or that it may be null.
+
+An entry is what a data dictionary says about a column or table: named fields, and prose (see text.py).
+"""
 
 import re
 from collections.abc import Iterator
@@ -49,6 +52,7 @@ _REQUIRED_WORD = re.compile(r"(?i)not[ _]?null(able)?|required|mandatory|never")
 _OPTIONAL_WORD = re.compile(r"(?i)null(able)?|optional|allowed|repeated")
 # The start of "the last value that is not null", which says how a value is chosen and makes no claim.
 _SELECTION = re.compile(r"(?i)\b(if|when|where|whose|with|of|first|last|latest)\s(\S+ ){0,4}$")
+# A phrase that starts with one of these is a claim even after such words.
 _EMPHATIC_WORD = re.compile(r"(?i)always|never|must|should")
 _NULL_WORD = re.compile(r"(?i)null")
 _BLANK_WORD = re.compile(r"(?i)empty|blank")
@@ -67,6 +71,7 @@ class NullClaim(NamedTuple):
 def null_claims(entry: Entry) -> list[NullClaim]:
     """Return the entry's claims about nulls. Of two that say the same, keep the one that bans blanks too."""
     claims = [*_claims_in_fields(entry), *_claims_in_prose(entry)]
+    # The dict keeps the last claim for each key, so sort those that ban blanks last.
     claims.sort(key=lambda claim: claim.bans_blanks)
     return list({(claim.is_required, claim.is_conditional): claim for claim in claims}.values())
 
@@ -78,6 +83,7 @@ def _claims_in_fields(entry: Entry) -> Iterator[NullClaim]:
 
 
 def _means_required(field: str, text: str) -> bool | None:
+    """Return whether a `nullable` or `required` field forbids nulls, or None if its text is not known."""
     flag = parse_flag(text)
     if flag is not None:
         return flag if field == "required" else not flag

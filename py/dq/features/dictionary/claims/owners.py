@@ -40,6 +40,7 @@ def owner_claims(entry: Entry) -> list[OwnerClaim]:
 def is_same_owner(first: str, second: str) -> bool:
     """Return whether two texts have an owner in common, as "Finance team" and finance@example.com do."""
     return any(
+        # All the words of one name must be in the other.
         first_words <= second_words or second_words <= first_words
         for first_words in _words_of_each_owner(first)
         for second_words in _words_of_each_owner(second)

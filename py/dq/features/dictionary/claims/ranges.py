@@ -1,4 +1,7 @@
-"""Reads the lower and upper bounds that an entry puts on a number or a date."""
+"""Reads the lower and upper bounds that an entry puts on a number or a date.
+
+An entry is what a data dictionary says about a column or table: named fields, and prose (see text.py).
+"""
 
 import re
 from collections.abc import Iterator
@@ -35,6 +38,8 @@ _AT_MOST = (
 
 
 class _BoundWording(NamedTuple):
+    """One way to state a bound, such as "at least 5" for an inclusive minimum."""
+
     pattern: re.Pattern[str]
     # "min" or "max"
     end: str
@@ -106,6 +111,7 @@ _COLUMN_LEAD_IN_TEMPLATE = r"""(?ix)(
     | \b(always|rang(e|es|ing)|scale|scored?|rated|rating|percent(age)?|fraction|number|integer|values?)
       (\ (of|is|from|in))?:?
 )\s*$"""
+# A bound that starts with one of these, such as "never above 5", needs no lead-in.
 _EMPHATIC_WORD = re.compile(r"(?i)never|cannot|can't|won't|doesn't|capped")
 
 # The next four match the start of the text that comes after a bound.
@@ -162,7 +168,8 @@ def special_values(entry: Entry) -> list[str]:
 
 
 def _ranges_in_fields(entry: Entry) -> Iterator[RangeClaim]:
-    if text_by_end := {end: entry.get(end) for end in ("min", "max") if entry.get(end)}:
+    text_by_end = {end: entry.get(end) for end in ("min", "max") if entry.get(end)}
+    if text_by_end:
         excerpt = Excerpt("range", ", ".join(f"{end} {text}" for end, text in text_by_end.items()))
         matches = {end: _LONE_VALUE.fullmatch(text) for end, text in text_by_end.items()}
         bounds = {end: _parse_bound(match[1]) for end, match in matches.items() if match}
@@ -174,7 +181,7 @@ def _ranges_in_fields(entry: Entry) -> Iterator[RangeClaim]:
 
     # People also write a range such as "1-5" where the allowed values belong.
     has_one_value = (
-        len(entry.values) == 1 and not entry.is_listed and not _LIST_SEPARATOR.search(entry.values[0])
+        len(entry.values) == 1 and not entry.has_parsed_values and not _LIST_SEPARATOR.search(entry.values[0])
     )
     if has_one_value and (claim := _RangeReader(Excerpt("values", entry.values[0][:200])).read()):
         yield claim
@@ -191,7 +198,7 @@ class _RangeReader:
         self._text = _ABBREVIATED_NUMBER.sub(_expand_number, text)
 
     def read(self) -> RangeClaim | None:
-        intervals = [match for match in _INTERVAL.finditer(self._text) if not self._bounds_length(match)]
+        intervals = [match for match in _INTERVAL.finditer(self._text) if not self._is_about_length(match)]
         if not intervals:
             return self._read_separate_bounds()
         # Several intervals in one sentence are labels, or the parts of a scale.
@@ -209,9 +216,10 @@ class _RangeReader:
         )
         if are_years and not may_hold_years:
             return None
-        is_definite = self._text_after(match).startswith((" scale", " range", " star")) or (
-            self._counts_nothing_else(match)
-            and (self._is_about_column(match) or match[0].lower().startswith("between"))
+        is_called_scale = self._text_after(match).startswith((" scale", " range", " star"))
+        says_between = match[0].lower().startswith("between")
+        is_definite = is_called_scale or (
+            self._ends_phrase(match) and (self._is_about_column(match) or says_between)
         )
         return RangeClaim(self._excerpt, {"min": low, "max": high}, is_definite, self._is_conditional(match))
 
@@ -220,13 +228,13 @@ class _RangeReader:
         bounds: dict[str, Bound] = {}
         is_conditional = False
         # Several wordings can match up to the same value, and only the first of them counts.
-        matched_positions = set()
+        matched_end_offsets = set()
         for pattern, end, is_inclusive in _COMPARISONS:
             for match in pattern.finditer(self._text):
-                if match.end() not in matched_positions and self._is_bound(match):
+                if match.end() not in matched_end_offsets and self._is_bound(match):
                     bounds.setdefault(end, _parse_bound(match[1], is_inclusive))
                     is_conditional |= self._is_conditional(match)
-                matched_positions.add(match.end())
+                matched_end_offsets.add(match.end())
         for pattern, end, is_inclusive in _BOUNDS_AT_ZERO:
             sign = pattern.search(self._text)
             if sign and not is_about_something_else(self._text_before(sign), self._column_name):
@@ -236,12 +244,12 @@ class _RangeReader:
 
     def _is_bound(self, comparison: re.Match[str]) -> bool:
         """Return whether a comparison such as "above 100" bounds the column's values."""
-        if _EXPLANATION.match(self._text_after(comparison)) or self._bounds_length(comparison):
+        if _EXPLANATION.match(self._text_after(comparison)) or self._is_about_length(comparison):
             return False
-        is_complete = self._counts_nothing_else(comparison) or self._is_conditional(comparison)
+        is_complete = self._ends_phrase(comparison) or self._is_conditional(comparison)
         return is_complete and self._is_about_column(comparison)
 
-    def _bounds_length(self, match: re.Match[str]) -> bool:
+    def _is_about_length(self, match: re.Match[str]) -> bool:
         return bool(_UNIT_OF_LENGTH.match(self._text, match.end()))
 
     def _is_about_column(self, match: re.Match[str]) -> bool:
@@ -258,7 +266,7 @@ class _RangeReader:
             return True
         return is_limited(self._text_before(match), _BUT_ANOTHER_BOUND.sub("", after))
 
-    def _counts_nothing_else(self, match: re.Match[str]) -> bool:
+    def _ends_phrase(self, match: re.Match[str]) -> bool:
         """Return whether the phrase ends after the number, or after a unit or a word for the column.
 
         In "at least 2 orders a month" it goes on, so the 2 is not a value of the column.

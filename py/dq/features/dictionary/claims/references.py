@@ -1,4 +1,7 @@
-"""Reads which table and column an entry says that its column is a foreign key to."""
+"""Reads which table and column an entry says that its column is a foreign key to.
+
+An entry is what a data dictionary says about a column or table: named fields, and prose (see text.py).
+"""
 
 import re
 from collections.abc import Iterator
@@ -40,6 +43,10 @@ class ReferenceClaim(NamedTuple):
 
 
 def reference_claims(entry: Entry) -> Iterator[ReferenceClaim]:
+    """Yield the claims in the entry's fields and prose.
+
+    The field `references` names the target, `foreign` names it or says yes, and `referenced` is its column.
+    """
     for field in ("references", "foreign"):
         text = entry.get(field)
         if text and parse_flag(text) is None:
@@ -57,6 +64,7 @@ def _claims_in_sentence(sentence: Excerpt) -> Iterator[ReferenceClaim]:
     for phrase in _REFERENCE_PHRASE.finditer(text):
         if is_negated(text, phrase.start()):
             continue
+        # Groups 2 and 3 are those of _TARGET, and group 4 is the name that may follow it.
         name, column_name, second_name = phrase.group(2, 3, 4)
         looks_like_table = phrase["table_word"] or column_name or "." in name or "_" in name
         # "Joins to shops." names a table, but "It references shops nearby." does not.

@@ -1,4 +1,8 @@
-"""Splits an entry's prose into sentences and clauses, and spots the wording that weakens a claim."""
+"""Splits an entry's prose into sentences and clauses, and spots the wording that weakens a claim.
+
+An entry is what a data dictionary says about one column or table. Its prose is its description and notes.
+A claim is a statement in it that can be tested, such as "never null".
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -34,6 +38,7 @@ _SENTENCE_BREAK = re.compile(
 )
 # A comma does not break a clause inside a number, or before a condition ("never null, once shipped").
 _CLAUSE_BREAK = re.compile(r"[;()]|\s[-\u2013\u2014/]\s|,(?! (?:if|when|once|for)\b|\d)")
+# "except for guests", "but": wording after a claim that takes some of it back.
 _EXCEPTION = re.compile(
     r"(?i)\b(except|unless|apart from|other than|but|although|though|in theory|excluding)\b"
 )
@@ -46,8 +51,10 @@ _OPENING_CONDITION = re.compile(
 )
 # "trip_id, which is "
 _COLUMN_AS_SUBJECT = re.compile(r"(?i)`?(\w+_\w+)`?,? (which )?((is|are|has|must|can|will)( be)? )?$")
-# "Whether the visitor is "
-_ASIDE = re.compile(r"(?i)\b(unlike|whereas|whether|filters?( on)?|(true|1|yes) (if|when))\b[^.;]*$")
+# "Whether the visitor is ", "unlike the price, which is "
+_OTHER_SUBJECT_WORDING = re.compile(
+    r"(?i)\b(unlike|whereas|whether|filters?( on)?|(true|1|yes) (if|when))\b[^.;]*$"
+)
 # "not ", "isn't always "
 _NEGATION = re.compile(r"(?i)(\b(not|non|never|no|nor)|n't)[- ]+(\w+ ){0,3}$")
 
@@ -120,7 +127,7 @@ def is_about_something_else(before: str, column_name: str | None) -> bool:
     subject = _COLUMN_AS_SUBJECT.search(nearby)
     if subject and subject[1].lower() != (column_name or "").lower():
         return True
-    return bool(_ASIDE.search(nearby))
+    return bool(_OTHER_SUBJECT_WORDING.search(nearby))
 
 
 def is_negated(text: str, position: int) -> bool:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from dq.features.dictionary.claims.text import Excerpt, is_negated, sentences
 from dq.features.dictionary.records import Entry
 
+# A family is a group of types that hold the same kind of value.
 # Each pattern must match the whole of a type's name, in lower case and without its size.
 _NAMES_BY_FAMILY = {
     "collection": r"(array|list|map|struct|record|object|dict|row)\b.*|.*\[\d*\]",
@@ -22,6 +23,7 @@ _NAMES_BY_FAMILY = {
         r"|whole number"
     ),
     "decimal": r"(big)?decimal|dec|float\d*|double( precision)?|real|money|currency|floating point",
+    # These may hold whole numbers or decimals.
     "number": "(big)?numeric(al)?|number|num|fixed",
     "text": (
         r"n?(var)?char(acter)?2?( varying)?|bpchar|(tiny|medium|long|free[ -]?|n|ci)?text|str(ing)?|chr"
@@ -75,8 +77,8 @@ def parse_type(type_name: str) -> ParsedType:
     size = tuple(int(digits) for digits in size_match.groups() if digits) if size_match else ()
     if family in ("decimal", "number") and size and not base_name.startswith("float"):
         # decimal(9) means decimal(9, 0), which holds whole numbers.
-        precision, scale = (*size, 0)[:2]
-        size = (precision, scale)
+        scale = size[1] if len(size) > 1 else 0
+        size = (size[0], scale)
         family = "decimal" if scale else "number"
     return ParsedType(family, size, _has_time_zone(base_name))
 

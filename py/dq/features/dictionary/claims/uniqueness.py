@@ -1,4 +1,7 @@
-"""Reads whether an entry says that its column is a key, is unique, or may repeat."""
+"""Reads whether an entry says that its column is a key, is unique, or may repeat.
+
+An entry is what a data dictionary says about a column or table: named fields, and prose (see text.py).
+"""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +22,7 @@ from dq.features.dictionary.claims.text import (
 from dq.features.dictionary.records import Entry
 from dq.model import names
 
-# The strongest comes first.
+# What an entry can claim about a column, with the strongest claim first.
 UniquenessKind = Literal[
     # The column is the primary key, or a part of it.
     "primary",
@@ -30,6 +33,7 @@ UniquenessKind = Literal[
     "identifies",
     # It is the key of another table.
     "elsewhere",
+    # Its values may repeat.
     "repeats",
 ]
 _KINDS_BY_STRENGTH = get_args(UniquenessKind)
@@ -43,7 +47,8 @@ _IS_UNIQUE = re.compile(
     r"|\bunique(?= (per|within|across|for each|in)\b)"
     r"|\bno duplicates\b|\bnever (repeats|duplicated|repeated|reused)\b|^(not null|required)( and)? unique$"
 )
-# "unique order id", "unique id for an order", "uniquely identifies an order". Each group can name the order.
+# "unique order id", "unique id for an order", "uniquely identifies an order".
+# The groups `before`, `after` and `object` capture "order" in these three.
 _UNIQUE_IDENTIFIER = re.compile(
     r"(?i)\bunique (?P<before>(?:[a-z]+ ){0,3}?)(?:identifier|id|key|number|code|reference)\b"
     r"(?: (?:for|of|assigned to|given to|identifying)(?P<after>.*))?"
@@ -83,7 +88,7 @@ _COLUMN_NAME = re.compile(r"\w+")
 class UniquenessClaim(NamedTuple):
     excerpt: Excerpt
     kind: UniquenessKind
-    # The words for the group ("within") or for the thing ("identifies"), if the entry names it.
+    # ("order",) for both "unique within an order" and "identifies an order". Empty if no thing is named.
     noun: tuple[str, ...] = ()
 
 
@@ -172,6 +177,7 @@ def _classify(clause: Excerpt, phrase: re.Match[str], column_name: str) -> Uniqu
             return UniquenessClaim(clause, "identifies", main_noun(thing[1]))
         return UniquenessClaim(clause, "unique")
 
+    # The phrase is a match of _UNIQUE_IDENTIFIER.
     # "Unique for each order" is about the rows of one order, but "a unique id for each order" is not.
     if group := _GROUP_IN_PROSE.search(clause.text.replace("for each", "")):
         return UniquenessClaim(clause, "within", main_noun(group[1]))

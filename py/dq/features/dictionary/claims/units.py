@@ -1,4 +1,7 @@
-"""Reads the unit that an entry gives, and decides which columns need one."""
+"""Reads the unit that an entry gives, and decides which columns need one.
+
+An entry is what a data dictionary says about a column or table: named fields, and prose (see text.py).
+"""
 
 import re
 from typing import Literal, NamedTuple
@@ -7,7 +10,7 @@ from dq.features.dictionary.claims.text import Excerpt, all_prose, is_negated, s
 from dq.features.dictionary.records import Entry
 from dq.model import names
 
-# These are the only units that the data can contradict.
+# A scale is a unit that can be tested against the data. For example, a fraction should not be above 1.
 Scale = Literal["percent", "fraction", "cents"]
 
 # The first that matches wins, so "a percentage as a fraction" is a fraction.
@@ -28,7 +31,7 @@ _UNIT_LOOKALIKE = re.compile(
     r"(?i)'s\b|\b[smhg]\b|\b(per|each|every|the|that|this|last|a) (day|week|month|year)\b"
 )
 
-# These are word lists for names.says: regular expressions with spaces between them.
+# These are word lists for names.contains_any_phrase: regular expressions with spaces between them.
 _MONEY_WORDS = (
     "amount amt price cost revenue fee tax balance salary income profit spend paid payment earnings sales"
 )

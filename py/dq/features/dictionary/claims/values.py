@@ -1,4 +1,7 @@
-"""Reads the lists of allowed values that an entry gives, in its `values` field or in its prose."""
+"""Reads the lists of allowed values that an entry gives, in its `values` field or in its prose.
+
+An entry is what a data dictionary says about a column or table: named fields, and prose (see text.py).
+"""
 
 import re
 from collections.abc import Iterator
@@ -128,9 +131,10 @@ def value_lists(entry: Entry) -> list[ValueList]:
 
 
 def _list_in_field(entry: Entry) -> ValueList | None:
+    """Return the list in the entry's `values`, else the one in a type such as enum('a', 'b')."""
     cells = entry.values or _ENUM_TYPE.findall(entry.get("type"))
     excerpt = Excerpt("values", ", ".join(cells))
-    if entry.is_listed:
+    if entry.has_parsed_values:
         return ValueList(excerpt, list(dict.fromkeys(cells)), is_open=False, is_definite=True)
     if not cells:
         return None
@@ -164,7 +168,8 @@ def _multiline_lists(entry: Entry) -> Iterator[ValueList]:
         quoted = [value.rstrip(",") for value in quoted_in_commonest_style]
         bulleted = _BULLETED_VALUE.findall(_MARKDOWN_TABLE_HEADER.sub("", text))
         codes = _EXPLAINED_CODE.findall(text)
-        for raw_values in (quoted, bulleted, codes, _EXPLAINED_ANSWER.findall(text)):
+        answers = _EXPLAINED_ANSWER.findall(text)
+        for raw_values in (quoted, bulleted, codes, answers):
             values = _clean(raw_values)
             if len(values) < 2:
                 continue
@@ -228,6 +233,7 @@ def _parse_prose_list(text: str) -> list[str]:
 
 
 def _split_list(text: str) -> list[str]:
+    # Hide what must not be split behind filler of the same length, so that positions stay the same.
     masked = _UNSPLITTABLE.sub(lambda match: "x" * len(match[0]), text)
     for separator in _SEPARATORS:
         if matches := list(separator.finditer(masked)):

@@ -1,4 +1,4 @@
-"""Reads the time zone that an entry gives.
+"""Reads the time zone that a data dictionary's entry gives for a column or a table.
 
 Two names count as the same zone if their clocks agree both in January and in July.
 """
@@ -81,7 +81,9 @@ def read_zone(excerpt: Excerpt) -> ZoneClaim | None:
 
 
 def _mentioned_zone(excerpt: Excerpt, mention: re.Match[str]) -> ZoneClaim | None:
+    """Return the zone for a match of _ZONE_MENTION, or None if no zone has that name or city."""
     if hours := mention["hours"]:
+        # The minutes take the sign of the hours.
         sign = hours[0]
         offset = 3600 * int(hours) + 60 * int(sign + (mention["minutes"] or "0"))
         return ZoneClaim(excerpt, mention[0], (offset, offset))

@@ -1,4 +1,8 @@
-"""What the detectors are given (entries beside their live tables), and what they yield."""
+"""The inputs and outputs of the detectors, which are the functions that test a data dictionary.
+
+A detector is given an AuditedTable or an AuditedEntry, which joins what the dictionary says with what the
+warehouse has. It yields Detections. ../records.py defines Entry and Finding.
+"""
 
 import re
 from collections import defaultdict
@@ -43,6 +47,7 @@ class AuditedTable:
 
     context: AuditContext
     asset: Asset
+    # The table's columns and types, and its measured statistics.
     relation: Relation
     profile: TableProfile
     entries: list["AuditedEntry"] = field(default_factory=list)
@@ -151,7 +156,10 @@ class AuditedEntry:
         return Claim(self, kind, text, excerpt)
 
     def question(self, check: str, **arguments: Any) -> Question:
-        """Return a check that allows no bad rows. It is on this entry's column unless `columns` is given."""
+        """Return a request to run one of dq's checks, such as "range", with no bad rows allowed.
+
+        The check is on this entry's column, unless the arguments include `columns`.
+        """
         column = {"column_name": self.column.name} if self.column and "columns" not in arguments else {}
         return Question(self.table.relation, check, dbt_arguments(column | arguments | {"failure": 0}))
 
@@ -162,11 +170,13 @@ class Claim(NamedTuple):
     audited: AuditedEntry
     # The kind of finding to report if it is false.
     kind: Kind
-    # The claim in dq's words. The excerpt has the document's own.
+    # The claim in dq's words, such as "never null".
     text: str
+    # The words of the dictionary that make the claim.
     excerpt: Excerpt | None
 
     def finding(self, proof: Proof, level: Level, measured: str) -> Finding:
+        """Return a finding against the claim. `measured` says what dq found instead."""
         audited, excerpt = self.audited, self.excerpt
         # A personal column's excerpt is left out, because it may give a real value as an example.
         quotes_excerpt = excerpt and excerpt.text != self.text and not audited.is_personal
@@ -187,6 +197,7 @@ class Claim(NamedTuple):
         return self.finding("screen", "major", other_document_says)
 
     def undecided(self, reason: str) -> Finding:
+        """Return the finding that dq could not test the claim."""
         return self.finding("undecided", "minor", reason)
 
 
@@ -195,8 +206,8 @@ class PendingClaim(NamedTuple):
 
     claim: Claim
     questions: list[Question]
-    # It is called with the questions' outcomes, but only if each of them has a verdict. It returns the
-    # claim if that is true, a finding if not, or None if the data shows that the words were no claim at all.
+    # This is called with the questions' outcomes, if all of them passed, warned or failed. It returns the
+    # claim if it is true, a finding if not, or None if the data shows that the words were no claim at all.
     judge: Callable[[Sequence[Outcome]], Finding | Claim | None]
 
 

@@ -1,6 +1,7 @@
 """Detectors that compare claims with what the project enforces: its contracts and its tests.
 
-No query can settle which side is right, so each finding is a screen, for a person to confirm.
+A detector yields a Claim that it found true, or a Finding (see audited.py). No query can settle which side of
+a conflict is right, so a person must confirm each one.
 """
 
 import re
@@ -30,7 +31,8 @@ _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 def tests_of_every_row(table: AuditedTable, column: Column, check: str) -> Iterator[DeclaredTest]:
     """Yield the column's enabled tests that do the job of dq's `check`, and that have no filter.
 
-    A test for nulls or duplicates is left out if it tolerates some.
+    For example, not_null does the job of "completeness". A test for nulls or duplicates is left out if it
+    tolerates some.
     """
     for test in table.tests_by_column.get(column.name.lower(), ()):
         if not test.enabled or equivalent_check(test.test) != check:
@@ -43,7 +45,7 @@ def tests_of_every_row(table: AuditedTable, column: Column, check: str) -> Itera
 
 def _tolerates_no_bad_rows(test: DeclaredTest) -> bool:
     thresholds = [str(test.arguments.get(level, "")).rstrip("%") for level in ("warning", "failure")]
-    # dq.completeness tolerates some missing values by default.
+    # A test without thresholds tolerates none, except dq.completeness, whose default allows some.
     return "0" in thresholds or (thresholds == ["", ""] and test.test != "dq.completeness")
 
 
@@ -62,7 +64,7 @@ def _describe_guarantee(table: AuditedTable, column: Column, check: str, constra
 
 
 def detect_type_conflict(audited: AuditedEntry) -> Detections:
-    """Compare the type in a legacy file with the column's `data_type` in the YAML."""
+    """Compare the type in a dictionary kept outside dbt with the column's `data_type` in the YAML."""
     table = audited.table
     if not audited.column or not table.context.legacy_file:
         return
@@ -131,9 +133,11 @@ def detect_value_set_conflict(audited: AuditedEntry) -> Detections:
         for value_list in value_lists(audited.entry):
             listed = storable_values(column, value_list.values)
             overlaps = not set(map(str.lower, listed)).isdisjoint(map(str.lower, allowed))
+            # A list that may be about something else counts only if it shares a value with the test.
             if not listed or not (value_list.is_definite or overlaps):
                 continue
             if value_list.is_open:
+                # The list only gives examples, so the test may allow more.
                 agrees = not value_list.is_definite or set(listed) <= set(allowed)
             else:
                 agrees = set(listed) == set(allowed)

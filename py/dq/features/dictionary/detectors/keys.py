@@ -1,4 +1,8 @@
-"""Detectors that test claims about nulls, keys, grain and references against the data."""
+"""Detectors that test claims about nulls, keys, grain and references against the data.
+
+A detector yields a Claim that it found true, a Finding, or a PendingClaim that waits for dq's checks to run.
+audited.py defines these, and ../records.py explains a finding's proof and level.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -56,8 +60,10 @@ class ClaimedParent(NamedTuple):
 
 
 def detect_nullability_mismatch(audited: AuditedEntry) -> Detections:
+    """Test a column that is said to be never null, or to be a primary key."""
     if not audited.column:
         return
+    # None stands for a word that dq does not know. A claim that nulls are allowed needs no test.
     statements = [stated for stated in null_claims(audited.entry) if stated.is_required is not False]
     uniqueness = uniqueness_claim(audited.entry)
     if uniqueness and uniqueness.kind == "primary" and not any(stated.is_required for stated in statements):
@@ -109,7 +115,10 @@ def claimed_primary_keys(table: AuditedTable) -> list[ClaimedPrimaryKey]:
         and uniqueness.kind == "primary"
     ]
     part_names = list(dict.fromkeys(audited.column_name or "" for audited, _ in key_parts))
-    keys = [ClaimedPrimaryKey(*key_parts[0], part_names)] if key_parts else []
+    keys = []
+    if key_parts:
+        first_entry, first_excerpt = key_parts[0]
+        keys.append(ClaimedPrimaryKey(first_entry, first_excerpt, part_names))
     for audited in table.table_entries:
         if stated := stated_primary_key(audited.entry):
             excerpt, column_names = stated
@@ -163,6 +172,7 @@ def detect_uniqueness_mismatch(audited: AuditedEntry) -> Detections:
     claim = audited.claim("uniqueness_mismatch", "unique", stated.excerpt)
     noun_means_row = means_row_of(stated.noun, table.asset.name)
 
+    # UniquenessKind in claims/uniqueness.py explains the kinds.
     # In a table of orders, "unique for each order" just means unique.
     if stated.kind == "within" and not (stated.noun and noun_means_row):
         claim = claim._replace(text="unique among some rows")
@@ -180,7 +190,7 @@ def detect_uniqueness_mismatch(audited: AuditedEntry) -> Detections:
 def _judge_identifier(claim: Claim, column: Column, outcomes: Sequence[Outcome]) -> Finding | Claim | None:
     """Judge the "unique identifier" of a thing that the table is not named after, which may rightly repeat.
 
-    Duplicates are suspect only if there are few of them, or if the column is the table's first.
+    Duplicates are suspect only if they are at most 5% of the rows, or if the column is the table's first.
     """
     (outcome,) = outcomes
     if not outcome.failed_rows:
@@ -194,6 +204,7 @@ def _judge_identifier(claim: Claim, column: Column, outcomes: Sequence[Outcome])
 
 
 def claimed_grain(audited: AuditedEntry) -> ClaimedGrain | None:
+    """Return what the entry says that one row stands for, as in "one row per order", with its columns."""
     stated = grain_claim(audited.entry)
     if not stated:
         return None
@@ -228,7 +239,7 @@ def claimed_parents(audited: AuditedEntry) -> list[ClaimedParent]:
         return []
     table = audited.table
     workspace = table.context.workspace
-    upstream_ids = walk({table.asset.id}, workspace.run.graph.parents, None)
+    upstream_ids = walk({table.asset.id}, workspace.run.graph.parents, depth=None)
 
     def closeness(asset: Asset) -> tuple[bool, bool]:
         """Of several assets with one name, prefer one of the same source, and then one upstream."""
@@ -239,6 +250,7 @@ def claimed_parents(audited: AuditedEntry) -> list[ClaimedParent]:
     for reference in references:
         for table_name, column_name in reference.targets:
             if candidates := table.context.asset_finder.find_all(table_name, loosely=reference.is_definite):
+                # Exact matches come first, and a qualified name is meant exactly.
                 asset = candidates[0] if "." in table_name else max(candidates, key=closeness)
                 if asset.id not in parents_by_id or column_name:
                     parents_by_id[asset.id] = ClaimedParent(reference.excerpt, asset, column_name)

@@ -1,4 +1,8 @@
-"""Detectors that test the size of a column's values: its claimed range, and its unit."""
+"""Detectors that test the size of a column's values: its claimed range, and its unit.
+
+A detector yields a Claim that it found true, a Finding, or a PendingClaim that waits for dq's checks to run.
+audited.py defines these, and ../records.py explains a finding's proof and level.
+"""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -52,8 +56,9 @@ def detect_range_mismatch(audited: AuditedEntry) -> Detections:
 def _pending_range_claim(claim: Claim, stated: RangeClaim, column: Column) -> PendingClaim:
     """Return a test of the range.
 
-    The range check allows its bounds and knows no exceptions. So the rows that equal an exclusive bound,
-    and those that hold a special value, are counted separately to correct it.
+    dq's range check always includes its bounds, and knows no special values such as "99 if not answered".
+    So two corrections are counted: rows on an exclusive bound are added to its bad rows, and rows with a
+    special value are taken off.
     """
     audited = claim.audited
     exclusive_bounds = [bound.value for bound in stated.bounds.values() if not bound.is_inclusive]
@@ -65,6 +70,7 @@ def _pending_range_claim(claim: Claim, stated: RangeClaim, column: Column) -> Pe
     def judge(outcomes: Sequence[Outcome]) -> Finding | Claim:
         range_outcome, *value_outcomes = outcomes
         rows = range_outcome.rows_scanned or 0
+        # Each of these checks allows a single value, so the rows that pass are those that hold it.
         equal_rows = [rows - (outcome.failed_rows or 0) for outcome in value_outcomes]
         rows_on_bounds = sum(equal_rows[: len(exclusive_bounds)])
         excepted_rows = sum(equal_rows[len(exclusive_bounds) :])
@@ -95,6 +101,7 @@ def _judge_range(claim: Claim, stated: RangeClaim, bad_rows: int, rows: int) -> 
         return claim.undecided(f"{measured}, and dq cannot test the condition")
     if stated.is_definite:
         return claim.finding("measured", "blocking", measured)
+    # The range may not be about this column. It probably is if most rows are inside it.
     if 2 * bad_rows < rows:
         return claim.finding("screen", "major", measured)
     return claim.undecided(f"{measured}, so the range may be about something else")
@@ -123,6 +130,7 @@ def detect_unit_mismatch(audited: AuditedEntry) -> Detections:
 
 
 def _judge_scale(claim: Claim, scale: Scale, outcomes: Sequence[Outcome]) -> Finding | Claim:
+    """Doubt percentages if at most 1% lie beyond 1, fractions if most do, and cents if most are not whole."""
     range_outcome, integer_outcome = outcomes
     rows = range_outcome.rows_scanned or 0
     rows_beyond_one = range_outcome.failed_rows or 0

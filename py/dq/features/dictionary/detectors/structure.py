@@ -1,4 +1,7 @@
-"""Detectors that compare the dictionary's columns and types with those of the table."""
+"""Detectors that compare the dictionary's columns and types with those of the table.
+
+A detector yields a Claim that it found true, or a Finding. See audited.py.
+"""
 
 from dq.features.dictionary.claims.types import parse_type, type_claim, type_difference
 from dq.features.dictionary.detectors.audited import NOTHING_CLAIMED, AuditedEntry, AuditedTable, Detections
@@ -11,6 +14,7 @@ def detect_undocumented_columns(table: AuditedTable) -> Detections:
     documented = {audited.column_name for audited in table.entries if audited.documents_column}
     for column in table.relation.columns:
         if column.name not in documented:
+            # A finding needs an entry, so make one that points to where the column should be described.
             empty_entry = Entry(places.get(column.name, table.main_entry.entry.place), column.name)
             claim = AuditedEntry(table, empty_entry, column).claim("undocumented_column", NOTHING_CLAIMED)
             yield claim.finding("measured", "major", f"the table has it, as {column.type}")
@@ -46,7 +50,7 @@ def detect_type_mismatch(audited: AuditedEntry) -> Detections:
     if column.kind in ("timestamp", "timestamptz"):
         actual = actual._replace(has_time_zone=column.kind == "timestamptz")
     if actual.family == "any":
-        # A warehouse's enum holds text.
+        # parse_type gives an enum the family "any", but in a warehouse it holds text.
         actual = actual._replace(family="text")
     max_length = audited.table.column_profiles[column.name].max_length or 0
 

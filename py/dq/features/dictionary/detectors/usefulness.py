@@ -1,4 +1,7 @@
-"""Detectors for entries that are not wrong, but lack a real definition, an owner or a unit."""
+"""Detectors for entries that are not wrong, but lack a real definition, an owner or a unit.
+
+Their findings have the proof "screen", which means that a person must confirm them. See audited.py.
+"""
 
 import re
 

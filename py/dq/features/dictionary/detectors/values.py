@@ -1,4 +1,8 @@
-"""The detector that tests a list of allowed values against the data."""
+"""The detector that tests a list of allowed values against the data.
+
+A detector yields a Claim that it found true, a Finding, or a PendingClaim that waits for dq's checks to run.
+audited.py defines these, and ../records.py explains a finding's proof and level.
+"""
 
 import re
 from collections.abc import Sequence
@@ -42,7 +46,9 @@ def _storable_values(column: Column, values: Sequence[str], *, expands_ranges: b
             values = [number for value in values for number in _expand_range(value)]
         numbers = filter(NUMBER_LITERAL.fullmatch, values)
         return list(dict.fromkeys(f"{Decimal(number).normalize():f}" for number in numbers))
-    return list(filter(DATE_LITERAL.match, values)) if column.kind in DATE_AND_TIME_KINDS else list(values)
+    if column.kind in DATE_AND_TIME_KINDS:
+        return list(filter(DATE_LITERAL.match, values))
+    return list(values)
 
 
 def _expand_range(value: str) -> list[str]:
@@ -78,7 +84,9 @@ def detect_value_set_mismatch(audited: AuditedEntry) -> Detections:
     for value_list in value_lists(audited.entry):
         values = storable_values(column, value_list.values)
         all_fit = all(_storable_values(column, [value], expands_ranges=True) for value in value_list.values)
+        # An "opaque" column is binary or nested.
         is_categorical = column.kind != "opaque" and (profile.distinct or 0) <= max(60, 3 * len(values))
+        # A list that may be about something else is tested only if it could well be this column's.
         if not value_list.is_definite and not (all_fit and is_categorical):
             continue
         lead_in = "among others" if value_list.is_open else "one of"
@@ -98,24 +106,29 @@ def detect_value_set_mismatch(audited: AuditedEntry) -> Detections:
 def _judge_values(
     claim: Claim, value_list: ValueList, list_question: Question, outcomes: Sequence[Outcome]
 ) -> Finding | Claim | None:
-    """Judge a list by the outcome of the whole list, and of each value alone, which shows if it occurs."""
+    """Compare the listed values with the stored ones. Return None if the list is about something else.
+
+    The first outcome is that of the whole list. Each other is that of a check that allows just one of the
+    values, so every row fails it if that value is never stored.
+    """
     audited, values = claim.audited, value_list.values
     list_outcome, *value_outcomes = outcomes
     total_rows = list_outcome.rows_scanned or 0
 
     # These three map a stored value to its number of rows.
     rejected = _fetch_rejected_values(audited, values, list_question) if list_outcome.failed_rows else {}
-    folded_values = set(map(_fold, values))
-    wrong_case = {value: rows for value, rows in rejected.items() if _fold(value) in folded_values}
+    normalized_values = set(map(_normalize, values))
+    wrong_case = {value: rows for value, rows in rejected.items() if _normalize(value) in normalized_values}
     unlisted = {value: rows for value, rows in rejected.items() if value not in wrong_case}
     if value_list.is_open:
+        # The list only gives examples.
         unlisted = {}
 
-    folded_wrong_case = set(map(_fold, wrong_case))
+    normalized_wrong_case = set(map(_normalize, wrong_case))
     never_stored = [
         value
         for value, outcome in zip(values, value_outcomes, strict=True)
-        if outcome.failed_rows == outcome.rows_scanned and _fold(value) not in folded_wrong_case
+        if outcome.failed_rows == outcome.rows_scanned and _normalize(value) not in normalized_wrong_case
     ]
 
     # The data may show that the list is not a list of the column's values at all.
@@ -149,7 +162,7 @@ def _judge_values(
     return claim.finding("screen", "major" if bad_rows else "minor", measured)
 
 
-def _fold(value: str) -> str:
+def _normalize(value: str) -> str:
     return value.strip().lower()
 
 
@@ -169,6 +182,7 @@ def _fetch_rejected_values(audited: AuditedEntry, values: list[str], question: Q
     """
     assert audited.column
     warehouse = audited.table.context.warehouse
+    # The check's `bad` is the SQL condition for a bad row, and `bad_source` the FROM clause to apply it to.
     check = warehouse.check(question)
     column_as_text = warehouse.as_text(audited.column.sql)
     lowered_values = ", ".join(

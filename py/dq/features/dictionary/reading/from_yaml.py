@@ -1,4 +1,4 @@
-"""Reads the descriptions, types and meta in the project's own YAML as a dictionary."""
+"""Reads the descriptions, types and meta in the project's own YAML as a data dictionary."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -44,7 +44,10 @@ def _read_asset(workspace: Workspace, asset: Asset, line_finder: LineFinder) -> 
 def entry_from_meta(
     place: str, column_name: str | None, meta: Mapping[str, Any], **overriding_fields: str | None
 ) -> Entry:
-    """Return an entry with the fields that `meta` gives, and any of the keyword fields that is not empty."""
+    """Return an entry with the fields that `meta` gives. Keyword arguments replace them, unless empty.
+
+    `place` is the file and line to report. `column_name` is None for an entry about the whole table.
+    """
     entry = Entry(place, column_name)
     fields: dict[str, str] = {}
     for field, key in _meta_keys_by_field(meta):
@@ -53,7 +56,7 @@ def entry_from_meta(
             continue
         if field == "values" and isinstance(value, list | dict):
             entry.values = [str(allowed) for allowed in value if allowed is not None]
-            entry.is_listed = True
+            entry.has_parsed_values = True
         elif field == "values":
             entry.values = [str(value)]
         elif field == "range" and isinstance(value, dict):
@@ -69,7 +72,8 @@ def entry_from_meta(
 
 def _meta_keys_by_field(meta: Mapping[str, Any]) -> list[tuple[str, str]]:
     """Return each field that meta holds, with its key. Keys are recognised like the headers of a file."""
-    # The first two make it a valid header row, and keep keys such as `comment` from being the description.
+    # read_header_row accepts only a row with a `column` header. The `description` header keeps a key such as
+    # `comment` from being taken for the description.
     headers = ["column", "description", *meta]
     fields_by_index = read_header_row(headers, {}) or {}
     return [

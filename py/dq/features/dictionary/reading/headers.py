@@ -1,4 +1,7 @@
-"""Recognises which field of an entry a header stands for: "Data type" for `type`, and so on."""
+"""Recognises the headers of a data dictionary's table, such as "Data type" for the field `type`.
+
+A field is one thing that the dictionary can say about a column or a table. See Entry in ../records.py.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -40,6 +43,7 @@ _HEADER_PATTERNS = {
     "primary": ["(is)?(primary(key)?|pk)"],
     "unique": ["(is)?unique(key|ness)?"],
     "key": ["(is)?keys?(type)?|pkfk"],
+    # A foreign key's table is in `references` and its column in `referenced`. `foreign` may just say yes.
     "references": [
         "(fk|foreign(key)?|referenced?|parent)table(name)?|references?|refersto|joinsto|relatedtable"
     ],
@@ -120,6 +124,7 @@ def read_header_row(cells: Sequence[str], mapping: Mapping[str, str]) -> FieldsB
         for field, patterns in _HEADER_PATTERNS.items():
             for pattern in patterns:
                 for index, header in known_headers:
+                    # A header gets one field, and only `notes` gets several headers.
                     is_free = index not in fields and (field == "notes" or field not in fields.values())
                     if is_free and re.fullmatch(pattern, header):
                         fields[index] = field

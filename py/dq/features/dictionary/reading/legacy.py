@@ -1,4 +1,8 @@
-"""Groups the rows of a legacy file into sections of entries, and lists the rows that it cannot read."""
+"""Groups the rows of a legacy file, which is a data dictionary kept outside dbt, into sections of entries.
+
+A section is about one table, and an entry about one column or the table as a whole. ../records.py defines
+both, and a row's `role`, which only Markdown sets.
+"""
 
 import re
 from collections.abc import Mapping
@@ -67,7 +71,8 @@ class LegacyFile:
         if not headers:
             self.unread_rows += ((row.place, _NO_HEADER_REASON) for row in rows if len(row.cells) > 1)
             return
-        is_markdown = bool(rows[min(headers)].role)
+        first_header = rows[min(headers)]
+        is_markdown = bool(first_header.role)
         if is_markdown and sheet.titles and (entry := self._recent_entry_named(sheet.titles[0])):
             # A table under a heading that names a column lists the values of that column.
             entry.values += (row.cells[0] for row in rows if not row.role)
@@ -201,6 +206,7 @@ class LegacyFile:
         """Add a row's entry to the current section, or merge it into the column above if it continues it."""
         entries = self.sections[-1].entries
         above = entries[-1] if entries and entries[-1].column else None
+        # A list of values may take one row for each, with the column's name left out or repeated.
         if above and entry.values and (not entry.column or (entry.column == above.column and above.values)):
             above.values += entry.values
         elif entry.column:
@@ -219,6 +225,7 @@ def _has_one_cell(cells: list[str]) -> bool:
 
 def _is_clearly_header(fields: FieldsByIndex, texts: set[str]) -> bool:
     """Return whether a row is surely a header, and not the entry of a column called `name` or the like."""
+    # At least two thirds of the cells must name a field.
     is_mostly_recognised = 3 * len(fields) >= 2 * len(texts)
     return is_mostly_recognised and "column" in fields.values() and texts.isdisjoint({"name", "item"})
 

@@ -1,4 +1,7 @@
-"""Reads Markdown as sheets: one for each heading, with its tables, its lists of columns and its prose."""
+"""Reads a data dictionary in Markdown as if it were a workbook, with one sheet for each heading.
+
+Each table row, each bullet that describes a column and each paragraph becomes a row of the sheet.
+"""
 
 import re
 from itertools import pairwise
@@ -30,7 +33,7 @@ def read_markdown(text: str) -> list[Sheet]:
     lines = text.split("\n")
     tokens = MarkdownIt().enable("table").disable("inline").parse(text)
     has_tables = any(token.type == "table_open" for token in tokens)
-    sheets = [Sheet([], [])]
+    sheets = [Sheet(titles=[], rows=[])]
     # The headings that enclose the current token, by their tags "h1" to "h6".
     headings: dict[str, str] = {}
     # The nesting level of the list of columns that is being read, or 0 outside such a list.
@@ -44,6 +47,7 @@ def read_markdown(text: str) -> list[Sheet]:
             column_list_level = 0
         elif previous.type == "heading_open":
             heading = _plain_text(token.content)
+            # Keep only the headings of a higher level, as "h1" < "h2".
             headings = {tag: outer_heading for tag, outer_heading in headings.items() if tag < previous.tag}
             headings[previous.tag] = heading
             column_list_level = 0
@@ -54,6 +58,7 @@ def read_markdown(text: str) -> list[Sheet]:
             paragraph = " ".join(token.content.replace(":**", "**:").split())
             bullet = _COLUMN_BULLET.fullmatch(paragraph) if previous.level > 1 else None
             if column_list_level and previous.level > column_list_level:
+                # A bullet nested under a column is one of its values.
                 value = _plain_text(bullet[1] if bullet else paragraph)
                 rows.append(Row(line_number, ["", "", "", value]))
             elif bullet and _is_column_name(bullet[1], has_tables):
@@ -76,7 +81,7 @@ def _table_cells(line: str) -> list[str]:
 def _is_column_name(bullet_name: str, document_has_tables: bool) -> bool:
     """Return whether the name that starts a bullet is a column's.
 
-    A name in backticks always is. No other name is if the document lists its columns in tables.
+    A name in backticks always is. Any other name can be only if the document has no tables.
     """
     if bullet_name.startswith("`"):
         return True

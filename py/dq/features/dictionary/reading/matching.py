@@ -1,4 +1,7 @@
-"""Turns a legacy file into a dictionary, by finding the asset that each of its sections describes."""
+"""Finds the asset (model, seed, snapshot or source) that each section of a legacy file describes.
+
+A legacy file is a data dictionary kept outside dbt. A section is the part of it about one table.
+"""
 
 import re
 from collections import defaultdict
@@ -27,6 +30,7 @@ class AssetFinder:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        # dim_customers is under ("dim", "customer") in the first, and under ("customer",) in the second.
         self._by_words: dict[tuple[str, ...], list[Asset]] = defaultdict(list)
         self._by_subject: dict[tuple[str, ...], list[Asset]] = defaultdict(list)
         for asset in workspace.run.assets.values():
@@ -55,9 +59,8 @@ class AssetFinder:
         """
         matches = self.find_all(written_name)
         matches = [asset for asset in matches if asset.id in selected_ids] or matches
-        matches = [
-            asset for asset in matches if asset in self._workspace.assets_named(written_name)
-        ] or matches
+        exact = self._workspace.assets_named(written_name)
+        matches = [asset for asset in matches if asset in exact] or matches
         matches = [asset for asset in matches if asset.kind != "source"] or matches
         if len(matches) > 1:
             labels = " or ".join(asset.label for asset in matches[:5])
@@ -68,7 +71,10 @@ class AssetFinder:
 def read_file(
     path: Path, mapping: Mapping[str, str], workspace: Workspace, selected: Sequence[Asset] | None
 ) -> Dictionary:
-    """Read a legacy file as a dictionary of the selected assets or, with no selection, of those it names."""
+    """Read a legacy file as a dictionary of the selected assets or, with no selection, of those it names.
+
+    `mapping` comes from --map, and gives the field for each lower-case header that the user named.
+    """
     file = LegacyFile(path, mapping)
     finder = AssetFinder(workspace)
     selected_ids = {asset.id for asset in selected or ()}
@@ -94,7 +100,7 @@ def read_file(
         if asset and (selected is None or asset.id in selected_ids):
             dictionary.entries.setdefault(asset.id, []).extend(section.entries)
         elif selected is None:
-            dictionary.strays.append(section)
+            dictionary.unmatched_sections.append(section)
         else:
             unselected_rows += len(section.entries)
 

@@ -26,7 +26,10 @@ _SENTINEL_LINE = "\n\x1e"
 
 
 def read_sheets(path: Path, count_known_headers: Callable[[list[str]], int]) -> list[Sheet]:
-    """Return the file's sheets. `count_known_headers` rates a row, to find a CSV file's separator."""
+    """Return the file's sheets. A CSV file has one.
+
+    `count_known_headers` counts the headers in a row. It serves to guess a CSV file's separator.
+    """
     if (size := path.stat().st_size) > MAX_BYTES:
         raise DqError(f"{path} has {size:,} bytes, over the limit of 20 MB. Check that it is the dictionary.")
     suffix = path.suffix.lower()
@@ -59,7 +62,7 @@ def _too_many_rows_error(path: Path) -> DqError:
 
 
 def _clean_rows(path: Path, raw_rows: Iterable[Row], max_rows: int = MAX_ROWS) -> list[Row]:
-    """Trim the cells, drop the empty rows, and put the file's name before each row's place."""
+    """Trim the cells, drop the empty rows, and put the file's name before each row's location."""
     rows = []
     for place, raw_cells, role in raw_rows:
         # Text that was pasted into a spreadsheet often has no-break and zero-width spaces.
