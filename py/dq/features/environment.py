@@ -1,4 +1,4 @@
-"""The environment variables that give paths to the commands and the API. The first that is set counts."""
+"""The environment variables that give paths to the commands and the API. In a tuple, the first set wins."""
 
 PROJECT_DIR_VARIABLES = ("DBT_ENGINE_PROJECT_DIR", "DBT_PROJECT_DIR")
 TARGET_PATH_VARIABLES = ("DBT_ENGINE_TARGET_PATH", "DBT_TARGET_PATH")

@@ -13,7 +13,7 @@ def explain_file_errors() -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
-        # The reader has seen enough, as in `dq score | head`. That is not bad input.
+        # The next program closed the pipe, as in `dq score | head`. That is not bad input.
         raise
     except OSError as error:
         raise DqError(printable(f"{error.filename or 'A file'}: {error.strerror or error}.")) from error

@@ -12,22 +12,22 @@ from dq.model.words import shorten
 PathArgument = str | os.PathLike[str]
 
 
-def _refuse(name: str, received: object, fix: str) -> DqError:
+def _argument_error(name: str, received: object, fix: str) -> DqError:
     return DqError(f"{name} is {shorten(repr(received), 80)}. {fix}")
 
 
 def read_path(path: PathArgument | None, name: str, variables: Sequence[str] = ()) -> Path | None:
-    """Return the path, else that of the first environment variable that is set, else None."""
+    """Return the path, else the value of the first of these environment variables that is set, else None."""
     if path is None:
         return next((Path(text) for text in map(os.environ.get, variables) if text), None)
     text = os.fspath(path) if isinstance(path, os.PathLike) else path
     if not isinstance(text, str) or "\0" in text:
-        raise _refuse(name, path, "Give a path, as a string or a Path.")
+        raise _argument_error(name, path, "Give a path, as a string or a Path.")
     try:
-        # For a command, the shell does this.
+        # On the command line the shell expands `~`, but here nothing has.
         return Path(text).expanduser()
     except RuntimeError:
-        raise _refuse(name, path, "That home folder is unknown, so give the whole path.") from None
+        raise _argument_error(name, path, "That home folder is unknown, so give the whole path.") from None
 
 
 def read_strings(strings: str | Iterable[str] | None, name: str) -> tuple[str, ...]:
@@ -40,36 +40,36 @@ def read_strings(strings: str | Iterable[str] | None, name: str) -> tuple[str, .
         listed = tuple(strings)
         if all(isinstance(string, str) for string in listed):
             return listed
-    raise _refuse(name, strings, "Give a string, or a list of strings.")
+    raise _argument_error(name, strings, "Give a string, or a list of strings.")
 
 
 def read_string(string: str | None, name: str) -> str | None:
     if string is not None and not isinstance(string, str):
-        raise _refuse(name, string, "Give one name, as a string.")
+        raise _argument_error(name, string, "Give one name, as a string.")
     return string
 
 
 def read_switch(switch: bool, name: str) -> bool:
     """Refuse text, such as the "False" of a rendered template, which Python would take as true."""
     if switch not in (True, False):
-        raise _refuse(name, switch, "Give True or False.")
+        raise _argument_error(name, switch, "Give True or False.")
     return bool(switch)
 
 
 def read_choice(choice: str | None, name: str, choices: Sequence[str]) -> str | None:
     if choice is not None and choice not in choices:
-        raise _refuse(name, choice, f"Use one of {', '.join(choices)}.")
+        raise _argument_error(name, choice, f"Use one of {', '.join(choices)}.")
     return choice
 
 
 def read_days(days: int) -> int:
     if isinstance(days, bool) or not isinstance(days, Integral) or not 1 <= int(days) <= MAX_DAYS:
-        raise _refuse("days", days, f"Give a whole number from 1 to {MAX_DAYS}.")
+        raise _argument_error("days", days, f"Give a whole number from 1 to {MAX_DAYS}.")
     return int(days)
 
 
 def read_min_scores(min_score: float | Mapping[str, float] | None) -> list[tuple[str, float]]:
-    """Return pairs of a name and its minimum. A bare number is the project's, whose name is empty."""
+    """Return (name, minimum score) pairs. A bare number is for the whole project, and gets the name ""."""
     if min_score is None:
         return []
     if isinstance(min_score, Mapping):

@@ -1,4 +1,4 @@
-"""Makes typed DataFrames of the tables that the CSV format has. Only `to_frame` imports pandas."""
+"""Turns the tables of the CSV output into typed DataFrames. Only `to_frame` imports pandas."""
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
@@ -12,8 +12,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _TEXT, _INTEGER, _FLOAT, _BOOLEAN, _TIMESTAMP = "string", "Int64", "Float64", "bool", "datetime64[us, UTC]"
+# A day's score, its number of checks, and how many of those count towards the score.
 _TALLY_COLUMNS = ("score", "checks", "scored")
-# The columns that these do not name hold text.
+# A column that its table's dtypes leave out holds text.
 _CHECK_DTYPES = {
     "scored": _BOOLEAN,
     "rows_scanned": _INTEGER,
@@ -70,9 +71,10 @@ def tabulate_gaps(card: Scorecard) -> FrameSource:
 def tabulate_coverage(card: Scorecard) -> FrameSource:
     """Return the coverage matrix. Where the CSV has a word in place of a score, the cell is None."""
     header, *rows = coverage_rows(card)
-    numeric_rows = [
-        (asset, *(None if isinstance(cell, str) else cell for cell in cells)) for asset, *cells in rows
-    ]
+    numeric_rows = []
+    for asset, *cells in rows:
+        scores = [None if isinstance(cell, str) else cell for cell in cells]
+        numeric_rows.append((asset, *scores))
     return _frame_source([header, *numeric_rows], _COVERAGE_DTYPES)
 
 

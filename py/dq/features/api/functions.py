@@ -44,7 +44,8 @@ def score(
     Args:
         target_path: The folder with dbt's artifacts; by default the project's target folder.
         project_dir: The dbt project; by default the one that holds `target_path`, or the one you are in.
-        select: Score only these assets or checks, in dbt's syntax, such as "tag:finance".
+        select: Score only these assets (models, sources and so on) or checks, such as "tag:finance".
+            The syntax is dbt's.
         exclude: Leave out these assets or checks.
         this_run: Score the last run alone. Otherwise, checks that it left out keep their latest results.
         no_history: Neither read nor write the local history.
@@ -87,9 +88,9 @@ def gate(
         min_score: The project's minimum score, or minimums by "project", dimension or selector.
         fail_on: The lowest severity whose failures count: "critical", "high", "medium" or "low". With
             "none", no failure counts. By default, every failure does.
-        min_checked: The lowest percentage of the checks that must have a verdict.
-        require: The dimensions in which every asset must have a check.
-        baseline: A saved JSON scorecard. Its failures pass, and whatever got worse fails.
+        min_checked: The lowest percentage of the checks that must have passed, warned or failed.
+        require: The quality dimensions, such as "completeness", in which every asset must have a check.
+        baseline: A saved JSON scorecard. The failures in it are tolerated, and whatever got worse fails.
         stale_after_hours: Results older than this fail; by default 24.
         allow: The conditions not to fail on: "errors", "nothing-scored" or "stale".
 
@@ -129,7 +130,7 @@ def daily_scores(
 ) -> "pd.DataFrame":
     """Return the score of each day from the recorded runs, as `dq history --format csv` does.
 
-    A day without a run has NA for its score and counts. The frame's `attrs["notices"]` lists what to know,
+    A day without a run has NA for its score and counts. The frame's `attrs["notices"]` lists caveats,
     such as that no run is recorded. The arguments that are not listed below are those of `score`.
 
     Args:
@@ -137,7 +138,7 @@ def daily_scores(
         by: Return a row for each asset, dimension or check on each day.
         asset: Score only this asset.
         dimension: Score only this dimension, which may be "unclassified".
-        check: Score only this check, named as for `dq rows`.
+        check: Score only this check, named as for `dq rows`, such as "orders.email:length".
         target: Read the runs on this dbt target or schema; by default that of the last run.
 
     Raises:

@@ -1,8 +1,8 @@
 """What `dq.score` and `dq.gate` return.
 
-Both copy what the commands would print, and keep none of dq's own records. So they can be pickled, as
-orchestrators do between tasks. Like the commands' output, the pickle has the database's error messages, which
-can quote the data, only if the caller asked for them.
+Both hold a copy of what the commands would print, and none of dq's internal records, so an orchestrator can
+pickle them between tasks. The database's error messages can quote the data, so they are in the pickle only if
+the caller asked for them.
 """
 
 import json
@@ -24,7 +24,8 @@ class ScoreResult:
 
     Attributes:
         score: The score from 0 to 100, or None if nothing was scored.
-        coverage_percent: The share of the assets' dimensions that have a check, or None if none applies.
+        coverage_percent: The percentage of (asset, quality dimension) pairs that have a check, or None if
+            no dimension applies to any asset.
         notices: What to know before trusting the score, such as that the artifacts are out of date.
     """
 
@@ -77,7 +78,7 @@ class GateResult:
         passed: Whether `dq gate` would exit 0.
         summary: The line that ends the command's output, such as "FAIL: 1 blocking failure, score 67".
         reasons: A message for each thing that failed the gate. It is empty if the gate passed.
-        notices: What else to know, such as that a waiver has expired.
+        notices: Remarks that did not decide the verdict, such as that a waiver in dq.yml has expired.
         card: The scorecard that was judged.
     """
 

@@ -1,4 +1,4 @@
-"""Makes up the month before the demo's one real run. Those runs have results, but no measurements."""
+"""Makes up the month before the demo's one real run. The made-up runs have results, but no row counts."""
 
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -15,8 +15,8 @@ _DAYS_WITHOUT_RUN = (19, 20)
 # On these days, the checks fail on every asset whose name starts with one of the prefixes.
 _INCIDENT_DAYS = (11, 12)
 _INCIDENT_PREFIXES = ("raw.orders", "order_totals")
-# The day on which the issue of each column or asset began. Any other issue is new today.
-_FIRST_DAY_OF_ISSUE = {
+# How many days ago the checks of each column or asset began to fail or warn. Any other issue is new today.
+_ISSUE_AGE_IN_DAYS = {
     "raw.customers.email": 29,
     "raw.orders.status": 6,
     "raw.orders.customer_id": 4,
@@ -27,7 +27,7 @@ _COLUMN_FIXED_TODAY = "raw.order_items.unit_price"
 
 
 def simulate_history(run: Run, history_file: Path) -> None:
-    """Record the made-up runs and then the real one. A history that has runs gets only the real one."""
+    """Record the made-up runs and then the real one. If the history has runs, add only the real one."""
     with database.reading(history_file) as connection:
         recorded_ids = Store(connection).invocation_ids(run.project, run.environment.location)
     with database.writing(history_file) as connection:
@@ -62,6 +62,6 @@ def _simulate_outcome(real_run: Run, check: Check, days_ago: int) -> Outcome:
         return Outcome("failed")
     if days_ago == 1 and asset_or_column == _COLUMN_FIXED_TODAY:
         return Outcome("failed")
-    if real_outcome.result in ISSUE_STATUSES and days_ago <= _FIRST_DAY_OF_ISSUE.get(asset_or_column, 0):
+    if real_outcome.result in ISSUE_STATUSES and days_ago <= _ISSUE_AGE_IN_DAYS.get(asset_or_column, 0):
         return Outcome(real_outcome.result)
     return Outcome("passed")

@@ -1,4 +1,7 @@
-"""Writes the notes that dbt's docs site shows for each asset, column and test."""
+"""Builds the notes that dbt's docs site shows for each asset (model, source and so on), column and test.
+
+An issue is a check that failed, warned or lost all its rows. A gap is a quality dimension without a check.
+"""
 
 from collections import defaultdict
 
@@ -18,21 +21,21 @@ def build_notes(card: Scorecard) -> DocsSiteNotes:
     issues_by_asset: dict[str | None, list[Check]] = defaultdict(list)
     for issue in card.issues:
         issues_by_asset[issue.check.asset].append(issue.check)
-    build_notes = {build.id: {"not built": describe_broken_build(build)} for build in card.broken}
+    broken_build_meta = {build.id: {"not built": describe_broken_build(build)} for build in card.broken}
 
     asset_meta, column_meta = {}, {}
-    # A check that has its asset's id, as source freshness does, has no test node to describe.
+    # Source freshness has no test node to describe: such a check carries the id of its asset.
     descriptions = {check.id: _test_description(check) for check in card.checks if check.id != check.asset}
     for asset_score in card.assets:
         asset_id = asset_score.asset.id
         issues = issues_by_asset[asset_id]
-        asset_meta[asset_id] = _asset_meta(asset_score, issues) | build_notes.get(asset_id, {})
+        asset_meta[asset_id] = _asset_meta(asset_score, issues) | broken_build_meta.get(asset_id, {})
         column_meta[asset_id] = _column_meta(asset_score)
         descriptions[asset_id] = _asset_description(issues)
     return DocsSiteNotes(assets=asset_meta, columns=column_meta, descriptions=descriptions)
 
 
-def _score_words(asset_score: AssetScore) -> str:
+def _describe_score(asset_score: AssetScore) -> str:
     tally = asset_score.tally
     if tally.score is None:
         return "NOT CHECKED: it has no check" if asset_score.unchecked else "NOT CHECKED: nothing was scored"
@@ -42,27 +45,28 @@ def _score_words(asset_score: AssetScore) -> str:
 
 def _asset_meta(asset_score: AssetScore, issues: list[Check]) -> dict[str, str]:
     meta = {
-        "score": _score_words(asset_score),
+        "score": _describe_score(asset_score),
         "gaps": ", ".join(sorted(gap.dimension for gap in asset_score.gaps)) or "none",
     }
     if times := [check.outcome.measured_at for check in asset_score.checks if check.outcome.measured_at]:
         first_day, last_day = f"{min(times):%Y-%m-%d}", f"{max(times):%Y-%m-%d}"
         meta["checked"] = first_day if first_day == last_day else f"{first_day} to {last_day}"
+    # A count of 0 would be misleading if no check passed, warned or failed.
     has_verdict = asset_score.tally.checks > asset_score.tally.undecided
     meta["open issues"] = str(len(issues)) if issues or has_verdict else "unknown"
     for number, check in enumerate(issues[:MAX_ISSUES_IN_META], 1):
-        meta[f"issue {number}"] = _issue_words(check)
+        meta[f"issue {number}"] = _describe_issue(check)
     return meta
 
 
-def _issue_words(check: Check) -> str:
+def _describe_issue(check: Check) -> str:
     name = " ".join([*check.columns, label(check)])
     return f"{result_words(check.outcome.result).upper()} {check.severity}, {name}: {describe_result(check)}"
 
 
 def _asset_description(issues: list[Check]) -> str:
     """List the issues in Markdown. They are in meta too, but the site shows that on one scrolling line."""
-    return "\n".join(f"- {escape(_issue_words(check), MAX_FINDING_LENGTH)}" for check in issues)
+    return "\n".join(f"- {escape(_describe_issue(check), MAX_FINDING_LENGTH)}" for check in issues)
 
 
 def _column_meta(asset_score: AssetScore) -> dict[str, dict[str, str]]:
@@ -71,10 +75,12 @@ def _column_meta(asset_score: AssetScore) -> dict[str, dict[str, str]]:
     for check in asset_score.checks:
         for column in check.columns:
             checks_by_column.setdefault(column.lower(), []).append(check)
-    return {column: {"dimensions": _dimension_words(checks)} for column, checks in checks_by_column.items()}
+    return {
+        column: {"dimensions": _describe_dimensions(checks)} for column, checks in checks_by_column.items()
+    }
 
 
-def _dimension_words(checks: list[Check]) -> str:
+def _describe_dimensions(checks: list[Check]) -> str:
     """List the dimensions that a column's checks cover, each with its result."""
     dimensions = dict.fromkeys(
         f"{check.dimension or 'unclassified'} ({result_words(check.outcome.result)})" for check in checks

@@ -1,4 +1,7 @@
-"""Generates dbt's docs site where it cannot overwrite the test results, then adds those results to it."""
+"""Generates dbt's docs site, then adds the test results to it.
+
+`dbt docs generate` would overwrite run_results.json, so it writes to the session's own artifacts folder.
+"""
 
 import shutil
 from collections.abc import Callable
@@ -21,9 +24,16 @@ _SITE_FILES = ("index.html", "catalog.json")
 
 
 def build_site(
-    connection: Connection, history: Path | None, generate: bool, static: bool, report: Callable[[str], None]
+    connection: Connection,
+    history: Path | None,
+    generate: bool,
+    static: bool,
+    report_step: Callable[[str], None],
 ) -> Scorecard:
-    """Add the results to the site, after generating it if `generate` is set. `report` is told of progress."""
+    """Add the results to the site, after generating it if `generate` is set.
+
+    `history` is the local history's file, and `static` is as in `dbt docs generate --static`.
+    """
     target_path = connection.target_path.absolute()
     settings = load_settings(connection.project)
     connection = connection._replace(project=connection.project.absolute())
@@ -31,7 +41,7 @@ def build_site(
     if not generate:
         return _annotate_site(run, settings, target_path, target_path, static)
 
-    report("Running `dbt docs generate`")
+    report_step("Running `dbt docs generate`")
     connection = connection._replace(target=connection.target or run.environment.target or None)
     with open_session(connection) as session:
         session.generate_docs()
@@ -68,11 +78,14 @@ def _latest_run(artifacts: Path, settings: Settings, history: Path | None, conne
         raise
     if run.unfit_reason == OTHER_TARGET:
         raise DqError(f"The results cannot go into this site, as {run.unfit_reason}. Run `dbt test` again.")
+    # Checks that this run left out keep their latest results from the history.
     return complete_from_history(run, history, settings.max_age, alone=False) if history else run
 
 
-def _annotate_site(run: Run, settings: Settings, source: Path, target_path: Path, static: bool) -> Scorecard:
-    """Score the run, and write the site in `source` to `target_path` with the notes added."""
+def _annotate_site(
+    run: Run, settings: Settings, site_folder: Path, target_path: Path, static: bool
+) -> Scorecard:
+    """Score the run, and write the site in `site_folder` to `target_path` with the notes added."""
     card = build_scorecard(run, settings.weights)
-    write_notes(source, target_path, build_notes(card), static)
+    write_notes(site_folder, target_path, build_notes(card), static)
     return card

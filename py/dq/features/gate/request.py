@@ -20,11 +20,12 @@ from dq.features.score.baseline_file import read_baseline
 from dq.features.score.last_run import ScoredRun
 from dq.scoring.gate.verdict import Verdict, judge
 
+# The key of GateRules.require that selects all assets.
 _EVERY_ASSET = "*"
 
 
 class GateRequest(NamedTuple):
-    """The options of `dq gate`, not yet validated. An option that is None or empty leaves dq.yml's value."""
+    """The options of `dq gate`, not yet validated. Where one is None or empty, dq.yml's value stays."""
 
     # Pairs of a name and its minimum. The name is a dimension, a selector, or "" for the project.
     min_scores: Sequence[tuple[str, str | float]] = ()
@@ -43,7 +44,7 @@ def run_gate(scored: ScoredRun, request: GateRequest) -> Verdict:
 
 
 def _merge_rules(rules: GateRules, request: GateRequest) -> GateRules:
-    """Validate the options. Those that hold a list add to the rules, and the others replace a value."""
+    """Return dq.yml's rules with the options applied: a list adds to them, and any other option overrides."""
     min_scores = {
         name.strip() or PROJECT: read_score(minimum, "--min-score") for name, minimum in request.min_scores
     }

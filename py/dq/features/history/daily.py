@@ -35,7 +35,7 @@ class TrendRequest(NamedTuple):
 
 
 def read_daily_scores(request: TrendRequest) -> tuple[Environment, Trend, list[str]]:
-    """Return the environment whose runs were read, their scores, and notices for the user."""
+    """Return the environment (project and dbt target) that was read, its scores, and notices for the user."""
     # The history needs no artifacts, so a missing target folder is no error here.
     if request.target_path:
         project_dir, _ = locate(request.project_dir, request.target_path)
@@ -51,7 +51,7 @@ def read_daily_scores(request: TrendRequest) -> tuple[Environment, Trend, list[s
 
 
 def _read_selection(request: TrendRequest, settings: Settings) -> Callable[[Definition], bool] | None:
-    """Resolve the selectors against today's manifest, and return a test for the recorded checks."""
+    """Resolve the selectors against today's manifest, and return a predicate for recorded checks."""
     from dq.dbt.artifacts import read_project
     from dq.scoring.graph import AssetGraph
     from dq.scoring.selection import select

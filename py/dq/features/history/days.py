@@ -1,4 +1,4 @@
-"""The last so many calendar days. They are days in UTC, and today is the last of them."""
+"""The window of recent days that the history commands work on. Days are in UTC, and end with today."""
 
 from datetime import UTC, date, datetime, time, timedelta
 

@@ -13,23 +13,26 @@ from dq.model.words import count
 def prune_local_history(
     project_dir: Path | None, history_path: Path | None, keep_days: int, *, dry_run: bool
 ) -> list[str]:
-    """Delete the old runs that no open issue needs, and return the lines to show to the user."""
+    """Delete the old runs, and return the lines to show to the user.
+
+    While a check has an open issue or error, the runs since it was last judged stay, however old.
+    """
     history = history_file(project_folder(project_dir), history_path)
     cutoff = start_of_last_days(keep_days)
     with database.reading(history) as connection:
-        rows_to_delete, kept_runs = find_old_runs(Store(connection), cutoff)
-    if rows_to_delete and not dry_run:
+        runs_to_delete, kept_count = find_old_runs(Store(connection), cutoff)
+    if runs_to_delete and not dry_run:
         with database.writing(history) as connection:
             store = Store(connection)
             # Another process may have recorded a run meanwhile.
-            rows_to_delete, kept_runs = find_old_runs(store, cutoff)
-            store.delete(rows_to_delete)
+            runs_to_delete, kept_count = find_old_runs(store, cutoff)
+            store.delete(runs_to_delete)
         database.shrink(history)
 
     verb = "Would delete" if dry_run else "Deleted"
-    lines = [f"{verb} {count(len(rows_to_delete), 'run')} from before {cutoff:%Y-%m-%d}."]
-    if kept_runs:
+    lines = [f"{verb} {count(len(runs_to_delete), 'run')} from before {cutoff:%Y-%m-%d}."]
+    if kept_count:
         lines.append(
-            f"Kept {count(kept_runs, 'older run')}, for an issue or error that has not been judged since."
+            f"Kept {count(kept_count, 'older run')}, for an issue or error that has not been judged since."
         )
     return lines

@@ -20,7 +20,7 @@ def prune_warehouse_history(connection: Connection, keep_days: int, *, dry_run: 
 
 def pull_history(connection: Connection, history_path: Path | None, days: int | None) -> list[str]:
     """Copy the warehouse's runs of the last `days`, or else all of them, to the local history."""
-    # A session may change the working directory.
+    # The path is resolved first, because a session may change the working directory.
     history = history_file(connection.project, history_path).resolve()
     with open_session(connection) as session:
         copied, in_warehouse = pull_runs(session, history, start_of_last_days(days) if days else None)
@@ -28,7 +28,10 @@ def pull_history(connection: Connection, history_path: Path | None, days: int | 
 
 
 def accept_monitor_changes(connection: Connection, handles: Sequence[str]) -> list[str]:
-    """Make today's columns or level the baseline of each monitor that `handles` names."""
+    """Make today's columns or metric the new baseline of some monitors.
+
+    A monitor is a check that compares a table with its past. `handles` are the names that the user typed.
+    """
     settings = load_settings(connection.project)
     with open_session(connection) as session:
         return accept_changes(session, settings, handles)

@@ -38,8 +38,8 @@ def _dq_model_config(settings: dict[Any, Any], name: str) -> object:
     return configs.get(f"+{name}", configs.get(name))
 
 
-class HistorySwitch:
-    """Turns on the history in dbt_project.yml. Nothing is written before `turn_on`."""
+class HistorySettings:
+    """Reads and edits what dbt_project.yml says about the history. Only `turn_on` writes the file."""
 
     def __init__(self, project: Path) -> None:
         self._path = project / PROJECT_FILE
@@ -64,7 +64,7 @@ class HistorySwitch:
             )
         editor = Editor.open(self._path)
         edits: list[tuple[list[str], str, object]] = []
-        # Jinja in the var is the user's own switch.
+        # If the var holds Jinja, the user decides when the history is on, so it is left alone.
         if self._history_var is not True and "{{" not in str(self._history_var):
             if self._vars_file.is_file() and not self._settings.get("vars"):
                 self._require_var_in_vars_file()
@@ -77,7 +77,8 @@ class HistorySwitch:
         if materializes_all and not _dq_model_config(self._settings, "materialized"):
             edits.append((["models", "dq"], "+materialized", "dq_history"))
         for path, key, value in edits:
-            if editor.cost(path) is None:
+            can_add = editor.cost(path) is not None
+            if not can_add:
                 raise DqError(
                     f"dq cannot add to `{'.'.join(path)}` in {self._path} without changing other parts. "
                     f"Add `{key}: {str(value).lower()}` there yourself."
@@ -86,7 +87,7 @@ class HistorySwitch:
         return editor.text().encode()
 
     def _require_var_in_vars_file(self) -> None:
-        """dbt 1.12 refuses a project that has vars in both files, so the var must go where the others are."""
+        """Raise unless the vars file sets dq_history. dbt 1.12 refuses vars there and in dbt_project.yml."""
         history_var = find_var(self._vars_file.parent, "dq_history")
         if not (history_var and history_var.value):
             raise DqError(
@@ -118,6 +119,7 @@ class HistorySwitch:
 def history_tables_exist(connection: Connection) -> bool | None:
     """Return whether the history's tables exist where the settings put them, or None if dq cannot look."""
     with suppress(DqError), open_session(connection._replace(vars="{dq_history: true}")) as session:
+        # If even this fails, the warehouse is unreachable. If only the next query does, there are no tables.
         session.query("select 1")
         with suppress(DqError):
             if run_log := read_dq_relations(session.artifacts).get("dq_run_log"):

@@ -17,9 +17,10 @@ VENDOR_FOLDER = "vendor/dq"
 _PACKAGE_FOLDERS = ("macros", "models", "tests/generic")
 
 
-def add_package(project: Path, source: dict[str, str] | None, upgrade: bool) -> list[str]:
-    """Install the package from `source`, or as a copy, and return a line for each step taken.
+def add_package(project: Path, git_entry: dict[str, str] | None, upgrade: bool) -> list[str]:
+    """List dq in packages.yml, and return a line for each step taken.
 
+    Without a `git_entry` for that file, the package is copied into the project.
     Everything is checked before anything is written.
     """
     if _is_dq_package(project):
@@ -32,9 +33,9 @@ def add_package(project: Path, source: dict[str, str] | None, upgrade: bool) -> 
     if not isinstance(packages, list):
         raise DqError(f"`packages` in {path} is not a list. Correct it, and run `dq init` again.")
     old_entry = next((package for package in packages if _refers_to_dq(project, package)), None)
-    if old_entry and source and old_entry != source:
+    if old_entry and git_entry and old_entry != git_entry:
         raise DqError(f"{path} already lists dq from another place. Edit or remove that entry.")
-    dq_entry = old_entry or source or {"local": VENDOR_FOLDER}
+    dq_entry = old_entry or git_entry or {"local": VENDOR_FOLDER}
     edited_text = None if old_entry else _text_with_package(editor, packages, dq_entry)
 
     steps = []
@@ -67,11 +68,13 @@ def _packages_file(project: Path) -> Path:
 def _text_with_package(editor: Editor, packages: list[Any], new_package: dict[str, str]) -> str:
     """Return the text of the packages file with one more package, which must be its only change."""
     expected_values = editor.values | {"packages": [*packages, new_package]}
+    # Editor.cost is 0 if adding takes only new lines, 1 if it changes a line, and None if it is impossible.
     if not packages and editor.cost(["packages"]) == 1:
         # `packages: []` is a placeholder, which should become an ordinary list with dashes.
         editor = Editor(
             re.sub(r"(?m)^(packages:) *(\[ *\]|\{ *\}|null|~)", r"\1", editor.original), editor.file
         )
+    # Text that YAML cannot hold bare goes in double quotes.
     quoted = {key: text if flow(text) == text else DoubleQuoted(text) for key, text in new_package.items()}
     editor.append(["packages"], quoted)
     edited_text = editor.text()
@@ -98,10 +101,10 @@ def _refers_to_dq(project: Path, package: Any) -> bool:
         return False
     lock_file = project / "package-lock.yml"
     locks = (read_mapping(lock_file).get("packages") or []) if lock_file.exists() else []
-    names = [
+    locked_names = [
         lock.get("name") for lock in locks if isinstance(lock, dict) and lock.get("git") == package["git"]
     ]
-    return "dq" in names or bool(re.search(r"[/:](dbt[-_])?dq(\.git)?/?$", str(package["git"])))
+    return "dq" in locked_names or bool(re.search(r"[/:](dbt[-_])?dq(\.git)?/?$", str(package["git"])))
 
 
 def _copy_package(destination: Path, upgrade: bool) -> list[str]:

@@ -1,4 +1,4 @@
-"""Removes from a column's profile whatever may not leave the warehouse. docs/privacy.md has the rules."""
+"""Removes from a column's profile whatever may not be shown. docs/privacy.md has the rules."""
 
 import re
 
@@ -10,19 +10,24 @@ NOT_PUBLIC_REASON = "it is not marked as public; --values shows them"
 # The words that dq.missing_representation looks for. They reveal nothing about the row that holds them.
 WORDS_FOR_MISSING = ("null", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "\\n")
 
+# The four ranges are the space and ASCII's punctuation.
 _PLAIN_MASK = re.compile(r"(?=.*[Aa9])[Aa9\x20-\x2f\x3a-\x40\x5b-\x60\x7b-\x7e]*")
 
 
 def is_plain_mask(mask: str) -> bool:
     """Return whether a mask is safe to show: it has A, a or 9, and otherwise only ASCII punctuation.
 
-    A mask keeps every character that is neither a digit nor a cased letter, so it can be the value itself.
+    A mask is a value's shape, such as AA-99 for XY-12. It keeps every character that is neither a digit nor a
+    cased letter, so the mask of a Chinese name is the name itself.
     """
     return _PLAIN_MASK.fullmatch(mask) is not None
 
 
 def withhold_values(column: ColumnProfile, sensitivity: Sensitivity, *, is_asked_for: bool) -> None:
-    """Remove the values that may not be shown from the profile, in place, and record the reason."""
+    """Remove the values that may not be shown from the profile, in place, and record the reason.
+
+    `is_asked_for` is true if the user wants this column's values, as with --values.
+    """
     if not sensitivity.personal_reason and (sensitivity.is_public or is_asked_for):
         return
     column.withheld = sensitivity.personal_reason or NOT_PUBLIC_REASON

@@ -1,4 +1,8 @@
-"""Infers a column's formats, capitalization, type and class from the groups of its sampled values."""
+"""Infers a column's formats, capitalization, type and data class from the groups of its sampled values.
+
+A data class is a sort of value, such as email. A mask is a value's shape, such as AA-99. A trait is what the
+sample's query counts for each group, such as "blank" or "data_class email": see ValueGroup in queries.py.
+"""
 
 import re
 from collections import Counter
@@ -10,11 +14,11 @@ from dq.model import names
 from dq.project.privacy.marks import may_be_card, may_hold_personal_data
 from dq.warehouse.tables import NUMBER_KINDS
 
-# From this share of personal values on, a column's other values are taken for misspelt personal ones.
+# If at least this share of a column's values is personal, the rest are taken for misspelt personal ones.
 MIN_PERSONAL_SHARE = 0.1
 
 # Unrelated codes fit these classes too. So a column has one of them only if its name has one of the
-# class's phrases, or if its values leave no doubt.
+# class's phrases (regular expressions, separated by spaces), or if its values leave no doubt.
 _NAME_PHRASES_BY_CLASS = {
     "us_zip": "zip(code)? post(al)?(code)?",
     "us_ssn": "ssn social",
@@ -39,9 +43,8 @@ def add_sample_figures(
 
     If the values turn out to be personal, return the reason, and add no frequent values.
     """
-    column.values, column.distinct = (
-        (groups[0].column_values, groups[0].column_distinct) if groups else (0, 0)
-    )
+    column.values = groups[0].column_values if groups else 0
+    column.distinct = groups[0].column_distinct if groups else 0
     rows_by_trait, rows_by_mask = Counter[str](), Counter[str]()
     for group in groups:
         rows_by_trait.update(group.rows_by_trait)
@@ -52,7 +55,7 @@ def add_sample_figures(
         {trait: rows / filled_rows for trait, rows in rows_by_trait.items() if rows} if filled_rows else {}
     )
     if column.kind == "exact":
-        # Of all classes, only a card number can be told from any other number.
+        # The column holds integers or decimals. Among those, only card numbers can be recognised.
         trait_shares = {
             trait: share
             for trait, share in trait_shares.items()
@@ -68,8 +71,8 @@ def add_sample_figures(
     # So many codes look like telephone numbers that any other class wins over that one.
     column.data_class = max(good_fits, key=lambda fit: (fit.name != "phone", fit.share), default=None)
 
-    # A single value can reveal only some classes: any five digits fit a ZIP code, and many a decimal fits
-    # a telephone number.
+    # For some classes a few fitting values prove nothing: any five digits fit a ZIP code, and many
+    # decimals fit a telephone number.
     is_decimal = bool(column.inferred_type and column.inferred_type.name.startswith("decimal"))
     distinctive_classes = [
         name for name in personal_classes if name != "us_zip" and not (name == "phone" and is_decimal)
@@ -123,6 +126,7 @@ def _infer_type(column: ColumnProfile, trait_shares: dict[str, float]) -> Share 
         (Share(name, trait_shares.get(f"data_type {name}", 0)) for name in INFERRED_TYPES),
         key=lambda fit: fit.share,
     )
+    # A mask is as long as its values, and any number of up to 8 characters fits an integer.
     if best_fit.name == "bigint" and all(len(mask.name) <= 8 for mask in column.formats if mask.share > 0.01):
         best_fit = Share("integer", best_fit.share)
     return best_fit if best_fit.share > 0.5 else None
@@ -130,13 +134,12 @@ def _infer_type(column: ColumnProfile, trait_shares: dict[str, float]) -> Share 
 
 def _is_believable_class(column: ColumnProfile, fit: Share) -> bool:
     """Return whether the column is really of a class that its values fit, and not of a similar code."""
-    if fit.name not in _NAME_PHRASES_BY_CLASS or names.contains_any_phrase(
-        column.name, _NAME_PHRASES_BY_CLASS[fit.name]
-    ):
+    name_phrases = _NAME_PHRASES_BY_CLASS.get(fit.name)
+    if name_phrases is None or names.contains_any_phrase(column.name, name_phrases):
         return True
     if fit.name in _UNMISTAKABLE_MASKS:
         return bool(column.formats and re.fullmatch(_UNMISTAKABLE_MASKS[fit.name], column.formats[0].name))
-    # Many codes of states and provinces are also country codes.
+    # That leaves country and currency codes. Many codes of states and provinces are also country codes.
     return (
         fit.share > 0.95
         and (column.distinct or 0) >= 3

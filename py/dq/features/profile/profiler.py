@@ -1,4 +1,7 @@
-"""Profiles tables, and withholds what may not be shown. An unreadable table does not stop the others."""
+"""Profiles tables, and withholds what may not be shown. An unreadable table does not stop the others.
+
+The privacy policy says which columns are personal or public. A column made from a personal one is personal.
+"""
 
 import math
 from collections import defaultdict
@@ -23,7 +26,7 @@ from dq.warehouse.statements import Figures
 from dq.warehouse.tables import NUMBER_KINDS, Column, Relation, Warehouse
 
 DEFAULT_SAMPLE_ROWS = 100_000
-# This makes the default sample smaller for a table of over 50 columns.
+# A limit on rows times columns, which makes the default sample smaller for a table of over 50 columns.
 DEFAULT_SAMPLE_CELLS = 5_000_000
 
 # Each profile that is being filled in, with the relation that it describes.
@@ -102,8 +105,9 @@ class Profiler:
     ) -> None:
         """Sample every column that these are made from, so that the policy learns which are personal.
 
-        Cutting up an email address does not make it safe, but only the whole address can be recognised.
+        A part of an email address is personal too, but only the whole address upstream can be recognised.
         """
+        # These are the assets whose columns the lineage has tried to trace to their sources.
         traced_assets = self._policy.lineage.traced_assets
         upstream = {
             column for column in self._policy.lineage.upstream(columns) if column.table in traced_assets
@@ -111,7 +115,7 @@ class Profiler:
         # Where a column's sources are unknown, any column of any table upstream of it may be one.
         untraced_ids = {table for table, name in upstream if traced_assets[table].sources_of(name) is None}
         parents = {asset_id: list(traced.parents) for asset_id, traced in traced_assets.items()}
-        ids_to_read_whole = set(walk(untraced_ids, parents, None))
+        ids_to_read_whole = set(walk(untraced_ids, parents, depth=None))
 
         asset_ids = sorted((ids_to_read_whole | {column.table for column in upstream}) - profiled_ids)
         readable_tables = []
@@ -147,6 +151,7 @@ class Profiler:
         """Add the figures of a sample to each column, and tell the policy which hold personal values."""
         sampled_tables, queries = [], []
         for table, relation in tables:
+            # An opaque type, such as an array or a blob, has no text form to sample.
             columns = [column for column in relation.columns if column.kind != "opaque"]
             profiles = [profile for profile in table.columns if profile.kind != "opaque"]
             if not columns:
@@ -178,7 +183,7 @@ class Profiler:
 
 
 def _may_have_patterns(column: ColumnProfile) -> bool:
-    """Return whether a column is worth matching against patterns: text, or numbers as long as a card's."""
+    """Return whether a column is worth matching against patterns: text, or possible card numbers."""
     may_be_cards = column.kind == "exact" and isinstance(column.max, int) and column.max >= 10**11
     return column.kind in TEXT_KINDS or may_be_cards
 
@@ -207,7 +212,7 @@ def _profile_from_totals(column: Column, totals: Figures) -> ColumnProfile:
 
 
 def _parse_bound(column: Column, text: str | None) -> int | float | str | None:
-    """Return a bound as a number if its column is numeric and a float can hold it, else as text."""
+    """Return a min or max as a number if its column is numeric and a float can hold it, else as text."""
     if text is not None and column.kind in NUMBER_KINDS:
         for number_type in (int, float):
             with suppress(ValueError, OverflowError):

@@ -13,7 +13,7 @@ from dq.warehouse.tables import DATE_AND_TIME_KINDS, NUMBER_KINDS, Column, Quest
 MAX_FREQUENT_VALUES = 50
 MAX_FORMATS = 8
 MAX_MASK_LENGTH = 60
-# At most about this many distinct values of a table are matched against patterns.
+# Matching against patterns is slow, so it is limited to about this many distinct values of a table.
 MAX_MATCHED_VALUES = 200_000
 
 # The kinds of column whose values are profiled as text.
@@ -24,10 +24,11 @@ INFERRED_TYPES = ("bigint", "decimal(38,18)", "date", "timestamp", "time")
 
 
 class ValueGroup(NamedTuple):
-    """One row of the values query: a frequent value, or all of a column's other values with one mask."""
+    """One row of the values query: a frequent value, or all of a column's rarer values that share a mask."""
 
     # The index among the columns that the query was given.
     column_index: int
+    # None for a group of rarer values.
     value: str | None
     # The shape of the values, with A, a and 9 in place of capitals, small letters and digits.
     mask: str | None
@@ -45,9 +46,10 @@ class ProfileQueries:
 
     def __init__(self, warehouse: Warehouse) -> None:
         self._warehouse = warehouse
+        # Data classes, such as email, are the project's own or built into dq.
         self.project_classes = warehouse.macros.call("own_classes")
         self.classes = list(self.project_classes | warehouse.macros.call("built_in_classes"))
-        # The checks are compiled for a stand-in table whose column is named as in the values query.
+        # The checks are compiled for a stand-in table with one column, `item`, as the values query has.
         stand_in = warehouse.describe(f"(\nselect {warehouse.as_text('null')} as item\n) dq_items")
         trait_checks = [
             *(("capitalization", "style", style) for style in CAPITALIZATION_STYLES),
@@ -64,6 +66,7 @@ class ProfileQueries:
             except DqError:
                 # The project defines this class wrongly. The tests that use the class report how.
                 continue
+            # A check that needs a join or a grouping has no condition on a single value.
             if compiled["own_scan"] is None:
                 self._lacks_trait_sql[f"{check} {choice}"] = compiled["bad"]
         # Only a value without letters is in both lower and upper case.
@@ -101,7 +104,8 @@ class ProfileQueries:
 
         Only the columns at `matched_indexes` are matched against patterns. If such a column has too many
         distinct values, only every nth of its rarer ones is matched, and counts n times.
-        In the SQL, `place` is the index of a column and `item` is one of its values as text.
+        In the SQL, `place` is the index of a column, `item` is one of its values as text, `stride` is that n,
+        and `weight` is the number of rows that a value stands for.
         """
         warehouse = self._warehouse
         source = relation.source
@@ -119,6 +123,7 @@ class ProfileQueries:
         mask_sql = "item"
         for pattern, symbol in (("\\p{Lu}", "A"), ("\\p{Ll}", "a"), ("[0-9]", "9")):
             mask_sql = warehouse.macros.call("replace_sql", warehouse.scope, mask_sql, pattern, symbol)
+        # `in ()` is not valid SQL, and no column has the index -1.
         is_matched = f"place in ({', '.join(map(str, matched_indexes)) or -1})"
         max_matched = max(1_000, MAX_MATCHED_VALUES // max(1, len(matched_indexes)))
         trait_sums = ",\n".join(

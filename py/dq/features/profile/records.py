@@ -1,10 +1,10 @@
-"""The records of a table's profile. Once the profiler returns them, they hold no value that is withheld."""
+"""The records of a table's profile. The profiler removes withheld values before it returns them."""
 
 from msgspec import Struct
 
 
 class Share(Struct, frozen=True):
-    """A mask, capitalization style, type or class, and how many of a column's values fit it."""
+    """A mask (such as AA-99), capitalization style, type or data class, and the share of values that fit."""
 
     name: str
     # A fraction from 0 to 1 of the sampled values that are not blank.
@@ -22,7 +22,7 @@ class ColumnProfile(Struct):
     """The figures and patterns of one column. The names of the fields are keys of the JSON output."""
 
     name: str
-    # The warehouse's type, and the kind of type that dq takes it for, such as "text" or "exact".
+    # The warehouse's type, and its family, such as "text", or "exact" for integers and decimals.
     type: str
     kind: str
     # These figures are measured on the whole table.
@@ -37,6 +37,7 @@ class ColumnProfile(Struct):
     values: int = 0
     distinct: int | None = None
     frequent: list[FrequentValue] = []
+    # The commonest masks, the most frequent first.
     formats: list[Share] = []
     capitalization: Share | None = None
     inferred_type: Share | None = None
@@ -45,7 +46,8 @@ class ColumnProfile(Struct):
     # and the days from the first date to the last.
     digits: int | None = None
     span_days: int | None = None
-    # The reason why values are withheld. Those that the user declared still show, unless it is personal.
+    # The reason why values are withheld. Unless the column is personal, values that the project's YAML
+    # declares still show.
     withheld: str | None = None
     personal: bool = False
 
@@ -58,6 +60,7 @@ class ColumnProfile(Struct):
 class TableProfile(Struct):
     """The profile of one asset. The names of the fields are keys of the JSON output."""
 
+    # dbt's unique id, and the name to show.
     asset: str
     label: str
     rows: int | None = None

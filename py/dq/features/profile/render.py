@@ -19,7 +19,7 @@ MAX_FREQUENT_IN_JSON = 20
 
 
 def _frequent_values(column: ColumnProfile, limit: int) -> list[FrequentValue]:
-    """Return the most frequent values. One that occurs once counts only among a few repeating values."""
+    """Return the most frequent values. Drop those that occur once, unless there are few distinct ones."""
     distinct = column.distinct or 0
     has_few_values = distinct <= limit and column.values > distinct
     return [frequent for frequent in column.frequent[:limit] if has_few_values or frequent.rows > 1]
@@ -119,10 +119,10 @@ def _column_facts(column: ColumnProfile) -> Iterator[str]:
         yield f"values withheld: {column.withheld}"
         return
     quote = repr if column.kind == "text" else str
-    at_least_one_percent = [
+    common_values = [
         f"{quote(words.shorten(frequent.value, 30))} {frequent.rows:,}x"
         for frequent in _frequent_values(column, MAX_FREQUENT_IN_TEXT)
         if frequent.rows * 100 >= column.values
     ]
-    if at_least_one_percent:
-        yield "frequent " + ", ".join(at_least_one_percent)
+    if common_values:
+        yield "frequent " + ", ".join(common_values)

@@ -1,7 +1,7 @@
-"""Builds the data that the report's scripts draw. Scores and findings are made here, so they judge nothing.
+"""Builds the data that the report's scripts draw. All scoring is done here, so the scripts only display it.
 
-The summary holds what the lists need. The details are unpacked only when the page of an asset or a check
-is opened.
+The data has two parts. The summary holds what the lists need. The details are compressed, and the browser
+unpacks them only when the page of an asset or a check is opened.
 """
 
 from collections import defaultdict
@@ -93,6 +93,7 @@ def _history_summary(history: DailyHistory) -> dict[str, object]:
 
 
 def _change_summary(change: ScoreChange) -> dict[str, object]:
+    """Return how far the score moved since the run before, and the checks that moved it."""
     return {
         "lastRunAt": change.invocation.at,
         "points": change.points,
@@ -111,6 +112,7 @@ def _change_summary(change: ScoreChange) -> dict[str, object]:
 
 def _asset_summary(card: Scorecard, asset_score: AssetScore) -> dict[str, object]:
     asset, reach = asset_score.asset, asset_score.reach
+    # The asset's row of the coverage matrix has a cell for each quality dimension.
     cells = matrix_row(card, asset_score)
     return _without_empty(
         id=asset.id,
@@ -148,6 +150,7 @@ def _check_summary(
         state=card.change and check.state,
         loosening=check.loosening,
         since=card.change and check.since and check.since.date(),
+        # A carried result is one from an earlier run, because this run left the check out.
         carriedFrom=check.carried and check.outcome.measured_at,
     )
 
@@ -176,7 +179,7 @@ def build_details(card: Scorecard, history: DailyHistory | None) -> dict[str, An
 
 
 def _rounded_metrics(metrics: list[float | None]) -> list[float | None]:
-    """Round the metrics to six digits, or return an empty list if no day has one."""
+    """Round the metrics to six significant digits, or return an empty list if no day has one."""
     if all(metric is None for metric in metrics):
         return []
     return [metric and float(f"{metric:.6g}") for metric in metrics]

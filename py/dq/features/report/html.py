@@ -43,7 +43,7 @@ def to_html(card: Scorecard, history: DailyHistory | None) -> str:
         headline=", ".join(summary_phrases(card)),
         style=_read_page_files("base.css", "report.css"),
         script=_read_page_files(*(f"{name}.js" for name in _SCRIPTS)),
-        # With no `<`, users' text cannot end the element that holds it.
+        # `<` is escaped, so that a user's text cannot close the <script> element that holds the JSON.
         summary=Markup(summary.replace("<", "\\u003c")),
         details=base64.b64encode(gzip.compress(details, compresslevel=6, mtime=0)).decode(),
     )

@@ -16,7 +16,7 @@ from dq.scoring.scorecard import Scorecard
 from dq.scoring.tally import Tally, tally_results
 
 DAYS = 30
-# A day's metrics are looked for in this many of its last runs.
+# A metric is the number that a check measured. Only this many of a day's last runs are searched for it.
 METRIC_RUNS_PER_DAY = 5
 # One letter stands for a day's result. page/check.js reads them.
 RESULT_CODES: dict[Status, str] = {
@@ -34,23 +34,23 @@ class DailyHistory(Struct):
     """What the report's charts show. Every list has one element for each day."""
 
     dates: list[date]
-    # A day without a run has None.
+    # The whole project's score and counts of results. A day without a run has None.
     project_tallies: list[Tally | None]
     # The key is an asset's id or a dimension.
     scores: dict[str, list[int | None]]
-    # For each check's key, one of RESULT_CODES a day, or a space for no result.
+    # For each Check.key, one of RESULT_CODES a day, or a space for no result.
     result_codes: dict[str, bytearray]
-    # For each check's key, the metrics that were measured in the unit that it has today.
+    # For each Check.key, its metrics. One in another unit than today's is left out.
     metrics: dict[str, list[float | None]]
     # The last day whose runs are made up, as they are in the demo.
     simulated_until: date | None = None
 
 
 def read_daily_history(card: Scorecard, path: Path | None, max_age: timedelta) -> DailyHistory | None:
-    """Return the days up to the scorecard's run, or None if there is no history that it belongs in.
+    """Return the days up to the scorecard's run, or None if there is no history or the run is unfit for it.
 
     A day shows each check's standing result: the one that still counted after the day's last run, even if an
-    earlier run measured it. A pass counts for `max_age`.
+    earlier run measured it. A pass stops counting once it is older than `max_age`.
     """
     if path is None or card.run.at is None or card.run.unfit_reason:
         return None
@@ -69,10 +69,10 @@ def read_daily_history(card: Scorecard, path: Path | None, max_age: timedelta) -
             list(map(card.run.definition_of, card.checks)), timeline.last_run_up_to(card.run.at)
         )
         checks_by_slot = dict(zip(slots, card.checks, strict=True))
-        for day, last_run in enumerate(last_run_of_each_day(timeline, history.dates[:-1])):
-            if last_run is None:
+        for day, last_run_index in enumerate(last_run_of_each_day(timeline, history.dates[:-1])):
+            if last_run_index is None:
                 continue
-            standing = timeline.standing(last_run, max_age)
+            standing = timeline.standing(last_run_index, max_age)
             selected = [
                 (definition, status)
                 for definition, status in standing.values()
@@ -82,8 +82,8 @@ def read_daily_history(card: Scorecard, path: Path | None, max_age: timedelta) -
             for slot in checks_by_slot.keys() & standing.keys():
                 _, status = standing[slot]
                 history.result_codes[checks_by_slot[slot].key][day] = ord(RESULT_CODES[status])
-            _add_metrics(history, checks_by_slot, day, timeline, last_run)
-            if timeline.runs[last_run].command == SIMULATED:
+            _add_metrics(history, checks_by_slot, day, timeline, last_run_index)
+            if timeline.runs[last_run_index].command == SIMULATED:
                 history.simulated_until = history.dates[day]
     # The last day shows this scorecard, whether or not it was recorded, and whatever ran after it.
     _add_scores(
@@ -101,7 +101,7 @@ def _add_scores(
     """Record the day's tally of the project, and its score of each asset and dimension."""
     groups: dict[str, list[tuple[Definition, Status]]] = defaultdict(list)
     for check_and_status in statuses:
-        check = check_and_status[0]
+        check, _ = check_and_status
         groups[check.asset or ""].append(check_and_status)
         groups[check.dimension or "unclassified"].append(check_and_status)
     history.project_tallies[day] = tally_results(statuses, card.weights)
@@ -110,12 +110,13 @@ def _add_scores(
 
 
 def _add_metrics(
-    history: DailyHistory, checks_by_slot: dict[int, Check], day: int, timeline: Timeline, last_run: int
+    history: DailyHistory, checks_by_slot: dict[int, Check], day: int, timeline: Timeline, last_run_index: int
 ) -> None:
     """Record the last metric that the day's runs measured for each of today's checks."""
-    for run_index in range(max(0, last_run + 1 - METRIC_RUNS_PER_DAY), last_run + 1):
+    for run_index in range(max(0, last_run_index + 1 - METRIC_RUNS_PER_DAY), last_run_index + 1):
         is_same_day = timeline.runs[run_index].at.date() == history.dates[day]
-        if is_same_day and timeline.other_target(run_index) is None:
+        is_same_target = timeline.other_target(run_index) is None
+        if is_same_day and is_same_target:
             for slot, metric, unit in timeline.metrics(run_index):
                 check = checks_by_slot.get(slot)
                 if check and check.outcome.unit in (None, unit):

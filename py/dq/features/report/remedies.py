@@ -1,4 +1,4 @@
-"""Writes the YAML that a user can paste to close a gap."""
+"""Writes the YAML to paste to close a gap: a quality dimension in which an asset has no check."""
 
 import json
 import re
@@ -33,7 +33,7 @@ def _example_test(dimension: Dimension) -> str:
 
 
 def gap_yaml(asset: Asset, gap: Gap) -> str:
-    """Return the test with all the keys above it in the file, so that the user sees where it goes."""
+    """Return the example test nested under its asset and column, so that the user sees where it goes."""
     snippet = "data_tests:\n" + indent(_example_test(gap.dimension), "  ")
     if REMEDIES[gap.dimension].columns:
         column = _yaml_name(gap.column) if gap.column else "your_column"

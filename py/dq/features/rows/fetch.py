@@ -1,4 +1,7 @@
-"""Finds a check by the name that the user typed, and fetches its bad rows through dbt."""
+"""Fetches a check's bad rows through dbt.
+
+A `handle` is the name by which the user points at the check, such as `orders.email:length`.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +22,7 @@ from dq.scoring.handles import Handles
 
 class BadRows(NamedTuple):
     table: QueryResult
+    # The names of the columns to show first, in lower case.
     leading_columns: list[str]
     # A sentence that says how many rows there are, and whether the limit cut some off.
     summary: str

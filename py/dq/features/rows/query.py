@@ -6,9 +6,9 @@ from dq.dbt.compat.session import Session
 from dq.model.errors import DqError
 from dq.model.records import SOURCE_FRESHNESS, Check, Run
 
-# A dq check that cannot judge compiles to this comment, with the reason.
+# A dq check that cannot be evaluated has this comment in its SQL, with the reason.
 _NOT_EVALUATED = re.compile("-- Not evaluated: (.*)")
-# These tests of dbt's return the bad values without their rows, in a column of this name.
+# These built-in tests return only the bad values, not their rows. Each maps to the column of those values.
 _VALUE_COLUMNS = {
     "dbt.unique": "unique_field",
     "dbt.accepted_values": "value_field",
@@ -54,8 +54,9 @@ def leading_columns(run: Run, check: Check) -> list[str]:
     columns = []
     for leading_check in (*key_checks, check):
         for column in _named_columns(leading_check):
-            # A comparison returns the other table's value in a column with this suffix.
+            # A check that compares two tables returns the other table's value in COLUMN__other.
             columns += [column.lower(), f"{column.lower()}__other"]
+    # Some checks add a column that says why each row is bad.
     return [*columns, "dq__reason"]
 
 

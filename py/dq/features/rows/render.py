@@ -25,7 +25,9 @@ def _json_safe(value: object) -> object:
         return str(Decimal(value))
     if isinstance(value, dict):
         return {str(key): _json_safe(element) for key, element in value.items()}
-    return [_json_safe(element) for element in value] if isinstance(value, list | tuple) else value
+    if isinstance(value, list | tuple):
+        return [_json_safe(element) for element in value]
+    return value
 
 
 def _flatten(value: object) -> object:
@@ -37,7 +39,8 @@ def _flatten(value: object) -> object:
 
 
 def to_csv(table: QueryResult) -> str:
-    return write_csv([table.columns, *([*map(_flatten, row)] for row in table.rows)])
+    rows = [[_flatten(cell) for cell in row] for row in table.rows]
+    return write_csv([table.columns, *rows])
 
 
 def to_json(table: QueryResult) -> bytes:

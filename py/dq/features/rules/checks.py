@@ -1,4 +1,7 @@
-"""Translates a rule's `check` and `thresholds` into one of dq's checks with its arguments."""
+"""Translates a rule's `check` and `thresholds` into one of dq's checks with its arguments.
+
+A rule may also name its check as Datazone, another data quality tool, does: see DATAZONE_CHECKS in schema.py.
+"""
 
 from typing import Any, NamedTuple
 
@@ -10,12 +13,14 @@ _ROW_COUNT_BOUNDS = {"min", "max", "warn_min", "warn_max"}
 
 
 class RuleCheck(NamedTuple):
+    """One of dq's checks, as a rule asks for it."""
+
     # The name of dq's check. It is empty if the rule has a problem, so that only its column is validated.
     name: str
     column: str | None
     arguments: dict[str, Any]
     where: str | None
-    # The rule's `check` or `binding`, whichever gave the column and the arguments.
+    # Where the column and the arguments are in the file: at the rule's `check`, or its template's `binding`.
     field: Field
 
 
@@ -27,6 +32,7 @@ def translate_check(
     thresholds: RuleThresholds,
 ) -> RuleCheck:
     """Translate a type and arguments that `schema.CHECK` has read from the field."""
+    # An argument whose problem has been reported reads as None.
     has_problem = None in arguments.values()
     column, where = arguments.pop("column", None), arguments.pop("where", None)
     invalid_check = RuleCheck(name="", column=column, arguments={}, where=None, field=field)
@@ -58,6 +64,7 @@ def translate_check(
 
     has_bounds = name == "row_count" and not _ROW_COUNT_BOUNDS.isdisjoint(arguments)
     if not thresholds.levels and not has_bounds:
+        # There is nothing to judge by, so the test's result will be not_evaluated.
         arguments["evaluate"] = False
     elif name == "row_count":
         _add_row_count_bounds(source, thresholds_field, thresholds, arguments)
@@ -75,7 +82,10 @@ def _as_percentage(number: float) -> str:
 def _add_row_count_bounds(
     source: SourceFile, field: Field, thresholds: RuleThresholds, arguments: dict[str, Any]
 ) -> None:
-    """Add the thresholds to the arguments as the fewest rows allowed. Beside a bound, 0 only enforces it."""
+    """Add the thresholds to the arguments as the fewest rows allowed.
+
+    A threshold of 0 adds nothing, so it is valid only if the check has a bound of its own.
+    """
     for level, bound in (("failure", "min"), ("warning", "warn_min")):
         fewest_rows = thresholds.levels.get(level)
         if fewest_rows and arguments.setdefault(bound, fewest_rows) != fewest_rows:

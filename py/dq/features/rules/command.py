@@ -36,7 +36,7 @@ def reconcile_rulesets(
         with open_warehouse(session, shows_database_messages=shows_database_messages) as warehouse:
             resolved = RulesetValidator(workspace, warehouse).resolve(rulesets)
         writer = Writer(session, workspace)
-        changes = plan(workspace, writer, resolved, are_all_rulesets=not files)
+        changes = plan(workspace, writer, resolved, has_every_ruleset=not files)
         # Planning can report problems too, so they are collected after it.
         problems = [problem for ruleset in rulesets for problem in sorted(ruleset.source.problems)]
         written_files = writer.commit() if writes_yaml and not problems else []

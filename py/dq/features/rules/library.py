@@ -10,7 +10,7 @@ from msgspec import Struct
 from dq.config.paths import PROJECT_FILE
 from dq.config.yaml_files import read_mapping
 from dq.features.rules.schema import COLUMN_TYPES, DATAZONE_CHECKS, TEMPLATE_FILE, RuleThresholds
-from dq.features.rules.shapes import as_word
+from dq.features.rules.shapes import normalize_word
 from dq.features.rules.source import SourceFile, find_yaml_files
 from dq.model.catalogue import known_test_dimension
 from dq.model.errors import DqError, closest_match
@@ -24,7 +24,7 @@ _KINDS_BY_COLUMN_TYPE = {
     "date": ("date", "timestamp", "timestamptz"),
     "boolean": ("boolean",),
 }
-# A search also takes the name of a SQL type.
+# A search of the library may name a SQL type, which stands for one of these column types.
 _SQL_TYPE_PATTERNS = {
     "text": "string|(var)?char.*",
     "number": "numeric|decimal.*|.*int(eger)?|float|double|real",
@@ -34,6 +34,8 @@ _SQL_TYPE_PATTERNS = {
 
 
 class Template(Struct, frozen=True):
+    """Reusable checks. A rule names the template, and its `binding` gives the column and the parameters."""
+
     name: str
     version: int
     description: str
@@ -57,6 +59,7 @@ class Template(Struct, frozen=True):
         return list(dict.fromkeys(filter(None, dimensions)))
 
     def fits(self, column_kind: str) -> bool:
+        """Return whether the template suits this kind of column. "any" and "table" suit every kind."""
         return any(
             column_type not in _KINDS_BY_COLUMN_TYPE or column_kind in _KINDS_BY_COLUMN_TYPE[column_type]
             for column_type in self.column_types
@@ -64,15 +67,17 @@ class Template(Struct, frozen=True):
 
 
 class Library:
-    """Of two templates with one name and version, the project's wins, then a package's, then dq's."""
+    """All the templates that a project can use.
+
+    Of two with the same name and version, the project's wins, then a package's, then dq's.
+    """
 
     def __init__(self, project: Path) -> None:
         templates: dict[tuple[str, int], Template] = {}
         for origin, path in _template_files(project):
             source = SourceFile(path, project)
-            for index, values in enumerate(
-                TEMPLATE_FILE.read(source, (), source.values).get("templates", [])
-            ):
+            file_values = TEMPLATE_FILE.read(source, (), source.values)
+            for index, values in enumerate(file_values.get("templates", [])):
                 template = _build_template(values, origin)
                 if not template.checks:
                     source.report(("templates", index, "checks"), "is empty. Give at least one check.")
@@ -89,12 +94,14 @@ class Library:
 
     def find(self, name: str, version: str | None) -> Template:
         """Return that version of a template, or its newest if the version is None."""
-        word = as_word(name)
+        normalized_name = normalize_word(name)
         by_version = {
-            str(template.version): template for template in self._templates if template.name == word
+            str(template.version): template
+            for template in self._templates
+            if template.name == normalized_name
         }
         if not by_version:
-            guess = closest_match(word, {template.name for template in self._templates})
+            guess = closest_match(normalized_name, {template.name for template in self._templates})
             raise DqError(
                 f"'{name}' is not a template. Did you mean '{guess}'? `dq rules library` lists them."
             )
@@ -110,7 +117,10 @@ class Library:
         return [
             template
             for template in self._templates
-            if all(as_word(word) in as_word(f"{template.name} {template.description}") for word in words)
+            if all(
+                normalize_word(word) in normalize_word(f"{template.name} {template.description}")
+                for word in words
+            )
             and (dimension is None or dimension in template.dimensions)
             and (fitting_types is None or not fitting_types.isdisjoint(template.column_types))
         ]
@@ -128,7 +138,7 @@ def _fitting_column_types(word: str) -> set[str]:
 
 
 def _template_files(project: Path) -> Iterator[tuple[str, Path]]:
-    """Yield each file of templates after its origin. A later file overrides an earlier one."""
+    """Yield (origin, path) for each file of templates. A later file overrides an earlier one."""
     yield "built in", Path(__file__).with_name("library.yml")
     settings = read_mapping(project / PROJECT_FILE) if (project / PROJECT_FILE).is_file() else {}
     packages = project / str(settings.get("packages-install-path") or "dbt_packages")

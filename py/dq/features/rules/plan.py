@@ -10,6 +10,8 @@ from dq.project.writer.writer import UnsafeEditError, Writer
 
 
 class RuleChange(NamedTuple):
+    """A test to create, update or remove, so that it matches its rule."""
+
     action: Literal["create", "update", "remove"]
     # The label of the ruleset's asset, the rule's alias and the test's name.
     ruleset: str
@@ -20,19 +22,20 @@ class RuleChange(NamedTuple):
 
 
 def plan(
-    workspace: Workspace, writer: Writer, rulesets: Sequence[ResolvedRuleset], *, are_all_rulesets: bool
+    workspace: Workspace, writer: Writer, rulesets: Sequence[ResolvedRuleset], *, has_every_ruleset: bool
 ) -> list[RuleChange]:
     """Return the changes, and also queue their edits in the writer.
 
-    With `are_all_rulesets`, the project has no other ruleset, so any other ruleset's tests are removed.
+    A test whose rule is gone is removed. Without `has_every_ruleset`, only these rulesets' assets lose tests.
     """
     asset_ids = {resolved.asset.id for resolved in rulesets if resolved.asset}
+    # The tests that were written from rules. Those that no rule claims below are removed.
     unmatched_tests = {
         (test.asset, test.name): test
         for test in workspace.documents.tests
         if RULE_META_KEY in test.meta
         and test.package == workspace.run.project
-        and (are_all_rulesets or test.asset in asset_ids)
+        and (has_every_ruleset or test.asset in asset_ids)
     }
     changes = []
     for ruleset, asset, tests in rulesets:

@@ -50,9 +50,10 @@ def _change_lines(change: RuleChange, width: int) -> Iterator[Text]:
 
 
 def _ruleset_notices(resolved: ResolvedRuleset, with_schedule: bool, width: int) -> Iterator[Text]:
-    """Say which of a ruleset's rules will give no verdict, and how to run it on its schedule."""
+    """Say which of a ruleset's rules will not be evaluated, and how to run it on its schedule."""
     ruleset, _, tests = resolved
     name = ruleset.source.name
+    # A rule without thresholds becomes a test with `evaluate: false`.
     if unjudged_aliases := dict.fromkeys(rule.alias for rule, test in tests if "evaluate" in test.arguments):
         notice = f"{name}: no thresholds, so not_evaluated: {', '.join(unjudged_aliases)}"
         yield from paragraph(notice, width, style="yellow")
@@ -100,6 +101,7 @@ def templates_to_lines(templates: Sequence[Template], width: int) -> Iterator[Te
         dimensions = ", ".join(template.dimensions) or "unclassified"
         facts = " | ".join([dimensions, ", ".join(template.column_types), template.origin])
         yield line((f"{template.name}@{template.version}", "bold"), (f"  {facts}", "dim"))
+        # These are the keys that a rule gives under `binding` to use the template.
         binding_keys = list(template.parameters)
         if template.column_types != ["table"]:
             binding_keys.insert(0, "column")

@@ -1,4 +1,4 @@
-"""Reads a ruleset. After a problem it reads on, so that all problems are reported at once."""
+"""Reads a ruleset, the YAML file of one table's rules. It carries on after a problem, to report them all."""
 
 import re
 import string
@@ -9,19 +9,21 @@ from cronsim import CronSim, CronSimError
 
 from dq.features.rules.checks import RuleCheck, translate_check
 from dq.features.rules.library import Library, Template
-from dq.features.rules.schema import CHECK, CRON_FIX, RULESET_FILE, TARGET_KEYS, RuleThresholds
+from dq.features.rules.schema import CHECK, COLUMN_AND_WHERE_KEYS, CRON_FIX, RULESET_FILE, RuleThresholds
 from dq.features.rules.shapes import anything, mapping
 from dq.features.rules.source import Field, SourceFile
 from dq.model.errors import DqError
 from dq.model.records import Dimension, Severity
 
 _CRON_NICKNAMES = ("@hourly", "@daily", "@weekly", "@monthly", "@yearly")
-# A dbt selector cannot hold these characters.
+# A cron expression becomes a tag, and a dbt selector cannot hold these characters.
 _CRON_TO_TAG = str.maketrans({" ": "_", "*": "x", "?": "x", "/": "by", ",": "and", "@": ""})
 
 
 class Rule(NamedTuple):
+    # Where the rule is in its file.
     field: Field
+    # The alias identifies the rule in its file, and the name becomes its tests' description.
     alias: str
     name: str
     # The severity and the dimension for the test's meta. A dimension of None makes the test unclassified.
@@ -84,7 +86,7 @@ def _read_cron(source: SourceFile, trigger: dict[str, Any]) -> str | None:
 
 def _is_cron(expression: str) -> bool:
     # Many schedulers take two forms that cronsim refuses: `?` for `*`, and a range that wraps around,
-    # such as sat-sun. So a range's two ends are checked as a list.
+    # such as sat-sun. So each range a-b is checked as the list a,b.
     simplified = re.sub(r"(?<![^ ,])(\w+)-(\w+)(?![^ ,/])", r"\1,\2", expression.replace("?", "*"))
     try:
         CronSim(simplified, datetime.now(UTC))
@@ -140,12 +142,16 @@ def _find_template(
 def _bind_template(
     source: SourceFile, field: Field, template: Template, written_binding: object, thresholds: RuleThresholds
 ) -> list[RuleCheck]:
-    """Return the template's checks, completed by the rule's binding and by its thresholds, if it has any."""
+    """Return the template's checks, completed by the rule's `binding`: its column, `where` and parameters.
+
+    The rule's thresholds, if it has any, replace the template's.
+    """
     binding_keys = ["where", *template.parameters]
     if template.column_types != ["table"]:
         binding_keys.append("column")
-    binding_shape = mapping({key: TARGET_KEYS.get(key, anything()) for key in binding_keys})
+    binding_shape = mapping({key: COLUMN_AND_WHERE_KEYS.get(key, anything()) for key in binding_keys})
     binding = binding_shape.read(source, field, written_binding)
+    # A value whose problem has been reported reads as None.
     if None in binding.values():
         return []
     # A template's threshold for row_count is a minimum too, and would contradict the binding's.

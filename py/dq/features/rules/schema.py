@@ -1,7 +1,7 @@
 """The formats of rulesets and templates. Both their validation and the JSON Schema come from here.
 
-What depends on a check's type or on a template is judged in checks.py and ruleset.py, and what depends
-on the project in validation.py.
+Each format is a Shape, built from the parts in shapes.py. What depends on a check's type or on a template is
+validated in checks.py and ruleset.py, and what depends on the project in validation.py.
 """
 
 import json
@@ -12,10 +12,10 @@ from dq.config.vocabulary import read_dimension, read_severity
 from dq.features.rules.shapes import (
     Shape,
     anything,
-    as_word,
     choice,
     list_of,
     mapping,
+    normalize_word,
     scalar,
     text,
     vocabulary,
@@ -25,7 +25,7 @@ from dq.features.rules.source import Field, SourceFile
 from dq.model.checks import CHECK_NAMES, Unit
 from dq.model.records import DIMENSIONS, SEVERITIES
 
-# The check that each of Datazone's names stands for.
+# Rulesets may use the check names of Datazone, another data quality tool. Each maps to a check of dq's.
 DATAZONE_CHECKS = {
     "missing_percent": "completeness",
     "missing_value": "completeness",
@@ -68,8 +68,10 @@ def _read_thresholds(source: SourceFile, field: Field, written: object) -> RuleT
     values = _THRESHOLD_KEYS.read(source, field, written)
     unit = values.get("unit")
     levels = {}
-    signs = set()
-    for level in filter(values.get, LEVELS):
+    has_percentage = has_plain_number = False
+    for level in LEVELS:
+        if not values.get(level):
+            continue
         number, is_percent = values[level]
         if is_percent and unit not in (None, "percent"):
             source.report((*field, level), f"is a percentage, but the unit is {unit}. Change one of them.")
@@ -77,10 +79,11 @@ def _read_thresholds(source: SourceFile, field: Field, written: object) -> RuleT
         levels[level] = number
         # Zero is the same in every unit.
         if number:
-            signs.add(is_percent)
-    if unit is None and len(signs) > 1:
+            has_percentage |= is_percent
+            has_plain_number |= not is_percent
+    if unit is None and has_percentage and has_plain_number:
         source.report(field, "mixes a percentage with a plain number. Give one `unit` for both.")
-    return RuleThresholds(levels, unit or ("percent" if True in signs else None))
+    return RuleThresholds(levels, unit or ("percent" if has_percentage else None))
 
 
 _THRESHOLDS = Shape(_read_thresholds, _THRESHOLD_KEYS.schema)
@@ -89,8 +92,8 @@ _DESCRIPTION = text("A note for readers of this file.")
 _CHECK_TYPE = choice((*CHECK_NAMES, *DATAZONE_CHECKS), optional_prefix="dq.")
 _RANGE_FIX = "range_check needs `value` and `secondary_value`."
 
-# The keys that a check and a template's binding share.
-TARGET_KEYS = {
+# Both a rule's `check` and its `binding`, which fills in a template, take these keys.
+COLUMN_AND_WHERE_KEYS = {
     "column": scalar(
         lambda column: None if isinstance(column, list | dict | bool) else str(column),
         "Give one name, in quotes; a composite key is `columns`.",
@@ -102,7 +105,7 @@ TARGET_KEYS = {
 _CHECK_KEYS = mapping(
     {
         "type": _CHECK_TYPE,
-        **TARGET_KEYS,
+        **COLUMN_AND_WHERE_KEYS,
         "pattern": anything(description="A regular expression; for `format`, a mask or a list of masks."),
         "comparator": choice(["between"]),
         "value": anything(_RANGE_FIX, description="The lower bound of range_check."),
@@ -114,13 +117,13 @@ _CHECK_KEYS = mapping(
     },
     required=["type"],
     required_if_type=("range_check", ["comparator", "value", "secondary_value"]),
-    is_open=True,
+    allows_other_keys=True,
 )
 
 
 def _read_check(source: SourceFile, field: Field, written: object) -> tuple[str | None, dict[str, Any]]:
     """Return a check's type and its other keys. dbt's spellings `arguments` and `column_name` work too."""
-    read_any_keys = mapping({}, is_open=True).read
+    read_any_keys = mapping({}, allows_other_keys=True).read
     arguments = read_any_keys(source, field, {"type": written} if isinstance(written, str) else written)
     nested_arguments = read_any_keys(source, (*field, "arguments"), arguments.pop("arguments", None))
     arguments |= nested_arguments | {"type": arguments.get("type")}
@@ -146,6 +149,7 @@ _ALIAS_TEXT = scalar(
 
 
 def _read_alias(source: SourceFile, field: Field, value: object) -> Any:
+    """Read the alias as it was typed, so that one such as `no` or `010` stays text."""
     return _ALIAS_TEXT.read(source, field, None if value is None else source.text_at(field))
 
 
@@ -167,7 +171,7 @@ _RULE = mapping(
             short_schema=_TEMPLATE_NAME.schema,
         ),
         # The other keys that a binding may have depend on its template, so ruleset.py reads it.
-        "binding": anything(**mapping(TARGET_KEYS, is_open=True).schema),
+        "binding": anything(**mapping(COLUMN_AND_WHERE_KEYS, allows_other_keys=True).schema),
     },
     required=["alias"],
     either=("check", "template"),
@@ -209,7 +213,7 @@ RULESET_FILE = mapping(
 _TEMPLATE = mapping(
     {
         "name": scalar(
-            lambda name: as_word(name) if re.fullmatch(r"\w+", as_word(name)) else None,
+            lambda name: normalize_word(name) if re.fullmatch(r"\w+", normalize_word(name)) else None,
             "Give a name of letters, digits and _.",
         ),
         "version": scalar(
@@ -221,7 +225,7 @@ _TEMPLATE = mapping(
         "column_types": list_of(choice(COLUMN_TYPES)),
         "parameters": list_of(text("An argument that a binding may set.", "Give an argument's name.")),
         # The rest of a check is read once a binding has completed it.
-        "checks": list_of(mapping({"type": _CHECK_TYPE}, required=["type"], is_open=True)),
+        "checks": list_of(mapping({"type": _CHECK_TYPE}, required=["type"], allows_other_keys=True)),
         "thresholds": _THRESHOLDS,
     },
     required=["name", "checks"],

@@ -1,4 +1,4 @@
-"""The building blocks with which schema.py defines a file format once, for both dq and editors."""
+"""Building blocks for schema.py. Each makes a Shape, which validates a value and has its JSON Schema."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from dq.model.words import shorten
 
 
 class Shape(NamedTuple):
-    """What a value may be. The JSON Schema has only the usual spelling, while `read` forgives others."""
+    """What a YAML value may be. `schema` allows only the standard spelling, while `read` accepts variants."""
 
     # Returns the value in its normal form. It reports a bad or missing value, and then returns None.
     read: Callable[[SourceFile, Field, Any], Any]
@@ -18,12 +18,12 @@ class Shape(NamedTuple):
     is_nullable: bool = False
 
 
-def as_word(value: object) -> str:
+def normalize_word(value: object) -> str:
     return str(value).strip().lower().replace("-", "_").replace(" ", "_")
 
 
-def is_wrong(value: object) -> str:
-    """Return the start of a problem's message, which shows the value."""
+def _describe_value(value: object) -> str:
+    """Return the start of a problem's message, such as "is missing." or "is 5."."""
     return f"is {'missing' if value is None else shorten(repr(value), 40)}."
 
 
@@ -33,7 +33,7 @@ def scalar(convert: Callable[[Any], Any], fix: str, **schema: Any) -> Shape:
     def read(source: SourceFile, field: Field, value: object) -> Any:
         converted = None if value is None else convert(value)
         if converted is None:
-            source.report(field, f"{is_wrong(value)} {fix}")
+            source.report(field, f"{_describe_value(value)} {fix}")
         return converted
 
     return Shape(read, schema)
@@ -49,22 +49,22 @@ def text(description: str, fix: str = "") -> Shape:
 
 
 def choice(choices: Sequence[str], optional_prefix: str = "") -> Shape:
-    """One of some words, in any case, and with - or a space for _."""
+    """One of the `choices`. Letter case is ignored, and `-` or a space may stand for `_`."""
 
     def read(source: SourceFile, field: Field, value: object) -> str | None:
-        word = as_word(value).removeprefix(optional_prefix)
+        word = normalize_word(value).removeprefix(optional_prefix)
         if word in choices:
             return word
         guess = None if value is None else closest_match(word[:80], choices, cutoff=0.6)
         hint = f"Did you mean '{guess}'?" if guess else f"Give one of: {', '.join(choices)}."
-        source.report(field, f"{is_wrong(value)} {hint}")
+        source.report(field, f"{_describe_value(value)} {hint}")
         return None
 
     return Shape(read, {"enum": choices})
 
 
 def vocabulary(reader: Callable[[object, str], str], choices: Sequence[str | None]) -> Shape:
-    """A word that is read as it is in `meta` and dq.yml, by a reader from config/vocabulary.py."""
+    """A dimension or severity. The `reader`, from dq/config/vocabulary.py, also reads `meta` and dq.yml."""
 
     def read(source: SourceFile, field: Field, value: object) -> str | None:
         try:
@@ -77,7 +77,7 @@ def vocabulary(reader: Callable[[object, str], str], choices: Sequence[str | Non
 
 
 def list_of(item_shape: Shape, fix: str | None = None) -> Shape:
-    """A list. With a `fix`, anything else is a problem; without one, it counts as a list of one item."""
+    """A list. Any other value is a problem if a `fix` is given, and otherwise counts as a one-item list."""
 
     def read(source: SourceFile, field: Field, values: Any) -> list[Any]:
         if not isinstance(values, list):
@@ -95,9 +95,9 @@ def mapping(
     required: Sequence[str] = (),
     required_if_type: tuple[str, Sequence[str]] | None = None,
     either: tuple[str, str] | None = None,
-    is_open: bool = False,
+    allows_other_keys: bool = False,
 ) -> Shape:
-    """A mapping with these keys, and with any others if it `is_open`. A key with a problem reads as None.
+    """A mapping with the keys of `shapes`. A value that has a problem reads as None.
 
     `required_if_type` gives a value of the key `type`, and the keys that are required with that value.
     Of the two keys in `either`, exactly one must be there.
@@ -106,11 +106,11 @@ def mapping(
     def read(source: SourceFile, field: Field, written: object) -> dict[str, Any]:
         if not isinstance(written, dict):
             if written is not None:
-                source.report(field, f"{is_wrong(written)} Give `key: value` lines.")
+                source.report(field, f"{_describe_value(written)} Give `key: value` lines.")
             written = {}
         values = {}
         for key, value in written.items():
-            shape = shapes.get(key, anything() if is_open else None)
+            shape = shapes.get(key, anything() if allows_other_keys else None)
             if shape is None:
                 guess = closest_match(str(key).lower(), shapes, cutoff=0.5)
                 hint = f"Did you mean '{guess}'?" if guess else f"The keys are {', '.join(shapes)}."
@@ -133,7 +133,7 @@ def mapping(
         "type": "object",
         "properties": {key: shape.schema for key, shape in shapes.items()},
         "required": required,
-        "additionalProperties": is_open,
+        "additionalProperties": allows_other_keys,
     }
     if required_if_type:
         type_name, keys = required_if_type

@@ -21,6 +21,8 @@ class Problem(NamedTuple):
 
 
 class SourceFile:
+    """A parsed YAML file. Those who read its `values` call `report` for each problem that they find."""
+
     def __init__(self, path: Path, project: Path) -> None:
         self.name = (path.relative_to(project) if path.is_relative_to(project) else path).as_posix()
         self.problems: list[Problem] = []
@@ -43,7 +45,7 @@ class SourceFile:
             self.problems.append(problem)
 
     def text_at(self, field: Field) -> str:
-        """Return a value as it was typed, where YAML would turn `no` into false and 1.10 into 1.1."""
+        """Return a value as it was typed. Parsing would turn `no` into false and 1.10 into 1.1."""
         node, _ = self._locate(field)
         return node.resolved.text if node else ""
 

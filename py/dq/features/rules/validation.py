@@ -23,7 +23,7 @@ class ResolvedRuleset(NamedTuple):
     """A ruleset with its asset, and with the tests that its valid rules become."""
 
     ruleset: Ruleset
-    # None if `entity_alias` has a problem.
+    # The model, seed, snapshot or source that the file's `entity_alias` names. None if that has a problem.
     asset: Asset | None
     tests: list[tuple[Rule, NewTest]]
 
@@ -49,7 +49,7 @@ class RulesetValidator:
     def __init__(self, workspace: Workspace, warehouse: Warehouse) -> None:
         self._workspace = workspace
         self._warehouse = warehouse
-        # The queries that the warehouse must accept, each after the file and the field to blame.
+        # (file, field, SQL) for each query that tries out a rule. If it fails, that field gets the problem.
         self._trial_queries: list[tuple[SourceFile, Field, str]] = []
         self._other_test_names = {
             test.name.lower() for test in workspace.documents.tests if RULE_META_KEY not in test.meta
@@ -96,6 +96,7 @@ class RulesetValidator:
         document = self._workspace.documents.assets[asset.id]
         for rule in ruleset.rules:
             for index, check in enumerate(rule.checks):
+                # Freshness defaults to the asset's declared loaded_at column.
                 if check.name == "freshness" and not check.column and relation.find(document.loaded_at or ""):
                     check = check._replace(column=document.loaded_at)
                 if not self._validate_check(ruleset.source, rule, check, relation):
@@ -117,6 +118,7 @@ class RulesetValidator:
                 yield rule, test
 
     def _claim_name(self, source: SourceFile, rule: Rule, test_name: str) -> None:
+        """Reserve the name for the rule's test, and report a problem if another test has it."""
         # In a file with problems, a clash between rules is most likely a repeated alias, reported already.
         clashes_with_rule = test_name in self._rule_test_names and not source.problems
         if clashes_with_rule or test_name.lower() in self._other_test_names:
@@ -128,6 +130,7 @@ class RulesetValidator:
         if problem := _column_problem(rule, check, relation):
             source.report((*check.field, "column"), problem)
             return False
+        # A check without a name has a problem that was reported when it was read.
         if not check.name:
             return False
         arguments = dbt_arguments({"column_name": check.column} | check.arguments)
@@ -145,7 +148,8 @@ class RulesetValidator:
             query_by_key = {"pattern": f"select {macros.call('matches_sql', scope, text, pattern)}"}
         else:
             query = f"select * from ({macros.call('measure_sql', definition)}) dq_trial limit 0"
-            query_by_key = {"sql" if "sql" in arguments else "type": query}
+            key_to_blame = "sql" if "sql" in arguments else "type"
+            query_by_key = {key_to_blame: query}
         # A filter with Jinja cannot be tried, since only dbt can render it.
         if check.where and "{" not in check.where:
             query_by_key["where"] = f"select 1 from {relation.source} where {check.where}\nlimit 0"

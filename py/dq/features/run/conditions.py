@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 
-# It takes the number of failures, and the status that one of dq's checks gave itself.
+# A condition takes the number of failures and, for one of dq's checks, its own status, such as "pass".
 Condition = Callable[[int, str], bool]
 
-# macros/kernel/dbt_test.sql configures dq's checks with these.
+# macros/kernel/dbt_test.sql gives dq's checks this fail_calc, and this warn_if and error_if.
 DQ_FAIL_CALC = "coalesce(max(dq__failures), 0)"
 _DQ_CONDITIONS: dict[str, Condition] = {
     ">= 0 and coalesce(max(dq__status), 'pass') <> 'pass'": lambda _, status: status != "pass",

@@ -1,4 +1,8 @@
-"""Runs a plan, and gives dbt each result. A test that breaks is left to dbt, and gets dbt's own error."""
+"""Evaluates the tests that can share scans, and hands each result to dbt.
+
+Each test has a probe, a set of aggregates whose values come back as its figures. If that fails, no result is
+recorded, so dbt runs the test itself and reports its own error.
+"""
 
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -18,11 +22,11 @@ _MEASURED_COLUMNS = ("rows_scanned", "failed_rows", "metric_value", "verdict")
 def evaluate(selected: SelectedTests) -> None:
     """Evaluate the selected tests that can share scans, and record their results."""
     started = _now()
-    # Both are keyed by a test's index in the plan.
+    # Both are keyed by a test's index in plan.fused_tests.
     verdicts: dict[int, CheckVerdict] = {}
     to_recount: dict[int, tuple[Probe, Figures]] = {}
 
-    def conclude(index: int, figures: Figures) -> None:
+    def add_verdict(index: int, figures: Figures) -> None:
         with suppress(DqError):
             verdicts[index] = _verdict(selected, plan.fused_tests[index], figures)
 
@@ -31,7 +35,7 @@ def evaluate(selected: SelectedTests) -> None:
         if recount_probe and figures["failures"] > 1:
             to_recount[index] = recount_probe, figures
         else:
-            conclude(index, figures)
+            add_verdict(index, figures)
 
     with open_executor(selected.client) as executor:
         plan = Plan(selected, executor)
@@ -40,7 +44,7 @@ def evaluate(selected: SelectedTests) -> None:
         recounts = executor.measure("Counting bad values", [probe for probe, _ in to_recount.values()])
     for (index, (_, figures)), recount in zip(to_recount.items(), recounts, strict=True):
         if not isinstance(recount, DqError):
-            conclude(index, figures | recount)
+            add_verdict(index, figures | recount)
 
     times = RunTimes(started, planned, _now())
     for index, verdict in sorted(verdicts.items()):
@@ -69,7 +73,8 @@ def _verdict(selected: SelectedTests, fused: FusedTest, figures: Figures) -> Che
     failures = int(figures["failures"])
     if test.limit is not None:
         failures = min(failures, test.limit)
-    # dbt's own tests pass on no rows and count no rows, so comments in their SQL tell the scorecard.
+    # dbt records neither the number of bad rows nor whether there were any rows. These marks, which are SQL
+    # comments, carry both to the scorecard.
     marks = BAD_ROWS_MARK.format(int(figures["bad_rows"])) if figures["bad_rows"] else ""
     marks += HAD_ROWS_MARK if figures["rows_judged"] else NO_ROWS_MARK
     return CheckVerdict(_with_ctes(rendered.sql, rendered.ctes) + marks, failures, status="")

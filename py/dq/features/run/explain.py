@@ -14,6 +14,7 @@ def explain(selected: SelectedTests, format_: str) -> str | bytes:
     with open_executor(selected.client) as executor:
         plan = Plan(selected, executor)
         probes = [probe for group in plan.probe_groups() for probe in group]
+    # Each statement is a pair: the tests that share it, and its SQL.
     statements = [
         ([plan.fused_tests[index].test for index in batch], fuse([probes[index] for index in batch]).sql)
         for batch in batches(probes)

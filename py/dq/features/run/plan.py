@@ -1,4 +1,7 @@
-"""Decides which tests are evaluated together, and what each of them asks of its table."""
+"""Decides which tests are fused, that is evaluated in shared statements, and which are left to dbt.
+
+A fused test becomes a probe: the aggregates that it needs from its table. Probes of one table share a scan.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -36,9 +39,11 @@ class FusedTest(NamedTuple):
 
 
 class Plan:
+    """Sorts the tests into `fused_tests` and `left_to_dbt`. Reading probe_groups() completes both."""
+
     def __init__(self, selected: SelectedTests, executor: Executor) -> None:
         self._selected = selected
-        # This fills as probe_groups() is read, in the order of its probes.
+        # In the order of the probes that probe_groups() yields.
         self.fused_tests: list[FusedTest] = []
         # Each test comes with the reason why dbt runs it.
         self.left_to_dbt: list[tuple[SelectedTest, str]] = []
@@ -81,7 +86,7 @@ class Plan:
         return None
 
     def probe_groups(self) -> Iterator[list[Probe]]:
-        """Render the tests of one table and `where` at a time, and yield their probes."""
+        """Render the tests, and yield a list of probes for each combination of table and `where`."""
         for pending_tests in self._pending_by_table.values():
             probes = []
             for test, arguments, warn_if, error_if in pending_tests:
@@ -100,12 +105,14 @@ class Plan:
         if check is None:
             return built_in.probes_of(str(test.kind), rendered)
         if check.get("shared"):
-            # If this form needs too much memory, the test goes to dbt, which uses the check's own scan.
+            # The check has a second form that needs no join or grouping, and so can share the scan. If that
+            # takes too much memory, the test goes to dbt, which runs the usual form.
             check = check | {"own_scan": None, "aggregates": check["shared"]}
         return probe_of_check(check, self._selected.macros_of(test).result_sql(check), rendered.ctes), None
 
 
 def _needs_columns(pending: _PendingTest) -> bool:
-    """Return whether this is one of dq's checks on a column, with no `where` to turn `model` into text."""
+    """Return whether rendering the test looks up its table's columns."""
+    # With a `where`, dbt passes the text of a subquery as `model`, in place of a relation.
     has_where = isinstance(pending.arguments["model"], str)
     return pending.test.kind == "dq" and "column_name" in pending.arguments and not has_where

@@ -44,7 +44,7 @@ def _reason(outcome: NodeOutcome, shows_database_messages: bool) -> str:
 
 
 def _status(outcome: NodeOutcome) -> str:
-    """Return dbt's status, unless dbt passed a check that judged nothing."""
+    """Return dbt's status, or a label of dq's if the check had no rows or was not evaluated."""
     if outcome.resource_type == "test" and outcome.status in ("pass", "warn"):
         result = result_of(outcome.status, outcome.failures, outcome.compiled_sql)
         return _UNJUDGED_LABELS.get(result, outcome.status)

@@ -46,6 +46,7 @@ def score_last_run(request: ScoreRequest) -> ScoredRun:
         from dq.history.latest import complete_from_history
 
         history = history_file(project_dir, request.history_path)
+        # Unless the run is scored alone, checks that it left out keep their latest results.
         run = complete_from_history(run, history, settings.max_age, alone=request.this_run)
     if request.shows_database_messages:
         run = with_error_messages(run)

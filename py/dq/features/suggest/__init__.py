@@ -1,1 +1,1 @@
-"""`dq suggest` proposes checks from terms, keys and profiles, and tries each on its table."""
+"""`dq suggest` proposes checks from glossary terms, keys and profiles, and tries each on its table."""

@@ -22,7 +22,7 @@ class SuggestOutcome(NamedTuple):
     asset_count: int
     # None unless the suggestions were applied.
     written_files: list[str] | None
-    # The reason why a suggestion could not be written, by its handle.
+    # The reason why a suggestion could not be written, by its handle, such as "orders.email:data_class".
     not_added: dict[str, str]
 
 
@@ -38,7 +38,10 @@ def suggest_checks(
     shows_database_messages: bool,
     history_path: Path | None,
 ) -> SuggestOutcome:
-    """Suggest checks for the project's own assets and, if it `applies`, add them to its YAML."""
+    """Suggest checks for the project's own assets and, with `applies`, add them to its YAML.
+
+    `only` holds the patterns of --only, and `lists_values` is --values.
+    """
     # The path is made absolute first, because a session may change the working directory.
     history_database = history_file(connection.project, history_path).absolute()
     with open_session(connection) as session:

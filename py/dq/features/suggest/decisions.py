@@ -1,4 +1,7 @@
-"""Accepts suggestions by writing them as tests, and rejects them by listing them in dq.yml."""
+"""Accepts suggestions by writing them as tests, and rejects them by listing them in dq.yml.
+
+A suggestion's handle is its id, such as "orders.email:data_class". A pattern matches handles, and may use *.
+"""
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -21,7 +24,7 @@ _REJECTED_PATH = ("suggest", "rejected")
 def apply(
     session: Session, workspace: Workspace, suggestions: Sequence[Suggestion]
 ) -> tuple[list[str], dict[str, str]]:
-    """Write the suggestions as tests. Return the changed files, and by handle why any was left out."""
+    """Write the suggestions as tests. Return the changed files, and {handle: why it was left out}."""
     writer = Writer(session, workspace)
     reasons_left_out = {}
     for suggestion in sorted(suggestions, key=lambda suggestion: suggestion.column_index):
@@ -31,6 +34,7 @@ def apply(
             check=suggestion.candidate.check,
             name=suggestion.name,
             arguments=suggestion.candidate.arguments,
+            # A check that does not pass today only warns, so that it does not break the build.
             config={} if suggestion.holds else {"severity": "warn"},
         )
         try:
@@ -44,19 +48,19 @@ def named_assets(assets: Sequence[Asset], patterns: Sequence[str]) -> list[Asset
     """Return the assets whose suggestions the patterns could match. A misspelt asset or check is an error."""
     asset_ids = set()
     for pattern in patterns:
-        target, colon, check = pattern.rpartition(":") if ":" in pattern else (pattern, "", "")
+        asset_and_column, colon, check = pattern.rpartition(":") if ":" in pattern else (pattern, "", "")
         if colon and not any(matches_any_pattern(name, [check.removeprefix("dq.")]) for name in CHECK_NAMES):
             raise DqError(f"'{pattern}' names no check. Did you mean '{closest_match(check, CHECK_NAMES)}'?")
         # A column may follow the asset's label, which has one part or, as for a source, two.
-        label_patterns = [".".join(target.lower().split(".")[:length]) for length in (1, 2)]
+        label_patterns = [".".join(asset_and_column.lower().split(".")[:length]) for length in (1, 2)]
         matching_ids = {
             asset.id
             for asset in assets
-            if matches_any_pattern(asset.label, [target])
+            if matches_any_pattern(asset.label, [asset_and_column])
             or any(fnmatchcase(asset.label.lower(), label) for label in label_patterns)
         }
         if not matching_ids:
-            guess = closest_match(target, (asset.label for asset in assets))
+            guess = closest_match(asset_and_column, (asset.label for asset in assets))
             raise DqError(f"'{pattern}' names no selected asset. Give an id such as {guess}.COLUMN:CHECK.")
         asset_ids |= matching_ids
     return [asset for asset in assets if asset.id in asset_ids]

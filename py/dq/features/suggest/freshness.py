@@ -10,12 +10,12 @@ from dq.model import names, words
 from dq.model.errors import DqError
 from dq.warehouse.tables import DATE_AND_TIME_KINDS, Column, Relation, Warehouse
 
-# The rhythm of loads is read from this many of the latest days that have rows.
+# How often rows arrive is judged from this many of the latest days that have rows.
 RECENT_DAY_COUNT = 30
 # A daily job may run this much later than it did the day before.
 GRACE_HOURS = 3
 
-# These are phrases to look for in the names of columns.
+# Phrases to look for in the names of columns: regular expressions, separated by spaces.
 _LOAD_TIME_PHRASES = "load(ed)? sync(ed)? ingest(ed|ion)? etl extracted emitted imported refreshed"
 _UPDATE_TIME_PHRASES = "updated? modified"
 # Such a date says nothing about when its row arrived.
@@ -30,7 +30,8 @@ def choose_time_column(
 
     The declared `loaded_at` column is best, then one named for loading, then one named for updating.
     `filled_shares` has the share of rows with a value, by the column's name.
-    A personal column must be one of those three, because the age of its newest value would give away a date.
+    A column with personal data is chosen only if it is one of those three, because the age of its newest
+    value would give away a person's date.
     """
     declared_column = relation.find(loaded_at or "")
 
@@ -84,7 +85,7 @@ def allowed_age(rows_by_day: dict[date, int], column_kind: str) -> tuple[int, st
     gaps = [(later - earlier).days for earlier, later in pairwise(sorted(rows_by_day))]
     if len(gaps) < 5:
         return 24 + GRACE_HOURS, "too few days to show a rhythm, so a daily load is assumed"
-    # A far longer gap than usual, such as the one after a single old row, is no part of the rhythm.
+    # A far longer gap than usual, such as the one after a single old row, is ignored.
     longest_gap = max(gap for gap in gaps if gap <= 7 * median(gaps))
     evidence = (
         "rows arrive every day"
@@ -93,5 +94,5 @@ def allowed_age(rows_by_day: dict[date, int], column_kind: str) -> tuple[int, st
     )
     if median(rows_by_day.values()) >= 5 or (column_kind == "date" and longest_gap == 1):
         return 24 * longest_gap + GRACE_HOURS, evidence
-    # Rows that come one by one come at any hour, and longer gaps will occur.
+    # So few rows a day are no batch load. They may arrive at any hour, and longer gaps will occur.
     return 48 * longest_gap + 24, evidence + ", a few at a time"

@@ -11,7 +11,7 @@ from dq.project.workspace import Workspace
 from dq.scoring.graph import walk
 from dq.warehouse.tables import Relation, Warehouse
 
-# With a larger share of orphans, a column only happens to have the name of another table's key.
+# If a larger share of rows has no parent, the column only happens to be named like another table's key.
 MAX_ORPHAN_SHARE = 0.05
 
 _CHECKS_BY_CONSTRAINT = {
@@ -54,7 +54,10 @@ def guess_foreign_keys(
 
     For example, customer_id may refer to the customer_id or the id of a table of customers.
     """
-    assets, documents, parents = workspace.run.assets, workspace.documents.assets, workspace.run.graph.parents
+    assets = workspace.run.assets
+    documents = workspace.documents.assets
+    dag_parents = workspace.run.graph.parents
+    # A subject is what one row of a table is, such as ("customer",) for stg_customers.
     ids_by_subject = defaultdict(list)
     for asset_id, asset in assets.items():
         document = documents[asset_id]
@@ -63,20 +66,20 @@ def guess_foreign_keys(
 
     guesses = []
     for child_id, relation in children.items():
-        upstream = walk({child_id}, parents, None)
+        upstream = walk({child_id}, dag_parents, depth=None)
         for column in relation.columns:
             subject = names.split_words(column.name)[:-1]
             if not names.is_identifier(column.name) or subject == names.row_subject(assets[child_id].name):
                 continue
-            # A parent is upstream, or is in the same dbt source as the child, or like the child is in none.
-            # It is never built from the child.
+            # The parent must be upstream of the child, or have the same dbt source (for two models, none).
+            # It must not be built from the child.
             parent_ids = [
                 parent_id
                 for parent_id in ids_by_subject.get(subject, ())
                 if (documents[parent_id].source == documents[child_id].source or parent_id in upstream)
-                and child_id not in walk({parent_id}, parents, None)
+                and child_id not in walk({parent_id}, dag_parents, depth=None)
             ]
-            # Prefer a parent of the child's kind, and then one that is upstream.
+            # Prefer a parent of the child's resource type, and then one that is upstream.
             parent_ids.sort(
                 key=lambda parent_id: (
                     assets[parent_id].kind != assets[child_id].kind,
@@ -121,7 +124,7 @@ def child_candidate(workspace: Workspace, key: ForeignKey, *, is_declared: bool)
 def parent_candidates(workspace: Workspace, key: ForeignKey) -> Iterator[Candidate]:
     """Yield the checks that the parent's columns are a sound key."""
     evidence = f"{workspace.label(key.child_id)}.{','.join(key.child_columns)} refers to it"
-    # A snapshot has a row for each version of a key.
+    # A snapshot has a row for each version of a key, so the key is not unique there.
     checks = ["completeness"] if key.parent_id.startswith("snapshot.") else ["uniqueness", "completeness"]
     yield from _key_candidates(key.parent_id, key.parent_columns, evidence, checks)
 

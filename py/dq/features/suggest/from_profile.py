@@ -1,6 +1,7 @@
 """Proposes checks from a table's profile.
 
 Each rule in RULES is one function. It sees only the profile, and returns a Proposal for a column or None.
+A mask is a value's shape, such as AA-99. A column of the kind "exact" holds integers or decimals.
 """
 
 import difflib
@@ -19,7 +20,7 @@ from dq.warehouse.tables import DATE_AND_TIME_KINDS, NUMBER_KINDS
 MIN_VALUES_FOR_PATTERN = 10
 MAX_POSSIBLE_VALUES = 20
 
-# These are phrases to look for in the names of columns.
+# Phrases to look for in the names of columns: regular expressions, separated by spaces.
 _CODE_SUFFIX = "(code|sku|number|no|num|nr|ref|reference)$"
 _MAY_BE_NEGATIVE_PHRASES = """lat(itude)? lon(g|gitude)? lng delta change diff(erence)? balance profit margin
     net offset temp(erature)? growth variance adjustment gain pnl x y z"""
@@ -38,7 +39,7 @@ _CATEGORY_PHRASES = " ".join(f"{suffix}$" for suffix in _CATEGORY_SUFFIXES.split
 
 
 class Proposal(NamedTuple):
-    """The check that a rule proposes for a column. Candidate explains the fields."""
+    """The check that a rule proposes for a column. Candidate in records.py explains the fields."""
 
     check: str
     arguments: dict[str, Any]
@@ -91,10 +92,8 @@ def _passing_share(table: TableProfile, column: ColumnProfile, pattern: Share) -
 
 def _may_identify_row(table: TableProfile, column: ColumnProfile) -> bool:
     """Return whether the column is the first, or is `id`, or is named like the order_id of orders."""
-    subjects = (), *map(names.row_subject, table.label.split("."))
-    return column is table.columns[0] or names.split_words(column.name) in [
-        (*subject, "id") for subject in subjects
-    ]
+    key_names = [("id",)] + [(*names.row_subject(part), "id") for part in table.label.split(".")]
+    return column is table.columns[0] or names.split_words(column.name) in key_names
 
 
 def _looks_like_key(table: TableProfile, column: ColumnProfile) -> bool:
@@ -170,7 +169,7 @@ def format_(table: TableProfile, column: ColumnProfile) -> Proposal | None:
         return None
     dominant, *other_masks = column.formats
     common_masks = [mask for mask in other_masks if mask.share >= 0.05]
-    # The lengths of words, and of plain numbers, are no format.
+    # For words and plain numbers a mask shows only their length, which is not worth checking.
     holds_words = "9" not in dominant.name and has_few_values(column)
     holds_numbers = column.inferred_type and dominant.share < 0.95 and re.fullmatch("[9.]+", dominant.name)
     if not all(is_plain_mask(mask.name) for mask in (dominant, *common_masks)):
@@ -241,8 +240,9 @@ def has_few_values(column: ColumnProfile) -> bool:
 def is_category(column: ColumnProfile) -> bool:
     """Return whether the column is a known category, whose values may be listed without --values.
 
-    Its name, bounds or class must say so. Having few values is not enough, because diagnoses repeat too.
+    Its name, bounds or class must say so. Few values are not enough: medical diagnoses repeat too.
     """
+    # status_code and status_name count as status.
     name = "_".join(word for word in names.split_words(column.name) if word not in ("code", "cd", "name"))
     has_category_name = names.contains_any_phrase(name, _CATEGORY_PHRASES)
     is_flag = column.kind == "exact" and (column.min, column.max) == (0, 1)
@@ -261,10 +261,8 @@ def possible_values(table: TableProfile, column: ColumnProfile) -> Proposal | No
         return None
     if column.kind == "exact":
         texts = {frequent.value for frequent in values}
-        is_numeric_category = names.contains_any_phrase(column.name, _NUMERIC_CATEGORY_PHRASES) or texts == {
-            "0",
-            "1",
-        }
+        is_flag = texts == {"0", "1"}
+        is_numeric_category = is_flag or names.contains_any_phrase(column.name, _NUMERIC_CATEGORY_PHRASES)
         if not is_numeric_category or not all(re.fullmatch("-?[0-9]+", text) for text in texts):
             return None
     elif column.kind != "text" or (column.inferred_type and column.inferred_type.name != "integer"):
@@ -297,11 +295,8 @@ def possible_values(table: TableProfile, column: ColumnProfile) -> Proposal | No
 
 
 def suspect_values(table: TableProfile, column: ColumnProfile) -> Proposal | None:
-    if column.values < 2 * MIN_VALUES_FOR_PATTERN or column.kind not in (
-        "text",
-        *NUMBER_KINDS,
-        *DATE_AND_TIME_KINDS,
-    ):
+    supported_kinds = ("text", *NUMBER_KINDS, *DATE_AND_TIME_KINDS)
+    if column.values < 2 * MIN_VALUES_FOR_PATTERN or column.kind not in supported_kinds:
         return None
     if column.kind != "text" and (names.is_identifier(column.name) or (column.distinct or 0) < 3):
         return None

@@ -1,4 +1,4 @@
-"""Proposes the checks that the business terms on columns ask for."""
+"""Proposes checks from business terms. A column names its terms, and the glossary gives their checks."""
 
 from collections.abc import Iterator
 

@@ -19,8 +19,10 @@ class Candidate(Struct, frozen=True):
     check: str
     arguments: dict[str, Any]
     origin: Origin
+    # Why the check is suggested, in words for the user.
     evidence: str
-    # Whether the check only describes today's rows. If so, it gets a tolerance for a few bad rows to come.
+    # True if the check comes from what today's rows happen to look like, and not from a rule that must hold.
+    # Such a check gets a threshold that tolerates a few bad rows in future.
     is_habit: bool = False
     # If a larger share of the whole table's rows is bad, the guess was wrong and the candidate is dropped.
     max_bad_share: float = 1

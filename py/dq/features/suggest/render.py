@@ -13,7 +13,7 @@ from dq.output.safe_text import BLANK, Span, line
 from dq.project.writer.spelling import flow
 
 # The label for each value of Suggestion.holds.
-_TRIAL_LABELS: dict[bool | None, Span] = {
+_RESULT_LABELS: dict[bool | None, Span] = {
     True: ("holds      ", "green"),
     False: ("FAILS TODAY", "bold red"),
     None: ("not judged ", "yellow"),
@@ -74,7 +74,7 @@ def to_json(suggestions: Suggestions, written: list[str] | None, left_out: dict[
 def _suggestion_lines(suggestion: Suggestion, width: int) -> Iterator[Text]:
     candidate = suggestion.candidate
     dimension = (f"  {suggestion.dimension or ''}", "dim")
-    yield line(_TRIAL_LABELS[suggestion.holds], " ", (suggestion.handle, "bold"), dimension)
+    yield line(_RESULT_LABELS[suggestion.holds], " ", (suggestion.handle, "bold"), dimension)
     arguments = flow(candidate.arguments) if candidate.arguments else ""
     detail = f"{arguments} {candidate.origin}: {_evidence(suggestion)}"
     yield from paragraph(detail, width, indent=4, style="dim")
@@ -82,17 +82,18 @@ def _suggestion_lines(suggestion: Suggestion, width: int) -> Iterator[Text]:
 
 def _summary(suggestions: Suggestions) -> str:
     summary = words.count(len(suggestions.suggested), "suggestion")
-    trials = Counter(suggestion.holds for suggestion in suggestions.suggested)
+    count_by_holds = Counter(suggestion.holds for suggestion in suggestions.suggested)
     if suggestions.suggested:
+        # A gap is a quality dimension in which an asset has no check.
         gaps = {
             (suggestion.candidate.asset, suggestion.dimension)
             for suggestion in suggestions.suggested
             if suggestion.closes_gap
         }
         summary += f", closing {words.count(len(gaps), 'gap')}"
-        summary += f": {trials[True]:,} hold, {trials[False]:,} fail today"
-    if trials[None]:
-        summary += f", {trials[None]:,} not judged"
+        summary += f": {count_by_holds[True]:,} hold, {count_by_holds[False]:,} fail today"
+    if count_by_holds[None]:
+        summary += f", {count_by_holds[None]:,} not judged"
     if suggestions.rejected_count:
         summary += f". dq.yml rejects {suggestions.rejected_count:,} more"
     return summary + "."

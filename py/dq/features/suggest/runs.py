@@ -1,4 +1,4 @@
-"""Counts the recorded runs, which tells whether a check on the history is worth suggesting."""
+"""Counts the recorded runs. historical_stability is suggested only once there are enough of them."""
 
 from pathlib import Path
 

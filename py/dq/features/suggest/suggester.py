@@ -1,4 +1,8 @@
-"""Gathers candidate checks, keeps one of each type for a column, and runs them on the whole table."""
+"""Gathers candidate checks, keeps one of each type for a column, and runs them on the whole table.
+
+A candidate's origin is a glossary "term", a declared "relationship" or constraint, or the table's "profile".
+Its handle is the id that users see and match with patterns, such as "orders.email:data_class".
+"""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -32,7 +36,7 @@ from dq.project.writer.writer import short_name
 from dq.warehouse.tables import Question, Relation, Warehouse
 
 MIN_RUNS_FOR_STABILITY = 10
-# From this row count on, a check that no row breaks gets no tolerance.
+# A check that this many rows all pass is trusted, and gets no tolerance for bad rows.
 ROWS_WITHOUT_TOLERANCE = 10_000
 
 _MeasuredCandidate = tuple[Candidate, Outcome]
@@ -52,7 +56,7 @@ def _slot_of(asset_id: str, columns: Iterable[str], check: str) -> _CheckSlot:
 
 
 def tolerance_for(row_count: int) -> str | None:
-    """Return the failure threshold for a check that all of so many rows pass, or None if it needs none.
+    """Return the failure threshold for a check that all `row_count` rows pass, or None if it needs none.
 
     By the rule of three, a fault that is in none of n rows may, at 95% confidence, be in 3 of the next n.
     That share is capped at 5%, and rounded up to one significant digit.
@@ -109,11 +113,12 @@ class Suggester:
         for asset_id in self._relations:
             declared += constraint_candidates(workspace, asset_id)
 
-        # Once its check is applied, a foreign key is a declared one. So the checks on children run first,
-        # and the parents of the keys that they confirm get their checks in the same command.
+        # The foreign keys are tried first, so that the parent of each confirmed key gets its checks now.
+        # Otherwise those would be suggested only by the next command, once the key's test is in the YAML.
+        children = self._relations if tables else {}
         guessed_keys = {
             (key.child_id, key.child_columns): key
-            for key in guess_foreign_keys(workspace, self._warehouse, self._relations if tables else {})
+            for key in guess_foreign_keys(workspace, self._warehouse, children)
         }
         guessed = [child_candidate(workspace, key, is_declared=False) for key in guessed_keys.values()]
         chosen = self._choose([*declared, *guessed])
@@ -146,7 +151,7 @@ class Suggester:
     ) -> tuple[list[TableProfile], dict[str, str]]:
         """Return the profiles of the readable assets, and why each other asset is unreadable, by its id.
 
-        It also keeps the readable assets' relations. There are no profiles if dq.yml excludes that origin.
+        It also fills self._relations. There are no profiles if dq.yml turns off the origin "profile".
         """
         relations = self._warehouse.relations([asset.id for asset in assets])
         read_errors = {asset_id: reason for asset_id, reason in relations.items() if isinstance(reason, str)}
@@ -215,7 +220,10 @@ class Suggester:
         return f"{self._workspace.label(candidate.asset)}{columns}:{candidate.check}"
 
     def _choose(self, candidates: Iterable[Candidate]) -> list[Candidate]:
-        """Return the first candidate for each free slot, in the order of ORIGINS, if the user wants it."""
+        """Return a candidate for each slot without a test, unless dq.yml or --only rules it out.
+
+        Where several compete for a slot, the one whose origin comes first in ORIGINS wins.
+        """
         taken_slots = set(self._slots_with_tests)
         chosen = []
         for candidate in sorted(candidates, key=lambda candidate: ORIGINS.index(candidate.origin)):
@@ -251,7 +259,7 @@ class Suggester:
         return chosen
 
     def _measure(self, progress_title: str, candidates: list[Candidate]) -> list[_MeasuredCandidate]:
-        """Run the candidates on their tables. Wrong guesses are dropped, and habits get their tolerance."""
+        """Run the candidates on their tables. Drop wrong guesses, and add tolerances (see is_habit)."""
         questions = [
             Question(
                 self._relations[candidate.asset],
@@ -261,9 +269,8 @@ class Suggester:
             for candidate in candidates
         ]
         measured = []
-        for candidate, outcome in zip(
-            candidates, self._warehouse.ask(progress_title, questions), strict=True
-        ):
+        outcomes = self._warehouse.ask(progress_title, questions)
+        for candidate, outcome in zip(candidates, outcomes, strict=True):
             if outcome.result == "error":
                 handle = self._handle_of(candidate)
                 self._notices.append(f"{handle} is left out, as it cannot run: {outcome.reason}")
@@ -279,7 +286,7 @@ class Suggester:
         return measured
 
     def _to_suggestions(self, measured: list[_MeasuredCandidate]) -> list[Suggestion]:
-        """Return the suggestions in order: those that close a gap first, then by asset and column."""
+        """Return the suggestions sorted: those in an unchecked dimension first, then by asset and column."""
         label_of = self._workspace.label
         column_indexes = {
             (asset_id, column.name): index
