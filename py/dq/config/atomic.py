@@ -19,7 +19,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def _replace(path: Path, content: bytes) -> None:
-    """Write beside the file and rename, which is atomic. The file keeps its permissions."""
+    """Write a temporary file and rename it to `path`, which is atomic. The file keeps its permissions."""
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary_file = path.with_name(f".dq-{os.getpid()}.tmp")
     try:

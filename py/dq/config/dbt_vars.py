@@ -30,10 +30,11 @@ def find_var(project_dir: Path, name: str) -> ProjectVar | None:
         variables = read_mapping(path).get("vars")
         if not variables or not isinstance(variables, dict):
             continue
+        # A var that is scoped to the package dq wins over a global one.
         for scope in (variables.get("dq"), variables):
             if isinstance(scope, dict) and name in scope:
                 return ProjectVar(scope[name], path)
-        # Beside vars in dbt_project.yml, dbt 1.12 refuses a vars.yml and earlier versions ignore it.
+        # If dbt_project.yml has vars, vars.yml never counts: dbt 1.12 refuses it, and older ones ignore it.
         break
     return None
 

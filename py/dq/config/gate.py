@@ -1,6 +1,6 @@
-"""The gate's rules, and how they are read from the `gate` section of dq.yml or from options.
+"""The rules by which `dq gate` passes or fails a CI job, read from dq.yml's `gate` section or from options.
 
-A reader's `key` argument names the setting or the option in its error message.
+The `key` argument of a `read_` function is the name of the setting or option, for use in error messages.
 """
 
 import re
@@ -25,7 +25,7 @@ _DATE_FORMATS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %B %Y", "%d %b %Y", "%B
 
 
 class Waiver(Struct, frozen=True):
-    """Lets a check pass the gate for a time. With `asset` and `dimension`, it excuses a gap instead."""
+    """For a time, excuses either one `check`, or an `asset` for having no check in a `dimension`."""
 
     reason: str
     # The last day on which it holds, in UTC.
@@ -41,12 +41,13 @@ class Waiver(Struct, frozen=True):
 class GateRules(Struct, frozen=True):
     # A key is PROJECT, a dimension, or a selector whose assets must all reach the score.
     min_score: dict[str, float] = {}
-    # The lowest severity whose failure blocks. With None all do, unless a baseline has the failure too.
+    # A failed check of this severity or higher blocks, that is, fails the gate. "none" means no severity.
+    # None means unset: every failure blocks, except one that the baseline (a saved earlier result) has too.
     fail_on: Severity | Literal["none"] | None = None
     # The dimensions in which a selector's assets must have a check.
     require: dict[str, tuple[Dimension, ...]] = {}
     stale_after_hours: float = 24
-    # The lowest percentage of checks that must have a verdict.
+    # At least this percentage of the checks must have passed, warned or failed.
     min_checked: float = 0
     allow: frozenset[Allowance] = frozenset()
     waivers: tuple[Waiver, ...] = ()
@@ -57,8 +58,8 @@ class GateRules(Struct, frozen=True):
         return _severities_down_to(self.fail_on or "low")
 
     @property
-    def must_be_fresh(self) -> tuple[Severity, ...]:
-        """The severities whose passes can be stale.
+    def severities_to_keep_fresh(self) -> tuple[Severity, ...]:
+        """The severities at which a single result older than `stale_after_hours` fails the gate.
 
         A check that is not critical may run only weekly, so it counts only if `fail_on` includes it.
         """

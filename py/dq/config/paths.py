@@ -25,14 +25,14 @@ def require_project(project_dir: Path | None) -> Path:
 
 
 def project_folder(project_dir: Path | None) -> Path:
-    """Return the folder that may hold dq.yml and .dq. It need not be a dbt project."""
+    """Return the folder that may hold dq.yml and the history's folder .dq. It need not be a dbt project."""
     if project_dir is not None and not project_dir.is_dir():
         raise DqError(f"The project folder {project_dir} does not exist. Check --project-dir.")
     return project_dir or _enclosing_project() or Path.cwd()
 
 
 def locate(project_dir: Path | None, target_path: Path | None) -> tuple[Path, Path]:
-    """Return the project's folder and the folder of artifacts. Either one can be derived from the other."""
+    """Return the project's folder and its folder of artifacts. If only one is given, derive the other."""
     project = project_folder(project_dir)
     if target_path is None:
         return project, project / configured_target(project)
@@ -44,6 +44,7 @@ def locate(project_dir: Path | None, target_path: Path | None) -> tuple[Path, Pa
     if target.is_file():
         raise DqError(f"{target} is a file. Give --target-path the folder that holds dbt's artifacts.")
     target_parent = target.resolve().parent
+    # Artifacts that lie inside a project belong to that project, unless the user has named another.
     if project_dir is None and (
         (target_parent / PROJECT_FILE).is_file() or (target_parent / "dq.yml").is_file()
     ):

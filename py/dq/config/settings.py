@@ -1,8 +1,8 @@
 """A project's settings, from dq.yml and from the dbt var `dq_settings`.
 
-dbt cannot read dq.yml, so the views in the warehouse take the settings that decide a score from the var.
-dq's commands read the var too, which lets users write those settings once. Where dq.yml gives the same
-key, it wins.
+dq's dbt package has views that compute scores in the warehouse. dbt cannot read dq.yml, so those views take
+their settings from the var. dq's commands read the var too, which lets users write the settings once. Where
+dq.yml gives the same key, it wins.
 """
 
 from collections.abc import Callable
@@ -40,23 +40,23 @@ class SettingsOrigin(Struct, frozen=True):
 
     # The keys that dq.yml gives.
     dq_yml_keys: frozenset[str] = frozenset()
-    # The scoring settings that the var gives, including those that dq.yml overrides.
+    # The var's values for SCORING_KEYS, including those that dq.yml overrides.
     var_values: dict[str, Any] = {}
-    # The keys in the var that dq reads only from dq.yml, and that dq.yml lacks.
+    # The keys that belong in dq.yml but are given only in the var, where they have no effect.
     misplaced_keys: tuple[str, ...] = ()
     # Why the project's vars could not be read, if its files mention the var.
     var_error: str | None = None
 
 
 class Settings(Struct, frozen=True):
-    # The keys are "package.test", or the bare name of one of the project's own tests.
+    # The dimension that the user has chosen for a test, by "package.test" or by the test's bare name.
     test_dimensions: dict[str, Dimension | None] = {}
     weights: dict[Severity, int] = field(default_factory=DEFAULT_WEIGHTS.copy)
     # How long a check keeps its result when later runs leave it out.
     max_age_days: int = DEFAULT_MAX_AGE_DAYS
     gate: GateRules = field(default_factory=GateRules)
     suggest: SuggestPreferences = field(default_factory=SuggestPreferences)
-    # These two paths are relative to the project's folder.
+    # The glossary's path and the folder of rulesets (docs/rules.md), both relative to the project's folder.
     glossary: str | None = None
     rulesets: str = "rulesets"
     origin: SettingsOrigin = field(default_factory=SettingsOrigin)
@@ -108,6 +108,7 @@ def _read_dq_yml(path: Path) -> dict[str, Any]:
 
 
 def _read_project_var(project_dir: Path, dq_yml_keys: frozenset[str]) -> SettingsOrigin:
+    """Return the var's settings and any problem with them, together with `dq_yml_keys`."""
     try:
         var = find_var(project_dir, SETTINGS_VAR)
     except DqError as error:
@@ -139,7 +140,7 @@ def _parse_scoring_settings(sections: dict[str, Any]) -> dict[str, Any]:
             for severity, weight in _flat_mapping(sections, "weights", "critical: 10").items()
         }
     if "max_age_days" in sections:
-        settings["max_age_days"] = _whole_number("max_age_days", sections["max_age_days"], 0)
+        settings["max_age_days"] = _whole_number("max_age_days", sections["max_age_days"], minimum=0)
     return settings
 
 

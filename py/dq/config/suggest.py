@@ -1,4 +1,4 @@
-"""The `suggest` section of dq.yml."""
+"""The `suggest` section of dq.yml, which limits the checks that `dq suggest` proposes."""
 
 from collections.abc import Sequence
 from typing import Literal, get_args
@@ -9,7 +9,7 @@ from dq.config.vocabulary import read_keys
 from dq.model.checks import CHECK_NAMES
 from dq.model.errors import DqError, closest_match
 
-# What a suggestion is derived from.
+# What a suggestion is derived from: a glossary term, a relationship between tables, or a profile of the data.
 Origin = Literal["term", "relationship", "profile"]
 # Where two origins suggest the same type of check for a column, the earlier one wins.
 ORIGINS: tuple[Origin, ...] = get_args(Origin)

@@ -1,6 +1,6 @@
 """Reads the keys, dimensions, severities and flags that users write in `meta` and in dq's files.
 
-A reader's `key` argument names the setting in its error message.
+The `key` or `name` argument of a `read_` function says which setting is read, for use in error messages.
 """
 
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ def _quoted(value: object) -> str:
 
 
 def read_keys(section: object, keys: Sequence[str], name: str | None = None) -> dict[str, Any]:
-    """Return a section without its empty values, and refuse any key that is not in `keys`."""
+    """Return a YAML mapping without its null values, and refuse any key that is not in `keys`."""
     if section is not None and not isinstance(section, dict):
         raise DqError(f"{name} must hold `key: value` lines. The keys are {', '.join(keys)}.")
     for key in section or {}:
@@ -52,7 +52,8 @@ def known_dimension(value: object) -> Dimension | None:
 def read_dimension(value: object, key: str) -> Dimension:
     if dimension := known_dimension(value):
         return dimension
-    guess = DIMENSION_BY_WORD[closest_match(_normalize(value)[:80], DIMENSION_BY_WORD) or "validity"]
+    closest_word = closest_match(_normalize(value)[:80], DIMENSION_BY_WORD)
+    guess = DIMENSION_BY_WORD[closest_word or "validity"]
     raise DqError(
         f"{key} is {_quoted(value)}, which is not a dimension. Did you mean '{guess}'? "
         f"Use one of {', '.join(DIMENSIONS)}."

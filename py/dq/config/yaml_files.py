@@ -1,4 +1,4 @@
-"""The one YAML reader.
+"""The YAML reader that all of dq uses.
 
 `parse_tree` turns a text into nodes that know their positions, and `mapping_of` turns those into Python
 values. Callers that need only the values use `read_mapping`.
@@ -16,13 +16,18 @@ from msgspec import Struct
 
 from dq.model.errors import DqError
 
-# For settings files. A schema file may be larger.
+# The limit of `read_small_file`, which is for settings files. dbt's schema files may be larger.
 MAX_BYTES = 1_000_000
-# Aliases repeat parts of a file, so a small file can stand for a huge one. This limits it in characters.
+# The most characters that a file may have with its aliases written out. A small file can expand hugely.
 MAX_EXPANDED_SIZE = 10_000_000
 MAX_DEPTH = 200
 
 _NULLS = ("", "~", "null", "Null", "NULL")
+_PYYAML_NODE_TYPES: dict[str, Any] = {
+    "scalar": yaml.ScalarNode,
+    "list": yaml.SequenceNode,
+    "map": yaml.MappingNode,
+}
 
 
 class YamlError(DqError):
@@ -40,7 +45,7 @@ class YamlNode(Struct, eq=False):
     end: int
     # The first line is 1.
     line: int
-    # For a block, the column of its keys or dashes. The first column is 0.
+    # For a map or a list without brackets, the column of its keys or dashes. The first column is 0.
     column: int
     text: str = ""
     # An explicit tag, such as that of `!!str 1`.
@@ -53,7 +58,7 @@ class YamlNode(Struct, eq=False):
     is_shared: bool = False
     # A list's items, a map's keys and values in turn, or the one node that an alias refers to.
     children: Sequence["YamlNode"] = ()
-    # A map's key and value nodes by the key's text, without those that it merges in.
+    # A map's key and value nodes by the key's text, without those that it merges in with `<<`.
     pairs: Mapping[str, tuple["YamlNode", "YamlNode"]] = MappingProxyType({})
 
     @property
@@ -129,9 +134,8 @@ def parse_tree(content: bytes | str, path: Path) -> YamlNode | None:
     try:
         return _build_tree(yaml.parse(content, yaml.SafeLoader), content, path)
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
         fix = "Correct that line; a tab or a no-break space is a common cause."
-        raise _invalid(path, line, error.problem, fix) from error
+        raise _invalid(path, _line_of(error), error.problem, fix) from error
     except yaml.YAMLError as error:
         raise DqError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
 
@@ -150,7 +154,7 @@ def mapping_of(root: YamlNode | None, path: Path, *, unique_keys: bool = False) 
 
 def value_of(root: YamlNode, path: Path, *, unique_keys: bool = False) -> Any:
     """Return the Python value of any node. See `mapping_of` for `unique_keys`."""
-    # PyYAML applies tags and merges, so the nodes are handed to it as nodes of its own.
+    # Convert our nodes to PyYAML's, so that PyYAML does the work of applying tags and merges.
     loader = yaml.SafeLoader("")
     converted: dict[YamlNode, yaml.Node] = {}
 
@@ -158,9 +162,7 @@ def value_of(root: YamlNode, path: Path, *, unique_keys: bool = False) -> Any:
         node = node.resolved
         if node in converted:
             return converted[node]
-        node_type: Any = {"scalar": yaml.ScalarNode, "list": yaml.SequenceNode, "map": yaml.MappingNode}[
-            node.kind
-        ]
+        node_type = _PYYAML_NODE_TYPES[node.kind]
         tag = node.tag
         if tag in (None, "!"):
             tag = loader.resolve(node_type, node.text, (node.is_plain, False))  # type: ignore[no-untyped-call]
@@ -171,19 +173,20 @@ def value_of(root: YamlNode, path: Path, *, unique_keys: bool = False) -> Any:
             content = list(zip(content[::2], content[1::2], strict=True))
             if unique_keys:
                 _refuse_repeated_keys(node, path)
-        converted[node] = node_type(
-            tag, content, yaml.Mark("", node.start, node.line - 1, node.column, None, 0)
-        )
+        position = yaml.Mark("", node.start, node.line - 1, node.column, None, 0)
+        converted[node] = node_type(tag, content, position)
         return converted[node]
 
     try:
         return loader.construct_document(convert(root))
     except yaml.MarkedYAMLError as error:
-        raise _invalid(
-            path, (error.problem_mark.line if error.problem_mark else 0) + 1, error.problem
-        ) from error
+        raise _invalid(path, _line_of(error), error.problem) from error
     except (ValueError, RecursionError) as error:
         raise DqError(f"{path} is not valid YAML: {error}. Correct it.") from error
+
+
+def _line_of(error: yaml.MarkedYAMLError) -> int:
+    return error.problem_mark.line + 1 if error.problem_mark else 1
 
 
 def _invalid(path: Path, line: int, problem: str | None, fix: str = "Correct that line.") -> YamlError:
@@ -201,9 +204,9 @@ def _refuse_repeated_keys(mapping: YamlNode, path: Path) -> None:
 def _build_tree(events: Iterator[Any], content: bytes | str, path: Path) -> YamlNode | None:
     """Assemble the parser's events into nodes, and enforce the limits on depth and size."""
     documents: list[YamlNode] = []
-    # The nodes so far of the innermost open map or list.
+    # The list that new nodes join: the children of the innermost map or list that is still open.
     siblings = documents
-    # Each open map or list, with its own siblings and the document's size before it.
+    # A stack of the open maps and lists, each with the values of `siblings` and `size` from when it opened.
     parents: list[tuple[YamlNode, list[YamlNode], int]] = []
     anchors: dict[str, YamlNode] = {}
     # Sizes count characters, with the aliases written out. A map or list has none until it is closed.
@@ -218,12 +221,14 @@ def _build_tree(events: Iterator[Any], content: bytes | str, path: Path) -> Yaml
         elif isinstance(event, yaml.NodeEvent):
             node = YamlNode("scalar", start.index, end.index, start.line + 1, start.column)
             siblings.append(node)
+            # Every node counts for a few characters, so that empty ones add up too.
             size += 4
             if isinstance(event, yaml.AliasEvent):
                 target = anchors.get(str(event.anchor))
                 if target is None:
                     raise _invalid(path, node.line, f"the alias *{event.anchor} has no anchor before it")
-                node.kind, node.children, target.is_shared = "alias", (target,), True
+                node.kind, node.children = "alias", (target,)
+                target.is_shared = True
                 is_open = target.kind != "scalar" and target not in sizes
                 size += sizes.get(target, len(target.text))
                 if is_open or size > MAX_EXPANDED_SIZE:
@@ -241,7 +246,8 @@ def _build_tree(events: Iterator[Any], content: bytes | str, path: Path) -> Yaml
                 node.kind = "map" if isinstance(event, yaml.MappingStartEvent) else "list"
                 node.tag, node.is_flow = event.tag, bool(event.flow_style)
                 # The event of a list that is not indented ends after its first dash, not before it.
-                node.column = end.column - (content[end.index : end.index + 1] != "-")
+                ends_before_dash = content[end.index : end.index + 1] == "-"
+                node.column = end.column if ends_before_dash else end.column - 1
                 parents.append((node, siblings, size))
                 node.children = siblings = []
                 if len(parents) > MAX_DEPTH:
@@ -252,7 +258,7 @@ def _build_tree(events: Iterator[Any], content: bytes | str, path: Path) -> Yaml
 
 
 def _close(node: YamlNode, end: int) -> None:
-    """Fill in what is known of a map or a list only once all its children are there."""
+    """Set the fields of a map or a list that depend on its children, once all of those are parsed."""
     # The parser ends a block after the comments and empty lines that follow it.
     node.end = end if node.is_flow else node.children[-1].end
     if node.kind == "map":

@@ -9,6 +9,7 @@ modules serve `dq history` and its subcommands. docs/history.md describes the be
 These terms mean the same in every module:
 
 - An *environment* is a project, a location ("database.schema") and a target. Runs are compared within one.
+- An *issue* is a check that warned, failed or is *emptied*: it had rows to judge, and has none.
 - A *definition* is one version of a check. Each has a *number* in its environment. The build of a model,
   seed, snapshot or unit test is stored as if it were a check.
 - A *slot* is a small integer that a check keeps from run to run, even when its definition changes.

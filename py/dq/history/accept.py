@@ -1,4 +1,8 @@
-"""`dq history accept`: tells a monitor that the change that it reported is the new normal."""
+"""`dq history accept`: tells a monitor that the change that it reported is the new normal.
+
+A monitor is a test that compares a table with its earlier runs. Users name one by a handle, such as
+`orders:historical_stability` (see scoring/handles.py).
+"""
 
 from collections.abc import Sequence
 

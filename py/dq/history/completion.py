@@ -1,6 +1,7 @@
 """Completes a run from the history.
 
-Each check and build gets its standing result, and each issue is marked as new, ongoing or ended.
+Each check and build gets its standing result: the one that counts, which may be from an earlier run. Each
+issue is marked as new, ongoing or ended. history/__init__.py defines slot, run index and the other terms.
 """
 
 from collections.abc import Sequence
@@ -39,7 +40,7 @@ def complete_run(
 ) -> Run:
     """Return the run with its standing results, the results of the previous run, and notices about both.
 
-    `definitions` must be what `definitions_of(run)` returns.
+    `definitions` must be what `recordings.definitions_of(run)` returns.
     """
     completer = _RunCompleter(run, timeline, max_age)
     slots = timeline.slots_of(definitions, completer.current_index)
@@ -48,7 +49,8 @@ def complete_run(
     builds = completer.complete_builds(build_slots)
 
     notices, alerts = [], []
-    if timeline.own_indexes and timeline.own_indexes[-1] > completer.index_with_freshness:
+    has_later_runs = timeline.own_indexes and timeline.own_indexes[-1] > completer.index_with_freshness
+    if has_later_runs:
         shown_faults = {check.id for check in checks if check.status in ISSUE_STATUSES}
         shown_faults |= {build.id for build in builds if build.outcome.result == "failed"}
         if later_faults := completer.faults_after_newest_run() - shown_faults:
@@ -58,7 +60,8 @@ def complete_run(
             notices.append("The history has later runs. This is how things stood after this one.")
     if any(timeline.runs[run_index].command == SIMULATED for run_index in timeline.own_indexes):
         notices.append("The earlier runs are simulated.")
-    if completer.previous_index < 0 and any(check.outcome.measured_at is None for check in checks):
+    is_first_run = completer.previous_index < 0
+    if is_first_run and any(check.outcome.measured_at is None for check in checks):
         notices += _first_run_notices(run, store, timeline)
     return replace(
         run,
@@ -100,7 +103,8 @@ class _RunCompleter:
         self._run = run
         self._timeline = timeline
         self._max_age = max_age
-        # The artifacts come from up to two invocations. An index is None if that one is not recorded.
+        # The artifacts come from up to two invocations: the tests, and `dbt source freshness`. Each index is
+        # None if that invocation is not recorded.
         self._test_index = timeline.index_of(run.invocation_id)
         self._freshness_index = timeline.index_of(run.freshness.id) if run.freshness else None
         # The results to show are those that stand after the run at `current_index`. They are compared with
@@ -113,7 +117,7 @@ class _RunCompleter:
             self._ran_at = timeline.runs[self._test_index].at
             self.current_index = self._test_index
             self.previous_index = timeline.last_test_run(self.current_index - 1)
-        # `dbt source freshness` may have run after the tests.
+        # Like `current_index`, but later if `dbt source freshness` ran after the tests.
         self.index_with_freshness = max(self.current_index, self._freshness_index or -1)
         self._previous_statuses: dict[int, tuple[Definition, Status]] = (
             timeline.standing(self.previous_index, max_age) if self.previous_index >= 0 else {}
@@ -124,11 +128,12 @@ class _RunCompleter:
         if self.previous_index < 0:
             return None
         # A check's key may have changed since, and the scorecard compares by key.
-        keys = {slot: check.key for slot, check in zip(slots, self._run.checks, strict=True)}
-        results = [
-            (check if keys.get(slot, check.key) == check.key else replace(check, key=keys[slot]), status)
-            for slot, (check, status) in self._previous_statuses.items()
-        ]
+        current_keys = {slot: check.key for slot, check in zip(slots, self._run.checks, strict=True)}
+        results = []
+        for slot, (definition, status) in self._previous_statuses.items():
+            if slot in current_keys and current_keys[slot] != definition.key:
+                definition = replace(definition, key=current_keys[slot])
+            results.append((definition, status))
         return PreviousRun(self._timeline.runs[self.previous_index], results)
 
     def complete_checks(self, slots: list[int]) -> list[Check]:
@@ -146,6 +151,7 @@ class _RunCompleter:
             run_index = self.index_with_freshness if is_freshness else self.current_index
             standings[position] = self._timeline.standing_of(slot, check.version, run_index, expiry_cutoff)
 
+        # Read the standing outcome and the latest outcome of each check, unless the artifacts have them.
         needed_outcomes = [
             (slots[position], run_index)
             for position, standing in standings.items()
@@ -160,7 +166,7 @@ class _RunCompleter:
         return checks
 
     def _artifact_index(self, check: Check) -> int | None:
-        """Return the index of the run that gave the check's outcome in the artifacts, if they have one."""
+        """Return the index of the run that the check's outcome in dbt's artifacts is from, or None."""
         if check.outcome.measured_at is None:
             return None
         return self._freshness_index if check.test == SOURCE_FRESHNESS else self._test_index
@@ -175,14 +181,14 @@ class _RunCompleter:
     def _with_standing_result(
         self, check: Check, slot: int, standing: StandingResult, outcomes: _StoredOutcomes
     ) -> Check:
-        """Return the check with the outcome that stands in place of the one in the artifacts."""
+        """Return the check with its standing outcome, which may replace the one from dbt's artifacts."""
         artifact_index = self._artifact_index(check)
         if (
             artifact_index is not None
             and artifact_index > standing.reading.latest_index
             and check.outcome.result in VERDICTS
         ):
-            # The run was recorded with another manifest, which did not have this result.
+            # The history lacks this result, because it recorded the run with a different manifest.json.
             return check
         if standing.lapse == "too old":
             measured_at = self._timeline.runs[standing.run_index].at
@@ -201,7 +207,7 @@ class _RunCompleter:
         if standing.status in ISSUE_STATUSES and standing.run_index != self._test_index:
             latest_index = standing.reading.latest_index
             if latest_index == standing.run_index:
-                # No later run selected the check. An outcome that was not measured says why.
+                # No later run selected the check. If this run left it out, its outcome gives the reason.
                 attempt = None if check.outcome.measured_at else check.outcome
             elif latest_index == artifact_index:
                 attempt = check.outcome
@@ -249,7 +255,7 @@ class _RunCompleter:
         return replace(check, state="loosened" if loosening else "resolved", since=since, loosening=loosening)
 
     def complete_builds(self, slots: list[int]) -> list[Build]:
-        """Return the run's builds with the failures that stand. `slots` has a slot for each lasting build."""
+        """Return the run's builds with any standing failures. `slots` is for those that have `is_lasting`."""
         builds = [build for build in self._run.builds if not build.is_lasting]
         lasting_builds = (build for build in self._run.builds if build.is_lasting)
         for slot, build in zip(slots, lasting_builds, strict=True):

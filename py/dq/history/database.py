@@ -1,7 +1,7 @@
 """Opens the history file in such a way that no recorded run can be lost.
 
-Every change is one SQLite transaction. The rollback journal, unlike WAL, leaves a single file that a
-CI cache can hold and that opens in a read-only folder.
+Every change is one SQLite transaction. The file uses SQLite's rollback journal and not its write-ahead log,
+so that it stays a single file, which a CI cache can hold and which opens in a read-only folder.
 """
 
 import sqlite3
@@ -17,7 +17,7 @@ from dq.model.errors import DqError
 
 LOCK_TIMEOUT_SECONDS = 60
 
-# These errors of SQLite say nothing about the file's content.
+# These errors mean that SQLite could not get at the file, and not that the file is damaged.
 _UNREACHABLE_ERROR_CODES = (
     sqlite3.SQLITE_READONLY,
     sqlite3.SQLITE_CANTOPEN,
@@ -78,7 +78,7 @@ def _connect(path: Path | str) -> sqlite3.Connection:
 
 
 def _verified_version(connection: sqlite3.Connection, path: Path) -> int:
-    """Return the file's format, or 0 for a new file. Refuse a foreign, newer or damaged one."""
+    """Return the file's format version, or 0 if it is new. Raise if it is not dq's, too new or damaged."""
     application_id, version, table_count = connection.execute(
         "select application_id, user_version, (select count(*) from sqlite_master) "
         "from pragma_application_id, pragma_user_version"

@@ -1,4 +1,4 @@
-"""Finds the environment and the checks that the options of `dq history` name, and reads their trend."""
+"""Applies the options of `dq history`: finds the runs and checks to show, and reads their past scores."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -28,7 +28,7 @@ class HistoryFilter(NamedTuple):
     target: str | None = None
     asset: str | None = None
     dimension: str | None = None
-    # A handle, such as "orders.email".
+    # The user's name for one check, such as "orders.email". See scoring/handles.py.
     check: str | None = None
     # Says whether --select and --exclude keep a check.
     selected: CheckPredicate | None = None
@@ -37,7 +37,10 @@ class HistoryFilter(NamedTuple):
 def read_trend(
     path: Path, history_filter: HistoryFilter, dates: list[date], by: str | None, settings: Settings
 ) -> tuple[Environment, Trend, list[str]]:
-    """Return the environment that was chosen, its trend over `dates`, and notices for the reader."""
+    """Return the chosen environment (such as dev or prod), its trend over `dates`, and notices to show.
+
+    `by` is the value of --by: "asset", "dimension", "check" or None.
+    """
     with database.reading(path) as connection:
         store = Store(connection)
         environments = store.environments()
@@ -76,7 +79,7 @@ def read_trend(
 
 
 def _find_environment(environments: Sequence[Environment], target: str | None) -> Environment:
-    """Return the first environment that has this target or else this schema, or the first of all."""
+    """Return the environment whose target, or else schema, is `target`. With None, return the first."""
     if not environments:
         return Environment()
     if target is None:
@@ -104,7 +107,7 @@ def _dimension_predicate(name: str) -> CheckPredicate:
 
 
 def _asset_predicate(checks: Sequence[Definition], name: str) -> CheckPredicate:
-    """Match the checks of the one asset that has this id or label, or else whose label ends in this name."""
+    """Match the checks of one asset. `name` is its id or label, or the label's end: orders for raw.orders."""
     labels = {check.asset: check.asset_label for check in checks if check.asset and check.asset_label}
     wanted = name.lower()
     asset_ids = {
@@ -122,7 +125,7 @@ def _asset_predicate(checks: Sequence[Definition], name: str) -> CheckPredicate:
 
 
 def _check_predicate(wanted: Check | Definition) -> CheckPredicate:
-    """Match every version of one check, even if a twin has changed its key."""
+    """Match every version of one check, even if `identity.deduplicate_keys` has changed its key."""
     return lambda check: (
         check.key == wanted.key or (check.id == wanted.id and are_twin_keys(check.key, wanted.key, check.id))
     )

@@ -1,4 +1,8 @@
-"""Gives commands a project's latest results: it records a run, and completes it from the earlier ones."""
+"""Gives commands a project's latest results: it records a run, and completes it from the earlier ones.
+
+To complete a run is to give each check its standing result, which may be from an earlier run (see
+history/__init__.py). `path` is always the history file, and `max_age` is how long an earlier pass counts.
+"""
 
 from contextlib import suppress
 from datetime import timedelta
@@ -23,7 +27,8 @@ _NO_RESULTS = "No usable results were found for this target. Run `dbt test`, and
 def complete_from_history(run: Run, path: Path, max_age: timedelta, *, alone: bool) -> Run:
     """Record the run, and return it with the standing results of its checks and builds.
 
-    With `alone`, the run is recorded but keeps its own results. If it cannot be recorded, a notice says why.
+    With `alone` (--this-run), the run is recorded but gets no earlier results. If it cannot be recorded, a
+    notice says why.
     """
     if run.unfit_reason or run.at is None:
         run = _with_notice(run, f"{_NOT_RECORDED}, as {run.unfit_reason}.")
@@ -47,7 +52,10 @@ def complete_from_history(run: Run, path: Path, max_age: timedelta, *, alone: bo
 
 
 def last_recorded_run(project: Run, target: str | None, path: Path, max_age: timedelta) -> Run | None:
-    """Return the project's checks as they stood after the last run on its schema, or None if it has none."""
+    """Return the project's checks as they stood after the last run on its schema, or None if it has none.
+
+    `project` is a Run that was read from the manifest alone, and has no results.
+    """
     project_and_location = project.project, project.environment.location
     with database.reading(path) as connection:
         store = Store(connection)
@@ -107,9 +115,9 @@ def _record_and_complete(run: Run, store: Store, max_age: timedelta, alone: bool
 
 
 def _with_open_issues(run: Run, path: Path, max_age: timedelta) -> Run:
-    """Add the open issues to a run that must not be recorded, such as one on a sample.
+    """Add the history's open issues to a run that must not be recorded, such as one on a sample of the data.
 
-    Its passes must end no issue, so only its issues and errors go into a copy of the history in memory.
+    The run is recorded in a throwaway copy of the history. Its passes are left out, so they end no issue.
     """
     with database.reading(path, scratch=True) as connection:
         store = Store(connection)
@@ -117,13 +125,7 @@ def _with_open_issues(run: Run, path: Path, max_age: timedelta) -> Run:
         scratch_run = replace(run, invocation_id="unrecorded", freshness=None)
         recorded_ids = store.invocation_ids(run.project, run.environment.location)
         for recording in recordings(scratch_run, definitions, recorded_ids):
-            faults = [
-                (
-                    check,
-                    outcome if outcome and (outcome.result in ISSUE_STATUSES or outcome.is_error) else None,
-                )
-                for check, outcome in recording.checks
-            ]
+            faults = [(check, _issue_or_error(outcome)) for check, outcome in recording.checks]
             store.add(Recording(recording.environment, recording.invocation, faults))
         checks_without_passes = [
             check
@@ -139,6 +141,11 @@ def _with_open_issues(run: Run, path: Path, max_age: timedelta) -> Run:
         for completed, original in zip(completed_run.checks, run.checks, strict=True)
     ]
     return replace(run, checks=checks, builds=completed_run.builds)
+
+
+def _issue_or_error(outcome: Outcome | None) -> Outcome | None:
+    """Return the outcome if it is an issue or an error, and otherwise None."""
+    return outcome if outcome and (outcome.result in ISSUE_STATUSES or outcome.is_error) else None
 
 
 def _without_foreign_freshness(run: Run, store: Store, timeline: Timeline) -> Run:

@@ -1,4 +1,7 @@
-"""The migrations that create a history file and upgrade it. docs/history.md describes the newest format."""
+"""The migrations that create a history file and upgrade it.
+
+docs/history.md describes the newest format. history/__init__.py defines definition, slot, code and layout.
+"""
 
 import re
 import sqlite3
@@ -21,7 +24,10 @@ class DamagedHistory(Exception):
 
 
 def _number_definitions(connection: sqlite3.Connection) -> dict[int, list[Definition]]:
-    """Store the number of each batch's first definition, and return the definitions by environment id."""
+    """Fill in the column `definitions.first`, and return all definitions by environment id.
+
+    Each row of that table holds a batch of definitions, and `first` is the number of the batch's first one.
+    """
     by_environment: dict[int, list[Definition]] = {}
     for batch_id, environment_id, packed_batch in connection.execute(
         "select id, environment, added from definitions order by id"
@@ -53,13 +59,14 @@ def _store_runs_by_slot(connection: sqlite3.Connection) -> None:
         definitions = definitions_by_environment.get(environment_id, [])
         if len(old_codes) > len(definitions):
             raise DamagedHistory("a run has results of unknown checks")
+        # Find the positions of the nonzero codes. Most are 0, and this skips those without a Python loop.
         leading_zeros = len(old_codes) - len(old_codes.lstrip(b"\0"))
         nonzero_spans = re.compile(rb"[^\0]+").finditer(old_codes, leading_zeros)
         numbers = [number for span in nonzero_spans for number in range(*span.span())]
         checks = [definitions[number] for number in numbers]
         codes = bytearray(old_codes[number] for number in numbers)
         for position, check in enumerate(checks):
-            # Format 1 has one code for a pass. dq's own checks never pass on no rows.
+            # Format 1 does not say whether a pass saw rows. dq's own checks never pass without any.
             if codes[position] == standing.PASSED and (check.test or "").startswith("dq."):
                 codes[position] = standing.PASSED_ON_ROWS
         if standing.INCONCLUSIVE in codes:

@@ -1,4 +1,8 @@
-"""Packs a run into blobs whose size depends on its own checks, and not on all that ever existed."""
+"""Packs a run into compressed blobs, whose size does not grow with the checks that only other runs had.
+
+Each check has a slot, a small integer that it keeps from run to run. A code is one byte that says how it
+ended in a run, and its trail is its code in every run. history/__init__.py defines the other terms.
+"""
 
 import zlib
 from collections import defaultdict
@@ -9,7 +13,7 @@ from typing import TypeVar
 
 import msgspec
 
-# A run's codes are stored in blocks of this many slots. A block in which it has no check is left out.
+# A run's codes are stored in blocks of this many slots. Blocks in which the run has no check are left out.
 BLOCK_SIZE = 1024
 
 T = TypeVar("T")
@@ -56,6 +60,7 @@ def pack_layout(number_by_slot: Mapping[int, int]) -> bytes:
 
 
 def _differences(integers: list[int]) -> list[int]:
+    """Return each integer minus the one before it: [5, 6, 9] gives [5, 1, 3]."""
     return list(map(sub, integers, [0, *integers]))
 
 
@@ -65,7 +70,7 @@ def unpack_layout(packed_layout: bytes) -> dict[int, int]:
 
 
 class Trails:
-    """The codes of many runs, arranged so that a slot's trail is a single slice."""
+    """The codes of many runs, arranged so that one slice of a bytearray gives a slot's trail."""
 
     def __init__(self, packed_codes_by_run: Iterable[bytes]) -> None:
         # Each block has the index of the first run that uses it, and a grid of codes. The grid has a row of
@@ -75,7 +80,8 @@ class Trails:
             for block, codes in _unpack_blocks(packed_codes).items():
                 first_index, grid = self._blocks.setdefault(block, (run_index, bytearray()))
                 # Zeros fill the grid up to the start of this run's row.
-                grid += bytes((run_index - first_index) * BLOCK_SIZE - len(grid)) + codes[:BLOCK_SIZE]
+                row_start = (run_index - first_index) * BLOCK_SIZE
+                grid += bytes(row_start - len(grid)) + codes[:BLOCK_SIZE]
 
     def has_code(self, code: int) -> bool:
         """Return whether any check has this code in any run."""
@@ -84,5 +90,6 @@ class Trails:
     def trail(self, slot: int, last_index: int) -> bytes:
         """Return the slot's code in each run, up to and including the one at `last_index`."""
         first_index, grid = self._blocks.get(slot // BLOCK_SIZE, (0, b""))
+        # The runs before the grid's first row, and after its last, get the code 0.
         trail = bytes(first_index) + grid[slot % BLOCK_SIZE :: BLOCK_SIZE]
         return trail[: last_index + 1].ljust(last_index + 1, b"\0")

@@ -1,4 +1,4 @@
-"""`dq history prune`: finds the runs that can be deleted without ending an open issue."""
+"""`dq history prune`: finds the old runs that can be deleted without forgetting an unfixed failure."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -8,13 +8,17 @@ from dq.history.timeline import Timeline
 
 
 class OldRuns(NamedTuple):
+    # The runs' ids in SQLite.
     row_ids_to_delete: list[int]
     # How many other runs are old enough to delete, but must stay for an open issue or error.
     needed_count: int
 
 
 def find_old_runs(store: Store, start: datetime) -> OldRuns:
-    """Find the runs from before `start`. Every run from the last verdict of an open issue on must stay."""
+    """Find the runs from before `start` that can be deleted.
+
+    The run that last showed a check's open issue or error must stay, and so must all later runs.
+    """
     environments = store.environments()
     needed_rows: set[int] = set()
     for environment in environments:

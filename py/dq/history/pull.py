@@ -1,4 +1,8 @@
-"""`dq history pull`: copies the runs that the package's hook recorded in the warehouse to the local file."""
+"""`dq history pull`: copies runs from the warehouse to the local history file.
+
+The on-run-end hook of dq's dbt package writes them to the tables dq_run_log and dq_result_log. It writes a
+run's *catalog*, which is the project's checks and assets at the time, to dq_check_log and dq_asset_log.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -40,8 +44,8 @@ class _RunRow(NamedTuple):
     project_name: str
     tested_schema: str
     command: str
+    # The time of the run, in microseconds since 1970.
     run_micros: int
-    # Identifies the set of checks and assets that the project had in this run.
     catalog_id: str
 
 
@@ -60,7 +64,7 @@ def pull_runs(session: Session, path: Path, start: datetime | None) -> tuple[int
         raise DqError(
             f"{error}\nIf dq's tables are not there, `dbt run --select package:dq` builds them."
         ) from error
-    # Several targets can share the tables.
+    # Several targets can share the tables, so keep only the runs that have this target's environment name.
     names = session.render("{{ dq.environment_name() }}\n{{ target.name }}")
     environment_name, _, target_name = names.strip().rpartition("\n")
     runs = [run for run in map(_RunRow._make, run_log.rows) if run.environment == environment_name]
@@ -70,7 +74,7 @@ def pull_runs(session: Session, path: Path, start: datetime | None) -> tuple[int
             f"{WAREHOUSE_FORMAT}. Upgrade dq."
         )
 
-    # This target reaches the warehouse that holds the runs, so they count for it, whichever target made them.
+    # Store the runs under the current target, whichever target made them: it reaches the same warehouse.
     default_target = "" if session.target else target_name
     environments = {
         run: Environment(run.project_name, run.tested_schema, session.target or "", default_target)
@@ -100,7 +104,10 @@ def pull_runs(session: Session, path: Path, start: datetime | None) -> tuple[int
 
 
 def _sql_list(uuids: Iterable[str]) -> str:
-    """Quote dbt's UUIDs for `in (...)`, and leave out any other text. '' keeps the list from being empty."""
+    """Return the UUIDs quoted for SQL's `in (...)`. Text that is not safe to quote is left out.
+
+    The list always starts with '', because SQL does not allow an empty one.
+    """
     safe_uuids = {uuid for uuid in uuids if uuid.replace("-", "").isalnum()}
     return ", ".join(f"'{uuid}'" for uuid in ("", *safe_uuids))
 
@@ -112,8 +119,8 @@ def _fetch_recordings(
     outcomes_by_run = _fetch_outcomes(session, relations, (run.invocation_id for run in environment_by_run))
     for run, environment in environment_by_run.items():
         outcomes = outcomes_by_run[run.invocation_id]
-        # The key of a build is dbt's id, which has dots. Unit tests and other packages' models are in no
-        # catalog, so they are defined from that id.
+        # A check's key is a hash, and a build's is dbt's unique_id, which has dots. Unit tests and other
+        # packages' models are in no catalog, so they are labelled with the name at the end of that id.
         builds = {key: define_build(key, key.split(".", 2)[-1]) for key in outcomes if "." in key}
         definitions = builds | catalogs[run.catalog_id]
         yield Recording(

@@ -1,4 +1,7 @@
-"""Turns a run into recordings: what the history keeps of each dbt invocation behind the artifacts."""
+"""Turns a Run into recordings, which are what the history stores.
+
+dbt's artifacts can come from two invocations, the tests and `dbt source freshness`. Each is one recording.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -18,7 +21,7 @@ class Recording(Struct, frozen=True):
 
 
 def definitions_of(run: Run) -> list[Definition]:
-    """Return the definitions of the run's checks, and then those of its lasting builds."""
+    """Return the definitions of the run's checks, and then of its builds that have `is_lasting`."""
     return [
         *map(run.definition_of, run.checks),
         *(build.definition() for build in run.builds if build.is_lasting),
@@ -30,7 +33,7 @@ def recordings(
 ) -> Iterator[Recording]:
     """Yield the invocation that wrote sources.json, and then the one that wrote run_results.json.
 
-    An invocation is left out if it is in `recorded_ids`, and the second also if it gave no result.
+    An invocation is left out if it is in `recorded_ids`. The second is also left out if it gave no result.
     `definitions` must be what `definitions_of(run)` returns.
     """
     builds = [build for build in run.builds if build.is_lasting]
@@ -49,7 +52,8 @@ def recordings(
         command = (run.command or "test") if any(outcomes) else BUILD_ONLY
         outcomes += (_outcome_to_store(build.outcome) for build in builds)
         # For a node that this run left out, dbt's log may hold an outcome from a run that dq did not see.
-        if logged_outcomes := run.unseen_outcomes and run.unseen_outcomes(recorded_ids):
+        logged_outcomes = run.unseen_outcomes(recorded_ids) if run.unseen_outcomes else {}
+        if logged_outcomes:
             outcomes = [
                 outcome or logged_outcomes.get(definition.id)
                 for outcome, definition in zip(outcomes, definitions, strict=True)
@@ -60,5 +64,8 @@ def recordings(
 
 
 def _outcome_to_store(outcome: Outcome) -> Outcome | None:
-    """Drop the time, which the run holds, and the database's message. Return None if the node did not run."""
+    """Return the outcome as it is stored, or None if the node did not run.
+
+    The time is dropped because the run has it, and the database's message because it can quote data.
+    """
     return replace(outcome, measured_at=None, message=None) if outcome.measured_at else None

@@ -12,13 +12,17 @@ _NO_SLOT = -1
 
 
 class Slots:
-    """The slots of one project on one schema. All its targets share them."""
+    """The slots of one project on one schema. All its targets share them.
+
+    A check is recognized by its key (see model/identity.py). The *nearby run* is the recorded run closest in
+    time, whose checks are nearly always the same, so that most slots can be copied from it.
+    """
 
     def __init__(self, connection: sqlite3.Connection, project: str, location: str) -> None:
         self._execute = connection.execute
         self._project_and_location = project, location
         self._unsaved_slots: dict[str, int] = {}
-        # This is right only once `_slot_by_key` has been read.
+        # Loading `_slot_by_key` sets this, so do not use it before then.
         self._next_free_slot = 0
 
     @cached_property
@@ -33,8 +37,7 @@ class Slots:
         return slot_by_key
 
     def assign(self, checks: Sequence[Definition], nearby_checks: Mapping[int, Definition]) -> list[int]:
-        """Return a slot for each check. `nearby_checks` holds the checks of the nearest run, by slot."""
-        # Nearly every check has the key that it had in the nearby run.
+        """Return a slot for each check. `nearby_checks` holds the checks of the nearby run, by slot."""
         nearby_slot_by_key = {check.key: slot for slot, check in nearby_checks.items()}
         slots = [nearby_slot_by_key.get(check.key, _NO_SLOT) for check in checks]
         if _NO_SLOT not in slots:

@@ -1,10 +1,11 @@
-"""The rule that says which of a check's results stands. macros/history/trail.sql is the same rule in SQL.
+"""The rule that says which of a check's results stands, that is, still counts after later runs.
 
 A warning or a failure stands until the check passes or is switched off. A skip, an error, a run that leaves
-the check out and the passing of time do not end it.
+the check out and the passing of time do not end it. macros/history/trail.sql is the same rule in SQL.
 
-A check's trail has one code for each run, oldest first. It is bytes, so that a year of runs is searched
-without a loop in Python: `len(trail.rstrip(codes)) - 1` is the index of the last run with any other code.
+A check's *trail* has one of the codes below for each run, oldest first: b"PPf-" is two passes, a failure and
+a run that left the check out. It is bytes, so that a year of runs is searched without a loop in Python:
+`len(trail.rstrip(codes)) - 1` is the index of the last run whose code is not in `codes`.
 """
 
 import re
@@ -72,7 +73,7 @@ class TrailReading(NamedTuple):
 
     # The last run that selected the check. Skips after an error do not count, so that the error stands.
     latest_index: int
-    # The last run that gave a verdict or found the check switched off.
+    # The last run in which the check passed, warned, failed or was switched off.
     decided_index: int
     # The run whose result is the open issue.
     issue_index: int
@@ -93,9 +94,9 @@ def read_trail(trail: bytes) -> TrailReading:
     if issue_index < 0 and EMPTY_TABLE not in trail:
         return TrailReading(latest_index, decided_index, -1, -1)
 
-    # The table is emptied if it has been found empty since it last had rows. A pass that did not count rows
-    # cannot show that it has some again. The issue does end with a later no_data that has a `where`, by
-    # which the user has said that there may be no rows, or when the check is switched off.
+    # The table is emptied if it has been found empty since it last had rows. A later PASSED does not end
+    # that issue, because it does not show that there are rows again. A later SWITCHED_OFF does, and so does
+    # a later NO_DATA: by adding a `where`, the user has said that there may be no rows.
     last_with_rows = last_run_with_rows(trail)
     last_switched_off = trail.rfind(SWITCHED_OFF)
     last_empty = trail.rfind(EMPTY_TABLE)

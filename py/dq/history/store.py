@@ -1,7 +1,8 @@
 """Reads and writes the tables of the history file. docs/history.md describes them.
 
-A definition is stored once, and runs refer to it by its number. The definitions that one run adds are stored
-together as a batch, and are numbered on from those of the batch before.
+A definition, which is one version of a check, is stored once, and runs refer to it by its number. The
+definitions that one run adds are stored together as a batch, and their numbers continue from the batch
+before. history/__init__.py defines environment, slot, layout and code.
 """
 
 import sqlite3
@@ -71,7 +72,7 @@ class Store:
             "group by environments.id, default_target order by max(at) desc"
         )
         environments = msgspec.convert(rows.fetchall(), list[Environment])
-        # A run that did not learn the default target is taken to have had the newest one that is known.
+        # Some runs do not know the name of the default target. Assume the newest name on the same schema.
         newest_defaults: dict[tuple[str, str], str] = {}
         for environment in environments:
             if environment.default_target:
@@ -173,6 +174,7 @@ class Store:
         now = datetime.now(UTC)
         # A pass dated in the future would later hide every failure from before its date.
         timestamp = _timestamp(now if invocation.at > now + CLOCK_TOLERANCE else invocation.at)
+        # The nearest run of each environment on this schema, this one included.
         nearest_runs = {
             sibling_id: nearest_run
             for sibling_id in environment_ids.values()
@@ -218,9 +220,9 @@ class Store:
         return _NearestRun(*row) if row else None
 
     def _nearby_checks(self, nearest_runs: dict[int, _NearestRun], timestamp: str) -> dict[int, Definition]:
-        """Return the checks, by slot, of one of the nearest runs, which are given by environment id.
+        """Pick one of `nearest_runs`, which holds a run for each environment id. Return its checks by slot.
 
-        It takes the newest of those up to `timestamp`, or the newest of all if every one is later.
+        Pick the newest run up to `timestamp`, or the newest of all if every one is later.
         """
         if not nearest_runs:
             return {}

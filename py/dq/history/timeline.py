@@ -1,4 +1,7 @@
-"""Puts one environment's runs in order, and says which result of each check stood after any of them."""
+"""Puts one environment's runs in order, and says which result of each check counted after any of them.
+
+history/__init__.py defines the terms: environment, slot, code, trail, standing result and lapse.
+"""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -51,16 +54,16 @@ class StandingResult(NamedTuple):
     # The run whose outcome stands, or would if it had not lapsed. It is -1 if there is none.
     run_index: int
     reading: TrailReading
-    # Why that outcome does not stand: it is too old, or it is a pass of a check that was changed since.
+    # None if that outcome stands. Otherwise why not: it is too old, or the check was changed since it passed.
     lapse: Literal["too old", "changed"] | None = None
 
 
 class Timeline:
     """The runs of one environment, oldest first. Methods take a run's index in `runs`, and a check's slot.
 
-    Besides the environment's *own* runs, `runs` holds those of any target that may be the same one, as when
-    one run names its target and another's default target is unknown. The issues and errors of such a run
-    count here, and nothing else of it does.
+    `own_indexes` lists the *own* runs, which are known to be on this environment's target. `runs` also holds
+    runs that only may be: if one run had `--target prod` and another had an unknown default target, dq cannot
+    tell whether they are the same. Of such a run only the issues and errors count here, and not the passes.
     """
 
     def __init__(self, store: Store, environment: Environment) -> None:
@@ -90,13 +93,14 @@ class Timeline:
             self._run_targets.append(run_target)
         self.runs = [run.invocation for run in self._stored_runs]
         self.own_indexes = list(self._own_index_by_id.values())
-        # The own runs that ran tests.
+        # The indexes of the own runs that ran tests.
         self.test_indexes = [
             run_index
             for run_index in self.own_indexes
             if self.runs[run_index].command not in (FRESHNESS_COMMAND, BUILD_ONLY)
         ]
-        # A target's mask is an integer with a byte for each run: 255 for the target's runs, and otherwise 0.
+        # `_read_across_targets` uses these masks to pick one target's codes out of a trail. A mask is an
+        # integer with a byte for each run: 255 for the target's runs, and otherwise 0.
         self._target_masks = {
             target: int.from_bytes(
                 bytes(255 if run_target == target else 0 for run_target in self._run_targets), "little"
@@ -233,7 +237,7 @@ class Timeline:
         return reading.latest_index if is_error else len(self.runs)
 
     def _read_across_targets(self, trail: bytes) -> TrailReading:
-        """Read each target's runs apart, and add the later issues and errors of the others to our own."""
+        """Read the own runs' codes, and add any later issue or error from the runs of the other targets."""
         if len(self._target_masks) == 1:
             return read_trail(trail)
         # A mask turns the codes of every other target's runs into ABSENT, without a loop in Python.
@@ -258,7 +262,8 @@ class Timeline:
         """Return each check that the project had in an own run, with its standing status, by slot."""
         expiry_cutoff = self.expiry_cutoff(run_index, max_age)
         codes = unpack_codes(self._stored_runs[run_index].packed_codes)
-        # A verdict in this run needs no look at earlier runs, unless it may be a pass on an emptied table.
+        # A pass, warning or failure in this run stands, so the slower `standing_of` is not needed. The
+        # exception is PASSED, which did not count rows and so cannot end the issue of an emptied table.
         verdict_by_code = dict(VERDICT_BY_CODE)
         if self._has_empty_tables:
             del verdict_by_code[PASSED]

@@ -1,4 +1,7 @@
-"""Works out the scores of each run and each calendar day from the stored results."""
+"""Works out the scores of each run and each calendar day from the stored results.
+
+A Tally is a score with counts of results. history/__init__.py defines slot, run index and standing result.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
@@ -37,6 +40,7 @@ class Trend(Struct, frozen=True):
 
     dates: list[date]
     runs: list[tuple[Invocation, Tally]]
+    # The line of all the checks, and one for each group of --by.
     whole: TrendLine
     groups: list[TrendLine]
     # How many models, seeds, snapshots and unit tests were broken on each day that has a run.
@@ -48,12 +52,12 @@ class Trend(Struct, frozen=True):
 def last_run_of_each_day(timeline: Timeline, dates: list[date]) -> list[int | None]:
     """Return the index of each day's last run, or None for a day on which no test ran."""
     tested_dates = {timeline.runs[run_index].at.date() for run_index in timeline.test_indexes}
-    return [
-        timeline.last_own_run(timeline.last_run_up_to(datetime.combine(day, time.max, UTC)))
-        if day in tested_dates
-        else None
-        for day in dates
-    ]
+
+    def last_run_of(day: date) -> int:
+        end_of_day = datetime.combine(day, time.max, UTC)
+        return timeline.last_own_run(timeline.last_run_up_to(end_of_day))
+
+    return [last_run_of(day) if day in tested_dates else None for day in dates]
 
 
 def daily_outcomes(
@@ -72,8 +76,8 @@ def daily_outcomes(
         return None
 
     return [
-        None if day_end is None else outcome_after(day_end)
-        for day_end in last_run_of_each_day(timeline, dates)
+        None if run_index is None else outcome_after(run_index)
+        for run_index in last_run_of_each_day(timeline, dates)
     ]
 
 
@@ -102,32 +106,35 @@ def build_trend(
     def tally_after(run_index: int) -> Tally:
         return tally_results(statuses_after(run_index).values(), weights)
 
-    end_indexes = last_run_of_each_day(timeline, dates)
+    last_run_indexes = last_run_of_each_day(timeline, dates)
     day_tallies: dict[int | None, Tally] = {}
     broken_counts: dict[int | None, int] = {}
     group_members: dict[Hashable, Definition] = {}
     group_tallies: dict[Hashable, dict[int, Tally]] = defaultdict(dict)
-    # One pass does everything for a day, because only one run's statuses are cached at a time.
-    for day_end in end_indexes:
-        if day_end is None:
+    # Finish each day before starting the next, because `statuses_after` caches only one run.
+    for run_index in last_run_indexes:
+        if run_index is None:
             continue
-        day_tallies[day_end] = tally_after(day_end)
-        broken_counts[day_end] = sum(
-            is_included is None or is_included(build) for build in timeline.broken_builds(day_end)
+        day_tallies[run_index] = tally_after(run_index)
+        broken_counts[run_index] = sum(
+            is_included is None or is_included(build) for build in timeline.broken_builds(run_index)
         )
         if by:
             groups = defaultdict(list)
-            for slot, (check, status) in statuses_after(day_end).items():
+            for slot, (check, status) in statuses_after(run_index).items():
                 groups[_GROUP_KEYS[by](slot, check)].append((check, status))
             for group_key, statuses in groups.items():
                 group_members[group_key] = statuses[0][0]
-                group_tallies[group_key][day_end] = tally_results(statuses, weights)
+                group_tallies[group_key][run_index] = tally_results(statuses, weights)
 
     empty_tally = tally_results([], weights)
 
     def daily_tallies(group_key: Hashable) -> list[Tally | None]:
         tallies = group_tallies[group_key]
-        return [None if day_end is None else tallies.get(day_end, empty_tally) for day_end in end_indexes]
+        return [
+            None if run_index is None else tallies.get(run_index, empty_tally)
+            for run_index in last_run_indexes
+        ]
 
     listed_indexes = [
         run_index
@@ -138,7 +145,7 @@ def build_trend(
     return Trend(
         dates=dates,
         runs=[(timeline.runs[run_index], tally_after(run_index)) for run_index in listed_indexes],
-        whole=TrendLine(None, [day_tallies.get(day_end) for day_end in end_indexes]),
+        whole=TrendLine(None, [day_tallies.get(run_index) for run_index in last_run_indexes]),
         groups=[TrendLine(member, daily_tallies(group_key)) for group_key, member in group_members.items()],
-        broken=[broken_counts.get(day_end) for day_end in end_indexes],
+        broken=[broken_counts.get(run_index) for run_index in last_run_indexes],
     )

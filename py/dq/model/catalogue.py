@@ -1,6 +1,7 @@
 """The generic tests of dq, dbt and popular packages: each one's dimension, and what its failure means.
 
-No test is known to check accuracy, and only the tests of a relationship check integrity.
+A dimension is the aspect of quality that a test looks at, such as completeness. No test here has the
+dimension accuracy, and only tests of a relationship between tables have integrity.
 """
 
 from typing import Any, NamedTuple
@@ -14,8 +15,8 @@ class KnownTest(NamedTuple):
 
     # None if the dimension depends on what the user asks of the test.
     dimension: Dimension | None
-    # What is wrong when the test fails. scoring/problems.py fills in the placeholders. Use "{n}" only if
-    # the test's failures are known to be rows, and "{values}" only if they are distinct values.
+    # What is wrong when the test fails. scoring/problems.py fills in the placeholders. "{n}" becomes
+    # "3 rows" and "{values}" becomes "3 distinct values", so use each only if the test counts just that.
     fault: str
 
 
@@ -203,8 +204,8 @@ _ELEMENTARY = _tests_of_package(
 # The keys are "package.test".
 KNOWN_TESTS = _DQ | _DBT | _DBT_UTILS | _DBT_EXPECTATIONS | _ELEMENTARY
 
-# For each of dq's checks, the tests of other packages that ask the same question. A name without a package
-# belongs to dbt_expectations.
+# For each of dq's own generic tests ("checks"), the tests of other packages that ask the same question.
+# A name without a package belongs to dbt_expectations.
 _TESTS_BY_EQUIVALENT_CHECK = {
     "capitalization": "expect_column_values_to_have_consistent_casing",
     "completeness": """dbt.not_null dbt_utils.not_null_where dbt_utils.not_null_proportion
@@ -258,11 +259,10 @@ def known_test_dimension(test: str, arguments: dict[str, Any]) -> Dimension | No
 
     For two tests it depends on the arguments. macros/history/catalog.sql makes the same exceptions.
     """
-    if (
-        test == "dq.historical_stability"
-        and str(arguments.get("metric", "row_count")).strip().lower() != "row_count"
-    ):
-        return "consistency"
+    if test == "dq.historical_stability":
+        metric = str(arguments.get("metric", "row_count")).strip().lower()
+        if metric != "row_count":
+            return "consistency"
     if test == "elementary.table_anomalies":
         monitors = arguments.get("table_anomalies")
         if isinstance(monitors, list) and monitors and "row_count" not in monitors:

@@ -1,4 +1,4 @@
-"""The registry of dq's own checks: everything that Python knows about each one.
+"""The registry of dq's own generic tests, called checks: everything that Python knows about each one.
 
 What a check measures is defined in its macro, in macros/checks/. To add a check, add its entry here.
 """
@@ -13,11 +13,11 @@ Unit = Literal["percent", "count", "hours"]
 class CheckType(NamedTuple):
     """The facts about one of dq's generic tests, such as `dq.range`."""
 
-    # None if the user must choose the dimension.
+    # The aspect of quality that it looks at. None if the user must choose it.
     dimension: Dimension | None
     # What is wrong when the check fails. scoring/problems.py fills in the placeholders.
     fault: str
-    # False if the check judges the table as a whole.
+    # True if single rows can fail the check, and False if it judges the table as a whole.
     has_bad_rows: bool = True
     # False if the check can be declared on a table, without a column.
     needs_column: bool = True
@@ -28,7 +28,7 @@ class CheckType(NamedTuple):
     # True if the check's SQL depends only on its arguments and on its column's name and type.
     # `dq run` then renders it once for all the tables that have such a column.
     depends_only_on_column: bool = False
-    # The units in which a ruleset may give the check's thresholds.
+    # The units in which a ruleset (see docs/rules.md) may give the check's thresholds.
     threshold_units: tuple[Unit, ...] = ("percent", "count")
 
 

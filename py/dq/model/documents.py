@@ -1,4 +1,7 @@
-"""Records of what a project's YAML says about its tables: descriptions, constraints, tests and metrics."""
+"""Records of what a project's YAML says about its tables: descriptions, constraints, tests and metrics.
+
+An asset is a model, seed, snapshot or source table, and its id is dbt's unique_id.
+"""
 
 from typing import Any
 
@@ -99,5 +102,5 @@ class Metric(Struct, frozen=True):
     # How it is computed, such as "sum(amount) / count(id)".
     formula: str
     # The keys are (asset id, column name in lower case) for each column that the formula may read.
-    # A value is True if the metric takes the column as it is, neither scaled nor filtered.
+    # A value is True if the metric uses the column without scaling or filtering it.
     columns: dict[tuple[str, str], bool]

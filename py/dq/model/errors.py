@@ -8,7 +8,7 @@ class DqError(Exception):
 
 
 class NoResults(DqError):
-    """The artifacts are valid, but come from a dbt command that ran no tests."""
+    """dbt's artifacts are valid, but come from a command that ran no tests."""
 
 
 def closest_match(word: str, choices: Iterable[str], cutoff: float = 0.0) -> str | None:

@@ -1,10 +1,10 @@
 """The key that identifies a check in the history. macros/history/identity.sql computes the same key.
 
-dbt's unique_id cannot serve, because it changes with a check's thresholds. The key includes the asset's
-schema, so that a result on one copy of a table never stands in for a result on another copy.
+dbt's unique_id cannot serve, because it changes with a check's thresholds. The key includes the tested
+table's location ("database.schema"), so that a result in dev never stands in for one in prod.
 
-Stored keys cannot be computed again. Any change here, including one to NOT_IDENTIFYING, cuts users' checks
-off from their history.
+No migration can recompute the keys that users have stored. So any change to how a key is made, including
+one to NOT_IDENTIFYING, cuts their checks off from their history.
 """
 
 import json
@@ -45,8 +45,8 @@ def is_generated_name(name: str, test: str) -> bool:
 def key_of(asset: Asset, name: str, test: str | None = None, arguments: Mapping[str, Any] = {}) -> str:
     """Return the key of a check on an asset.
 
-    A name that the user chose identifies the check. A name that dbt generated holds the thresholds too, so
-    the generic test and its identifying arguments take its place.
+    If the user named the check, the key is made from that name. A name that dbt generated includes the
+    thresholds, so the key is then made from the generic test and its identifying arguments.
     """
     if test and asset.name in name and is_generated_name(name, test):
         name = test + _as_json({key: value for key, value in arguments.items() if key not in NOT_IDENTIFYING})
@@ -59,12 +59,15 @@ def key_without_asset(name: str, locations: Iterable[str]) -> str:
 
 
 def are_twin_keys(key: str, other_key: str, check_id: str) -> bool:
-    """Return whether these are one check's keys from before and after `deduplicate_keys` changed it."""
+    """Return whether these are the keys that one check has with and without a twin: see deduplicate_keys."""
     return key == digest(other_key, check_id) or other_key == digest(key, check_id)
 
 
 def deduplicate_keys(checks: list[Check]) -> list[Check]:
-    """Mix dbt's id into the key of checks that share one, as those that differ only in thresholds do."""
+    """Make the keys of twins unique by mixing in dbt's id.
+
+    Twins are checks that would share a key, usually because they differ only in their thresholds.
+    """
     key_counts = Counter(check.key for check in checks)
     return [
         check if key_counts[check.key] == 1 else replace(check, key=digest(check.key, check.id))

@@ -3,7 +3,7 @@
 A message can quote the data in any form, even as the name of a column, so dq says in its own words what
 kind of error it was. The message itself goes only to a terminal, or where the user asks for it with
 --error-messages. macros/history/outcomes.sql does the same for the on-run-end hook, with a copy of the
-public constants below that scripts/reference generates.
+public constants below. scripts/reference generates that copy.
 """
 
 import re
@@ -20,7 +20,7 @@ WRAPPING = re.compile(
 )
 # The start of a message of dq's own. These are safe: they hold only what the user wrote in the project.
 OWN_MESSAGE = re.compile(r"dq\.\w+: |it could not run")
-# A message is of the first kind whose pattern it matches, in lower case.
+# The kinds of error, each with a pattern for the lower-cased message. The first that matches wins.
 KINDS = {
     "a conversion error": r"conversion error|could not (convert|cast)|invalid input (syntax|value)"
     r"|cast_invalid|is not recognized|bad \w+ value|out of range|overflow",
@@ -37,20 +37,22 @@ KINDS = {
     "a lack of memory or time": r"out of memory|timeout|timed out|resources exceeded",
     "a connection error": r"could not connect|connection (refused|to server)|could not set lock",
 }
-# An error of these kinds is about one name. The reason repeats the name if the project contains it.
+# These errors are about one named column or table. `safe_reason` may repeat that name.
 NAMING_KINDS = ("a missing column", "a missing table, schema or file", "a permission error")
 # Matches a name in a message. Of `schema`.`table`, it captures the last part.
 NAME = re.compile(
     r"""(?:`[^`]{1,80}`\.){0,2}["'`]([^"'`\n]{1,80})["'`]|(?:with name|column|for \w+|name:) ([\w.]+)"""
 )
-# A custom query must give these columns, so an error may name them although the project does not.
+# The columns that dq.custom_query expects from the user's SQL. These names are always safe to repeat.
 OWN_NAMES = ("rows_scanned", "failed_rows", "metric_value")
 # What follows these words is the database's guess at what was meant, and not about the error itself.
 SUGGESTIONS = re.compile("Candidate bindings|Did you mean|HINT:|DETAIL:")
 UNKNOWN_KIND = "it failed to run"
+# The ending of every reason that stands in for a database's message.
 WITHHELD = "; the message is in dbt's log, as it can quote the data"
 
-# Version 0.1.0 of the dbt package lists a table's columns in one message, and their names can be data.
+# In version 0.1.0 of the dbt package, the message for a missing column ends with a list of the table's
+# columns. Their names can be data, so the list is cut off.
 _LIST_OF_COLUMNS = re.compile(r"(?<=\.) Use one of: .*")
 
 
@@ -63,7 +65,8 @@ def error_message(message: object) -> str:
 def safe_reason(message: str, project_text: str = "") -> str:
     """Return a reason for the error that may be stored or passed on.
 
-    It repeats a name from the message only if `project_text` contains that name as a whole word.
+    `project_text` is text that the user wrote, such as the test's definition. A name from the message is
+    repeated only if it occurs there as a whole word, which shows that it is not data.
     """
     if OWN_MESSAGE.match(message) or message.endswith(WITHHELD):
         return _LIST_OF_COLUMNS.sub("", message) if ": there is no column " in message else message
@@ -93,7 +96,10 @@ def error_outcome(message: object, project_text: str = "") -> Outcome:
 
 
 def query_error_reason(error: Exception, project_text: str = "", *, with_message: bool = False) -> str:
-    """Return why a query of dq's own failed. dbt's log lacks its message, so point to --error-messages."""
+    """Return why a query that dq ran itself failed.
+
+    dbt does not log such a query's error, so the reason points to --error-messages instead of the log.
+    """
     first_line, _, other_lines = str(error).partition("\n")
     message = error_message(other_lines if re.match(r"\w+ Error in ", first_line) else error)
     reason = message if with_message else safe_reason(message, project_text)

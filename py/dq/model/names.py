@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+# A word is an acronym, other letters with at most one leading capital, or a number.
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 _LAYER_PREFIXES = ("stg", "dim", "fct", "fact", "int", "raw", "src", "base", "bronze", "silver", "gold")
 
@@ -18,7 +19,9 @@ def contains_any_phrase(name: str, phrases: str) -> bool:
 
     Spaces separate the phrases, and underscores join the words of one phrase, as in "email first_name".
     """
-    return re.search(f"(^|_)({'|'.join(phrases.split())})(_|$)", "_".join(split_words(name))) is not None
+    snake_case_name = "_".join(split_words(name))
+    any_phrase = "|".join(phrases.split())
+    return re.search(f"(^|_)({any_phrase})(_|$)", snake_case_name) is not None
 
 
 def is_identifier(name: str) -> bool:
@@ -32,7 +35,9 @@ def is_identifier(name: str) -> bool:
 
 def singular(word: str) -> str:
     """Return the singular of an English noun with a regular plural."""
-    return re.sub(r"(?<=ss|ch|sh|us)es$|(?<=x)es$|(?<![su])s$", "", re.sub("ies$", "y", word))
+    word = re.sub("ies$", "y", word)
+    # "batches" and "boxes" lose "es", and "orders" loses "s". "address" and "status" stay whole.
+    return re.sub(r"(?<=ss|ch|sh|us)es$|(?<=x)es$|(?<![su])s$", "", word)
 
 
 def row_subject(name: str) -> tuple[str, ...]:
@@ -40,4 +45,4 @@ def row_subject(name: str) -> tuple[str, ...]:
     name_words = split_words(name.rpartition("__")[2])
     while len(name_words) > 1 and name_words[0] in _LAYER_PREFIXES:
         name_words = name_words[1:]
-    return (*name_words[:-1], *map(singular, name_words[-1:]))
+    return (*name_words[:-1], singular(name_words[-1])) if name_words else ()

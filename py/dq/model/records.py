@@ -1,11 +1,12 @@
 """The records that dq passes between its layers. Start reading here.
 
 `dq.dbt.artifacts` turns dbt's JSON files into one `Run`. A run holds the project's `Asset`s (its tables)
-and `Check`s (its tests), and each check holds an `Outcome` (what the test found). The history completes
-the run with earlier results. Scoring and the outputs see only these records, never dbt's JSON.
+and `Check`s (its tests), and each check holds an `Outcome` (what the test found). The history, which is
+dq's store of earlier runs, fills in results for the checks that this run did not judge. Scoring, the
+outputs and the gate (`dq gate`, which passes or fails a CI job) see only these records, never dbt's JSON.
 
-The records are frozen: use `msgspec.structs.replace` to get a changed copy. `gc=False` keeps the numerous
-ones away from the garbage collector, which is safe because they form no cycles.
+The records are frozen: use `msgspec.structs.replace` to get a changed copy. Those that exist in thousands
+have `gc=False`, so that the garbage collector skips them. That is safe because they form no cycles.
 """
 
 from collections.abc import Callable, Collection
@@ -31,13 +32,14 @@ DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
 # The most severe comes first.
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 RESULTS: tuple[Result, ...] = get_args(Result)
-# The results that say something about the data, and those that do not.
+# A verdict is a result that says something about the data. The other results are undecided.
 VERDICTS: tuple[Result, ...] = ("passed", "warning", "failed")
 UNDECIDED: tuple[Result, ...] = ("error", "no_data", "not_evaluated")
 # A check with one of these statuses is an issue: something that users should fix.
 ISSUE_STATUSES: tuple[Status, ...] = ("warning", "failed", "emptied")
 
-# Values of `Check.test` for what dbt does not call a test. The history stores a node's build as a check.
+# Values of `Check.test` and `Definition.test` for two things that are not tests in dbt: a source's freshness
+# rule, and the build of a node, which the history stores as if it were a check.
 SOURCE_FRESHNESS = "dbt.source_freshness"
 BUILD_CHECK_TYPE = "dbt.build"
 
@@ -48,7 +50,7 @@ BUILD_ONLY = "run"
 # `dq demo` made the invocation up, and dbt never ran it.
 SIMULATED = "simulated"
 
-# The keys of `meta` that mark a test as generated from a ruleset.
+# The keys of `meta` that mark a test as generated from a ruleset, a file of one table's rules: docs/rules.md.
 RULESET_META_KEY = "dq_ruleset"
 RULE_META_KEY = "dq_rule"
 
@@ -67,7 +69,7 @@ def result_of_status(status: Status | None) -> Result | None:
 
 
 class Limit(Struct, frozen=True, gc=False):
-    """A threshold of a check. The check gets `result` when its metric is strictly on `side` of `value`."""
+    """A threshold, such as Limit("failed", "above", 5, "percent"). A metric equal to `value` is within it."""
 
     result: Literal["warning", "failed"]
     side: Literal["above", "below"]
@@ -88,7 +90,8 @@ class Outcome(Struct, frozen=True, gc=False, omit_defaults=True):
     failed_rows: int | None = None
     # The number that was compared with the limits.
     metric: float | None = None
-    # The metric's unit: "rows", "percent", "hours", "value", "z", "columns", or "failures" for dbt's count.
+    # The metric's unit: "rows", "percent", "hours", "columns", "value" (a plain number), "z" (standard
+    # deviations from the mean of earlier runs) or "failures" (dbt's own count).
     unit: str | None = None
     limits: tuple[Limit, ...] = ()
     # The warn_if or error_if that decided the result, unless it is dbt's default.
@@ -97,11 +100,12 @@ class Outcome(Struct, frozen=True, gc=False, omit_defaults=True):
     capped: bool = False
     # None if the check did not run.
     measured_at: datetime | None = None
-    # What the monitors historical_stability and schema_compliance compared.
+    # For historical_stability and schema_compliance: what they compared with earlier runs.
     details: dict[str, Any] | None = None
     # True if one of dbt's built-in tests passed, and `dq run` saw that it had rows to judge.
     had_rows: bool = False
-    # The bad rows that `dq run` counted for one of dbt's built-in tests, whose `metric` may count values.
+    # Like `failed_rows`, but for one of dbt's built-in tests, and only under `dq run`. It can differ from
+    # `metric`, because a test such as `unique` counts distinct values.
     bad_rows: int | None = None
     # For no_data: True if the check has no `where`, so the table itself has nothing to judge.
     unfiltered: bool = False
@@ -141,14 +145,14 @@ class Asset(Struct, frozen=True, gc=False):
     tags: tuple[str, ...] = ()
     # The columns that the YAML lists. The table may have others.
     columns: tuple[str, ...] = ()
-    # The dimensions in `meta.dq_not_applicable`, in which a lack of checks is no gap.
+    # The dimensions in `meta.dq_not_applicable`. The asset is not expected to have checks in them.
     not_applicable: frozenset[Dimension] = frozenset()
     # Where the table is, as "database.schema".
     location: str = ""
 
 
 class Check(Struct, frozen=True, gc=False):
-    """A data test of any package, or a source's freshness rule, with the outcome that stands for it."""
+    """A data test of any package, or a source's freshness rule, with its current outcome."""
 
     # dbt's unique_id of the test, or of the source.
     id: str
@@ -157,7 +161,7 @@ class Check(Struct, frozen=True, gc=False):
     test: str | None
     # The id of the asset that the check is about. None if it reads no asset, or is about no single one.
     asset: str | None
-    # None if the check is unclassified.
+    # None if dq cannot tell the dimension. Such a check is called unclassified.
     dimension: Dimension | None
     severity: Severity
     outcome: Outcome
@@ -179,7 +183,7 @@ class Check(Struct, frozen=True, gc=False):
     package: str = ""
     # The SQL that dbt compiled in this run. Empty if it did not, or if the SQL might hold a row's value.
     sql: str = ""
-    # The dataset whose ruleset generated the check.
+    # If a ruleset generated the check: the name of the dataset that the ruleset is about.
     ruleset: str | None = None
     # Identifies the check in the history. Unlike `id`, it survives a change of thresholds. See identity.py.
     key: str = ""
@@ -198,10 +202,11 @@ class Check(Struct, frozen=True, gc=False):
     attempt: Outcome | None = None
     # For a pass that is too old to count: when it was measured.
     expired_at: datetime | None = None
-    # For an issue found under another --target that may be the same as this run's: the name of that
-    # target, or "" for the default one.
+    # dq cannot always tell whether two runs had the same target. For an issue carried over from such a run:
+    # that run's --target, or "" if it was given none.
     other_target: str | None = None
     # For an issue, or one that ended in this run: how it relates to the run before, and when it began.
+    # "loosened" means that it ended because the check was made less strict, and not because of a fix.
     state: Literal["new", "ongoing", "resolved", "loosened"] | None = None
     since: datetime | None = None
     # For the state "loosened": what was changed in the check.
@@ -227,7 +232,8 @@ class Build(Struct, frozen=True, gc=False):
     kind: str
     # The result is passed or failed, or not_evaluated if the node did not run.
     outcome: Outcome
-    # Whether a failure outlives its run. A hook runs every time, and an ephemeral model is never built.
+    # Whether a failure still counts in later runs, until the node is built. It is False for a hook, which
+    # runs every time, and for an ephemeral model, which is never built.
     is_lasting: bool = True
     # As in Check: whether the outcome is from an earlier run, and when the failure began.
     carried: bool = False
@@ -255,7 +261,7 @@ class Definition(Struct, frozen=True, gc=False, array_like=True):
     dimension: Dimension | None
     severity: Severity
     scored: bool
-    # None in runs of history format 1, and in runs pulled from the warehouse.
+    # None in runs stored in the history file's first format, and in those that `dq history pull` copied.
     settings: dict[str, str] | None = None
 
 
@@ -365,19 +371,19 @@ class Run(Struct, frozen=True):
     adapter: str | None = None
     # Sentences that users must read before they trust the scores.
     notices: tuple[str, ...] = ()
-    # Sentences on why these results may be out of date or incomplete. Any one of them fails the gate.
+    # Sentences that say why these results may be out of date or incomplete. Any one of them fails the gate.
     out_of_date_alerts: tuple[str, ...] = ()
     builds: list[Build] = []
-    # A function that takes the ids of the invocations in the history. It returns, by node id, the outcomes
-    # that dbt's log shows between the last of those invocations and this one.
+    # Finds the outcomes of dbt runs that dq never recorded. Given the recorded invocations' ids, it returns
+    # the outcomes, by node id, that dbt's log shows between the last of those invocations and this one.
     unseen_outcomes: Callable[[Collection[str]], dict[str, Outcome]] | None = None
     environment: Environment = Environment()
     options: DbtOptions = DbtOptions()
     # Why the results must not be recorded in the environment's history, or None if they may be.
     unfit_reason: str | None = None
-    # The `dbt source freshness` that wrote sources.json, unless it is known to have run on another target.
+    # The `dbt source freshness` that wrote sources.json. If it is known to have run on another target,
+    # `freshness` is None and `foreign_freshness_id` holds its invocation_id.
     freshness: Invocation | None = None
-    # The id of that invocation if it is known to have run on another target.
     foreign_freshness_id: str | None = None
     # The ids of the sources whose results in sources.json may be about another target's tables.
     unproven_source_ids: frozenset[str] = frozenset()

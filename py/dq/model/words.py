@@ -9,6 +9,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u
 
 def printable(text: str) -> str:
     """Return users' text on one line, with nothing that a terminal or a CI runner would take as a command."""
+    # Azure Pipelines and GitHub Actions act on "##[" or "##vso[" in a log.
     return _UNPRINTABLE.sub(" ", text).replace("##[", "## [").replace("##vso[", "##vso [")
 
 
@@ -19,7 +20,8 @@ def shorten(text: str, length: int) -> str:
 def number(value: float, apart_from: Iterable[float] = (), decimals: int = 1) -> str:
     """Format a number, rounded to `decimals` places and without trailing zeros.
 
-    More places are used where rounding would move the number onto or across 0, or a value in `apart_from`.
+    More places are used if rounding would move the number onto or across 0 or a value in `apart_from`.
+    So 5.04 with a threshold of 5 in `apart_from` gives "5.04" and not "5".
     """
     boundaries = (0, *apart_from)
     while decimals < 15:

@@ -10,14 +10,15 @@ _LABEL_BY_KIND = {"operation": "hook", "unit_test": "unit test", "saved_query": 
 
 
 def broken_builds(run: Run, graph: AssetGraph, selection: Selection) -> list[Build]:
-    """Return the failed builds and then the skipped ones, each with the widest reach first.
+    """Return the failed builds and then the skipped ones. In each group, the most dependents come first.
 
-    A selection hides a broken build only if it is a relation that broke in an earlier run, and is neither
-    selected nor upstream of a selected asset.
+    --select and --exclude hide a broken build only if it is a model, seed or snapshot that broke in an
+    earlier run, and is neither selected nor upstream of a selected asset.
     """
     broken = [build for build in run.builds if build.outcome.result == "failed"]
-    if selection.is_selected and broken:
-        selected_or_upstream = walk({asset.id for asset in selection.assets}, graph.parents, None)
+    is_whole_project = selection.is_selected is None
+    if broken and not is_whole_project:
+        selected_or_upstream = walk({asset.id for asset in selection.assets}, graph.parents, depth=None)
         broken = [
             build
             for build in broken
@@ -27,6 +28,7 @@ def broken_builds(run: Run, graph: AssetGraph, selection: Selection) -> list[Bui
 
 
 def was_skipped(build: Build) -> bool:
+    """Return whether dbt skipped the node because another failed. Its result is then "failed" too."""
     return (build.outcome.reason or "").startswith("was skipped")
 
 
@@ -39,7 +41,7 @@ def describe_broken_build(build: Build) -> str:
 
 
 def broken_build_notices(broken: list[Build]) -> list[str]:
-    """Return a notice each for the failed relations, the skipped builds and the other failures."""
+    """Return up to three notices: on failed tables, on skipped ones, and on failed unit tests or hooks."""
 
     def names(builds: list[Build]) -> str:
         return words.shorten(", ".join(build.label for build in builds), 48)

@@ -20,7 +20,7 @@ class ChangeCause(Struct, gc=False):
     result_before: Status | None = None
     # The check's share of the change in the unrounded score. None unless both runs have a score.
     points: float | None = None
-    # How the check was loosened, if that is what ended its issue.
+    # How the check was made less strict, if that is why it stopped warning or failing.
     loosening: str | None = None
 
 
@@ -32,7 +32,7 @@ def describe_unfixed(cause: ChangeCause) -> str:
 class ScoreChange(Struct, frozen=True):
     """How a scorecard differs from that of the previous run."""
 
-    # The previous run, and its tally.
+    # The previous run, and its score and counts of results.
     invocation: Invocation
     before: Tally
     # The rise in the score, which is negative for a fall. None unless both runs have a score.
@@ -57,11 +57,11 @@ def compare_with_previous_run(
     if run.previous is None:
         return None
     old_results = run.previous.results
-    if selection.is_selected:
+    if selection.is_selected is not None:
         old_results = [(check, status) for check, status in old_results if selection.is_selected(check)]
     old_total = tally_results(old_results, weights)
 
-    unmatched_results = {old_result[0].key: old_result for old_result in old_results}
+    unmatched_results = {check.key: (check, status) for check, status in old_results}
     causes = []
     for check in selection.checks:
         old_check, old_status = unmatched_results.pop(check.key, (None, None))
@@ -76,7 +76,10 @@ def compare_with_previous_run(
                     run.definition_of(check), check.status, old_check, old_status, loosening=check.loosening
                 )
             )
-    causes += [ChangeCause(removed, None, removed, status) for removed, status in unmatched_results.values()]
+    causes += [
+        ChangeCause(removed_check, result=None, check_before=removed_check, result_before=status)
+        for removed_check, status in unmatched_results.values()
+    ]
     if old_total.score is None or total.score is None:
         return ScoreChange(run.previous.invocation, old_total, None, causes)
 
@@ -95,12 +98,14 @@ def _share_out_points(
     """Set the `points` of each cause, so that they add up to the change in the unrounded score."""
 
     def earned_and_possible(check: Check | Definition | None, status: Status | None) -> tuple[float, int]:
+        """Return the weight that a check earned, and the weight that a pass would have earned."""
         if check is None or status is None or not check.scored or status not in SCORED_STATUSES:
             return 0, 0
         return weights[check.severity] * HALVES_EARNED[status] / 2, weights[check.severity]
 
-    old_weights = (earned_and_possible(check, status) for check, status in old_results)
-    old_earned, old_possible = map(sum, zip(*old_weights, strict=True))
+    old_weights = [earned_and_possible(check, status) for check, status in old_results]
+    old_earned = sum(earned for earned, _ in old_weights)
+    old_possible = sum(possible for _, possible in old_weights)
     new_possible = sum(earned_and_possible(check, check.status)[1] for check in checks)
     for cause in causes:
         earned_before, possible_before = earned_and_possible(cause.check_before, cause.result_before)

@@ -1,4 +1,7 @@
-"""Finds an asset's gaps, which are the dimensions that it has no check for, and a check to close each."""
+"""Finds a table's gaps, and proposes a check to close each.
+
+A gap is a dimension of quality, such as uniqueness, in which the table has no check.
+"""
 
 import re
 from typing import NamedTuple
@@ -80,7 +83,7 @@ def _likely_column(asset: Asset, dimension: Dimension) -> str | None:
         return None
     columns = asset.columns
     if dimension == "uniqueness":
-        # A table's own key is its first column. A later *_id is the key of some other table.
+        # A table's own key is usually its first column. A later *_id is the key of some other table.
         columns = columns[:1]
     elif dimension == "integrity":
         columns = columns[1:]
@@ -91,7 +94,7 @@ def coverage_percent(covered: int, applicable: int) -> float | None:
     """Return the percentage to one decimal. It is 0 only if nothing is covered, and 100 only if all is."""
     if not applicable:
         return None
-    # Integer arithmetic rounds half up exactly.
+    # This is 1000 * covered / applicable, rounded half up, in integers so that it is exact.
     tenths = (2000 * covered + applicable) // (2 * applicable)
     if 0 < covered < applicable:
         tenths = min(max(tenths, 1), 999)

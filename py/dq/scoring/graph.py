@@ -1,4 +1,4 @@
-"""Answers what lies upstream and downstream of an asset."""
+"""Finds what lies upstream and downstream of a node in dbt's DAG."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -27,8 +27,9 @@ class Reach(Struct, frozen=True, gc=False):
 class AssetGraph:
     """The parents, children and reach of each node of a project, by dbt's unique id.
 
-    A node's descendants are a bit set. All the sets are built in one pass, so that a deep project needs no
-    walk for each asset. The lowest bits stand for the exposures, in order of name, and the rest for models.
+    A node's descendants are stored as one integer, with a bit for each exposure and model in the project.
+    The lowest bits stand for the exposures, in order of name. All these bit sets are built in one pass,
+    which is much quicker in a deep project than walking the graph from each node.
     """
 
     def __init__(self, graph: Graph) -> None:
@@ -73,7 +74,7 @@ class AssetGraph:
 
 
 def walk(start: set[str], edges: Mapping[str, list[str]], depth: int | None) -> set[str]:
-    """Return the nodes in `start` and all within `depth` steps of them. A depth of None is no limit."""
+    """Return the nodes in `start` and all within `depth` steps along `edges`. None means any depth."""
     visited = set(start)
     frontier = start
     steps = 0

@@ -1,7 +1,11 @@
 """Handles are the names by which a user points at one check, such as `orders.email:length`.
 
-A check's handles are its asset and columns, the same followed by its label, its name, and dbt's unique id.
-Letter case does not matter.
+A check has up to four handles, in which letter case does not matter:
+
+- its table and columns: `orders.email`
+- those and its label, which is the name that the user gave it or else its type: `orders.email:length`
+- its name in dbt
+- its unique_id in dbt
 """
 
 import shlex
@@ -54,9 +58,10 @@ class Handles:
         return min(unique_handles, key=len, default=check.id)
 
     def command(self, check: Check, *, with_vars: bool = False) -> str | None:
-        """Return the command to run next on an issue, with options that make it read the tested tables.
+        """Return the command with which to follow up a check that warned or failed, or None if there is none.
 
-        The run's --vars can hold anything, so pass `with_vars` only for output that is not shared.
+        It repeats the run's dbt options, so that it reads the same tables. The run's --vars can hold secrets,
+        so pass `with_vars` only for output that is not shared.
         """
         if check.test == SOURCE_FRESHNESS:
             return None
@@ -78,7 +83,7 @@ class Handles:
         return shlex.join(command)
 
     def matching(self, handle: str) -> list[Check]:
-        """Return the checks that have this handle. A name or id in exactly this spelling wins."""
+        """Return the checks that have this handle. If it is the exact name or id of any, keep only those."""
         normalized = handle.lower().replace(":dq.", ":")
         matches = self._checks_by_handle.get(normalized) or self._named_checks_by_type.get(normalized, [])
         return [check for check in matches if handle in (check.id, check.name)] or matches

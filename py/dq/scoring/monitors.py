@@ -1,4 +1,7 @@
-"""Describes in plain words what the monitors historical_stability and schema_compliance found."""
+"""Describes in plain words what a monitor found. A monitor compares a table with its earlier runs.
+
+There are two: dq.historical_stability watches a metric, and dq.schema_compliance watches the columns.
+"""
 
 from typing import Any
 
@@ -17,6 +20,7 @@ def _describe_stability(details: dict[str, Any]) -> str | None:
     if details["actual"] is None:
         return None
     standard_deviation = details.get("standard_deviation")
+    # Show enough decimals to see one standard deviation, or else 1% of the value.
     decimals = _decimals_to_show(standard_deviation or abs(details["actual"]) / 100)
 
     def figure(name: str) -> str:

@@ -1,4 +1,8 @@
-"""Says in plain words what a check is called and what it found."""
+"""Says in plain words what a check is called and what it found.
+
+An issue is a check that warned, failed or is emptied (it had rows to judge and has none). Its *problem* is
+its *fault*, such as "no value in 3 rows", followed by the *limit* that it crossed, such as "fails above 1%".
+"""
 
 import re
 from typing import Any
@@ -11,7 +15,7 @@ from dq.scoring import monitors
 
 MAX_LABEL_LENGTH = 60
 
-# The catalogue's description of a fault has placeholders such as {n}.
+# The faults in model/catalogue.py and model/checks.py have placeholders such as {n}.
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _NO_BAD_ROW_ALLOWED = Limit("failed", "above", 0, "rows")
 
@@ -60,7 +64,7 @@ def _describe_last_attempt(check: Check) -> str | None:
 def describe_result(check: Check) -> str:
     """Describe any check's result, or return "" if there is nothing to say.
 
-    An issue gives its problem. Any other check gives its reason, its measurement and its limits.
+    For an issue, that is its problem. For any other check, it is the reason, the measurement and the limits.
     """
     outcome = check.outcome
     if check.status in ISSUE_STATUSES:
@@ -110,7 +114,8 @@ def _describe_fault(check: Check) -> str:
     if outcome.unit == "hours" and measured:
         return f"the newest row is {measured}"
     # A source's freshness rule has the id of the source itself.
-    if outcome.unit == "hours" and outcome.rows_scanned is None and check.asset == check.id:
+    is_source_freshness = check.id == check.asset
+    if is_source_freshness and outcome.unit == "hours" and outcome.rows_scanned is None:
         return "no row has a load time"
     if outcome.unit == "rows" and outcome.failed_rows is None and measured:
         return f"the table has {measured}"
@@ -118,7 +123,7 @@ def _describe_fault(check: Check) -> str:
     if known_test := KNOWN_TESTS.get(check.test or ""):
         fault = _fill_placeholders(known_test.fault, check)
         if "{n}" in known_test.fault or "{values}" in known_test.fault:
-            # The description holds the count already.
+            # The text includes the count already.
             return fault
     elif description := words.shorten(" ".join(check.description.split()).rstrip("."), 120):
         fault = f'"{description}" does not hold'
@@ -193,12 +198,14 @@ def _is_crossed(limit: Limit, outcome: Outcome) -> bool:
     metric = outcome.metric
     if limit.unit != outcome.unit and outcome.failed_rows is not None and outcome.rows_scanned:
         # One check can have a limit in rows and another in percent.
-        metric = outcome.failed_rows * (100 / outcome.rows_scanned if limit.unit == "percent" else 1)
+        metric = outcome.failed_rows
+        if limit.unit == "percent":
+            metric *= 100 / outcome.rows_scanned
     return metric is not None and (metric > limit.value if limit.side == "above" else metric < limit.value)
 
 
 def describe_limit(limit: Limit, result: str | None = None) -> str:
-    """Return words such as "fails above 5%". A `result` takes the place of the limit's own."""
+    """Return words such as "fails above 5%". If given, `result` picks the verb instead of the limit."""
     verb = "fails" if (result or limit.result) == "failed" else "warns"
     if limit.value == 0 and limit.side == "above" and limit.unit in ("rows", "percent", "columns"):
         return f"{verb} on any"

@@ -20,14 +20,16 @@ class AssetScore(Struct, frozen=True, gc=False):
     asset: Asset
     checks: list[Check]
     tally: Tally
+    # The dimensions in which it has no check.
     gaps: list[Gap]
+    # The models and exposures that depend on it.
     reach: Reach
     # Whether the asset has no check at all, selected or not.
     unchecked: bool
 
 
 class DimensionScore(Struct, frozen=True):
-    """One dimension's score, and how many of the assets that it applies to have a check in it."""
+    """One dimension's score, and its coverage: how many assets have a check in it, of those that should."""
 
     tally: Tally
     assets_covered: int
@@ -35,9 +37,10 @@ class DimensionScore(Struct, frozen=True):
 
 
 class Issue(Struct, frozen=True, gc=False):
-    """A check that warned, failed or was emptied."""
+    """A check that warned or failed, or that had rows to judge and has none ("emptied")."""
 
     check: Check
+    # How much less of its weight the check earned than a pass would have.
     weight_lost: float
     reach: Reach
 
@@ -58,11 +61,12 @@ class Scorecard(Struct, frozen=True):
     coverage_percent: float | None
     # The issue that lost most weight comes first.
     issues: list[Issue]
-    # What failed to build, and then what was skipped after a failure, if it has not been built since.
+    # The nodes that failed to build and have not been built since, and then those skipped after a failure.
     broken: list[Build]
     # The assets that have a gap, with the widest reach first.
     assets_with_gaps: list[AssetScore]
-    # The notices that say that something is wrong. `notices` starts with these too.
+    # Notices are sentences to show with the scores. Alerts are the notices that say that something is wrong,
+    # and they come first in `notices`.
     alerts: tuple[str, ...]
     notices: tuple[str, ...]
     # None if there is no previous run.
@@ -88,7 +92,7 @@ def build_scorecard(
     graph = AssetGraph(run.graph)
     selection = select(run, graph, include, exclude)
 
-    # A check that the selection leaves out still exists, so it still covers.
+    # A check that the selection leaves out still exists, so it still counts towards coverage.
     covered_dimensions: dict[str | None, set[Dimension | None]] = defaultdict(set)
     for check in run.checks:
         covered_dimensions[check.asset].add(check.dimension)

@@ -1,7 +1,7 @@
 """Applies --select and --exclude, in dbt's syntax.
 
-Spaces separate selectors, whose matches are joined. Commas separate the terms of one selector, whose matches
-are intersected. A `+` before or after a term adds what lies upstream or downstream.
+Spaces separate selectors, and mean "or". Commas separate the terms of one selector, and mean "and". A `+`
+before or after a term adds what lies upstream or downstream. An asset is a table, and a check is a test.
 """
 
 import fnmatch
@@ -67,7 +67,8 @@ def select(run: Run, graph: AssetGraph, include: Sequence[str], exclude: Sequenc
     }
 
     def is_selected(old_check: Definition) -> bool:
-        # A check that was removed follows its asset. If that has gone too, only --select leaves it out.
+        # Go by the current check with the same key, else by the one with the same id, else by the asset.
+        # If the asset has gone too, the check is selected unless --select was given.
         is_asset_selected = old_check.asset in asset_ids if old_check.asset in run.assets else not include
         is_id_selected = selected_by_key_or_id.get(old_check.id, is_asset_selected)
         return selected_by_key_or_id.get(old_check.key, is_id_selected)
@@ -89,7 +90,7 @@ def _match_selector(run: Run, graph: AssetGraph, selector: str) -> tuple[set[str
 
 
 def _match_term(run: Run, graph: AssetGraph, term: str) -> tuple[set[str], set[str]]:
-    """Return the ids of the assets that a term names, and of the checks that it names or that are on them."""
+    """Return the ids of the assets and of the checks that match a term. An asset brings its checks along."""
     parts = _TERM.fullmatch(term)
     if not parts:
         raise DqError("A selector has a stray comma. Separate selectors with spaces; a comma means 'both'.")
@@ -107,7 +108,7 @@ def _match_term(run: Run, graph: AssetGraph, term: str) -> tuple[set[str], set[s
         asset_id for asset_id, asset in run.assets.items() if any(map(matches, _asset_names(asset, method)))
     }
     if method == "fqn" and not named_ids:
-        # A bare name selects a source's table only here, so that, as in dbt, a model's name does not.
+        # A source's table matches its bare name only as a last resort. As in dbt, a model of that name wins.
         named_ids = {asset_id for asset_id, asset in run.assets.items() if matches(asset.name)}
     asset_ids = set(named_ids)
     for depth, edges in ((parts["up"], graph.parents), (parts["down"], graph.children)):
@@ -117,7 +118,7 @@ def _match_term(run: Run, graph: AssetGraph, term: str) -> tuple[set[str], set[s
         check.id
         for check in run.checks
         if any(map(matches, _check_names(check, method)))
-        # `owner:` goes by the check's owners alone. They are its asset's unless it has its own.
+        # Under `owner:`, an asset does not bring its checks along, because a check can have another owner.
         or (method != "owner" and (check.asset in asset_ids or not asset_ids.isdisjoint(check.reads)))
     }
     return asset_ids, check_ids

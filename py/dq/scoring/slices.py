@@ -20,13 +20,16 @@ class Slice(NamedTuple):
 
 
 class _Grouping(NamedTuple):
+    """How one value of --by forms its groups. A key names a group: it is a tag, an owner, and so on."""
+
     keys_of_check: Callable[[Check], Sequence[str | None]]
     # The groups to list for an asset even if they have no check.
     keys_of_asset: Callable[[Asset], Sequence[str]]
+    # The label of the group of checks that have no key.
     label_without_key: str
 
 
-# A group's id is an asset's id, which only a column has, and a key.
+# (asset id, key). The asset id is None except under --by column, where two tables can have the same key.
 _GroupId = tuple[str | None, str | None]
 
 _GROUPINGS = {
@@ -45,7 +48,7 @@ def slices(card: Scorecard, by: str) -> list[Slice]:
     A group that has no check is listed too. A check with two tags or owners counts in both.
     """
     grouping = _GROUPINGS[by]
-    # Each group has its key as it was first spelled, and its checks.
+    # A value is the group's key in the letter case in which it was first seen, and the group's checks.
     groups: dict[_GroupId, tuple[str | None, list[Check]]] = {}
 
     def ensure_groups(asset_id: str | None, keys: Iterable[str | None]) -> list[list[Check]]:

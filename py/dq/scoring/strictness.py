@@ -12,7 +12,8 @@ from dq.model import words
 from dq.model.records import Check, Limit
 from dq.scoring.problems import describe_limit
 
-# These are names of a check's settings: its arguments, and its dbt configs after "config.".
+# The constants below hold keys of `Check.settings`. A key is the name of one of the test's arguments, or
+# "config." and the name of a dbt config.
 _THRESHOLDS = ("warning", "failure")
 _UPPER_BOUNDS = ("max", "warn_max", "max_value")
 _LOWER_BOUNDS = ("min", "warn_min", "min_value")
@@ -47,7 +48,7 @@ class Strictness(NamedTuple):
     settings: dict[str, str] | None
     # The thresholds that the check was judged by. None if it did not run with these settings.
     limits: tuple[Limit, ...] | None
-    # Where the settings are unknown, a different version shows that they have changed.
+    # Any text that changes when the settings do. It is compared only if `settings` is None.
     version: str
 
 
@@ -61,7 +62,7 @@ def describe_loosening(before: Strictness, after: Strictness) -> str | None:
     """Return the first change that may have loosened the check, in words, or None if there is none."""
     if before.test != after.test:
         return f"its test changed from {before.test} to {after.test}"
-    # A monitor's limits, whose unit is z, move with the data.
+    # Limits in standard deviations ("z") are left out, because they move with the data.
     old_limits = [limit for limit in before.limits or () if limit.unit != "z"]
     new_limits = after.limits if old_limits else None
     if new_limits is not None:
@@ -99,13 +100,14 @@ def _is_setting_as_strict(name: str, old: str | None, new: str | None, after: St
     if new is None:
         return name in _STRICTEST_WHEN_ABSENT
     if name == "config.limit":
-        # A limit caps the count of failures, which matters only to a condition on that count.
+        # dbt's `limit` caps the count of failures. Unless it is 0, that matters only to warn_if and error_if.
         conditions = {"config.warn_if", "config.error_if"} & (after.settings or {}).keys()
         return new != "0" and not conditions
     if name in ("config.warn_if", "config.error_if"):
         old_count, new_count = _max_failures_allowed(old or ">0"), _max_failures_allowed(new)
         return old_count is not None and new_count is not None and new_count <= old_count
     if old is None:
+        # A new setting is harmless only if it adds a bound, or makes any bad row a failure.
         return name in (*_UPPER_BOUNDS, *_LOWER_BOUNDS) or (name == "failure" and new in ("0", "0%"))
     if name in _HIGHER_IS_LOOSER:
         return _is_at_most(new, old)
@@ -145,6 +147,7 @@ def _is_subset(first_json: str, second_json: str) -> bool:
 
 
 def _describe_setting_change(name: str, old: str | None, new: str | None) -> str:
+    # Only a singular test has this setting, which is the checksum of its file.
     if name == "checksum":
         return "its SQL changed"
     name = name.removeprefix("config.")

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from dq.model.records import RESULTS, UNDECIDED, VERDICTS, Check, Result, Severity, Status
 
-# The share of its weight that a check earns, in halves so that all arithmetic is on integers.
-# A check with any other status is left out of the score.
+# A pass earns all of the check's weight, a warning half and a failure none. Counting in halves keeps the
+# arithmetic on integers. A check with a status that is not listed here is left out of the score.
 HALVES_EARNED: dict[Status, int] = {"passed": 2, "warning": 1, "failed": 0, "emptied": 0}
 SCORED_STATUSES = frozenset(HALVES_EARNED)
 # The keys of a tally in JSON.
@@ -27,20 +27,20 @@ class WeightedCheck(Protocol):
 class Tally(Struct, frozen=True, gc=False):
     """The score of a set of checks, and how many of them had each result."""
 
-    # None when nothing was scored.
+    # The weight earned, as a percentage of the weight possible. None when nothing was scored.
     score: int | None
     # How many checks there are, and how many of them count in the score.
     checks: int
     scored: int
     results: dict[Result, int]
-    # How many checks have a verdict that `meta.scored: false` keeps out of the score.
+    # How many checks passed, warned or failed, but are kept out of the score by `meta.scored: false`.
     kept_out: int
-    # How many of the no_data results are issues, because the check had rows to judge before.
+    # How many of the no_data results count as failures, because the check had rows to judge before.
     emptied: int
 
     @property
     def undecided(self) -> int:
-        """Return how many checks have no verdict."""
+        """Return how many checks neither passed, warned nor failed."""
         return sum(self.results[result] for result in UNDECIDED)
 
     @property
@@ -56,7 +56,7 @@ def tally(checks: Iterable[Check], weights: Mapping[Severity, int]) -> Tally:
 
 
 def tally_results(statuses: Iterable[tuple[WeightedCheck, Status]], weights: Mapping[Severity, int]) -> Tally:
-    """Tally checks whose statuses are given beside them, as the history gives them."""
+    """Tally (check, status) pairs. The checks of earlier runs come in this form."""
     results = dict.fromkeys(RESULTS, 0)
     scored = kept_out = emptied = earned = possible = 0
     for check, status in statuses:
@@ -65,7 +65,8 @@ def tally_results(statuses: Iterable[tuple[WeightedCheck, Status]], weights: Map
         else:
             results[status] += 1
         if not check.scored:
-            kept_out += status in VERDICTS
+            if status in VERDICTS:
+                kept_out += 1
         elif status in SCORED_STATUSES:
             weight = weights[check.severity]
             scored += 1
@@ -75,7 +76,7 @@ def tally_results(statuses: Iterable[tuple[WeightedCheck, Status]], weights: Map
     score = None
     if scored:
         rounded_half_up = (200 * earned + possible) // (2 * possible)
-        # A score of 100 means that no scored check is an issue.
+        # Never round up to 100, which must mean that every scored check passed.
         score = rounded_half_up if earned == possible else min(rounded_half_up, 99)
     return Tally(score, sum(results.values()), scored, results, kept_out, emptied)
 

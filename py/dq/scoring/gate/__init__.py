@@ -1,5 +1,5 @@
 """Decides for `dq gate` whether a scorecard is good enough.
 
-`verdict` runs each of the `conditions` and applies the waivers. With a `baseline`, which is a scorecard that
-was saved earlier, the conditions also see the `comparison` of the two.
+Start with verdict.py, which runs the functions in conditions.py. The user may give a baseline, which is a
+scorecard that was saved earlier. baseline.py holds its records, and comparison.py finds what has changed.
 """

@@ -22,7 +22,7 @@ class _SavedThreshold(Struct, gc=False):
 
 
 class SavedCheck(Struct, gc=False):
-    """A check and its result, as the baseline has them. Check and Outcome explain the other fields."""
+    """A check and its result in the baseline. For a field without a comment, see Check or Outcome."""
 
     id: str
     asset: str | None
@@ -86,7 +86,9 @@ class SavedCheck(Struct, gc=False):
 
 class _SavedAsset(Struct, gc=False):
     id: str
+    # The dimensions in which the asset had no check.
     gaps: list[Dimension]
+    # The table's "database.schema".
     location: str = ""
 
 

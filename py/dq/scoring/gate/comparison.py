@@ -1,4 +1,8 @@
-"""Compares a scorecard with a baseline: its score, issues and gaps, and the checks that were weakened."""
+"""Compares a scorecard with a baseline, which is a scorecard that was saved earlier.
+
+It compares the score, the issues (checks that warned, failed or lost all their rows) and the gaps (dimensions
+in which a table has no check). It also finds the checks that were removed, or loosened (made less strict).
+"""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -19,8 +23,9 @@ from dq.scoring.scorecard import Scorecard
 from dq.scoring.strictness import Strictness, describe_loosening, strictness_of
 from dq.scoring.tally import HALVES_EARNED, SCORED_STATUSES, tally
 
-# A known issue has grown when it has at least MIN_GROWTH_ROWS more bad rows than expected, and either twice
-# as many as expected, or more by LARGE_GROWTH_SHARE of the rows judged.
+# An issue that the baseline has too is expected to keep its share of bad rows. It has grown if it has at
+# least MIN_GROWTH_ROWS more than expected, and that excess is large: it doubles the bad rows, or it is
+# LARGE_GROWTH_SHARE of all the rows judged.
 MIN_GROWTH_ROWS = 5
 LARGE_GROWTH_SHARE = 0.25
 
@@ -97,15 +102,14 @@ def compare_with_baseline(
     old_tally = tally(old_checks, card.weights)
     saved_count = baseline.project.scored
     is_whole_baseline = old_tally.scored == saved_count > 0 and baseline.weights in (None, card.weights)
-    # If all of the baseline is compared, its saved score is used. The exception is a recomputed 99, which
-    # dq 0.1.0 may have saved as 100 in spite of an issue. That would look like a drop.
+    # If all of the baseline is compared, use its saved score, unless it recomputes to 99. dq 0.1.0 could
+    # round such a score up to 100, and an unchanged project would then seem to have dropped a point.
     old_score = baseline.project.score if is_whole_baseline and old_tally.score != 99 else old_tally.score
     partial_note = ""
     if old_tally.scored < saved_count:
         partial_note = f" on {old_tally.scored:,} of its {saved_count:,} scored checks"
 
-    # The scorecard's issues keep their order. After them come the checks that became issues above, because
-    # their table is empty and the baseline shows that it had rows.
+    # The scorecard's issues keep their order. After them come those that `_mark_if_emptied` has added.
     worst_first = {issue.check.id: issue.check for issue in card.issues} | checks_by_id
     issues = [check for check in worst_first.values() if check.status in ISSUE_STATUSES]
     new_issues = [check for check in issues if _is_new_or_worse(check, counterparts.get(check.id))]
@@ -132,6 +136,7 @@ def compare_with_baseline(
         notices.append(
             "The baseline lacks the checks' settings, so a new `where` may go unseen. Save it again."
         )
+    waived_removals = [check for check in missing_checks if check.id in waived_ids]
     return BaselineComparison(
         at=baseline.run.at if baseline.run else None,
         old_score=old_score,
@@ -142,9 +147,7 @@ def compare_with_baseline(
         removed=removed,
         loosened=loosened,
         resolved=resolved,
-        new_gaps=_find_new_gaps(
-            card, baseline, [check for check in missing_checks if check.id in waived_ids]
-        ),
+        new_gaps=_find_new_gaps(card, baseline, waived_removals),
         baseline_asset_ids=frozenset(asset.id for asset in baseline.assets),
         notices=notices,
     )
@@ -154,7 +157,8 @@ def _match_counterparts(run: Run, saved_checks: list[Check], baseline: Baseline)
     """Return each current check's counterpart in the baseline, by the current check's id.
 
     Checks are matched by dbt's id first. New thresholds change that id, so the rest are matched by their key
-    (see identity.py). A key includes the table's database and schema, so it is computed with the baseline's.
+    (see model/identity.py). A key includes the table's schema, and the baseline may be from another one, so
+    each key is computed anew with the baseline's schema.
     """
     unmatched_by_id = {old_check.id: old_check for old_check in saved_checks}
     counterparts = {
@@ -174,6 +178,7 @@ def _match_counterparts(run: Run, saved_checks: list[Check], baseline: Baseline)
 def _mark_if_emptied(check: Check, old_check: Check | None) -> Check:
     """Mark a check whose table is empty and had rows in the baseline. This works without a history."""
     had_rows = old_check and (old_check.emptied or old_check.outcome.proves_rows(old_check.test))
+    # `unfiltered` is set only on a check that found no rows and has no `where`.
     is_table_empty = check.outcome.unfiltered
     return replace(check, emptied=True) if is_table_empty and had_rows else check
 
@@ -231,11 +236,8 @@ def _describe_weakening(old_check: Check, check: Check, has_settings: bool) -> s
     old_strictness = Strictness(old_check.test, old_settings, old_check.outcome.limits, old_check.id)
     if loosening := describe_loosening(old_strictness, strictness_of(check, check.id)):
         return loosening
-    if (
-        check.outcome.capped
-        and has_settings
-        and old_check.settings.get("config.limit") != check.settings.get("config.limit")
-    ):
+    has_new_limit = old_check.settings.get("config.limit") != check.settings.get("config.limit")
+    if has_settings and has_new_limit and check.outcome.capped:
         return "its new `limit` hides how many failures it has"
     if old_check.scored and not check.scored:
         return "it is no longer scored"
@@ -275,7 +277,7 @@ def _failure_count(check: Check) -> float | None:
 
 
 def _describe_growth(issue: Check, old_issue: Check) -> str | None:
-    """Say how much a known issue has grown, or return None if it has not grown enough to matter."""
+    """Say how much an issue has grown since the baseline, or return None if not enough to matter."""
     bad_rows, old_bad_rows = _failure_count(issue), _failure_count(old_issue)
     size, old_size = describe_measurement(issue.outcome), describe_measurement(old_issue.outcome)
     if issue.outcome.bad_rows and old_issue.outcome.bad_rows:

@@ -1,4 +1,7 @@
-"""The conditions on which a scorecard fails the gate. Each is a function that yields its breaches."""
+"""The conditions on which a scorecard fails `dq gate`. Each is a function that yields its breaches.
+
+config/gate.py defines the user's rules and waivers, and comparison.py what has changed since a baseline.
+"""
 
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
@@ -52,7 +55,7 @@ class GateContext(Struct, frozen=True):
         return [asset_score for asset_score in self.card.assets if asset_score.asset.id in asset_ids]
 
     def stale_checks(self) -> list[Check]:
-        """Return the checks whose last result, even an expired one, is older than `stale_after_hours`."""
+        """Return the checks last run over `stale_after_hours` ago, even if the result is too old to score."""
         cutoff = self.now - timedelta(hours=self.rules.stale_after_hours)
         return [
             check
@@ -90,20 +93,23 @@ def _too_few_verdicts(context: GateContext) -> Iterator[Breach]:
 
 
 def _stale_results(context: GateContext) -> Iterator[Breach]:
-    """Yield a breach if the newest result is too old, or else one for each important check that is.
+    """Yield a breach if even the newest result is too old, or else one for each old important result.
 
-    This goes by the results and not by the run, so that a run that selected nothing, or only a minor check,
-    does not renew the results that matter.
+    The age of each result counts, and not that of the run. Otherwise a run that selected nothing, or only a
+    minor check, would make all results look fresh.
     """
     if "stale" in context.rules.allow:
         return
     card = context.card
-    # A source's freshness rule has the id of the source itself.
     test_times: list[datetime] = []
     freshness_times: list[datetime] = []
     for check in card.checks:
         if measured_at := check.outcome.measured_at:
-            (freshness_times if check.id == check.asset else test_times).append(measured_at)
+            # A source's freshness rule has the id of the source itself.
+            if check.id == check.asset:
+                freshness_times.append(measured_at)
+            else:
+                test_times.append(measured_at)
     newest_result_at = max(test_times or freshness_times, default=card.run.at)
     if newest_result_at is None:
         yield Breach("stale", "run_results.json does not say when the tests ran")
@@ -120,7 +126,7 @@ def _stale_results(context: GateContext) -> Iterator[Breach]:
         yield Breach("stale", f"the newest result is {age} old; the limit is {limit}")
     else:
         for check in context.stale_checks():
-            if check.severity in context.rules.must_be_fresh:
+            if check.severity in context.rules.severities_to_keep_fresh:
                 problem = f"{check.severity}, and its result is over {words.count(max_hours, 'hour')} old"
                 yield context.breach_for_check("stale", check, problem)
 
@@ -128,8 +134,8 @@ def _stale_results(context: GateContext) -> Iterator[Breach]:
 def _errors(context: GateContext) -> Iterator[Breach]:
     if "errors" in context.rules.allow:
         return
-    # Broken builds must fail the gate: a job that lets it decide ignores dbt's exit code, and dbt skips the
-    # checks of a model that fails.
+    # A broken build must fail the gate, because nothing else would: a CI job that uses the gate ignores dbt's
+    # exit code, and dbt skips the tests of a model that fails.
     for build in context.card.broken:
         yield Breach("dbt-failure", describe_broken_build(build), asset=build.id)
     for check in context.card.checks:
@@ -199,7 +205,10 @@ def _regressions(context: GateContext) -> Iterator[Breach]:
 
 
 def _gaps(context: GateContext) -> Iterator[Breach]:
-    """Yield the gaps in required dimensions or, with a baseline, the gaps that are new."""
+    """Yield the gaps in required dimensions or, with a baseline, the gaps that are new.
+
+    A gap is a dimension in which an asset has no check.
+    """
     required_gaps = dict.fromkeys(
         gap
         for selector, dimensions in context.rules.require.items()

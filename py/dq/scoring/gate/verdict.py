@@ -1,4 +1,7 @@
-"""Makes the gate's decision: it runs the conditions, applies the waivers and sums up in one line."""
+"""Makes the decision of `dq gate`: it runs the conditions, applies the waivers and sums up in one line.
+
+A breach is one reason to fail, and a waiver is an entry in dq.yml that excuses a breach for a time.
+"""
 
 from collections import Counter
 from datetime import datetime
@@ -21,7 +24,7 @@ from dq.scoring.scorecard import Scorecard
 
 # What a waiver applies to: a check's id, or an asset's id and a dimension.
 _WaiverKey = str | tuple[str | None, str | None]
-# The conditions whose breaches the summary line counts, each with a noun and the words after that noun.
+# The conditions whose breaches the summary line counts. ("check", " REMOVED") gives "2 checks REMOVED".
 _COUNTED_CONDITIONS = {
     "error": ("errored check", ""),
     "min-score": ("score", " under the minimum"),
@@ -48,7 +51,7 @@ class Verdict(Struct, frozen=True):
 
 
 def judge(card: Scorecard, rules: GateRules, baseline: Baseline | None, now: datetime) -> Verdict:
-    """Decide whether a scorecard passes. Waivers expire and results go stale by the time `now`."""
+    """Decide whether a scorecard passes. `now` decides which waivers have expired and what is stale."""
     waivers, waiver_notices = _resolve_waivers(card, rules, baseline, now)
     waived_check_ids = {key for key in waivers if isinstance(key, str)}
     comparison = compare_with_baseline(card, baseline, waived_check_ids) if baseline else None
@@ -60,7 +63,8 @@ def judge(card: Scorecard, rules: GateRules, baseline: Baseline | None, now: dat
     breaches, waived = [], []
     for condition in CONDITIONS:
         for breach in condition(context):
-            if waiver := waivers.get(breach.check or (breach.asset, breach.dimension)):
+            waiver_key = breach.check or (breach.asset, breach.dimension)
+            if waiver := waivers.get(waiver_key):
                 waived.append((breach, waiver))
             else:
                 breaches.append(breach)
@@ -73,26 +77,26 @@ def _resolve_waivers(
     """Return the waivers that hold, by what they apply to, and a notice about each of the others."""
     if not rules.waivers:
         return {}, []
-    handles_by_run = [Handles(card.run)]
+    check_finders = [Handles(card.run)]
     if baseline:
         # A waiver may name a check that only the baseline still has.
-        handles_by_run.append(Handles(baseline_as_run(card.run, baseline)))
+        check_finders.append(Handles(baseline_as_run(card.run, baseline)))
     waivers: dict[_WaiverKey, Waiver] = {}
     notices = []
     for waiver in rules.waivers:
         if waiver.expires < now.date():
             notices.append(f"The waiver for {waiver} expired on {waiver.expires}.")
-        elif key := _waiver_key(card, handles_by_run, waiver):
+        elif key := _waiver_key(card, check_finders, waiver):
             waivers[key] = waiver
         else:
             notices.append(f"The waiver for {waiver} matches nothing in the project.")
     return waivers, notices
 
 
-def _waiver_key(card: Scorecard, handles_by_run: list[Handles], waiver: Waiver) -> _WaiverKey | None:
+def _waiver_key(card: Scorecard, check_finders: list[Handles], waiver: Waiver) -> _WaiverKey | None:
     """Return what a waiver applies to, or None if it matches nothing."""
     if waiver.check:
-        for handles in handles_by_run:
+        for handles in check_finders:
             if handles.matching(waiver.check):
                 try:
                     return handles.find(waiver.check).id
@@ -122,6 +126,7 @@ def summary_phrases(card: Scorecard) -> list[str]:
     not_checked = total.undecided - total.emptied
     assets_without_checks = sum(asset_score.unchecked for asset_score in card.assets)
     carried_results = sum(check.carried for check in card.checks)
+    # Each phrase is shown only if the value before it is true.
     phrases = [
         (True, "nothing scored" if total.score is None else f"score {total.score}"),
         (card.run.out_of_date_alerts, "results OUT OF DATE"),
