@@ -58,7 +58,9 @@ def _start_session(folder, on_disk):
         "spark.hadoop.javax.jdo.option.ConnectionURL": f"jdbc:derby:{folder / 'metastore'};create=true",
     }
     builder = SparkSession.builder.config(map=SETTINGS | locations)
-    (builder.enableHiveSupport() if on_disk else builder).getOrCreate()
+    if on_disk:
+        builder = builder.enableHiveSupport()
+    builder.getOrCreate()
 
 
 def _run_statements(statements):
@@ -86,7 +88,7 @@ def _call_in_spark_process(function, *arguments):
 class Spark(Warehouse):
     """`on_disk` gives it a Hive metastore and Parquet tables, as users have.
 
-    Otherwise its catalog is in memory and each table is a view of its rows, which takes half the time.
+    Otherwise its catalog is in memory and each table is a view of its rows, which is much faster.
     """
 
     name = "spark"
