@@ -66,7 +66,10 @@ def test_the_readme_shows_what_it_prints(demo):
     def without_times(text):
         return re.sub(r" +dbt test, .*|Source freshness .*|[\d.]+ hours old|(\d{4}-)?\d\d-\d\d", "", text)
 
-    assert without_times(demo.printed + "\n") == without_times(in_readme)
+    history, title, rest = demo.printed.partition("shop  score ")
+    assert without_times(title + rest + "\n") == without_times(in_readme)
+    assert "SIMULATED: 27 of these 28 runs." in history
+    assert "▇▇▇▇▇▇▇▇▇··▇▇▇▇▇▇▁▁▇▇▇▇▆▆▆▆▅▅▂ 74 (1 not checked)" in history
 
 
 def test_it_has_a_simulated_month_with_a_gap_and_an_incident(demo):

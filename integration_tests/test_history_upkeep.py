@@ -8,6 +8,9 @@ import pytest
 from harness.case import Sql, Table
 from harness.projects import Project
 
+# PostgreSQL has real roles, and test_history.py and test_false_greens.py run the hook on DuckDB.
+pytestmark = pytest.mark.matrix("duckdb")
+
 MICROS_PER_DAY = 86_400_000_000
 EVENTS = Table(
     {"id": "integer", "day": "date", "at": "timestamp"}, [(1, "2020-01-01", Sql("timezone('UTC', now())"))]

@@ -13,6 +13,9 @@ import pytest
 from harness.case import Sql, Table
 from harness.projects import Project
 
+# One test here has something to assert only on PostgreSQL.
+pytestmark = pytest.mark.matrix("duckdb")
+
 MARKER = re.compile(rb"(?i)zqxjkv|7391482|1937-0|\xe7\xa7\x98\xe5\xaf\x86")
 # These columns hold markers, and nothing declares them personal.
 UNDECLARED_COLUMNS = ("name", "billing_name", "vorname", "streetaddress", "leiden", "pin", "c7")

@@ -64,6 +64,8 @@ def create_project(folder, warehouse, schema, tables, **settings):
     return project
 
 
+# On DuckDB, test_checks.py and test_demo.py compare the two commands as well.
+@pytest.mark.matrix("duckdb")
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("engine", ENGINES)
 def test_parity_on_a_seeded_random_project(engine, seed, request, tmp_path):
