@@ -96,8 +96,11 @@ def reference():
     examples = {check: case for check, case in ALL_CASES.values() if case.is_example}
     introduction = (
         "# Check reference\n\n<!-- Written by scripts/reference. Edit the comments in tests/generic/. -->\n\n"
-        "Every check also takes `evaluate` and, but for `row_count` and `schema_compliance`, `warning` and\n"
-        "`failure`: see [thresholds](checks.md#thresholds).\n"
+        "Use this page to choose a check and look up its arguments. Add it to a column or model as you\n"
+        "would any generic test:\n\n"
+        "```yaml\ndata_tests:\n  - dq.completeness:\n      arguments: {warning: 1%, failure: 5%}\n```\n\n"
+        "Every check takes `evaluate`. All except `row_count` and `schema_compliance` also take the\n"
+        "[thresholds](checks.md#thresholds) `warning` and `failure`.\n"
         "The tests run each example on DuckDB, PostgreSQL and Spark."
     )
     index = textwrap.fill(" ".join(f"[{check}](reference.md#{check})" for check in examples), 112)

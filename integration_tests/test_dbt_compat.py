@@ -1,15 +1,27 @@
 """What dq does with a dbt whose internals are not those that it knows."""
 
 import ast
+import gc
+import io
+import json
 import os
+import re
+import shutil
+import signal
 import subprocess
 import sys
+import tempfile
+from contextlib import ExitStack
+from datetime import timedelta
 from pathlib import Path
 from pkgutil import resolve_name
+from types import FrameType
+from uuid import UUID
 
 import pytest
 
 from dq.dbt.compat import internals
+from dq.model import checks
 from harness.case import Table
 from harness.projects import QUIET, Project
 
@@ -27,28 +39,55 @@ def test_the_installed_dbt_has_every_listed_name():
     assert internals.unsupported_dbt_reason() is None
 
 
-def test_every_name_that_is_imported_from_dbt_or_private_to_it_is_listed():
+def syntax_nodes(*paths):
+    return [node for path in paths for node in ast.walk(ast.parse(path.read_text()))]
+
+
+def names_that_are_not_dbts():
+    """Return the attributes that dq's own classes, Python, the drivers and dbt's events have."""
+    own_nodes = syntax_nodes(*COMPAT.glob("*.py"), COMPAT.parent / "connection.py", Path(checks.__file__))
+    names = {node.name for node in own_nodes if isinstance(node, ast.FunctionDef)}
+    for node in own_nodes:
+        if isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name):
+            names.add(node.target.id)
+        elif (
+            isinstance(node, ast.Attribute)
+            and isinstance(node.ctx, ast.Store)
+            and ast.unparse(node.value) == "self"
+        ):
+            names.add(node.attr)
+    python_objects = [str, bytes, dict, list, set, Path, re.Pattern, timedelta, ExitStack, UUID, Exception]
+    python_objects += [FrameType, io.TextIOBase, ast, gc, json, os, re, shutil, signal, sys, tempfile]
+    names.update(*map(dir, python_objects), ast.Call._fields, ast.keyword._fields, ["body", "_replace"])
+    return names | {
+        "description",
+        "fetchall",
+        "rollback",
+        "column_names",
+        "info",
+        "data",
+        "level",
+        "msg",
+        "exc",
+    }
+
+
+def test_every_name_of_dbts_that_dq_uses_is_listed():
     listed_paths = [internal.partition("(")[0] for internal in ALL_INTERNALS]
     listed_imports = {(path.split(":")[0], path.split(":")[1].split(".")[0]) for path in listed_paths}
-    listed_attributes = {path.rpartition(".")[2] for path in listed_paths}
-    for file in COMPAT.glob("*.py"):
-        nodes = list(ast.walk(ast.parse(file.read_text())))
-        imports = {
-            (node.module, alias.name)
-            for node in nodes
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("dbt")
-            for alias in node.names
-        }
-        private_attributes = {
-            node.attr
-            for node in nodes
-            if isinstance(node, ast.Attribute)
-            and node.attr.startswith("_")
-            and not node.attr.startswith("__")
-            and ast.unparse(node.value) != "self"
-        }
-        assert imports - listed_imports == set(), file.name
-        assert private_attributes - listed_attributes == set(), file.name
+    listed_attributes = {re.split("[.:]", path)[-1].lower() for path in listed_paths}
+    nodes = syntax_nodes(*set(COMPAT.glob("*.py")) - {COMPAT / "internals.py"})
+
+    imports = {
+        (node.module, alias.name)
+        for node in nodes
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("dbt")
+        for alias in node.names
+    }
+    assert imports - listed_imports == set()
+    attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)} - names_that_are_not_dbts()
+    # Macros read flags.WHICH, which dbt documents.
+    assert {name for name in attributes if name.lower() not in listed_attributes} == {"WHICH"}
 
 
 def test_a_missing_module_method_or_attribute_and_a_changed_signature_are_noticed(monkeypatch):
@@ -70,6 +109,9 @@ def test_a_missing_module_method_or_attribute_and_a_changed_signature_are_notice
     )
     assert "BaseResolver.model" in reason_after(
         lambda patch: patch.setattr(resolver, "__init__", lambda _: None)
+    )
+    assert "cannot replace" in reason_after(
+        lambda patch: patch.setattr("dbt.cli.main.TestTask", runner, raising=False)
     )
     assert "this is 1.99.0" in reason_after(lambda patch: patch.setattr("dbt.version.__version__", "1.99.0"))
 
@@ -113,3 +155,8 @@ def test_a_bug_in_dq_is_not_blamed_on_dbt(project):
     run = dq_after("import dq.features.run.plan as plan; plan.read_condition = None", project, "run")
     assert run.returncode == 2 and "TypeError" in run.stderr and "bug in dq" in run.stderr
     assert "dbt:" not in run.stderr and "Every test goes to" not in run.stderr
+
+    # Errors in this method arise beside the database's own, which a profile reports table by table.
+    change = "import dq.dbt.compat.parsed_project as module; del module.ParsedProject._relation_of"
+    profile = dq_after(change, project, "profile")
+    assert profile.returncode == 2 and "AttributeError" in profile.stderr and "bug in dq" in profile.stderr

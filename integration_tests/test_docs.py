@@ -131,22 +131,21 @@ def test_the_profile_suggestions_and_rules_pages(duckdb, tmp_path):
     for block in code_blocks("yaml", *pages):
         project.write(file_by_first_key[block.partition(":")[0]], block)
 
-    with project.one_process():
-        project.dbt("run")
-        for line in shell_lines(*pages):
-            run_line(project, line)
-        groups = {group["key"]: group for group in project.score("--by", "ruleset")["groups"]}
-        # The suggested checks belong to no ruleset.
-        assert groups.keys() == {"orders", None}
-        assert (groups["orders"]["score"], groups["orders"]["scored"]) == (100, 3)
-        for selector, test_count in (
-            ("tag:dq_cron_0_6_x_x_x", 3),
-            ("tag:dq_on_schedule", 3),
-            ("tag:dq_manual_only", 0),
-        ):
-            project.dbt("test", "--select", selector)
-            assert len(project.results()) == test_count
-        schema = json.loads(run_line(project, "dq rules schema"))
+    project.dbt("run")
+    for line in shell_lines(*pages):
+        run_line(project, line)
+    groups = {group["key"]: group for group in project.score("--by", "ruleset")["groups"]}
+    # The suggested checks belong to no ruleset.
+    assert groups.keys() == {"orders", None}
+    assert (groups["orders"]["score"], groups["orders"]["scored"]) == (100, 3)
+    for selector, test_count in (
+        ("tag:dq_cron_0_6_x_x_x", 3),
+        ("tag:dq_on_schedule", 3),
+        ("tag:dq_manual_only", 0),
+    ):
+        project.dbt("test", "--select", selector)
+        assert len(project.results()) == test_count
+    schema = json.loads(run_line(project, "dq rules schema"))
     jsonschema.validate(yaml.safe_load((tmp_path / "rulesets/orders.yml").read_text()), schema)
 
 
@@ -157,13 +156,12 @@ def test_the_dictionary_page(duckdb, tmp_path):
     project.write("models/orders.sql", ORDERS_SQL)
     project.write("models/orders.yml", code_blocks("yaml", page)[0])
     project.write("legacy.csv", "Column,Description\nstatus,How far it has come\n")
-    with project.one_process():
-        project.install_package()
-        project.dbt("run")
-        for line in shell_lines(page):
-            run_line(project, line)
-        # The page imports the file last, so only a second build has the imported description.
-        run_line(project, "dq dictionary build")
+    project.install_package()
+    project.dbt("run")
+    for line in shell_lines(page):
+        run_line(project, line)
+    # The page imports the file last, so only a second build has the imported description.
+    run_line(project, "dq dictionary build")
     assert "How far it has come" in (tmp_path / "target/dq_dictionary.html").read_text()
 
 
@@ -180,9 +178,8 @@ def test_the_history_pages(duckdb, tmp_path):
     assert scorecard["notices"] == []
     # There is no dq.yml, so the weights can come only from the var.
     assert scorecard["weights"].items() >= project_settings["vars"]["dq_settings"]["weights"].items()
-    with project.one_process():
-        for line in shell_lines("docs/monitors.md", "docs/history.md", "docs/warehouse.md"):
-            run_line(project, line)
+    for line in shell_lines("docs/monitors.md", "docs/history.md", "docs/warehouse.md"):
+        run_line(project, line)
 
     # The page promises that `dbt docs` describes the columns.
     (built_columns,) = duckdb.run(

@@ -2,12 +2,11 @@
 
 import json
 import os
-from contextlib import contextmanager
 from pathlib import Path
 
 import yaml
 
-from harness.processes import new_process, run_command, run_exit_handlers, spark_process
+from harness.processes import run_command, spark_process
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 LOCAL_PACKAGE = {"packages": [{"local": str(REPOSITORY)}]}
@@ -20,19 +19,6 @@ class Project:
         self.folder = folder
         # Without one, each command gets a process of its own.
         self._process = None
-
-    @contextmanager
-    def one_process(self):
-        """Run the block's commands in one process. Until it ends, nothing else can open a DuckDB file."""
-        if self._process:
-            yield self
-            return
-        with new_process() as self._process:
-            try:
-                yield self
-            finally:
-                self._process.submit(run_exit_handlers)
-                self._process = None
 
     def write(self, name, content):
         """Write a file of the project. Content that is not text is written as YAML."""

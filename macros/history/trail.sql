@@ -31,7 +31,7 @@ check_keys as (
     select distinct check_key from {{ dq.history_ref('dq_check_log') }}
 ),
 
--- A check's key changes when a second check that asks the same is added. Its trail does not.
+-- A check's key changes when a second check of its type is added to its column. Its trail stays the same.
 checks as (
     select logged.*, coalesce(twins.check_key, logged.check_key) as trail
     from {{ dq.history_ref('dq_check_log') }} logged

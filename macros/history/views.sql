@@ -128,7 +128,7 @@ standing as (
         on shown.environment = moments.environment
         and shown.trail = checks.trail
         and shown.run_micros = coalesce(readings.issue_micros, readings.latest_micros)
-        -- Issues and errors never lapse. A pass is no proof for a check that has changed since.
+        -- Issues and errors stand however old they are. A pass does not count once its check has changed.
         and (readings.issue_micros is not null or shown.effect = 'error' or shown.run_micros >= moments.oldest_micros)
         and (shown.result <> 'passed' or shown.check_version = checks.check_version)
     left join results attempt

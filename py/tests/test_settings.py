@@ -125,10 +125,13 @@ def test_it_says_when_dbt_ran_with_another_value(shop, resolved_var, cause):
     assert score == 20 and f"dbt ran with {cause} in the var dq_settings" in notice
 
 
-def test_artifacts_without_their_project_say_that_the_views_differ(shop):
-    add_views(shop, HEAVY)
+@pytest.mark.parametrize("materialized", ["dq_history", "ephemeral"])
+def test_artifacts_without_their_project_take_the_var_from_the_manifest(shop, materialized):
+    add_views(shop, HEAVY, materialized)
+    assert score_and_notices(shop) == (20, [])
+    write_yaml(shop, "dq.yml", LIGHT)
     score, (notice,) = score_and_notices(shop)
-    assert score == 40 and "score in the project" in notice
+    assert score == 50 and "dq.yml overrides weights" in notice
 
 
 def test_the_var_on_the_command_line_is_not_ignored_in_silence(shop):

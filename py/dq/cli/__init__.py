@@ -46,6 +46,8 @@ class _RootGroup(click.Group):
                 return super().invoke(ctx)
         except DqError as error:
             raise _BadInput(_printable_lines(str(error))) from error
+        except KeyboardInterrupt:
+            raise _BadInput("Interrupted.") from None
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         try:

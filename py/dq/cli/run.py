@@ -40,7 +40,7 @@ def run(
     """
     from dq.cli.score import score
     from dq.config.settings import load_settings
-    from dq.dbt.compat.run_tests import inspect_tests, run_tests
+    from dq.dbt.compat.run_tests import run_tests
     from dq.features.run.evaluate import evaluate
     from dq.features.run.explain import explain
     from dq.features.run.summary import summary_lines
@@ -59,13 +59,7 @@ def run(
         flags += ["--exclude", *exclude]
 
     if explain_only:
-        # The tests can be inspected only while dbt runs, so the plan is made in a callback.
-        plans: list[str | bytes] = []
-        inspect_tests(
-            connection, flags, lambda tests: plans.append(explain(tests, format_)), _notify, progress
-        )
-        for plan in plans:
-            printing.emit(plan, output)
+        printing.emit(explain(connection, flags, format_, _notify), output)
         return
 
     finished = run_tests(connection, flags, evaluate, _notify, progress)

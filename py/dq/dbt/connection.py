@@ -22,6 +22,11 @@ class Connection(NamedTuple):
     vars: str | None = None
 
 
+def dbt_environment_variable(name: str) -> str | None:
+    """Return DBT_ENGINE_NAME or else DBT_NAME, which is the older spelling of the same setting."""
+    return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
+
+
 def flags_of(connection: Connection) -> list[str]:
     flags = {
         "project-dir": connection.project,
@@ -55,7 +60,7 @@ def _is_profile_at_home(connection: Connection) -> bool:
     home_profiles = Path.home() / ".dbt/profiles.yml"
     if not home_profiles.exists():
         return False
-    name = connection.profile or os.environ.get("DBT_ENGINE_PROFILE") or os.environ.get("DBT_PROFILE")
+    name = connection.profile or dbt_environment_variable("PROFILE")
     name = str(name or read_mapping(connection.project / PROJECT_FILE).get("profile"))
     # A name with Jinja cannot be looked up without rendering it, so it is assumed to be there.
     return "{{" in name or name in read_mapping(home_profiles)

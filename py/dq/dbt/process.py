@@ -30,7 +30,8 @@ def _is_installed(module: str) -> bool:
 def _not_installed(requirement: str, extra: str) -> DqError:
     return DqError(
         f"This needs {requirement} in the same Python environment as dq. Install dq beside your dbt, or "
-        f"with an extra: `pip install '.[{extra}]'` in its clone."
+        f"with an extra: `pip install '.[{extra}]'` in its clone. dbt Cloud and dbt 2 cannot serve, as dq "
+        "must import dbt-core."
     )
 
 

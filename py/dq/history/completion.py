@@ -118,7 +118,8 @@ class _RunCompleter:
             self.current_index = self._test_index
             self.previous_index = timeline.last_test_run(self.current_index - 1)
         # Like `current_index`, but later if `dbt source freshness` ran after the tests.
-        self.index_with_freshness = max(self.current_index, self._freshness_index or -1)
+        freshness_index = -1 if self._freshness_index is None else self._freshness_index
+        self.index_with_freshness = max(self.current_index, freshness_index)
         self._previous_statuses: dict[int, tuple[Definition, Status]] = (
             timeline.standing(self.previous_index, max_age) if self.previous_index >= 0 else {}
         )

@@ -8,7 +8,13 @@ from dq.dbt.artifacts.freshness import without_unproven_passes
 from dq.dbt.artifacts.metrics import read_metrics
 from dq.dbt.artifacts.nodes import owner_names
 from dq.dbt.artifacts.outcomes import BAD_ROWS_MARK, HAD_ROWS_MARK, NO_ROWS_MARK, readable_sql, result_of
-from dq.dbt.artifacts.reader import read_dq_relations, read_last_options, read_project, read_run
+from dq.dbt.artifacts.reader import (
+    read_dq_relations,
+    read_last_options,
+    read_project,
+    read_run,
+    read_run_and_settings,
+)
 
 __all__ = [
     "BAD_ROWS_MARK",
@@ -21,6 +27,7 @@ __all__ = [
     "read_metrics",
     "read_project",
     "read_run",
+    "read_run_and_settings",
     "readable_sql",
     "result_of",
     "without_unproven_passes",

@@ -5,13 +5,14 @@ A Run holds the project's assets (its tables) and checks (its tests and freshnes
 
 from pathlib import Path
 
+from dq.config.paths import PROJECT_FILE
 from dq.config.settings import Settings
 from dq.dbt.artifacts import files, invocation, nodes, targets
 from dq.dbt.artifacts.builds import read_builds
 from dq.dbt.artifacts.checks import CheckReader
 from dq.dbt.artifacts.freshness import FreshnessResults, without_unproven_passes
 from dq.dbt.artifacts.log import DbtLog, read_log
-from dq.dbt.artifacts.settings_notices import unused_dimension_notices, var_notices
+from dq.dbt.artifacts.settings_notices import unused_dimension_notices, var_notices, with_var_of_manifest
 from dq.dbt.artifacts.shapes import InvocationArguments, Metadata, RunResults
 from dq.dbt.artifacts.unseen import UnseenRuns
 from dq.model.records import OTHER_TARGET, DbtOptions, Environment, Run
@@ -22,10 +23,22 @@ def read_run(artifacts_dir: Path, settings: Settings, project_dir: Path | None =
 
     If `project_dir` is given, dbt's log, the profile and the YAML files fill in what the artifacts omit.
     """
+    return read_run_and_settings(artifacts_dir, settings, project_dir)[0]
+
+
+def read_run_and_settings(
+    artifacts_dir: Path, settings: Settings, project_dir: Path | None
+) -> tuple[Run, Settings]:
+    """Return the run, and the settings to score it with.
+
+    Artifacts that are away from their dbt_project.yml take the var `dq_settings` from the manifest.
+    """
     files.refuse_oversized(artifacts_dir)
     results = files.load(artifacts_dir, files.RUN_RESULTS)
     command = invocation.require_testing_command(results)
     manifest = files.load(artifacts_dir, files.MANIFEST)
+    if project_dir and not (project_dir / PROJECT_FILE).is_file():
+        settings = with_var_of_manifest(settings, manifest)
     has_sources = (artifacts_dir / files.SOURCES.file_name).exists()
     sources = files.load(artifacts_dir, files.SOURCES) if has_sources else None
     notices = invocation.pairing_notices(manifest, results)
@@ -89,7 +102,9 @@ def read_run(artifacts_dir: Path, settings: Settings, project_dir: Path | None =
         unproven_source_ids=freshness.unproven_source_ids(manifest),
     )
     # With several targets, a pass in sources.json may be about another target's tables.
-    return without_unproven_passes(run) if run.unproven_source_ids and profile_targets.are_several else run
+    if run.unproven_source_ids and profile_targets.are_several:
+        run = without_unproven_passes(run)
+    return run, settings
 
 
 def read_project(artifacts_dir: Path, settings: Settings) -> Run:

@@ -1,10 +1,12 @@
-"""Notices about settings that have no effect, or that make dq and its warehouse views score differently.
+"""The settings that the manifest carries, and notices where they differ from those that dq scores with.
 
 A notice is a sentence that is shown with the scores. Settings come from dq.yml and from one dbt var, called
 "the var" here. The views, which dq's dbt package builds to score in SQL, can read only the var.
 """
 
 from typing import Any
+
+from msgspec.structs import replace
 
 from dq.config.settings import SCORING_KEYS, SETTINGS_VAR, Settings, parse_settings_var
 from dq.dbt.artifacts.nodes import DQ_PACKAGE
@@ -13,7 +15,17 @@ from dq.model.errors import DqError
 from dq.model.records import Check
 from dq.model.words import shorten
 
+# This model copies the var into its meta, so the manifest has it even with the history off.
+_VIEW_MODEL_ID = f"model.{DQ_PACKAGE}.dq_latest_results"
 _THE_VAR = f"the var {SETTINGS_VAR}"
+
+
+def with_var_of_manifest(settings: Settings, manifest: Manifest) -> Settings:
+    """Return the settings with the var as dbt resolved it. A key that dq.yml gives still wins."""
+    view_model = manifest.nodes.get(_VIEW_MODEL_ID)
+    var_values = (view_model and _parse_if_valid(view_model.all_meta().get(SETTINGS_VAR))) or {}
+    new_values = {key: value for key, value in var_values.items() if key not in settings.origin.dq_yml_keys}
+    return replace(settings, **new_values, origin=replace(settings.origin, var_values=var_values))
 
 
 def unused_dimension_notices(settings: Settings, checks: list[Check]) -> list[str]:
@@ -37,7 +49,7 @@ def var_notices(settings: Settings, manifest: Manifest, arguments: InvocationArg
     origin = settings.origin
     overridden_keys = _differing_keys(settings, origin.var_values)
     notices = []
-    view_model = manifest.nodes.get(f"model.{DQ_PACKAGE}.dq_latest_results")
+    view_model = manifest.nodes.get(_VIEW_MODEL_ID)
     if view_model and view_model.config.materialized != "ephemeral":
         # The model copies the var into its meta, so this value includes the effect of --vars.
         notices += _view_notices(settings, view_model.all_meta().get(SETTINGS_VAR), overridden_keys)
@@ -84,8 +96,7 @@ def _view_notices(settings: Settings, resolved_var: object, overridden_keys: lis
     if keys := _join_with_and([key for key in differing_keys if key not in only_in_dq_yml]):
         notices.append(
             f"dq's views in the warehouse may score differently: dbt ran with other {keys} in {_THE_VAR} "
-            "than dq found. Set the var in the project, not with --vars, build the views again, "
-            "and score in the project."
+            "than dq found. Set the var in the project, not with --vars, and build the views again."
         )
     return notices
 

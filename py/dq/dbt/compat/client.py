@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from traceback import walk_tb
 from typing import Any, NamedTuple
 
 from dq.model.errors import DqError
+
+_PROGRAMMING_ERRORS = (AssertionError, AttributeError, LookupError, NameError, TypeError)
 
 
 class QueryResult(NamedTuple):
@@ -12,9 +15,19 @@ class QueryResult(NamedTuple):
     rows: list[tuple[Any, ...]]
 
 
+def is_bug_in_dq(error: Exception) -> bool:
+    """Return whether this is a programming error that dq's own code raised.
+
+    This module is left out, because the error of a driver that is written in C seems to come from its caller.
+    """
+    innermost_frame, _ = list(walk_tb(error.__traceback__))[-1]
+    module = str(innermost_frame.f_globals.get("__name__"))
+    return isinstance(error, _PROGRAMMING_ERRORS) and module.startswith("dq.") and module != __name__
+
+
 @contextmanager
 def connected(adapter: Any) -> Iterator[None]:
-    """Let this thread use the warehouse, and turn any failure into a DqError.
+    """Let this thread use the warehouse, and turn a failure of dbt or of a query into a DqError.
 
     The thread's connection opens when it is first used, and stays open unless something fails.
     """
@@ -28,6 +41,8 @@ def connected(adapter: Any) -> Iterator[None]:
     except Exception as error:
         with suppress(Exception):
             adapter.release_connection()
+        if is_bug_in_dq(error):
+            raise
         raise DqError(str(error).strip()) from error
 
 

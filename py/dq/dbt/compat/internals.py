@@ -18,9 +18,22 @@ _COMPILER = "dbt.compilation:Compiler"
 _MANIFEST = "dbt.contracts.graph.manifest:Manifest"
 _NODE = "dbt.contracts.graph.nodes:CompiledNode"
 _TASK = "dbt.task.test:TestTask"
+_TEST = "dbt.contracts.graph.nodes:GenericTestNode"
+_CONFIG = "dbt.config.runtime:RuntimeConfig"
+_RESULT = "dbt.artifacts.schemas.run:RunResult"
 
+
+def _several(owner: str, names: str, reason: str) -> dict[str, str]:
+    """List several attributes of one class, or names of one module, that are used for the same reason."""
+    separator = "." if ":" in owner else ":"
+    return {f"{owner}{separator}{name}": reason for name in names.split()}
+
+
+# dbt documents these as its Python interface.
 NEEDED_FOR_INVOKING = {
-    "dbt.cli.main:dbtRunner.invoke(self, args)": "Runs dbt in this process. This one is public.",
+    "dbt.cli.main:dbtRunner.invoke(self, args)": "Runs dbt in this process.",
+    **_several("dbt.cli.main:dbtRunnerResult", "success exception result", "Say how a command ended."),
+    **_several(_RESULT, "node status message failures", "Say how one test or hook ended."),
 }
 
 NEEDED_FOR_QUERIES = NEEDED_FOR_INVOKING | {
@@ -30,6 +43,9 @@ NEEDED_FOR_QUERIES = NEEDED_FOR_INVOKING | {
     f"{_ADAPTER}.cleanup_connections(self)": "Closes the connections at the end.",
     f"{_ADAPTER}.cancel_open_connections(self)": "Stops the running queries on Ctrl-C.",
     f"{_ADAPTER}.is_cancelable()": "Says whether the adapter can stop a query.",
+    **_several(_ADAPTER, "type config connections execute", "Name the adapter, and run a query through it."),
+    **_several("dbt.adapters.contracts.connection:Connection", "state handle", "Let dq end a transaction."),
+    f"{_CONFIG}.threads": "Limits how many queries run at once.",
     "dbt.adapters.sql.impl:SQLAdapter": "Tells the adapters that offer a cursor from those that do not.",
     "dbt.adapters.sql.connections:SQLConnectionManager.add_select_query(self, sql)": (
         "Gives the driver's own values. dbt's result tables turn binary and JSON values into text."
@@ -40,6 +56,17 @@ NEEDED_FOR_SESSIONS = NEEDED_FOR_QUERIES | {
     f"{_MANIFEST}.nodes": "Lets `dq rows` tag one test, as tests can share a name.",
     f"{_MANIFEST}.disabled": "Shows when the partial parse of dbt 1.10 may have kept a removed test.",
     f"{_NODE}.compiled_code": "Holds the SQL that dbt compiled.",
+    f"{_MANIFEST}.metadata": "Names the adapter and dbt's version.",
+    **_several("dbt.contracts.graph.manifest:ManifestMetadata", "adapter_type dbt_version", "Hold those."),
+    **_several(_NODE, "unique_id tags", "Let `dq rows` select one test."),
+    f"{_CONFIG}.args": "Says whether a test's arguments go under `arguments`.",
+    "dbt.artifacts.schemas.run:RunExecutionResult.results": "Holds the results of a command.",
+    "dbt.artifacts.schemas.catalog:CatalogArtifact.errors": "Says why `dbt docs generate` failed.",
+    **_several(
+        "dbt.events.types",
+        "JinjaLogInfo RunningOperationCaughtError RunningOperationUncaughtError",
+        "Are the events that say what a macro logged, and why it failed.",
+    ),
     f"{_NODE}.compiled_path": "Points to a test's SQL without the limit that `dbt show` appends.",
 }
 
@@ -51,6 +78,8 @@ NEEDED_FOR_WRITING_YAML = {
 
 _NEEDED_FOR_MACROS = NEEDED_FOR_QUERIES | {
     f"{_MANIFEST}.macros": "Shows whether dq's package is installed, and which macros can run a query.",
+    f"{_CONFIG}.project_name": "Names the root project, whose vars and macros come first.",
+    **_several(_NODE, "name package_name resource_type config", "Describe a model or test."),
     f"{_NODE}.extra_ctes_injected": "Says whether a node is compiled already.",
     "dbt.clients.jinja:GENERIC_TEST_KWARGS_NAME": "Is the key of a test's rendered arguments in a context.",
     "dbt.clients.jinja:MacroGenerator.get_macro(self)": "Lets dq load a macro once, not for every call.",
@@ -69,6 +98,16 @@ NEEDED_FOR_CHECKS = _NEEDED_FOR_MACROS | {
     f"{_COMPILER}.compile_node(self, node, manifest, context, write=)": (
         "Gives the SQL of ephemeral models, and the SQL from which column lineage is traced."
     ),
+    **_several(_NODE, "raw_code language compiled_code", "Hold a model's code, for column lineage."),
+    "dbt.contracts.graph.nodes:Macro.depends_on": "Shows which macros can run a query through others.",
+    f"{_NODE}.is_ephemeral_model": "Says that a model has no table, and must be read as a subquery.",
+    f"{_MANIFEST}.sources": "Holds the sources.",
+    **_several(
+        "dbt.contracts.graph.nodes:SourceDefinition",
+        "source_name columns meta source_meta external",
+        "Name a source, and show whether it is a file that may have lost its header.",
+    ),
+    f"{_ADAPTER}.Relation": "Is the adapter's class for a table's name.",
     "dbt.adapters.base.relation:BaseRelation.create_from(config, node)": "Quotes a table's name as dbt does.",
 }
 
@@ -91,6 +130,13 @@ NEEDED_FOR_SHARED_SCANS = _NEEDED_FOR_MACROS | {
     f"{_TASK}.get_graph_queue(self)": "Is replaced, to order no answered test, which saves 0.03 s.",
     f"{_TASK}.get_node_selector(self)": "Selects the tests without making that queue.",
     f"{_TASK}.get_selection_spec(self)": "Holds the user's selectors.",
+    "dbt.graph.selector:NodeSelector.get_selected(self, spec)": "Applies those selectors.",
+    "dbt.graph.queue:GraphQueue.get_selected_nodes(self)": "Is all that dbt asks of the first queue.",
+    f"{_COMPILER}.compile(self, manifest, write=)": "Links the graph.",
+    **_several(_TASK, "args config manifest", "Hold the flags, the settings and the parsed project."),
+    **_several("dbt.cli.params", "fail_fast write_json", "Are the two flags that dq must honour itself."),
+    f"{_CONFIG}.project_target_path": "Is the folder of the artifacts.",
+    f"{_ADAPTER}.connection_named(self, name)": "Gives --explain a connection for --defer.",
     "dbt.selected_resources:set_selected_resources(ids)": "Fills `selected_resources`, as the queue would.",
     "dbt.graph.queue:GraphQueue(graph, manifest, selected)": "Queues the tests that are left to dbt.",
     "dbt.graph.graph:Graph.get_subset_graph(self, selected)": "Cuts the graph down to those tests.",
@@ -106,6 +152,7 @@ NEEDED_FOR_SHARED_SCANS = _NEEDED_FOR_MACROS | {
     "dbt.artifacts.schemas.results:TimingInfo(name, start, end)": "Records when a test ran.",
     "dbt.artifacts.schemas.results:RunStatus.Skipped": "Marks the tests that --fail-fast leaves out.",
     "dbt.artifacts.schemas.run:RunResult.from_node(node, status, message)": "Makes the results of those.",
+    **_several(_RESULT, "timing execution_time", "Take a test's share of the time."),
     # One Jinja context serves all the tests of a package. A context for each is most of dbt's time.
     "dbt.context.providers:generate_runtime_model_context(node, config, manifest)": "Makes that context.",
     "dbt.context.providers:BaseResolver.model": "Points ref() and source() at the test being rendered.",
@@ -113,17 +160,29 @@ NEEDED_FOR_SHARED_SCANS = _NEEDED_FOR_MACROS | {
     f"{_COMPILER}._create_node_context(self, node, manifest, extra)": "Renders arguments that hold Jinja.",
     f"{_COMPILER}._recursively_prepend_ctes(self, node, manifest, extra)": "Gives ephemeral models' CTEs.",
     f"{_NODE}.extra_ctes": "Lists the ephemeral models that a test reads.",
+    **_several("dbt.artifacts.resources:InjectedCTE", "id sql", "Hold one of those models."),
+    **_several(_TEST, "unique_id test_metadata to_dict", "Describe a test to its macro."),
+    **_several(
+        "dbt.artifacts.resources:TestMetadata", "name namespace kwargs", "Name its macro and arguments."
+    ),
+    **_several(
+        "dbt.artifacts.resources:TestConfig",
+        "where limit fail_calc warn_if error_if materialized",
+        "Decide which rows a test judges, and when it fails.",
+    ),
     f"{_NODE}.set_cte(self, id, sql)": "Adds to that list when a remembered ref() is used again.",
     f"{_NODE}.compiled": "Makes dbt write a test's SQL to the artifacts.",
     f"{_NODE}.compiled_code": "Holds that SQL, which carries the measurement.",
     # A test that the project has changed in any way is left to dbt.
     "dbt.adapters.factory:get_adapter(config)": "Gives the running task's adapter.",
     "dbt.adapters.factory:get_adapter_package_names(type)": "Names the packages that hold dbt's own macros.",
+    f"{_CONFIG}.credentials": "Names the adapter whose packages those are.",
+    "dbt.context.providers:RuntimeDatabaseWrapper.dispatch": "Shows which adapter's form of a macro runs.",
     "dbt.clients.jinja:MacroGenerator.macro": "Shows which package a macro comes from.",
     f"{_MANIFEST}.find_materialization_macro_by_name(self, project, name, adapter)": (
         "Shows whether the project overrides the test materialization."
     ),
-    "dbt.contracts.graph.nodes:GenericTestNode.is_relational": "Says whether a test stores its failures.",
+    f"{_TEST}.is_relational": "Says whether a test stores its failures.",
     "dbt.artifacts.resources:TestConfig._extra": "Holds the config keys that dbt itself does not know.",
 }
 
@@ -147,6 +206,9 @@ def unsupported_dbt_reason() -> str | None:
     if ".".join(installed_version.split(".")[:2]) not in TESTED_DBT_VERSIONS:
         tested = ", ".join(TESTED_DBT_VERSIONS)
         return f"dq knows the internals of dbt-core {tested}, and this is {installed_version}"
+    # dq replaces the task in the module that defines it. A command that holds the class would not notice.
+    if _is_present("dbt.cli.main:TestTask"):
+        return f"dbt-core {installed_version} imports its test task in a way that dq cannot replace"
     return missing_internal_reason(NEEDED_FOR_SHARED_SCANS)
 
 

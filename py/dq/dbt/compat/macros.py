@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from dq.dbt.compat.client import Client, connected
+from dq.dbt.artifacts.nodes import DQ_PACKAGE
+from dq.dbt.compat.client import Client, connected, is_bug_in_dq
 from dq.model.errors import DqError
 
-PACKAGE = "dq"
 # A package that has this macro has all those that Python calls. Change it when Python needs a newer one.
 NEWEST_MACRO = "macro.dq.verdict_for_dbt"
 
@@ -20,8 +20,8 @@ class CheckVerdict(NamedTuple):
 
     compiled_sql: str
     failures: int
-    # "pass", "warn" or "fail", before dbt applies the test's own config.
-    status: str
+    # "pass", "warn" or "fail", before dbt applies the test's own config. dbt's own tests have none.
+    status: str = ""
 
 
 def has_current_package(manifest: Any) -> bool:
@@ -34,8 +34,8 @@ class Macros:
     def __init__(self, context: MutableMapping[str, Any], adapter: Any) -> None:
         self._adapter = adapter
         # The context gets a mapping of its own, because from dbt 1.12 all contexts share the package's.
-        self._macros = {name: _loaded_once(generator) for name, generator in context[PACKAGE].items()}
-        context[PACKAGE] = self._macros
+        self._macros = {name: _loaded_once(generator) for name, generator in context[DQ_PACKAGE].items()}
+        context[DQ_PACKAGE] = self._macros
 
         # A generic test ends by calling render_test. Here it returns its definition instead.
         self._render_test = self._macros["render_test"]
@@ -59,7 +59,10 @@ class Macros:
 
     def define_check(self, check_name: str, arguments: Mapping[str, Any]) -> CheckDefinition:
         """Return what the check measures. The arguments are rendered already, and include `model`."""
-        return dict(self.call_connected(f"test_{check_name}", **arguments))
+        if f"test_{check_name}" not in self._macros:
+            raise DqError(f"dq has no check called {check_name}.")
+        keywords = {str(name): argument for name, argument in arguments.items()}
+        return dict(self.call_connected(f"test_{check_name}", **keywords))
 
     def result_sql(self, check: CheckDefinition) -> str:
         """Return the SQL expression that turns the check's aggregates into its result."""
@@ -71,6 +74,8 @@ class Macros:
             verdict = self._render_test(check | {"figures": figures})
         # A macro that rejects the test raises one of dbt's errors or one of Jinja's.
         except Exception as error:
+            if is_bug_in_dq(error):
+                raise
             raise DqError(str(error)) from error
         return CheckVerdict(verdict["compiled_sql"], verdict["failures"], verdict["status"])
 

@@ -3,7 +3,6 @@
 dbt still selects the tests, runs the hooks and the other tests, and writes the artifacts.
 """
 
-import os
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import partial
@@ -14,9 +13,10 @@ from dq.config.paths import PROJECT_FILE
 from dq.config.yaml_files import read_mapping
 from dq.dbt.compat.internals import NEEDED_FOR_INVOKING, require_internals, unsupported_dbt_reason
 from dq.dbt.compat.invoke import invoke_dbt
+from dq.dbt.compat.patching import patched_attribute
 from dq.dbt.compat.selected import SelectedTests
-from dq.dbt.compat.shortcuts import patched_attribute, running_quickly, starting_quickly
-from dq.dbt.connection import Connection, chdir_for_profile, flags_of
+from dq.dbt.compat.shortcuts import running_quickly, starting_quickly
+from dq.dbt.connection import Connection, chdir_for_profile, dbt_environment_variable, flags_of
 
 # It takes a title and a total, and gives a function that advances the bar by a number of tests.
 ProgressBar = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
@@ -156,8 +156,7 @@ def _log_flags(flags: Sequence[str], project: Path) -> list[str]:
     def users_setting(name: str) -> object:
         return (
             f"--{name.replace('_', '-')}" in flag_names
-            or os.environ.get(f"DBT_ENGINE_{name.upper()}")
-            or os.environ.get(f"DBT_{name.upper()}")
+            or dbt_environment_variable(name.upper())
             or (isinstance(project_flags, dict) and project_flags.get(name))
         )
 

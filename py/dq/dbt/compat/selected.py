@@ -6,9 +6,10 @@ from copy import copy
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from dq.dbt.artifacts.nodes import DQ_PACKAGE
 from dq.dbt.compat.client import Client, connected
 from dq.dbt.compat.contexts import PackageContext
-from dq.dbt.compat.macros import PACKAGE, CheckDefinition, CheckVerdict, Macros, has_current_package
+from dq.dbt.compat.macros import CheckDefinition, CheckVerdict, Macros, has_current_package
 from dq.model.checks import CHECK_TYPES
 
 BUILT_IN_TESTS = ("not_null", "unique", "accepted_values")
@@ -40,6 +41,11 @@ class RenderedTest(NamedTuple):
     # One of dq's checks has a definition, and one of dbt's own tests has SQL.
     definition: CheckDefinition | None = None
     sql: str = ""
+
+    @property
+    def accepted_values_sql(self) -> str:
+        """The list in parentheses with which dbt's accepted_values ends, quoted as dbt quoted it."""
+        return self.sql.partition("where value_field not in")[2].strip()
 
 
 class RunTimes(NamedTuple):
@@ -90,9 +96,9 @@ class SelectedTests:
     def _reason_for_dbt(self, node: Any, kind: str) -> str:
         """Return why dbt must run this generic test, or an empty string if dq can evaluate it."""
         config = node.config
-        if kind != PACKAGE and (node.test_metadata.namespace or kind not in BUILT_IN_TESTS):
+        if kind != DQ_PACKAGE and (node.test_metadata.namespace or kind not in BUILT_IN_TESTS):
             return "neither one of dq's checks, nor not_null, unique or accepted_values"
-        if kind == PACKAGE and not has_current_package(self._task.manifest):
+        if kind == DQ_PACKAGE and not has_current_package(self._task.manifest):
             return "the project's dq package is older than this dq; run `dq init --upgrade`"
         # dbt calls a test relational if it has store_failures.
         if node.is_relational:
@@ -100,7 +106,7 @@ class SelectedTests:
         if any(map(_EXECUTION_CONFIG_KEYS.search, config._extra)) or getattr(config, "sql_header", None):
             return "its config chooses how its statement runs"
 
-        macro_names = [] if kind == PACKAGE else [f"test_{kind}"]
+        macro_names = [] if kind == DQ_PACKAGE else [f"test_{kind}"]
         macro_names.append(f"materialization {config.materialized}")
         macro_names += "get_test_sql", "get_limit_subquery_sql", "should_store_failures"
         overridden_macro = next(filter(self._context(node).is_overridden, macro_names), None)
@@ -139,7 +145,7 @@ class SelectedTests:
         is_monitor = check_type and check_type.is_monitor
         context.set_model(node.to_dict(omit_none=True) if is_monitor else {"config": node.config._extra})
 
-        if test.kind != PACKAGE:
+        if test.kind != DQ_PACKAGE:
             sql = context.built_in_test_sql(test_name, arguments)
             return RenderedTest(arguments, self._ctes_of(node), sql=sql)
         if check_type and check_type.depends_only_on_column:

@@ -1,7 +1,6 @@
 """Runs dbt in this process on the user's project and profile, without touching their target folder."""
 
 import json
-import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +13,7 @@ from dq.dbt.compat.client import Client, QueryResult
 from dq.dbt.compat.internals import NEEDED_FOR_SESSIONS, NEEDED_FOR_WRITING_YAML, require_internals
 from dq.dbt.compat.invoke import invoke_dbt
 from dq.dbt.compat.parsed_project import ParsedProject
-from dq.dbt.connection import Connection, chdir_for_profile, flags_of
+from dq.dbt.connection import Connection, chdir_for_profile, dbt_environment_variable, flags_of
 from dq.model.errors import DqError
 from dq.model.messages import kind_of_error
 
@@ -31,7 +30,7 @@ class Session:
         require_internals(NEEDED_FOR_SESSIONS)
         self.project = connection.project
         self.artifacts = artifacts
-        self.target = connection.target or os.environ.get("DBT_ENGINE_TARGET") or os.environ.get("DBT_TARGET")
+        self.target = connection.target or dbt_environment_variable("TARGET")
         self._flags = [
             *flags_of(connection),
             "--log-level=none",

@@ -8,24 +8,11 @@ import gc
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import MISSING
-from inspect import getattr_static
 from pathlib import Path
-from pkgutil import resolve_name
 from traceback import walk_stack
 from typing import Any
 
-
-@contextmanager
-def patched_attribute(path: str, replacement: object) -> Iterator[None]:
-    """Replace the attribute at a dotted path until the block ends."""
-    owner_path, _, attribute = path.rpartition(".")
-    owner = resolve_name(owner_path)
-    original = getattr_static(owner, attribute)
-    setattr(owner, attribute, replacement)
-    try:
-        yield
-    finally:
-        setattr(owner, attribute, original)
+from dq.dbt.compat.patching import patched_attribute
 
 
 @contextmanager

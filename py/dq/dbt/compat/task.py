@@ -21,9 +21,9 @@ from dbt.task.runnable import EndRunResult, write_manifest  # type: ignore[attr-
 from dbt.task.test import TestTask
 from dbt.utils.artifact_upload import PRODUCED_ARTIFACTS_PATHS
 
-from dq.dbt.compat.macros import PACKAGE
+from dq.dbt.artifacts.nodes import DQ_PACKAGE
+from dq.dbt.compat.patching import patched_attribute
 from dq.dbt.compat.selected import SelectedTests
-from dq.dbt.compat.shortcuts import patched_attribute
 
 # Most of dbt's task has no annotations.
 _UntypedTestTask: Any = TestTask
@@ -101,7 +101,7 @@ class SharedScanTask(_UntypedTestTask):  # type: ignore[misc]
             self._answer_tests(SelectedTests(self))
         # dbt writes the manifest before the run as well as after it. Only a hook can need the first one.
         hooks = (node for node in self.manifest.nodes.values() if node.resource_type == "operation")
-        if self.args.write_json and any(hook.package_name != PACKAGE for hook in hooks):
+        if self.args.write_json and any(hook.package_name != DQ_PACKAGE for hook in hooks):
             self._draft_manifest(self.manifest)
             self._publish_drafts()
 

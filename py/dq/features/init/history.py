@@ -54,7 +54,8 @@ class HistorySettings:
     @property
     def was_set(self) -> bool:
         """Whether the project had turned the history either on or off before this command."""
-        return self._history_var is not None or self._are_models_disabled
+        is_in_vars_file = self._vars_file.is_file() and find_var(self._vars_file.parent, "dq_history")
+        return self._history_var is not None or self._are_models_disabled or bool(is_in_vars_file)
 
     def edited_project_file(self, *, has_tables: bool) -> bytes:
         """Return dbt_project.yml with the history on. If its tables exist already, their schema stays."""

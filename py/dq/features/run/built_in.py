@@ -53,8 +53,7 @@ def probes_of(test_name: str, test: RenderedTest) -> tuple[Probe, Probe | None]:
         return Probe(f"({keys}) dq_keys", aggregates, ctes=test.ctes), None
 
     # accepted_values counts distinct bad values. Counting bad rows is cheaper, and agrees with it on 0 and 1.
-    accepted_list = test.sql.partition("where value_field not in")[2].strip()
-    is_bad = f"{column} not in {accepted_list}"
+    is_bad = f"{column} not in {test.accepted_values_sql}"
     bad_rows = f"count(case when {is_bad} then 1 end)"
     aggregates = {"failures": bad_rows, "bad_rows": bad_rows, "rows_judged": f"count({column})"}
     bad_values = f"(select 1 as dq__one from {source} where {is_bad} group by {column}) dq_values"

@@ -77,7 +77,7 @@ def _verdict(selected: SelectedTests, fused: FusedTest, figures: Figures) -> Che
     # comments, carry both to the scorecard.
     marks = BAD_ROWS_MARK.format(int(figures["bad_rows"])) if figures["bad_rows"] else ""
     marks += HAD_ROWS_MARK if figures["rows_judged"] else NO_ROWS_MARK
-    return CheckVerdict(_with_ctes(rendered.sql, rendered.ctes) + marks, failures, status="")
+    return CheckVerdict(_with_ctes(rendered.sql, rendered.ctes) + marks, failures)
 
 
 def _with_ctes(sql: str, ctes: tuple[str, ...]) -> str:

@@ -1,16 +1,37 @@
 """`dq run --explain`: the statements that would run, and why the other tests would go to dbt."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 
+from dq.dbt.compat.run_tests import inspect_tests
 from dq.dbt.compat.selected import SelectedTest, SelectedTests
+from dq.dbt.connection import Connection
 from dq.features.run.plan import Plan
 from dq.model.words import count, printable
 from dq.output.as_json import encode_json
 from dq.warehouse.executor import open_executor
+from dq.warehouse.progress import progress
 from dq.warehouse.statements import batches, fuse
 
 
-def explain(selected: SelectedTests, format_: str) -> str | bytes:
+def explain(
+    connection: Connection, flags: Sequence[str], format_: str, notify: Callable[[str], None]
+) -> str | bytes:
+    """Return the plan for the tests that these flags of `dbt test` select, as text or JSON."""
+    # The tests can be inspected only while dbt runs, so the plan is made in a callback.
+    plans: list[str | bytes] = []
+    inspect_tests(
+        connection, flags, lambda tests: plans.append(_describe_plan(tests, format_)), notify, progress
+    )
+    if plans:
+        return plans[0]
+    # This dbt's internals are unknown, so dq cannot even list the tests. `notify` has said why.
+    if format_ == "json":
+        return encode_json({"format": 1, "statements": [], "by_dbt": None})
+    return "-- Every test would go to dbt.\n"
+
+
+def _describe_plan(selected: SelectedTests, format_: str) -> str | bytes:
     with open_executor(selected.client) as executor:
         plan = Plan(selected, executor)
         probes = [probe for group in plan.probe_groups() for probe in group]

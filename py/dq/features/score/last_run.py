@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dq.config.paths import history_file, locate
 from dq.config.settings import Settings, load_settings
-from dq.dbt.artifacts import read_run
+from dq.dbt.artifacts import read_run_and_settings
 from dq.model.messages import with_error_messages
 from dq.scoring.scorecard import Scorecard, build_scorecard
 
@@ -39,8 +39,7 @@ class ScoredRun(NamedTuple):
 def score_last_run(request: ScoreRequest) -> ScoredRun:
     """Score the run in dbt's artifacts, and record it in the history unless that is turned off."""
     project_dir, target_path = locate(request.project_dir, request.target_path)
-    settings = load_settings(project_dir)
-    run = read_run(target_path, settings, project_dir)
+    run, settings = read_run_and_settings(target_path, load_settings(project_dir), project_dir)
     history = None
     if not request.no_history:
         from dq.history.latest import complete_from_history
