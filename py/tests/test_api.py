@@ -343,7 +343,7 @@ def test_a_bug_in_a_command_exits_2_with_its_traceback(project, monkeypatch):
     ("error", "exit_code"),
     [
         (click.exceptions.Exit(3), 3),
-        (KeyboardInterrupt(), 1),
+        (KeyboardInterrupt(), 2),
         (BrokenPipeError(errno.EPIPE, "Broken pipe"), 1),
         (PermissionError(errno.EACCES, "Permission denied", "dq.yml"), 2),
     ],
