@@ -71,7 +71,7 @@ def measure(folder: Path) -> Iterator[TargetVerdict]:
     project = _create_project(folder, corpus)
     reported = set()
     for table, (dictionary_file, _) in FILES_BY_TABLE.items():
-        audit = project.json("dictionary", "audit", corpus / dictionary_file, "--select", table)
+        audit = project.json("dictionary", "audit", corpus / dictionary_file, "--select", table, "--values")
         print(f"{table}: {audit['summary']}")
         kinds = (finding["kind"] for finding in audit["findings"])
         print("  on usefulness:", dict(Counter(kind for kind in kinds if kind in USEFULNESS_KINDS)))
