@@ -44,7 +44,7 @@ def syntax_nodes(*paths):
 
 
 def names_that_are_not_dbts():
-    """Return the attributes that dq's own classes, Python, the drivers and dbt's events have."""
+    """Return the attributes that dq's own classes, Python, Jinja, the drivers and dbt's events have."""
     own_nodes = syntax_nodes(*COMPAT.glob("*.py"), COMPAT.parent / "connection.py", Path(checks.__file__))
     names = {node.name for node in own_nodes if isinstance(node, ast.FunctionDef)}
     for node in own_nodes:
@@ -58,7 +58,12 @@ def names_that_are_not_dbts():
             names.add(node.attr)
     python_objects = [str, bytes, dict, list, set, Path, re.Pattern, timedelta, ExitStack, UUID, Exception]
     python_objects += [FrameType, io.TextIOBase, ast, gc, json, os, re, shutil, signal, sys, tempfile]
-    names.update(*map(dir, python_objects), ast.Call._fields, ast.keyword._fields, ["body", "_replace"])
+    names.update(
+        *map(dir, python_objects),
+        ast.Call._fields,
+        ast.keyword._fields,
+        ["body", "_replace", "environment", "getattr"],
+    )
     return names | {
         "description",
         "fetchall",

@@ -131,29 +131,27 @@ with dq_bad_rows as (
     {%- set warning = ['warning', 'no_data', 'not_evaluated'] if measured is none and check.limits else ['warning'] -%}
     {%- set faulty = ['failed', 'warning', 'error'] -%}
 
-    {%- set verdict = {} -%}
+    {%- set failures, status = none, none -%}
     {%- if measured is not none or 'figures' in check -%}
         {%- set result = measured.verdict if measured else check.figures[3] -%}
         {%- set failed_rows = measured.failed_rows if measured else check.figures[1] | int -%}
-        {%- do verdict.update({
-            'failures': (result in faulty) | int if check.bad is none else failed_rows,
-            'status': 'fail' if result in failing else 'warn' if result in warning else 'pass',
-        }) -%}
+        {%- set failures = (result in faulty) | int if check.bad is none else failed_rows -%}
+        {%- set status = 'fail' if result in failing else 'warn' if result in warning else 'pass' -%}
     {%- endif -%}
 
-    {%- set verdict_sql -%}
     {%- if measured is not none -%}
-    select {{ verdict.failures }} as dq__failures, '{{ verdict.status }}' as dq__status
+        {%- set verdict_sql = "select " ~ failures ~ " as dq__failures, '" ~ status ~ "' as dq__status" -%}
     {%- else -%}
+        {%- set verdict_sql -%}
     select
         {{ "case when verdict in ('" ~ faulty | join("', '") ~ "') then 1 else 0 end" if check.bad is none else 'failed_rows' }} as dq__failures,
         case when verdict in ('{{ failing | join("', '") }}') then 'fail' when verdict in ('{{ warning | join("', '") }}') then 'warn' else 'pass' end as dq__status
     from (
     {{ dq.measure_sql(check) }}
     ) dq_measured
+        {%- endset -%}
     {%- endif -%}
-    {%- endset -%}
-    {%- do return(dict(verdict, sql=verdict_sql)) -%}
+    {%- do return({'failures': failures, 'status': status, 'sql': verdict_sql}) -%}
 {%- endmacro %}
 
 

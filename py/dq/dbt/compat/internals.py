@@ -83,6 +83,7 @@ _NEEDED_FOR_MACROS = NEEDED_FOR_QUERIES | {
     f"{_NODE}.extra_ctes_injected": "Says whether a node is compiled already.",
     "dbt.clients.jinja:GENERIC_TEST_KWARGS_NAME": "Is the key of a test's rendered arguments in a context.",
     "dbt.clients.jinja:MacroGenerator.get_macro(self)": "Lets dq load a macro once, not for every call.",
+    "dbt.clients.jinja:MacroGenerator.get_template(self)": "Leads to the macro's Jinja environment.",
     "dbt_common.exceptions.macros:MacroReturn.value": "Carries what a macro returns.",
 }
 
