@@ -14,7 +14,7 @@ PAGE = REPOSITORY / "docs/reference.md"
 SHARED_ARGUMENTS = ("column_name", "warning", "failure", "evaluate")
 
 
-class _Dumper(yaml.SafeDumper):
+class _ExampleDumper(yaml.SafeDumper):
     """Writes YAML as people do: indented lists, lists of scalars on one line, and long text as a block."""
 
     def increase_indent(self, flow=False, indentless=False):
@@ -27,8 +27,8 @@ class _Dumper(yaml.SafeDumper):
         return self.represent_scalar("tag:yaml.org,2002:str", data, "|" if "\n" in data else None)
 
 
-_Dumper.add_representer(list, _Dumper.represent_list)
-_Dumper.add_representer(str, _Dumper.represent_str)
+_ExampleDumper.add_representer(list, _ExampleDumper.represent_list)
+_ExampleDumper.add_representer(str, _ExampleDumper.represent_str)
 
 
 def _list_values(rows):
@@ -58,7 +58,7 @@ def _example(check, case):
         text += f" Bad rows: {bad_rows}."
     if case.metric:
         text += f" Metric: {case.metric}."
-    block = yaml.dump(properties, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    block = yaml.dump(properties, Dumper=_ExampleDumper, sort_keys=False, allow_unicode=True)
     return f"```yaml\n{block}```\n\n{textwrap.fill(text, 112)}"
 
 

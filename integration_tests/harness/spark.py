@@ -10,7 +10,7 @@ from importlib.util import find_spec
 
 from harness.case import Sql, Table
 from harness.processes import spark_process
-from harness.warehouses import Unavailable, Warehouse
+from harness.warehouses import Engine, Unavailable
 
 # Spark's names for the PostgreSQL types that the tests' tables are written in.
 SPARK_TYPES = {
@@ -85,7 +85,7 @@ def _call_in_spark_process(function, *arguments):
     return spark_process().submit(_with_plain_errors, function, *arguments).result()
 
 
-class Spark(Warehouse):
+class Spark(Engine):
     """`on_disk` gives it a Hive metastore and Parquet tables, as users have.
 
     Otherwise its catalog is in memory and each table is a view of its rows, which is much faster.

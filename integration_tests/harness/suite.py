@@ -11,7 +11,7 @@ EPHEMERAL_TAG = "ephemeral"
 
 
 @dataclass
-class Outcome:
+class SuiteResults:
     """What one invocation gave. The checks of `dq score` and dbt's results are keyed by test name."""
 
     checks: dict
@@ -89,4 +89,4 @@ class Suite:
         completed = self.project.run(program, *arguments)
         assert completed.returncode in (0, 1), (completed.stdout + completed.stderr)[-6000:]
         checks = {check["name"]: check for check in self.project.score("--no-history")["checks"]}
-        return Outcome(checks, self.project.results(), completed.stdout)
+        return SuiteResults(checks, self.project.results(), completed.stdout)

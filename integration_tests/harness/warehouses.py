@@ -19,7 +19,7 @@ class Unavailable(Exception):
     """A program that the tests need is not installed. The message says how to install it."""
 
 
-class Warehouse:
+class Engine:
     """A database. A subclass adds its `name`, its dbt `profile`, and `connect` or its own `run`."""
 
     def literal(self, value, type_):
@@ -61,7 +61,7 @@ class Warehouse:
             return rows_by_statement
 
 
-class DuckDB(Warehouse):
+class DuckDB(Engine):
     name = "duckdb"
 
     def __init__(self, folder):
@@ -81,7 +81,7 @@ class DuckDB(Warehouse):
         return output
 
 
-class Postgres(Warehouse):
+class Postgres(Engine):
     name = "postgres"
 
     def __init__(self, port, password):

@@ -33,20 +33,22 @@ files = st.fixed_dictionaries(
 
 
 def dump(document, indent, is_flow, is_indented, has_blocks):
-    class Dumper(yaml.SafeDumper):
+    class StyledDumper(yaml.SafeDumper):
         def ignore_aliases(self, data):
             return True
 
         def increase_indent(self, flow=False, indentless=False):
             return super().increase_indent(flow, indentless and not is_indented)
 
-    Dumper.add_representer(
+    StyledDumper.add_representer(
         str,
         lambda self, text: self.represent_scalar(
             "tag:yaml.org,2002:str", text, "|" if has_blocks and "\n" in text else None
         ),
     )
-    return yaml.dump(document, Dumper=Dumper, indent=indent, default_flow_style=is_flow, sort_keys=False)
+    return yaml.dump(
+        document, Dumper=StyledDumper, indent=indent, default_flow_style=is_flow, sort_keys=False
+    )
 
 
 def find_or_add(parent, key, name):

@@ -42,8 +42,9 @@ class SharedScanTask(_UntypedTestTask):  # type: ignore[misc]
         answer_tests: Callable[[SelectedTests], None],
         progress: Callable[[str, int], AbstractContextManager[Callable[[int], None]]],
         before_hooks: bool,
+        **dbt_keywords: Any,
     ) -> None:
-        super().__init__(*dbt_arguments)
+        super().__init__(*dbt_arguments, **dbt_keywords)
         self._answer_tests = answer_tests
         self._progress = progress
         self._answers_before_hooks = before_hooks
