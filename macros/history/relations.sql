@@ -91,7 +91,8 @@
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
 
     {% set existing = load_relation(this) %}
-    {% if existing and existing.is_view == is_log %}
+    {#- A view that another build made while dbt filled its cache is neither a table nor a view there. -#}
+    {% if existing and (existing.is_view if is_log else existing.is_table) %}
         {#-
             `dbt clone` leaves a view where a log belongs, and `+materialized: table` leaves a table where a view
             belongs. Neither holds any history, so it is safe to drop.
