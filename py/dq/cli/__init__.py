@@ -14,6 +14,7 @@ from dq.cli.docs import docs
 from dq.cli.gate import gate
 from dq.cli.history import history
 from dq.cli.init import init
+from dq.cli.printing import printable_lines
 from dq.cli.profile import profile
 from dq.cli.report import report
 from dq.cli.rows import rows
@@ -23,7 +24,6 @@ from dq.cli.score import score
 from dq.cli.suggest import suggest
 from dq.features.file_errors import explain_file_errors
 from dq.model.errors import DqError
-from dq.model.words import printable
 
 # Python and click would exit 1 on an error, but that code means that a check or a gate failed.
 _ERROR_EXIT_CODE = 2
@@ -31,10 +31,6 @@ _ERROR_EXIT_CODE = 2
 
 class _BadInput(click.ClickException):
     exit_code = _ERROR_EXIT_CODE
-
-
-def _printable_lines(text: str) -> str:
-    return "\n".join(map(printable, text.split("\n")))
 
 
 class _RootGroup(click.Group):
@@ -45,7 +41,7 @@ class _RootGroup(click.Group):
             with explain_file_errors():
                 return super().invoke(ctx)
         except DqError as error:
-            raise _BadInput(_printable_lines(str(error))) from error
+            raise _BadInput(printable_lines(str(error))) from error
         except KeyboardInterrupt:
             raise _BadInput("Interrupted.") from None
 
@@ -58,7 +54,7 @@ class _RootGroup(click.Group):
         except Exception:
             import traceback
 
-            click.echo(_printable_lines(traceback.format_exc()), err=True, nl=False)
+            click.echo(printable_lines(traceback.format_exc()), err=True, nl=False)
             click.echo("Error: This is a bug in dq. Please report it with the traceback above.", err=True)
             sys.exit(_ERROR_EXIT_CODE)
 

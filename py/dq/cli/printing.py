@@ -56,6 +56,11 @@ def emit_lines(lines_for_width: "Callable[[int], Iterable[Text]]", output: Path 
     emit(render(lines_for_width(width), on_terminal), output)
 
 
+def printable_lines(text: str) -> str:
+    """Return the text with its line breaks, but with nothing else that a terminal would obey."""
+    return "\n".join(map(printable, text.split("\n")))
+
+
 def notify(message: str) -> None:
     """Print one line to stderr, without anything that a terminal or a CI runner would obey."""
     click.echo(printable(message), err=True)

@@ -7,7 +7,6 @@ from typing import Unpack
 import click
 
 from dq.cli import options, printing
-from dq.model.words import printable
 
 
 @click.command(cls=options.TakesSelectors, context_settings={"ignore_unknown_options": True})
@@ -85,4 +84,4 @@ def run(
 
 def _notify(text: str) -> None:
     """Print to stderr like `printing.notify`, but keep the line breaks and strip dbt's colours."""
-    click.echo("\n".join(map(printable, click.unstyle(text).split("\n"))), err=True)
+    click.echo(printing.printable_lines(click.unstyle(text)), err=True)
