@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from dq.config.settings import DEFAULT_WEIGHTS
+from dq.config.settings import DEFAULT_WEIGHTS, Settings
 from dq.model import words
 from dq.model.records import DIMENSIONS, RESULTS, SEVERITIES, UNDECIDED, Asset, Check, Graph, Outcome, Run
 from dq.scoring.coverage import coverage_percent
@@ -65,7 +65,7 @@ def test_fixing_a_check_never_lowers_the_score(checks):
 @given(check_lists(), st.frozensets(st.sampled_from(DIMENSIONS)))
 def test_the_parts_of_a_scorecard_add_up(checks, not_applicable):
     assets = {name: Asset(name, name, name, not_applicable=not_applicable) for name in "abc"}
-    card = build_scorecard(Run("shop", assets, checks), DEFAULT_WEIGHTS)
+    card = build_scorecard(Run("shop", assets, checks), Settings())
     classified_count = sum(dimension.tally.checks for dimension in card.dimensions.values())
     assert classified_count + card.unclassified.checks == len(checks)
     for asset_score in card.assets:

@@ -150,6 +150,16 @@ class Asset(Struct, frozen=True, gc=False):
     location: str = ""
 
 
+class Onset(Struct, frozen=True, gc=False):
+    """What the history knows of how an issue or a broken build began."""
+
+    # The last run before it in which the check passed or the node was built. None if there is none.
+    passed_at: datetime | None = None
+    # The ids of the models, seeds and snapshots whose files changed between that run and the one in which
+    # the fault began. None if that is unknown.
+    changed_ids: frozenset[str] | None = None
+
+
 class Check(Struct, frozen=True, gc=False):
     """A data test of any package, or a source's freshness rule, with its current outcome."""
 
@@ -172,8 +182,9 @@ class Check(Struct, frozen=True, gc=False):
     file: str = ""
     # For a check without an asset: the ids of the assets that it reads.
     reads: tuple[str, ...] = ()
-    # For a relationship: the label of the asset that it points to.
+    # For a relationship: the label and the id of the asset that it points to.
     parent: str | None = None
+    parent_id: str | None = None
     # The generic test's arguments, and the test's `where` config.
     arguments: dict[str, Any] = {}
     where: str | None = None
@@ -208,6 +219,7 @@ class Check(Struct, frozen=True, gc=False):
     # "loosened" means that it ended because the check was made less strict, and not because of a fix.
     state: Literal["new", "ongoing", "resolved", "loosened"] | None = None
     since: datetime | None = None
+    onset: Onset = Onset()
     # For the state "loosened": what was changed in the check.
     loosening: str | None = None
 
@@ -234,12 +246,17 @@ class Build(Struct, frozen=True, gc=False):
     # Whether a failure still counts in later runs, until the node is built. It is False for a hook, which
     # runs every time, and for an ephemeral model, which is never built.
     is_lasting: bool = True
-    # As in Check: whether the outcome is from an earlier run, and when the failure began.
+    # The id of the asset that is built, or that a unit test tests. None for a hook.
+    asset: str | None = None
+    # dbt's checksum of the node's file, or "" if it is unknown.
+    version: str = ""
+    # As in Check: whether the outcome is from an earlier run, and when and how the failure began.
     carried: bool = False
     since: datetime | None = None
+    onset: Onset = Onset()
 
     def definition(self) -> "Definition":
-        return define_build(self.id, self.label)
+        return define_build(self.id, self.label, self.version)
 
 
 class Definition(Struct, frozen=True, gc=False, array_like=True):
@@ -264,11 +281,11 @@ class Definition(Struct, frozen=True, gc=False, array_like=True):
     settings: dict[str, str] | None = None
 
 
-def define_build(node_id: str, label: str) -> Definition:
+def define_build(node_id: str, label: str, version: str = "") -> Definition:
     """Return the definition under which the history stores a node's builds, as an unscored check."""
     return Definition(
         key=node_id,
-        version="",
+        version=version,
         id=node_id,
         name=label,
         test=BUILD_CHECK_TYPE,

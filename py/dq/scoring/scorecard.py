@@ -2,16 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
 
 from msgspec import Struct
 
+from dq.config.settings import Settings
 from dq.model.records import DIMENSIONS, ISSUE_STATUSES, Asset, Build, Check, Dimension, Run, Severity
 from dq.scoring.builds import broken_build_notices, broken_builds
 from dq.scoring.change import ChangeCause, ScoreChange, compare_with_previous_run
 from dq.scoring.coverage import Gap, coverage_percent, find_gaps
 from dq.scoring.graph import AssetGraph, Reach
+from dq.scoring.incidents.grouping import find_incidents
+from dq.scoring.incidents.records import Incident, UpstreamIncidents
 from dq.scoring.selection import CheckPredicate, select
 from dq.scoring.tally import Tally, tally, weight_lost
+from dq.scoring.waivers import AppliedWaivers, apply_waivers
 
 
 class AssetScore(Struct, frozen=True, gc=False):
@@ -26,6 +31,7 @@ class AssetScore(Struct, frozen=True, gc=False):
     reach: Reach
     # Whether the asset has no check at all, selected or not.
     unchecked: bool
+    fed_by: UpstreamIncidents = UpstreamIncidents()
 
 
 class DimensionScore(Struct, frozen=True):
@@ -63,6 +69,9 @@ class Scorecard(Struct, frozen=True):
     issues: list[Issue]
     # The nodes that failed to build and have not been built since, and then those skipped after a failure.
     broken: list[Build]
+    # The same issues and builds, grouped by cause. The one to fix first is first, and waived ones are last.
+    incidents: list[Incident]
+    waivers: AppliedWaivers
     # The assets that have a gap, with the widest reach first.
     assets_with_gaps: list[AssetScore]
     # Notices are sentences to show with the scores. Alerts are the notices that say that something is wrong,
@@ -86,9 +95,11 @@ class Scorecard(Struct, frozen=True):
 
 
 def build_scorecard(
-    run: Run, weights: Mapping[Severity, int], include: Sequence[str] = (), exclude: Sequence[str] = ()
+    run: Run, settings: Settings, include: Sequence[str] = (), exclude: Sequence[str] = ()
 ) -> Scorecard:
     """Score a run. `include` and `exclude` are the selectors of --select and --exclude."""
+    weights = settings.weights
+    waivers = apply_waivers(run, settings.gate.waivers, datetime.now(UTC).date())
     graph = AssetGraph(run.graph)
     selection = select(run, graph, include, exclude)
 
@@ -155,6 +166,8 @@ def build_scorecard(
             key=lambda score: (score.reach.rank, not score.unchecked, -len(score.gaps), score.asset.id),
         ),
         broken=broken,
+        incidents=find_incidents(run, graph, weights, waivers.holding),
+        waivers=waivers,
         alerts=alerts,
         notices=alerts + run.notices + selection.notices,
         change=compare_with_previous_run(run, selection, total, weights),

@@ -153,6 +153,7 @@ class CheckReader:
             file=node.file(),
             reads=() if asset else tuple(other_asset_ids),
             parent=nodes.label(self.asset_nodes[other_asset_ids[0]]) if is_relationship else None,
+            parent_id=other_asset_ids[0] if is_relationship else None,
             arguments=arguments,
             where=config.where,
             description=nodes.without_notes(node.description) if node.description else "",

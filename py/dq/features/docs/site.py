@@ -88,6 +88,6 @@ def _annotate_site(
     run: Run, settings: Settings, site_folder: Path, target_path: Path, static: bool
 ) -> Scorecard:
     """Score the run, and write the site in `site_folder` to `target_path` with the notes added."""
-    card = build_scorecard(run, settings.weights)
+    card = build_scorecard(run, settings)
     write_notes(site_folder, target_path, build_notes(card), static)
     return card

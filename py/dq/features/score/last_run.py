@@ -49,5 +49,5 @@ def score_last_run(request: ScoreRequest) -> ScoredRun:
         run = complete_from_history(run, history, settings.max_age, alone=request.this_run)
     if request.shows_database_messages:
         run = with_error_messages(run)
-    card = build_scorecard(run, settings.weights, request.select, request.exclude)
+    card = build_scorecard(run, settings, request.select, request.exclude)
     return ScoredRun(card, settings, project_dir, target_path, None if request.this_run else history)

@@ -1,0 +1,1 @@
+"""Groups the issues and the broken builds by their likely cause. docs/incidents.md gives the rules."""
