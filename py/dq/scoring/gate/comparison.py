@@ -14,19 +14,13 @@ from msgspec.structs import replace
 
 from dq.model import identity
 from dq.model.errors import DqError
-from dq.model.records import ISSUE_STATUSES, SEVERITIES, Check, Outcome, Run
+from dq.model.records import ISSUE_STATUSES, SEVERITIES, Check, Run
 from dq.scoring.coverage import Gap
 from dq.scoring.gate.baseline import HOW_TO_SAVE, Baseline
-from dq.scoring.problems import describe_measurement
+from dq.scoring.growth import describe_growth
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.strictness import Strictness, describe_loosening, strictness_of
 from dq.scoring.tally import HALVES_EARNED, SCORED_STATUSES, tally
-
-# An issue that the baseline has too is expected to keep its share of bad rows. It has grown if it has at
-# least MIN_GROWTH_ROWS more than expected, and that excess is large: it doubles the bad rows, or it is
-# LARGE_GROWTH_SHARE of all the rows judged.
-MIN_GROWTH_ROWS = 5
-LARGE_GROWTH_SHARE = 0.25
 
 
 class Regression(NamedTuple):
@@ -119,7 +113,8 @@ def compare_with_baseline(
     grown = [
         Regression(check, growth)
         for check in issues
-        if check.id not in new_issue_ids and (growth := _describe_growth(check, counterparts[check.id]))
+        if check.id not in new_issue_ids
+        and (growth := describe_growth(check.outcome, counterparts[check.id].outcome))
     ]
     loosened_ids = {regression.check.id for regression in loosened}
     resolved = [
@@ -279,38 +274,3 @@ def _is_new_or_worse(issue: Check, old_check: Check | None) -> bool:
     if issue.emptied and not old_check.emptied:
         return True
     return HALVES_EARNED[issue.status] < HALVES_EARNED[old_check.status]
-
-
-def _comparable_outcomes(outcome: Outcome, old_outcome: Outcome) -> tuple[Outcome, Outcome]:
-    """Return both outcomes, with the row counts of another package's test only if both runs have them."""
-    if outcome.unit == old_outcome.unit == "failures" and None in (
-        outcome.failed_rows,
-        old_outcome.failed_rows,
-    ):
-        return (
-            replace(outcome, rows_scanned=None, failed_rows=None),
-            replace(old_outcome, rows_scanned=None, failed_rows=None),
-        )
-    return outcome, old_outcome
-
-
-def _failure_count(outcome: Outcome) -> float | None:
-    if outcome.failed_rows is None and outcome.unit == "failures":
-        return outcome.metric
-    return outcome.failed_rows
-
-
-def _describe_growth(issue: Check, old_issue: Check) -> str | None:
-    """Say how much an issue has grown since the baseline, or return None if not enough to matter."""
-    outcome, old_outcome = _comparable_outcomes(issue.outcome, old_issue.outcome)
-    bad_rows, old_bad_rows = _failure_count(outcome), _failure_count(old_outcome)
-    if bad_rows is None or old_bad_rows is None:
-        return None
-    rows, old_rows = outcome.rows_scanned, old_outcome.rows_scanned
-    # A table that has doubled may have twice the bad rows.
-    expected_bad_rows = old_bad_rows * rows / old_rows if rows and old_rows else old_bad_rows
-    excess = bad_rows - expected_bad_rows
-    is_large = bad_rows >= 2 * expected_bad_rows or (rows and excess >= LARGE_GROWTH_SHARE * rows)
-    if is_large and excess >= MIN_GROWTH_ROWS:
-        return f"it grew from {describe_measurement(old_outcome)} to {describe_measurement(outcome)}"
-    return None
