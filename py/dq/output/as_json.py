@@ -5,13 +5,17 @@ from typing import Any
 
 import msgspec
 
+from dq.config.gate import Waiver
 from dq.model.records import Build, Check, Limit, result_of_status
+from dq.output.incident_phrases import incident_lapse, incident_waiver
 from dq.scoring.builds import describe_broken_build
 from dq.scoring.change import ScoreChange
 from dq.scoring.graph import Reach
+from dq.scoring.incidents.records import Incident
 from dq.scoring.problems import describe_problem
 from dq.scoring.scorecard import AssetScore, Issue, Scorecard
 from dq.scoring.slices import slices
+from dq.scoring.waivers import AppliedWaivers
 
 FORMAT_VERSION = 1
 
@@ -51,9 +55,15 @@ class _CheckJson(msgspec.Struct, gc=False):
     had_rows: bool
     reads: tuple[str, ...]
     settings: dict[str, str]
+    waiver: dict[str, Any] | None
+    waiver_lapsed: str | None
 
 
-def _check_json(check: Check, issue: Issue | None) -> _CheckJson:
+def _waiver_json(waiver: Waiver | None) -> dict[str, Any] | None:
+    return {"reason": waiver.reason, "expires": waiver.expires} if waiver else None
+
+
+def _check_json(check: Check, issue: Issue | None, waivers: AppliedWaivers) -> _CheckJson:
     # A check has an `attempt` if its outcome is from an earlier run, and a later run could not judge it.
     outcome, attempt = check.outcome, check.attempt
     last_attempt = None
@@ -93,10 +103,12 @@ def _check_json(check: Check, issue: Issue | None) -> _CheckJson:
         outcome.proves_rows(check.test),
         check.reads,
         check.settings,
+        _waiver_json(waivers.holding.get(check.id)),
+        waivers.lapsed.get(check.id),
     )
 
 
-def _build_json(build: Build) -> dict[str, Any]:
+def _build_json(build: Build, waivers: AppliedWaivers) -> dict[str, Any]:
     return {
         "id": build.id,
         "label": build.label,
@@ -105,6 +117,32 @@ def _build_json(build: Build) -> dict[str, Any]:
         "measured_at": build.outcome.measured_at,
         "carried": build.carried,
         "since": build.since,
+        "waiver": _waiver_json(waivers.holding.get(build.id)),
+        "waiver_lapsed": waivers.lapsed.get(build.id),
+    }
+
+
+def _incident_json(card: Scorecard, incident: Incident) -> dict[str, Any]:
+    return {
+        "id": incident.id,
+        "title": incident.title,
+        "cause": incident.cause,
+        "suspected": incident.is_suspected,
+        "explanation": incident.explanation or None,
+        "checks": [check.id for check in incident.checks],
+        "broken": [build.id for build in incident.builds],
+        "lead": incident.lead.id,
+        "assets": incident.asset_ids,
+        "owners": incident.owners,
+        "severity": incident.severity,
+        "weight_lost": incident.weight_lost,
+        "reach": incident.reach,
+        "since": incident.since,
+        "new": incident.is_new,
+        "code_changed": incident.code_changed,
+        "changed_upstream": incident.changed_upstream,
+        "waiver": _waiver_json(incident_waiver(card, incident)),
+        "waiver_lapsed": incident_lapse(card, incident),
     }
 
 
@@ -144,6 +182,7 @@ def _asset_json(asset_score: AssetScore) -> dict[str, Any]:
         "file": asset.file,
         "location": asset.location,
         "reach": asset_score.reach,
+        "fed_by": asset_score.fed_by,
     }
 
 
@@ -181,8 +220,9 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
         },
         "unclassified": card.unclassified.as_json(),
         "assets": [_asset_json(asset_score) for asset_score in card.assets],
-        "checks": [_check_json(check, issues_by_id.get(check.id)) for check in card.checks],
+        "checks": [_check_json(check, issues_by_id.get(check.id), card.waivers) for check in card.checks],
         "issues": list(issues_by_id),
+        "incidents": [_incident_json(card, incident) for incident in card.incidents],
         "resolved": [check.id for check in card.checks if check.state == "resolved"],
         "ended_unfixed": [
             {
@@ -194,7 +234,7 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
             }
             for cause in card.unfixed
         ],
-        "broken": list(map(_build_json, card.broken)),
+        "broken": [_build_json(build, card.waivers) for build in card.broken],
         "change": card.change and _change_json(card.change),
         "gaps": [gap for asset_score in card.assets_with_gaps for gap in asset_score.gaps],
         "unchecked_assets": [
