@@ -182,6 +182,8 @@ class Check(Struct, frozen=True, gc=False):
     file: str = ""
     # For a check without an asset: the ids of the assets that it reads.
     reads: tuple[str, ...] = ()
+    # For a check with an asset: the ids of the other assets that it reads.
+    also_reads: tuple[str, ...] = ()
     # For a relationship: the label and the id of the asset that it points to.
     parent: str | None = None
     parent_id: str | None = None
@@ -393,6 +395,8 @@ class Run(Struct, frozen=True):
     # Finds the outcomes of dbt runs that dq never recorded. Given the recorded invocations' ids, it returns
     # the outcomes, by node id, that dbt's log shows between the last of those invocations and this one.
     unseen_outcomes: Callable[[Collection[str]], dict[str, Outcome]] | None = None
+    # Returns dbt's whole config of each node, by its id. The first call reads manifest.json again.
+    read_configs: Callable[[], dict[str, dict[str, Any]]] | None = None
     environment: Environment = Environment()
     options: DbtOptions = DbtOptions()
     # Why the results must not be recorded in the environment's history, or None if they may be.

@@ -152,6 +152,7 @@ class CheckReader:
             tags=tags,
             file=node.file(),
             reads=() if asset else tuple(other_asset_ids),
+            also_reads=tuple(other_asset_ids) if asset else (),
             parent=nodes.label(self.asset_nodes[other_asset_ids[0]]) if is_relationship else None,
             parent_id=other_asset_ids[0] if is_relationship else None,
             arguments=arguments,

@@ -9,6 +9,7 @@ import msgspec
 from dq.dbt.artifacts.shapes import (
     Artifact,
     CompiledNodes,
+    ConfiguredNodes,
     Manifest,
     ManifestDetails,
     RunResults,
@@ -35,9 +36,10 @@ class ArtifactKind(NamedTuple, Generic[ArtifactT]):
 
 
 MANIFEST = ArtifactKind("manifest.json", Manifest, "manifest", 9, "`dbt test` or `dbt build`")
-# These three decode other parts of manifest.json. MANIFEST[2:] is every field after `shape`.
+# These decode other parts of manifest.json. MANIFEST[2:] is every field after `shape`.
 MANIFEST_DETAILS = ArtifactKind(MANIFEST.file_name, ManifestDetails, *MANIFEST[2:])
 COMPILED_NODES = ArtifactKind(MANIFEST.file_name, CompiledNodes, *MANIFEST[2:])
+CONFIGURED_NODES = ArtifactKind(MANIFEST.file_name, ConfiguredNodes, *MANIFEST[2:])
 SEMANTIC_LAYER = ArtifactKind(MANIFEST.file_name, SemanticLayer, *MANIFEST[2:])
 RUN_RESULTS = ArtifactKind("run_results.json", RunResults, "run-results", 4, "`dbt test` or `dbt build`")
 SOURCES = ArtifactKind("sources.json", SourcesArtifact, "sources", 3, "`dbt source freshness`")

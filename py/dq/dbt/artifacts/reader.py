@@ -3,7 +3,9 @@
 A Run holds the project's assets (its tables) and checks (its tests and freshness rules), with their results.
 """
 
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from dq.config.paths import PROJECT_FILE
 from dq.config.settings import Settings
@@ -101,6 +103,7 @@ def read_run_and_settings(
         out_of_date_alerts=tuple(alerts),
         builds=read_builds(manifest, results, ended_at),
         unseen_outcomes=UnseenRuns(manifest, log, invocation_id, environment.target_name).outcomes,
+        read_configs=cache(partial(_read_configs, artifacts_dir)),
         environment=environment,
         options=targets.dbt_options(arguments),
         unfit_reason=unfit_reason,
@@ -127,10 +130,18 @@ def read_project(artifacts_dir: Path, settings: Settings) -> Run:
         checks=checks,
         graph=nodes.read_graph(manifest, reader.asset_nodes),
         builds=read_builds(manifest, no_results, None),
+        read_configs=cache(partial(_read_configs, artifacts_dir)),
         environment=Environment(
             reader.project_name, nodes.location_of_project(manifest, reader.project_name)
         ),
     )
+
+
+def _read_configs(artifacts_dir: Path) -> dict[str, dict[str, Any]]:
+    manifest = files.load(artifacts_dir, files.CONFIGURED_NODES)
+    return {
+        node_id: node.config or {} for node_id, node in (manifest.nodes | (manifest.sources or {})).items()
+    }
 
 
 def read_last_options(artifacts_dir: Path) -> tuple[str | None, DbtOptions]:

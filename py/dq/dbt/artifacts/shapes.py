@@ -219,6 +219,17 @@ class CompiledNodes(Artifact):
     nodes: dict[str, CompiledNode]
 
 
+class ConfiguredNode(Struct, gc=False):
+    config: dict[str, Any] | None = None
+
+
+class ConfiguredNodes(Artifact):
+    """manifest.json, with only the whole config of each node, which a `config.` selector needs."""
+
+    nodes: dict[str, ConfiguredNode]
+    sources: dict[str, ConfiguredNode] | None = None
+
+
 class SemanticLayer(Artifact):
     """manifest.json, with the parts that only `read_metrics` needs."""
 
