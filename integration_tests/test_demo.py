@@ -68,8 +68,8 @@ def test_the_readme_shows_what_it_prints(demo):
 
     history, title, rest = demo.printed.partition("shop  score ")
     assert without_times(title + rest + "\n") == without_times(in_readme)
-    assert "SIMULATED: 27 of these 28 runs." in history
-    assert "▇▇▇▇▇▇▇▇▇··▇▇▇▇▇▇▁▁▇▇▇▇▆▆▆▆▅▅▂ 74 (1 not checked)" in history
+    assert "SIMULATED: 28 of these 29 runs." in history
+    assert "▇▇▇▇▇▇▇▇▇··▇▇▇▇▇▇▁▁▇▇▇▇▆▆▅▅▅▅▁ 70 (1 not checked)" in history
 
 
 def test_it_has_a_simulated_month_with_a_gap_and_an_incident(demo):
@@ -77,7 +77,7 @@ def test_it_has_a_simulated_month_with_a_gap_and_an_incident(demo):
     scores = [day["score"] for day in history["days"]]
     assert (len(scores), scores.count(None), scores[-1]) == (30, 2, demo.score()["project"]["score"])
     assert max(scores[17:19]) < min(scores[16], scores[19]) - 10
-    assert [run["command"] for run in history["runs"]] == ["simulated"] * 27 + ["test"]
+    assert [run["command"] for run in history["runs"]] == ["simulated"] * 28 + ["test"]
     assert "SIMULATED" in demo.printed and "earlier runs are simulated" in demo.printed
 
 
@@ -96,7 +96,7 @@ def test_annotations_point_at_the_checks(demo):
     annotations = re.findall(
         r"file=(\S+?),line=(\d+),title=.* (\S+)::", demo.dq("score", "--format=github").stdout
     )
-    assert len(annotations) == 10
+    assert len(annotations) == 12
     for file, line, test in annotations:
         assert test in (demo.folder / file).read_text().splitlines()[int(line) - 1]
 
@@ -106,7 +106,7 @@ def test_dq_run_gives_what_dbt_test_gives(demo, tmp_path):
     project.dbt("test", "--vars", "dq_record: false", exits=[1])
     expected = verdicts(project.results())
     completed = project.dq("run")
-    assert completed.returncode == 1 and completed.stdout.startswith("shop  score 74/100")
+    assert completed.returncode == 1 and completed.stdout.startswith("shop  score 70/100")
     assert verdicts(project.results()) == expected
 
 

@@ -55,6 +55,23 @@ models:
       - name: customer_id
       - name: country
 
+  - name: receipts
+    description: The receipt that a customer gets for an order.
+    config:
+      meta: {owner: checkout}
+    columns:
+      - name: order_number
+        data_tests: [unique]
+
+  - name: payouts
+    description: The charge that is settled with the seller of an order, two weeks after it was paid.
+    config:
+      meta: {owner: finance}
+      tags: [finance]
+    columns:
+      - name: order_number
+        data_tests: [unique]
+
 exposures:
   - name: revenue_dashboard
     type: dashboard

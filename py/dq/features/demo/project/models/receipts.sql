@@ -1,0 +1,2 @@
+select order_id as order_number, method, amount, paid_at
+from {{ source('raw', 'payments') }}
