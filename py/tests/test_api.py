@@ -91,9 +91,12 @@ def test_a_score_is_that_of_the_command(project, arguments, flags):
     assert card.to_dict() == document
     assert (card.score, card.notices) == (document["project"]["score"], document["notices"])
     assert card.coverage_percent == document["project"]["coverage_percent"]
-    for table in ("checks", "issues", "coverage", "gaps"):
+    for table in ("checks", "issues", "incidents", "gaps"):
         csv_text = command_output(project, "score", "--format", "csv", "--show", table, *flags)
         assert_same_table(getattr(card, table), csv_text)
+    assert_same_table(card.assets, command_output(project, "score", "--format=csv", "--by=asset", *flags))
+    coverage = card.coverage.merge(card.assets[["asset", "fed_by"]], how="left")
+    assert_same_table(coverage, command_output(project, "score", "--format=csv", "--show=coverage", *flags))
 
 
 def test_frames_are_typed_and_hold_na_for_what_was_not_checked(project):
@@ -122,7 +125,7 @@ def test_empty_frames_keep_their_columns_and_dtypes(project):
     full = dq.score(project.target)
     empty = dq.score(project.target, select="orders", exclude="orders")
     assert empty.score is None
-    for table in ("checks", "issues", "coverage", "gaps"):
+    for table in ("checks", "issues", "assets", "coverage", "gaps"):
         assert getattr(empty, table).empty
         assert getattr(empty, table).dtypes.equals(getattr(full, table).dtypes)
 

@@ -14,7 +14,7 @@ from builders import measurement
 from dq.output.margins import paragraph
 
 VIEWS = [
-    *(["--show", view] for view in ("issues", "gaps", "coverage", "unchecked", "checks")),
+    *(["--show", view] for view in ("incidents", "issues", "gaps", "coverage", "unchecked", "checks")),
     *(["--by", by] for by in ("asset", "dimension", "column", "owner", "tag", "ruleset")),
 ]
 AWKWARD_TEXT = "[bold]x[/] \x1b[31m\x07 =1+1 {n} 日本語"
@@ -54,7 +54,8 @@ def test_users_text_stays_text_and_inside_the_margin(shop, view):
     text = shop.text(*view)
     assert "\x1b" not in text and "\x07" not in text
     assert "[bold]" in text or view in (["--by", "dimension"], ["--by", "ruleset"])
-    assert max(cell_len(row) for row in text.splitlines() if "dq rows" not in row) <= 80
+    pasteable = ("dq rows", "dq waive", "id: ")
+    assert max(cell_len(row) for row in text.splitlines() if not row.lstrip().startswith(pasteable)) <= 80
 
 
 def test_a_paragraph_wraps_by_cells_and_folds_a_word_that_is_too_long():

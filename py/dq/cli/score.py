@@ -17,7 +17,7 @@ _FORMATS_WITHOUT_NOTICES = ("csv", "junit")
 @scorecard_options
 @click.option(
     "--show",
-    type=options.choice("issues", "changes", "gaps", "coverage", "unchecked", "checks"),
+    type=options.choice("incidents", "issues", "changes", "gaps", "coverage", "unchecked", "checks"),
     help="Show this list in full, in place of the overview.",
 )
 @click.option(

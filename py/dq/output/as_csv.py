@@ -9,7 +9,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
+from dq.config.gate import Waiver
 from dq.model.records import DIMENSIONS, RESULTS, UNDECIDED, Check, result_of_status
+from dq.output import incident_phrases
 from dq.output.matrix import matrix_row
 from dq.scoring.problems import describe_limit, describe_problem
 from dq.scoring.scorecard import Scorecard
@@ -18,6 +20,7 @@ from dq.scoring.tally import Tally
 
 # A Tally is the score of a set of checks, and their number for each result.
 TALLY_HEADINGS = ("score", "checks", "scored", *RESULTS)
+_WAIVER_HEADINGS = ("waiver_reason", "waiver_expires", "waiver_lapsed")
 
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
@@ -46,7 +49,9 @@ def _safe_cell(cell: object) -> object:
 
 def to_csv(card: Scorecard, show: str | None, by: str | None) -> str:
     if by:
-        return write_csv(_group_rows(card, by))
+        return write_csv(asset_rows(card) if by == "asset" else _group_rows(card, by))
+    if show == "incidents":
+        return write_csv(incident_rows(card))
     if show == "gaps":
         return write_csv(gap_rows(card))
     if show == "changes":
@@ -67,8 +72,9 @@ def check_rows(card: Scorecard, checks: list[Check]) -> CsvRows:
         *("id", "name", "test", "asset", "column", "dimension", "severity", "scored", "result", "reason"),
         *("rows_scanned", "failed_rows", "metric", "unit", "thresholds", "owners", "tags", "file"),
         *("problem", "downstream_models", "downstream_exposures"),
-        *("measured_at", "carried", "state", "since"),
+        *("measured_at", "carried", "state", "since", "incident", *_WAIVER_HEADINGS),
     )
+    incident_ids = {check.id: incident.id for incident in card.incidents for check in incident.checks}
     reach_by_issue = {issue.check.id: issue.reach for issue in card.issues}
     for check in checks:
         outcome = check.outcome
@@ -82,8 +88,43 @@ def check_rows(card: Scorecard, checks: list[Check]) -> CsvRows:
             "; ".join(map(describe_limit, outcome.limits)),
             *(", ".join(check.owners), ", ".join(check.tags), check.file),
             *issue_cells,
-            *(outcome.measured_at, check.carried, check.state, check.since),
+            *(outcome.measured_at, check.carried, check.state, check.since, incident_ids.get(check.id)),
+            *_waiver_cells(card.waivers.holding.get(check.id), card.waivers.lapsed.get(check.id)),
         )
+
+
+def _waiver_cells(waiver: Waiver | None, lapse: str | None) -> tuple[str | None, ...]:
+    return (waiver.reason, waiver.expires.isoformat(), None) if waiver else (None, None, lapse)
+
+
+def incident_rows(card: Scorecard) -> CsvRows:
+    """Yield the headings, then a row for each incident in the order of rank."""
+    yield (
+        *("id", "title", "cause", "suspected", "severity", "problem", "explanation"),
+        *("checks", "broken", "assets", "owners", "downstream_models", "downstream_exposures"),
+        *("since", "new", "code_changed", "changed_upstream", *_WAIVER_HEADINGS),
+    )
+    for incident in card.incidents:
+        yield (
+            *(incident.id, incident.title, incident.cause, incident.is_suspected, incident.severity),
+            *(incident_phrases.finding_words(card, incident), incident.explanation),
+            ", ".join(check.id for check in incident.checks),
+            ", ".join(build.id for build in incident.builds),
+            *(", ".join(incident.asset_ids), ", ".join(incident.owners)),
+            *(incident.reach.models, incident.reach.exposures, incident.since, incident.is_new),
+            *(incident.code_changed, ", ".join(incident.changed_upstream)),
+            *_waiver_cells(
+                incident_phrases.incident_waiver(card, incident),
+                incident_phrases.incident_lapse(card, incident),
+            ),
+        )
+
+
+def asset_rows(card: Scorecard) -> CsvRows:
+    yield ("asset", "label", *TALLY_HEADINGS, "fed_by")
+    fed_by = {score.asset.id: incident_phrases.upstream_id_words(score.fed_by) for score in card.assets}
+    for group in slices(card, "asset"):
+        yield (group.key, group.label, *tally_cells(group.tally), fed_by.get(group.key or ""))
 
 
 def _group_rows(card: Scorecard, by: str) -> CsvRows:
@@ -120,10 +161,11 @@ def gap_rows(card: Scorecard) -> CsvRows:
 
 
 def coverage_rows(card: Scorecard) -> CsvRows:
-    yield ("asset", *DIMENSIONS, "unclassified")
+    yield ("asset", *DIMENSIONS, "unclassified", "fed_by")
     for asset_score in card.assets:
         cells = matrix_row(card, asset_score)
         yield (
             asset_score.asset.id,
             *(cell.tally.score if cell.state == "scored" else cell.state for cell in cells),
+            incident_phrases.upstream_id_words(asset_score.fed_by),
         )

@@ -1,6 +1,7 @@
 """Writes the scorecard as GitHub Actions annotations.
 
-The worst come first, because GitHub shows only ten errors, ten warnings and ten notices for each step.
+The worst come first and the waived last, because GitHub shows only ten errors, ten warnings and ten notices
+for each step.
 """
 
 import os
@@ -8,11 +9,11 @@ from pathlib import Path
 
 from dq.model import words
 from dq.model.records import UNDECIDED, Check
+from dq.output.incident_phrases import describe_with_waiver
 from dq.output.phrases import result_words
 from dq.project.yaml_lines import LineFinder
-from dq.scoring.builds import describe_broken_build
 from dq.scoring.gate.verdict import summary_phrases, unfixed_notices
-from dq.scoring.problems import describe_result, full_label
+from dq.scoring.problems import full_label
 from dq.scoring.scorecard import Scorecard
 
 # "emptied" means that a check had rows to judge in an earlier run, and has none now.
@@ -55,13 +56,16 @@ def _undecided_checks(card: Scorecard) -> list[Check]:
 def to_github(card: Scorecard, project: Path) -> str:
     sentences = [", ".join(summary_phrases(card)), *(notice.removesuffix(".") for notice in card.notices)]
     annotations = [_annotation("notice", ". ".join(sentences), title="Data quality")]
-    annotations += [_annotation("error", describe_broken_build(build), title="dbt") for build in card.broken]
+    annotations += [
+        _annotation("error", describe_with_waiver(card, build), title="dbt") for build in card.broken
+    ]
     annotations += [_annotation("error", alert, title="dbt") for alert in card.run.out_of_date_alerts]
     annotations += [_annotation("warning", notice, title="Not fixed") for notice in unfixed_notices(card)]
 
     line_finder = LineFinder(project)
     folder = _path_in_repository(project)
-    for check in [*(issue.check for issue in card.issues), *_undecided_checks(card)]:
+    checks = [*(issue.check for issue in card.issues), *_undecided_checks(card)]
+    for check in sorted(checks, key=lambda check: check.id in card.waivers.holding):
         result = result_words(check.outcome.result).upper()
         title = f"{result} {check.severity}: {full_label(card.run.definition_of(check))}"
         # Only the root project's files are in the repository.
@@ -71,5 +75,5 @@ def to_github(card: Scorecard, project: Path) -> str:
             location = {"file": (folder / check.file).as_posix(), "line": line_finder.line_of(check, asset)}
         # An inconclusive check may hide a failure, so it is an error here, as for `dq gate`.
         level = "error" if check.outcome.inconclusive else _LEVEL_BY_STATUS.get(check.status, "notice")
-        annotations.append(_annotation(level, describe_result(check), **location, title=title))
+        annotations.append(_annotation(level, describe_with_waiver(card, check), **location, title=title))
     return "".join(annotations)

@@ -7,8 +7,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from dq.model.records import Check
-from dq.scoring.builds import describe_broken_build
-from dq.scoring.problems import describe_result
+from dq.output.incident_phrases import describe_with_waiver
 from dq.scoring.scorecard import Scorecard
 
 # JUnit has no warnings, and dbt lets a warning pass. So its case passes, and says WARNING in its output.
@@ -38,7 +37,7 @@ def _error_case(case_id: str, name: str, message: str) -> _JunitCase:
     return _JunitCase(case_id, name, element="error", result="error", message=message)
 
 
-def _check_case(check: Check) -> _JunitCase:
+def _check_case(card: Scorecard, check: Check) -> _JunitCase:
     element = _ELEMENT_BY_STATUS.get(check.status)
     # The result may be from an earlier run. A later error takes its place, unless it was a failure.
     if element != "failure" and check.last_attempt.is_error:
@@ -53,7 +52,7 @@ def _check_case(check: Check) -> _JunitCase:
         check.name,
         element,
         result=check.outcome.result,
-        message=describe_result(check),
+        message=describe_with_waiver(card, check),
         facts=tuple(facts),
     )
 
@@ -74,9 +73,9 @@ def to_junit(card: Scorecard) -> str:
     for number, alert in enumerate(card.run.out_of_date_alerts, 1):
         suites[card.run.project].append(_error_case(f"up to date {number}", "up to date", alert))
     for build in card.broken:
-        suites[build.id].append(_error_case(build.id, "build", describe_broken_build(build)))
+        suites[build.id].append(_error_case(build.id, "build", describe_with_waiver(card, build)))
     for check in card.checks:
-        suites[check.asset or card.run.project].append(_check_case(check))
+        suites[check.asset or card.run.project].append(_check_case(card, check))
 
     totals = _count_attributes([case for cases in suites.values() for case in cases])
     # JUnit's XML schema allows `skipped` on a suite only.

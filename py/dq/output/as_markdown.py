@@ -9,11 +9,14 @@ from collections.abc import Sequence
 
 from dq.model import words
 from dq.model.records import UNDECIDED, Check
+from dq.output import incident_phrases
+from dq.output.incident_phrases import waiver_words
 from dq.output.phrases import result_words
 from dq.scoring.builds import describe_broken_build
 from dq.scoring.change import describe_unfixed
 from dq.scoring.gate.comparison import BaselineComparison, Regression
 from dq.scoring.gate.verdict import summary_phrases
+from dq.scoring.incidents.records import Incident
 from dq.scoring.problems import describe_result, full_label
 from dq.scoring.scorecard import Scorecard
 
@@ -22,6 +25,8 @@ from dq.scoring.scorecard import Scorecard
 MAX_TABLE_BYTES = 7_000
 MAX_TABLE_ROWS = 25
 MAX_NOTICES = 5
+# The heading of a last column that a table has only if a row fills it.
+_WAIVER = "Waiver"
 
 # These characters can start Markdown or HTML. An underscore between two letters or digits cannot.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$!{}]|(?<![^\W_])_|_(?![^\W_])")
@@ -44,6 +49,8 @@ def _table(
     """Return a titled table of as many rows as fit, or no lines if there are no rows."""
     if not rows:
         return []
+    if headings[-1] == _WAIVER and not any(row[-1] for row in rows):
+        headings, rows = headings[:-1], [row[:-1] for row in rows]
     row_lines = []
     byte_count = 0
     for row in rows[:MAX_TABLE_ROWS]:
@@ -61,20 +68,63 @@ def _table(
     return ["", f"### {title}", "", *lines]
 
 
-def _check_table(card: Scorecard, title: str, checks: Sequence[Check], collapsed: bool = False) -> list[str]:
-    def row(check: Check) -> list[str]:
-        result = result_words(check.outcome.result).upper()
-        if check.carried:
-            # The result is from an earlier run.
-            result += f" on {check.outcome.measured_at:%Y-%m-%d}"
-        return [result, check.severity, full_label(card.run.definition_of(check)), describe_result(check)]
+def _check_row(card: Scorecard, check: Check) -> list[str]:
+    result = result_words(check.outcome.result).upper()
+    if check.carried:
+        # The result is from an earlier run.
+        result += f" on {check.outcome.measured_at:%Y-%m-%d}"
+    label = full_label(card.run.definition_of(check))
+    return [result, check.severity, label, describe_result(check), waiver_words(card, check)]
 
-    return _table(title, ["Result", "Severity", "Check", "Finding"], list(map(row, checks)), collapsed)
+
+def _check_table(card: Scorecard, title: str, checks: Sequence[Check], collapsed: bool = False) -> list[str]:
+    rows = [_check_row(card, check) for check in checks]
+    return _table(title, ["Result", "Severity", "Check", "Finding", _WAIVER], rows, collapsed)
+
+
+def _incident_row(card: Scorecard, incident: Incident) -> list[str]:
+    if check := incident_phrases.lone_check(incident):
+        *cells, _ = _check_row(card, check)
+    else:
+        extent = incident_phrases.extent_words(card, incident)
+        cells = [
+            incident_phrases.status_word(card, incident).upper(),
+            incident.severity,
+            incident.title + (f" ({extent})" if extent else ""),
+            incident_phrases.finding_words(card, incident),
+        ]
+    facts = "; ".join(incident_phrases.fact_phrases(card, incident))
+    return [*cells, facts, incident_phrases.incident_waiver_words(card, incident)]
+
+
+def _incident_tables(card: Scorecard) -> list[str]:
+    """Return the incidents to fix, the issues that they group, and the waived issues."""
+    incidents = incident_phrases.unwaived_incidents(card)
+    headings = ["Result", "Severity", "Incident", "Finding", "Context", _WAIVER]
+    fix_first = _table("Fix first", headings, [_incident_row(card, incident) for incident in incidents])
+    if card.incidents and not incidents:
+        fix_first = ["", "### Fix first", "", incident_phrases.all_waived_words(card) + "."]
+    grouped_issues = [
+        check
+        for incident in incidents
+        if not incident_phrases.lone_check(incident)
+        for check in incident.checks
+        if check.id not in card.waivers.holding
+    ]
+    waived_issues = [issue.check for issue in card.issues if issue.check.id in card.waivers.holding]
+    return [
+        *fix_first,
+        *_check_table(card, "Issues that were grouped", grouped_issues, collapsed=True),
+        *_check_table(card, "Waived", waived_issues),
+    ]
 
 
 def _regression_table(card: Scorecard, title: str, regressions: Sequence[Regression]) -> list[str]:
-    rows = [(full_label(card.run.definition_of(check)), change) for check, change in regressions]
-    return _table(title, ["Check", "Change"], rows)
+    rows = [
+        (full_label(card.run.definition_of(check)), change, waiver_words(card, check))
+        for check, change in regressions
+    ]
+    return _table(title, ["Check", "Change", _WAIVER], rows)
 
 
 def _dimension_table(card: Scorecard) -> list[str]:
@@ -94,15 +144,14 @@ def _dimension_table(card: Scorecard) -> list[str]:
 
 def _issue_tables(card: Scorecard, comparison: BaselineComparison | None) -> list[str]:
     """Return the tables of issues. With a baseline, what has become worse comes first."""
-    issues = [issue.check for issue in card.issues]
     if comparison is None:
         unfixed = [(full_label(cause.check), describe_unfixed(cause)) for cause in card.unfixed]
         return [
-            *_check_table(card, "Fix first", issues),
+            *_incident_tables(card),
             *_table("Ended without a fix", ["Check", "Change"], unfixed),
         ]
     new_ids = {check.id for check in comparison.new_issues}
-    known_issues = [check for check in issues if check.id not in new_ids]
+    known_issues = [issue.check for issue in card.issues if issue.check.id not in new_ids]
     new_gaps = [(card.run.assets[gap.asset].label, gap.dimension, gap.test) for gap in comparison.new_gaps]
     return [
         *_check_table(card, "New issues", comparison.new_issues),
@@ -154,7 +203,8 @@ def to_markdown(card: Scorecard, comparison: BaselineComparison | None) -> str:
     ]
     for alert in card.run.out_of_date_alerts:
         lines += ["", f"**{escape(alert)}**"]
-    lines += _table("Not built", ["Problem"], [[describe_broken_build(build)] for build in card.broken])
+    broken = [(describe_broken_build(build), waiver_words(card, build)) for build in card.broken]
+    lines += _table("Not built", ["Problem", _WAIVER], broken)
     lines += _issue_tables(card, comparison)
     undecided = [check for result in UNDECIDED for check in card.checks if check.status == result]
     lines += _check_table(card, "Not checked", undecided, collapsed=not card.total.results["error"])

@@ -4,18 +4,19 @@ A check is a test, and an asset is a table. An issue is a check to fix, and a ga
 asset has no check. scoring/scorecard.py defines these records.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from rich.text import Text
 
 from dq.model import words
 from dq.model.records import DIMENSIONS, UNDECIDED, Check, Result
 from dq.output import parts, phrases
+from dq.output.incident_phrases import asset_cautions, describe_with_waiver, waiver_words
+from dq.output.incident_views import list_incidents
 from dq.output.margins import paragraph
 from dq.output.matrix import CellState, MatrixCell, matrix_row
 from dq.output.safe_text import BLANK, Span, cut_middle, line
 from dq.output.tables import TableRow, long_table
-from dq.scoring.builds import describe_broken_build
 from dq.scoring.change import describe_unfixed
 from dq.scoring.coverage import REMEDIES
 from dq.scoring.handles import Handles
@@ -34,20 +35,14 @@ _UNSCORED_CELL_MARKS: dict[CellState, Span] = {
 }
 
 
-def _heading(title: str, note: str, width: int) -> Iterator[Text]:
-    yield BLANK
-    yield line((title, "bold"))
-    yield from paragraph(note, width, style="dim")
-
-
 def list_issues(card: Scorecard, width: int) -> Iterator[Text]:
     if card.broken:
         note = "Each is open until dbt runs it without a fault. dbt's log has the causes."
-        yield from _heading(f"{len(card.broken):,} not built", note, width)
+        yield from parts.heading(f"{len(card.broken):,} not built", note, width)
         for build in card.broken:
-            yield from paragraph(describe_broken_build(build), width, indent=2, style="red")
+            yield from paragraph(describe_with_waiver(card, build), width, indent=2, style="red")
     note = "Worst first: by weight lost, then by what lies downstream."
-    yield from _heading(words.count(len(card.issues), "issue"), note, width)
+    yield from parts.heading(words.count(len(card.issues), "issue"), note, width)
     # It finds the name by which `dq rows` can be pointed at each check.
     handles = Handles(card.run)
     indent = len(f"{len(card.issues)}. ")
@@ -62,6 +57,8 @@ def list_issues(card: Scorecard, width: int) -> Iterator[Text]:
         yield BLANK
         yield parts.check_title(card, check, width, prefix=f"{rank}. ".rjust(indent))
         yield from paragraph(describe_result(check), width, indent)
+        if waiver := waiver_words(card, check):
+            yield from paragraph(waiver, width, indent, parts.WAIVER_STYLE)
         yield from paragraph(" | ".join(facts), width, indent, "dim")
         yield from paragraph(phrases.reach_words(issue.reach, name_exposures=True), width, indent, "dim")
         if command := handles.command(check, with_vars=True):
@@ -72,10 +69,10 @@ def list_issues(card: Scorecard, width: int) -> Iterator[Text]:
 
 def list_changes(card: Scorecard, width: int) -> Iterator[Text]:
     if card.change is None:
-        yield from _heading("Changes", "Unknown: no earlier run was compared.", width)
+        yield from parts.heading("Changes", "Unknown: no earlier run was compared.", width)
         return
     note = "A figure is the check's share of the change in the score."
-    yield from _heading(words.count(len(card.change.causes), "changed check"), note, width)
+    yield from parts.heading(words.count(len(card.change.causes), "changed check"), note, width)
     yield line(*parts.change_spans(card.change))
     for cause in card.change.causes:
         points = "" if cause.points is None else f"{cause.points:+.1f}"
@@ -89,12 +86,12 @@ def _ended_issues(card: Scorecard, width: int) -> Iterator[Text]:
     """List the issues that this run ended: first those that were not fixed, then those that were."""
     if unfixed := card.unfixed:
         note = "Their checks were removed or loosened, so the data may be as bad as before."
-        yield from _heading(f"{len(unfixed):,} ended without a fix", note, width)
+        yield from parts.heading(f"{len(unfixed):,} ended without a fix", note, width)
         for cause in unfixed:
             yield line((cut_middle(full_label(cause.check), width), "bold"))
             yield from paragraph(describe_unfixed(cause), width, indent=2, style="dim")
     if resolved := [check for check in card.checks if check.state == "resolved"]:
-        yield from _heading(f"{len(resolved):,} resolved", "They were issues until this run.", width)
+        yield from parts.heading(f"{len(resolved):,} resolved", "They were issues until this run.", width)
         for check in resolved:
             yield parts.check_title(card, check, width)
             yield line((f"  an issue since {check.since:%Y-%m-%d}", "dim"))
@@ -103,7 +100,7 @@ def _ended_issues(card: Scorecard, width: int) -> Iterator[Text]:
 def list_gaps(card: Scorecard, width: int) -> Iterator[Text]:
     gaps = [gap for asset_score in card.assets_with_gaps for gap in asset_score.gaps]
     note = "Dimensions with no check. The assets on which most depends come first."
-    yield from _heading(words.count(len(gaps), "gap"), note, width)
+    yield from parts.heading(words.count(len(gaps), "gap"), note, width)
     no_check_badge = "  NO CHECK AT ALL"
     for asset_score in card.assets_with_gaps:
         asset = asset_score.asset
@@ -127,7 +124,7 @@ def list_gaps(card: Scorecard, width: int) -> Iterator[Text]:
         "Add these under the data_tests of a column or an asset; `dq init` installs the dq checks. Where a "
         "dimension does not apply to an asset, list it in the asset's meta.dq_not_applicable."
     )
-    yield from _heading("To close them", note, width)
+    yield from parts.heading("To close them", note, width)
     gap_dimensions = {gap.dimension for gap in gaps}
     for dimension, remedy in REMEDIES.items():
         if dimension in gap_dimensions:
@@ -135,28 +132,43 @@ def list_gaps(card: Scorecard, width: int) -> Iterator[Text]:
             yield from map(line, remedy.example.splitlines())
 
 
-def _cell_span(cell: MatrixCell) -> Span:
+def _with_cautions(table: list[Text], cautions: Sequence[str | None], width: int) -> Iterator[Text]:
+    """Yield a table's lines, and under each row the caution about it, if there is one."""
+    yield table[0]
+    for row, caution in zip(table[1:], cautions, strict=True):
+        yield row
+        if caution:
+            yield from paragraph(caution, width, indent=2, style=parts.CAUTION_STYLE)
+
+
+def _cell_span(cell: MatrixCell, is_in_doubt: bool) -> Span:
     if cell.state != "scored":
         return _UNSCORED_CELL_MARKS[cell.state]
-    score, style = parts.score_span(cell.tally)
+    score, style = parts.score_span(cell.tally, is_in_doubt)
     return score + ("?" if cell.tally.undecided else ""), style
 
 
 def list_coverage(card: Scorecard, width: int) -> Iterator[Text]:
     note = "A number is the score. gap: no check. ?: checks with no verdict. n/a: does not apply."
-    yield from _heading("Coverage", note + (" -: not selected." if card.selection else ""), width)
+    yield from parts.heading("Coverage", note + (" -: not selected." if card.selection else ""), width)
     headings = ["asset", *(dimension[:5] for dimension in DIMENSIONS), "other"]
+    caution_by_asset = asset_cautions(card)
+    cautions = [caution_by_asset.get(asset_score.asset.id) for asset_score in card.assets]
     rows: list[TableRow] = [
-        [asset_score.asset.label, *map(_cell_span, matrix_row(card, asset_score))]
-        for asset_score in card.assets
+        [
+            asset_score.asset.label,
+            *(_cell_span(cell, bool(caution)) for cell in matrix_row(card, asset_score)),
+        ]
+        for asset_score, caution in zip(card.assets, cautions, strict=True)
     ]
-    yield from long_table(headings, rows, width, gap=1)
+    yield from _with_cautions(long_table(headings, rows, width, gap=1), cautions, width)
     yield from paragraph(f"Columns: {', '.join(DIMENSIONS)}; other is unclassified.", width, style="dim")
 
 
 def _check_lines(card: Scorecard, check: Check, width: int) -> Iterator[Text]:
     yield parts.check_title(card, check, width)
-    if detail := " | ".join(filter(None, [describe_result(check), *phrases.history_phrases(card, check)])):
+    details = [describe_with_waiver(card, check), *phrases.history_phrases(card, check)]
+    if detail := " | ".join(filter(None, details)):
         yield from paragraph(detail, width, indent=2)
 
 
@@ -164,7 +176,7 @@ def list_checks(card: Scorecard, width: int) -> Iterator[Text]:
     def by_result_and_asset(check: Check) -> tuple[int, str]:
         return _WORST_FIRST.index(check.outcome.result), check.asset or ""
 
-    yield from _heading(words.count(len(card.checks), "check"), "By result, then by asset.", width)
+    yield from parts.heading(words.count(len(card.checks), "check"), "By result, then by asset.", width)
     for check in sorted(card.checks, key=by_result_and_asset):
         yield from _check_lines(card, check, width)
 
@@ -173,19 +185,19 @@ def list_unchecked(card: Scorecard, width: int) -> Iterator[Text]:
     """List the checks with no verdict, the assets with no check, and the checks with no dimension."""
     undecided = [check for result in UNDECIDED for check in card.checks if check.outcome.result == result]
     note = "They are in no score, unless their table was emptied."
-    yield from _heading(f"{words.count(len(undecided), 'check')} with no verdict", note, width)
+    yield from parts.heading(f"{words.count(len(undecided), 'check')} with no verdict", note, width)
     for check in undecided:
         yield from _check_lines(card, check, width)
 
     unchecked_assets = [asset_score for asset_score in card.assets_with_gaps if asset_score.unchecked]
     note = "Those on which most depends come first."
-    yield from _heading(f"{words.count(len(unchecked_assets), 'asset')} with no check", note, width)
+    yield from parts.heading(f"{words.count(len(unchecked_assets), 'asset')} with no check", note, width)
     for asset_score in unchecked_assets:
         yield from paragraph(f"{asset_score.asset.label}: {phrases.reach_words(asset_score.reach)}", width)
 
     unclassified = [check for check in card.checks if check.dimension is None]
     note = "They are scored but cover no dimension. Give each a meta.dimension, or list its test in dq.yml."
-    yield from _heading(words.count(len(unclassified), "unclassified check"), note, width)
+    yield from parts.heading(words.count(len(unclassified), "unclassified check"), note, width)
     for check in unclassified:
         yield parts.check_title(card, check, width)
         yield from paragraph(f"{check.test or 'singular test'} | {check.file}", width, indent=2, style="dim")
@@ -193,18 +205,22 @@ def list_unchecked(card: Scorecard, width: int) -> Iterator[Text]:
 
 def list_groups(card: Scorecard, by: str, width: int) -> Iterator[Text]:
     """List the score and counts of each asset, dimension, column, owner, tag or ruleset."""
-    yield from _heading(f"By {by}", "Lowest first. A dash means that nothing was scored.", width)
+    yield from parts.heading(f"By {by}", "Lowest first. A dash means that nothing was scored.", width)
+    groups = slices(card, by)
+    caution_by_asset = asset_cautions(card) if by == "asset" else {}
+    cautions = [caution_by_asset.get(group.key or "") for group in groups]
     rows: list[TableRow] = []
-    for group in slices(card, by):
+    for group, caution in zip(groups, cautions, strict=True):
         check_count = f"{group.tally.checks:,}" if group.tally.checks else ("none", parts.UNDECIDED_STYLE)
-        rows.append(
-            [group.label, parts.score_span(group.tally), check_count, *parts.count_spans(group.tally)]
-        )
-    yield from long_table([by, "score", "checks", "passed", "warning", "failed", "not checked"], rows, width)
+        score = parts.score_span(group.tally, is_in_doubt=bool(caution))
+        rows.append([group.label, score, check_count, *parts.count_spans(group.tally)])
+    headings = [by, "score", "checks", "passed", "warning", "failed", "not checked"]
+    yield from _with_cautions(long_table(headings, rows, width), cautions, width)
 
 
 # The listing for each value of --show.
 LISTINGS: dict[str, Callable[[Scorecard, int], Iterator[Text]]] = {
+    "incidents": list_incidents,
     "issues": list_issues,
     "changes": list_changes,
     "gaps": list_gaps,

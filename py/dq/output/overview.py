@@ -1,7 +1,8 @@
 """The one screen that `dq score` prints: how good the data is, what to fix first, and what is unchecked.
 
-An issue is a check to fix, and a gap is a dimension in which an asset has no check. A check is "undecided"
-if it gave no verdict: it neither passed, warned nor failed. scoring/scorecard.py defines these records.
+An issue is a check to fix, and an incident is the issues and broken builds that share a cause. A gap is a
+dimension in which an asset has no check. A check is "undecided" if it gave no verdict: it neither passed,
+warned nor failed. scoring/scorecard.py defines these records.
 """
 
 from collections import Counter
@@ -14,23 +15,23 @@ from rich.text import Text
 
 from dq.model import words
 from dq.model.records import UNDECIDED
-from dq.output import parts, phrases
-from dq.output.margins import cut_end, paragraph, with_margin_note
+from dq.output import incident_phrases, parts, phrases
+from dq.output.incident_views import brief_lines
+from dq.output.margins import cut_end, with_margin_note
 from dq.output.safe_text import BLANK, cut_middle, line
 from dq.output.tables import TableRow, table_lines
-from dq.scoring.builds import describe_broken_build
-from dq.scoring.problems import describe_result, full_label
-from dq.scoring.scorecard import AssetScore, Issue, Scorecard
+from dq.scoring.problems import full_label
+from dq.scoring.scorecard import AssetScore, Scorecard
 from dq.scoring.tally import Tally
 
-MAX_ISSUES = 8
+MAX_INCIDENTS = 8
 MAX_GAPS = 5
-# When room is short, this many issues and this many gaps are shown before any more of either.
+# When room is short, this many incidents and this many gaps are shown before any more of either.
 FAIR_SHARE = 3
 
 
 def overview(card: Scorecard, width: int, height: int) -> list[Text]:
-    """Return the overview, with as many issues and gaps as `height` has room for."""
+    """Return the overview, with as many incidents and gaps as `height` has room for."""
     top = [
         *parts.header(card, width),
         *_dimension_lines(card, width),
@@ -38,19 +39,20 @@ def overview(card: Scorecard, width: int, height: int) -> list[Text]:
         *_change_lines(card, width),
     ]
     unchecked_summary = _unchecked_summary(card, width)
-    issue_blocks = [
-        _issue_lines(card, issue, rank, width) for rank, issue in enumerate(card.issues[:MAX_ISSUES], 1)
+    incident_blocks = [
+        brief_lines(card, incident, rank, width)
+        for rank, incident in enumerate(incident_phrases.unwaived_incidents(card)[:MAX_INCIDENTS], 1)
     ]
     gap_blocks = [[_gap_line(asset_score, width)] for asset_score in card.assets_with_gaps[:MAX_GAPS]]
 
     # The "Fix first" title and two blank lines take three more lines.
     room = height - len(top) - len(unchecked_summary) - 3
-    shown_issues, shown_gaps = _share_room(issue_blocks, gap_blocks, room)
+    shown_incidents, shown_gaps = _share_room(incident_blocks, gap_blocks, room)
     return [
         *top,
         BLANK,
-        _fix_first_title(card, len(shown_issues), width),
-        *chain.from_iterable(shown_issues),
+        _fix_first_title(card, len(shown_incidents), width),
+        *chain.from_iterable(shown_incidents),
         BLANK,
         *unchecked_summary,
         *chain.from_iterable(shown_gaps),
@@ -58,29 +60,32 @@ def overview(card: Scorecard, width: int, height: int) -> list[Text]:
 
 
 def _share_room(
-    issue_blocks: list[list[Text]], gap_blocks: list[list[Text]], room: int
+    incident_blocks: list[list[Text]], gap_blocks: list[list[Text]], room: int
 ) -> tuple[list[list[Text]], list[list[Text]]]:
-    """Return the issues and the gaps that fit in `room` lines. The first of each is always shown."""
-    shown_issues, shown_gaps = issue_blocks[:1], gap_blocks[:1]
-    room -= sum(map(len, shown_issues + shown_gaps))
+    """Return the incidents and the gaps that fit in `room` lines. The first of each is always shown."""
+    shown_incidents, shown_gaps = incident_blocks[:1], gap_blocks[:1]
+    room -= sum(map(len, shown_incidents + shown_gaps))
     for limit in (FAIR_SHARE, None):
-        for blocks, shown in ((issue_blocks, shown_issues), (gap_blocks, shown_gaps)):
+        for blocks, shown in ((incident_blocks, shown_incidents), (gap_blocks, shown_gaps)):
             for block in blocks[len(shown) : limit]:
                 if len(block) > room:
                     break
                 room -= len(block)
                 shown.append(block)
-    return shown_issues, shown_gaps
+    return shown_incidents, shown_gaps
 
 
 def _fix_first_title(card: Scorecard, shown_count: int, width: int) -> Text:
-    title, hint = line(("Fix first", "bold"), "  "), "--show issues"
-    if card.issues:
-        title += line(f"{shown_count} of {words.count(len(card.issues), 'issue')}")
-        return with_margin_note(title, hint, width)
-    if card.broken:
-        title += line(describe_broken_build(card.broken[0]))
-        return with_margin_note(cut_end(title, width - len(hint) - 2), hint, width)
+    title = line(("Fix first", "bold"), "  ")
+    if card.incidents:
+        unwaived_count = len(incident_phrases.unwaived_incidents(card))
+        if not unwaived_count:
+            title += line((incident_phrases.all_waived_words(card), parts.CAUTION_STYLE))
+        else:
+            title += line(f"{shown_count} of {words.count(unwaived_count, 'incident')}")
+            if waived_count := len(card.incidents) - unwaived_count:
+                title += line(f", and {waived_count:,} waived")
+        return with_margin_note(title, "--show incidents", width)
     if verdict_count := card.total.checks - card.total.undecided:
         return title + line(f"no issue in {words.count(verdict_count, 'check')} with a verdict")
     return title + line("unknown: no check gave a verdict")
@@ -167,21 +172,6 @@ def _change_lines(card: Scorecard, width: int) -> list[Text]:
     return [
         with_margin_note(summary, "--show changes", width),
         cut_end(line("   ", label, transition), width),
-    ]
-
-
-def _issue_lines(card: Scorecard, issue: Issue, rank: int, width: int) -> list[Text]:
-    check = issue.check
-    owners = cut_middle(phrases.owner_words(check.owners), 20)
-    facts = " | ".join([*phrases.history_phrases(card, check), owners, phrases.reach_words(issue.reach)])
-    room_for_file = width - cell_len(f"   {facts} | ")
-    if room_for_file >= 12:
-        facts += " | " + cut_middle(check.file, room_for_file)
-    room_in_two_lines = 2 * width - 20
-    return [
-        parts.check_title(card, check, width, prefix=f"{rank}. "),
-        *paragraph(words.shorten(describe_result(check), room_in_two_lines), width, indent=3),
-        cut_end(line("   ", (facts, "dim")), width),
     ]
 
 

@@ -4,6 +4,8 @@ A Span is a text with its style. A Tally is the score and the counts of a set of
 "undecided" if it gave no verdict: it neither passed, warned nor failed.
 """
 
+from collections.abc import Iterator
+
 from rich.cells import cell_len
 from rich.text import Text
 
@@ -11,13 +13,16 @@ from dq.model import words
 from dq.model.records import UNDECIDED, VERDICTS, Check, Result
 from dq.output import phrases
 from dq.output.margins import cut_end, paragraph, with_margin_note
-from dq.output.safe_text import Span, cut_middle, line
+from dq.output.safe_text import BLANK, Span, cut_middle, line
 from dq.scoring import problems
 from dq.scoring.change import ScoreChange
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.tally import Tally
 
 UNDECIDED_STYLE = "magenta"
+WAIVER_STYLE = "cyan"
+# For an asset that may be worse than its score, because of an incident.
+CAUTION_STYLE = "yellow"
 RESULT_STYLES: dict[Result, str] = {
     "passed": "green",
     "warning": "yellow",
@@ -36,8 +41,12 @@ def score_style(tally: Tally) -> str:
     return "red" if tally.score < RED_BELOW_SCORE else "yellow"
 
 
-def score_span(tally: Tally) -> Span:
-    return "-" if tally.score is None else str(tally.score), score_style(tally)
+def score_span(tally: Tally, is_in_doubt: bool = False) -> Span:
+    """Return a score and its colour. A score that is in doubt is never green."""
+    style = score_style(tally)
+    if is_in_doubt and style == "green":
+        style = CAUTION_STYLE
+    return "-" if tally.score is None else str(tally.score), style
 
 
 def count_spans(tally: Tally) -> list[Span]:
@@ -73,6 +82,12 @@ def check_title(card: Scorecard, check: Check, width: int, prefix: str = "") -> 
     )
 
 
+def heading(title: str, note: str, width: int) -> Iterator[Text]:
+    yield BLANK
+    yield line((title, "bold"))
+    yield from paragraph(note, width, style="dim")
+
+
 def header(card: Scorecard, width: int) -> list[Text]:
     """Return the lines above every view: the score, the counts of results, the alerts and the notices."""
     lines = [_score_line(card, width), *_count_lines(card.total, width)]
@@ -98,10 +113,9 @@ def _score_line(card: Scorecard, width: int) -> Text:
     run = card.run
     score: list[Span | str] = [("nothing scored", f"bold {UNDECIDED_STYLE}")]
     if card.total.score is not None:
-        style = score_style(card.total)
-        if card.alerts and style == "green":
-            style = "yellow"
-        score = ["score ", (str(card.total.score), f"bold {style}"), "/100"]
+        is_in_doubt = bool(card.alerts) or any(asset_score.fed_by.count for asset_score in card.assets)
+        figure, style = score_span(card.total, is_in_doubt)
+        score = ["score ", (figure, f"bold {style}"), "/100"]
     coverage = "" if card.coverage_percent is None else f"  coverage {card.coverage_percent:g}%"
     invocation = f"dbt {run.command}" if run.command else "dbt"
     if run.at:

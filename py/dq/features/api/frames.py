@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dq.model.records import DIMENSIONS, RESULTS
-from dq.output.as_csv import check_rows, coverage_rows, gap_rows
+from dq.output.as_csv import asset_rows, check_rows, coverage_rows, gap_rows, incident_rows
 from dq.scoring.scorecard import Scorecard
 
 if TYPE_CHECKING:
@@ -26,9 +26,19 @@ _CHECK_DTYPES = {
     "carried": _BOOLEAN,
     "since": _TIMESTAMP,
 }
+_INCIDENT_DTYPES = {
+    "suspected": _BOOLEAN,
+    "downstream_models": _INTEGER,
+    "downstream_exposures": _INTEGER,
+    "since": _TIMESTAMP,
+    "new": _BOOLEAN,
+    # Unlike "bool", this dtype can hold NA.
+    "code_changed": "boolean",
+}
 _GAP_DTYPES = {"downstream_models": _INTEGER, "downstream_exposures": _INTEGER}
 _COVERAGE_DTYPES: dict[str, str] = dict.fromkeys((*DIMENSIONS, "unclassified"), _INTEGER)
-_DAY_DTYPES = {"date": _TIMESTAMP, **dict.fromkeys((*_TALLY_COLUMNS, *RESULTS), _INTEGER)}
+_TALLY_DTYPES: dict[str, str] = dict.fromkeys((*_TALLY_COLUMNS, *RESULTS), _INTEGER)
+_DAY_DTYPES = {"date": _TIMESTAMP, **_TALLY_DTYPES}
 
 
 class FrameSource(NamedTuple):
@@ -64,13 +74,24 @@ def tabulate_issues(card: Scorecard) -> FrameSource:
     return _frame_source(check_rows(card, [issue.check for issue in card.issues]), _CHECK_DTYPES)
 
 
+def tabulate_incidents(card: Scorecard) -> FrameSource:
+    return _frame_source(incident_rows(card), _INCIDENT_DTYPES)
+
+
+def tabulate_assets(card: Scorecard) -> FrameSource:
+    return _frame_source(asset_rows(card), _TALLY_DTYPES)
+
+
 def tabulate_gaps(card: Scorecard) -> FrameSource:
     return _frame_source(gap_rows(card), _GAP_DTYPES)
 
 
 def tabulate_coverage(card: Scorecard) -> FrameSource:
-    """Return the coverage matrix. Where the CSV has a word in place of a score, the cell is None."""
-    header, *rows = coverage_rows(card)
+    """Return the coverage matrix. Where the CSV has a word in place of a score, the cell is None.
+
+    The CSV's last column, `fed_by`, is left out, so that users can compute with all the scores at once.
+    """
+    header, *rows = (row[:-1] for row in coverage_rows(card))
     numeric_rows = []
     for asset, *cells in rows:
         scores = [None if isinstance(cell, str) else cell for cell in cells]

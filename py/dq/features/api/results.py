@@ -36,6 +36,8 @@ class ScoreResult:
         self._json = scorecard_to_json(card)
         self._checks = frames.tabulate_checks(card)
         self._issues = frames.tabulate_issues(card)
+        self._incidents = frames.tabulate_incidents(card)
+        self._assets = frames.tabulate_assets(card)
         self._coverage = frames.tabulate_coverage(card)
         self._gaps = frames.tabulate_gaps(card)
 
@@ -48,6 +50,16 @@ class ScoreResult:
     def issues(self) -> "pd.DataFrame":
         """A row for each check that failed, warned or lost all its rows, worst first."""
         return self._issues.to_frame()
+
+    @cached_property
+    def incidents(self) -> "pd.DataFrame":
+        """A row for each group of issues and broken builds with one likely cause, as in "Fix first"."""
+        return self._incidents.to_frame()
+
+    @cached_property
+    def assets(self) -> "pd.DataFrame":
+        """A row for each asset, with its score and the open incidents that feed it, lowest score first."""
+        return self._assets.to_frame()
 
     @cached_property
     def coverage(self) -> "pd.DataFrame":

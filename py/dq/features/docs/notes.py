@@ -8,8 +8,8 @@ from collections import defaultdict
 from dq.model import words
 from dq.model.records import Check, DocsSiteNotes
 from dq.output.as_markdown import escape
+from dq.output.incident_phrases import asset_cautions, describe_with_waiver, waiver_words
 from dq.output.phrases import result_words
-from dq.scoring.builds import describe_broken_build
 from dq.scoring.problems import describe_result, label
 from dq.scoring.scorecard import AssetScore, Scorecard
 
@@ -18,20 +18,24 @@ MAX_FINDING_LENGTH = 500
 
 
 def build_notes(card: Scorecard) -> DocsSiteNotes:
-    issues_by_asset: dict[str | None, list[Check]] = defaultdict(list)
+    issues_by_asset: dict[str | None, list[str]] = defaultdict(list)
     for issue in card.issues:
-        issues_by_asset[issue.check.asset].append(issue.check)
-    broken_build_meta = {build.id: {"not built": describe_broken_build(build)} for build in card.broken}
+        issues_by_asset[issue.check.asset].append(_describe_issue(card, issue.check))
+    broken_build_meta = {build.id: {"not built": describe_with_waiver(card, build)} for build in card.broken}
+    cautions = asset_cautions(card)
 
     asset_meta, column_meta = {}, {}
     # Source freshness has no test node to describe: such a check carries the id of its asset.
-    descriptions = {check.id: _test_description(check) for check in card.checks if check.id != check.asset}
+    descriptions = {
+        check.id: _test_description(card, check) for check in card.checks if check.id != check.asset
+    }
     for asset_score in card.assets:
         asset_id = asset_score.asset.id
         issues = issues_by_asset[asset_id]
-        asset_meta[asset_id] = _asset_meta(asset_score, issues) | broken_build_meta.get(asset_id, {})
+        caution = cautions.get(asset_id)
+        asset_meta[asset_id] = _asset_meta(asset_score, issues, caution) | broken_build_meta.get(asset_id, {})
         column_meta[asset_id] = _column_meta(asset_score)
-        descriptions[asset_id] = _asset_description(issues)
+        descriptions[asset_id] = _asset_description([caution, *issues] if caution else issues)
     return DocsSiteNotes(assets=asset_meta, columns=column_meta, descriptions=descriptions)
 
 
@@ -43,9 +47,9 @@ def _describe_score(asset_score: AssetScore) -> str:
     return f"{tally.score} of 100, from {words.count(tally.scored, 'check')}{undecided}"
 
 
-def _asset_meta(asset_score: AssetScore, issues: list[Check]) -> dict[str, str]:
+def _asset_meta(asset_score: AssetScore, issues: list[str], caution: str | None) -> dict[str, str]:
     meta = {
-        "score": _describe_score(asset_score),
+        "score": _describe_score(asset_score) + (f"; {caution}" if caution else ""),
         "gaps": ", ".join(sorted(gap.dimension for gap in asset_score.gaps)) or "none",
     }
     if times := [check.outcome.measured_at for check in asset_score.checks if check.outcome.measured_at]:
@@ -54,19 +58,20 @@ def _asset_meta(asset_score: AssetScore, issues: list[Check]) -> dict[str, str]:
     # A count of 0 would be misleading if no check passed, warned or failed.
     has_verdict = asset_score.tally.checks > asset_score.tally.undecided
     meta["open issues"] = str(len(issues)) if issues or has_verdict else "unknown"
-    for number, check in enumerate(issues[:MAX_ISSUES_IN_META], 1):
-        meta[f"issue {number}"] = _describe_issue(check)
+    for number, issue in enumerate(issues[:MAX_ISSUES_IN_META], 1):
+        meta[f"issue {number}"] = issue
     return meta
 
 
-def _describe_issue(check: Check) -> str:
+def _describe_issue(card: Scorecard, check: Check) -> str:
     name = " ".join([*check.columns, label(check)])
-    return f"{result_words(check.outcome.result).upper()} {check.severity}, {name}: {describe_result(check)}"
+    result = result_words(check.outcome.result).upper()
+    return f"{result} {check.severity}, {name}: {describe_with_waiver(card, check)}"
 
 
-def _asset_description(issues: list[Check]) -> str:
-    """List the issues in Markdown. They are in meta too, but the site shows that on one scrolling line."""
-    return "\n".join(f"- {escape(_describe_issue(check), MAX_FINDING_LENGTH)}" for check in issues)
+def _asset_description(notes: list[str]) -> str:
+    """List the notes in Markdown. They are in meta too, but the site shows that on one scrolling line."""
+    return "\n".join(f"- {escape(note, MAX_FINDING_LENGTH)}" for note in notes)
 
 
 def _column_meta(asset_score: AssetScore) -> dict[str, dict[str, str]]:
@@ -88,7 +93,7 @@ def _describe_dimensions(checks: list[Check]) -> str:
     return ", ".join(dimensions) or "none: it has no check"
 
 
-def _test_description(check: Check) -> str:
+def _test_description(card: Scorecard, check: Check) -> str:
     """List the check's dimension, severity and last result in Markdown."""
     outcome = check.outcome
     measured_at = f", {outcome.measured_at:%Y-%m-%d %H:%M} UTC" if outcome.measured_at else ""
@@ -99,6 +104,8 @@ def _test_description(check: Check) -> str:
     ]
     if check_finding := describe_result(check):
         facts.append(f"Finding: {escape(check_finding, MAX_FINDING_LENGTH)}")
+    if waiver := waiver_words(card, check):
+        facts.append(escape(waiver[0].upper() + waiver[1:], MAX_FINDING_LENGTH))
     if check.state == "ongoing":
         facts.append(f"An issue since {check.since:%Y-%m-%d}")
     return "\n".join(f"- {fact}" for fact in facts)

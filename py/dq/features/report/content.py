@@ -12,17 +12,19 @@ from dq.features.report.past import DailyHistory
 from dq.features.report.remedies import gap_yaml
 from dq.model import words
 from dq.model.records import VERDICTS, Check
+from dq.output import incident_phrases
 from dq.output.matrix import matrix_row
 from dq.output.phrases import cause_words, reach_words, selection_and_non_alert_notices
-from dq.scoring.builds import describe_broken_build
 from dq.scoring.change import ScoreChange
 from dq.scoring.handles import Handles
+from dq.scoring.incidents.records import Incident
 from dq.scoring.problems import describe_limit, describe_result, full_label, label
 from dq.scoring.scorecard import AssetScore, Scorecard
 from dq.scoring.slices import slices
 from dq.scoring.tally import Tally
 
 MAX_CAUSES = 50
+MAX_INCIDENTS = 6
 MAX_SQL_LENGTH = 20_000
 
 
@@ -44,19 +46,30 @@ def build_summary(card: Scorecard, history: DailyHistory | None) -> dict[str, An
     asset_indexes = {asset_score.asset.id: index for index, asset_score in enumerate(card.assets)}
     issue_ranks = {issue.check.id: rank for rank, issue in enumerate(card.issues, 1)}
     invocation = ["dbt", run.command, run.environment.location and f"on {run.environment}"]
+    unwaived_incidents = incident_phrases.unwaived_incidents(card)
+    cautions = incident_phrases.asset_cautions(card)
     return {
         "project": run.project,
         "ranAt": run.at,
         "invocation": " ".join(filter(None, invocation)),
         "notices": selection_and_non_alert_notices(card),
         "doubts": run.out_of_date_alerts,
-        "brokenBuilds": [{"id": build.id, "problem": describe_broken_build(build)} for build in card.broken],
+        "brokenBuilds": [
+            {"id": build.id, "problem": incident_phrases.describe_with_waiver(card, build)}
+            for build in card.broken
+        ],
+        "fixFirst": [_incident_summary(card, incident) for incident in unwaived_incidents[:MAX_INCIDENTS]],
+        "incidentCount": len(unwaived_incidents),
+        "waivedIncidentCount": len(card.incidents) - len(unwaived_incidents),
         "total": _pack_tally(card.total),
         "coveragePercent": card.coverage_percent,
         "dimensions": _dimension_summaries(card, history),
         "history": history and _history_summary(history),
         "change": card.change and _change_summary(card.change),
-        "assets": [_asset_summary(card, asset_score) for asset_score in card.assets],
+        "assets": [
+            _asset_summary(card, asset_score, cautions.get(asset_score.asset.id))
+            for asset_score in card.assets
+        ],
         "assetIndexesWithGaps": [
             asset_indexes[asset_score.asset.id] for asset_score in card.assets_with_gaps
         ],
@@ -110,7 +123,29 @@ def _change_summary(change: ScoreChange) -> dict[str, object]:
     }
 
 
-def _asset_summary(card: Scorecard, asset_score: AssetScore) -> dict[str, object]:
+def _incident_summary(card: Scorecard, incident: Incident) -> dict[str, object]:
+    lead = incident_phrases.leading_member(card, incident)
+    return _without_empty(
+        title=incident.title,
+        isLoneCheck=incident_phrases.lone_check(incident) is not None,
+        leadKey=lead.key if isinstance(lead, Check) else None,
+        cause=incident.cause,
+        status=incident_phrases.status_word(card, incident),
+        severity=incident.severity,
+        finding=words.shorten(incident_phrases.finding_words(card, incident), 300),
+        explanation=incident.explanation,
+        extent=incident_phrases.extent_words(card, incident),
+        causeWords=incident_phrases.likely_cause_words(card, incident),
+        isNew=incident.is_new,
+        since=card.change and incident.since and incident.since.date(),
+        owners=incident.owners,
+        downstreamWords=reach_words(incident.reach),
+        codeChange=incident_phrases.code_change_words(card, incident),
+        waiver=incident_phrases.incident_waiver_words(card, incident),
+    )
+
+
+def _asset_summary(card: Scorecard, asset_score: AssetScore, caution: str | None) -> dict[str, object]:
     asset, reach = asset_score.asset, asset_score.reach
     # The asset's row of the coverage matrix has a cell for each quality dimension.
     cells = matrix_row(card, asset_score)
@@ -126,6 +161,7 @@ def _asset_summary(card: Scorecard, asset_score: AssetScore) -> dict[str, object
         hasNoCheck=asset_score.unchecked,
         downstreamCount=reach.models + reach.exposures,
         downstreamWords=reach_words(reach),
+        caution=caution,
     )
 
 
@@ -146,6 +182,7 @@ def _check_summary(
         owners=check.owners,
         tags=check.tags,
         rank=issue_rank,
+        waiver=incident_phrases.waiver_words(card, check),
         # Without an earlier run to compare with, nothing says that an issue is new.
         state=card.change and check.state,
         loosening=check.loosening,

@@ -109,7 +109,8 @@ function assetScoresCard(asset, dailyScores) {
   );
   const score = scoreBlock(asset.tally, { asset: asset.label });
   return element(
-    "section.card.stack",
+    asset.caution ? "section.card.stack.in-doubt" : "section.card.stack",
+    asset.caution && element("p.tone.warning", `! ${capitalize(asset.caution)}`),
     element("div.score-and-trend", score, scoreTrend(dailyScores)),
     element("ul.tiles", tiles),
   );

@@ -176,6 +176,7 @@ async function checkPage(query) {
     element(
       "section.card",
       element("div.line", resultPill(check.result), element("p.lead", capitalize(details.finding ?? ""))),
+      waiverNote(check),
       element("p.soft.small", joinFacts(measuredAt, stateWords(check), check.asset?.downstreamWords)),
       element("div.measures", metricBlock(check, details), goodRowsBlock(details)),
     ),

@@ -45,9 +45,10 @@ function coverageRow(asset, dimensions) {
   const cells = dimensions.map((dimension) =>
     element("td", { "data-name": dimension }, assetCell(asset, dimension, `${asset.label}, ${dimension}`)),
   );
+  const caution = asset.caution && element("p.small.tone.warning", `! ${asset.caution}`);
   return element(
-    "tr",
-    element("th", { scope: "row" }, link, element("p.soft.small", asset.downstreamWords)),
+    asset.caution ? "tr.in-doubt" : "tr",
+    element("th", { scope: "row" }, link, element("p.soft.small", asset.downstreamWords), caution),
     cells,
   );
 }

@@ -15,6 +15,7 @@ const CHECK_COLUMNS = {
     draw: (check) => [
       checkTitle(check),
       element("p.soft.small", joinFacts(check.finding, carriedWords(check))),
+      waiverNote(check),
     ],
   },
   severity: {
@@ -107,6 +108,7 @@ function checkListPage(page, introduction, listedChecks, query) {
     check.label,
     check.name,
     check.finding,
+    check.waiver,
     check.dimension,
     check.owners,
     check.tags,

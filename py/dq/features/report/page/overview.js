@@ -104,35 +104,66 @@ function dimensionTile(dimension) {
   return element("li", tile);
 }
 
+/** Link to the check that leads the incident, or else to its cause. */
+function incidentTitle({ title, cause, isLoneCheck }, lead) {
+  if (isLoneCheck && lead) return checkTitle(lead);
+  const asset = assetsById.get(cause);
+  if (!lead && !asset) return element("span.name", title);
+  return element("a.name", { href: lead ? checkAddress(lead) : assetAddress(asset) }, title);
+}
+
+function incidentRow(incident, rank) {
+  const { status, since, owners = [] } = incident;
+  const lead = checksByKey.get(incident.leadKey);
+  const pill =
+    status === "broken" ? element("span.pill.failed", "✕ broken") : resultPill(status.replace(" ", "_"));
+  const facts = joinFacts(
+    incident.extent,
+    incident.causeWords,
+    incident.isNew ? "new" : since && `since ${formatDay(since)}`,
+    lead && carriedWords(lead),
+    ownerWords({ owners }),
+    incident.downstreamWords,
+    incident.codeChange,
+  );
+  return element(
+    "li.issue",
+    element("span.soft", rank),
+    element(
+      "div.line",
+      pill,
+      severityTag(incident.isLoneCheck && lead ? lead : incident),
+      element("span", incidentTitle(incident, lead)),
+    ),
+    element("p", incident.isLoneCheck ? capitalize(incident.finding ?? "") : incident.finding),
+    waiverNote(incident),
+    incident.explanation && element("p.small", incident.explanation),
+    element("p.soft.small", facts),
+  );
+}
+
 function fixFirstCard() {
-  if (!issues.length) {
+  const { fixFirst, incidentCount, waivedIncidentCount } = report;
+  if (!incidentCount && !waivedIncidentCount) {
     const verdictCount = checks.length - report.total.unchecked;
     const message = verdictCount
       ? `No issue in the ${formatCount(verdictCount, "check")} with a verdict.`
       : "Unknown: no check gave a verdict.";
     return card("Fix first", null, emptyNote(message));
   }
-  function row(check) {
-    const facts = joinFacts(
-      stateWords(check),
-      carriedWords(check),
-      ownerWords(check),
-      check.asset?.downstreamWords,
-    );
-    return element(
-      "li.issue",
-      element("span.soft", check.rank),
-      element("div.line", resultPill(check.result), severityTag(check), element("span", checkTitle(check))),
-      element("p", capitalize(check.finding ?? "")),
-      element("p.soft.small", facts),
-    );
-  }
-  const allIssuesLink = element(
-    "a.small",
-    { href: pageAddress("issues") },
-    `All ${formatCount(issues.length, "issue")}`,
+  const allIssuesLink =
+    issues.length > 0 &&
+    element("a.small", { href: pageAddress("issues") }, `All ${formatCount(issues.length, "issue")}`);
+  const waivedWords = `${formatCount(waivedIncidentCount, "incident")} still open, but waived.`;
+  const unlistedCount = incidentCount - fixFirst.length;
+  const rows = fixFirst.map((incident, index) => incidentRow(incident, index + 1));
+  return card(
+    "Fix first",
+    allIssuesLink,
+    element("ol.rows", rows),
+    unlistedCount > 0 && element("p.soft.small", `And ${formatCount(unlistedCount, "more incident")}.`),
+    waivedIncidentCount > 0 && element("p.small.tone.warning", waivedWords),
   );
-  return card("Fix first", allIssuesLink, element("ol.rows", issues.slice(0, 6).map(row)));
 }
 
 /** Draw a check that changed since the last run. It may have been removed, and then has no page. */
