@@ -22,6 +22,7 @@ from dq.cli.rules import rules
 from dq.cli.run import build, run
 from dq.cli.score import score
 from dq.cli.suggest import suggest
+from dq.cli.waive import waive
 from dq.features.file_errors import explain_file_errors
 from dq.model.errors import DqError
 
@@ -67,6 +68,7 @@ class _RootGroup(click.Group):
         build,
         report,
         gate,
+        waive,
         docs,
         history,
         rows,

@@ -5,13 +5,12 @@ The `key` argument of a `read_` function is the name of the setting or option, f
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
-from datetime import date, datetime
 from typing import Literal, get_args
 
 from msgspec import Struct
 
 from dq.config.vocabulary import read_dimension, read_keys, read_severity
+from dq.config.waivers import Waiver, read_waivers
 from dq.model.errors import DqError
 from dq.model.records import SEVERITIES, Dimension, Severity
 
@@ -20,22 +19,6 @@ Allowance = Literal["errors", "nothing-scored", "stale"]
 ALLOWANCES: tuple[Allowance, ...] = get_args(Allowance)
 # The key of `min_score` that stands for the whole project.
 PROJECT = "project"
-
-_DATE_FORMATS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
-
-
-class Waiver(Struct, frozen=True):
-    """For a time, excuses either one `check`, or an `asset` for having no check in a `dimension`."""
-
-    reason: str
-    # The last day on which it holds, in UTC.
-    expires: date
-    check: str | None = None
-    asset: str | None = None
-    dimension: Dimension | None = None
-
-    def __str__(self) -> str:
-        return self.check or f"{self.dimension} on {self.asset}"
 
 
 class GateRules(Struct, frozen=True):
@@ -72,9 +55,6 @@ def _severities_down_to(lowest: Severity | Literal["none"]) -> tuple[Severity, .
 
 def read_gate_rules(section: object) -> GateRules:
     settings = read_keys(section, GateRules.__struct_fields__, "gate")
-    waivers = settings.get("waivers", [])
-    if not isinstance(waivers, list):
-        raise DqError("gate.waivers must be a list. Start each waiver with a dash.")
     min_scores = settings.get("min_score", {})
     if not isinstance(min_scores, dict):
         min_scores = {PROJECT: min_scores}
@@ -95,7 +75,7 @@ def read_gate_rules(section: object) -> GateRules:
         stale_after_hours=read_hours(stale_after, "gate.stale_after_hours"),
         min_checked=read_score(settings.get("min_checked", 0), "gate.min_checked", "a percentage"),
         allow=read_allowances([settings.get("allow", [])], "gate.allow"),
-        waivers=tuple(_read_waiver(waiver, f"waiver {number}") for number, waiver in enumerate(waivers, 1)),
+        waivers=read_waivers(settings.get("waivers", [])),
     )
 
 
@@ -139,32 +119,3 @@ def read_hours(value: object, key: str) -> float:
     if not (hours := _parse_number(value)):
         raise DqError(f"{key} is {value!r}. Give a number of hours above 0, such as 24.")
     return hours
-
-
-def _read_waiver(section: object, label: str) -> Waiver:
-    fields = read_keys(section, Waiver.__struct_fields__, label)
-    check, asset, reason = (str(fields.get(key, "")).strip() or None for key in ("check", "asset", "reason"))
-    target_keys = fields.keys() & {"check", "asset", "dimension"}
-    if target_keys not in ({"check"}, {"asset", "dimension"}) or not (check or asset):
-        raise DqError(f"{label} must name either a `check`, or an `asset` and the `dimension` of its gap.")
-    label += f" ({check or asset})"
-    if not reason:
-        raise DqError(f"{label} has no `reason`. Say why it is acceptable for now.")
-    dimension = read_dimension(fields["dimension"], f"{label}: dimension") if asset else None
-    expires = _read_expiry(fields.get("expires"), label)
-    return Waiver(reason=reason, expires=expires, check=check, asset=asset, dimension=dimension)
-
-
-def _read_expiry(value: object, label: str) -> date:
-    if isinstance(value, date):
-        return value.date() if isinstance(value, datetime) else value
-    text = str(value).strip()
-    possible_dates = set()
-    for date_format in _DATE_FORMATS:
-        with suppress(ValueError):
-            possible_dates.add(datetime.strptime(re.sub(r"[-/.,\s]+", " ", text), date_format).date())
-    # A text such as 01/02/2030 has two readings, and is refused.
-    if len(possible_dates) == 1:
-        return possible_dates.pop()
-    problem = "has no `expires`" if value is None else f"expires on '{text[:40]}', which is not a clear date"
-    raise DqError(f"{label} {problem}. Give its last day with the year first, such as 2030-01-31.")

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
-from dq.config.gate import Waiver
+from dq.config.waivers import Waiver
 from dq.model.records import DIMENSIONS, RESULTS, UNDECIDED, Check, result_of_status
 from dq.output import incident_phrases
 from dq.output.matrix import matrix_row

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from dq.config.gate import Waiver
+from dq.config.waivers import Waiver
 from dq.model.records import Build, Check, Limit, result_of_status
 from dq.output.incident_phrases import incident_lapse, incident_waiver
 from dq.scoring.builds import describe_broken_build

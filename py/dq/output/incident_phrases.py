@@ -5,7 +5,7 @@ scoring/incidents/records.py explains an incident. Its members are checks and br
 
 import shlex
 
-from dq.config.gate import Waiver
+from dq.config.waivers import Waiver
 from dq.model import words
 from dq.model.records import Build, Check
 from dq.output import phrases

@@ -50,6 +50,10 @@ class Handles:
         with_label = f"{asset_and_columns}:{label(check).removeprefix('dq.')}"
         return [asset_and_columns, with_label, check.name, check.id]
 
+    def all(self) -> list[str]:
+        """Return every handle of every check, in lower case."""
+        return list(self._checks_by_handle)
+
     def shortest(self, check: Check) -> str:
         """Return the check's shortest handle that no other check has."""
         unique_handles = (

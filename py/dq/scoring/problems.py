@@ -190,7 +190,7 @@ def _describe_crossed_threshold(outcome: Outcome) -> str:
         verb = "fails" if outcome.result == "failed" else "warns"
         return f"{verb} if {words.shorten(outcome.condition, 40)}"
     # Name the first limit that was crossed, else those that give this result, else all of them.
-    crossed_limits = [limit for limit in outcome.limits if _is_crossed(limit, outcome)]
+    crossed_limits = [limit for limit in outcome.limits if is_crossed(limit, outcome)]
     limits = (
         crossed_limits[:1]
         or [limit for limit in outcome.limits if limit.result == outcome.result]
@@ -202,7 +202,7 @@ def _describe_crossed_threshold(outcome: Outcome) -> str:
     return " or ".join(describe_limit(limit, outcome.result) for limit in limits)
 
 
-def _is_crossed(limit: Limit, outcome: Outcome) -> bool:
+def is_crossed(limit: Limit, outcome: Outcome) -> bool:
     metric = outcome.metric
     if limit.unit != outcome.unit and outcome.failed_rows is not None and outcome.rows_scanned:
         # One check can have a limit in rows and another in percent.

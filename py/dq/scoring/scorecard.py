@@ -169,7 +169,7 @@ def build_scorecard(
         incidents=find_incidents(run, graph, weights, waivers.holding),
         waivers=waivers,
         alerts=alerts,
-        notices=alerts + run.notices + selection.notices,
+        notices=alerts + run.notices + selection.notices + waivers.ambiguities,
         change=compare_with_previous_run(run, selection, total, weights),
         is_selected=selection.is_selected,
     )

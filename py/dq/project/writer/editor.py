@@ -28,8 +28,9 @@ class ItemKey(NamedTuple):
     key: str = "name"
 
 
-# The way from the root to a node, such as ["models", ItemKey("orders"), "columns"].
-YamlPath = Sequence[str | ItemKey]
+# The way from the root to a node, such as ["models", ItemKey("orders"), "columns"]. A number is
+# the index of an item that the list has already.
+YamlPath = Sequence[str | int | ItemKey]
 # The start and the end of a span of the text, and what replaces it.
 _Splice = tuple[int, int, str]
 
@@ -126,7 +127,9 @@ class Editor:
             position = max(position, end)
         return "".join(parts) + self._body[position:]
 
-    def _child(self, node: YamlNode, step: str | ItemKey) -> YamlNode | None:
+    def _child(self, node: YamlNode, step: str | int | ItemKey) -> YamlNode | None:
+        if isinstance(step, int):
+            return node.items[step]
         if isinstance(step, str):
             return node.get(step)
         if (node, step.key) not in self._item_indexes:
@@ -150,7 +153,7 @@ class Editor:
 
         container = self._additions.setdefault(node, container_for(missing_steps))
         for depth, step in enumerate(missing_steps, 1):
-            if isinstance(step, str):
+            if not isinstance(step, ItemKey):
                 container = container.setdefault(step, container_for(missing_steps[depth:]))
                 continue
             if (id(container), step) not in self._new_items:

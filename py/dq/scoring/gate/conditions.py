@@ -1,6 +1,6 @@
 """The conditions on which a scorecard fails `dq gate`. Each is a function that yields its breaches.
 
-config/gate.py defines the user's rules and waivers, and comparison.py what has changed since a baseline.
+config/gate.py defines the user's rules, and comparison.py what has changed since a baseline.
 """
 
 from collections.abc import Callable, Iterator

@@ -8,7 +8,8 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from dq.config.gate import GateRules, Waiver
+from dq.config.gate import GateRules
+from dq.config.waivers import Waiver
 from dq.model import words
 from dq.model.errors import DqError
 from dq.model.records import SAMPLED
@@ -18,12 +19,10 @@ from dq.scoring.gate.baseline import Baseline
 from dq.scoring.gate.comparison import BaselineComparison, baseline_as_run, compare_with_baseline
 from dq.scoring.gate.conditions import CONDITIONS, Breach, GateContext
 from dq.scoring.graph import AssetGraph
-from dq.scoring.handles import Handles
 from dq.scoring.problems import full_label
 from dq.scoring.scorecard import Scorecard
+from dq.scoring.waivers import apply_waivers
 
-# What a waiver applies to: a check's id, or an asset's id and a dimension.
-_WaiverKey = str | tuple[str | None, str | None]
 # The conditions whose breaches the summary line counts. ("check", " REMOVED") gives "2 checks REMOVED".
 _COUNTED_CONDITIONS = {
     "error": ("errored check", ""),
@@ -52,62 +51,30 @@ class Verdict(Struct, frozen=True):
 
 def judge(card: Scorecard, rules: GateRules, baseline: Baseline | None, now: datetime) -> Verdict:
     """Decide whether a scorecard passes. `now` decides which waivers have expired and what is stale."""
-    waivers, waiver_notices = _resolve_waivers(card, rules, baseline, now)
-    waived_check_ids = {key for key in waivers if isinstance(key, str)}
-    comparison = compare_with_baseline(card, baseline, waived_check_ids) if baseline else None
+    baseline_run = baseline_as_run(card.run, baseline) if baseline and rules.waivers else None
+    waivers = apply_waivers(card.run, rules.waivers, now.date(), baseline_run)
+    if waivers.ambiguities:
+        raise DqError(waivers.ambiguities[0])
+    comparison = compare_with_baseline(card, baseline, waivers.holding) if baseline else None
     # The scorecard's alerts are left out, because the conditions report them as breaches.
-    notices = [*card.non_alert_notices, *waiver_notices]
+    notices = [*card.non_alert_notices, *waivers.notices]
     notices += comparison.notices if comparison else unfixed_notices(card)
 
     context = GateContext(card, rules, comparison, now, AssetGraph(card.run.graph))
     breaches, waived = [], []
     for condition in CONDITIONS:
         for breach in condition(context):
-            waiver_key = breach.check or (breach.asset, breach.dimension)
-            if waiver := waivers.get(waiver_key):
+            gap = (breach.asset, breach.dimension)
+            if waiver := waivers.holding.get(breach.check) if breach.check else waivers.gaps.get(gap):
                 waived.append((breach, waiver))
-            else:
-                breaches.append(breach)
+                continue
+            breaches.append(breach)
+            if breach.condition == "dbt-failure" and (waiver := waivers.holding.get(breach.asset or "")):
+                notices.append(
+                    f"The waiver for {waiver} (until {waiver.expires}: {waiver.reason}) quiets alerts, "
+                    "but a broken build still fails the gate."
+                )
     return Verdict(not breaches, _summary_line(context, breaches, len(waived)), breaches, waived, notices)
-
-
-def _resolve_waivers(
-    card: Scorecard, rules: GateRules, baseline: Baseline | None, now: datetime
-) -> tuple[dict[_WaiverKey, Waiver], list[str]]:
-    """Return the waivers that hold, by what they apply to, and a notice about each of the others."""
-    if not rules.waivers:
-        return {}, []
-    check_finders = [Handles(card.run)]
-    if baseline:
-        # A waiver may name a check that only the baseline still has.
-        check_finders.append(Handles(baseline_as_run(card.run, baseline)))
-    waivers: dict[_WaiverKey, Waiver] = {}
-    notices = []
-    for waiver in rules.waivers:
-        if waiver.expires < now.date():
-            notices.append(f"The waiver for {waiver} expired on {waiver.expires}.")
-        elif key := _waiver_key(card, check_finders, waiver):
-            waivers[key] = waiver
-        else:
-            notices.append(f"The waiver for {waiver} matches nothing in the project.")
-    return waivers, notices
-
-
-def _waiver_key(card: Scorecard, check_finders: list[Handles], waiver: Waiver) -> _WaiverKey | None:
-    """Return what a waiver applies to, or None if it matches nothing."""
-    if waiver.check:
-        for handles in check_finders:
-            if handles.matching(waiver.check):
-                try:
-                    return handles.find(waiver.check).id
-                except DqError as error:
-                    raise DqError(f"A waiver is for one check. {error}") from None
-        return None
-    asset_name = (waiver.asset or "").lower()
-    for asset_id, asset in card.run.assets.items():
-        if asset_name in (asset_id.lower(), asset.label.lower()):
-            return asset_id, waiver.dimension
-    return None
 
 
 def unfixed_notices(card: Scorecard) -> list[str]:
