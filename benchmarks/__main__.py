@@ -22,6 +22,7 @@ from benchmarks import (
     suspects,
     synthea,
 )
+from benchmarks.incidents import accuracy, speed
 from benchmarks.verdicts import TargetVerdict, not_measured
 from harness.warehouses import Unavailable
 
@@ -35,6 +36,8 @@ BENCHMARKS: dict[str, Benchmark] = {
     "deep-packages": deep_packages.measure,
     "parity": parity.measure,
     "score": score.measure,
+    "incidents": accuracy.measure,
+    "incidents-speed": speed.measure,
     "history": history.measure,
     "report": report.measure,
     "hook": checks.measure_hook,

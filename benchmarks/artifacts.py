@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 from benchmarks.timing import BIN_FOLDER, Command
 
@@ -26,6 +27,17 @@ def artifact_paths(target: Path) -> list[Path]:
 def json_load_command(target: Path) -> Command:
     """Return the baseline for commands that read artifacts: a process that only loads the two files."""
     return [sys.executable, "-c", _JSON_LOAD, *artifact_paths(target)]
+
+
+def link_nodes(manifest: dict[str, Any]) -> None:
+    """Fill the manifest's maps of parents and children from what its nodes depend on."""
+    manifest["parent_map"] = {source_id: [] for source_id in manifest["sources"]} | {
+        node_id: node["depends_on"]["nodes"] for node_id, node in manifest["nodes"].items()
+    }
+    manifest["child_map"] = {node_id: [] for node_id in manifest["parent_map"]}
+    for node_id, parent_ids in manifest["parent_map"].items():
+        for parent_id in parent_ids:
+            manifest["child_map"][parent_id].append(node_id)
 
 
 def write_artifacts(demo_target: Path, target: Path, test_count: int) -> None:
@@ -69,12 +81,7 @@ def _write_artifacts(demo_target: Path, target: Path, test_count: int) -> None:
             }
             run_results["results"].append(result | {"unique_id": test_id})
 
-    nodes = manifest["nodes"]
-    manifest["parent_map"] = {node_id: node["depends_on"]["nodes"] for node_id, node in nodes.items()}
-    manifest["child_map"] = {node_id: [] for node_id in nodes}
-    for node_id, parent_ids in manifest["parent_map"].items():
-        for parent_id in parent_ids:
-            manifest["child_map"][parent_id].append(node_id)
+    link_nodes(manifest)
     target.mkdir()
     (target / "manifest.json").write_text(json.dumps(manifest))
     (target / "run_results.json").write_text(json.dumps(run_results))

@@ -1,0 +1,1 @@
+"""Measures how well dq groups issues into incidents, and what the grouping costs."""
