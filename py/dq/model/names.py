@@ -3,6 +3,9 @@
 import re
 from functools import cache
 
+# dbt writes an ephemeral model into the queries that read it, as a CTE with this prefix.
+EPHEMERAL_PREFIX = "__dbt__cte__"
+
 # A word is an acronym, other letters with at most one leading capital, or a number.
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 _LAYER_PREFIXES = ("stg", "dim", "fct", "fact", "int", "raw", "src", "base", "bronze", "silver", "gold")

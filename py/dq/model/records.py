@@ -11,7 +11,7 @@ have `gc=False`, so that the garbage collector skips them. That is safe because 
 
 from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Protocol, get_args
 
 from msgspec import Struct
 
@@ -184,9 +184,10 @@ class Check(Struct, frozen=True, gc=False):
     reads: tuple[str, ...] = ()
     # For a check with an asset: the ids of the other assets that it reads.
     also_reads: tuple[str, ...] = ()
-    # For a relationship: the label and the id of the asset that it points to.
+    # The id of a second asset that it reads: a relationship's parent, or the table that it compares with.
+    other_asset: str | None = None
+    # For a relationship: the label of the asset that it points to.
     parent: str | None = None
-    parent_id: str | None = None
     # The generic test's arguments, and the test's `where` config.
     arguments: dict[str, Any] = {}
     where: str | None = None
@@ -282,6 +283,24 @@ class Definition(Struct, frozen=True, gc=False, array_like=True):
     # None in runs stored in the history file's first format, and in those that `dq history pull` copied.
     settings: dict[str, str] | None = None
 
+    def as_asset(self) -> Asset | None:
+        """Return as much of the check's asset as the history knows."""
+        return Asset(self.asset, name="", label=self.asset_label or "") if self.asset else None
+
+    def as_check(self) -> Check:
+        """Return as much of the check as the history knows, without a result."""
+        return Check(
+            id=self.id,
+            name=self.name,
+            test=self.test,
+            asset=self.asset,
+            dimension=self.dimension,
+            severity=self.severity,
+            outcome=Outcome("not_evaluated"),
+            columns=tuple(self.column.split(", ")) if self.column else (),
+            key=self.key,
+        )
+
 
 def define_build(node_id: str, label: str, version: str = "") -> Definition:
     """Return the definition under which the history stores a node's builds, as an unscored check."""
@@ -369,6 +388,29 @@ class Graph(Struct, frozen=True):
     models: frozenset[str] = frozenset()
     # The name of each exposure, by its id.
     exposures: dict[str, str] = {}
+    # For a source that is the table of one of the project's seeds or models: that node's id.
+    builders: dict[str, str] = {}
+
+
+class AssetCode(Struct, frozen=True, gc=False):
+    """How the project refers to an asset, and the Jinja that builds it."""
+
+    # The arguments of its source(), or the name in its ref().
+    call: tuple[str, ...]
+    # Where its table is, in lower case.
+    schema: str
+    table: str
+    # Empty for a source or a seed.
+    template: str
+
+
+class ProjectCode(Protocol):
+    """The code of a project's assets. It is read only when it is asked for, as most runs need none."""
+
+    def code_of(self, asset_id: str) -> AssetCode | None: ...
+
+    def compiled_sql(self, asset_id: str) -> str | None:
+        """Return the SQL that dbt last compiled for a model or snapshot, if the artifacts have it."""
 
 
 class Run(Struct, frozen=True):
@@ -381,6 +423,7 @@ class Run(Struct, frozen=True):
     # Every enabled check, including those that the invocation did not run.
     checks: list[Check]
     graph: Graph = Graph()
+    code: ProjectCode | None = None
     # The dbt command that ran the tests, its invocation_id and when it ended, where the artifacts say.
     command: str | None = None
     invocation_id: str | None = None

@@ -11,6 +11,8 @@ from dq.model.words import shorten
 # Any other status is a failure, including one that a later version of dbt introduces.
 _GOOD_STATUSES = ("success", "pass", "warn", "no-op", "reused")
 _GOOD_OR_SKIPPED = (*_GOOD_STATUSES, "skipped")
+# This much of a checksum tells two versions of a file apart.
+_VERSION_LENGTH = 16
 
 
 def read_builds(manifest: Manifest, results: RunResults, ended_at: datetime | None) -> list[Build]:
@@ -21,26 +23,43 @@ def read_builds(manifest: Manifest, results: RunResults, ended_at: datetime | No
     statuses = {result.unique_id: (result.status or "").lower() for result in results.results}
     # dbt 2 also reports "skipped" for a node that needs no building, so a skip counts only if a node failed.
     has_failure = any(status not in _GOOD_OR_SKIPPED for status in statuses.values())
-    labels = {node_id: nodes.label(node) for node_id, node in buildable_nodes(manifest).items()}
-    labels |= {
-        test_id: unit_test.name
+
+    def outcome_of(node_id: str, kind: str) -> Outcome:
+        status = statuses.pop(node_id, None)
+        if status is None or (status == "skipped" and (kind == "unit_test" or not has_failure)):
+            return NOT_RUN
+        return build_outcome(kind, status, ended_at)
+
+    builds = [
+        Build(
+            node_id,
+            nodes.label(node) or node_id,
+            node.resource_type,
+            outcome_of(node_id, node.resource_type),
+            asset=node_id,
+            version=((node.checksum and node.checksum.checksum) or "")[:_VERSION_LENGTH],
+        )
+        for node_id, node in buildable_nodes(manifest).items()
+    ]
+    builds += (
+        Build(
+            test_id,
+            unit_test.name or test_id,
+            "unit_test",
+            outcome_of(test_id, "unit_test"),
+            asset=next(iter(unit_test.depends_on.nodes or ()), None),
+        )
         for test_id, unit_test in (manifest.unit_tests or {}).items()
         if unit_test.config.enabled is not False
-    }
-    builds = []
-    for node_id, label in labels.items():
-        kind = node_id.partition(".")[0]
-        status = statuses.pop(node_id, None)
-        did_not_run = status is None or (status == "skipped" and (kind == "unit_test" or not has_failure))
-        outcome = NOT_RUN if did_not_run else build_outcome(kind, status or "", ended_at)
-        builds.append(Build(node_id, label or node_id, kind, outcome))
+    )
     # The remaining statuses are those of data tests, hooks, ephemeral models and dq's own models.
     for node_id, status in statuses.items():
         kind = node_id.partition(".")[0]
         if kind != "test" and status not in _GOOD_OR_SKIPPED:
             label = node_id.split(".", 2)[-1]
             outcome = build_outcome(kind, status, ended_at)
-            builds.append(Build(node_id, label, kind, outcome, is_lasting=False))
+            asset_id = node_id if kind in nodes.ASSET_KINDS else None
+            builds.append(Build(node_id, label, kind, outcome, is_lasting=False, asset=asset_id))
     return builds
 
 

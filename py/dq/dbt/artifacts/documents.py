@@ -47,7 +47,7 @@ class _DocumentReader:
             self._ids_by_call[node.source_name, node.name, str(node.version)] = asset_id
             if self._is_latest_version(asset_id):
                 self._ids_by_call[node.source_name, node.name, None] = asset_id
-            self._ids_by_table_name[self._table_name(asset_id).lower()].append(asset_id)
+            self._ids_by_table_name[node.table_name().lower()].append(asset_id)
 
     def documents(self) -> Documents:
         tests = [
@@ -65,10 +65,6 @@ class _DocumentReader:
 
     def _is_latest_version(self, asset_id: str) -> bool:
         return str(self._asset_nodes[asset_id].version) == str(self._details[asset_id].latest_version)
-
-    def _table_name(self, asset_id: str) -> str:
-        details = self._details[asset_id]
-        return details.identifier or details.alias or self._asset_nodes[asset_id].name
 
     def _resolve_call(self, expression: object) -> str | None:
         """Return the id of the asset that a ref() or source() in the expression refers to."""
@@ -116,7 +112,7 @@ class _DocumentReader:
             columns={nodes.unquoted(column.name).lower(): _column_document(column) for column in columns},
             constraints=table_constraints + column_constraints,
             tests=tests,
-            identifier=self._table_name(asset_id),
+            identifier=node.table_name(),
             database=node.database or "",
             schema=node.schema or "",
             source=node.source_name,

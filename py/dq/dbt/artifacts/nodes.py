@@ -220,6 +220,11 @@ def read_graph(manifest: Manifest, asset_nodes: dict[str, Node]) -> Graph:
     }
     # An exposure may depend on a model through one of these, such as a metric.
     intermediaries = (manifest.metrics, manifest.semantic_models, manifest.saved_queries, manifest.functions)
+    ids_by_relation = {
+        node.relation_name: node_id
+        for node_id, node in asset_nodes.items()
+        if node.relation_name and not node.source_name
+    }
     return Graph(
         parents={
             node_id: node.depends_on.nodes or []
@@ -230,4 +235,9 @@ def read_graph(manifest: Manifest, asset_nodes: dict[str, Node]) -> Graph:
             node_id for node_id, node in asset_nodes.items() if node.resource_type in ("model", "snapshot")
         ),
         exposures={node_id: node.name for node_id, node in exposures.items()},
+        builders={
+            source_id: ids_by_relation[source.relation_name]
+            for source_id, source in (manifest.sources or {}).items()
+            if source.relation_name in ids_by_relation
+        },
     )

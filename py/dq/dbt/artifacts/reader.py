@@ -12,6 +12,7 @@ from dq.config.settings import Settings
 from dq.dbt.artifacts import files, invocation, nodes, omissions, targets
 from dq.dbt.artifacts.builds import read_builds
 from dq.dbt.artifacts.checks import CheckReader
+from dq.dbt.artifacts.code import ArtifactCode
 from dq.dbt.artifacts.freshness import FreshnessResults, without_unproven_passes
 from dq.dbt.artifacts.log import DbtLog, read_log
 from dq.dbt.artifacts.settings_notices import unused_dimension_notices, var_notices, with_var_of_manifest
@@ -94,6 +95,7 @@ def read_run_and_settings(
         assets=dict(sorted(reader.assets.items())),
         checks=test_checks + freshness_checks,
         graph=nodes.read_graph(manifest, reader.asset_nodes),
+        code=ArtifactCode(artifacts_dir, reader.asset_nodes, results),
         command=command,
         invocation_id=invocation_id,
         at=ended_at,
@@ -129,6 +131,8 @@ def read_project(artifacts_dir: Path, settings: Settings) -> Run:
         assets=reader.assets,
         checks=checks,
         graph=nodes.read_graph(manifest, reader.asset_nodes),
+        code=ArtifactCode(artifacts_dir, reader.asset_nodes, no_results),
+        adapter=manifest.metadata.adapter_type,
         builds=read_builds(manifest, no_results, None),
         read_configs=cache(partial(_read_configs, artifacts_dir)),
         environment=Environment(

@@ -85,11 +85,13 @@ class Node(Struct, gc=False):
     database: str | None = None
     schema: str | None = None
     alias: str | None = None
+    identifier: str | None = None
     relation_name: str | None = None
     original_file_path: str = ""
     patch_path: str | None = None
     description: str | None = None
     raw_code: str | None = None
+    compiled: bool | None = None
     config: NodeConfig = NodeConfig()
     checksum: Checksum | None = None
     meta: dict[str, Any] | None = None
@@ -127,6 +129,9 @@ class Node(Struct, gc=False):
         """Return "database.schema", or only the schema on a warehouse without databases."""
         return f"{self.database}.{self.schema or ''}" if self.database else self.schema or ""
 
+    def table_name(self) -> str:
+        return self.identifier or self.alias or self.name
+
     def file(self) -> str:
         """Return the path of the node's file, with forward slashes even if dbt ran on Windows."""
         return self.original_file_path.replace("\\", "/")
@@ -139,6 +144,7 @@ class UnitTestConfig(Struct, frozen=True, gc=False):
 class UnitTest(Struct, gc=False):
     name: str = ""
     config: UnitTestConfig = UnitTestConfig()
+    depends_on: DependsOn = DependsOn()
 
 
 class ManifestGroup(Struct):
@@ -197,8 +203,6 @@ class NodeDetails(Struct):
     config: MaterializationConfig | None = None
     access: str | None = None
     latest_version: str | int | float | None = None
-    alias: str | None = None
-    identifier: str | None = None
 
 
 class ManifestDetails(Artifact):

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from dq.model.names import EPHEMERAL_PREFIX
 from dq.project.lineage.query import (
-    EPHEMERAL_PREFIX,
     ParsedQuery,
     Sources,
     TableName,

@@ -17,10 +17,8 @@ from sqlglot.optimizer.qualify import qualify
 from sqlglot.optimizer.scope import Scope, traverse_scope
 from sqlglot.schema import MappingSchema
 
+from dq.model.names import EPHEMERAL_PREFIX
 from dq.project.sql_dialects import dialect_name
-
-# dbt writes an ephemeral model into the queries that read it, as a CTE with this prefix.
-EPHEMERAL_PREFIX = "__dbt__cte__"
 
 # The result of these expressions holds no value of their arguments.
 _CARRIES_NO_VALUE = (exp.Count, exp.CountIf, exp.ApproxDistinct, exp.Predicate)
