@@ -40,7 +40,7 @@ def test_the_overview_fits_one_screen(shop, models):
         "Fix first",
         "Unchecked",
     ]
-    assert any(row.startswith("3. FAILED") for row in lines) == (models > 0)
+    assert any(row.startswith("2. FAILED") for row in lines) == (models > 0)
 
 
 @pytest.mark.parametrize("view", [[], *VIEWS], ids=" ".join)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from dq.config.settings import DEFAULT_WEIGHTS, Settings
 from dq.model import words
 from dq.model.records import DIMENSIONS, RESULTS, SEVERITIES, UNDECIDED, Asset, Check, Graph, Outcome, Run
+from dq.project.faults import FaultTracer
 from dq.scoring.coverage import coverage_percent
 from dq.scoring.graph import AssetGraph, walk
 from dq.scoring.scorecard import build_scorecard
@@ -65,7 +66,8 @@ def test_fixing_a_check_never_lowers_the_score(checks):
 @given(check_lists(), st.frozensets(st.sampled_from(DIMENSIONS)))
 def test_the_parts_of_a_scorecard_add_up(checks, not_applicable):
     assets = {name: Asset(name, name, name, not_applicable=not_applicable) for name in "abc"}
-    card = build_scorecard(Run("shop", assets, checks), Settings())
+    run = Run("shop", assets, checks)
+    card = build_scorecard(run, Settings(), FaultTracer(run))
     classified_count = sum(dimension.tally.checks for dimension in card.dimensions.values())
     assert classified_count + card.unclassified.checks == len(checks)
     for asset_score in card.assets:

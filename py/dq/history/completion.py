@@ -9,6 +9,7 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
+from dq.history.onsets import FaultStart, find_onsets
 from dq.history.store import Store
 from dq.history.timeline import StandingResult, Timeline
 from dq.model import words
@@ -47,6 +48,7 @@ def complete_run(
     check_slots, build_slots = slots[: len(run.checks)], slots[len(run.checks) :]
     checks = completer.complete_checks(check_slots)
     builds = completer.complete_builds(build_slots)
+    completer.add_onsets(checks, builds)
 
     notices, alerts = [], []
     has_later_runs = timeline.own_indexes and timeline.own_indexes[-1] > completer.index_with_freshness
@@ -120,6 +122,8 @@ class _RunCompleter:
         # Like `current_index`, but later if `dbt source freshness` ran after the tests.
         freshness_index = -1 if self._freshness_index is None else self._freshness_index
         self.index_with_freshness = max(self.current_index, freshness_index)
+        # The slot and the first run of each open issue and broken build, by its id.
+        self._fault_starts: dict[str, FaultStart] = {}
         self._previous_statuses: dict[int, tuple[Definition, Status]] = (
             timeline.standing(self.previous_index, max_age) if self.previous_index >= 0 else {}
         )
@@ -233,6 +237,8 @@ class _RunCompleter:
         if check.status in ISSUE_STATUSES:
             began_index = standing.reading.began_index
             since = timeline.runs[began_index].at if began_index >= 0 else check.outcome.measured_at
+            if began_index >= 0:
+                self._fault_starts[check.id] = slot, began_index
             is_ongoing = 0 <= began_index <= self.previous_index
             return replace(check, state="ongoing" if is_ongoing else "new", since=since)
         if self.previous_index < 0:
@@ -266,8 +272,22 @@ class _RunCompleter:
                     outcome = self._timeline.outcome(slot, reading.issue_index)
                     build = replace(build, outcome=outcome, carried=True)
                 build = replace(build, since=self._timeline.runs[reading.began_index].at)
+                self._fault_starts[build.id] = slot, reading.began_index
             builds.append(build)
         return builds
+
+    def add_onsets(self, checks: list[Check], builds: list[Build]) -> None:
+        """Fill in the onset of each open fault in these completed lists."""
+        starts = self._fault_starts
+        onsets = find_onsets(self._timeline, starts.values(), self.index_with_freshness)
+        checks[:] = (
+            replace(check, onset=onsets[starts[check.id]]) if check.id in starts else check
+            for check in checks
+        )
+        builds[:] = (
+            replace(build, onset=onsets[starts[build.id]]) if build.id in starts else build
+            for build in builds
+        )
 
     def faults_after_newest_run(self) -> set[str]:
         """Return the ids of the issues and broken builds that stand after the environment's newest run."""

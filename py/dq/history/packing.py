@@ -6,7 +6,7 @@ ended in a run, and its trail is its code in every run. history/__init__.py defi
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 from operator import sub
 from typing import TypeVar
@@ -86,6 +86,11 @@ class Trails:
     def has_code(self, code: int) -> bool:
         """Return whether any check has this code in any run."""
         return any(code in grid for _, grid in self._blocks.values())
+
+    def slots(self) -> Iterator[int]:
+        """Yield every slot that some run may use."""
+        for block in self._blocks:
+            yield from range(block * BLOCK_SIZE, (block + 1) * BLOCK_SIZE)
 
     def trail(self, slot: int, last_index: int) -> bytes:
         """Return the slot's code in each run, up to and including the one at `last_index`."""

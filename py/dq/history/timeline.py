@@ -4,7 +4,7 @@ history/__init__.py defines the terms: environment, slot, code, trail, standing 
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -18,9 +18,12 @@ from dq.history.standing import (
     ABSENT,
     EMPTY_TABLE,
     ERROR_CODES,
+    FAILED,
     PASSED,
+    PASSED_ON_ROWS,
     RESULT_BY_CODE,
     VERDICT_BY_CODE,
+    WARNED,
     TrailReading,
     last_run_with_rows,
     read_trail,
@@ -174,6 +177,16 @@ class Timeline:
         run = self._stored_runs[run_index]
         return self._store.definition(run.environment_id, self._store.layout(run.row_id)[slot])
 
+    def versions(self, slots: Iterable[int], run_index: int) -> dict[int, str]:
+        """Return the version of the check or build in each of these slots that a run had."""
+        run = self._stored_runs[run_index]
+        layout = self._store.layout(run.row_id)
+        return {
+            slot: self._store.definition(run.environment_id, layout[slot]).version
+            for slot in slots
+            if slot in layout
+        }
+
     def outcome(self, slot: int, run_index: int) -> Outcome:
         """Return a check's outcome in a run that selected it."""
         run = self._stored_runs[run_index]
@@ -200,6 +213,27 @@ class Timeline:
     def reading(self, slot: int, run_index: int) -> TrailReading:
         """Read a check's trail up to and including a run."""
         return self._read_across_targets(self._trails.trail(slot, run_index))
+
+    def own_trail(self, slot: int, run_index: int) -> bytes:
+        """Return a check's trail up to and including a run. It is ABSENT in the runs of other targets."""
+        trail = self._trails.trail(slot, run_index)
+        if len(self._target_masks) == 1:
+            return trail
+        codes = int.from_bytes(trail, "little") & self._target_masks[self.target_name]
+        return codes.to_bytes(len(trail), "little")
+
+    def faulty_trails(self) -> Iterator[tuple[int, bytes]]:
+        """Yield each slot that may have had an issue, and its codes at the indexes of `own_indexes`."""
+        for slot in self._trails.slots():
+            trail = self._trails.trail(slot, len(self.runs) - 1)
+            if WARNED in trail or FAILED in trail or EMPTY_TABLE in trail:
+                is_all_own = len(self.own_indexes) == len(trail)
+                yield slot, trail if is_all_own else bytes(map(trail.__getitem__, self.own_indexes))
+
+    def last_pass_before(self, slot: int, run_index: int) -> int:
+        """Return the index of the last own run before this one in which the check passed, or -1."""
+        trail = self.own_trail(slot, run_index)[:run_index]
+        return max(trail.rfind(PASSED), trail.rfind(PASSED_ON_ROWS))
 
     def standing_of(self, slot: int, version: str, run_index: int, expiry_cutoff: datetime) -> StandingResult:
         """Return the result that stands after a run for this version of a check.

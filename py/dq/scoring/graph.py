@@ -47,8 +47,10 @@ class AssetGraph:
         self._descendants: dict[str, int] = defaultdict(int)
         pending_children = {node: len(children) for node, children in self.children.items()}
         ready_nodes = [node for node in graph.parents if node not in pending_children]
+        self._nodes_from_leaves: list[str] = []
         while ready_nodes:
             node = ready_nodes.pop()
+            self._nodes_from_leaves.append(node)
             node_bit = 1 << bit_positions[node] if node in bit_positions else 0
             node_and_descendants = self._descendants[node] | node_bit
             for parent in dict.fromkeys(graph.parents.get(node, ())):
@@ -64,13 +66,29 @@ class AssetGraph:
             descendants |= self._descendants.get(node_id, 0)
         model_count = (descendants >> len(self._exposure_names)).bit_count()
         exposure_bits = descendants & ((1 << len(self._exposure_names)) - 1)
-        exposure_count = exposure_bits.bit_count()
-        names: list[str] = []
-        while exposure_bits and len(names) < MAX_EXPOSURES_NAMED:
-            lowest_bit = exposure_bits & -exposure_bits
-            names.append(self._exposure_names[lowest_bit.bit_length() - 1])
-            exposure_bits ^= lowest_bit
-        return Reach(model_count, exposure_count, tuple(names))
+        names = (
+            self._exposure_names[position] for position in lowest_bits(exposure_bits, MAX_EXPOSURES_NAMED)
+        )
+        return Reach(model_count, exposure_bits.bit_count(), tuple(names))
+
+    def inherited_bits(self, bits_by_node: Mapping[str, int]) -> dict[str, int]:
+        """Return for each node the union of the bit sets of the nodes upstream of it."""
+        inherited: dict[str, int] = defaultdict(int)
+        for node in reversed(self._nodes_from_leaves):
+            if bits := inherited[node] | bits_by_node.get(node, 0):
+                for child in self.children.get(node, ()):
+                    inherited[child] |= bits
+        return inherited
+
+
+def lowest_bits(bits: int, limit: int) -> list[int]:
+    """Return the positions of the lowest bits that are set, at most `limit` of them."""
+    positions: list[int] = []
+    while bits and len(positions) < limit:
+        lowest_bit = bits & -bits
+        positions.append(lowest_bit.bit_length() - 1)
+        bits ^= lowest_bit
+    return positions
 
 
 def walk(start: set[str], edges: Mapping[str, list[str]], depth: int | None) -> set[str]:

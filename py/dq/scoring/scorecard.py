@@ -8,12 +8,13 @@ from msgspec import Struct
 
 from dq.config.settings import Settings
 from dq.model.records import DIMENSIONS, ISSUE_STATUSES, Asset, Build, Check, Dimension, Run, Severity
+from dq.model.symptoms import FaultLineage
 from dq.scoring.builds import broken_build_notices, broken_builds
 from dq.scoring.change import ChangeCause, ScoreChange, compare_with_previous_run
 from dq.scoring.coverage import Gap, coverage_percent, find_gaps
 from dq.scoring.graph import AssetGraph, Reach
-from dq.scoring.incidents.grouping import find_incidents
-from dq.scoring.incidents.records import Incident, UpstreamIncidents
+from dq.scoring.incidents.records import NO_INCIDENTS, Incident, UpstreamIncidents
+from dq.scoring.incidents.summary import find_incidents, incidents_upstream, within_selection
 from dq.scoring.selection import CheckPredicate, select
 from dq.scoring.tally import Tally, tally, weight_lost
 from dq.scoring.waivers import AppliedWaivers, apply_waivers
@@ -31,7 +32,7 @@ class AssetScore(Struct, frozen=True, gc=False):
     reach: Reach
     # Whether the asset has no check at all, selected or not.
     unchecked: bool
-    fed_by: UpstreamIncidents = UpstreamIncidents()
+    fed_by: UpstreamIncidents
 
 
 class DimensionScore(Struct, frozen=True):
@@ -95,13 +96,19 @@ class Scorecard(Struct, frozen=True):
 
 
 def build_scorecard(
-    run: Run, settings: Settings, include: Sequence[str] = (), exclude: Sequence[str] = ()
+    run: Run,
+    settings: Settings,
+    lineage: FaultLineage,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
 ) -> Scorecard:
     """Score a run. `include` and `exclude` are the selectors of --select and --exclude."""
     weights = settings.weights
     waivers = apply_waivers(run, settings.gate.waivers, datetime.now(UTC).date())
     graph = AssetGraph(run.graph)
     selection = select(run, graph, include, exclude)
+    incidents, incident_notices = find_incidents(run, graph, lineage, weights, waivers.holding)
+    upstream_incidents = incidents_upstream(incidents, graph)
 
     # A check that the selection leaves out still exists, so it still counts towards coverage.
     covered_dimensions: dict[str | None, set[Dimension | None]] = defaultdict(set)
@@ -121,6 +128,7 @@ def build_scorecard(
             gaps=find_gaps(asset, covered_dimensions[asset.id]),
             reach=graph.reach([asset.id]),
             unchecked=not covered_dimensions[asset.id],
+            fed_by=upstream_incidents.get(asset.id, NO_INCIDENTS),
         )
         for asset in selection.assets
     }
@@ -166,10 +174,12 @@ def build_scorecard(
             key=lambda score: (score.reach.rank, not score.unchecked, -len(score.gaps), score.asset.id),
         ),
         broken=broken,
-        incidents=find_incidents(run, graph, weights, waivers.holding),
+        incidents=within_selection(incidents, selection.checks, broken)
+        if selection.is_selected
+        else incidents,
         waivers=waivers,
         alerts=alerts,
-        notices=alerts + run.notices + selection.notices + waivers.ambiguities,
+        notices=alerts + run.notices + selection.notices + waivers.ambiguities + incident_notices,
         change=compare_with_previous_run(run, selection, total, weights),
         is_selected=selection.is_selected,
     )

@@ -18,6 +18,7 @@ from dq.features.docs.notes import build_notes
 from dq.history.latest import complete_from_history, last_recorded_run
 from dq.model.errors import DqError, NoResults
 from dq.model.records import OTHER_TARGET, Run
+from dq.project.faults import FaultTracer
 from dq.scoring.scorecard import Scorecard, build_scorecard
 
 _RESULT_FILES = ("run_results.json", "sources.json")
@@ -88,6 +89,6 @@ def _annotate_site(
     run: Run, settings: Settings, site_folder: Path, target_path: Path, static: bool
 ) -> Scorecard:
     """Score the run, and write the site in `site_folder` to `target_path` with the notes added."""
-    card = build_scorecard(run, settings)
+    card = build_scorecard(run, settings, FaultTracer(run))
     write_notes(site_folder, target_path, build_notes(card), static)
     return card

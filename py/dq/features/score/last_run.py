@@ -8,6 +8,7 @@ from dq.config.paths import history_file, locate
 from dq.config.settings import Settings, load_settings
 from dq.dbt.artifacts import read_run_and_settings
 from dq.model.messages import with_error_messages
+from dq.project.faults import FaultTracer
 from dq.scoring.scorecard import Scorecard, build_scorecard
 
 
@@ -49,5 +50,5 @@ def score_last_run(request: ScoreRequest) -> ScoredRun:
         run = complete_from_history(run, history, settings.max_age, alone=request.this_run)
     if request.shows_database_messages:
         run = with_error_messages(run)
-    card = build_scorecard(run, settings, request.select, request.exclude)
+    card = build_scorecard(run, settings, FaultTracer(run), request.select, request.exclude)
     return ScoredRun(card, settings, project_dir, target_path, None if request.this_run else history)

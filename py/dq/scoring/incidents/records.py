@@ -27,7 +27,7 @@ class Incident(Struct, frozen=True):
     lead: Check | Build
     # The cause first, then the other assets that have a member.
     asset_ids: tuple[str, ...]
-    # The owners of the cause, or else those of the lead.
+    # The owners of the check that shows the fault on the cause, or else those of the cause.
     owners: tuple[str, ...]
     # The highest severity among the checks. A broken build counts as high.
     severity: Severity
@@ -53,3 +53,6 @@ class UpstreamIncidents(Struct, frozen=True, gc=False):
     count: int = 0
     # The ids of the first few, in the order of their rank.
     ids: tuple[str, ...] = ()
+
+
+NO_INCIDENTS = UpstreamIncidents()

@@ -1,0 +1,147 @@
+"""A fault is an issue or a broken build, seen as a kind of symptom in a place, from a time on."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from dq.model.catalogue import equivalent_check
+from dq.model.records import Build, Check, Onset
+from dq.model.symptoms import FaultLineage, SymptomKind
+from dq.scoring.builds import was_skipped
+
+# "row-count" is a number of rows that may be too high or too low. "other" fits no other fault.
+FaultKind = SymptomKind | Literal["orphans", "row-count", "skipped", "other"]
+
+_KIND_BY_CHECK_TYPE: dict[str | None, FaultKind] = {
+    "completeness": "nulls",
+    "uniqueness": "duplicates",
+    "freshness": "stale",
+    "referential_integrity": "orphans",
+    "schema_compliance": "schema",
+}
+# For other tests, the first of these words that is in the test's name decides.
+_KIND_BY_WORD: dict[str, FaultKind] = {
+    "row_count": "row-count",
+    "rowcount": "row-count",
+    "fewer_rows": "row-count",
+    "volume": "row-count",
+    "every_n_datepart": "missing-rows",
+    "sequential_values": "missing-rows",
+    "expect_column_to_exist": "schema",
+    "expect_table_column": "schema",
+    "to_be_of_type": "schema",
+    "in_type_list": "schema",
+}
+_KIND_BY_DIMENSION: dict[str | None, FaultKind] = {"uniqueness": "duplicates", "timeliness": "stale"}
+# The arguments in which tests name columns, besides `column_name`.
+_COLUMN_ARGUMENTS = ("columns", "combination_of_columns", "column_list", "column_A", "column_B")
+
+
+class Fault(Struct, eq=False):
+    kind: FaultKind
+    asset: str | None
+    # In lower case. It is empty for a fault of the whole table.
+    columns: tuple[str, ...]
+    # None for a fault that dq only suspects.
+    member: Check | Build | None
+    since: datetime | None
+    onset: Onset
+    # Only a past fault has ended.
+    ended_at: datetime | None = None
+
+    @property
+    def check(self) -> Check | None:
+        return self.member if isinstance(self.member, Check) else None
+
+    @property
+    def code_changed(self) -> bool | None:
+        """Return whether its asset's file changed in the run in which it began, or None if unknown."""
+        changed_ids = self.onset.changed_ids
+        if changed_ids is None or self.asset is None or self.asset.startswith("source."):
+            return None
+        return self.asset in changed_ids
+
+    def start_time(self) -> float:
+        """Return a sort key that puts the oldest fault first."""
+        return self.since.timestamp() if self.since else 0
+
+    def may_precede(self, other: "Fault") -> bool:
+        """Return whether this fault may have been there when the other began."""
+        if other.since is None:
+            return True
+        passed_at = self.onset.passed_at
+        has_begun = passed_at is None or passed_at < other.since
+        if has_begun and other.ended_at and self.since:
+            has_begun = self.since < other.ended_at
+        return has_begun and (self.ended_at is None or self.ended_at > other.since)
+
+    def began_with(self, other: "Fault") -> bool:
+        """Return whether no run shows that one of the two began before the other."""
+        return self.may_precede(other) and other.may_precede(self)
+
+
+def fault_of(member: Check | Build, lineage: FaultLineage) -> Fault:
+    if isinstance(member, Build):
+        kind: FaultKind = "skipped" if was_skipped(member) else "broken"
+        return Fault(kind, member.asset, (), member, member.since or member.outcome.measured_at, member.onset)
+    since = member.since or member.outcome.measured_at
+    if member.emptied:
+        return Fault("missing-rows", member.asset, (), member, since, member.onset)
+    columns = columns_of(member)
+    if not columns and isinstance(expression := member.arguments.get("expression"), str):
+        columns = lineage.columns_in(expression)
+    kind = kind_of(member, columns)
+    if kind in ("missing-rows", "row-count"):
+        columns = ()
+    return Fault(kind, member.asset, columns, member, since, member.onset)
+
+
+def columns_of(check: Check) -> tuple[str, ...]:
+    """Return the names of the columns that a check judges, in lower case."""
+    names = list(check.columns)
+    for argument in () if names else _COLUMN_ARGUMENTS:
+        value = check.arguments.get(argument)
+        names += value if isinstance(value, list) else [value] if value else []
+    return tuple(str(name).strip('"`').lower() for name in names)
+
+
+def kind_of(check: Check, columns: tuple[str, ...]) -> FaultKind:
+    """Return the kind of fault that a check finds."""
+    test = check.test or ""
+    if check.asset is None:
+        return "other"
+    if test == "dq.historical_stability":
+        return _kind_of_anomaly(check, columns)
+    if "expect_column_values_to_be_null" in test:
+        return "values"
+    kind = _KIND_BY_CHECK_TYPE.get(equivalent_check(test)) or next(
+        (kind for word, kind in _KIND_BY_WORD.items() if word in test), None
+    )
+    if kind == "row-count":
+        return _direction_of_row_count(check)
+    if kind := kind or _KIND_BY_DIMENSION.get(check.dimension):
+        return kind if columns or kind not in ("nulls", "orphans") else "other"
+    if not columns or test == "dq.comparison":
+        return "other"
+    return "nulls" if check.dimension == "completeness" else "values"
+
+
+def _kind_of_anomaly(check: Check, columns: tuple[str, ...]) -> FaultKind:
+    metric = str(check.arguments.get("metric", "row_count")).strip().lower()
+    if metric != "row_count":
+        return "other" if not columns else "nulls" if "missing" in metric else "values"
+    deviation = check.outcome.metric
+    return "row-count" if deviation is None else "missing-rows" if deviation < 0 else "duplicates"
+
+
+def _direction_of_row_count(check: Check) -> FaultKind:
+    outcome, arguments = check.outcome, check.arguments
+    if outcome.unit == "rows" and outcome.metric is not None and outcome.limits:
+        is_low = any(limit.side == "below" and outcome.metric < limit.value for limit in outcome.limits)
+        return "missing-rows" if is_low else "duplicates"
+    has_minimum, has_maximum = (
+        any(bound in name and value is not None for name, value in arguments.items())
+        for bound in ("min", "max")
+    )
+    return "row-count" if has_minimum == has_maximum else "missing-rows" if has_minimum else "duplicates"
