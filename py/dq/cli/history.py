@@ -31,6 +31,9 @@ from dq.features.history.days import DEFAULT_DAYS
     "--by", type=options.choice("asset", "dimension", "check"), help="Show a line for each of these."
 )
 @click.option(
+    "--show", type=options.choice("incidents"), help="List all the incidents, in place of the days."
+)
+@click.option(
     "--target", "-t", help="Show the runs on this dbt target or schema; by default that of the last run."
 )
 @options.project_dir
@@ -48,6 +51,7 @@ def history(
     select: tuple[str, ...] = (),
     exclude: tuple[str, ...] = (),
     by: str | None = None,
+    show: str | None = None,
     target: str | None = None,
     project_dir: Path | None = None,
     target_path: Path | None = None,
@@ -55,7 +59,7 @@ def history(
     format_: str = "text",
     output: Path | None = None,
 ) -> None:
-    """Show the score of each day.
+    """Show the score of each day, and the incidents with their start, end and length.
 
     The scores come from the runs that `dq score` recorded in the local history.
     """
@@ -65,7 +69,11 @@ def history(
             raise click.UsageError(f"Give the options after `dq history {ctx.invoked_subcommand}`.")
         return
 
+    if show and by:
+        raise click.UsageError("Give --show or --by, not both.")
+
     from dq.features.history.daily import TrendRequest, read_daily_scores
+    from dq.output import past_incidents
     from dq.output.trend import to_csv, to_json, to_lines
 
     request = TrendRequest(
@@ -80,6 +88,7 @@ def history(
         select=select,
         exclude=exclude,
         target=target,
+        with_incidents=bool(show) or (format_ != "csv" and not by),
     )
     environment, trend, notices = read_daily_scores(request)
     if format_ == "json":
@@ -87,7 +96,9 @@ def history(
     elif format_ == "csv":
         for notice in notices:
             printing.notify(notice)
-        printing.emit(to_csv(trend, by), output)
+        printing.emit(past_incidents.to_csv(trend.incidents) if show else to_csv(trend, by), output)
     else:
         title = request.title(environment.project)
-        printing.emit_lines(lambda width: to_lines(trend, title, by, notices, width), output)
+        printing.emit_lines(
+            lambda width: to_lines(trend, title, by, notices, width, only_incidents=bool(show)), output
+        )

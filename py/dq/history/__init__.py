@@ -3,8 +3,9 @@
 To record a run, `recordings` picks what to keep and `store` writes it, with the help of `slots` and
 `packing`, to the SQLite file that `database` opens and `migrations` upgrades. To read runs back, `timeline`
 puts those of one environment in order, and applies the rule in `standing` to each check. `completion` uses
-the timeline to fill in the run that is being scored, and `latest` does all of this for `dq score`. The other
-modules serve `dq history` and its subcommands. docs/history.md describes the behaviour and the file.
+the timeline and `onsets` to fill in the run that is being scored, and `latest` does all of this for
+`dq score`. The other modules serve `dq history` and its subcommands. docs/history.md describes the behaviour
+and the file.
 
 These terms mean the same in every module:
 

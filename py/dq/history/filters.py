@@ -1,6 +1,6 @@
 """Applies the options of `dq history`: finds the runs and checks to show, and reads their past scores."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
@@ -10,12 +10,13 @@ from msgspec.structs import replace
 from dq.config.settings import Settings
 from dq.config.vocabulary import read_dimension
 from dq.history import database
+from dq.history.past_incidents import find_past_incidents
 from dq.history.store import Store
 from dq.history.timeline import Timeline
 from dq.history.trend import Trend, build_trend, daily_outcomes
 from dq.model.errors import DqError, closest_match
 from dq.model.identity import are_twin_keys
-from dq.model.records import BUILD_CHECK_TYPE, SIMULATED, Asset, Check, Definition, Environment, Outcome, Run
+from dq.model.records import BUILD_CHECK_TYPE, SIMULATED, Check, Definition, Environment, Run
 from dq.model.words import count, shorten
 from dq.scoring.handles import Handles
 from dq.scoring.selection import CheckPredicate
@@ -35,11 +36,17 @@ class HistoryFilter(NamedTuple):
 
 
 def read_trend(
-    path: Path, history_filter: HistoryFilter, dates: list[date], by: str | None, settings: Settings
+    path: Path,
+    history_filter: HistoryFilter,
+    dates: list[date],
+    by: str | None,
+    settings: Settings,
+    read_project: Callable[[], Run | None] | None = None,
 ) -> tuple[Environment, Trend, list[str]]:
     """Return the chosen environment (such as dev or prod), its trend over `dates`, and notices to show.
 
-    `by` is the value of --by: "asset", "dimension", "check" or None.
+    `by` is the value of --by: "asset", "dimension", "check" or None. The trend lists the incidents only if
+    `read_project` is given, which returns today's project for its lineage.
     """
     with database.reading(path) as connection:
         store = Store(connection)
@@ -64,6 +71,7 @@ def read_trend(
 
         is_included = matches_all if predicates else None
         trend = build_trend(timeline, dates, is_included, by, settings.weights, settings.max_age)
+        incidents = find_past_incidents(timeline, dates[0], is_included, read_project) if read_project else []
 
     runs = [run for run, _ in trend.runs]
     notices = []
@@ -75,7 +83,7 @@ def read_trend(
         notices.append(f"SIMULATED: {simulated_count} of these {count(len(runs), 'run')}.")
     if others := [str(other) for other in environments if other != environment]:
         notices.append(f"Runs on {environment}. --target shows those on: {shorten('; '.join(others), 200)}.")
-    return environment, replace(trend, outcomes=outcomes), notices
+    return environment, replace(trend, outcomes=outcomes, incidents=incidents), notices
 
 
 def _find_environment(environments: Sequence[Environment], target: str | None) -> Environment:
@@ -143,23 +151,6 @@ def _find_check(timeline: Timeline, current_checks: Sequence[Definition], handle
 
 def _build_handles(definitions: Sequence[Definition]) -> Handles:
     """Index stored checks by their handles. Of several versions of a check, the last one counts."""
-    assets = {
-        definition.asset: Asset(id=definition.asset, name="", label=definition.asset_label or "")
-        for definition in definitions
-        if definition.asset
-    }
-    checks_by_key = {
-        definition.key: Check(
-            id=definition.id,
-            name=definition.name,
-            test=definition.test,
-            asset=definition.asset,
-            dimension=definition.dimension,
-            severity=definition.severity,
-            outcome=Outcome("not_evaluated"),
-            columns=tuple(definition.column.split(", ")) if definition.column else (),
-            key=definition.key,
-        )
-        for definition in definitions
-    }
+    assets = {asset.id: asset for definition in definitions if (asset := definition.as_asset())}
+    checks_by_key = {definition.key: definition.as_check() for definition in definitions}
     return Handles(Run("", assets, list(checks_by_key.values())))

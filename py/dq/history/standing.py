@@ -9,6 +9,7 @@ a run that left the check out. It is bytes, so that a year of runs is searched w
 """
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from dq.model.records import SKIPPED, VERDICTS, Outcome, Result
@@ -48,6 +49,9 @@ _NOT_SELECTED = bytes([ABSENT, LEFT_OUT])
 _DID_NOT_RUN = _NOT_SELECTED + bytes([WAS_SKIPPED])
 _DECIDED_NOTHING = _DID_NOT_RUN + ERROR_CODES + bytes([NO_DATA, EMPTY_TABLE, NOT_EVALUATED])
 _WARNED_OR_FAILED = re.compile(b"[wf]")
+# The zeros at the end of a trail are the runs since the check was removed.
+_ENDS_OF_ISSUE = re.compile(rb"[pPx]|(?<!\0)\0+\Z")
+_ENDS_OF_EMPTIED = re.compile(rb"[Pxdwf]|(?<!\0)\0+\Z")
 
 # The reasons that macros/kernel/check.sql gives for a check that the user has told not to judge.
 _SWITCHED_OFF_REASONS = ("no threshold is set", "evaluate is false")
@@ -122,3 +126,28 @@ def read_trail(trail: bytes) -> TrailReading:
 def last_run_with_rows(trail: bytes) -> int:
     """Return the index of the last run in which the check is known to have had rows to judge, or -1."""
     return max(map(trail.rfind, (PASSED_ON_ROWS, WARNED, FAILED)))
+
+
+class Episode(NamedTuple):
+    """One stretch of runs in which a check was an issue. Each field is a run index."""
+
+    began_index: int
+    # The last run that showed the issue.
+    issue_index: int
+    # The run in which the check passed, was switched off or had been removed. None if the issue is open.
+    ended_index: int | None
+
+
+def read_episodes(trail: bytes) -> Iterator[Episode]:
+    """Yield the episodes of a trail, the newest first."""
+    end = len(trail)
+    while (last_fault := max(trail.rfind(code, 0, end) for code in (WARNED, FAILED, EMPTY_TABLE))) >= 0:
+        reading = read_trail(trail[: last_fault + 1])
+        if reading.issue_index < 0:
+            # The table was empty from the start.
+            end = len(trail[:last_fault].rstrip(bytes([EMPTY_TABLE])))
+            continue
+        ending_codes = _ENDS_OF_EMPTIED if trail[reading.issue_index] == EMPTY_TABLE else _ENDS_OF_ISSUE
+        ending = ending_codes.search(trail, reading.issue_index)
+        yield Episode(reading.began_index, reading.issue_index, ending.start() if ending else None)
+        end = reading.began_index

@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 
 from msgspec import Struct
 
+from dq.history.past_incidents import PastIncident
 from dq.history.timeline import Timeline
 from dq.model.records import Definition, Invocation, Outcome, Severity, Status
 from dq.scoring.selection import CheckPredicate
@@ -47,6 +48,8 @@ class Trend(Struct, frozen=True):
     broken: list[int | None]
     # In the trend of a single check, the outcome behind each day's result.
     outcomes: list[Outcome | None] | None = None
+    # The incidents that were open on any of the days, the newest first.
+    incidents: list[PastIncident] = []
 
 
 def last_run_of_each_day(timeline: Timeline, dates: list[date]) -> list[int | None]:

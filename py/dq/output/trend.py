@@ -14,7 +14,7 @@ from rich.text import Text
 
 from dq.history.trend import Trend, TrendLine
 from dq.model.records import VERDICTS, Environment, Outcome
-from dq.output import parts, phrases
+from dq.output import parts, past_incidents, phrases
 from dq.output.as_csv import TALLY_HEADINGS, CsvRows, tally_cells, write_csv
 from dq.output.as_json import FORMAT_VERSION, encode_json
 from dq.output.margins import cut_end, paragraph
@@ -26,6 +26,7 @@ from dq.scoring.tally import TALLY_KEYS, Tally
 BARS = "▁▂▃▄▅▆▇█"
 NO_RUN, NO_SCORE = "·", "?"
 MAX_LABEL_WIDTH = 28
+MAX_INCIDENTS = 15
 
 # With --check, each day in the JSON also has these fields of the check's outcome.
 _OUTCOME_FIELDS = (
@@ -83,6 +84,8 @@ def to_json(trend: Trend, environment: Environment, by: str | None, notices: Seq
         for group in trend.groups:
             key, label = _key_and_label(group, by)
             document["groups"].append({"key": key, "label": label, "days": _days_json(trend, group)})
+    else:
+        document["incidents"] = trend.incidents
     return encode_json(document)
 
 
@@ -99,10 +102,15 @@ def to_csv(trend: Trend, by: str | None) -> str:
     return write_csv(rows())
 
 
-def to_lines(trend: Trend, title: str, by: str | None, notices: Sequence[str], width: int) -> Iterator[Text]:
+def to_lines(
+    trend: Trend, title: str, by: str | None, notices: Sequence[str], width: int, *, only_incidents: bool
+) -> Iterator[Text]:
     yield cut_end(line((title, "bold"), f"  {trend.dates[0]} to {trend.dates[-1]}, UTC"), width)
     for notice in notices:
         yield from paragraph(notice, width, style="dim")
+    if only_incidents:
+        yield from past_incidents.to_lines(trend.incidents, width, limit=None)
+        return
     yield BLANK
     yield from _sparklines(trend, by, width)
     if by:
@@ -112,6 +120,8 @@ def to_lines(trend: Trend, title: str, by: str | None, notices: Sequence[str], w
         yield from _daily_results(trend, trend.outcomes, width)
     else:
         yield from _daily_counts(trend, width)
+    if trend.incidents:
+        yield from past_incidents.to_lines(trend.incidents, width, MAX_INCIDENTS)
 
 
 def _latest_tally(series: TrendLine) -> Tally | None:

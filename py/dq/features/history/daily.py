@@ -1,15 +1,22 @@
 """Reads the score of each day from the local history."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from dq.config.paths import history_file, locate, project_folder
-from dq.config.settings import Settings, load_settings
+from dq.config.settings import load_settings
+from dq.dbt.artifacts import read_project
 from dq.features.history.days import DEFAULT_DAYS, last_days
 from dq.history.filters import HistoryFilter, read_trend
 from dq.history.trend import Trend
-from dq.model.records import Definition, Environment
+from dq.model.errors import DqError
+from dq.model.records import Environment, Run
+from dq.scoring.graph import AssetGraph
+from dq.scoring.selection import select
+
+_NO_LINEAGE = "Without manifest.json, past issues are grouped only within each table."
 
 
 class TrendRequest(NamedTuple):
@@ -26,6 +33,7 @@ class TrendRequest(NamedTuple):
     select: Sequence[str] = ()
     exclude: Sequence[str] = ()
     target: str | None = None
+    with_incidents: bool = False
 
     def title(self, project_name: str) -> str:
         """Return a heading that names the project and the filters."""
@@ -42,20 +50,29 @@ def read_daily_scores(request: TrendRequest) -> tuple[Environment, Trend, list[s
     else:
         project_dir = project_folder(request.project_dir)
     settings = load_settings(project_dir)
-    is_selected = _read_selection(request, settings) if request.select or request.exclude else None
-    history_filter = HistoryFilter(
-        request.target, request.asset, request.dimension, request.check, is_selected
+
+    @cache
+    def read_todays_project() -> Run:
+        return read_project(locate(request.project_dir, request.target_path)[1], settings)
+
+    def read_project_if_parsed() -> Run | None:
+        try:
+            return read_todays_project()
+        except DqError:
+            lineage_notices.append(_NO_LINEAGE)
+            return None
+
+    lineage_notices: list[str] = []
+    is_selected = None
+    if request.select or request.exclude:
+        project = read_todays_project()
+        is_selected = select(project, AssetGraph(project.graph), request.select, request.exclude).is_selected
+    environment, trend, notices = read_trend(
+        history_file(project_dir, request.history_path),
+        HistoryFilter(request.target, request.asset, request.dimension, request.check, is_selected),
+        last_days(request.days),
+        request.by,
+        settings,
+        read_project_if_parsed if request.with_incidents else None,
     )
-    history = history_file(project_dir, request.history_path)
-    return read_trend(history, history_filter, last_days(request.days), request.by, settings)
-
-
-def _read_selection(request: TrendRequest, settings: Settings) -> Callable[[Definition], bool] | None:
-    """Resolve the selectors against today's manifest, and return a predicate for recorded checks."""
-    from dq.dbt.artifacts import read_project
-    from dq.scoring.graph import AssetGraph
-    from dq.scoring.selection import select
-
-    _, target_path = locate(request.project_dir, request.target_path)
-    project = read_project(target_path, settings)
-    return select(project, AssetGraph(project.graph), request.select, request.exclude).is_selected
+    return environment, trend, notices + lineage_notices
