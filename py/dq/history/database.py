@@ -56,15 +56,20 @@ def reading(path: Path, *, scratch: bool = False) -> Iterator[sqlite3.Connection
 def writing(path: Path) -> Iterator[sqlite3.Connection]:
     """Wait for any other writer, and yield a connection in a transaction. An error rolls it all back."""
     with _translate_errors(path):
-        if not path.parent.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if path.parent.name == ".dq":
-                (path.parent / ".gitignore").write_text("*\n")
+        make_folder(path)
         with closing(_connect(path)) as connection:
             connection.execute("begin immediate")
             _migrate(connection, _verified_version(connection, path))
             yield connection
             connection.commit()
+
+
+def make_folder(path: Path) -> None:
+    """Create the folder of a history file, if it is missing. git is told to ignore dq's own folder."""
+    if not path.parent.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.parent.name == ".dq":
+            (path.parent / ".gitignore").write_text("*\n")
 
 
 def shrink(path: Path) -> None:
