@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from harness.engines import ENGINES, QUICK_ENGINES
+from receivers import running_webhook
 
 SLOW_ENGINES = ENGINES[len(QUICK_ENGINES) :]
 
@@ -19,6 +20,13 @@ for name in [name for name in os.environ if name.startswith("DBT_")]:
 
 def pytest_addoption(parser):
     parser.addoption("--matrix", action="store_true", help="Also run the tests that are marked `matrix`.")
+
+
+@pytest.fixture
+def webhook(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with running_webhook() as server:
+        yield server
 
 
 def _uses_engine(test, engine):

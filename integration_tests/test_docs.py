@@ -196,14 +196,14 @@ def test_the_history_pages(duckdb, tmp_path):
     assert sorted(described_columns) == sorted(built_columns)
 
 
-def test_the_ci_page(duckdb, tmp_path, monkeypatch):
+def test_the_ci_page(duckdb, tmp_path, monkeypatch, webhook):
     """Run the page's dbt and dq lines in a shell. Like a pull request, the target `ci` has its own schema."""
     page = "docs/ci.md"
     settings, github, gitlab, nightly = map(yaml.safe_load, code_blocks("yaml", page))
     project = Project(tmp_path).create("docs", history=True)
     outputs = {target: duckdb.profile(f"recipe_{target}") for target in ("ci", "prod")}
     project.write("profiles.yml", {"tests": {"target": "prod", "outputs": outputs}})
-    project.write("dq.yml", settings)
+    project.write("dq.yml", settings | {"alerts": [{"to": "${SLACK_URL}"}]})
     project.install_package()
     project.write("models/marts/orders.sql", ORDERS_SQL)
     tests = ["unique", "not_null", {"accepted_values": {"arguments": {"values": ["placed"]}}}]
@@ -226,12 +226,23 @@ def test_the_ci_page(duckdb, tmp_path, monkeypatch):
     )
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
     monkeypatch.setenv("DO_NOT_TRACK", "1")
+    monkeypatch.setenv("SLACK_URL", webhook.url())
     for line in [*shell_lines(page), *recipe_lines]:
         completed = subprocess.run(["bash", "-c", line], cwd=tmp_path, capture_output=True, text=True)
         assert completed.returncode == 0, (line, completed.stdout, completed.stderr)
         if line.startswith("dq gate"):
             assert "PASS: score 100" in completed.stdout
     assert all((tmp_path / name).stat().st_size for name in ("comment.md", "junit.xml", "report.html"))
+    assert webhook.take() == []
+
+    # No failure of an earlier step may keep the scheduled job from alerting, saving its cache or gating.
+    steps = nightly["jobs"]["quality"]["steps"]
+    dbt_position = next(position for position, step in enumerate(steps) if "dbt test" in step.get("run", ""))
+    assert {step.get("if") for step in steps[dbt_position + 1 :]} == {"always()"}
+    project.write("models/marts/orders.sql", "{{ ref('nothing') }}")
+    project.dbt("build", "--target", "prod", exits=(2,))
+    run_line(project, "dq alert")
+    assert "out of date" in webhook.text()
 
 
 def heading_anchors(page):

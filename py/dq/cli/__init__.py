@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from dq.cli.alert import alert
 from dq.cli.demo import demo
 from dq.cli.dictionary import dictionary
 from dq.cli.docs import docs
@@ -69,6 +70,7 @@ class _RootGroup(click.Group):
         report,
         gate,
         waive,
+        alert,
         docs,
         history,
         rows,

@@ -12,6 +12,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from dq.config.alerts import Destination, hide_urls, read_destinations
 from dq.config.dbt_vars import find_var
 from dq.config.gate import GateRules, read_gate_rules
 from dq.config.suggest import SuggestPreferences, read_preferences
@@ -28,6 +29,7 @@ SCORING_KEYS = ("test_dimensions", "weights", "max_age_days")
 # Only dq.yml can give these.
 _DQ_YML_ONLY_PARSERS: dict[str, Callable[[Any], object]] = {
     "gate": read_gate_rules,
+    "alerts": read_destinations,
     "suggest": read_preferences,
     "glossary": str,
     "rulesets": str,
@@ -55,6 +57,7 @@ class Settings(Struct, frozen=True):
     # How long a check keeps its result when later runs leave it out.
     max_age_days: int = DEFAULT_MAX_AGE_DAYS
     gate: GateRules = field(default_factory=GateRules)
+    alerts: tuple[Destination, ...] = ()
     suggest: SuggestPreferences = field(default_factory=SuggestPreferences)
     # The glossary's path and the folder of rulesets (docs/rules.md), both relative to the project's folder.
     glossary: str | None = None
@@ -97,14 +100,18 @@ def _read_dq_yml(path: Path) -> dict[str, Any]:
 
     from dq.config.yaml_files import read_mapping
 
-    document = read_mapping(path, unique_keys=True)
+    # An alert's URL is a secret. An error may quote it, and so may the parser's error that caused it.
+    try:
+        document = read_mapping(path, unique_keys=True)
+    except DqError as error:
+        raise DqError(hide_urls(str(error))) from None
     try:
         sections = read_keys(document, _KEYS)
         return _parse_scoring_settings(sections) | {
             key: parse(sections[key]) for key, parse in _DQ_YML_ONLY_PARSERS.items() if key in sections
         }
     except DqError as error:
-        raise DqError(f"{path}: {error}") from None
+        raise DqError(f"{path}: {hide_urls(str(error))}") from None
 
 
 def _read_project_var(project_dir: Path, dq_yml_keys: frozenset[str]) -> SettingsOrigin:

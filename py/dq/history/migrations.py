@@ -126,4 +126,11 @@ MIGRATIONS: list[tuple[str | Callable[[sqlite3.Connection], None], ...]] = [
         "create index definitions_by_number on definitions (environment, first)",
         "create index runs_by_time on runs (environment, at)",
     ),
+    (
+        """create table alerts (
+            project text not null, location text not null, target text not null,
+            address text not null, scope text not null, used_at text not null, told blob not null,
+            primary key (project, location, target, address, scope)
+        )""",
+    ),
 ]
