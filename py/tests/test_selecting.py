@@ -2,6 +2,11 @@
 
 import pytest
 
+from dq.config.settings import Settings
+from dq.dbt.artifacts import read_run
+from dq.model.errors import DqError
+from dq.scoring.scorecard import build_scorecard
+
 
 @pytest.fixture(autouse=True)
 def project(shop):
@@ -46,6 +51,11 @@ def project(shop):
         ("-s stg_orders,tag:nightly", "b"),
         ("-s owner:bo", "d"),
         ("--exclude tag:nightly revenue", "ac"),
+        ("-s @stg_orders", "abcde"),
+        ("-s resource_type:source", "a"),
+        ("-s package:this --exclude resource_type:model", "a"),
+        ("-s config.meta.owner:bo", "d"),
+        ("-s 1+config.meta.owner:bo", "de"),
     ],
 )
 def test_a_selector_keeps_the_checks_that_it_matches(shop, arguments, check_names):
@@ -66,6 +76,9 @@ def test_a_selection_keeps_unchecked_assets_and_invents_no_gap(shop):
         ("path:models/stag", "matches no"),
         ("state:modified", "'state'"),
         ("a,", "comma"),
+        ("resource_type:models", "Did you mean 'model'?"),
+        ("config:view", "config.KEY"),
+        ("config.meta.owner.name:bo", "matches no"),
     ],
 )
 def test_a_selector_that_finds_nothing_is_an_error(shop, selector, hint):
@@ -102,3 +115,19 @@ def test_a_name_selects_a_source_only_where_no_model_has_it(shop):
     assert [asset["label"] for asset in shop.card("-s", "orders")["assets"]] == ["raw.orders"]
     shop.model("orders")
     assert [asset["label"] for asset in shop.card("-s", "orders")["assets"]] == ["orders"]
+
+
+def test_only_a_config_selector_reads_the_whole_configs(shop):
+    shop.write()
+    run = read_run(shop.target, Settings())
+    (shop.target / "manifest.json").unlink()
+    assert len(build_scorecard(run, Settings(), ["package:this,resource_type:test"]).checks) == 5
+    with pytest.raises(DqError, match=r"no manifest\.json"):
+        build_scorecard(run, Settings(), ["config.materialized:view"])
+
+
+def test_a_test_comes_with_any_parent_but_brings_its_own_asset_under_no_rule(shop):
+    parents = ["source.shop.raw.orders", "model.shop.bare"]
+    shop.test(parents, "fail", "dbt.relationships", "f", attached_node="model.shop.bare")
+    assert [check["name"] for check in shop.card("-s", "resource_type:source")["checks"]] == ["a", "f"]
+    assert "min-score" not in shop.gate("--min-score", "resource_type:source=100")

@@ -14,7 +14,7 @@ from dq.model.errors import DqError, closest_match
 from dq.model.records import Asset, Run
 from dq.project.glossary import Glossary, load_glossary
 from dq.scoring.graph import AssetGraph
-from dq.scoring.selection import select
+from dq.scoring.selection import select_assets
 
 
 class Workspace(Struct, frozen=True, dict=True):
@@ -30,7 +30,7 @@ class Workspace(Struct, frozen=True, dict=True):
 
     def selected(self, include: Sequence[str], exclude: Sequence[str]) -> list[Asset]:
         """Return the selected assets, sorted by label. Selecting only a check selects that check's asset."""
-        assets = select(self.run, AssetGraph(self.run.graph), include, exclude).assets
+        assets = select_assets(self.run, AssetGraph(self.run.graph), include, exclude)
         if not assets:
             raise DqError("No model, seed, snapshot or source is selected. Check --select and --exclude.")
         return sorted(assets, key=lambda asset: asset.label)

@@ -1,23 +1,30 @@
 """Applies --select and --exclude, in dbt's syntax.
 
 Spaces separate selectors, and mean "or". Commas separate the terms of one selector, and mean "and". A `+`
-before or after a term adds what lies upstream or downstream. An asset is a table, and a check is a test.
+before or after a term adds what lies upstream or downstream, and an `@` before it adds what lies downstream
+and all that feeds that. An asset is a table, and a check is a test.
 """
 
 import fnmatch
 import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dq.model.errors import DqError, closest_match
 from dq.model.records import Asset, Check, Definition, Run
 from dq.scoring.graph import AssetGraph, walk
+from dq.scoring.node_methods import NODE_METHODS, find_nodes, is_node_method
 
 CheckPredicate = Callable[[Definition], bool]
 
 # A term such as "2+tag:finance+". `up` and `down` are the depths, and are empty for no limit.
-_TERM = re.compile(r"(?:(?P<up>\d{0,4})\+)?(?:(?P<method>[\w.]+):)?(?P<value>.+?)(?:\+(?P<down>\d{0,4}))?")
+_TERM = re.compile(
+    r"(?P<at>@)?(?:(?P<up>\d{0,4})\+)?(?:(?P<method>config\.[^:]+|[\w.]+):)?"
+    r"(?P<value>.+?)(?:\+(?P<down>\d{0,4}))?"
+)
 _METHODS = ("tag", "path", "file", "source", "fqn", "group", "owner")
 _FILE_EXTENSIONS = (".sql", ".py", ".csv", ".yml", ".yaml")
 # A path or a dotted name also selects all that lies under it.
@@ -76,6 +83,12 @@ def select(run: Run, graph: AssetGraph, include: Sequence[str], exclude: Sequenc
     return Selection(assets, checks, tuple(notices), is_selected)
 
 
+def select_assets(run: Run, graph: AssetGraph, include: Sequence[str], exclude: Sequence[str]) -> list[Asset]:
+    """Return the selected assets, but none that is there only because its test reads a selected one."""
+    checks = [replace(check, also_reads=()) if check.also_reads else check for check in run.checks]
+    return select(replace(run, checks=checks), graph, include, exclude).assets
+
+
 def _selectors_to_suggest(run: Run) -> set[str]:
     tags = {tag for asset in run.assets.values() for tag in asset.tags}
     tags |= {tag for check in run.checks for tag in check.tags}
@@ -94,10 +107,13 @@ def _match_term(run: Run, graph: AssetGraph, term: str) -> tuple[set[str], set[s
     parts = _TERM.fullmatch(term)
     if not parts:
         raise DqError("A selector has a stray comma. Separate selectors with spaces; a comma means 'both'.")
+    if is_node_method(parts["method"] or ""):
+        return _match_nodes(run, graph, parts)
     glob = parts["value"].replace("\\", "/")
     method = parts["method"] or _default_method(glob)
     if method not in _METHODS:
-        raise DqError(f"The selector '{term}' uses the method '{method}'. Use one of {', '.join(_METHODS)}.")
+        methods = ", ".join(_METHODS + NODE_METHODS)
+        raise DqError(f"The selector '{term}' uses the method '{method}'. Use one of {methods}.")
 
     if method == "path":
         glob = glob.removeprefix("./").rstrip("/")
@@ -110,10 +126,7 @@ def _match_term(run: Run, graph: AssetGraph, term: str) -> tuple[set[str], set[s
     if method == "fqn" and not named_ids:
         # A source's table matches its bare name only as a last resort. As in dbt, a model of that name wins.
         named_ids = {asset_id for asset_id, asset in run.assets.items() if matches(asset.name)}
-    asset_ids = set(named_ids)
-    for depth, edges in ((parts["up"], graph.parents), (parts["down"], graph.children)):
-        if depth is not None:
-            asset_ids |= walk(named_ids, edges, int(depth) if depth else None) & run.assets.keys()
+    asset_ids = _with_relatives(named_ids, parts, graph.parents, graph.children) & run.assets.keys()
     check_ids = {
         check.id
         for check in run.checks
@@ -122,6 +135,43 @@ def _match_term(run: Run, graph: AssetGraph, term: str) -> tuple[set[str], set[s
         or (method != "owner" and (check.asset in asset_ids or not asset_ids.isdisjoint(check.reads)))
     }
     return asset_ids, check_ids
+
+
+def _match_nodes(run: Run, graph: AssetGraph, parts: re.Match[str]) -> tuple[set[str], set[str]]:
+    """Match a term of node_methods.py as dbt does: a test comes along with any asset that it reads."""
+    test_parents = {
+        check.id: [check.asset, *check.also_reads] if check.asset else list(check.reads)
+        for check in run.checks
+        # A source's freshness rule has the id of the source itself.
+        if check.id != check.asset
+    }
+    parents = graph.parents | test_parents
+    children = defaultdict(list)
+    for node_id, parent_ids in parents.items():
+        for parent_id in parent_ids:
+            children[parent_id].append(node_id)
+    named_ids = find_nodes(run, parents, parts["method"], parts["value"])
+    node_ids = _with_relatives(named_ids, parts, parents, children)
+    check_ids = {
+        check.id
+        for check in run.checks
+        if check.id in node_ids or not node_ids.isdisjoint(test_parents.get(check.id, ()))
+    }
+    return node_ids & run.assets.keys(), check_ids
+
+
+def _with_relatives(
+    node_ids: set[str],
+    parts: re.Match[str],
+    parents: Mapping[str, list[str]],
+    children: Mapping[str, list[str]],
+) -> set[str]:
+    """Return the nodes, and those that the term's graph operators add."""
+    relatives = walk(walk(node_ids, children, None), parents, None) if parts["at"] else set(node_ids)
+    for depth, edges in ((parts["up"], parents), (parts["down"], children)):
+        if depth is not None:
+            relatives |= walk(node_ids, edges, int(depth) if depth else None)
+    return relatives
 
 
 def _default_method(glob: str) -> str:

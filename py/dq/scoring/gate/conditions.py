@@ -19,7 +19,7 @@ from dq.scoring.gate.comparison import BaselineComparison
 from dq.scoring.graph import AssetGraph
 from dq.scoring.problems import describe_result, full_label
 from dq.scoring.scorecard import AssetScore, Scorecard
-from dq.scoring.selection import select
+from dq.scoring.selection import select_assets
 
 
 class Breach(Struct, frozen=True):
@@ -49,7 +49,7 @@ class GateContext(Struct, frozen=True):
         A selector that matches nothing in the whole project is a mistake, and raises a DqError.
         """
         try:
-            asset_ids = {asset.id for asset in select(self.card.run, self.graph, [selector], ()).assets}
+            asset_ids = {asset.id for asset in select_assets(self.card.run, self.graph, [selector], ())}
         except DqError as error:
             raise DqError(f"{rule_name}: {str(error).removeprefix('--select ')}") from None
         return [asset_score for asset_score in self.card.assets if asset_score.asset.id in asset_ids]
