@@ -99,6 +99,6 @@ def _print_shares(singles: Sequence[SingleVerdict], pairs: Sequence[PairVerdict]
         )
 
 
-def _print_share(label: str, answers: Sequence[bool]) -> None:
-    if answers:
+def _print_share(label: str, verdicts: Sequence[bool | None]) -> None:
+    if answers := [verdict for verdict in verdicts if verdict is not None]:
         print(f"  {label:56} {sum(answers):3} of {len(answers):3} {sum(answers) / len(answers):7.1%}")

@@ -15,7 +15,8 @@ class SingleVerdict(NamedTuple):
     case: Case
     issue_count: int
     is_right: bool
-    is_right_without_history: bool
+    # None if only a history shows the fault, as with a table that had rows and has none.
+    is_right_without_history: bool | None
     # These two are stricter than `is_right`. The first rejects a child that only has the orphans.
     is_on_path: bool
     is_exact: bool
@@ -29,27 +30,31 @@ class PairVerdict(NamedTuple):
 
 def judge_single(case: Case, scorer: Scorer, lineage: AssetLineage) -> SingleVerdict | None:
     """Return None if the fault gave no issue."""
-    resulting_ids = scorer.resulting_issues(case.name)
-    if not resulting_ids:
+    planted_id, older_ids = lineage.id_of(case.faults[0]), scorer.undamaged.issue_ids
+
+    def is_right(scores: Scores, heading: str | None) -> bool | None:
+        """Return None if there is no issue to judge. A miss is printed if there is a heading for it."""
+        if not (new_ids := scores.issue_ids - older_ids):
+            return None
+        right_causes = _right_causes(planted_id, new_ids, scores, lineage)
+        miss = _find_miss(scores, older_ids, right_causes)
+        if miss and heading:
+            print(f"{heading}: {_describe_case(case)}\n  {miss}")
+            print(f"  The cause may be {', '.join(sorted(map(_short_name, right_causes)))}.")
+            _print_incidents(scores, {"new": new_ids, "older": older_ids}, new_ids)
+        return not miss
+
+    scores, resulting_ids = scorer.with_history(case.name), scorer.resulting_issues(case.name)
+    answer = is_right(scores, "MISS")
+    if answer is None:
         print(f"undetected, not counted: {_describe_case(case)}")
         return None
-    planted_id = lineage.id_of(case.faults[0])
-    older_ids = scorer.undamaged.issue_ids
-    scores, scores_alone = scorer.with_history(case.name), scorer.without_history(case.name)
-    right_causes = _right_causes(planted_id, resulting_ids, scores, lineage)
-    miss = _find_miss(scores, older_ids, right_causes)
-    miss_alone = _find_miss(scores_alone, older_ids, right_causes)
-    if miss or miss_alone:
-        print(
-            f"MISS{'' if miss else ' only without a history'}: {_describe_case(case)}\n  {miss or miss_alone}"
-        )
-        print(f"  The cause may be {', '.join(sorted(map(_short_name, right_causes)))}.")
-        _print_incidents(
-            scores if miss else scores_alone, {"new": resulting_ids, "older": older_ids}, resulting_ids
-        )
-    cause = None if miss else _incidents_holding(scores, resulting_ids)[0]["cause"]
+    answer_alone = is_right(
+        scorer.without_history(case.name), "MISS only without a history" if answer else None
+    )
+    cause = _incidents_holding(scores, resulting_ids)[0]["cause"] if answer else None
     is_on_path = cause in {planted_id, *lineage.downstream([planted_id])}
-    return SingleVerdict(case, len(resulting_ids), not miss, not miss_alone, is_on_path, cause == planted_id)
+    return SingleVerdict(case, len(resulting_ids), answer, answer_alone, is_on_path, cause == planted_id)
 
 
 def judge_pair(case: Case, scorer: Scorer) -> PairVerdict | None:
@@ -144,7 +149,7 @@ def _describe_member(member_id: str, scores: Scores) -> str:
     if not (check := scores.checks.get(member_id)):
         return f"{_short_name(member_id)} not built"
     place = ".".join(filter(None, [_short_name(check["asset"] or ""), check["column"]]))
-    return f"{place} {check['test'] or check['name']}{' (emptied)' if check['emptied'] else ''}"
+    return f"{place} {check['test'] or check['name']}{' (emptied)' if check['emptied'] else ''}".lstrip()
 
 
 def _short_name(unique_id: str) -> str:
