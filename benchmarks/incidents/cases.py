@@ -51,6 +51,9 @@ class AssetLineage:
     def id_of(self, fault: Fault) -> str:
         return str(self.nodes_by_name[fault.asset]["unique_id"])
 
+    def parents(self, node_id: str) -> list[str]:
+        return [parent_id for parent_id, child_ids in self._children.items() if node_id in child_ids]
+
     def downstream(self, asset_ids: Iterable[str]) -> set[str]:
         """Return the ids of the nodes that depend on any of the assets, directly or not."""
         reached: set[str] = set()

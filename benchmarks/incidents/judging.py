@@ -97,7 +97,7 @@ def _right_causes(
         read_id
         for check in checks
         if any(word in (check["test"] or "") for word in ORPHAN_TESTS)
-        for read_id in check["reads"]
+        for read_id in lineage.parents(check["id"])
         if read_id != check["asset"] and read_id in reached_ids
     }
     stand_ins = (showing_ids - lineage.downstream(showing_ids)) | parent_ids

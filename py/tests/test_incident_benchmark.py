@@ -8,8 +8,13 @@ from types import SimpleNamespace
 import pytest
 
 REPOSITORY = Path(__file__).resolve().parents[2]
-# raw feeds staged, which feeds orders and refunds. A check is named after its model.
-CHILDREN = {"raw": ["staged"], "staged": ["orders", "refunds"]}
+# A check is named after its model. Those of orders and refunds find orphans of customers.
+CHILDREN = {
+    "raw": ["staged", "staged_customers"],
+    "staged": ["orders", "refunds"],
+    "staged_customers": ["customers"],
+    "customers": ["test.orders", "test.refunds"],
+}
 
 
 @pytest.fixture
@@ -25,7 +30,7 @@ def fake_scorer(judging, incidents, resulting_by_case):
         {"id": cause, "cause": cause, "checks": members, "broken": []} for cause, members in incidents
     ]
     checks = {
-        name: {"asset": name, "test": "not_null", "column": "id", "emptied": False, "reads": [name]}
+        name: {"id": f"test.{name}", "asset": name, "test": "relationships", "column": "id", "emptied": False}
         for name in ("old", "orders", "refunds")
     }
     scores = judging.Scores(frozenset(checks), frozenset(), checks, incidents)
@@ -43,6 +48,8 @@ def fake_scorer(judging, incidents, resulting_by_case):
         ("raw", [("raw", ["orders", "refunds"])], True),
         ("raw", [("staged", ["orders", "refunds"])], True),
         ("raw", [("orders", ["orders", "refunds"])], True),
+        ("raw", [("customers", ["orders", "refunds"])], True),
+        ("staged", [("customers", ["orders", "refunds"])], False),
         ("staged", [("raw", ["orders", "refunds"])], False),
         ("orders", [("refunds", ["orders", "refunds"])], False),
         ("raw", [("orders", ["orders"]), ("refunds", ["refunds"])], False),
