@@ -124,6 +124,10 @@ def measured(metric, unit, side="above", limit=1, result="failed", days_later=0)
     return Outcome(result, metric=metric, unit=unit, limits=limits, measured_at=NOW + timedelta(days_later))
 
 
+def monitored(row_count, z_score):
+    return Outcome("failed", metric=z_score, unit="z", details={"metric": "row_count", "actual": row_count})
+
+
 @pytest.mark.parametrize(
     ("waived", "later", "expected"),
     [
@@ -142,6 +146,7 @@ def measured(metric, unit, side="above", limit=1, result="failed", days_later=0)
         (measured(3, "rows", "below", 1000), measured(0, "rows", "below", 1000), "the table was emptied"),
         (measured(2, "rows"), measured(4, "rows"), None),
         (measured(4, "z"), measured(9, "z"), "the z score went from 4 to 9"),
+        (monitored(row_count=100, z_score=90), monitored(row_count=0, z_score=100), "the table was emptied"),
         (measured(60, "percent"), measured(90, "percent"), "from 60 to 90"),
         (measured(-5, "value", "below", 0), measured(-10, "value", "below", 0), "from -5 to -10"),
         (measured(50, "value"), measured(2, "value"), None),
@@ -170,11 +175,20 @@ def test_a_written_waiver_keeps_its_reason_and_holds_for_the_same_outcome(
     assert read_back == waiver and describe_worsening(check, read_back.level) is None
 
 
-def test_an_incident_is_waived_by_its_members_ids(shop):
+def test_an_incident_is_waived_by_the_ids_of_its_present_members(shop):
+    for child in ("lines", "payments"):
+        child_id = shop.model(child, ["model.shop.orders"])
+        arguments = {"column_name": "order_id", "to": "ref('orders')", "field": "id"}
+        parents = ["model.shop.orders", child_id]
+        shop.test(parents, "fail", "dbt.relationships", child, kwargs=arguments, attached_node=child_id)
+    shop.run_results["results"][0]["status"] = "pass"
     (incident,) = scorecard(shop).incidents
     assert f"Did you mean '{incident.id}'?" in waive(shop, incident.id + "x").stderr
     waive(shop, incident.id)
-    later_id = shop.test("model.shop.orders", "fail", name="full_too", column_name="email")
+    assert sorted(entry["check"] for entry in entries(shop)) == sorted(check.id for check in incident.checks)
+    assert len(incident.checks) == 2 and scorecard(shop).incidents[0].is_waived
+    later_id = shop.test(parents, "fail", "dbt.relationships", kwargs=arguments, attached_node=child_id)
+    assert not any(incident.is_waived for incident in scorecard(shop).incidents)
     assert shop.gate() == ["severity"] and shop.verdict["breaches"][0]["check"] == later_id
 
 
@@ -202,12 +216,13 @@ def test_a_waived_build_still_fails_the_gate(shop, is_named_by_incident):
     shop.run_results["args"]["which"] = "build"
     lines = shop.model("lines")
     shop.result(lines, "error")
+    shop.result(shop.model("totals", [lines]), "skipped")
     name = scorecard(shop).incidents[0].id if is_named_by_incident else "lines"
     assert "`dq gate` still fails" in waive(shop, name).stdout
     waive(shop, name, "renamed upstream")
     assert entries(shop) == [{"build": lines, "reason": "renamed upstream", "expires": NEXT_WEEK}]
     assert scorecard(shop).incidents[0].is_waived
-    assert shop.gate() == ["dbt-failure"] and "renamed upstream" in shop.verdict["notices"][-1]
+    assert shop.gate() == ["dbt-failure"] * 2 and "renamed upstream" in shop.verdict["notices"][-1]
 
 
 def test_a_check_without_an_issue_gets_no_level_and_loses_none(shop):

@@ -37,6 +37,8 @@ def level_of(check: Check) -> WaivedLevel | None:
     if (key := _metric_key(outcome)) and outcome.metric is not None and math.isfinite(outcome.metric):
         rounded = round(outcome.metric, 1) if abs(outcome.metric) >= 10 else float(f"{outcome.metric:.3g}")
         figures[key] = int(rounded) if rounded == int(rounded) else rounded
+    if (row_count := _row_count(outcome)) is not None:
+        figures["row_count"] = row_count
     measured_on = outcome.measured_at.date() if outcome.measured_at and "hours_old" in figures else None
     return WaivedLevel(
         "warning" if check.status == "warning" else "failed", measured_on=measured_on, **figures
@@ -51,6 +53,8 @@ def describe_worsening(check: Check, level: WaivedLevel) -> str | None:
         return None if level.result == "emptied" else _EMPTIED
     if check.status not in ISSUE_STATUSES:
         return None
+    if level.row_count and _row_count(outcome) == 0:
+        return _EMPTIED
     if level.result in ("error", "emptied"):
         waived_fault = "an error" if level.result == "error" else "an empty table"
         return f"it was for {waived_fault}, and the check {'warns' if check.status == 'warning' else 'fails'}"
@@ -76,6 +80,15 @@ def _metric_key(outcome: Outcome) -> str | None:
     return _METRIC_KEY_BY_UNIT.get(outcome.unit or "")
 
 
+def _row_count(outcome: Outcome) -> int | None:
+    """Return the table's row count, if that is what the check judges against a bound or against its past."""
+    details = outcome.details or {}
+    row_count = details.get("actual") if details.get("metric") == "row_count" else None
+    if _metric_key(outcome) == "row_count":
+        row_count = outcome.metric
+    return None if row_count is None else int(row_count)
+
+
 def _describe_worse_metric(outcome: Outcome, level: WaivedLevel) -> str | None:
     key = _metric_key(outcome)
     waived_metric = getattr(level, key) if key and key != "failures" else None
@@ -83,8 +96,6 @@ def _describe_worse_metric(outcome: Outcome, level: WaivedLevel) -> str | None:
         return None
     if key == "hours_old":
         return _describe_worse_age(outcome, waived_metric, level)
-    if key == "row_count" and outcome.metric == 0 < waived_metric:
-        return _EMPTIED
     limit = next((limit for limit in outcome.limits if is_crossed(limit, outcome)), None)
     if outcome.metric is None or limit is None:
         return None
