@@ -2,7 +2,8 @@
 
 from dq.config.settings import Settings
 from dq.dbt.artifacts import read_project
-from dq.scoring.scorecard import build_scorecard
+from dq.scoring.graph import AssetGraph
+from dq.scoring.selection import select
 from harness.projects import Project
 
 MODELS = {
@@ -56,5 +57,5 @@ def test_dq_selects_the_tests_that_dbt_lists(duckdb, tmp_path):
         options = ["--quiet", "--resource-type", "test", "--output", "name"]
         listed_names = project.dbt("ls", *options, "--select", *selector.split()).stdout.split()
         include, _, exclude = selector.partition(" --exclude ")
-        card = build_scorecard(run, Settings(), [include], exclude.split())
-        assert sorted(check.name for check in card.checks) == sorted(listed_names) != [], selector
+        checks = select(run, AssetGraph(run.graph), [include], exclude.split()).checks
+        assert sorted(check.name for check in checks) == sorted(listed_names) != [], selector

@@ -5,7 +5,8 @@ import pytest
 from dq.config.settings import Settings
 from dq.dbt.artifacts import read_run
 from dq.model.errors import DqError
-from dq.scoring.scorecard import build_scorecard
+from dq.scoring.graph import AssetGraph
+from dq.scoring.selection import select
 
 
 @pytest.fixture(autouse=True)
@@ -121,9 +122,9 @@ def test_only_a_config_selector_reads_the_whole_configs(shop):
     shop.write()
     run = read_run(shop.target, Settings())
     (shop.target / "manifest.json").unlink()
-    assert len(build_scorecard(run, Settings(), ["package:this,resource_type:test"]).checks) == 5
+    assert len(select(run, AssetGraph(run.graph), ["package:this,resource_type:test"], []).checks) == 5
     with pytest.raises(DqError, match=r"no manifest\.json"):
-        build_scorecard(run, Settings(), ["config.materialized:view"])
+        select(run, AssetGraph(run.graph), ["config.materialized:view"], [])
 
 
 def test_a_test_comes_with_any_parent_but_brings_its_own_asset_under_no_rule(shop):
