@@ -26,10 +26,14 @@ def unwaived_incidents(card: Scorecard) -> list[Incident]:
     return [incident for incident in card.incidents if not incident.is_waived]
 
 
+def _is_grouped(incident: Incident) -> bool:
+    # A selection can hide all but one member. The explanation still shows that there are others.
+    return len(members_of(incident)) > 1 or incident.is_suspected or bool(incident.explanation)
+
+
 def lone_check(incident: Incident) -> Check | None:
     """Return the incident's check if the incident is no more than that check's issue."""
-    is_lone = len(incident.checks) == 1 and not incident.builds and not incident.is_suspected
-    return incident.checks[0] if is_lone else None
+    return incident.checks[0] if incident.checks and not _is_grouped(incident) else None
 
 
 def leading_member(card: Scorecard, incident: Incident) -> Check | Build:
@@ -55,15 +59,14 @@ def finding_words(card: Scorecard, incident: Incident) -> str:
     lead = leading_member(card, incident)
     if isinstance(lead, Build):
         return describe_broken_build(lead)
-    if lead.id == incident.lead.id and lead.asset == incident.cause:
+    if lone_check(incident) or (lead.id == incident.lead.id and lead.asset == incident.cause):
         return describe_result(lead)
     return f"{full_label(card.run.definition_of(lead))}: {describe_result(lead)}"
 
 
 def extent_words(card: Scorecard, incident: Incident) -> str:
-    """Count the members, as in "3 checks on 2 assets, 1 not built". Return "" if there is only one."""
-    members = members_of(incident)
-    if len(members) == 1:
+    """Count the members, as in "3 checks on 2 assets, 1 not built". Return "" if nothing was grouped."""
+    if not _is_grouped(incident):
         return ""
     counts = []
     if incident.checks:
@@ -72,7 +75,7 @@ def extent_words(card: Scorecard, incident: Incident) -> str:
         counts.append(words.count(len(incident.checks), "check") + on_assets)
     if incident.builds:
         counts.append(f"{len(incident.builds):,} not built")
-    waived_count = sum(member.id in card.waivers.holding for member in members)
+    waived_count = sum(member.id in card.waivers.holding for member in members_of(incident))
     if waived_count and not incident.is_waived:
         counts.append(f"{waived_count:,} waived")
     return ", ".join(counts)
@@ -86,7 +89,7 @@ def _asset_label(card: Scorecard, asset_id: str) -> str:
 
 def likely_cause_words(card: Scorecard, incident: Incident) -> str:
     """Name the cause as the guess that it is. Return "" if dq only places one member on its own asset."""
-    if incident.cause is None or (len(members_of(incident)) == 1 and not incident.is_suspected):
+    if incident.cause is None or not _is_grouped(incident):
         return ""
     return f"{'suspected' if incident.is_suspected else 'likely'} cause: {_asset_label(card, incident.cause)}"
 
