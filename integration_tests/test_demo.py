@@ -60,6 +60,15 @@ def test_it_finds_the_documented_faults_and_no_others(demo):
     assert max(check["rows_scanned"] or 0 for check in card["checks"]) == 100_000
 
 
+def test_the_fault_that_spreads_is_one_incident_near_the_top(demo):
+    card = demo.score()
+    columns = {check["id"]: check["column"] for check in card["checks"]}
+    (incident,) = (incident for incident in card["incidents"][:2] if len(incident["assets"]) > 1)
+    assert incident["cause"] == "source.shop.raw.payments"
+    assert incident["assets"][1:] == ["model.shop.receipts", "model.shop.payouts"]
+    assert list(map(columns.get, incident["checks"])) == ["order_id", "order_number", "order_number"]
+
+
 def test_the_readme_shows_what_it_prints(demo):
     in_readme = re.search(r"```text\n(.*?)```", (REPOSITORY / "README.md").read_text(), re.DOTALL)[1]
 

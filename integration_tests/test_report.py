@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from builders import Artifacts, days_ago, dq, measurement
 from harness.browser import watched_page
 from harness.projects import Project
+from incident_story import LAST_DAY, lose_people, waive
 
 AWKWARD_TEXT = "</script><img src=x onerror=alert(1)><!-- \"'&amp; {{ 1 }} ${x}"
 PAGES = ["", "issues", "checks", "coverage", "asset?id=model.shop.orders"]
@@ -103,6 +104,39 @@ def test_the_overview(visit, shop):
     # The day without a run breaks the line in two.
     expect(page.locator(".chart .curve")).to_have_count(2)
     expect(page.locator(".chart .dot")).to_have_count(4)
+
+
+def test_fix_first_follows_the_incidents_and_drops_the_waived(visit, tmp_path):
+    clinic = lose_people(Artifacts(tmp_path))
+    waive(clinic, "has_text", reason=AWKWARD_TEXT)
+    report = write_report(clinic)
+    fix_first = section(visit(file=report), "Fix first")
+    expect(fix_first.locator("a.name")).to_have_text([clinic.card()["incidents"][0]["title"]])
+    expect(fix_first).to_contain_text("2 checks on 2 assets · suspected cause: person · new · ann")
+    expect(fix_first).to_contain_text("1 incident still open, but waived.")
+
+    page = visit("issues", report)
+    expect(page.locator(".waiver")).to_have_text(f"Waived until {LAST_DAY}: {AWKWARD_TEXT}")
+    page.get_by_role("link", name="note.text").click()
+    expect(page.locator("section.card > .waiver")).to_contain_text(AWKWARD_TEXT)
+
+    waive(clinic, "has_text", "drug_person", "visit_person")
+    fix_first = section(visit(file=write_report(clinic)), "Fix first")
+    expect(fix_first).to_contain_text("2 incidents still open, but waived.")
+    expect(fix_first).not_to_contain_text("No issue")
+
+
+def test_an_asset_that_an_incident_feeds_says_so_and_is_not_green(visit, tmp_path):
+    report = write_report(lose_people(Artifacts(tmp_path)))
+    page = visit("coverage", report)
+    expect(page.locator("tr", has_text="fed by 1 open incident").locator("a.name")).to_have_text("summary")
+    site, summary, person = (
+        page.get_by_label(f"{name}, completeness:").evaluate("cell => getComputedStyle(cell).color")
+        for name in ("site", "summary", "person")
+    )
+    assert site != summary == person
+    page = visit("asset?id=model.shop.person", report)
+    expect(page.locator("main")).to_contain_text("The suspected cause of an open incident")
 
 
 def test_the_heat_map_needs_no_colour(visit):
