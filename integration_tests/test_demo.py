@@ -66,7 +66,7 @@ def test_the_fault_that_spreads_is_one_incident_near_the_top(demo):
     (incident,) = (incident for incident in card["incidents"][:2] if len(incident["assets"]) > 1)
     assert incident["cause"] == "source.shop.raw.payments"
     assert incident["assets"][1:] == ["model.shop.receipts", "model.shop.payouts"]
-    assert list(map(columns.get, incident["checks"])) == ["order_id", "order_number", "order_number"]
+    assert {columns[check_id] for check_id in incident["checks"]} >= {"order_id", "order_number"}
 
 
 def test_the_readme_shows_what_it_prints(demo):

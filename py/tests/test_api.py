@@ -125,7 +125,7 @@ def test_empty_frames_keep_their_columns_and_dtypes(project):
     full = dq.score(project.target)
     empty = dq.score(project.target, select="orders", exclude="orders")
     assert empty.score is None
-    for table in ("checks", "issues", "assets", "coverage", "gaps"):
+    for table in ("checks", "issues", "incidents", "assets", "coverage", "gaps"):
         assert getattr(empty, table).empty
         assert getattr(empty, table).dtypes.equals(getattr(full, table).dtypes)
 

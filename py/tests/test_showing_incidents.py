@@ -27,7 +27,9 @@ def clinic(shop):
 
 
 def fix_first(shop, *arguments):
-    return re.search(r"^Fix first.*?(?=\n\n)", shop.text(*arguments), re.DOTALL | re.MULTILINE)[0].splitlines()
+    return re.search(r"^Fix first.*?(?=\n\n)", shop.text(*arguments), re.DOTALL | re.MULTILINE)[
+        0
+    ].splitlines()
 
 
 def csv_rows(shop, *arguments):
@@ -49,7 +51,7 @@ def test_fix_first_ranks_incidents_and_words_a_guess_as_a_guess(clinic):
     assert fix_first(clinic) == [
         "Fix first  2 of 2 incidents                                     --show incidents",
         "1. FAILED medium  probably missing rows in person           2 checks on 2 assets",
-        "   drug.person_id drug_person: no match in person in 3 rows; none allowed",
+        "   drug.person_id drug_person: no parent in person for 3 rows; none allowed",
         "   suspected cause: person | new | ann | feeds 3 models, 1 exposure",
         "2. FAILED medium  note.text  has_text",
         "   no value in 3 rows; none allowed",
@@ -73,7 +75,9 @@ def test_the_listing_has_all_that_is_needed_to_follow_up(clinic):
 
 def test_json_csv_and_the_api_agree(clinic):
     incidents = clinic.card()["incidents"]
-    assert [(incident["cause"], incident["suspected"], len(incident["checks"])) for incident in incidents] == [
+    assert [
+        (incident["cause"], incident["suspected"], len(incident["checks"])) for incident in incidents
+    ] == [
         ("model.shop.person", True, 2),
         ("model.shop.note", False, 1),
     ]
@@ -100,7 +104,7 @@ def test_a_broken_model_is_one_incident_with_what_it_skipped(shop):
         lines = fix_first(shop)
         shop.manifest["nodes"][orders]["checksum"] = {"checksum": "b"}
     assert on_one_line(lines[1]) == "1. BROKEN high orders failed to build 2 not built"
-    assert "began with a change to its code" in on_one_line(" ".join(lines))
+    assert lines[3].endswith(" | code changed")
     assert "model revenue was skipped" in shop.text("--show", "incidents")
 
 
@@ -139,7 +143,7 @@ def test_such_an_asset_is_not_green(clinic, view, monkeypatch):
 def test_a_waived_incident_leaves_fix_first_but_is_counted(clinic):
     waive(clinic, "drug_person", "visit_person")
     title, first, *_ = fix_first(clinic)
-    assert "1 of 1 incident, and 1 waived" in title and first == "1. FAILED medium  note.text  has_text"
+    assert "1 of 1 incident; 1 more waived" in title and first == "1. FAILED medium  note.text  has_text"
     ranked, _, waived = clinic.text("--format", "markdown").partition("### Waived (2)")
     assert "### Fix first (1)" in ranked and "drug" not in ranked and "drug" in waived
 
@@ -154,7 +158,7 @@ def test_it_does_not_read_as_clean_when_all_is_waived(clinic):
 def test_a_partly_waived_incident_leads_with_a_member_that_is_not(clinic):
     waive(clinic, "drug_person")
     lines = fix_first(clinic)
-    assert lines[1].endswith("2 checks on 2 assets, 1 waived") and lines[2].startswith("   visit.person_id")
+    assert "2 checks on 2 assets, 1 waived" in lines[3] and lines[2].startswith("   visit.person_id")
     assert "dq rows visit_person" in clinic.text("--show", "incidents")
     assert clinic.card()["incidents"][0]["waiver"] is None
 

@@ -88,8 +88,8 @@ def _asset_label(card: Scorecard, asset_id: str) -> str:
 
 
 def likely_cause_words(card: Scorecard, incident: Incident) -> str:
-    """Name the cause as the guess that it is. Return "" if dq only places one member on its own asset."""
-    if incident.cause is None or not _is_grouped(incident):
+    """Name the cause as the guess that it is. Return "" if the fault shows on no other asset."""
+    if incident.cause is None or lone_check(incident) or len(incident.asset_ids) < 2:
         return ""
     return f"{'suspected' if incident.is_suspected else 'likely'} cause: {_asset_label(card, incident.cause)}"
 

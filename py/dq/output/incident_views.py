@@ -16,6 +16,7 @@ from dq.scoring.scorecard import Scorecard
 
 # The overview indents an incident's lines by the width of its rank, such as "1. ".
 _BRIEF_INDENT = 3
+_MAX_CAUSE_WIDTH, _MAX_OWNERS_WIDTH, _MIN_FILE_WIDTH = 56, 20, 12
 
 
 def _title(card: Scorecard, incident: Incident, width: int, prefix: str) -> Text:
@@ -27,51 +28,62 @@ def _title(card: Scorecard, incident: Incident, width: int, prefix: str) -> Text
     return opening + line((cut_middle(incident.title, width - opening.cell_len), "bold"))
 
 
-def _short_paragraph(text: str, width: int, style: str = "") -> list[Text]:
+def _short_paragraph(text: str, width: int) -> list[Text]:
     """Wrap a text of the overview into at most two lines."""
-    lines = paragraph(text, width, _BRIEF_INDENT, style)
+    lines = paragraph(text, width, _BRIEF_INDENT)
     if len(lines) > 2:
-        lines[1] = cut_end(lines[1] + line((" " + lines[2].plain.lstrip(), style)), width)
+        lines[1] = cut_end(lines[1] + line(" ", lines[2].plain.lstrip()), width)
     return lines[:2]
 
 
-def _lone_check_facts(card: Scorecard, incident: Incident, check: Check, width: int) -> Text:
-    """Return one line of facts, which ends with the check's file if there is room."""
-    fact_phrases = [
+def _fact_lines(facts: list[str], width: int) -> list[Text]:
+    """Put as many whole facts on a line as fit, and the rest on a second."""
+    first_count = len(facts)
+    while first_count > 1 and _BRIEF_INDENT + cell_len(" | ".join(facts[:first_count])) > width:
+        first_count -= 1
+    rows = filter(None, (" | ".join(facts[:first_count]), " | ".join(facts[first_count:])))
+    return [cut_end(line(" " * _BRIEF_INDENT, (row, "dim")), width) for row in rows]
+
+
+def _brief_facts(card: Scorecard, incident: Incident) -> list[str]:
+    facts = [
+        cut_middle(incident_phrases.likely_cause_words(card, incident), _MAX_CAUSE_WIDTH),
         *incident_phrases.age_phrases(card, incident),
-        cut_middle(phrases.owner_words(incident.owners), 20),
+        cut_middle(phrases.owner_words(incident.owners), _MAX_OWNERS_WIDTH),
         phrases.reach_words(incident.reach),
     ]
     if incident.code_changed or incident.changed_upstream:
-        fact_phrases.append("code changed" if incident.code_changed else "code changed upstream")
-    facts = " " * _BRIEF_INDENT + " | ".join(fact_phrases)
-    room_for_file = width - cell_len(f"{facts} | ")
-    if room_for_file >= 12:
-        facts += " | " + cut_middle(check.file, room_for_file)
-    return cut_end(line((facts, "dim")), width)
+        facts.append("code changed" if incident.code_changed else "code changed upstream")
+    elif not incident_phrases.lone_check(incident):
+        facts.append(incident_phrases.code_change_words(card, incident))
+    return list(filter(None, facts))
 
 
 def brief_lines(card: Scorecard, incident: Incident, rank: int, width: int) -> list[Text]:
-    """Return an incident's entry under "Fix first"."""
+    """Return an incident's entry under "Fix first". It has three to six lines."""
     title = _title(card, incident, width, prefix=f"{rank}. ")
+    facts = _brief_facts(card, incident)
     if check := incident_phrases.lone_check(incident):
-        fact_lines = [_lone_check_facts(card, incident, check, width)]
-    else:
-        facts = incident_phrases.fact_phrases(card, incident)
-        extent = incident_phrases.extent_words(card, incident)
-        if title.cell_len + len(extent) + 2 <= width:
+        room_for_file = width - _BRIEF_INDENT - cell_len(" | ".join([*facts, ""]))
+        if room_for_file >= _MIN_FILE_WIDTH:
+            facts.append(cut_middle(check.file, room_for_file))
+    elif extent := incident_phrases.extent_words(card, incident):
+        if title.cell_len + len(f"  {extent}") <= width:
             title = with_margin_note(title, extent, width)
-        elif extent:
+        else:
             facts.insert(0, extent)
-        fact_lines = paragraph(" | ".join(facts), width, _BRIEF_INDENT, "dim")
-    lines = [title, *_short_paragraph(incident_phrases.finding_words(card, incident), width), *fact_lines]
+    lines = [
+        title,
+        *_short_paragraph(incident_phrases.finding_words(card, incident), width),
+        *_fact_lines(facts, width),
+    ]
     if lapse := incident_phrases.incident_lapse(card, incident):
-        lines += _short_paragraph(lapse, width, parts.WAIVER_STYLE)
+        lines.append(cut_end(line(" " * _BRIEF_INDENT, (lapse, parts.WAIVER_STYLE)), width))
     return lines
 
 
 def list_incidents(card: Scorecard, width: int) -> Iterator[Text]:
-    note = "Issues and broken builds, grouped by their likely cause. The one to fix first is first."
+    note = "Issues and broken builds, by their likely cause, in the order to fix them."
     title = words.count(len(card.incidents), "incident")
     if waived_count := sum(incident.is_waived for incident in card.incidents):
         title += f", {waived_count:,} waived"

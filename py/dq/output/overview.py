@@ -84,7 +84,7 @@ def _fix_first_title(card: Scorecard, shown_count: int, width: int) -> Text:
         else:
             title += line(f"{shown_count} of {words.count(unwaived_count, 'incident')}")
             if waived_count := len(card.incidents) - unwaived_count:
-                title += line(f", and {waived_count:,} waived")
+                title += line(f"; {waived_count:,} more waived")
         return with_margin_note(title, "--show incidents", width)
     if verdict_count := card.total.checks - card.total.undecided:
         return title + line(f"no issue in {words.count(verdict_count, 'check')} with a verdict")
