@@ -87,6 +87,7 @@ def test_it_has_a_simulated_month_with_a_gap_and_an_incident(demo):
     assert (len(scores), scores.count(None), scores[-1]) == (30, 2, demo.score()["project"]["score"])
     assert max(scores[17:19]) < min(scores[16], scores[19]) - 10
     assert [run["command"] for run in history["runs"]] == ["simulated"] * 28 + ["test"]
+    assert re.search(r"5 hours +duplicates in raw.customers.customer_id", demo.printed)
     assert "SIMULATED" in demo.printed and "earlier runs are simulated" in demo.printed
 
 

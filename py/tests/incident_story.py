@@ -36,6 +36,6 @@ def lose_people(shop):
     return shop
 
 
-def waive(shop, *checks, reason=REASON, last_day=LAST_DAY):
-    waivers = [{"check": check, "reason": reason, "expires": last_day} for check in checks]
+def waive(shop, *names, key="check", reason=REASON, last_day=LAST_DAY):
+    waivers = [{key: name, "reason": reason, "expires": last_day} for name in names]
     (shop.folder / "dq.yml").write_text(yaml.safe_dump({"gate": {"waivers": waivers}}))

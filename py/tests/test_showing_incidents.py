@@ -129,6 +129,13 @@ def test_an_asset_that_passes_says_that_an_incident_concerns_it(clinic):
     assert docs_nodes(clinic)["summary"]["meta"]["dq score"].endswith(f"1 open incident: {incident_id}")
 
 
+def test_a_selection_that_passes_names_the_incident_that_feeds_it(clinic):
+    caution = f"summary is fed by 1 open incident: {clinic.card()['incidents'][0]['id']}"
+    assert fix_first(clinic, "--select", "summary")[1:] == [f"   {caution}"]
+    assert caution in clinic.text("--select", "summary", "--format", "markdown")
+    assert fix_first(clinic, "--select", "site")[1:] == []
+
+
 @pytest.mark.parametrize("view", [["--by", "asset"], ["--show", "coverage"]], ids=" ".join)
 def test_such_an_asset_is_not_green(clinic, view, monkeypatch):
     monkeypatch.setattr("dq.cli.printing.is_terminal", lambda output: True)
@@ -170,6 +177,25 @@ def test_every_output_gives_a_waiver_or_why_it_lapsed(clinic, view):
     assert REASON in text and LAST_DAY in text
     waive(clinic, "has_text", last_day="2020-02-03")
     assert "its waiver expired on 2020-02-03" in on_one_line(clinic.text(*view))
+
+
+def test_the_outputs_give_the_waiver_of_a_broken_model(shop):
+    shop.run_results["args"]["which"] = "build"
+    shop.test(shop.model("other"))
+    shop.result(shop.model("orders"), "error")
+    waive(shop, "orders", key="build")
+    card = shop.card()
+    waiver = {"reason": REASON, "expires": LAST_DAY}
+    assert card["broken"][0]["waiver"] == card["incidents"][0]["waiver"] == waiver
+    assert csv_rows(shop, "--show", "incidents")[0]["waiver_reason"] == REASON
+    for view in (
+        "--show=issues",
+        "--show=incidents",
+        "--format=markdown",
+        "--format=junit",
+        "--format=github",
+    ):
+        assert f"waived until {LAST_DAY}: {REASON}" in on_one_line(shop.text(view))
 
 
 def test_the_docs_site_the_api_and_a_comparison_give_a_waiver(clinic):

@@ -203,6 +203,8 @@ def to_markdown(card: Scorecard, comparison: BaselineComparison | None) -> str:
     ]
     for alert in card.run.out_of_date_alerts:
         lines += ["", f"**{escape(alert)}**"]
+    if caution := incident_phrases.unselected_incident_words(card):
+        lines += ["", escape(caution) + "."]
     broken = [(describe_broken_build(build), waiver_words(card, build)) for build in card.broken]
     lines += _table("Not built", ["Problem", _WAIVER], broken)
     lines += _issue_tables(card, comparison)

@@ -195,3 +195,10 @@ def asset_cautions(card: Scorecard) -> dict[str, str]:
         if incident.is_suspected and incident.cause:
             cautions[incident.cause] = f"the suspected cause of an open incident: {incident.id}"
     return cautions
+
+
+def unselected_incident_words(card: Scorecard) -> str:
+    """Name an asset that an incident feeds, if the selection has no incident of its own. Else return ""."""
+    cautions = {} if card.incidents else asset_cautions(card)
+    asset_id = next(iter(cautions), None)
+    return f"{_asset_label(card, asset_id)} is {cautions[asset_id]}" if asset_id else ""

@@ -45,13 +45,17 @@ def overview(card: Scorecard, width: int, height: int) -> list[Text]:
     ]
     gap_blocks = [[_gap_line(asset_score, width)] for asset_score in card.assets_with_gaps[:MAX_GAPS]]
 
+    caution = incident_phrases.unselected_incident_words(card)
+    caution_lines = [cut_end(line("   ", (caution, parts.CAUTION_STYLE)), width)] if caution else []
+
     # The "Fix first" title and two blank lines take three more lines.
-    room = height - len(top) - len(unchecked_summary) - 3
+    room = height - len(top) - len(caution_lines) - len(unchecked_summary) - 3
     shown_incidents, shown_gaps = _share_room(incident_blocks, gap_blocks, room)
     return [
         *top,
         BLANK,
         _fix_first_title(card, len(shown_incidents), width),
+        *caution_lines,
         *chain.from_iterable(shown_incidents),
         BLANK,
         *unchecked_summary,

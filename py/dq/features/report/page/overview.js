@@ -135,7 +135,7 @@ function incidentRow(incident, rank) {
       severityTag(incident.isLoneCheck && lead ? lead : incident),
       element("span", incidentTitle(incident, lead)),
     ),
-    element("p", incident.isLoneCheck ? capitalize(incident.finding ?? "") : incident.finding),
+    element("p", capitalize(incident.finding ?? "")),
     waiverNote(incident),
     incident.explanation && element("p.small", incident.explanation),
     element("p.soft.small", facts),
@@ -149,7 +149,9 @@ function fixFirstCard() {
     const message = verdictCount
       ? `No issue in the ${formatCount(verdictCount, "check")} with a verdict.`
       : "Unknown: no check gave a verdict.";
-    return card("Fix first", null, emptyNote(message));
+    const fedAsset = assets.find((asset) => asset.caution);
+    const caution = fedAsset && element("p.tone.warning", assetLink(fedAsset), ` is ${fedAsset.caution}`);
+    return card("Fix first", null, emptyNote(message), caution);
   }
   const allIssuesLink =
     issues.length > 0 &&
