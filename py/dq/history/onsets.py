@@ -1,9 +1,11 @@
 """Finds out how a fault began: when its check last passed, and whose code changed since."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
+from datetime import datetime
 
 from dq.history.timeline import Timeline
-from dq.model.records import BUILD_CHECK_TYPE, Onset
+from dq.model.records import BUILD_CHECK_TYPE, FRESHNESS_COMMAND, Onset
 
 # To compare two runs, the list of all their checks is unpacked. That is done for the newest faults first,
 # until this many checks have been read: 100 pairs of runs with 1,000 checks, or 5 with 20,000.
@@ -28,9 +30,22 @@ def find_onsets(timeline: Timeline, starts: Iterable[FaultStart], run_index: int
         pair = earlier_index, began_index
         if earlier_index >= 0 and pair not in changes and len(changes) * len(checks) < MAX_CHECKS_COMPARED:
             changes[pair] = _changed_ids(timeline, build_ids, *pair)
-        passed_at = timeline.runs[passed_index].at if passed_index >= 0 else None
+        passed_at = _time_of_pass(timeline, passed_index, began_index) if passed_index >= 0 else None
         onsets[slot, began_index] = Onset(passed_at, changes.get(pair))
     return onsets
+
+
+def _time_of_pass(timeline: Timeline, passed_index: int, began_index: int) -> datetime:
+    """Return when a check passed. A source's freshness counts as measured with the nearest run of tests."""
+    passed_at = timeline.runs[passed_index].at
+    if timeline.runs[passed_index].command != FRESHNESS_COMMAND:
+        return passed_at
+    position = bisect_left(timeline.test_indexes, passed_index)
+    neighbours = timeline.test_indexes[max(position - 1, 0) : position + 1]
+    test_times = (timeline.runs[run_index].at for run_index in neighbours if run_index < began_index)
+    return max(
+        passed_at, min(test_times, key=lambda tested_at: abs(tested_at - passed_at), default=passed_at)
+    )
 
 
 def _changed_ids(

@@ -3,6 +3,7 @@
 No grouping is stored. Past issues are grouped by the rules of scoring/incidents/, with today's lineage.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, time
 from typing import NamedTuple
@@ -75,16 +76,26 @@ def find_past_incidents(
     checks_by_id = {check.id: check for check in run.checks}
     builds_by_id = {build.id: build for build in run.builds}
 
+    slots_by_id = {}
+    slots_by_asset = defaultdict(list)
+    for slot, definition in timeline.checks(newest_index).items():
+        slots_by_id[definition.id] = slot
+        slots_by_asset[definition.asset].append(slot)
+
+    def had_rows(asset_id: str | None, run_index: int) -> bool:
+        return any(
+            timeline.own_trail(slot, run_index)[-1] == PASSED_ON_ROWS for slot in slots_by_asset[asset_id]
+        )
+
     stored_by_fault: dict[Fault, _StoredFault] = {}
     for stored in stored_faults:
         current = checks_by_id.get(stored.definition.id) or builds_by_id.get(stored.definition.id)
         member = _as_it_was(timeline, stored, current, onsets[stored.slot, stored.episode.began_index])
-        fault = fault_of(member, lineage)
+        has_rows = stored.last_code == EMPTY_TABLE and had_rows(member.asset, stored.episode.issue_index)
+        fault = fault_of(member, lineage, table_has_rows=has_rows)
         if stored.episode.ended_index is not None:
             fault.ended_at = timeline.runs[stored.episode.ended_index].at
         stored_by_fault[fault] = stored
-
-    slots_by_id = {check.id: slot for slot, check in timeline.checks(newest_index).items()}
 
     def passed_then(check: Check, moment: datetime | None) -> bool:
         if moment is None or check.id not in slots_by_id:

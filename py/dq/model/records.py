@@ -409,8 +409,8 @@ class ProjectCode(Protocol):
 
     def code_of(self, asset_id: str) -> AssetCode | None: ...
 
-    def compiled_sql(self, asset_id: str) -> str | None:
-        """Return the SQL that dbt last compiled for a model or snapshot, if the artifacts have it."""
+    def compiled_sql(self, node_id: str) -> str | None:
+        """Return the SQL that dbt last compiled for a model, snapshot or test, if the artifacts have it."""
 
 
 class Run(Struct, frozen=True):

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, Protocol
 
-# What can be wrong with a table. "values" stands for bad values of any sort, and "broken" for a table that
-# dbt did not build.
-SymptomKind = Literal["nulls", "values", "duplicates", "missing-rows", "stale", "schema", "broken"]
+# What can be wrong with a table. "values" stands for bad values of any sort.
+SymptomKind = Literal["nulls", "values", "duplicates", "missing-rows", "stale", "schema"]
 
 
 class Symptom(NamedTuple):
@@ -27,11 +26,22 @@ class Lead(NamedTuple):
     is_direct: bool = True
 
 
+class QueryReading(NamedTuple):
+    """What a test's SQL looks at."""
+
+    # In lower case.
+    columns: tuple[str, ...] = ()
+    # True if it counts rows or adds them up, so that its result depends on how many there are.
+    counts_rows: bool = False
+
+
 class FaultLineage(Protocol):
     """project/faults/ implements this by reading the models' SQL."""
 
     def leads_for(self, symptom: Symptom) -> Sequence[Lead]:
         """Return the symptoms, one step upstream, that could explain this one."""
 
-    def columns_in(self, expression: str) -> tuple[str, ...]:
-        """Return the names of the columns in an SQL expression, in lower case."""
+    def read_expression(self, sql: str) -> QueryReading: ...
+
+    def read_test(self, check_id: str) -> QueryReading:
+        """Read the SQL that dbt compiled for a test. The reading is empty if there is none."""

@@ -7,12 +7,9 @@ A relation is a subquery or CTE, or the id of an asset. Names are compared in lo
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-import sqlglot
 from sqlglot import exp
-from sqlglot.errors import SqlglotError
 
 from dq.model.names import EPHEMERAL_PREFIX
-from dq.project.sql_dialects import dialect_name
 
 Relation = exp.Query | str
 
@@ -139,31 +136,6 @@ class ModelQuery:
             if "" in qualifiers or candidate.alias in qualifiers
         }
         return True if True in answers else None if None in answers else False
-
-
-def parse_model(
-    sql: str,
-    adapter: str,
-    asset_named: Callable[[str, str], str | None],
-    asset_has_column: Callable[[str, str], bool | None],
-) -> ModelQuery | None:
-    """Return the model's query, or None if sqlglot cannot read it."""
-    tree = _parse(sql, adapter)
-    return ModelQuery(tree, asset_named, asset_has_column) if isinstance(tree, exp.Query) else None
-
-
-def columns_in(expression: str, adapter: str) -> tuple[str, ...]:
-    tree = _parse(expression, adapter)
-    return tuple(dict.fromkeys(column.name.lower() for column in tree.find_all(exp.Column))) if tree else ()
-
-
-def _parse(sql: str, adapter: str) -> exp.Expr | None:
-    try:
-        statements = sqlglot.parse(sql, read=dialect_name(adapter))
-    except (SqlglotError, RecursionError):
-        return None
-    trees = [tree for tree in statements if tree and not isinstance(tree, exp.Semicolon)]
-    return trees[0] if len(trees) == 1 else None
 
 
 def _cte_named(name: str, table: exp.Table) -> exp.CTE | None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from dq.model.names import EPHEMERAL_PREFIX
 from dq.model.records import AssetCode, Run
-from dq.model.symptoms import Lead, Symptom
+from dq.model.symptoms import Lead, QueryReading, Symptom
 
 if TYPE_CHECKING:
     from dq.project.faults.relations import ModelQuery
@@ -32,10 +32,15 @@ class FaultTracer:
                 self._leads[symptom] = list(self._trace(symptom))
         return self._leads[symptom]
 
-    def columns_in(self, expression: str) -> tuple[str, ...]:
-        from dq.project.faults.relations import columns_in
+    def read_expression(self, sql: str) -> QueryReading:
+        if not 0 < len(sql) <= MAX_SQL_LENGTH:
+            return QueryReading()
+        from dq.project.faults.parsing import read_query
 
-        return columns_in(expression, self._run.adapter or "")
+        return read_query(sql, self._run.adapter or "")
+
+    def read_test(self, check_id: str) -> QueryReading:
+        return self.read_expression((self._run.code and self._run.code.compiled_sql(check_id)) or "")
 
     def _trace(self, symptom: Symptom) -> Iterator[Lead]:
         kind, asset_id, _ = symptom
@@ -80,9 +85,11 @@ class FaultTracer:
 
             sql = outline_sql(code.template, parents.values()) or ""
 
-        from dq.project.faults.relations import parse_model
+        from dq.project.faults.parsing import parse_query
+        from dq.project.faults.relations import ModelQuery
 
-        return parse_model(sql, self._run.adapter or "", partial(_parent_named, parents), self._has_column)
+        root = parse_query(sql, self._run.adapter or "")
+        return ModelQuery(root, partial(_parent_named, parents), self._has_column) if root else None
 
     def _has_column(self, asset_id: str, column: str) -> bool | None:
         """Return whether an asset has a column, by its YAML or else its SQL. None means unknown."""

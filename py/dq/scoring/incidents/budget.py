@@ -15,6 +15,7 @@ class LineageBudget:
         self._model_ids = graph.models
         self._read_ids: set[str] = set()
         self._models_left = MAX_MODELS_READ
+        self.read_test = lineage.read_test
         # True if a symptom was not followed for want of budget.
         self.has_run_out = False
 

@@ -7,11 +7,28 @@ from msgspec import Struct
 
 from dq.model.catalogue import equivalent_check
 from dq.model.records import Build, Check, Onset
-from dq.model.symptoms import FaultLineage, SymptomKind
+from dq.model.symptoms import FaultLineage, Symptom, SymptomKind
 from dq.scoring.builds import was_skipped
 
-# "row-count" is a number of rows that may be too high or too low. "other" fits no other fault.
-FaultKind = SymptomKind | Literal["orphans", "row-count", "skipped", "other"]
+# "row-count" is a number of rows that may be too high or too low. "other" is the fault of a test
+# that dq does not know, and that is about no column.
+FaultKind = SymptomKind | Literal["orphans", "row-count", "broken", "skipped", "other"]
+
+# The symptoms that each kind of fault gives its table. The first is the fault itself, unless it is a build's.
+# Of two faults on one table, the one whose kind is listed first can explain the other.
+SYMPTOM_KINDS: dict[FaultKind, tuple[SymptomKind, ...]] = {
+    "broken": ("stale", "missing-rows"),
+    "skipped": ("stale", "missing-rows"),
+    "stale": ("stale", "missing-rows"),
+    "missing-rows": ("missing-rows", "stale"),
+    "schema": ("schema",),
+    "duplicates": ("duplicates",),
+    "row-count": ("missing-rows", "duplicates"),
+    "nulls": ("nulls",),
+    "values": ("values",),
+    "orphans": ("values",),
+    "other": (),
+}
 
 _KIND_BY_CHECK_TYPE: dict[str | None, FaultKind] = {
     "completeness": "nulls",
@@ -62,6 +79,18 @@ class Fault(Struct, eq=False):
             return None
         return self.asset in changed_ids
 
+    @property
+    def assets_read(self) -> list[str]:
+        check = self.check
+        return list(filter(None, (self.asset, check.other_asset, *check.reads) if check else [self.asset]))
+
+    def own_symptoms(self) -> list[Symptom]:
+        """Return what the fault is, as symptoms that can be followed upstream. A build's fault has none."""
+        if self.asset is None or self.kind in ("broken", "skipped"):
+            return []
+        kinds = SYMPTOM_KINDS[self.kind][: 2 if self.kind == "row-count" else 1]
+        return [Symptom(kind, self.asset, column) for kind in kinds for column in self.columns or [None]]
+
     def start_time(self) -> float:
         """Return a sort key that puts the oldest fault first."""
         return self.since.timestamp() if self.since else 0
@@ -81,16 +110,20 @@ class Fault(Struct, eq=False):
         return self.may_precede(other) and other.may_precede(self)
 
 
-def fault_of(member: Check | Build, lineage: FaultLineage) -> Fault:
+def fault_of(member: Check | Build, lineage: FaultLineage, *, table_has_rows: bool) -> Fault:
+    """`table_has_rows` says whether another check saw rows in the table. It matters for an emptied check."""
     if isinstance(member, Build):
         kind: FaultKind = "skipped" if was_skipped(member) else "broken"
         return Fault(kind, member.asset, (), member, member.since or member.outcome.measured_at, member.onset)
     since = member.since or member.outcome.measured_at
-    if member.emptied:
-        return Fault("missing-rows", member.asset, (), member, since, member.onset)
     columns = columns_of(member)
+    if member.emptied:
+        # Most checks of a column do not judge NULLs, so a column that has lost its values empties them too.
+        if table_has_rows and columns:
+            return Fault("nulls", member.asset, columns, member, since, member.onset)
+        return Fault("missing-rows", member.asset, (), member, since, member.onset)
     if not columns and isinstance(expression := member.arguments.get("expression"), str):
-        columns = lineage.columns_in(expression)
+        columns = lineage.read_expression(expression).columns
     kind = kind_of(member, columns)
     if kind in ("missing-rows", "row-count"):
         columns = ()
@@ -104,6 +137,11 @@ def columns_of(check: Check) -> tuple[str, ...]:
         value = check.arguments.get(argument)
         names += value if isinstance(value, list) else [value] if value else []
     return tuple(str(name).strip('"`').lower() for name in names)
+
+
+def parent_key_of(check: Check) -> str:
+    """Return the name of the column that a relationship points to, in lower case, or ""."""
+    return str(check.arguments.get("field") or "").strip('"`').lower()
 
 
 def kind_of(check: Check, columns: tuple[str, ...]) -> FaultKind:

@@ -6,23 +6,24 @@ from typing import NamedTuple
 
 from dq.model.records import Run
 from dq.model.symptoms import FaultLineage
-from dq.scoring.incidents import suspects
 from dq.scoring.incidents.budget import LineageBudget
 from dq.scoring.incidents.faults import Fault
-from dq.scoring.incidents.links import FaultLinks, LinkReason
+from dq.scoring.incidents.links import FaultLinks, Link
 from dq.scoring.incidents.passes import Passes, PassTest
+from dq.scoring.incidents.skips import link_skipped_models
+from dq.scoring.incidents.suspects import SuspectSearch
 from dq.scoring.incidents.upstream import UpstreamSearch
 
 
 class FaultGroup(NamedTuple):
     # The fault that explains the others. dq may only suspect it.
     root: Fault
-    # The other faults, the nearest to the root first, each with the reason for its link to its own cause.
-    effects: list[tuple[Fault, LinkReason]]
+    # The other faults, the nearest to the root first, each with the link to its own cause.
+    effects: dict[Fault, Link]
 
     @property
     def faults(self) -> list[Fault]:
-        return [self.root, *(fault for fault, _ in self.effects)]
+        return [self.root, *self.effects]
 
 
 class Grouping(NamedTuple):
@@ -37,24 +38,34 @@ def group_faults(faults: Iterable[Fault], run: Run, lineage: FaultLineage, has_p
     links = FaultLinks(sorted(faults, key=lambda fault: fault.member.id if fault.member else ""))
     passes = Passes(run.checks, has_passed)
     cause_budget, origin_budget = LineageBudget(lineage, run.graph), LineageBudget(lineage, run.graph)
+    link_skipped_models(links, run.graph)
+    suspects = SuspectSearch(links, run.graph, origin_budget, passes)
     UpstreamSearch(links, run.graph, cause_budget, passes).link_roots()
-    if suspects.link_orphans_to_parents(links):
-        # A parent that has lost rows may explain more than orphans.
-        UpstreamSearch(links, run.graph, cause_budget, passes).link_roots()
-    suspects.link_within_tables(links)
-    suspects.link_to_shared_origins(links, run.graph, origin_budget, passes)
+    # The evidence gets weaker from step to step.
+    for link_to_suspects in (
+        suspects.link_orphans_to_parents,
+        suspects.link_duplicates_within_tables,
+        suspects.link_broken_models_to_parents,
+        suspects.link_to_shared_origins,
+        suspects.link_to_shared_joins,
+    ):
+        fault_count = len(links.faults)
+        link_to_suspects()
+        if len(links.faults) > fault_count:
+            # A new suspect may explain more than the faults that pointed to it, and may have a cause itself.
+            UpstreamSearch(links, run.graph, cause_budget, passes).link_roots()
     return Grouping(_collect_groups(links), not (cause_budget.has_run_out or origin_budget.has_run_out))
 
 
 def _collect_groups(links: FaultLinks) -> list[FaultGroup]:
     effects_by_cause = defaultdict(list)
     for fault, link in links.links.items():
-        effects_by_cause[link.cause].append((fault, link.reason))
+        effects_by_cause[link.cause].append(fault)
     groups = []
     for root in links.roots():
         effects = list(effects_by_cause[root])
         # The list grows while it is read, which visits the effects level by level.
-        for fault, _ in effects:
+        for fault in effects:
             effects += effects_by_cause[fault]
-        groups.append(FaultGroup(root, effects))
+        groups.append(FaultGroup(root, {fault: links.links[fault] for fault in effects}))
     return groups

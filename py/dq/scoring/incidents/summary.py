@@ -33,9 +33,9 @@ def find_incidents(
     members += (build for build in run.builds if build.outcome.result == "failed")
     if not members:
         return [], ()
-    groups, is_complete = group_faults(
-        (fault_of(member, lineage) for member in members), run, lineage, passes_now
-    )
+    ids_with_rows = {check.asset for check in run.checks if check.outcome.rows_scanned and not check.carried}
+    faults = (fault_of(member, lineage, table_has_rows=member.asset in ids_with_rows) for member in members)
+    groups, is_complete = group_faults(faults, run, lineage, passes_now)
     incidents = [
         _summarize(group, incident_id, run, graph, weights, waived_ids)
         for group, incident_id in zip(groups, ids_of(run, groups), strict=True)

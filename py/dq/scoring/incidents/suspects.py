@@ -1,81 +1,134 @@
 """Groups the faults that nothing upstream explains, where they point to a cause that no check shows."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from dq.model.records import Graph
 from dq.model.symptoms import Symptom
 from dq.scoring.incidents.budget import LineageBudget
-from dq.scoring.incidents.faults import Fault
+from dq.scoring.incidents.faults import Fault, parent_key_of
 from dq.scoring.incidents.links import FaultLinks, LinkReason
 from dq.scoring.incidents.passes import Passes
-from dq.scoring.incidents.upstream import SYMPTOM_KINDS, starting_leads
+
+# For each upstream symptom, the faults that it could have caused, with the number of steps to each.
+_Origins = dict[Symptom, dict[Fault, int]]
 
 
-def link_orphans_to_parents(links: FaultLinks) -> bool:
-    """Suspect each parent whose children got orphans at the same time. Return whether there is one."""
-    orphans = [fault for fault in links.roots() if fault.kind == "orphans"]
-    has_suspect = False
-    for faults in _simultaneous_groups(orphans, lambda fault: fault.check and fault.check.other_asset):
-        parent_id = faults[0].check and faults[0].check.other_asset
-        if parent_id and len({fault.asset for fault in faults}) > 1:
-            _suspect(links, Symptom("missing-rows", parent_id), faults, "parent")
-            has_suspect = True
-    return has_suspect
+class SuspectSearch:
+    def __init__(self, links: FaultLinks, graph: Graph, lineage: LineageBudget, passes: Passes) -> None:
+        self._links = links
+        self._graph = graph
+        self._lineage = lineage
+        self._passes = passes
+
+    def _roots(self, *kinds: str) -> list[Fault]:
+        return [fault for fault in self._links.roots() if fault.kind in kinds]
+
+    def link_orphans_to_parents(self) -> None:
+        """Suspect each parent whose children got orphans at the same time."""
+        for faults in _simultaneous_groups(
+            self._roots("orphans"), lambda fault: fault.check and fault.check.other_asset
+        ):
+            parent_id = faults[0].check and faults[0].check.other_asset
+            has_several_children = len({fault.asset for fault in faults}) > 1
+            if parent_id and has_several_children and not self._share_bad_keys(faults, parent_id):
+                _suspect(self._links, Symptom("missing-rows", parent_id), faults, "parent")
+
+    def _share_bad_keys(self, orphans: list[Fault], parent_id: str) -> bool:
+        """Return whether the children got their keys from one other column, and the other children pass."""
+        first = orphans[0]
+        if not (first.check and self._passes.has_sound_child(parent_id, first)):
+            return False
+        parent_key = Fault("values", parent_id, (parent_key_of(first.check),), None, first.since, first.onset)
+        origins = self._origins_of([*orphans, parent_key], may_convert=False)
+        reach_all = [faults for faults in origins.values() if all(fault in faults for fault in orphans)]
+        parent_symptom = parent_key.own_symptoms()[0]
+        return any(
+            parent_key not in faults and faults is not origins.get(parent_symptom) for faults in reach_all
+        )
+
+    def link_duplicates_within_tables(self) -> None:
+        """Link what repeated rows do to several keys of one table."""
+        for first, *others in _simultaneous_groups(self._roots("duplicates"), lambda fault: fault.asset):
+            for fault in others:
+                low, high = sorted(map(_bad_row_count, (first, fault)))
+                is_same_test = first.check and fault.check and first.check.test == fault.check.test
+                if not (is_same_test and high >= 2 * low > 0):
+                    self._links.add(fault, first, "same table")
+
+    def link_broken_models_to_parents(self) -> None:
+        """Suspect a source, or a model that was just edited, if its unchanged children broke together."""
+        unchanged = [fault for fault in self._roots("broken") if fault.code_changed is False]
+        origins: _Origins = defaultdict(dict)
+        for fault in unchanged:
+            for parent_id in self._graph.parents.get(fault.asset or "", ()):
+                if parent_id in (fault.onset.changed_ids or ()):
+                    origins[Symptom("schema", parent_id)][fault] = 0
+                elif parent_id.startswith("source."):
+                    origins[Symptom("schema", parent_id)][fault] = 1
+        self._suspect_origins(origins, lambda _: None)
+
+    def link_to_shared_origins(self) -> None:
+        """Suspect a column or table from which several faulty ones are made, unless a check clears it."""
+        self._suspect_origins(
+            self._origins_of(self._candidates(_symptom_kind), may_convert=False), lambda _: None
+        )
+
+    def link_to_shared_joins(self) -> None:
+        """Suspect an outer join where several of its columns have lost the same number of values."""
+        faults = [fault for fault in self._candidates(_null_count) if _null_count(fault)]
+        self._suspect_origins(self._origins_of(faults, may_convert=True), _null_count)
+
+    def _candidates(self, key: Callable[[Fault], Hashable]) -> list[Fault]:
+        """Return the unexplained faults that began together with another of the same key, newest first."""
+        # A model whose code has just changed is a likelier cause than anything upstream.
+        faults = [fault for fault in self._links.roots() if fault.own_symptoms() and not fault.code_changed]
+        candidates = (
+            fault for group in _simultaneous_groups(faults, key) if len(group) > 1 for fault in group
+        )
+        return sorted(candidates, key=Fault.start_time, reverse=True)
+
+    def _origins_of(self, faults: list[Fault], *, may_convert: bool) -> _Origins:
+        """Follow the faults upstream. With `may_convert`, one lead on the way need not be direct."""
+        origins: _Origins = defaultdict(dict)
+        frontier = [(fault, symptom, may_convert) for fault in faults for symptom in fault.own_symptoms()]
+        distance = 0
+        while frontier:
+            distance += 1
+            previous_frontier, frontier = frontier, []
+            for fault, symptom, may_be_indirect in previous_frontier:
+                for origin, is_direct in self._lineage.leads_for(symptom):
+                    is_new = (is_direct or may_be_indirect) and fault not in origins[origin]
+                    if is_new and not self._passes.speak_against(origin, fault):
+                        origins[origin][fault] = distance
+                        frontier.append((fault, origin, may_be_indirect and is_direct))
+        return origins
+
+    def _suspect_origins(self, origins: _Origins, key: Callable[[Fault], Hashable]) -> None:
+        """Suspect first the origin that explains most, and of those the one that is nearest to its faults."""
+        shared = [(symptom, faults) for symptom, faults in origins.items() if len(faults) > 1]
+        for symptom, faults in sorted(shared, key=lambda origin: (-len(origin[1]), sum(origin[1].values()))):
+            unexplained = [fault for fault in faults if fault not in self._links.links]
+            for group in _simultaneous_groups(unexplained, key):
+                if len({(fault.asset, fault.columns) for fault in group}) > 1:
+                    _suspect(self._links, symptom, group, "origin")
 
 
-def link_within_tables(links: FaultLinks) -> None:
-    """Link what repeated rows do to several keys of a table, and the models that one run skipped."""
-    duplicates = [fault for fault in links.roots() if fault.kind == "duplicates" and fault.check]
-    for first, *others in _simultaneous_groups(duplicates, lambda fault: fault.asset):
-        for fault in others:
-            if not _have_different_counts(first, fault):
-                links.add(fault, first, "same table")
-    skipped = [fault for fault in links.roots() if fault.kind == "skipped"]
-    for first, *others in _simultaneous_groups(skipped, lambda fault: fault.since):
-        for fault in others:
-            links.add(fault, first, "skip")
+def _symptom_kind(fault: Fault) -> str:
+    return fault.own_symptoms()[0].kind
 
 
-def link_to_shared_origins(links: FaultLinks, graph: Graph, lineage: LineageBudget, passes: Passes) -> None:
-    """Suspect a column or table from which several of the faulty ones are made, unless a check clears it."""
-    # A model whose code has just changed is a likelier cause than anything upstream.
-    faults = [
-        fault
-        for fault in links.roots()
-        if fault.kind not in ("broken", "skipped", "other") and not fault.code_changed
-    ]
-    groups = _simultaneous_groups(faults, lambda fault: SYMPTOM_KINDS[fault.kind][0])
-    candidates = [fault for group in groups if len(group) > 1 for fault in group]
-    candidates.sort(key=Fault.start_time, reverse=True)
-    distances = _reachable_symptoms(candidates, graph, lineage, passes)
-    shared = {symptom: reached for symptom, reached in distances.items() if len(reached) > 1}
-    # The origin that explains most comes first, and then the one that is nearest to the faults.
-    for symptom in sorted(shared, key=lambda symptom: (-len(shared[symptom]), sum(shared[symptom].values()))):
-        unexplained = [fault for fault in shared[symptom] if fault not in links.links]
-        for group in _simultaneous_groups(unexplained, lambda _: None):
-            if len({(fault.asset, fault.columns) for fault in group}) > 1:
-                _suspect(links, symptom, group, "origin")
+def _bad_row_count(fault: Fault) -> float:
+    """Return how many bad rows a fault's check found, or 0 if that is unknown."""
+    return (fault.check.outcome.failed_rows or fault.check.outcome.metric or 0) if fault.check else 0
 
 
-def _reachable_symptoms(
-    faults: list[Fault], graph: Graph, lineage: LineageBudget, passes: Passes
-) -> dict[Symptom, dict[Fault, int]]:
-    """Return the upstream symptoms that would flow directly to a fault, with the steps to each such fault."""
-    distances: dict[Symptom, dict[Fault, int]] = defaultdict(dict)
-    frontier = [
-        (fault, lead.symptom) for fault in faults for lead in starting_leads(fault, graph) if lead.is_direct
-    ]
-    distance = 0
-    while frontier:
-        distance += 1
-        previous_frontier, frontier = frontier, []
-        for fault, symptom in previous_frontier:
-            for origin, is_direct in lineage.leads_for(symptom):
-                if is_direct and fault not in distances[origin] and not passes.speak_against(origin, fault):
-                    distances[origin][fault] = distance
-                    frontier.append((fault, origin))
-    return distances
+def _null_count(fault: Fault) -> float:
+    """Return how many values a column has lost, which is infinite if it lost all, or 0 for another fault."""
+    if fault.kind != "nulls":
+        return 0
+    return math.inf if fault.check and fault.check.emptied else _bad_row_count(fault)
 
 
 def _suspect(links: FaultLinks, symptom: Symptom, faults: list[Fault], reason: LinkReason) -> None:
@@ -103,14 +156,3 @@ def _simultaneous_groups(faults: Iterable[Fault], key: Callable[[Fault], Hashabl
             groups.append([fault])
     for groups in groups_by_key.values():
         yield from groups
-
-
-def _have_different_counts(fault: Fault, other: Fault) -> bool:
-    """Return whether the same test found far more in one column than in another."""
-    check, other_check = fault.check, other.check
-    if not (check and other_check and check.test == other_check.test):
-        return False
-    low, high = sorted(
-        outcome.failed_rows or outcome.metric or 0 for outcome in (check.outcome, other_check.outcome)
-    )
-    return high >= 2 * low > 0

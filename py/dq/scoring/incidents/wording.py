@@ -69,17 +69,20 @@ def name_of(run: Run, fault: Fault, *, with_check: bool = False) -> str:
 def explain(run: Run, group: FaultGroup) -> str:
     """Return whole sentences that say why the group's faults belong together."""
     faults_by_reason: dict[LinkReason, list[Fault]] = defaultdict(list)
-    for fault, reason in group.effects:
-        faults_by_reason[reason].append(fault)
-    sentences = [_sentence(run, group.root, reason, faults) for reason, faults in faults_by_reason.items()]
+    for fault, link in group.effects.items():
+        faults_by_reason[link.reason].append(fault)
+    sentences = [
+        _sentence(run, group.root, reason, faults, [group.effects[fault].cause for fault in faults])
+        for reason, faults in faults_by_reason.items()
+    ]
     if group.effects and group.root.kind == "orphans" and group.root.check and group.root.check.parent:
         sentences.append(f"It may also be that {group.root.check.parent} has lost rows.")
     return " ".join(sentences)
 
 
-def _sentence(run: Run, root: Fault, reason: LinkReason, faults: list[Fault]) -> str:
-    root_place = place_of(run, root)
-    places = _enumerate(place_of(run, fault) for fault in faults)
+def _sentence(run: Run, root: Fault, reason: LinkReason, faults: list[Fault], causes: list[Fault]) -> str:
+    origins = _enumerate(place_of(run, cause) for cause in causes)
+    places = _enumerate(place_of(run, fault) or title_of(run, fault) for fault in faults)
     if reason == "flow":
         return f"The same fault shows downstream, in {places}, and has probably flowed there."
     if reason == "effect":
@@ -90,14 +93,15 @@ def _sentence(run: Run, root: Fault, reason: LinkReason, faults: list[Fault]) ->
     if reason == "skip":
         return f"dbt skipped {places} {'in the same run' if root.kind == 'skipped' else 'after the failure'}."
     if reason == "parent":
-        parents = _enumerate(fault.check.parent or "" for fault in faults if fault.check)
         return (
-            f"Orphans appeared together in {places}, which suggests that {parents} has lost rows or changed "
+            f"Orphans appeared together in {places}, which suggests that {origins} has lost rows or changed "
             "its keys. No check of its own shows that."
         )
+    if faults[0].kind == "broken":
+        return f"{places} broke together though their code is unchanged. What they read has probably changed."
     return (
-        f"The same fault appeared together in {places}. They all come from {root_place}, which no check "
-        "clears, so the fault is probably there or further upstream."
+        f"The same fault appeared together in {places}. They all depend on {origins}, which no check "
+        "clears, so it probably began there or further upstream."
     )
 
 

@@ -1,0 +1,52 @@
+"""Finds the failure because of which dbt skipped a model."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import datetime
+
+from dq.model.records import Graph
+from dq.scoring.incidents.faults import Fault
+from dq.scoring.incidents.links import FaultLinks
+
+
+def link_skipped_models(links: FaultLinks, graph: Graph) -> None:
+    """Link each skipped model to the nearest failed build upstream, else to the nearest failed test."""
+    builds_by_asset: dict[str, list[Fault]] = defaultdict(list)
+    tests_by_asset: dict[str, list[Fault]] = defaultdict(list)
+    for fault in sorted(links.faults, key=lambda fault: fault.kind == "skipped"):
+        if fault.check is None and fault.asset:
+            builds_by_asset[fault.asset].append(fault)
+        elif fault.check and fault.check.outcome.result == "failed":
+            for asset_id in [fault.asset] if fault.asset else fault.check.reads:
+                tests_by_asset[asset_id].append(fault)
+
+    # The failure may have been mended since, or have been a test's error, which is no issue.
+    first_unexplained: dict[datetime | None, Fault] = {}
+    for fault in links.faults:
+        if fault.kind != "skipped" or fault.asset is None:
+            continue
+        # A model's unit tests run before it, and its data tests after it.
+        cause = _nearest(fault, [fault.asset], builds_by_asset, graph) or _nearest(
+            fault, graph.parents.get(fault.asset, []), tests_by_asset, graph
+        )
+        cause = cause or first_unexplained.setdefault(fault.since, fault)
+        if links.root_of(cause) is not fault:
+            links.add(fault, cause, "skip")
+
+
+def _nearest(
+    skipped: Fault, start_ids: list[str], faults_by_asset: Mapping[str, list[Fault]], graph: Graph
+) -> Fault | None:
+    asset_ids = list(start_ids)
+    visited_ids = set(asset_ids)
+    # The list grows while it is read, which visits the nearest assets first.
+    for asset_id in asset_ids:
+        for fault in faults_by_asset.get(asset_id, ()):
+            if fault is not skipped and fault.may_precede(skipped):
+                return fault
+        parent_ids = [
+            parent_id for parent_id in graph.parents.get(asset_id, ()) if parent_id not in visited_ids
+        ]
+        visited_ids.update(parent_ids)
+        asset_ids += parent_ids
+    return None
