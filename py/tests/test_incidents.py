@@ -188,6 +188,57 @@ def test_orphans_that_flow_from_one_child_to_another_do_not_blame_the_parent(fam
     }
 
 
+def test_children_that_copy_one_column_point_at_it_if_most_other_children_are_sound(family):
+    for child in ("copy", "twin"):
+        family.model(child, "select person_id from raw.visits", "visits")
+        family.check(child + "_parent", child + ".person_id", "dbt.relationships", parent="person")
+    assert list(family.run("copy_parent twin_parent", visit_parent=None)) == ["person/missing-rows"]
+    family.model("death", "select person_id from raw.notes", "notes")
+    family.check("death_parent", "death.person_id", "dbt.relationships", parent="person")
+    assert list(family.run("copy_parent twin_parent", visit_parent=None)) == ["raw.visits.person_id/values"]
+
+
+def test_columns_that_one_outer_join_left_empty_point_at_the_join(family):
+    sql = "select p.name, p.city from main.visit v left join raw.people p on v.person_id = p.id"
+    family.model("wide", sql, "visit", "people")
+    family.check("name_null", "wide.name")
+    family.check("city_null", "wide.city")
+    assert list(family.run("name_null city_null")) == ["raw.people/missing-rows"]
+    assert len(family.run("name_null", city_null={"status": "fail", "failures": 50})) == 2
+
+
+@pytest.mark.parametrize(
+    ("sql", "incident_count"),
+    [("select sum(euros) from main.mart", 1), ("select * from main.mart where order_id < 0", 2)],
+)
+def test_a_singular_test_joins_a_fault_only_in_what_its_sql_reads(project, sql, incident_count):
+    project.check_ids["own"] = project.shop.test([project.ids["mart"]], None, None, "own")
+    assert len(project.run("source_null", own={"status": "fail", "compiled_code": sql})) == incident_count
+
+
+@pytest.mark.parametrize(
+    ("z_score", "incident_id"), [(-9, "raw.orders/stale"), (9, "raw.orders.id/duplicates")]
+)
+def test_a_monitor_of_rows_joins_the_fault_that_fits_its_direction(project, z_score, incident_id):
+    project.check("age", "orders.loaded_at", "dq.freshness")
+    project.check("key", "orders.id", "dbt.unique")
+    project.check("volume", "orders", "dq.historical_stability")
+    sql = measurement(unit="z", counts_rows=False, metric=9, details={"actual": 5, "z_score": z_score})
+    assert "volume" in project.run("age key", volume={"status": "fail", "compiled_code": sql})[incident_id]
+
+
+def test_unchanged_models_that_break_together_point_at_their_source(project):
+    project.model("other", "select amount from raw.orders", "orders")
+    assert len(project.run(stg="error", other="error")) == 2
+    project.run(stg="success", other="success")
+    assert project.run(stg="error", other="error") == {"raw.orders/schema": "other stg"}
+
+
+def test_a_failed_model_is_a_likelier_reason_for_a_skip_than_a_failed_test(project):
+    project.model("both", "select 1", "mart", "orders")
+    assert project.run("source_null", stg="error", both="skipped")["stg/broken"] == "both stg"
+
+
 def test_siblings_point_at_the_column_that_they_share_unless_a_check_clears_it(project):
     project.model("twin", "select cents from main.stg", "stg")
     project.check("twin_null", "twin.cents")

@@ -182,10 +182,8 @@ class Check(Struct, frozen=True, gc=False):
     file: str = ""
     # For a check without an asset: the ids of the assets that it reads.
     reads: tuple[str, ...] = ()
-    # For a check with an asset: the ids of the other assets that it reads.
+    # For a check with an asset: the ids of the other assets that it reads, such as a relationship's parent.
     also_reads: tuple[str, ...] = ()
-    # The id of a second asset that it reads: a relationship's parent, or the table that it compares with.
-    other_asset: str | None = None
     # For a relationship: the label of the asset that it points to.
     parent: str | None = None
     # The generic test's arguments, and the test's `where` config.

@@ -154,7 +154,6 @@ class CheckReader:
             reads=() if asset else tuple(other_asset_ids),
             also_reads=tuple(other_asset_ids) if asset else (),
             parent=nodes.label(self.asset_nodes[other_asset_ids[0]]) if is_relationship else None,
-            other_asset=other_asset_ids[0] if asset and other_asset_ids else None,
             arguments=arguments,
             where=config.where,
             description=nodes.without_notes(node.description) if node.description else "",

@@ -82,7 +82,16 @@ class Fault(Struct, eq=False):
     @property
     def assets_read(self) -> list[str]:
         check = self.check
-        return list(filter(None, (self.asset, check.other_asset, *check.reads) if check else [self.asset]))
+        return list(filter(None, (self.asset, *check.also_reads, *check.reads) if check else [self.asset]))
+
+    @property
+    def parent_key(self) -> Symptom | None:
+        """For orphans, return bad values in the column to which they should point, if that is in an asset."""
+        check = self.check
+        if not (check and check.also_reads and self.kind == "orphans"):
+            return None
+        column = str(check.arguments.get("field") or "").strip('"`').lower()
+        return Symptom("values", check.also_reads[0], column)
 
     def own_symptoms(self) -> list[Symptom]:
         """Return what the fault is, as symptoms that can be followed upstream. A build's fault has none."""
@@ -139,11 +148,6 @@ def columns_of(check: Check) -> tuple[str, ...]:
     return tuple(str(name).strip('"`').lower() for name in names)
 
 
-def parent_key_of(check: Check) -> str:
-    """Return the name of the column that a relationship points to, in lower case, or ""."""
-    return str(check.arguments.get("field") or "").strip('"`').lower()
-
-
 def kind_of(check: Check, columns: tuple[str, ...]) -> FaultKind:
     """Return the kind of fault that a check finds."""
     test = check.test or ""
@@ -169,7 +173,7 @@ def _kind_of_anomaly(check: Check, columns: tuple[str, ...]) -> FaultKind:
     metric = str(check.arguments.get("metric", "row_count")).strip().lower()
     if metric != "row_count":
         return "other" if not columns else "nulls" if "missing" in metric else "values"
-    deviation = check.outcome.metric
+    deviation = (check.outcome.details or {}).get("z_score")
     return "row-count" if deviation is None else "missing-rows" if deviation < 0 else "duplicates"
 
 

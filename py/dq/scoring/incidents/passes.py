@@ -27,11 +27,11 @@ class Passes:
     def __init__(self, checks: Iterable[Check], has_passed: PassTest) -> None:
         self._has_passed = has_passed
         self._checks_by_asset: dict[str | None, list[Check]] = defaultdict(list)
-        self._relationships_by_parent: dict[str | None, list[Check]] = defaultdict(list)
+        self._relationships_by_parent: dict[str, list[Check]] = defaultdict(list)
         for check in checks:
             self._checks_by_asset[check.asset].append(check)
-            if check.parent:
-                self._relationships_by_parent[check.other_asset].append(check)
+            if check.parent and check.also_reads:
+                self._relationships_by_parent[check.also_reads[0]].append(check)
         self._checks_by_kind: dict[str, dict[FaultKind, list[Check]]] = {}
 
     def _checks_for(self, symptom: Symptom) -> list[Check]:
@@ -45,12 +45,13 @@ class Passes:
                 ].append(check)
         return self._checks_by_kind[symptom.asset][symptom.kind]
 
-    def has_sound_child(self, parent_id: str, fault: Fault) -> bool:
-        """Return whether some relationship to the parent found no orphan."""
-        return any(
-            self._has_passed(check, fault.since) and _had_no_bad_row(check)
+    def sound_children(self, parent_id: str, fault: Fault) -> set[str | None]:
+        """Return the ids of the assets whose relationship to the parent had no orphan when a fault began."""
+        return {
+            check.asset
             for check in self._relationships_by_parent[parent_id]
-        )
+            if self._has_passed(check, fault.since) and _had_no_bad_row(check)
+        }
 
     def rule_out(self, symptom: Symptom, fault: Fault) -> bool:
         """Return whether a check proves that the symptom's column had no row like those of the fault."""

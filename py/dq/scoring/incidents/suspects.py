@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dq.model.records import Graph
 from dq.model.symptoms import Symptom
 from dq.scoring.incidents.budget import LineageBudget
-from dq.scoring.incidents.faults import Fault, parent_key_of
+from dq.scoring.incidents.faults import Fault
 from dq.scoring.incidents.links import FaultLinks, LinkReason
 from dq.scoring.incidents.passes import Passes
 
@@ -27,25 +27,25 @@ class SuspectSearch:
 
     def link_orphans_to_parents(self) -> None:
         """Suspect each parent whose children got orphans at the same time."""
+        orphans = self._roots("orphans")
         for faults in _simultaneous_groups(
-            self._roots("orphans"), lambda fault: fault.check and fault.check.other_asset
+            orphans, lambda fault: fault.parent_key and fault.parent_key.asset
         ):
-            parent_id = faults[0].check and faults[0].check.other_asset
+            parent_key = faults[0].parent_key
             has_several_children = len({fault.asset for fault in faults}) > 1
-            if parent_id and has_several_children and not self._share_bad_keys(faults, parent_id):
-                _suspect(self._links, Symptom("missing-rows", parent_id), faults, "parent")
+            if parent_key and has_several_children and not self._share_bad_keys(faults, parent_key):
+                _suspect(self._links, Symptom("missing-rows", parent_key.asset), faults, "parent")
 
-    def _share_bad_keys(self, orphans: list[Fault], parent_id: str) -> bool:
-        """Return whether the children got their keys from one other column, and the other children pass."""
+    def _share_bad_keys(self, orphans: list[Fault], parent_key: Symptom) -> bool:
+        """Return whether most children of the parent are sound, and the others copy one other column."""
         first = orphans[0]
-        if not (first.check and self._passes.has_sound_child(parent_id, first)):
+        orphaned_ids = {fault.asset for fault in orphans}
+        if len(self._passes.sound_children(parent_key.asset, first) - orphaned_ids) <= len(orphaned_ids):
             return False
-        parent_key = Fault("values", parent_id, (parent_key_of(first.check),), None, first.since, first.onset)
-        origins = self._origins_of([*orphans, parent_key], may_convert=False)
-        reach_all = [faults for faults in origins.values() if all(fault in faults for fault in orphans)]
-        parent_symptom = parent_key.own_symptoms()[0]
+        parent = Fault("values", parent_key.asset, (parent_key.column or "",), None, first.since, first.onset)
         return any(
-            parent_key not in faults and faults is not origins.get(parent_symptom) for faults in reach_all
+            origin != parent_key and parent not in faults and len(faults) == len(orphans)
+            for origin, faults in self._origins_of([*orphans, parent], may_convert=False).items()
         )
 
     def link_duplicates_within_tables(self) -> None:
@@ -108,7 +108,9 @@ class SuspectSearch:
     def _suspect_origins(self, origins: _Origins, key: Callable[[Fault], Hashable]) -> None:
         """Suspect first the origin that explains most, and of those the one that is nearest to its faults."""
         shared = [(symptom, faults) for symptom, faults in origins.items() if len(faults) > 1]
-        for symptom, faults in sorted(shared, key=lambda origin: (-len(origin[1]), sum(origin[1].values()))):
+        # Of the reasons why a join finds no row, missing rows are likelier than bad keys.
+        shared.sort(key=lambda origin: (-len(origin[1]), sum(origin[1].values()), bool(origin[0].column)))
+        for symptom, faults in shared:
             unexplained = [fault for fault in faults if fault not in self._links.links]
             for group in _simultaneous_groups(unexplained, key):
                 if len({(fault.asset, fault.columns) for fault in group}) > 1:

@@ -10,7 +10,7 @@ from dq.model.records import Build, Graph
 from dq.model.symptoms import Lead, QueryReading, Symptom, SymptomKind
 from dq.scoring.graph import AssetGraph, walk
 from dq.scoring.incidents.budget import LineageBudget
-from dq.scoring.incidents.faults import SYMPTOM_KINDS, Fault, parent_key_of
+from dq.scoring.incidents.faults import SYMPTOM_KINDS, Fault
 from dq.scoring.incidents.links import FaultLinks, LinkReason
 from dq.scoring.incidents.passes import Passes
 
@@ -66,6 +66,8 @@ class UpstreamSearch:
         for symptom in self._other_explanations(fault):
             heappush(queue, (True, next(order), symptom))
         visited = set()
+        # A stale table only implies that rows are missing, so a cause that shows the symptom itself wins.
+        implied_cause = None
         while queue:
             is_indirect, _, symptom = heappop(queue)
             if symptom in visited:
@@ -73,13 +75,15 @@ class UpstreamSearch:
             visited.add(symptom)
             for cause in self._faults_showing.get((symptom.kind, symptom.asset), ()):
                 if reason := self._reason(fault, cause, symptom, is_indirect):
-                    return cause, reason
+                    if symptom.kind == SYMPTOM_KINDS[cause.kind][0] or cause.asset == fault.asset:
+                        return cause, reason
+                    implied_cause = implied_cause or (cause, reason)
             if symptom.asset != fault.asset and self._passes.rule_out(symptom, fault):
                 continue
             for lead in self._leads_for(symptom, may_convert=not is_indirect):
                 if lead.is_direct or not is_indirect:
                     heappush(queue, (is_indirect or not lead.is_direct, next(order), lead.symptom))
-        return None
+        return implied_cause
 
     def _other_explanations(self, fault: Fault) -> Iterator[Symptom]:
         """Yield the symptoms that could explain a fault without flowing to it through its model's SQL."""
@@ -89,11 +93,13 @@ class UpstreamSearch:
             yield from (
                 Symptom("schema", parent_id) for parent_id in self._graph.parents.get(fault.asset or "", ())
             )
-        elif check and fault.kind == "orphans" and check.other_asset:
-            yield Symptom("missing-rows", check.other_asset)
-            if key := parent_key_of(check):
-                yield Symptom("nulls", check.other_asset, key)
-                yield Symptom("values", check.other_asset, key)
+        elif parent_key := fault.parent_key:
+            yield Symptom("missing-rows", parent_key.asset)
+            yield parent_key._replace(kind="nulls")
+            yield parent_key
+        elif fault.member is None and fault.kind == "nulls" and fault.asset:
+            # dq only suspects the NULLs. The tables that join this one would have them too if it lacked rows.
+            yield Symptom("missing-rows", fault.asset)
         elif check and fault.kind in ("row-count", "other"):
             reading = QueryReading(counts_rows=True)
             if fault.kind == "other":
