@@ -61,6 +61,14 @@ def test_a_broken_model_is_told_until_it_is_built(alerting):
     assert alerting.step({"customers": "success"}) == "1 resolved"
 
 
+def test_an_incident_that_spreads_is_worse_and_ends_as_one(alerting):
+    assert alerting.step({"raw_orders": "error", "orders": "skipped"}) == "1 new"
+    assert alerting.step({"raw_orders": "error", "orders": "skipped", "revenue": "skipped"}) == "1 worse"
+    assert "spread to revenue" in alerting.message and "cause: raw_orders" in alerting.message
+    assert alerting.step({"raw_orders": "success"}) == ""
+    assert alerting.step({"orders": "success", "revenue": "success"}) == "1 resolved"
+
+
 def test_an_error_is_told_once_and_when_the_check_runs_again(alerting):
     summaries = [alerting.step(orders=status) for status in ("error", "error", "skipped", 3)]
     assert summaries == ["1 new", "", "", "1 new, 1 running again"]
