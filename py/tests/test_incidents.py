@@ -280,6 +280,11 @@ def test_a_failed_model_or_test_explains_what_dbt_skipped(project):
     assert incidents == {"raw.orders.amount/nulls": "mart source_null stg"}
 
 
+def test_a_skipped_model_belongs_to_the_failure_of_its_last_run(project):
+    project.run(stg="success", mart="error")
+    assert project.run(stg="error", mart="skipped") == {"stg/broken": "mart stg"}
+
+
 def test_two_failures_that_skip_one_model_stay_two(project):
     project.model("other", "select 1")
     project.model("both", "select 1", "stg", "other")
@@ -304,7 +309,7 @@ def test_new_incidents_come_first_and_then_those_that_reach_furthest(project):
 
 
 def test_a_search_that_ran_out_of_budget_says_so(project, monkeypatch):
-    monkeypatch.setattr(budget, "MAX_MODELS_READ", 0)
+    monkeypatch.setattr(budget, "MAX_MODELS_FOR_CAUSES", 0)
     assert len(project.run("source_null mart_null")) == 2
     assert "some incidents may share a cause" in project.card["notices"][-1]
 

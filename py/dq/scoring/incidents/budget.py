@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dq.model.records import Graph
 from dq.model.symptoms import FaultLineage, Lead, Symptom
 
-# Each of the two searches may read this many models without a sign that it will find a cause there.
-MAX_MODELS_READ = 100
+# The search for causes stops after reading this many models, except where a parent has a fitting fault.
+MAX_MODELS_FOR_CAUSES = 100
+# The search for suspects may then read this many more.
+MAX_MODELS_FOR_SUSPECTS = 60
 
 
 class LineageBudget:
@@ -14,17 +16,19 @@ class LineageBudget:
         self._lineage = lineage
         self._model_ids = graph.models
         self._read_ids: set[str] = set()
-        self._models_left = MAX_MODELS_READ
+        self._limit = MAX_MODELS_FOR_CAUSES
         self.read_test = lineage.read_test
         # True if a symptom was not followed for want of budget.
         self.has_run_out = False
 
+    def extend_for_suspects(self) -> None:
+        self._limit = max(self._limit, len(self._read_ids)) + MAX_MODELS_FOR_SUSPECTS
+
     def leads_for(self, symptom: Symptom, *, is_promising: bool = False) -> Sequence[Lead]:
-        """Return the symptom's leads, or none if the budget is spent. A promising symptom costs nothing."""
-        if not is_promising and symptom.asset in self._model_ids and symptom.asset not in self._read_ids:
-            if not self._models_left:
+        """Return the symptom's leads, or none if the budget is spent and the symptom is not promising."""
+        if symptom.asset in self._model_ids and symptom.asset not in self._read_ids:
+            if len(self._read_ids) >= self._limit and not is_promising:
                 self.has_run_out = True
                 return ()
-            self._models_left -= 1
-        self._read_ids.add(symptom.asset)
+            self._read_ids.add(symptom.asset)
         return self._lineage.leads_for(symptom)

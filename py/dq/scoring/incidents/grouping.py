@@ -37,10 +37,11 @@ def group_faults(faults: Iterable[Fault], run: Run, lineage: FaultLineage, has_p
     # The result must not depend on the order in which dbt lists its nodes.
     links = FaultLinks(sorted(faults, key=lambda fault: fault.member.id if fault.member else ""))
     passes = Passes(run.checks, has_passed)
-    cause_budget, origin_budget = LineageBudget(lineage, run.graph), LineageBudget(lineage, run.graph)
+    budget = LineageBudget(lineage, run.graph)
     link_skipped_models(links, run.graph)
-    suspects = SuspectSearch(links, run.graph, origin_budget, passes)
-    UpstreamSearch(links, run.graph, cause_budget, passes).link_roots()
+    suspects = SuspectSearch(links, run.graph, budget, passes)
+    UpstreamSearch(links, run.graph, budget, passes).link_roots()
+    budget.extend_for_suspects()
     # The evidence gets weaker from step to step.
     for link_to_suspects in (
         suspects.link_orphans_to_parents,
@@ -53,8 +54,8 @@ def group_faults(faults: Iterable[Fault], run: Run, lineage: FaultLineage, has_p
         link_to_suspects()
         if len(links.faults) > fault_count:
             # A new suspect may explain more than the faults that pointed to it, and may have a cause itself.
-            UpstreamSearch(links, run.graph, cause_budget, passes).link_roots()
-    return Grouping(_collect_groups(links), not (cause_budget.has_run_out or origin_budget.has_run_out))
+            UpstreamSearch(links, run.graph, budget, passes).link_roots()
+    return Grouping(_collect_groups(links), not budget.has_run_out)
 
 
 def _collect_groups(links: FaultLinks) -> list[FaultGroup]:

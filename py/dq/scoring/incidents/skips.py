@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from dq.model.records import Graph
 from dq.scoring.incidents.faults import Fault
 from dq.scoring.incidents.links import FaultLinks
@@ -37,12 +39,14 @@ def link_skipped_models(links: FaultLinks, graph: Graph) -> None:
 def _nearest(
     skipped: Fault, start_ids: list[str], faults_by_asset: Mapping[str, list[Fault]], graph: Graph
 ) -> Fault | None:
+    # A model that has long been broken may have been skipped for a newer reason in its last run.
+    last_skip = replace(skipped, since=skipped.member and skipped.member.outcome.measured_at)
     asset_ids = list(start_ids)
     visited_ids = set(asset_ids)
     # The list grows while it is read, which visits the nearest assets first.
     for asset_id in asset_ids:
         for fault in faults_by_asset.get(asset_id, ()):
-            if fault is not skipped and fault.may_precede(skipped):
+            if fault is not skipped and fault.may_precede(last_skip):
                 return fault
         parent_ids = [
             parent_id for parent_id in graph.parents.get(asset_id, ()) if parent_id not in visited_ids
