@@ -244,6 +244,17 @@ def test_the_ci_page(duckdb, tmp_path, monkeypatch, webhook):
     run_line(project, "dq alert")
     assert "out of date" in webhook.text()
 
+    # `dbt test` overwrites the results of the build that mends a model, so dq must learn of it from the log.
+    project.write("models/marts/orders.sql", "select * from nowhere")
+    project.dbt("build", "--exclude-resource-type", "test", "--target", "prod", exits=(1,))
+    run_line(project, "dq alert")
+    assert "orders failed to build" in webhook.text()
+    project.write("models/marts/orders.sql", ORDERS_SQL)
+    project.dbt("build", "--exclude-resource-type", "test", "--target", "prod")
+    project.dbt("test", "--target", "prod")
+    run_line(project, "dq alert")
+    assert "1 resolved" in webhook.text()
+
 
 def heading_anchors(page):
     """Return the anchors that GitHub gives to the page's headings."""

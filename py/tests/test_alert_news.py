@@ -220,3 +220,37 @@ def test_a_destination_always_knows_of_every_failure_and_hears_of_the_end(seed):
         assert set(letters) <= known | set(announced)
         assert tell(told_topics, groups, hour)[0] == []
     assert all(told.ended_at for told in told_topics)
+
+
+def test_a_skipped_model_that_then_fails_itself_is_news(alerting):
+    alerting.step({"raw_orders": "error", "orders": "skipped"})
+    assert alerting.step({"raw_orders": "success", "orders": "error"}) == "1 worse"
+    assert "orders failed to build" in alerting.message
+
+
+def test_a_run_without_a_verdict_is_told_even_without_a_history(alerting):
+    alerting.run(**dict.fromkeys(alerting.MODELS, "skipped"))
+    assert alerting.told("--no-history") == "1 new" and "no check gave a verdict" in alerting.message
+
+
+def test_a_job_that_alerts_after_a_later_one_still_tells_its_fault(alerting):
+    alerting.step()
+    alerting.clock += timedelta(minutes=10)
+    assert alerting.step(orders=None) == ""
+    alerting.clock -= timedelta(minutes=5)
+    assert alerting.step(orders=3) == "1 new"
+    assert alerting.told() == ""
+
+
+def test_the_errors_of_one_table_are_one_piece_of_news(alerting):
+    alerting.checks["second"] = alerting.shop.test(
+        alerting.ids["orders"], None, "dbt.unique", column_name="id"
+    )
+    assert alerting.step(orders="error", second="error") == "1 new"
+
+
+def test_a_mistake_elsewhere_in_dq_yml_does_not_silence_the_alert(alerting):
+    alerting.configure({"to": alerting.webhook.url()}, weights={"high": "much"})
+    alerting.run(orders=3)
+    assert "weights.high" in alerting.alert(exit_code=2).stderr
+    assert alerting.webhook.text().startswith("dq shop: 1 new")

@@ -16,7 +16,8 @@ from dq.model.records import Severity
 
 _KEYS = ("to", "select", "min_severity", "remind_after_hours", "report_url")
 _VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
-_URL = re.compile(r"[\w+.-]*://\S*")
+# A quote or a full stop after a URL belongs to the sentence.
+_URL = re.compile(r"[\w+.-]*://(?:\S*[^\s'\".])?")
 _PLAIN_VALUE = re.compile(r"[\w .-]{0,12}")
 
 

@@ -84,6 +84,16 @@ def load_settings(project_dir: Path) -> Settings:
     return Settings(**(origin.var_values | dq_yml_values), origin=origin)
 
 
+def load_destinations(project_dir: Path) -> tuple[Destination, ...]:
+    """Return the section `alerts` alone, or nothing if that cannot be read either."""
+    from dq.config.yaml_files import read_mapping
+
+    try:
+        return read_destinations(read_mapping(settings_file(project_dir), unique_keys=True).get("alerts", []))
+    except (DqError, OSError):
+        return ()
+
+
 def parse_settings_var(value: object) -> dict[str, Any]:
     """Return the scoring settings in a value of the var, by key. Raises DqError for a bad value."""
     text = str([value.get(key) for key in SCORING_KEYS] if isinstance(value, dict) else value)

@@ -55,7 +55,8 @@ def complete_run(
     if has_later_runs:
         shown_faults = {check.id for check in checks if check.status in ISSUE_STATUSES}
         shown_faults |= {build.id for build in builds if build.outcome.result == "failed"}
-        if later_faults := completer.faults_after_newest_run() - shown_faults:
+        newest_faults = {fault.id for fault in timeline.faults(timeline.own_indexes[-1], max_age)}
+        if later_faults := newest_faults - shown_faults:
             faults = words.count(len(later_faults), "fault")
             alerts.append(f"The history has later runs, which found {faults} that this one does not show.")
         elif timeline.last_test_run(len(timeline.runs)) > completer.current_index:
@@ -288,10 +289,3 @@ class _RunCompleter:
             replace(build, onset=onsets[starts[build.id]]) if build.id in starts else build
             for build in builds
         )
-
-    def faults_after_newest_run(self) -> set[str]:
-        """Return the ids of the issues and broken builds that stand after the environment's newest run."""
-        newest_index = self._timeline.own_indexes[-1]
-        statuses = self._timeline.standing(newest_index, self._max_age).values()
-        issues = (check for check, status in statuses if status in ISSUE_STATUSES)
-        return {check.id for check in (*issues, *self._timeline.broken_builds(newest_index))}

@@ -34,6 +34,7 @@ from dq.model.records import (
     BUILD_CHECK_TYPE,
     BUILD_ONLY,
     FRESHNESS_COMMAND,
+    ISSUE_STATUSES,
     Definition,
     Environment,
     Outcome,
@@ -317,6 +318,14 @@ class Timeline:
             definition
             for slot, definition in self.checks(run_index).items()
             if definition.test == BUILD_CHECK_TYPE and self.reading(slot, run_index).issue_index >= 0
+        ]
+
+    def faults(self, run_index: int, max_age: timedelta) -> list[Definition]:
+        """Return the issues and the broken builds that stand after an own run."""
+        statuses = self.standing(run_index, max_age).values()
+        return [
+            *(check for check, status in statuses if status in ISSUE_STATUSES),
+            *self.broken_builds(run_index),
         ]
 
 

@@ -46,6 +46,11 @@ def count(amount: float, noun: str) -> str:
     return f"{number(amount, (amount,))} {noun}{'' if amount == 1 else 's'}"
 
 
+def and_more(amount: int) -> str:
+    """Return an ending such as " (and 2 more)", or "" for 0."""
+    return f" (and {amount:,} more)" if amount else ""
+
+
 def age(hours: float) -> str:
     """Format a duration in whole minutes, hours or days."""
     if hours < 1:

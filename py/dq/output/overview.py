@@ -169,9 +169,7 @@ def _change_lines(card: Scorecard, width: int) -> list[Text]:
         return [cut_end(summary, width)]
 
     main_cause, *other_causes = card.change.causes
-    transition = f": {phrases.cause_words(main_cause)}"
-    if other_causes:
-        transition += f" (and {len(other_causes):,} more)"
+    transition = f": {phrases.cause_words(main_cause)}{words.and_more(len(other_causes))}"
     label = cut_middle(full_label(main_cause.check), max(20, width - 3 - len(transition)))
     return [
         with_margin_note(summary, "--show changes", width),

@@ -10,13 +10,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from dq.config.alerts import Destination, expand_variables, hide_urls
-from dq.config.paths import history_file, locate
-from dq.config.settings import Settings, load_settings, settings_file
+from dq.config.paths import PROJECT_FILE, history_file, locate
+from dq.config.settings import Settings, load_destinations, load_settings, settings_file
+from dq.config.yaml_files import read_mapping
 from dq.features.alert.delivery import Channel
 from dq.features.alert.endings import EndingJudge
 from dq.features.alert.memory import Memory, taking_turns
 from dq.features.alert.message import Layout, Message, compose, greeting
-from dq.features.alert.missed import find_missed_topics
+from dq.features.alert.missed import find_missed_topics, keys_at_fault
 from dq.features.alert.news import Situation, find_news
 from dq.features.alert.records import News, Told, Topic
 from dq.features.alert.topics import NO_RESULTS, Audience, TopicFinder
@@ -48,9 +49,14 @@ class Receipt(NamedTuple):
 def send_alerts(request: AlertRequest, notify: Callable[[str], None]) -> Iterator[Receipt]:
     """Yield a receipt for each destination. `notify` gets the notices for the user."""
     project_dir, _ = locate(request.score.project_dir, request.score.target_path)
-    settings = load_settings(project_dir)
+    settings_error = None
+    try:
+        settings = load_settings(project_dir)
+    except DqError as error:
+        # A mistake in another section must not silence the alerts. They then say that there are no results.
+        settings, settings_error = Settings(alerts=load_destinations(project_dir)), error
     if not settings.alerts:
-        raise DqError(
+        raise settings_error or DqError(
             f"{settings_file(project_dir)} lists no destination. Add `alerts:` to it, and under that "
             "`- to: ${SLACK_URL}` with an Apprise URL in that variable."
         )
@@ -64,6 +70,15 @@ def send_alerts(request: AlertRequest, notify: Callable[[str], None]) -> Iterato
             except DqError as error:
                 receipt = Receipt(destination, hide_urls(str(error)), has_failed=True)
             yield receipt
+    if settings_error:
+        raise settings_error
+
+
+def _project_name(project_dir: Path) -> str:
+    """Return the name in dbt_project.yml, or else the folder's, for when there are no artifacts."""
+    with suppress(DqError, OSError, KeyError):
+        return str(read_mapping(project_dir / PROJECT_FILE)["name"])
+    return project_dir.resolve().name
 
 
 class _Alerter:
@@ -87,7 +102,7 @@ class _Alerter:
         self._missed_topics_by_time: dict[datetime, list[Topic]] = {}
 
         run = self._card.run if self._card else None
-        self._subject = run.project if run else project_dir.resolve().name
+        self._subject = run.project if run else _project_name(project_dir)
         if run and run.environment.target_name:
             self._subject += f" ({run.environment.target_name})"
         self._memory = None
@@ -184,8 +199,22 @@ class _Alerter:
                     for topic in told.topics
                 ]
                 told = Told(known_topics, told.up_to if run.unfit_reason else ran_at)
+            else:
+                situation = situation._replace(open_topics=[*topics, *self._untold_and_still_open(told)])
         news, told_topics = find_news(told.topics, situation)
         return news, Told(told_topics, told.up_to)
+
+    def _untold_and_still_open(self, told: Told) -> list[Topic]:
+        """Return the incidents of older artifacts that no later run has ended, as when two jobs overlap."""
+        if not (self._history and self._card and self._finder):
+            return []
+        open_keys = keys_at_fault(self._history, self._card, self._settings.max_age)
+        told_keys = {member.key for topic in told.topics for member in topic.members}
+        return [
+            topic
+            for topic in self._finder.about_the_data
+            if (keys := {member.key for member in topic.members}) & open_keys and not keys & told_keys
+        ]
 
     def _missed_topics(self, card: Scorecard, after: datetime | None) -> list[Topic]:
         if self._history is None or after is None:

@@ -7,7 +7,8 @@ from dq.features.alert.records import Member, Topic
 from dq.history import database
 from dq.history.store import Store
 from dq.history.timeline import Timeline
-from dq.model.records import BUILD_CHECK_TYPE, ISSUE_STATUSES, Definition
+from dq.model.records import BUILD_CHECK_TYPE, Definition
+from dq.scoring.incidents.records import SEVERITY_OF_BUILDS
 from dq.scoring.problems import full_label
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.strictness import Strictness
@@ -27,11 +28,20 @@ def find_missed_topics(path: Path, card: Scorecard, after: datetime, max_age: ti
             if card.run.at and after < timeline.runs[run_index].at < card.run.at
         ]
         for run_index in run_indexes[-MAX_RUNS:]:
-            statuses = timeline.standing(run_index, max_age).values()
-            issues = [check for check, status in statuses if status in ISSUE_STATUSES]
-            for fault in (*issues, *timeline.broken_builds(run_index)):
+            for fault in timeline.faults(run_index, max_age):
                 topics[fault.key] = _topic_of(fault, timeline.runs[run_index].at, card)
     return list(topics.values())
+
+
+def keys_at_fault(path: Path, card: Scorecard, max_age: timedelta) -> set[str]:
+    """Return the keys of the issues and broken builds that stand after the newest recorded run."""
+    with database.reading(path) as connection:
+        timeline = Timeline(Store(connection), card.run.environment)
+        return {
+            fault.key
+            for run_index in timeline.own_indexes[-1:]
+            for fault in timeline.faults(run_index, max_age)
+        }
 
 
 def _topic_of(fault: Definition, seen_at: datetime, card: Scorecard) -> Topic:
@@ -48,7 +58,7 @@ def _topic_of(fault: Definition, seen_at: datetime, card: Scorecard) -> Topic:
     note = f"It was at fault on {seen_at:%Y-%m-%d %H:%M} UTC, and has passed since."
     return Topic(
         label,
-        "high" if is_build else fault.severity,
+        SEVERITY_OF_BUILDS if is_build else fault.severity,
         [member],
         (fault.asset,) if fault.asset else (),
         (note,),

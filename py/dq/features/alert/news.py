@@ -38,6 +38,7 @@ class Situation(NamedTuple):
 def find_news(told_topics: Sequence[ToldTopic], situation: Situation) -> tuple[list[News], list[ToldTopic]]:
     """Return the news, and what the destination will know once it has had it."""
     comparison = _TopicComparison(told_topics, situation)
+    comparison.compare()
     return comparison.news, comparison.told_topics
 
 
@@ -61,12 +62,15 @@ class _TopicComparison:
             position for topic in situation.open_topics for position in self._positions_of(topic)
         )
 
+    def compare(self) -> None:
+        """Fill in `news` and `told_topics`."""
+        situation = self._situation
         # The earlier topics that an open one has taken the place of.
         replaced_positions: set[int] = set()
         for topic in situation.open_topics:
             positions = self._positions_of(topic)
             if open_positions := [position for position in positions if not self._earlier[position].ended_at]:
-                self._follow(topic, open_positions)
+                self._follow(topic, open_positions, replaced_positions)
                 replaced_positions.update(open_positions)
             elif situation.is_wanted(topic) and not all(member.is_waived for member in topic.members):
                 self._announce(topic, [self._earlier[position] for position in positions])
@@ -107,7 +111,7 @@ class _TopicComparison:
             ToldTopic(topic.title, members, topic.asset_ids, self._situation.now, relapses=relapses)
         )
 
-    def _follow(self, topic: Topic, positions: list[int]) -> None:
+    def _follow(self, topic: Topic, positions: list[int], replaced_positions: set[int]) -> None:
         """Tell of any change in a topic that the destination knows, perhaps from before a merge or split."""
         earlier = [self._earlier[position] for position in positions]
         known = {member.identity: member for told in earlier for member in told.members}
@@ -130,7 +134,15 @@ class _TopicComparison:
                 for member in topic.members
                 if (old := known.get(member.identity))
             ]
-        members = self._as_seen(members) + [member for member in known.values() if self._lingers(member)]
+        # Of the parts of a topic that has split, the first keeps the members that have left it.
+        lingering = {
+            member.identity: member
+            for position in positions
+            if position not in replaced_positions
+            for member in self._earlier[position].members
+            if self._lingers(member)
+        }
+        members = [*self._as_seen(members), *lingering.values()]
         relapses = min(told.relapses for told in earlier)
         self.told_topics.append(ToldTopic(title, members, asset_ids, told_at, relapses=relapses))
 
@@ -231,6 +243,8 @@ def _worsenings(members: list[Member], known: dict[Identity, Member]) -> Iterato
             yield f"it has spread to {member.label}"
         elif member.status == "failed" and old.status == "warning":
             yield f"{member.label} went from a warning to a failure"
+        elif member.status == "failed" and old.status == "skipped":
+            yield f"{member.label} was skipped, and has now failed itself"
         elif member.status == "emptied" and old.status != "emptied":
             yield f"{member.label} has no rows left to judge"
         elif member.outcome and old.outcome and (growth := describe_growth(member.outcome, old.outcome)):
@@ -238,4 +252,4 @@ def _worsenings(members: list[Member], known: dict[Identity, Member]) -> Iterato
 
 
 def _first_and_count(texts: list[str]) -> str:
-    return texts[0] + (f" (and {len(texts) - 1:,} more)" if len(texts) > 1 else "")
+    return texts[0] + words.and_more(len(texts) - 1)

@@ -31,7 +31,7 @@ class Member(Struct, frozen=True, omit_defaults=True):
     label: str
     # dbt's unique_id.
     id: str = ""
-    # A Status of a check, or "failed".
+    # A Status of a check, or "failed" or "skipped" for a build.
     status: str = "failed"
     outcome: Outcome | None = None
     # The settings with which a check last found the issue. None if they are unknown.

@@ -1,5 +1,6 @@
 """Lists what is wrong in a scorecard, and decides what concerns a destination."""
 
+from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
@@ -14,7 +15,7 @@ from dq.model import words
 from dq.model.errors import DqError
 from dq.model.records import SEVERITIES, Build, Check, Run
 from dq.output import phrases
-from dq.scoring.builds import describe_broken_build
+from dq.scoring.builds import describe_broken_build, was_skipped
 from dq.scoring.gate.conditions import Breach
 from dq.scoring.gate.verdict import judge
 from dq.scoring.graph import AssetGraph, walk
@@ -27,11 +28,20 @@ from dq.scoring.strictness import strictness_of
 
 _TEST_RESULTS = Member("no results", "tests", "the results of the tests")
 _OTHER_RESULTS = Member("no results", "other", "other results")
+_NO_VERDICTS = Topic(
+    "no check gave a verdict",
+    "critical",
+    [Member("no results", "verdicts", "the verdicts of the tests")],
+    details=("Nothing was checked. dbt may have selected no test.", "Run: dq score --show unchecked"),
+)
 NO_RESULTS = Topic(
-    "dbt left no results that dq can read",
+    "there are no results that dq can read",
     "critical",
     [_TEST_RESULTS],
-    details=("Nothing was checked. dbt may have crashed, or never run.", "Run: dq score"),
+    details=(
+        "Nothing was checked. dbt may have crashed or never run, or dq.yml may have a mistake.",
+        "Run: dq score",
+    ),
 )
 
 
@@ -87,26 +97,34 @@ class TopicFinder:
             # A lasting fault in sources.json must not hide a later crash of the tests.
             members = [_TEST_RESULTS if "run_results.json" in alert else _OTHER_RESULTS for alert in alerts]
             topics.append(Topic("the results are out of date", "critical", members, details=alerts))
+        total = self._card.total
+        if total.undecided == total.checks and not (topics or self.about_the_data):
+            topics.append(_NO_VERDICTS)
         if breaches := [breach for breach in self._stale_breaches if self._concerns(breach, audience)]:
             members = [Member("stale", "some", "some results are stale")]
             if breaches[0].check is None:
                 members.append(Member("stale", "all", "all results are stale"))
             details = (
-                f"What: {breaches[0].message}{_and_more(len(breaches) - 1)}",
+                f"What: {breaches[0].message}{words.and_more(len(breaches) - 1)}",
                 "Is dbt's scheduler running?",
             )
             topics.append(Topic("the results are stale", "critical", members, details=details))
         return topics
 
     def _concerns(self, breach: Breach, audience: Audience) -> bool:
-        return breach.check is None or audience.wants(self._error_topic(self._checks_by_id[breach.check]))
+        return breach.check is None or audience.wants(self._error_topic([self._checks_by_id[breach.check]]))
 
     @cached_property
     def about_the_data(self) -> list[Topic]:
         """The incidents in the order of their rank, and then the checks that could not run."""
         errored_checks = [check for check in self._card.checks if check.last_attempt.is_error]
         errored_checks.sort(key=lambda check: SEVERITIES.index(check.severity))
-        return [*map(self._incident_topic, self._card.incidents), *map(self._error_topic, errored_checks)]
+        # The checks of one table that fail for one reason are one fault.
+        checks_by_fault = defaultdict(list)
+        for check in errored_checks:
+            checks_by_fault[check.asset or check.id, check.last_attempt.reason].append(check)
+        error_topics = map(self._error_topic, checks_by_fault.values())
+        return [*map(self._incident_topic, self._card.incidents), *error_topics]
 
     @cached_property
     def _checks_by_id(self) -> dict[str, Check]:
@@ -119,12 +137,17 @@ class TopicFinder:
     def _label(self, check: Check) -> str:
         return full_label(self._run.definition_of(check))
 
-    def _error_topic(self, check: Check) -> Topic:
-        label = self._label(check)
-        member = Member("error", check.key, label, check.id, is_waived=check.id in self._card.waivers.holding)
-        details = (f"What: {check.last_attempt.reason}", f"Owner: {phrases.owner_words(check.owners)}")
-        asset_ids = (check.asset,) if check.asset else check.reads
-        return Topic(f"{label} could not run", check.severity, [member], asset_ids, details)
+    def _error_topic(self, checks: list[Check]) -> Topic:
+        """The checks share an asset and a reason, and the most severe comes first."""
+        waived_ids = self._card.waivers.holding
+        members = [
+            Member("error", check.key, self._label(check), check.id, is_waived=check.id in waived_ids)
+            for check in checks
+        ]
+        first = checks[0]
+        details = (f"What: {first.last_attempt.reason}", f"Owner: {phrases.owner_words(first.owners)}")
+        title = f"{members[0].label}{words.and_more(len(checks) - 1)} could not run"
+        return Topic(title, first.severity, members, (first.asset,) if first.asset else first.reads, details)
 
     def _incident_topic(self, incident: Incident) -> Topic:
         members = [*map(self._issue_member, incident.checks), *map(_build_member, incident.builds)]
@@ -133,7 +156,7 @@ class TopicFinder:
             for member in members
         ]
         details = (
-            f"What: {self._describe_lead(incident)}{_and_more(len(members) - 1)}",
+            f"What: {self._describe_lead(incident)}{words.and_more(len(members) - 1)}",
             self._cause_line(incident),
             f"Owner: {phrases.owner_words(incident.owners)}",
             f"Reach: {phrases.reach_words(incident.reach, name_exposures=True)}",
@@ -190,8 +213,5 @@ class TopicFinder:
 
 
 def _build_member(build: Build) -> Member:
-    return Member("build" if build.is_lasting else "one-off", build.id, build.label, build.id)
-
-
-def _and_more(count: int) -> str:
-    return f" (and {words.number(count)} more)" if count else ""
+    status = "skipped" if was_skipped(build) else "failed"
+    return Member("build" if build.is_lasting else "one-off", build.id, build.label, build.id, status)

@@ -10,8 +10,9 @@ from dq.features.waive.settings_file import write_waivers
 from dq.model import words
 from dq.model.errors import DqError, closest_match
 from dq.model.records import ISSUE_STATUSES, Build, Check
-from dq.scoring.builds import describe_broken_build, was_skipped
+from dq.scoring.builds import describe_broken_build
 from dq.scoring.handles import Handles
+from dq.scoring.incidents.records import builds_needing_waivers
 from dq.scoring.problems import describe_result, full_label
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.waiver_levels import level_of
@@ -41,9 +42,7 @@ def read_terms(reason: str, until: str) -> WaiverTerms:
 def waive(scored: ScoredRun, name: str, terms: WaiverTerms) -> list[str]:
     """Write the waivers for a check or an incident into dq.yml, and return the lines to print."""
     card = scored.card
-    checks, broken = _find_members(card, name.strip())
-    # A skipped model needs no waiver of its own, unless the incident has no other member.
-    builds = [build for build in broken if not was_skipped(build)] or ([] if checks else broken)
+    checks, builds = _find_members(card, name.strip())
     # Of a check's handles, only its id can never come to match a second check.
     waivers = [Waiver(*terms, check=check.id, level=level_of(check)) for check in checks]
     waivers += [Waiver(*terms, build=build.id) for build in builds]
@@ -61,7 +60,7 @@ def waive(scored: ScoredRun, name: str, terms: WaiverTerms) -> list[str]:
         lines.append("A waived issue still counts in the score, and comes back sooner if it gets much worse.")
     if any(waiver.check and not waiver.level for waiver in written):
         lines.append("The check has no issue at present, so the waiver excuses whatever it finds until then.")
-    if broken:
+    if builds:
         lines.append('A broken build leaves "Fix first" and the alerts, but `dq gate` still fails on it.')
     return lines
 
@@ -79,7 +78,7 @@ def _find_members(card: Scorecard, name: str) -> tuple[list[Check], list[Build]]
         incident for incident in card.incidents if incident.id.lower() == name.lower()
     ]
     if len(incidents) == 1:
-        return incidents[0].checks, incidents[0].builds
+        return incidents[0].checks, builds_needing_waivers(incidents[0].builds, incidents[0].lead)
     handles = Handles(card.run)
     checks = handles.matching(name)
     # A model's name is also the handle of a check on its whole table, which comes first if it is an issue.

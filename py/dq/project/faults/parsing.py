@@ -2,7 +2,6 @@
 
 import sqlglot
 from sqlglot import exp
-from sqlglot.errors import SqlglotError
 
 from dq.model.symptoms import QueryReading
 from dq.project.sql_dialects import dialect_name
@@ -25,7 +24,8 @@ def read_query(sql: str, adapter: str) -> QueryReading:
 def _parse(sql: str, adapter: str) -> exp.Expr | None:
     try:
         statements = sqlglot.parse(sql, read=dialect_name(adapter))
-    except (SqlglotError, RecursionError):
+    except Exception:
+        # On rare SQL, sqlglot fails with errors that are not its own. That must not cost an alert.
         return None
     trees = [tree for tree in statements if tree and not isinstance(tree, exp.Semicolon)]
     return trees[0] if len(trees) == 1 else None

@@ -5,7 +5,10 @@ from datetime import datetime
 from msgspec import Struct
 
 from dq.model.records import Build, Check, Severity
+from dq.scoring.builds import was_skipped
 from dq.scoring.graph import Reach
+
+SEVERITY_OF_BUILDS: Severity = "high"
 
 
 class Incident(Struct, frozen=True):
@@ -43,8 +46,13 @@ class Incident(Struct, frozen=True):
     code_changed: bool | None
     # The ids of the assets upstream of the cause whose files changed in that run.
     changed_upstream: tuple[str, ...]
-    # True if a waiver holds for every member. A model that was skipped needs none of its own.
+    # True if a waiver holds for every member that needs one.
     is_waived: bool
+
+
+def builds_needing_waivers(builds: list[Build], lead: Check | Build) -> list[Build]:
+    """A model that was skipped follows the waiver of what made dbt skip it, unless it leads the incident."""
+    return [build for build in builds if build is lead or not was_skipped(build)]
 
 
 class UpstreamIncidents(Struct, frozen=True, gc=False):

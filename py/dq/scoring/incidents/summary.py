@@ -7,17 +7,20 @@ from msgspec.structs import replace
 
 from dq.model.records import ISSUE_STATUSES, SEVERITIES, Build, Check, Run, Severity
 from dq.model.symptoms import FaultLineage
-from dq.scoring.builds import was_skipped
 from dq.scoring.graph import AssetGraph, lowest_bits, walk
 from dq.scoring.incidents import wording
 from dq.scoring.incidents.faults import fault_of
 from dq.scoring.incidents.grouping import FaultGroup, group_faults
 from dq.scoring.incidents.passes import passes_now
-from dq.scoring.incidents.records import Incident, UpstreamIncidents
+from dq.scoring.incidents.records import (
+    SEVERITY_OF_BUILDS,
+    Incident,
+    UpstreamIncidents,
+    builds_needing_waivers,
+)
 from dq.scoring.tally import weight_lost
 
 MAX_UPSTREAM_IDS = 3
-_SEVERITY_OF_BUILDS: Severity = "high"
 _INCOMPLETE_NOTICE = "Not every issue was followed upstream to its end, so some incidents may share a cause."
 
 
@@ -85,12 +88,8 @@ def _summarize(
     changed_upstream = (
         changed_ids & walk({cause}, graph.parents, None) - {cause} if cause and changed_ids else ()
     )
-    severities = [check.severity for check in checks] + [_SEVERITY_OF_BUILDS] * bool(builds)
-    members_needing_waivers = [
-        member
-        for member in members
-        if member is members[0] or isinstance(member, Check) or not was_skipped(member)
-    ]
+    severities = [check.severity for check in checks] + [SEVERITY_OF_BUILDS] * bool(builds)
+    members_to_waive: list[Check | Build] = [*checks, *builds_needing_waivers(builds, members[0])]
     # A check can have another owner than its asset.
     owners = (root.check and root.check.owners) or (cause_asset and cause_asset.owners)
     return Incident(
@@ -111,7 +110,7 @@ def _summarize(
         is_new=bool(run.previous and since and since > run.previous.invocation.at),
         code_changed=replace(root, asset=cause).code_changed,
         changed_upstream=tuple(sorted(changed_upstream)),
-        is_waived=all(member.id in waived_ids for member in members_needing_waivers),
+        is_waived=all(member.id in waived_ids for member in members_to_waive),
     )
 
 
