@@ -117,7 +117,7 @@ def test_a_failed_delivery_stops_no_other_and_is_sent_again(alerting, services, 
     webhook.statuses[SECRET] = status
     alerting.run(orders=3)
     output = alerting.alert(exit_code=2).output
-    assert f"(${{HOOK}}): JSON answered with the HTTP status {status}" in output
+    assert f"(${{HOOK}}): The service answered with the HTTP status {status}" in output
     assert "EMPTY is missing or empty" in output and "3: Apprise cannot use" in output
     assert SECRET not in output + caplog.text and "1 new" in webhook.text("good")
     assert alerting.shop.run().exit_code == 0

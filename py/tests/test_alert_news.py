@@ -224,7 +224,7 @@ def test_a_destination_always_knows_of_every_failure_and_hears_of_the_end(seed):
 
 def test_a_skipped_model_that_then_fails_itself_is_news(alerting):
     alerting.step({"raw_orders": "error", "orders": "skipped"})
-    assert alerting.step({"raw_orders": "success", "orders": "error"}) == "1 worse"
+    assert alerting.step({"raw_orders": "success", "orders": "error"}) == "1 new, 1 resolved"
     assert "orders failed to build" in alerting.message
 
 
@@ -254,3 +254,33 @@ def test_a_mistake_elsewhere_in_dq_yml_does_not_silence_the_alert(alerting):
     alerting.run(orders=3)
     assert "weights.high" in alerting.alert(exit_code=2).stderr
     assert alerting.webhook.text().startswith("dq shop: 1 new")
+
+
+def test_two_faults_that_skip_the_same_model_are_two_pieces_of_news(alerting):
+    alerting.step({"orders": "success", "revenue": "success"})
+    assert alerting.step({"orders": "success", "revenue": "skipped"}, orders=3, revenue="skipped") == "1 new"
+    assert "NEW (medium)" in alerting.message
+    builds = {"raw_orders": "success", "orders": "success", "revenue": "skipped"}
+    assert alerting.step(builds, raw_orders=3, revenue="skipped") == "1 new, 1 resolved"
+    assert alerting.shop.card()["incidents"][0]["new"]
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "summary"),
+    [("generate", "success", ""), ("run", "success", ""), ("run", "error", "1 new")],
+)
+def test_after_a_command_without_tests_the_recorded_results_stand(alerting, command, status, summary):
+    alerting.step(orders=3)
+    alerting.run(
+        {"customers": status}, **dict.fromkeys(alerting.MODELS, "success" if command == "generate" else None)
+    )
+    alerting.shop.run_results["args"]["which"] = command
+    alerting.shop.write()
+    assert alerting.told() == summary
+    assert alerting.step({"customers": "success"}) == ("2 resolved" if summary else "1 resolved")
+
+
+def test_a_greeting_is_not_sent_to_a_destination_whose_selector_is_wrong(alerting):
+    alerting.run()
+    alerting.configure({"to": alerting.webhook.url(), "select": "owner:finanse"})
+    assert "Did you mean 'owner:finance'?" in alerting.alert("--test", exit_code=2).stderr

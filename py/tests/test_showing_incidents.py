@@ -157,7 +157,8 @@ def test_a_waived_incident_leaves_fix_first_but_is_counted(clinic):
 
 def test_it_does_not_read_as_clean_when_all_is_waived(clinic):
     waive(clinic, "drug_person", "visit_person", "has_text")
-    (title,) = fix_first(clinic)
+    title, *waived_lines = fix_first(clinic)
+    assert waived_lines and all(" is waived until " in waived_line for waived_line in waived_lines)
     assert "2 incidents still open, all waived" in title
     assert "2 incidents still open, all waived" in clinic.text("--format", "markdown")
 

@@ -37,7 +37,9 @@ def alert(
     from dq.features.alert.command import AlertRequest, send_alerts
     from dq.features.score.last_run import ScoreRequest
 
-    score_request = ScoreRequest(project_dir, target_path, no_history=no_history, history_path=history_path)
+    score_request = ScoreRequest(
+        project_dir, target_path, no_history=no_history, history_path=history_path, after_any_command=True
+    )
     request = AlertRequest(score_request, is_dry_run=dry_run, is_test=is_test, report_url=report_url)
     failures = []
     for receipt in send_alerts(request, printing.notify):

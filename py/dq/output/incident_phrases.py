@@ -115,7 +115,7 @@ def code_change_words(card: Scorecard, incident: Incident) -> str:
         return f"began with a code change upstream, in {_list_first(labels, len(incident.changed_upstream))}"
     cause = card.run.assets.get(incident.cause or "")
     has_code = cause is not None and cause.kind != "source"
-    return "code unchanged" if incident.code_changed is False and has_code else ""
+    return "its file is unchanged" if incident.code_changed is False and has_code else ""
 
 
 def fact_phrases(card: Scorecard, incident: Incident) -> list[str]:

@@ -25,6 +25,7 @@ from dq.scoring.scorecard import AssetScore, Scorecard
 from dq.scoring.tally import Tally
 
 MAX_INCIDENTS = 8
+MAX_WAIVED = 2
 MAX_GAPS = 5
 # When room is short, this many incidents and this many gaps are shown before any more of either.
 FAIR_SHARE = 3
@@ -48,8 +49,10 @@ def overview(card: Scorecard, width: int, height: int) -> list[Text]:
     caution = incident_phrases.unselected_incident_words(card)
     caution_lines = [cut_end(line("   ", (caution, parts.CAUTION_STYLE)), width)] if caution else []
 
+    waived_lines = _waived_lines(card, width)
+
     # The "Fix first" title and two blank lines take three more lines.
-    room = height - len(top) - len(caution_lines) - len(unchecked_summary) - 3
+    room = height - len(top) - len(caution_lines) - len(waived_lines) - len(unchecked_summary) - 3
     shown_incidents, shown_gaps = _share_room(incident_blocks, gap_blocks, room)
     return [
         *top,
@@ -57,6 +60,7 @@ def overview(card: Scorecard, width: int, height: int) -> list[Text]:
         _fix_first_title(card, len(shown_incidents), width),
         *caution_lines,
         *chain.from_iterable(shown_incidents),
+        *waived_lines,
         BLANK,
         *unchecked_summary,
         *chain.from_iterable(shown_gaps),
@@ -93,6 +97,16 @@ def _fix_first_title(card: Scorecard, shown_count: int, width: int) -> Text:
     if verdict_count := card.total.checks - card.total.undecided:
         return title + line(f"no issue in {words.count(verdict_count, 'check')} with a verdict")
     return title + line("unknown: no check gave a verdict")
+
+
+def _waived_lines(card: Scorecard, width: int) -> list[Text]:
+    """Give the reason for the first few waived incidents."""
+    waived = [incident for incident in card.incidents if incident.is_waived][:MAX_WAIVED]
+    lines = []
+    for incident in waived:
+        waiver = incident_phrases.incident_waiver_words(card, incident)
+        lines.append(cut_end(line((f"   {cut_middle(incident.id, width // 4)} is {waiver}", "dim")), width))
+    return lines
 
 
 def _dimension_row(dimension: str, tally: Tally, assets_covered: str) -> TableRow:

@@ -35,7 +35,7 @@ def to_lines(incidents: Sequence[PastIncident], width: int, limit: int | None) -
         length = words.age(incident.hours) if incident.ended_at or incident.hours else "new"
         opening = line(f"{incident.started_at:%m-%d %H:%M}  ", end, f"{length:<12}")
         member_count = len(incident.checks) + len(incident.broken)
-        note = f" (+{member_count - 1:,})" if member_count > 1 else ""
+        note = f", {member_count:,} issues" if member_count > 1 else ""
         if incident.ended_unfixed:
             note += ", not fixed"
         room = max(12, width - opening.cell_len - len(note))

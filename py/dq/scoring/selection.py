@@ -92,7 +92,8 @@ def select_assets(run: Run, graph: AssetGraph, include: Sequence[str], exclude: 
 def _selectors_to_suggest(run: Run) -> set[str]:
     tags = {tag for asset in run.assets.values() for tag in asset.tags}
     tags |= {tag for check in run.checks for tag in check.tags}
-    return {asset.label for asset in run.assets.values()} | {f"tag:{tag}" for tag in tags}
+    owners = {f"owner:{owner}" for asset in run.assets.values() for owner in asset.owners}
+    return {asset.label for asset in run.assets.values()} | {f"tag:{tag}" for tag in tags} | owners
 
 
 def _match_selector(run: Run, graph: AssetGraph, selector: str) -> tuple[set[str], set[str]]:

@@ -17,6 +17,7 @@ from dq.model.words import count, shorten
 _TESTING_COMMANDS = ("test", "build", "retry")
 # dbt records only the last word of a command.
 _FULL_COMMANDS = {"generate": "docs generate", "freshness": "source freshness"}
+_BUILDING_COMMANDS = ("run", "seed", "snapshot")
 _RUN_TESTS_HINT = (
     "Run `dbt test` or `dbt build`, then score before any other dbt command overwrites the file."
 )
@@ -52,6 +53,17 @@ def require_testing_command(results: RunResults) -> str | None:
                 f"run_results.json holds no verdict on any test, as after {likely_source}. {_RUN_TESTS_HINT}"
             )
     return command or None
+
+
+def keep_only_true_results(results: RunResults) -> str | None:
+    """Return the command, whatever it was. If it only compiled, drop its results, which all say "success"."""
+    try:
+        return require_testing_command(results)
+    except NoResults:
+        command = results.args.which if results.args else None
+        if command not in _BUILDING_COMMANDS:
+            results.results = []
+        return command
 
 
 def refuse_empty_run(results: RunResults) -> None:

@@ -30,15 +30,19 @@ def read_run(artifacts_dir: Path, settings: Settings, project_dir: Path | None =
 
 
 def read_run_and_settings(
-    artifacts_dir: Path, settings: Settings, project_dir: Path | None
+    artifacts_dir: Path, settings: Settings, project_dir: Path | None, *, after_any_command: bool = False
 ) -> tuple[Run, Settings]:
     """Return the run, and the settings to score it with.
 
     Artifacts that are away from their dbt_project.yml take the var `dq_settings` from the manifest.
+    With `after_any_command`, those of a command that ran no tests give a run in which no check has a result.
     """
     files.refuse_oversized(artifacts_dir)
     results = files.load(artifacts_dir, files.RUN_RESULTS)
-    command = invocation.require_testing_command(results)
+    read_command = (
+        invocation.keep_only_true_results if after_any_command else invocation.require_testing_command
+    )
+    command = read_command(results)
     manifest = files.load(artifacts_dir, files.MANIFEST)
     omissions.fill_in_from_manifest(results, manifest, artifacts_dir)
     invocation.refuse_empty_run(results)

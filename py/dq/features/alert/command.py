@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from dq.config.alerts import Destination, expand_variables, hide_urls
 from dq.config.paths import PROJECT_FILE, history_file, locate
 from dq.config.settings import Settings, load_destinations, load_settings, settings_file
 from dq.config.yaml_files import read_mapping
+from dq.dbt.artifacts import read_project
 from dq.features.alert.delivery import Channel
 from dq.features.alert.endings import EndingJudge
 from dq.features.alert.memory import Memory, taking_turns
@@ -24,6 +26,7 @@ from dq.features.alert.topics import NO_RESULTS, Audience, TopicFinder
 from dq.features.file_errors import explain_file_errors
 from dq.features.score.last_run import ScoreRequest, score_last_run
 from dq.model.errors import DqError
+from dq.model.records import Run
 from dq.scoring.scorecard import Scorecard
 
 _WITHOUT_MEMORY = "dq cannot remember what it tells, so it sends all that is open."
@@ -127,10 +130,20 @@ class _Alerter:
         self._notify(problem)
         return None
 
+    @cached_property
+    def _parsed_project(self) -> Run | None:
+        with suppress(DqError, OSError):
+            _, target_path = locate(self._request.score.project_dir, self._request.score.target_path)
+            return read_project(target_path, self._settings)
+        return None
+
     def tell(self, destination: Destination) -> str:
         """Send the destination its message, and say what was done. Raises DqError if it cannot be told."""
         channel = self._open_channel(destination)
         if self._request.is_test:
+            if destination.select and self._parsed_project:
+                # This raises an error if a selector matches nothing.
+                Audience(destination, self._parsed_project)
             return self._send(greeting(self._subject), channel)
 
         told_before = self._memory.told(destination) if self._memory else Told()

@@ -46,7 +46,8 @@ class Channel:
             service = Apprise.instantiate(url, asset=asset)
         if service is None:
             raise DqError(
-                "Apprise cannot use its URL. Check it for a missing part. A plain webhook's URL starts with "
+                "Apprise cannot use its URL. Check it for a missing part, and write a variable as ${NAME}. "
+                "A plain webhook's URL starts with "
                 "'jsons' in place of 'https'."
             )
         self._service: NotifyBase = service
@@ -95,7 +96,7 @@ class Channel:
         if delivered.is_set():
             return
         if listener.status:
-            raise DqError(f"{service.service_name} answered with the HTTP status {listener.status}.")
+            raise DqError(f"The service answered with the HTTP status {listener.status}.")
         raise DqError(
             f"{service.service_name} could not be reached, refused the message or did not answer in time."
         )

@@ -56,7 +56,7 @@ class _TopicComparison:
         self._positions_by_member = defaultdict(list)
         for position, told in enumerate(self._earlier):
             for member in told.members:
-                self._positions_by_member[member.identity].append(position)
+                self._positions_by_member[member.identity, member.is_skipped].append(position)
         # How many open topics each earlier one has become.
         self._successor_counts = Counter(
             position for topic in situation.open_topics for position in self._positions_of(topic)
@@ -81,14 +81,13 @@ class _TopicComparison:
                 self._end_if_mended(told)
 
     def _positions_of(self, topic: Topic) -> list[int]:
-        """Return the positions of the earlier topics that share a member with this one."""
-        return sorted(
-            {
-                position
-                for member in topic.members
-                for position in self._positions_by_member.get(member.identity, ())
-            }
-        )
+        """Return the positions of the earlier topics that share a member with this one.
+
+        Unrelated failures make dbt skip the same models, so those count only where no failure is left.
+        """
+        members = [member for member in topic.members if not member.is_skipped] or topic.members
+        keys = ((member.identity, member.is_skipped) for member in members)
+        return sorted({position for key in keys for position in self._positions_by_member.get(key, ())})
 
     def _tell(self, kind: NewsKind, topic: Topic, *notes: str) -> None:
         is_failure = any(member.status != "warning" for member in topic.members if not member.is_waived)
@@ -207,6 +206,15 @@ class _TopicComparison:
 
     def _end_if_mended(self, told: ToldTopic) -> None:
         ran_at = self._situation.ran_at
+        # A model that is still not built has become part of another topic.
+        members = [
+            member
+            for member in told.members
+            if not (member.is_skipped and member.identity in self._open_members)
+        ]
+        if not members:
+            return
+        told = replace(told, members=members)
         endings = [ending for member in told.members if (ending := self._situation.ending_of(member))]
         if told.ended_at or len(endings) < len(told.members):
             self.told_topics.append(told)
@@ -243,8 +251,6 @@ def _worsenings(members: list[Member], known: dict[Identity, Member]) -> Iterato
             yield f"it has spread to {member.label}"
         elif member.status == "failed" and old.status == "warning":
             yield f"{member.label} went from a warning to a failure"
-        elif member.status == "failed" and old.status == "skipped":
-            yield f"{member.label} was skipped, and has now failed itself"
         elif member.status == "emptied" and old.status != "emptied":
             yield f"{member.label} has no rows left to judge"
         elif member.outcome and old.outcome and (growth := describe_growth(member.outcome, old.outcome)):

@@ -44,6 +44,10 @@ class Member(Struct, frozen=True, omit_defaults=True):
     def identity(self) -> Identity:
         return self.kind, self.key
 
+    @property
+    def is_skipped(self) -> bool:
+        return self.status == "skipped"
+
 
 class Topic(Struct, frozen=True):
     """What one paragraph of a message is about: an incident, a check's error, or stale or missing results."""

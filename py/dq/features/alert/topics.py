@@ -32,7 +32,7 @@ _NO_VERDICTS = Topic(
     "no check gave a verdict",
     "critical",
     [Member("no results", "verdicts", "the verdicts of the tests")],
-    details=("Nothing was checked. dbt may have selected no test.", "Run: dq score --show unchecked"),
+    details=("Nothing was checked. dbt may have run no test.", "Run: dq score --show unchecked"),
 )
 NO_RESULTS = Topic(
     "there are no results that dq can read",

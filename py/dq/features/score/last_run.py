@@ -24,6 +24,8 @@ class ScoreRequest(NamedTuple):
     history_path: Path | None = None
     # Whether an error's reason is the database's own message, which can quote the data.
     shows_database_messages: bool = False
+    # Whether to accept the artifacts of a command that ran no tests, and take the results from the history.
+    after_any_command: bool = False
 
 
 class ScoredRun(NamedTuple):
@@ -40,7 +42,9 @@ class ScoredRun(NamedTuple):
 def score_last_run(request: ScoreRequest) -> ScoredRun:
     """Score the run in dbt's artifacts, and record it in the history unless that is turned off."""
     project_dir, target_path = locate(request.project_dir, request.target_path)
-    run, settings = read_run_and_settings(target_path, load_settings(project_dir), project_dir)
+    run, settings = read_run_and_settings(
+        target_path, load_settings(project_dir), project_dir, after_any_command=request.after_any_command
+    )
     history = None
     if not request.no_history:
         from dq.history.latest import complete_from_history

@@ -8,11 +8,12 @@ from dq.config.waivers import Waiver, read_date
 from dq.features.score.last_run import ScoredRun
 from dq.features.waive.settings_file import write_waivers
 from dq.model import words
+from dq.model.catalogue import KNOWN_TESTS
 from dq.model.errors import DqError, closest_match
 from dq.model.records import ISSUE_STATUSES, Build, Check
 from dq.scoring.builds import describe_broken_build
 from dq.scoring.handles import Handles
-from dq.scoring.incidents.records import builds_needing_waivers
+from dq.scoring.incidents.records import leading_or_failed
 from dq.scoring.problems import describe_result, full_label
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.waiver_levels import level_of
@@ -60,9 +61,19 @@ def waive(scored: ScoredRun, name: str, terms: WaiverTerms) -> list[str]:
         lines.append("A waived issue still counts in the score, and comes back sooner if it gets much worse.")
     if any(waiver.check and not waiver.level for waiver in written):
         lines.append("The check has no issue at present, so the waiver excuses whatever it finds until then.")
+    if any(map(_counts_only_distinct_values, checks)):
+        lines.append("dbt counts distinct values here, so only `dq run` and `dq build` see more rows go bad.")
+    if any(incident.builds and incident.lead in checks for incident in card.incidents):
+        lines.append("`dbt build` still skips the models after a failed test, and `dq gate` fails on those.")
     if builds:
         lines.append('A broken build leaves "Fix first" and the alerts, but `dq gate` still fails on it.')
     return lines
+
+
+def _counts_only_distinct_values(check: Check) -> bool:
+    known_test = KNOWN_TESTS.get(check.test or "")
+    is_uncounted_issue = check.status in ISSUE_STATUSES and check.outcome.failed_rows is None
+    return bool(is_uncounted_issue and known_test and "{values}" in known_test.fault)
 
 
 def _describe_check(card: Scorecard, check: Check) -> str:
@@ -78,7 +89,7 @@ def _find_members(card: Scorecard, name: str) -> tuple[list[Check], list[Build]]
         incident for incident in card.incidents if incident.id.lower() == name.lower()
     ]
     if len(incidents) == 1:
-        return incidents[0].checks, builds_needing_waivers(incidents[0].builds, incidents[0].lead)
+        return incidents[0].checks, leading_or_failed(incidents[0].builds, incidents[0].lead)
     handles = Handles(card.run)
     checks = handles.matching(name)
     # A model's name is also the handle of a check on its whole table, which comes first if it is an issue.

@@ -32,7 +32,7 @@ class Incident(Struct, frozen=True):
     asset_ids: tuple[str, ...]
     # The owners of the check that shows the fault on the cause, or else those of the cause.
     owners: tuple[str, ...]
-    # The highest severity among the checks. A broken build counts as high.
+    # The highest severity among the checks. A failed build counts as high.
     severity: Severity
     # How much less weight the checks earned than passes would have.
     weight_lost: float
@@ -50,8 +50,8 @@ class Incident(Struct, frozen=True):
     is_waived: bool
 
 
-def builds_needing_waivers(builds: list[Build], lead: Check | Build) -> list[Build]:
-    """A model that was skipped follows the waiver of what made dbt skip it, unless it leads the incident."""
+def leading_or_failed(builds: list[Build], lead: Check | Build) -> list[Build]:
+    """Return the builds that have a severity and need a waiver. A skipped model follows what skipped it."""
     return [build for build in builds if build is lead or not was_skipped(build)]
 
 

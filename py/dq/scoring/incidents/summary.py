@@ -16,7 +16,7 @@ from dq.scoring.incidents.records import (
     SEVERITY_OF_BUILDS,
     Incident,
     UpstreamIncidents,
-    builds_needing_waivers,
+    leading_or_failed,
 )
 from dq.scoring.tally import weight_lost
 
@@ -83,13 +83,16 @@ def _summarize(
         read_ids = sorted(root.check.reads, key=lambda asset_id: (graph.reach([asset_id]).rank, asset_id))
         cause, asset_ids = next(iter(read_ids), None), read_ids + asset_ids
     cause_asset = run.assets.get(cause or "")
-    since = min((fault.since for fault in faults if fault.since), default=None)
+    # A skipped model may have been skipped before, for another reason.
+    own_faults = [fault for fault in faults if fault is root or fault.kind != "skipped"]
+    since = min((fault.since for fault in own_faults if fault.since), default=None)
     changed_ids = root.onset.changed_ids
     changed_upstream = (
         changed_ids & walk({cause}, graph.parents, None) - {cause} if cause and changed_ids else ()
     )
-    severities = [check.severity for check in checks] + [SEVERITY_OF_BUILDS] * bool(builds)
-    members_to_waive: list[Check | Build] = [*checks, *builds_needing_waivers(builds, members[0])]
+    failed_builds = leading_or_failed(builds, members[0])
+    severities = [check.severity for check in checks] + [SEVERITY_OF_BUILDS] * bool(failed_builds)
+    members_to_waive: list[Check | Build] = [*checks, *failed_builds]
     # A check can have another owner than its asset.
     owners = (root.check and root.check.owners) or (cause_asset and cause_asset.owners)
     return Incident(
