@@ -285,6 +285,31 @@ def test_a_skipped_model_belongs_to_the_failure_of_its_last_run(project):
     assert project.run(stg="error", mart="skipped") == {"stg/broken": "mart stg"}
 
 
+def test_a_relationship_makes_dbt_skip_only_what_needs_both_tables(family):
+    family.model("report", "select 1", "visit")
+    family.check("visit_key", "visits.id", "dbt.unique")
+    assert (
+        family.run("visit_parent visit_key", report="skipped")["raw.visits.id/duplicates"]
+        == "report visit_key"
+    )
+
+
+def test_a_fault_that_reaches_both_sides_of_a_comparison_does_not_explain_it(project):
+    project.check("key", "stg.order_id", "dbt.unique")
+    project.check_ids["own"] = project.shop.test([project.ids["mart"], project.ids["stg"]], None, None, "own")
+    sql = "select count(*) from main.mart having count(*) <> (select count(*) from main.stg)"
+    assert len(project.run("key", own={"status": "fail", "compiled_code": sql})) == 2
+
+
+def test_an_emptied_table_is_a_new_incident_even_if_it_had_an_old_issue(project):
+    project.check("filled", "mart.customer", "dq.completeness")
+    project.run("filled")
+    limits = [{"result": "failed", "side": "above", "value": "0", "unit": "rows"}]
+    no_rows = measurement(rows_scanned=0, failed_rows=0, on_pass="no_data", limits=limits)
+    assert project.run(filled={"status": "pass", "compiled_code": no_rows}) == {"mart/missing-rows": "filled"}
+    assert project.incidents["mart/missing-rows"]["new"]
+
+
 def test_two_failures_that_skip_one_model_stay_two(project):
     project.model("other", "select 1")
     project.model("both", "select 1", "stg", "other")

@@ -239,7 +239,8 @@ class _RunCompleter:
             began_index = standing.reading.began_index
             since = timeline.runs[began_index].at if began_index >= 0 else check.outcome.measured_at
             if began_index >= 0:
-                self._fault_starts[check.id] = slot, began_index
+                emptied_index = timeline.emptied_index(slot, standing.run_index) if check.emptied else -1
+                self._fault_starts[check.id] = slot, max(began_index, emptied_index)
             is_ongoing = 0 <= began_index <= self.previous_index
             return replace(check, state="ongoing" if is_ongoing else "new", since=since)
         if self.previous_index < 0:

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from datetime import datetime
 
+from dq.history.standing import EMPTY_TABLE, PASSED, PASSED_ON_ROWS, last_run_with_rows
 from dq.history.timeline import Timeline
 from dq.model.records import BUILD_CHECK_TYPE, FRESHNESS_COMMAND, Onset
 
@@ -25,13 +26,17 @@ def find_onsets(timeline: Timeline, starts: Iterable[FaultStart], run_index: int
     changes: dict[tuple[int, int], frozenset[str] | None] = {}
     onsets = {}
     for slot, began_index in newest_first:
-        passed_index = timeline.last_pass_before(slot, began_index)
+        trail = timeline.own_trail(slot, began_index)
+        emptied_at = timeline.runs[began_index].at if trail[-1] == EMPTY_TABLE else None
+        passed_index = (
+            last_run_with_rows(trail) if emptied_at else max(map(trail.rfind, (PASSED, PASSED_ON_ROWS)))
+        )
         earlier_index = passed_index if passed_index >= 0 else timeline.last_test_run(began_index - 1)
         pair = earlier_index, began_index
         if earlier_index >= 0 and pair not in changes and len(changes) * len(checks) < MAX_CHECKS_COMPARED:
             changes[pair] = _changed_ids(timeline, build_ids, *pair)
         passed_at = _time_of_pass(timeline, passed_index, began_index) if passed_index >= 0 else None
-        onsets[slot, began_index] = Onset(passed_at, changes.get(pair))
+        onsets[slot, began_index] = Onset(passed_at, changes.get(pair), emptied_at)
     return onsets
 
 

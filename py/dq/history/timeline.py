@@ -20,7 +20,6 @@ from dq.history.standing import (
     ERROR_CODES,
     FAILED,
     PASSED,
-    PASSED_ON_ROWS,
     RESULT_BY_CODE,
     VERDICT_BY_CODE,
     WARNED,
@@ -231,10 +230,10 @@ class Timeline:
                 is_all_own = len(self.own_indexes) == len(trail)
                 yield slot, trail if is_all_own else bytes(map(trail.__getitem__, self.own_indexes))
 
-    def last_pass_before(self, slot: int, run_index: int) -> int:
-        """Return the index of the last own run before this one in which the check passed, or -1."""
-        trail = self.own_trail(slot, run_index)[:run_index]
-        return max(trail.rfind(PASSED), trail.rfind(PASSED_ON_ROWS))
+    def emptied_index(self, slot: int, run_index: int) -> int:
+        """Return the index of the own run in which a check lost the rows that it still lacks, or -1."""
+        trail = self.own_trail(slot, run_index)
+        return trail.find(EMPTY_TABLE, max(last_run_with_rows(trail), 0))
 
     def standing_of(self, slot: int, version: str, run_index: int, expiry_cutoff: datetime) -> StandingResult:
         """Return the result that stands after a run for this version of a check.

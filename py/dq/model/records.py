@@ -158,6 +158,8 @@ class Onset(Struct, frozen=True, gc=False):
     # The ids of the models, seeds and snapshots whose files changed between that run and the one in which
     # the fault began. None if that is unknown.
     changed_ids: frozenset[str] | None = None
+    # For an emptied check: when it lost its rows, which is a fault of its own even if it was an issue before.
+    emptied_at: datetime | None = None
 
 
 class Check(Struct, frozen=True, gc=False):

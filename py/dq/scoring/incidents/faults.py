@@ -80,6 +80,10 @@ class Fault(Struct, eq=False):
         return self.asset in changed_ids
 
     @property
+    def is_empty_table(self) -> bool:
+        return self.kind == "missing-rows" and self.check is not None and self.check.emptied
+
+    @property
     def assets_read(self) -> list[str]:
         check = self.check
         return list(filter(None, (self.asset, *check.also_reads, *check.reads) if check else [self.asset]))
@@ -124,7 +128,7 @@ def fault_of(member: Check | Build, lineage: FaultLineage, *, table_has_rows: bo
     if isinstance(member, Build):
         kind: FaultKind = "skipped" if was_skipped(member) else "broken"
         return Fault(kind, member.asset, (), member, member.since or member.outcome.measured_at, member.onset)
-    since = member.since or member.outcome.measured_at
+    since = member.onset.emptied_at or member.since or member.outcome.measured_at
     columns = columns_of(member)
     if member.emptied:
         # Most checks of a column do not judge NULLs, so a column that has lost its values empties them too.

@@ -7,6 +7,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from dq.model.records import Graph
+from dq.scoring.graph import walk
 from dq.scoring.incidents.faults import Fault
 from dq.scoring.incidents.links import FaultLinks
 
@@ -46,7 +47,7 @@ def _nearest(
     # The list grows while it is read, which visits the nearest assets first.
     for asset_id in asset_ids:
         for fault in faults_by_asset.get(asset_id, ()):
-            if fault is not skipped and fault.may_precede(last_skip):
+            if fault is not skipped and fault.may_precede(last_skip) and _blocks(fault, skipped, graph):
                 return fault
         parent_ids = [
             parent_id for parent_id in graph.parents.get(asset_id, ()) if parent_id not in visited_ids
@@ -54,3 +55,9 @@ def _nearest(
         visited_ids.update(parent_ids)
         asset_ids += parent_ids
     return None
+
+
+def _blocks(fault: Fault, skipped: Fault, graph: Graph) -> bool:
+    """A test that reads several assets makes dbt skip only what lies downstream of them all."""
+    read_ids = set(fault.assets_read)
+    return len(read_ids) < 2 or read_ids <= walk({skipped.asset or ""}, graph.parents, None)

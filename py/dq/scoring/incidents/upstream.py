@@ -66,24 +66,36 @@ class UpstreamSearch:
         for symptom in self._other_explanations(fault):
             heappush(queue, (True, next(order), symptom))
         visited = set()
+        cancelled_ids = self._ids_on_both_sides(fault)
         # A stale table only implies that rows are missing, so a cause that shows the symptom itself wins.
         implied_cause = None
         while queue:
             is_indirect, _, symptom = heappop(queue)
-            if symptom in visited:
+            if symptom in visited or symptom.asset in cancelled_ids:
                 continue
             visited.add(symptom)
             for cause in self._faults_showing.get((symptom.kind, symptom.asset), ()):
                 if reason := self._reason(fault, cause, symptom, is_indirect):
                     if symptom.kind == SYMPTOM_KINDS[cause.kind][0] or cause.asset == fault.asset:
                         return cause, reason
-                    implied_cause = implied_cause or (cause, reason)
+                    if fault.kind != "other" or cause.kind != "stale":
+                        implied_cause = implied_cause or (cause, reason)
             if symptom.asset != fault.asset and self._passes.rule_out(symptom, fault):
                 continue
             for lead in self._leads_for(symptom, may_convert=not is_indirect):
                 if lead.is_direct or not is_indirect:
                     heappush(queue, (is_indirect or not lead.is_direct, next(order), lead.symptom))
         return implied_cause
+
+    def _ids_on_both_sides(self, fault: Fault) -> set[str]:
+        """If a test compares a table with one upstream, return that one, whose faults reach both sides."""
+        read_ids = set(fault.assets_read)
+        if fault.kind not in ("row-count", "other") or len(read_ids) < 2:
+            return set()
+        parent_ids = {
+            parent_id for asset_id in read_ids for parent_id in self._graph.parents.get(asset_id, ())
+        }
+        return read_ids & walk(parent_ids, self._graph.parents, None)
 
     def _other_explanations(self, fault: Fault) -> Iterator[Symptom]:
         """Yield the symptoms that could explain a fault without flowing to it through its model's SQL."""
@@ -126,6 +138,9 @@ class UpstreamSearch:
             return None
         if self._links.root_of(cause) is fault:
             return None
+        # A joined table that has lost only some of its rows rarely empties another.
+        if is_indirect and fault.is_empty_table and not cause.is_empty_table and cause.kind == "missing-rows":
+            return None
         is_same_table = cause.asset == fault.asset
         if is_same_table and self._ranks[cause] > self._ranks[fault]:
             return None
@@ -154,7 +169,7 @@ def _precedence(fault: Fault) -> tuple[object, ...]:
     """Return a sort key. Of two faults on one table, only the first can explain the second."""
     check = fault.check
     # An empty table explains its stale data, and not the other way round.
-    kind = "stale" if check and check.emptied and fault.kind == "missing-rows" else fault.kind
+    kind = "stale" if fault.is_empty_table else fault.kind
     return (
         list(SYMPTOM_KINDS).index(kind),
         fault.start_time(),
