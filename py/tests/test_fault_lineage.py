@@ -46,7 +46,7 @@ CASES = [
     (JOINED, "duplicates:id", "duplicates:o.id duplicates:c.id"),
     (JOINED, "missing-rows", "missing-rows:o"),
     (JOINED, "stale:code", "stale:o.code ?stale:o"),
-    (JOINED.replace("left", "inner"), "missing-rows", "missing-rows:o ?missing-rows:c"),
+    (JOINED.replace("left", "inner"), "missing-rows", "missing-rows:o " + UNMATCHED),
     (JOINED.replace("left", "inner"), "nulls:name", "nulls:c.name"),
     ("select id from s.o join s.c using (id)", "nulls:id", "nulls:o.id"),
     # The YAML says that c has `name`. Either source may have `n`.

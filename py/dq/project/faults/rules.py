@@ -73,6 +73,8 @@ class _SelectRules:
                 if not source.is_optional or (source.join and source.join.side == "FULL"):
                     is_main_table = source.join is None or source.join.side != ""
                     yield _InnerLead(lead.kind, source.relation, is_direct=is_main_table and not lead.column)
+                    if lead.kind == "missing-rows" and not is_main_table:
+                        yield from self._bad_key_leads(source)
         if lead.column is None:
             yield from self._table_leads(lead.kind)
             return
@@ -135,6 +137,9 @@ class _SelectRules:
     def _unmatched_row_leads(self, source: Input) -> Iterator[_InnerLead]:
         """Yield the reasons why an outer join may have found no row in this input."""
         yield _InnerLead("missing-rows", source.relation, is_direct=False)
+        yield from self._bad_key_leads(source)
+
+    def _bad_key_leads(self, source: Input) -> Iterator[_InnerLead]:
         for key_input, key in self._join_keys(source):
             yield _lead_in(key_input, "nulls", key, is_direct=False)
             yield _lead_in(key_input, "values", key, is_direct=False)

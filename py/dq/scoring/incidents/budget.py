@@ -21,13 +21,17 @@ class LineageBudget:
         # True if a symptom was not followed for want of budget.
         self.has_run_out = False
 
+    @property
+    def is_spent(self) -> bool:
+        return len(self._read_ids) >= self._limit
+
     def extend_for_suspects(self) -> None:
         self._limit = max(self._limit, len(self._read_ids)) + MAX_MODELS_FOR_SUSPECTS
 
     def leads_for(self, symptom: Symptom, *, is_promising: bool = False) -> Sequence[Lead]:
         """Return the symptom's leads, or none if the budget is spent and the symptom is not promising."""
         if symptom.asset in self._model_ids and symptom.asset not in self._read_ids:
-            if len(self._read_ids) >= self._limit and not is_promising:
+            if self.is_spent and not is_promising:
                 self.has_run_out = True
                 return ()
             self._read_ids.add(symptom.asset)

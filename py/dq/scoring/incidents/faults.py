@@ -66,6 +66,8 @@ class Fault(Struct, eq=False):
     onset: Onset
     # Only a past fault has ended.
     ended_at: datetime | None = None
+    # For missing rows: True if all of them are missing.
+    is_empty_table: bool = False
 
     @property
     def check(self) -> Check | None:
@@ -78,10 +80,6 @@ class Fault(Struct, eq=False):
         if changed_ids is None or self.asset is None or self.asset.startswith("source."):
             return None
         return self.asset in changed_ids
-
-    @property
-    def is_empty_table(self) -> bool:
-        return self.kind == "missing-rows" and self.check is not None and self.check.emptied
 
     @property
     def assets_read(self) -> list[str]:
@@ -134,7 +132,7 @@ def fault_of(member: Check | Build, lineage: FaultLineage, *, table_has_rows: bo
         # Most checks of a column do not judge NULLs, so a column that has lost its values empties them too.
         if table_has_rows and columns:
             return Fault("nulls", member.asset, columns, member, since, member.onset)
-        return Fault("missing-rows", member.asset, (), member, since, member.onset)
+        return Fault("missing-rows", member.asset, (), member, since, member.onset, is_empty_table=True)
     if not columns and isinstance(expression := member.arguments.get("expression"), str):
         columns = lineage.read_expression(expression).columns
     kind = kind_of(member, columns)

@@ -42,19 +42,16 @@ def group_faults(faults: Iterable[Fault], run: Run, lineage: FaultLineage, has_p
     suspects = SuspectSearch(links, run.graph, budget, passes)
     UpstreamSearch(links, run.graph, budget, passes).link_roots()
     budget.extend_for_suspects()
+    observed_count = len(links.faults)
     # The evidence gets weaker from step to step.
-    for link_to_suspects in (
-        suspects.link_orphans_to_parents,
-        suspects.link_duplicates_within_tables,
-        suspects.link_broken_models_to_parents,
-        suspects.link_to_shared_origins,
-        suspects.link_to_shared_joins,
-    ):
-        fault_count = len(links.faults)
-        link_to_suspects()
-        if len(links.faults) > fault_count:
-            # A new suspect may explain more than the faults that pointed to it, and may have a cause itself.
-            UpstreamSearch(links, run.graph, budget, passes).link_roots()
+    suspects.link_orphans_to_parents()
+    suspects.link_duplicates_within_tables()
+    suspects.link_broken_models_to_parents()
+    suspects.link_to_shared_origins()
+    suspects.link_to_shared_joins()
+    if len(links.faults) > observed_count:
+        # A suspect may explain more than the faults that pointed to it, and may have a cause itself.
+        UpstreamSearch(links, run.graph, budget, passes).link_roots()
     return Grouping(_collect_groups(links), not budget.has_run_out)
 
 

@@ -45,6 +45,12 @@ class Passes:
                 ].append(check)
         return self._checks_by_kind[symptom.asset][symptom.kind]
 
+    def has_rows(self, asset_id: str) -> bool:
+        """Return whether a check of this run saw rows in the table."""
+        return any(
+            check.outcome.rows_scanned and not check.carried for check in self._checks_by_asset[asset_id]
+        )
+
     def sound_children(self, parent_id: str, fault: Fault) -> set[str | None]:
         """Return the ids of the assets whose relationship to the parent had no orphan when a fault began."""
         return {

@@ -94,7 +94,8 @@ class SuspectSearch:
         origins: _Origins = defaultdict(dict)
         frontier = [(fault, symptom, may_convert) for fault in faults for symptom in fault.own_symptoms()]
         distance = 0
-        while frontier:
+        # Once the budget is spent, a further step could be taken for only some of the faults.
+        while frontier and not (distance and self._lineage.is_spent):
             distance += 1
             previous_frontier, frontier = frontier, []
             for fault, symptom, may_be_indirect in previous_frontier:
@@ -142,6 +143,7 @@ def _suspect(links: FaultLinks, symptom: Symptom, faults: list[Fault], reason: L
     # A check that has passed before knows best when the fault began.
     onset = next((fault.onset for fault in faults if fault.onset.passed_at), first.onset)
     suspect = Fault(symptom.kind, symptom.asset, columns, None, first.since, onset, ended_at)
+    suspect.is_empty_table = all(fault.is_empty_table for fault in faults)
     links.faults.append(suspect)
     for fault in faults:
         links.add(fault, suspect, reason)

@@ -20,6 +20,7 @@ _KINDS_OF_COLUMN: tuple[SymptomKind, ...] = ("nulls", "values", "duplicates")
 _CONVERTIBLE_KINDS: dict[SymptomKind, tuple[SymptomKind, ...]] = {
     "nulls": ("values", "missing-rows"),
     "values": ("nulls", "missing-rows"),
+    "missing-rows": ("nulls", "values"),
 }
 
 
@@ -138,14 +139,18 @@ class UpstreamSearch:
             return None
         if self._links.root_of(cause) is fault:
             return None
-        # A joined table that has lost only some of its rows rarely empties another.
-        if is_indirect and fault.is_empty_table and not cause.is_empty_table and cause.kind == "missing-rows":
-            return None
+        if cause.kind == "missing-rows" and not cause.is_empty_table:
+            # A table that has lost only some of its rows rarely empties another, and is too weak a reason
+            # for NULLs that dq only suspects.
+            has_some_rows = is_indirect or self._passes.has_rows(symptom.asset)
+            if (fault.is_empty_table and has_some_rows) or (fault.member is None and fault.kind == "nulls"):
+                return None
         is_same_table = cause.asset == fault.asset
         if is_same_table and self._ranks[cause] > self._ranks[fault]:
             return None
         is_same_kind = any(own.kind == symptom.kind for own in cause.own_symptoms())
-        if is_indirect or fault.code_changed or (is_same_table and _judge_differently(fault, cause)):
+        is_weak = is_indirect or fault.code_changed or cause.member is None
+        if is_weak or (is_same_table and _judge_differently(fault, cause)):
             fits_in_time = cause.began_with(fault)
         elif cause.kind == fault.kind == "stale" and not (cause.ended_at or fault.ended_at):
             # The table with the stricter limit goes stale first, wherever the data stopped.
