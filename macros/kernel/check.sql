@@ -49,6 +49,8 @@
                 True if the check cannot recognise a bad row here, so that an empty list of them proves nothing.
     judge       A macro for a verdict that SQL cannot give. It is called with the check and its measurement,
                 and updates both.
+    extras      The names of further aggregates that the measuring query returns, after its verdict. `judge` finds
+                their values in the measurement, under `extras`.
     details     A dictionary of what the check compared, which `dq score` shows.
     baseline    The row that the on-run-end hook adds to dq_baseline_log for later runs, as {series, kind, value,
                 columns}.

@@ -118,6 +118,10 @@ with dq_bad_rows as (
         'verdict': row[3],
     } %}
     {% if 'judge' in check %}
+        {% do measured.update({'extras': {}}) %}
+        {% for name in check.get('extras', []) %}
+            {% do measured.extras.update({name: row[3 + loop.index]}) %}
+        {% endfor %}
         {% do check.judge(check, measured) %}
     {% endif %}
     {% do return(measured) %}

@@ -5,11 +5,12 @@
 #}
 
 {#
-    Return the measuring query. Its one row has rows_scanned, failed_rows, metric_value and verdict, and holds no
-    value from the data.
+    Return the measuring query. Its one row has rows_scanned, failed_rows, metric_value and verdict, and then the
+    check's `extras`. It holds no value from the data.
 #}
 {% macro measure_sql(check) -%}
     select rows_scanned, failed_rows, metric_value, {{ dq.result_sql(check) }} as verdict
+    {%- for name in check.get('extras', []) %}, {{ name }}{% endfor %}
     from (
         select
             {%- for name, aggregate in check.aggregates.items() %}

@@ -8,7 +8,7 @@ from dq.features.run.thresholds import Thresholds
 from dq.model.errors import DqError
 from dq.warehouse.statements import Figures, Probe, probe_of_check, with_ctes
 
-# The columns of a check's measuring query, in their order.
+# The columns of a check's measuring query, in their order. Its `extras` follow them.
 _MEASURED_COLUMNS = ("rows_scanned", "failed_rows", "metric_value", "verdict")
 NO_NUMBER = "cast(null as integer)"
 
@@ -85,7 +85,8 @@ def check_step(rendered: RenderedTest, thresholds: Thresholds | None, renderer: 
         check = check | {"own_scan": None, "aggregates": check["shared"]}
 
     def conclude(figures: Figures) -> Verdict | Step:
-        sql, failures, status = renderer.conclude(rendered, [figures[name] for name in _MEASURED_COLUMNS])
+        row = [figures[name] for name in (*_MEASURED_COLUMNS, *check.get("extras", ()))]
+        sql, failures, status = renderer.conclude(rendered, row)
         if thresholds is None:
             return query_step(rendered, sql)._replace(reads_no_table=not rendered.ctes)
         return thresholds.verdict(compiled_sql(rendered, sql), failures, status)
