@@ -38,7 +38,7 @@ JUDGE_DAY_BY_DAY = """
                 {% do rows.append(dict(row, days_ago=loop.index, is_nearest=true, hours_off=0)) %}
             {% endfor %}
             {% set past = dq.stability_points(rows, 'row_count') %}
-            {% set forecast = rows[2:] and dq.forecast(past.points, 'row_count', past.by_day, true) %}
+            {% set forecast = rows[2:] and dq.forecast(past.points, 'row_count', past.step == 'day', true) %}
             {% set verdict = dq.compare(forecast, value, []).verdict if forecast else 'passed' %}
             {% set kind = 'measured' if verdict == 'passed' else 'flagged' %}
             {% do earlier.insert(0, {'kind': kind, 'value': value}) %}

@@ -1,10 +1,34 @@
 {#
-    Macros that forecast a metric from its earlier values. docs/monitors.md gives the method and its error rates.
+    Judge a metric's value against a forecast from its earlier values. docs/forecast.md gives the method and its error
+    rates. `direction` is 'drop', 'spike' or 'both', and a value on the other side passes. `series` has these keys:
 
-    A point is (age, value), and lists of points start with the newest. The age is in days or, with less than three
-    days of history, in runs. A load is the growth of a table's row count from one day to the next. A fit is an
-    expected value with its standard deviation (see fit_points). stability_points explains `by_day` and `on_time`.
+    points       At least three of (age, value), newest first, with values as int or float. The age counts the steps
+                 before the judged value, from 1, and may skip some. Hours count by the local clock, so that 24 is the
+                 same hour of the day before. Give up to 672 hours, 91 days or 26 weeks.
+    metric       row_count, sum, average, distinct_count, unique_count, missing_count or missing_percent.
+    step         'hour', 'day', 'week' or 'run'.
+    date         The local date or datetime of the judged value.
+    row_count    Optional, for missing_percent: the number of rows that the judged value is a share of.
+    on_time      Optional: true if the values are a whole table's, and this one is taken at the same time of day as the
+                 newest point. The growth of a row count since then, its load, is judged too.
+    range_count  Optional: the number of newest points to return an expected range for.
+
+    Return {verdict, limits, details, ranges}. `limits` are in z-scores without a sign, and are `user_limits` if there
+    are any. docs/formats.md lists the `details`. `ranges` has (age, expected_min, expected_max), newest first.
 #}
+{% macro judge_value(series, actual, direction, user_limits) %}
+    {% set forecast = dq.forecast(series.points[:28], series.metric, series.step == 'day', series.get('on_time')) %}
+    {% set judgement = dq.compare(forecast, actual, user_limits) %}
+    {% if direction == ('spike' if judgement.details.z_score < 0 else 'drop') %}
+        {% do judgement.update({'verdict': 'passed'}) %}
+    {% endif %}
+    {% set ranges = [] %}
+    {% for age, value in series.points[:series.get('range_count', 0)] %}
+        {% do ranges.append((age, judgement.details.expected_min, judgement.details.expected_max)) %}
+    {% endfor %}
+    {% do return(dict(judgement, ranges=ranges)) %}
+{% endmacro %}
+
 
 {#
     Return what the metric is expected to be, as fits from fit_points. Only `level` is always there.
@@ -29,7 +53,7 @@
     {% endif %}
     {#- Reruns on the same data do not show how it varies from day to day, so they get a wider minimum deviation. -#}
     {% set are_reruns = not by_day and points | map(attribute=1) | unique | list | length < 3 %}
-    {% set level_fit = dq.fit_points(points, min_share=0.04 if are_reruns else 0.01, min_deviation=0 if metric == 'average' else 0.5) %}
+    {% set level_fit = dq.fit_points(points, min_share=0.04 if are_reruns else 0.01, min_deviation=0 if metric in ('average', 'sum') else 0.5) %}
     {% do level_fit.update({
         'is_settled': not by_day or level_fit.on_this_weekday >= 2 or points | length >= 21,
         'min_failure_gap': 0.2 * level_fit.mean | abs,
