@@ -11,7 +11,7 @@ from harness.case import Table
 from harness.projects import REPOSITORY
 
 PAGE = REPOSITORY / "docs/reference.md"
-SHARED_ARGUMENTS = ("column_name", "warning", "failure", "evaluate")
+SHARED_ARGUMENTS = ("column_name", "warning", "failure", "evaluate", "group_by")
 
 
 class _ExampleDumper(yaml.SafeDumper):

@@ -7,7 +7,7 @@ import re
 from importlib import import_module
 from pkgutil import iter_modules
 
-from cases import generated, kernel
+from cases import generated, groups, kernel
 from harness.projects import REPOSITORY
 
 
@@ -20,6 +20,7 @@ _ENGINE_MODULES = sorted(module.name for module in iter_modules(__path__) if mod
 _CHECKS_AND_CASES = [
     *((check, case) for check in CHECKS for case in import_module(f"cases.{check}").CASES),
     *kernel.CASES,
+    *groups.CASES,
     *generated.CASES,
     *(pair for module in _ENGINE_MODULES for pair in import_module(f"cases.{module}").CASES),
 ]

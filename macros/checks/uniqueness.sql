@@ -1,5 +1,5 @@
 {# Return the check for tests/generic/uniqueness.sql. kernel/check.sql explains checks and `scope`. #}
-{% macro check_uniqueness(model, column_name, columns, warning, failure, evaluate) %}
+{% macro check_uniqueness(model, column_name, columns, warning, failure, evaluate, group_by) %}
     {% set scope = dq.new_scope('uniqueness', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}
     {% set key_columns, group_keys = [], [] %}
@@ -7,6 +7,10 @@
         {% do key_columns.append(dq.find_column(scope, name)) %}
         {% do group_keys.append(dq.group_key_sql(scope, key_columns[-1])) %}
     {% endfor %}
+    {#- With `group_by`, a key need only be unique within its group. -#}
+    {% if group_by is not none %}
+        {% do group_keys.extend(dq.group_keys(scope, group_by) | map(attribute='sql') | reject('in', group_keys) | list) %}
+    {% endif %}
     {% set key = group_keys | join(', ') %}
     {% set keyed_rows = scope.source ~ ' where ' ~ key_columns | map(attribute='sql') | join(' is not null and ') ~ ' is not null' %}
     {#-

@@ -6,6 +6,7 @@
 
         tests/generic/NAME.sql   declares the test's arguments, and passes them to check_NAME
         macros/checks/NAME.sql   check_NAME validates the arguments, and returns the check
+        groups.sql               by_group applies the check's thresholds to each group of `group_by`
         queries.sql              turns the check into a measuring query and a query for its bad rows
         dbt_test.sql             runs the measuring query, and reports the verdict to dbt
 
@@ -44,6 +45,7 @@
 
     These keys are optional.
 
+    judged      In a row check, the SQL condition for the rows of `bad_source` that are judged, or none for all.
     findings    A query whose rows are shown in place of the bad rows, such as a list of changed columns.
     cannot_find_bad_rows
                 True if the check cannot recognise a bad row here, so that an empty list of them proves nothing.
@@ -56,6 +58,13 @@
                 columns}.
     shared      Aggregates on `source` that give the same numbers as `aggregates` on `own_scan`, but may need too
                 much memory. Only `dq run` tries them, because it can fall back on `own_scan`.
+    group_keys  The {name, sql} of each column in `group_by`. by_group finds them, unless the check has set them.
+    limit_conditions
+                A SQL condition for each limit, which replaces the usual test of whether it is exceeded.
+    sorted_bad_rows
+                The query that `dq rows` runs in place of the usual one. It ends in ORDER BY.
+    judge_group_count
+                A macro like `judge`, which a grouped check calls once its `details` have the counts of groups.
     figures     The row that the measuring query returned. `dq run` sets it after it has run that query itself.
 #}
 
@@ -114,7 +123,7 @@
     {% set is_bad = '(' ~ is_bad ~ ')' if is_judged is none else is_judged ~ ' and (' ~ is_bad ~ ')' %}
     {% set check = dq.table_check(scope, is_judged, 'cast(null as integer)', limits[0].unit, limits, evaluate) %}
     {% do check.aggregates.update({'failed_rows': scope.dialect.count_where.format(condition=is_bad)}) %}
-    {% do check.update({'bad': is_bad}) %}
+    {% do check.update({'judged': is_judged, 'bad': is_bad}) %}
     {% do check.update(overrides) %}
     {% do return(check) %}
 {% endmacro %}

@@ -38,7 +38,7 @@
     {#- `dbt show`, which `dq rows` calls, gets the bad rows alone. -#}
     {%- if flags.WHICH == 'show' -%}
         {#- A check that cannot find bad rows must not raise an error, since showing a model renders its tests too. -#}
-        {%- do return(('-- Not evaluated: ' ~ check.unjudged ~ '\n' if check.get('cannot_find_bad_rows') else '') ~ dq.bad_rows_sql(check)) -%}
+        {%- do return(('-- Not evaluated: ' ~ check.unjudged ~ '\n' if check.get('cannot_find_bad_rows') else '') ~ (check.get('sorted_bad_rows') or dq.bad_rows_sql(check))) -%}
     {%- endif -%}
     {%- if config.get('limit') == 0 -%}
         {%- do dq.reject(check, '`limit: 0` would hide the verdict from dbt. Use a limit of 1 or more.') -%}
@@ -181,7 +181,7 @@ with dq_bad_rows as (
     {% endif %}
     {% set verdict = measured.verdict if measured else none %}
     {% if measured %}
-        {% if check.bad is none %}
+        {% if check.bad is none or 'group_keys' in check %}
             {% set metric = measured.metric_value %}
         {% elif check.unit == 'percent' and measured.rows_scanned %}
             {% set metric = 100 * measured.failed_rows / measured.rows_scanned %}

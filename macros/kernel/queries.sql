@@ -34,7 +34,9 @@
         when {{ guard.when }} then '{{ result }}'
         {%- endfor %}
         {%- for limit in check.limits %}
-        when {% if check.bad is none -%}
+        when {% if 'limit_conditions' in check -%}
+            {{ check.limit_conditions[loop.index0] }}
+        {%- elif check.bad is none -%}
             metric_value {{ '>' if limit.side == 'above' else '<' }} {{ limit.value }}
         {%- elif limit.unit == 'percent' -%}
             {#- The comparison multiplies, so that nothing is rounded or divided by zero. -#}

@@ -10,9 +10,9 @@
     `3rd Street` fit, but `McDonald` does not. A `sentence` starts with a capital, and has another only after
     `.`, `!` or `?`.
 #}
-{% test capitalization(model, column_name=none, style=none, warning=none, failure=none, evaluate=true) %}
+{% test capitalization(model, column_name=none, style=none, warning=none, failure=none, evaluate=true, group_by=none) %}
     {{- dq.configure_test('capitalization', dimension='consistency', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_test(dq.check_capitalization(model, column_name, style, warning, failure, evaluate)) }}
+        {{ dq.render_test(dq.by_group(dq.check_capitalization(model, column_name, style, warning, failure, evaluate), model, group_by)) }}
     {%- endif -%}
 {% endtest %}

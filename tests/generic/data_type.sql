@@ -11,9 +11,9 @@
     follow ISO 8601 (`2024-02-29`, `23:59`, `2024-02-29T23:59:59.5+01:00`) and exist in the calendar. A date
     also fits `timestamp`.
 #}
-{% test data_type(model, column_name=none, type=none, warning=none, failure=none, evaluate=true) %}
+{% test data_type(model, column_name=none, type=none, warning=none, failure=none, evaluate=true, group_by=none) %}
     {{- dq.configure_test('data_type', dimension='validity', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_test(dq.check_data_type(model, column_name, type, warning, failure, evaluate)) }}
+        {{ dq.render_test(dq.by_group(dq.check_data_type(model, column_name, type, warning, failure, evaluate), model, group_by)) }}
     {%- endif -%}
 {% endtest %}

@@ -9,9 +9,9 @@
     future are ignored, so that `9999-12-31` cannot hide a stale table. If every value is that far ahead, the
     check exceeds its thresholds.
 #}
-{% test freshness(model, column_name=none, timezone='UTC', warning=none, failure=none, evaluate=true) %}
+{% test freshness(model, column_name=none, timezone='UTC', warning=none, failure=none, evaluate=true, group_by=none) %}
     {{- dq.configure_test('freshness', dimension='timeliness', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_test(dq.check_freshness(model, column_name, timezone, warning, failure, evaluate)) }}
+        {{ dq.render_test(dq.by_group(dq.check_freshness(model, column_name, timezone, warning, failure, evaluate), model, group_by)) }}
     {%- endif -%}
 {% endtest %}

@@ -8,9 +8,9 @@
 
     The default tokens are `NULL`, `NA`, `N/A`, `N.A.`, `#N/A`, `<NA>`, `NaN` and `\N`.
 #}
-{% test missing_representation(model, column_name=none, style='nulls', tokens=none, warning=none, failure=none, evaluate=true) %}
+{% test missing_representation(model, column_name=none, style='nulls', tokens=none, warning=none, failure=none, evaluate=true, group_by=none) %}
     {{- dq.configure_test('missing_representation', dimension='consistency', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_test(dq.check_missing_representation(model, column_name, style, tokens, warning, failure, evaluate)) }}
+        {{ dq.render_test(dq.by_group(dq.check_missing_representation(model, column_name, style, tokens, warning, failure, evaluate), model, group_by)) }}
     {%- endif -%}
 {% endtest %}

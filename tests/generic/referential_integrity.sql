@@ -10,9 +10,9 @@
 
     Text is compared with a number by value, so `'1.0'` matches the parent key 1.
 #}
-{% test referential_integrity(model, column_name=none, to=none, field=none, columns=none, fields=none, warning=none, failure=none, evaluate=true) %}
+{% test referential_integrity(model, column_name=none, to=none, field=none, columns=none, fields=none, warning=none, failure=none, evaluate=true, group_by=none) %}
     {{- dq.configure_test('referential_integrity', dimension='integrity', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_test(dq.check_referential_integrity(model, column_name, to, field, columns, fields, warning, failure, evaluate)) }}
+        {{ dq.render_test(dq.by_group(dq.check_referential_integrity(model, column_name, to, field, columns, fields, warning, failure, evaluate), model, group_by)) }}
     {%- endif -%}
 {% endtest %}

@@ -7,9 +7,9 @@
 
     See [patterns](engines.md#patterns) for the syntax that means the same on every engine.
 #}
-{% test regex(model, column_name=none, pattern=none, warning=none, failure=none, evaluate=true) %}
+{% test regex(model, column_name=none, pattern=none, warning=none, failure=none, evaluate=true, group_by=none) %}
     {{- dq.configure_test('regex', dimension='validity', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_test(dq.check_regex(model, column_name, pattern, warning, failure, evaluate)) }}
+        {{ dq.render_test(dq.by_group(dq.check_regex(model, column_name, pattern, warning, failure, evaluate), model, group_by)) }}
     {%- endif -%}
 {% endtest %}

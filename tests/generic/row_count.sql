@@ -8,9 +8,9 @@
     - warn_min: the check warns below this count
     - warn_max: the check warns above this count
 #}
-{% test row_count(model, min=none, max=none, warn_min=none, warn_max=none, evaluate=true, column_name=none) %}
+{% test row_count(model, min=none, max=none, warn_min=none, warn_max=none, evaluate=true, column_name=none, group_by=none) %}
     {{- dq.configure_test('row_count', dimension='completeness', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_test(dq.check_row_count(model, min, max, warn_min, warn_max, evaluate)) }}
+        {{ dq.render_test(dq.by_group(dq.check_row_count(model, min, max, warn_min, warn_max, evaluate), model, group_by)) }}
     {%- endif -%}
 {% endtest %}

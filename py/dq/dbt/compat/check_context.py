@@ -48,7 +48,8 @@ class CheckContext:
             self._context["model"].update(
                 node.to_dict(omit_none=True) if is_monitor else {"config": node.config._extra}
             )
-            if check_type and check_type.depends_only_on_column:
+            # A grouped check has a scan of its own, which names its table.
+            if check_type and check_type.depends_only_on_column and not arguments.get("group_by"):
                 definition = self._shared_definition(node, arguments)
             else:
                 definition = self._macros.define_check(node.test_metadata.name, arguments)
