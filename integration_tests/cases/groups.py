@@ -14,6 +14,7 @@ def groups(type_, *runs):
 BY_G = {"group_by": ["g"]}
 ONE_BAD_GROUP = groups("integer", ("a", 1, 375), ("b", 1, 21), ("b", None, 4), (None, 1, 26), (None, None, 5))
 KEYS = groups("integer", ("a", 1, 1), ("b", 1, 1), (None, 1, 3), ("a", None, 2), ("b", 2, 2))
+RECORD = {"x": "integer", "v": "text", "g": "text"}
 PARENTS = Table({"id": "integer"}, [(2,)])
 
 CASES = [
@@ -43,6 +44,28 @@ CASES = [
             BY_G | {"failure": 1_000_000},
             ("failed", 1, None),
             bad_values=["b"],
+        ),
+    ),
+    (
+        "comparison",
+        Case(
+            "grouped by the row here, else the other",
+            # Group a has an equal record and one that differs, and group b has two that only one table has.
+            Table(RECORD, [(1, "same", "a"), (2, "this", "a"), (3, "only here", "b"), (1, "same", "c")]),
+            BY_G
+            | {
+                "to": Table(
+                    RECORD, [(1, "same", "b"), (2, "that", "b"), (4, "there", "b"), (1, "same", "b")]
+                ),
+                "key": "x",
+                "columns": ["v"],
+                "warning": 1,
+                "failure": 2,
+            },
+            ("warning", 5, 3),
+            metric=2,
+            bad_values=[2, 3, 4],
+            column_name=None,
         ),
     ),
     ("completeness", Case("grouped by no name", KEYS, {"group_by": [["g"]]}, error("`group_by` is"))),

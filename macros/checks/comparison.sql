@@ -7,7 +7,7 @@
     The check counts `records`. A record is a pair of rows with the same key, one from each table, or a row that has no
     partner. `alike` counts the pairs that are equal. `here` is 1 for a row of the tested table, and 0 for the other.
 #}
-{% macro check_comparison(model, to, key, columns, to_where, warning, failure, evaluate, column_name) %}
+{% macro check_comparison(model, to, key, columns, to_where, warning, failure, evaluate, column_name, group_by) %}
     {% set scope = dq.new_scope('comparison', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}
     {% do dq.require_relation(scope, to) %}
@@ -27,6 +27,15 @@
         {% do tested_selects.append(tested_sql ~ ' as ' ~ aliases[-1]) %}
         {% do other_selects.append(other_sql ~ ' as ' ~ aliases[-1]) %}
         {% do column_names.append(column.name) %}
+    {% endfor %}
+    {#- The columns of `group_by` are carried along, and not compared. -#}
+    {% set group_aliases, group_keys = [], [] %}
+    {% for group in dq.group_keys(scope, group_by) %}
+        {% set tested_sql, other_sql = dq.comparable_pair(scope, dq.find_column(scope, group.written), dq.find_column(scope, group.written, other_relation)) %}
+        {% do group_aliases.append('group_' ~ loop.index) %}
+        {% do tested_selects.append(tested_sql ~ ' as ' ~ group_aliases[-1]) %}
+        {% do other_selects.append(other_sql ~ ' as ' ~ group_aliases[-1]) %}
+        {% do group_keys.append(dict(group, sql='dq_row.' ~ dq.quote_name(scope, group.name.replace('.', '_') ~ '__group'))) %}
     {% endfor %}
     {% set key_aliases = aliases[:key_names | length] | join(', ') %}
     {% set all_aliases = aliases | join(', ') %}
@@ -55,20 +64,27 @@
 
     {#- To list the bad rows, drop the equal pairs, number a key's other rows in each table (`place`), and pair them. -#}
     {% set pair_window = 'over (partition by ' ~ key_aliases ~ ', place order by here desc)' %}
+    {#- A grouped check counts its records here too, so it keeps this table's row of each equal pair, at a place of its own. -#}
+    {% set is_equal = 'copy_number <= least(rows_here, rows_there)' %}
+    {% set row_order = group_aliases | join(', ') or 'here' %}
     {% set bad_source -%}
         (
             with dq_numbered as (
                 select
                     dq_stacked.*,
-                    row_number() over (partition by {{ all_aliases }}, here order by here) as copy_number,
+                    row_number() over (partition by {{ all_aliases }}, here order by {{ row_order }}) as copy_number,
                     sum(here) over (partition by {{ all_aliases }}) as rows_here,
                     sum(1 - here) over (partition by {{ all_aliases }}) as rows_there
                 from {{ stacked }}
             ),
             dq_unmatched as (
-                select dq_numbered.*, row_number() over (partition by {{ key_aliases }}, here order by here) as place
+                select dq_numbered.*, {% if group_keys -%}
+                    case when {{ is_equal }} then -1 else 1 end * row_number() over (partition by {{ key_aliases }}, here order by case when {{ is_equal }} then 1 else 0 end, {{ row_order }})
+                {%- else -%}
+                    row_number() over (partition by {{ key_aliases }}, here order by here)
+                {%- endif %} as place
                 from dq_numbered
-                where copy_number > least(rows_here, rows_there)
+                where copy_number > least(rows_here, rows_there){{ ' or here = 1' if group_keys }}
             ),
             dq_paired as (
                 select
@@ -88,7 +104,10 @@
                 case when here = 1 then other_{{ alias }} else {{ alias }} end as {{ dq.quote_name(scope, column_names[loop.index0] ~ '__other') }},
                 {%- endif %}
                 {%- endfor %}
-                case when sides = 2 then 'differs' when here = 1 then 'only here' else 'only in the other' end as dq__reason
+                {%- for group in group_keys %}
+                {{ group_aliases[loop.index0] }} as {{ group.sql.partition('.')[2] }},
+                {%- endfor %}
+                case {{ 'when place < 0 then null ' if group_keys }}when sides = 2 then 'differs' when here = 1 then 'only here' else 'only in the other' end as dq__reason
             from dq_paired
             where here = 1 or sides = 1
         ) dq_row
@@ -102,6 +121,7 @@
             'metric_value': 'cast(null as integer)',
         },
         'bad_source': bad_source,
+        'group_keys': group_keys,
         'measurable': scope.measurable and other_relation.measurable,
     })) %}
 {% endmacro %}

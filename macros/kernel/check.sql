@@ -58,7 +58,7 @@
                 columns}.
     shared      Aggregates on `source` that give the same numbers as `aggregates` on `own_scan`, but may need too
                 much memory. Only `dq run` tries them, because it can fall back on `own_scan`.
-    group_keys  The {name, sql} of each column in `group_by`. by_group finds them, unless the check has set them.
+    group_keys  The columns of `group_by`, from the macro group_keys. by_group finds them unless the check has.
     limit_conditions
                 A SQL condition for each limit, which replaces the usual test of whether it is exceeded.
     sorted_bad_rows

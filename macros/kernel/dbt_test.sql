@@ -181,7 +181,7 @@ with dq_bad_rows as (
     {% endif %}
     {% set verdict = measured.verdict if measured else none %}
     {% if measured %}
-        {% if check.bad is none or 'group_keys' in check %}
+        {% if check.bad is none or check.get('group_keys') %}
             {% set metric = measured.metric_value %}
         {% elif check.unit == 'percent' and measured.rows_scanned %}
             {% set metric = 100 * measured.failed_rows / measured.rows_scanned %}

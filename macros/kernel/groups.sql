@@ -6,8 +6,8 @@
 #}
 
 {#
-    Return a {name, sql} for each column that `group_by` names, or reject it. `sql` is the expression to group by, on
-    the alias dq_row. The list is empty if the check has no groups.
+    Return a {name, written, sql} for each column that `group_by` names, or reject it. `written` is the name as the
+    user gave it, and `sql` is the expression to group by, on the alias dq_row. Without groups, the list is empty.
 #}
 {% macro group_keys(scope, group_by) %}
     {% set keys = [] %}
@@ -17,7 +17,7 @@
         {% endif %}
         {% set column = dq.find_column(scope, name) %}
         {% if column.name not in keys | map(attribute='name') | list %}
-            {% do keys.append({'name': column.name, 'sql': dq.group_key_sql(scope, column)}) %}
+            {% do keys.append({'name': column.name, 'written': name, 'sql': dq.group_key_sql(scope, column)}) %}
         {% endif %}
     {% endfor %}
     {% do return(keys) %}

@@ -12,9 +12,9 @@
     NULL equals NULL, in keys too. If a key repeats, equal rows are paired first. The check fails if one table
     is empty and the other is not.
 #}
-{% test comparison(model, to=none, key=none, columns=none, to_where=none, warning=none, failure=none, evaluate=true, column_name=none) %}
+{% test comparison(model, to=none, key=none, columns=none, to_where=none, warning=none, failure=none, evaluate=true, column_name=none, group_by=none) %}
     {{- dq.configure_test('comparison', dimension='consistency', unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_test(dq.check_comparison(model, to, key, columns, to_where, warning, failure, evaluate, column_name)) }}
+        {{ dq.render_test(dq.by_group(dq.check_comparison(model, to, key, columns, to_where, warning, failure, evaluate, column_name, group_by), model, group_by)) }}
     {%- endif -%}
 {% endtest %}
