@@ -40,6 +40,7 @@ EMAIL_CHECKS = {
     },
     "data_class": {"class": "iban"},
     "data_type": {"type": "integer"},
+    "expression": {"expression": "length(email) < 3"},
     "format": {"pattern": "A"},
     "historical_stability": {"metric": "distinct_count"},
     "length": {"max": 1},

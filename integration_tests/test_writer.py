@@ -202,6 +202,18 @@ def test_rules_are_created_updated_and_removed(project):
     assert changes("apply") == [("remove", "a", {})] and project.files() == before
 
 
+def test_jinja_in_the_expression_of_a_rule_stays_text(project):
+    rule = {
+        "alias": "text",
+        "check": {"type": "expression", "expression": "id <> id or length('{{ 1 }}{#') = 9 -- {%"},
+        "thresholds": {"failure": 0},
+    }
+    project.write("rulesets/one.yml", {"entity_alias": "one", "rules": [rule]})
+    project.json("rules", "apply")
+    project.dbt("test", "-s", "one__text")
+    assert project.results()["one__text"]["status"] == "pass"
+
+
 def test_every_problem_has_its_file_line_and_field(project):
     project.write(
         "rulesets/one.yml",
@@ -210,7 +222,10 @@ def test_every_problem_has_its_file_line_and_field(project):
         + "  - {alias: d, check: {type: regex, column: kind, pattern: '(a'}}\n"
         + "  - {alias: e, template: email, binding: {column: id}}\n"
         + "  - alias: f\n    check: {type: range, column: id, min: low}\n    severity: grave\n"
-        + "  - {alias: g, check: {type: custom_query, sql: select nothing from dq_model}}\n",
+        + "  - {alias: g, check: {type: custom_query, sql: select nothing from dq_model}}\n"
+        + "  - {alias: h, check: {type: expression, expression: nothing > 0}}\n"
+        + "  - {alias: i, check: {type: expression, expression: id + 1}}\n"
+        + "  - {alias: j, check: {type: expression}}\n",
     )
     before = project.files()
     problems = project.json("rules", "apply", exits=[2])["problems"]
@@ -221,6 +236,9 @@ def test_every_problem_has_its_file_line_and_field(project):
         (9, "rules[5].check.min"),
         (10, "rules[5].severity"),
         (11, "rules[6].check.sql"),
+        (12, "rules[7].check.expression"),
+        (13, "rules[8].check.expression"),
+        (14, "rules[9].check.expression"),
     ]
     assert {problem["file"] for problem in problems} == {"rulesets/one.yml"} and project.files() == before
 

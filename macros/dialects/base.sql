@@ -52,6 +52,7 @@
     Numbers and times:
 
     count_where        The number of rows that meet a condition.
+    only_booleans      An aggregate that refuses a `value` that is not a boolean. Set it if the engine's NOT takes one.
     distinct_integers  When to use count(distinct) on an integer key. With none, dq always groups instead.
                        'alone': in a scan of its own. It beats grouping, but would stop a scan that is shared with
                        other checks from running in parallel.
@@ -95,6 +96,7 @@
         'untyped_moment': '{zoned}',
         'differs_untyped': '{value} <> {literal}',
         'count_where': 'count(case when {condition} then 1 end)',
+        'only_booleans': none,
         'distinct_integers': none,
         'opens_repeats': false,
         'types': {

@@ -1,6 +1,7 @@
 {% macro duckdb__dialect() %}
     {% do return(dq.base_dialect({
         'has_freshness_metadata': false,
+        'only_booleans': 'bool_and({value})',
         'distinct_integers': 'shared',
         'matches': 'regexp_matches({text}, {pattern})',
         'replace_all': "regexp_replace({text}, {pattern}, {by}, 'g')",

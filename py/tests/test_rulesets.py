@@ -47,6 +47,11 @@ def read(tmp_path):
             "uniqueness",
             {"failure": 0},
         ),
+        (
+            "check: {type: expression, expression: a < b}, thresholds: {failure: 1%}",
+            "expression",
+            {"expression": "a < b", "failure": "1%"},
+        ),
         ("check: {type: duplicate_value}", "uniqueness", {"evaluate": False}),
         (
             "check: {type: format_regex, pattern: a}, thresholds: {warning: 0, failure: 10%}",

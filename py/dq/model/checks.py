@@ -45,6 +45,7 @@ CHECK_TYPES: dict[str, CheckType] = {
     ),
     "data_class": CheckType("validity", "no valid {class} in {n}"),
     "data_type": CheckType("validity", "a value that fits no {type} in {n}", depends_only_on_column=True),
+    "expression": CheckType(None, "the expression is false in {n}{expression}", needs_column=False),
     "format": CheckType("validity", "another format in {n}", depends_only_on_column=True),
     "freshness": CheckType(
         "timeliness", "the newest value is too old", has_bad_rows=False, threshold_units=("hours",)

@@ -37,6 +37,8 @@ DATAZONE_CHECKS = {
     "row_count_minimum": "row_count",
 }
 LEVELS = ("warning", "failure")
+# The arguments that hold the SQL of a check, in which a template may have placeholders.
+SQL_ARGUMENTS = ("sql", "expression")
 COLUMN_TYPES = ("text", "number", "date", "boolean", "any", "table")
 CRON_FIX = "Give five fields in quotes, such as '0 6 * * *'."
 _ALIAS_PATTERN = "^[a-zA-Z0-9_-]+$"
@@ -110,13 +112,21 @@ _CHECK_KEYS = mapping(
         "comparator": choice(["between"]),
         "value": anything(_RANGE_FIX, description="The lower bound of range_check."),
         "secondary_value": anything(_RANGE_FIX, description="The upper bound of range_check."),
+        "expression": anything(
+            "Give a condition in SQL, such as shipped_at >= ordered_at.",
+            type="string",
+            description="A condition in SQL that each row must meet.",
+        ),
         "sql": anything(
             type="string",
             description="A query on dq_model that gives rows_scanned, failed_rows and metric_value.",
         ),
     },
     required=["type"],
-    required_if_type=("range_check", ["comparator", "value", "secondary_value"]),
+    required_by_type={
+        "range_check": ["comparator", "value", "secondary_value"],
+        "expression": ["expression"],
+    },
     allows_other_keys=True,
 )
 
@@ -183,7 +193,7 @@ _TRIGGER = with_shorthand(
             "expression": text("Five cron fields, such as '0 6 * * *'.", CRON_FIX),
         },
         required=["type"],
-        required_if_type=("on_schedule", ["expression"]),
+        required_by_type={"on_schedule": ["expression"]},
     ),
     expand=lambda trigger: {"type": trigger},
     short_schema={"enum": ["after_dataset_transaction", "manual_only"]},

@@ -93,13 +93,13 @@ def mapping(
     shapes: Mapping[str, Shape],
     *,
     required: Sequence[str] = (),
-    required_if_type: tuple[str, Sequence[str]] | None = None,
+    required_by_type: Mapping[str, Sequence[str]] = {},
     either: tuple[str, str] | None = None,
     allows_other_keys: bool = False,
 ) -> Shape:
     """A mapping with the keys of `shapes`. A value that has a problem reads as None.
 
-    `required_if_type` gives a value of the key `type`, and the keys that are required with that value.
+    `required_by_type` gives the further keys that are required with a value of the key `type`.
     Of the two keys in `either`, exactly one must be there.
     """
 
@@ -117,10 +117,7 @@ def mapping(
                 source.report((*field, str(key)), f"is not a key here. {hint}")
             elif value is not None or shape.is_nullable:
                 values[str(key)] = shape.read(source, (*field, str(key)), value)
-        required_keys = list(required)
-        if required_if_type and values.get("type") == required_if_type[0]:
-            required_keys += required_if_type[1]
-        for key in required_keys:
+        for key in (*required, *required_by_type.get(str(values.get("type")), ())):
             if key not in values:
                 values[key] = shapes[key].read(source, (*field, key), None)
         if either and all(key in values for key in either):
@@ -135,9 +132,11 @@ def mapping(
         "required": required,
         "additionalProperties": allows_other_keys,
     }
-    if required_if_type:
-        type_name, keys = required_if_type
-        schema |= {"if": {"properties": {"type": {"const": type_name}}}, "then": {"required": keys}}
+    if required_by_type:
+        schema["allOf"] = [
+            {"if": {"properties": {"type": {"const": type_name}}}, "then": {"required": keys}}
+            for type_name, keys in required_by_type.items()
+        ]
     if either:
         schema["oneOf"] = [{"required": [key]} for key in either]
     return Shape(read, schema)

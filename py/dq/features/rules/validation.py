@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from dq.features.rules.checks import RuleCheck
 from dq.features.rules.library import Library
 from dq.features.rules.ruleset import Rule, Ruleset, read_ruleset
-from dq.features.rules.schema import LEVELS
+from dq.features.rules.schema import LEVELS, SQL_ARGUMENTS
 from dq.features.rules.source import Field, SourceFile, find_yaml_files
 from dq.model.checks import CHECK_TYPES
 from dq.model.errors import DqError
@@ -148,7 +148,7 @@ class RulesetValidator:
             query_by_key = {"pattern": f"select {macros.call('matches_sql', scope, text, pattern)}"}
         else:
             query = f"select * from ({macros.call('measure_sql', definition)}) dq_trial limit 0"
-            key_to_blame = "sql" if "sql" in arguments else "type"
+            key_to_blame = next((key for key in SQL_ARGUMENTS if key in arguments), "type")
             query_by_key = {key_to_blame: query}
         # A filter with Jinja cannot be tried, since only dbt can render it.
         if check.where and "{" not in check.where:
