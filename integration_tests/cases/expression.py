@@ -28,7 +28,8 @@ CASES = [
     ),
     on_rows(
         "comments, an or and a semicolon",
-        "low < high -- it's (usual\n/* ; */ or note = '--;*/{0}%s' || substring(note, 11) or low % 9 = 0; -- done",
+        "low < high -- it's (usual\n"
+        "/* ; */ or note = '--;*/{0}%s' || substring(note, 11) or low % 9 = 0; -- done",
         ("passed", 4, 0),
     ),
     on_rows(
@@ -41,6 +42,7 @@ CASES = [
         bad_values=[2],
     ),
     on_rows("a function that is boolean", "coalesce(low < high, false)", ("failed", 5, 4)),
+    on_rows("by group", "low <= high", ("passed", 4, 2), {"failure": 1, "group_by": ["note"]}),
     on_rows("always null", "low < nullif(high, high)", ("no_data", 0, 0)),
     on_rows("a number", "high - low", error("dq.expression", "not true or false"), ephemeral=False),
     on_rows("a text", "case when id > 0 then 'true' end", error("not true or false"), ephemeral=False),

@@ -9,9 +9,9 @@
     text or an aggregate is an error. If the SQL fails on a value, as a cast can, the warehouse's message may
     quote that value in dbt's log. This check has no dimension of its own, so give it a `meta.dimension`.
 #}
-{% test expression(model, expression=none, warning=none, failure=none, evaluate=true, column_name=none) %}
+{% test expression(model, expression=none, warning=none, failure=none, evaluate=true, column_name=none, group_by=none) %}
     {{- dq.configure_test('expression', dimension=none, unknown=kwargs) -}}
     {%- if execute -%}
-        {{ dq.render_test(dq.check_expression(model, expression, warning, failure, evaluate, column_name)) }}
+        {{ dq.render_test(dq.by_group(dq.check_expression(model, expression, warning, failure, evaluate, column_name), model, group_by)) }}
     {%- endif -%}
 {% endtest %}

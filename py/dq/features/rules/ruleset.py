@@ -9,7 +9,14 @@ from cronsim import CronSim, CronSimError
 
 from dq.features.rules.checks import RuleCheck, translate_check
 from dq.features.rules.library import Library, Template
-from dq.features.rules.schema import CHECK, COLUMN_AND_WHERE_KEYS, CRON_FIX, RULESET_FILE, SQL_ARGUMENTS, RuleThresholds
+from dq.features.rules.schema import (
+    CHECK,
+    COLUMN_AND_WHERE_KEYS,
+    CRON_FIX,
+    RULESET_FILE,
+    SQL_ARGUMENTS,
+    RuleThresholds,
+)
 from dq.features.rules.shapes import anything, mapping
 from dq.features.rules.source import Field, SourceFile
 from dq.model.errors import DqError
@@ -167,7 +174,9 @@ def _bind_template(
             placeholders = set(query.get_identifiers()) & set(binding_keys)
             for name in sorted(placeholders - check.keys()):
                 source.report((*field, name), f"is missing. The template {template.name} needs it.")
-            check[sql_key] = query.safe_substitute({name: check[name] for name in placeholders & check.keys()})
+            check[sql_key] = query.safe_substitute(
+                {name: check[name] for name in placeholders & check.keys()}
+            )
             # A parameter that the query uses is not an argument of the check.
             check = {key: value for key, value in check.items() if key == "column" or key not in placeholders}
         check_type, arguments = CHECK.read(source, field, check)
