@@ -40,6 +40,9 @@
     {% set metadata = test.test_metadata %}
     {% if metadata.name == 'schema_compliance' %}
         {% do return(dq.key_of(asset, 'accepted schema')) %}
+    {% elif metadata.name == 'row_count' %}
+        {#- The number of groups belongs to the table too, as a `where` does not change it. -#}
+        {% do return(dq.key_of(asset, 'groups by ' ~ dq.in_ascii(tojson(dq.read_list(metadata.kwargs.get('group_by')) | map('lower') | sort | list)))) %}
     {% endif %}
     {% set metric = metadata.kwargs.get('metric', 'row_count') | string | trim | lower %}
     {#- A filter may be rendered with the day's date in it, which must not start a new series every day. -#}
@@ -115,7 +118,9 @@
             {% set series = dq.series_of(test) %}
             {% set columns = none %}
             {% set change = 'its level from now on; ' ~ test.name ~ ' starts a new baseline' %}
-            {% if test.test_metadata.name == 'schema_compliance' %}
+            {% if test.test_metadata.name == 'row_count' %}
+                {% set change = 'its number of groups, as the next run counts them' %}
+            {% elif test.test_metadata.name == 'schema_compliance' %}
                 {% if not asset.relation_name %}
                     {% do dq.reject(scope, asset.name ~ ' is ephemeral, so it has no columns to accept.') %}
                 {% endif %}
@@ -152,7 +157,8 @@
     {% set monitors = [] %}
     {% for test in graph.nodes.values() if test.get('test_metadata') and test.test_metadata.namespace == 'dq' %}
         {% set check_name = test.test_metadata.name %}
-        {% if (check_name in ('schema_compliance', 'historical_stability') and name in (test.name, test.unique_id))
+        {% set counts_groups = check_name == 'row_count' and test.test_metadata.kwargs.get('group_by') %}
+        {% if ((counts_groups or check_name in ('schema_compliance', 'historical_stability')) and name in (test.name, test.unique_id))
             or (check_name == 'schema_compliance' and name == dq.label_of(dq.asset_of(test))) %}
             {% do monitors.append(test) %}
         {% endif %}

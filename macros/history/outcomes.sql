@@ -82,7 +82,7 @@
         {#- A check that was not measured first, as on an ephemeral model, warns with 0 failures on an empty table. -#}
         {% set verdict = 'no_data' %}
     {% elif measurement.get('rows_scanned') is none and measurement.counts_rows %}
-        {% do measurement.update({'failed_rows': failures, 'metric': failures if measurement.unit == 'rows' else none}) %}
+        {% do measurement.update({'failed_rows': failures, 'metric': failures if measurement.unit == 'rows' and 'details' not in measurement else none}) %}
     {% endif %}
     {#- The flag makes an emptied table an issue (see trail.sql). A check that judges nothing does not get it. -#}
     {% if verdict == 'no_data' and (measurement.limits or extra or measurement.unit == 'z') %}

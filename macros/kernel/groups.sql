@@ -39,7 +39,8 @@
         {% do return(check) %}
     {% endif %}
     {% set grouped = dq.grouped_table_check(check, keys) if check.bad is none else dq.grouped_row_check(check, keys) %}
-    {% do grouped.update({'group_keys': keys, 'shared': none, 'judge': dq.judge_groups}) %}
+    {% set details = dict(check.get('details') or {}, group_by=keys | map(attribute='name') | list) %}
+    {% do grouped.update({'group_keys': keys, 'details': details, 'shared': none, 'judge': dq.judge_groups}) %}
     {% do return(grouped) %}
 {% endmacro %}
 
@@ -92,18 +93,18 @@
         ) dq_groups
     {%- endset %}
 
+    {#- Windows take the place of a join to the groups, which would have to match NULL with NULL. -#}
     {% set sorted_bad_rows -%}
     select * from (
         select dq_counted.*, {{ group_result }} as dq__group_result
         from (
             select
                 dq_row.*,
-                case when {{ check.bad }} then 1 else 0 end as dq__is_bad,
                 {{ count_judged }} over (partition by {{ key_list }}) as dq__group_rows,
-                {{ count_bad }} over (partition by {{ key_list }}) as dq__group_bad_rows
+                case when {{ check.bad }} then {{ count_bad }} over (partition by {{ key_list }}) end as dq__group_bad_rows
             from {{ check.bad_source }}
         ) dq_counted
-        where dq__is_bad = 1
+        where dq__group_bad_rows is not null
     ) dq_bad_rows
     order by {{ worst_first }}
     {%- endset %}
@@ -218,7 +219,7 @@
     percentage is the whole table's if that is higher, as it is when the bad rows are spread over tiny groups.
 #}
 {% macro judge_groups(check, measured) %}
-    {% set details = dict(check.get('details') or {}) %}
+    {% set details = dict(check.details) %}
     {% for name, count in measured.extras.items() if count is not none %}
         {% do details.update({'groups' if name == 'group_count' else name: count | string | int}) %}
     {% endfor %}

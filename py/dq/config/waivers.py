@@ -23,6 +23,7 @@ class WaivedLevel(Struct, frozen=True, omit_defaults=True):
     result: WaivedResult
     bad_rows: float | None = None
     rows_judged: float | None = None
+    bad_groups: float | None = None
     # dbt's own count, which need not be a number of rows.
     failures: float | None = None
     row_count: float | None = None

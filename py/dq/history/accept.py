@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dq.config.settings import Settings
 from dq.dbt.artifacts import read_project
 from dq.dbt.compat.session import Session
+from dq.model.checks import reads_baseline
 from dq.model.errors import DqError
 from dq.model.records import Check, Run
 from dq.scoring.handles import MAX_CHOICES_LISTED, Handles
@@ -20,10 +21,11 @@ _STABILITY_TEST = "dq.historical_stability"
 def accept_changes(session: Session, settings: Settings, handles: Sequence[str]) -> list[str]:
     """Accept the changes that the named monitors reported, and return a line about each monitor."""
     project = read_project(session.artifacts, settings)
-    monitors = [check for check in project.checks if check.test in (_SCHEMA_TEST, _STABILITY_TEST)]
+    monitors = [check for check in project.checks if reads_baseline(check.test, check.arguments)]
     if not monitors:
         raise DqError(
-            f"The project has no {_SCHEMA_TEST} or {_STABILITY_TEST} check, so there is nothing to accept."
+            f"The project has no {_SCHEMA_TEST} or {_STABILITY_TEST} check, and no dq.row_count that counts "
+            "its groups, so there is nothing to accept."
         )
     monitors_only = Run(project.project, project.assets, monitors)
     check_ids = [_find_monitor(monitors_only, handle).id for handle in handles]

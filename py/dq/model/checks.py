@@ -3,7 +3,8 @@
 What a check measures is defined in its macro, in macros/checks/. To add a check, add its entry here.
 """
 
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
 
 from dq.model.records import Dimension
 
@@ -97,3 +98,17 @@ def check_type_of(test: str | None) -> CheckType | None:
     """Return the entry for a test's full name, such as "dq.range", or None if the test is not dq's."""
     package, _, name = (test or "").partition(".")
     return CHECK_TYPES.get(name) if package == "dq" else None
+
+
+def group_columns(arguments: Mapping[str, Any]) -> list[str]:
+    """Return the columns that a check's `group_by` names. The list is empty if it has no groups."""
+    names = arguments.get("group_by") or []
+    return [str(name) for name in (names if isinstance(names, list) else [names])]
+
+
+def reads_baseline(test: str | None, arguments: Mapping[str, Any]) -> bool:
+    """Return whether a check may compare with earlier runs: a monitor, or a row count of groups."""
+    if test == "dq.row_count":
+        return bool(group_columns(arguments)) and not arguments.get("groups_where")
+    check_type = check_type_of(test)
+    return check_type is not None and check_type.is_monitor

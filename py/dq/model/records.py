@@ -102,7 +102,8 @@ class Outcome(Struct, frozen=True, gc=False, omit_defaults=True):
     capped: bool = False
     # None if the check did not run.
     measured_at: datetime | None = None
-    # For historical_stability and schema_compliance: what they compared with earlier runs.
+    # For historical_stability and schema_compliance: what they compared with earlier runs. For a check with
+    # `group_by`: the counts of its groups.
     details: dict[str, Any] | None = None
     # True if another package's test passed, and a shared scan saw that it had rows to judge.
     had_rows: bool = False
@@ -116,6 +117,11 @@ class Outcome(Struct, frozen=True, gc=False, omit_defaults=True):
     @property
     def is_error(self) -> bool:
         return self.result == "error" or self.inconclusive
+
+    @property
+    def bad_groups(self) -> int | None:
+        """Return how many groups warned or failed, or None if the check counted no groups."""
+        return (self.details or {}).get("bad_groups")
 
     def proves_rows(self, test: str | None) -> bool:
         """Return whether this outcome shows that there were rows to judge. `test` is a `Check.test`."""

@@ -10,10 +10,15 @@ from dq.scoring.problems import describe_measurement
 # the rows judged.
 MIN_GROWTH_ROWS = 5
 LARGE_GROWTH_SHARE = 0.25
+# An issue has also grown if it has spread to this many times as many groups.
+GROUP_GROWTH_FACTOR = 1.25
 
 
 def describe_growth(outcome: Outcome, old_outcome: Outcome) -> str | None:
     """Say how much an issue has grown since an earlier outcome, or return None if not enough to matter."""
+    bad_groups, old_bad_groups = outcome.bad_groups, old_outcome.bad_groups
+    if bad_groups and old_bad_groups is not None and bad_groups >= GROUP_GROWTH_FACTOR * old_bad_groups:
+        return f"its bad groups went from {old_bad_groups:,} to {bad_groups:,}"
     outcome, old_outcome = _comparable_outcomes(outcome, old_outcome)
     bad_rows, old_bad_rows = _failure_count(outcome), _failure_count(old_outcome)
     if bad_rows is None or old_bad_rows is None:
@@ -24,7 +29,8 @@ def describe_growth(outcome: Outcome, old_outcome: Outcome) -> str | None:
     excess = bad_rows - expected_bad_rows
     is_large = bad_rows >= 2 * expected_bad_rows or (rows and excess >= LARGE_GROWTH_SHARE * rows)
     if is_large and excess >= MIN_GROWTH_ROWS:
-        return f"it grew from {describe_measurement(old_outcome)} to {describe_measurement(outcome)}"
+        before, after = (describe_measurement(replace(side, details=None)) for side in (old_outcome, outcome))
+        return f"it grew from {before} to {after}"
     return None
 
 

@@ -11,7 +11,7 @@ from dq.model import words
 from dq.model.catalogue import KNOWN_TESTS
 from dq.model.identity import is_generated_name
 from dq.model.records import ISSUE_STATUSES, Check, Definition, Limit, Outcome
-from dq.scoring import monitors
+from dq.scoring import groups, monitors
 
 MAX_LABEL_LENGTH = 60
 
@@ -43,6 +43,10 @@ def describe_problem(check: Check) -> str:
         return "it had rows to judge, and now has none"
     if check.outcome.unit == "columns" and (schema_changes := describe_measurement(check.outcome)):
         return schema_changes
+    if groups.is_grouped(check.outcome):
+        return "; ".join(
+            filter(None, [_describe_fault_in_groups(check), _describe_crossed_threshold(check.outcome)])
+        )
     if check.test == "dq.freshness" and check.outcome.metric is None and check.outcome.rows_scanned:
         return "every value is over a day in the future, so no row shows a recent load"
     return "; ".join(filter(None, [_describe_fault(check), _describe_crossed_threshold(check.outcome)]))
@@ -73,13 +77,18 @@ def describe_result(check: Check) -> str:
     measured = None if has_only_dbts_count else describe_measurement(outcome)
     if measured and outcome.failed_rows is not None:
         measured += " bad"
+        if groups.is_grouped(outcome):
+            measured += f"; {groups.describe_groups(outcome)}"
     limits = outcome.limits if measured and outcome.unit != "columns" else ()
     return "; ".join(filter(None, [outcome.reason, measured, *map(describe_limit, limits)]))
 
 
 def describe_measurement(outcome: Outcome) -> str | None:
     """Say what was measured, whatever the verdict, such as "3 of 100 rows (3%)". Return None for nothing."""
-    if outcome.details:
+    if groups.is_grouped(outcome):
+        if outcome.failed_rows is None:
+            return groups.describe_groups(outcome) if outcome.bad_groups is not None else None
+    elif outcome.details:
         return monitors.describe_details(outcome.details)
     if outcome.failed_rows is not None:
         return _describe_failed_rows(outcome) if outcome.rows_scanned != 0 else None
@@ -99,14 +108,24 @@ def _describe_failed_rows(outcome: Outcome) -> str:
         return words.count(failed_rows, "row")
     percent_limits = [limit.value for limit in outcome.limits if limit.unit == "percent"]
     share = words.percent(100 * failed_rows / outcome.rows_scanned, percent_limits)
-    return f"{failed_rows:,} of {words.count(outcome.rows_scanned, 'row')} ({share})"
+    rows = f"{failed_rows:,} of {words.count(outcome.rows_scanned, 'row')}"
+    # Beside a bad group's share, that of the whole table would only distract.
+    return rows if outcome.bad_groups else f"{rows} ({share})"
+
+
+def _describe_fault_in_groups(check: Check) -> str:
+    """Say what a check with `group_by` found in the table, and then in its groups."""
+    outcome = check.outcome
+    if outcome.failed_rows is None and outcome.bad_groups is not None:
+        return groups.describe_groups(outcome)
+    return f"{_describe_fault(check)}; {groups.describe_groups(outcome)}"
 
 
 def _describe_fault(check: Check) -> str:
     """Say what a check that warned or failed found in the data."""
     outcome = check.outcome
     measured = describe_measurement(outcome)
-    if outcome.details and measured:
+    if outcome.details and measured and not groups.is_grouped(outcome):
         return measured
     if check.test == "dq.custom_query" and outcome.metric is not None:
         metric = words.number(outcome.metric, [limit.value for limit in outcome.limits], decimals=3)
@@ -203,6 +222,8 @@ def _describe_crossed_threshold(outcome: Outcome) -> str:
 
 
 def is_crossed(limit: Limit, outcome: Outcome) -> bool:
+    if groups.is_grouped(outcome) and outcome.failed_rows is not None:
+        return groups.is_worst_group_over(limit, outcome) or groups.is_table_over(limit, outcome)
     metric = outcome.metric
     if limit.unit != outcome.unit and outcome.failed_rows is not None and outcome.rows_scanned:
         # One check can have a limit in rows and another in percent.

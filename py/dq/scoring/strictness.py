@@ -26,7 +26,7 @@ _LOWER_IS_LOOSER = (*_LOWER_BOUNDS, "at_least")
 # A check is at its strictest when it does not have these settings.
 _STRICTEST_WHEN_ABSENT = (
     *("config.where", "config.severity", "config.limit", "config.warn_if", "config.error_if"),
-    *("evaluate", "filter", "row_condition", "to_where", "tolerance", "tolerance_percent"),
+    *("evaluate", "filter", "row_condition", "to_where", "groups_where", "tolerance", "tolerance_percent"),
 )
 # For each type of test, the argument that lists the values.
 _ALLOWED_VALUES_ARGUMENT = {
@@ -99,6 +99,8 @@ def _is_setting_as_strict(name: str, old: str | None, new: str | None, after: St
         return True
     if new is None:
         return name in _STRICTEST_WHEN_ABSENT
+    if name == "group_by":
+        return _is_grouping_as_strict(old, new, after)
     if name == "config.limit":
         # dbt's `limit` caps the count of failures. Unless it is 0, that matters only to warn_if and error_if.
         conditions = {"config.warn_if", "config.error_if"} & (after.settings or {}).keys()
@@ -116,6 +118,22 @@ def _is_setting_as_strict(name: str, old: str | None, new: str | None, after: St
     if name == _ALLOWED_VALUES_ARGUMENT.get(after.test or ""):
         return _is_subset(new, old)
     return name == _FORBIDDEN_VALUES_ARGUMENT.get(after.test or "") and _is_subset(old, new)
+
+
+def _is_grouping_as_strict(old: str | None, new: str, after: Strictness) -> bool:
+    """Return whether a new `group_by` is known to let nothing through that the check caught before."""
+    old_columns, new_columns = (set(re.findall(r'[^\s\[\]",]+', (text or "").lower())) for text in (old, new))
+    if old_columns or not new_columns:
+        return old_columns == new_columns
+    # Each group may repeat another's keys, and gets the whole of an allowance in rows to itself.
+    if after.test == "dq.uniqueness":
+        return False
+    if after.test in ("dq.freshness", "dq.historical_stability"):
+        return True
+    settings = after.settings or {}
+    if after.test == "dq.row_count":
+        return not settings.keys() & _UPPER_BOUNDS
+    return all(settings.get(name, "0") == "0" or "%" in settings[name] for name in _THRESHOLDS)
 
 
 def _max_failures_allowed(condition: str) -> int | None:

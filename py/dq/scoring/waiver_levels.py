@@ -32,8 +32,10 @@ def level_of(check: Check) -> WaivedLevel | None:
     figures: dict[str, float] = {}
     if outcome.failed_rows is not None:
         figures["bad_rows"] = outcome.failed_rows
-        if outcome.rows_scanned is not None:
-            figures["rows_judged"] = outcome.rows_scanned
+    if outcome.bad_groups is not None:
+        figures["bad_groups"] = outcome.bad_groups
+    if figures and outcome.rows_scanned is not None:
+        figures["rows_judged"] = outcome.rows_scanned
     if (key := _metric_key(outcome)) and outcome.metric is not None and math.isfinite(outcome.metric):
         rounded = round(outcome.metric, 1) if abs(outcome.metric) >= 10 else float(f"{outcome.metric:.3g}")
         figures[key] = int(rounded) if rounded == int(rounded) else rounded
@@ -53,7 +55,12 @@ def describe_worsening(check: Check, level: WaivedLevel) -> str | None:
         return None if level.result == "emptied" else _EMPTIED
     if check.status not in ISSUE_STATUSES:
         return None
-    if level.row_count and _row_count(outcome) == 0:
+    if outcome.bad_groups is None:
+        is_emptied = level.row_count and _row_count(outcome) == 0
+    else:
+        # The row count is that of the worst group, which says nothing of the others.
+        is_emptied = level.rows_judged and outcome.rows_scanned == 0
+    if is_emptied:
         return _EMPTIED
     if level.result in ("error", "emptied"):
         waived_fault = "an error" if level.result == "error" else "an empty table"
@@ -69,6 +76,7 @@ def describe_worsening(check: Check, level: WaivedLevel) -> str | None:
         failed_rows=None if level.bad_rows is None else int(level.bad_rows),
         metric=level.failures,
         unit=None if level.failures is None else "failures",
+        details=None if level.bad_groups is None else {"bad_groups": int(level.bad_groups)},
     )
     return describe_growth(outcome, waived_outcome) or _describe_worse_metric(outcome, level)
 

@@ -152,7 +152,8 @@ def _measured_outcome(
             verdict = "no_data"
         elif measurement.counts_rows:
             failed_rows = failures
-            metric = failures if measurement.unit == "rows" else None
+            # A grouped check has details. Its metric is the worst group's, which dbt's count does not give.
+            metric = failures if measurement.unit == "rows" and measurement.details is None else None
 
     reason = None
     is_unfiltered = False

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from dq.dbt.compat.macros import CheckDefinition, CheckVerdict, Macros
-from dq.model.checks import CHECK_TYPES
+from dq.model.checks import CHECK_TYPES, reads_baseline
 
 
 class CheckContext:
@@ -40,10 +40,9 @@ class CheckContext:
         """Return what the check measures, and the SQL that turns its aggregates into its result."""
         check_type = CHECK_TYPES.get(node.test_metadata.name)
         with self._switched_to(node):
-            # The macros see the test's node as `model`. Converting all of it is slow, and only the monitors
-            # (the checks that compare with earlier runs) read more than the config keys that dbt does not
-            # know.
-            is_monitor = check_type and check_type.is_monitor
+            # The macros see the test's node as `model`. Converting all of it is slow, and only the checks
+            # that compare with earlier runs read more than the config keys that dbt does not know.
+            is_monitor = reads_baseline(f"dq.{node.test_metadata.name}", arguments)
             self._context["model"].clear()
             self._context["model"].update(
                 node.to_dict(omit_none=True) if is_monitor else {"config": node.config._extra}

@@ -168,13 +168,18 @@ class TopicFinder:
         )
 
     def _issue_member(self, check: Check) -> Member:
+        bad_groups = check.outcome.bad_groups
         return Member(
             "issue",
             check.key,
             self._label(check),
             check.id,
             check.status,
-            replace(check.outcome, message=None, details=None),
+            replace(
+                check.outcome,
+                message=None,
+                details=None if bad_groups is None else {"bad_groups": bad_groups},
+            ),
             # A result from an earlier run may have been judged with other settings.
             None if check.carried else strictness_of(check, check.version),
         )

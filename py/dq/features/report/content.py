@@ -238,6 +238,7 @@ def _check_details(check: Check, handles: Handles, history: DailyHistory | None)
         measuredAt=outcome.measured_at,
         rowsScanned=outcome.rows_scanned,
         failedRows=outcome.failed_rows,
+        isGrouped=outcome.bad_groups is not None or None,
         metric=outcome.metric,
         unit=outcome.unit,
         limits=[

@@ -13,7 +13,7 @@ from dq.dbt.compat.client import QueryResult
 from dq.dbt.compat.session import Session, open_session
 from dq.dbt.connection import Connection
 from dq.features.rows.deferral import Deferral
-from dq.features.rows.query import bad_rows_sql, leading_columns, with_limit
+from dq.features.rows.query import bad_rows_sql, leading_columns, lists_groups, with_limit
 from dq.model.checks import check_type_of
 from dq.model.records import Check, Run
 from dq.model.words import count
@@ -37,17 +37,21 @@ def compile_bad_rows(connection: Connection, handle: str, deferral: Deferral | N
 def fetch_bad_rows(connection: Connection, handle: str, deferral: Deferral | None, limit: int) -> BadRows:
     with _open_check(connection, handle, deferral) as (session, project, check):
         # One row beyond the limit shows whether there are more.
-        table = session.query(with_limit(bad_rows_sql(session, check), limit + 1))
+        table = session.query(with_limit(check, bad_rows_sql(session, check), limit + 1))
     has_more = len(table.rows) > limit
     del table.rows[limit:]
 
     check_type = check_type_of(check.test)
-    if check_type and not check_type.has_bad_rows:
+    judges_table = check_type is not None and not check_type.has_bad_rows
+    noun = "bad group" if judges_table else "bad row"
+    if judges_table and not lists_groups(check):
         summary = "This check judges the table as a whole: that is its measurement."
     elif has_more:
-        summary = f"{count(limit, 'bad row')}, and there are more: raise --limit, or use --sql."
+        summary = f"{count(limit, noun)}, and there are more: raise --limit, or use --sql."
     else:
-        summary = f"{count(len(table.rows), 'bad row')}."
+        summary = f"{count(len(table.rows), noun)}."
+        if check.test == "dq.row_count":
+            summary += " A group with no row left in the table cannot be listed."
     return BadRows(table, leading_columns(project, check), summary)
 
 

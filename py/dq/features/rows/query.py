@@ -3,6 +3,7 @@
 import re
 
 from dq.dbt.compat.session import Session
+from dq.model.checks import check_type_of, group_columns
 from dq.model.errors import DqError
 from dq.model.records import SOURCE_FRESHNESS, Check, Run
 
@@ -42,7 +43,16 @@ def bad_rows_sql(session: Session, check: Check) -> str:
     return f"{all_rows_sql}\nwhere {test_filter}{is_bad}"
 
 
-def with_limit(sql: str, limit: int) -> str:
+def lists_groups(check: Check) -> bool:
+    """Return whether the check has `group_by`, and a query from macros/kernel/groups.sql."""
+    check_type = check_type_of(check.test)
+    return bool(check_type and not check_type.is_monitor and group_columns(check.arguments))
+
+
+def with_limit(check: Check, sql: str, limit: int) -> str:
+    if lists_groups(check):
+        # This query puts the worst group first, and engines may drop the order of a subquery.
+        return f"{sql}\nlimit {limit}"
     return f"select * from (\n{sql}\n) dq_rows limit {limit}"
 
 
@@ -52,12 +62,15 @@ def leading_columns(run: Run, check: Check) -> list[str]:
         other for other in run.checks if other.asset == check.asset and other.dimension == "uniqueness"
     ]
     columns = []
+    for column in group_columns(check.arguments):
+        # dq.comparison gives a record's group as COLUMN__group.
+        columns += [column.lower(), f"{column.lower()}__group"]
     for leading_check in (*key_checks, check):
         for column in _named_columns(leading_check):
             # A check that compares two tables returns the other table's value in COLUMN__other.
             columns += [column.lower(), f"{column.lower()}__other"]
     # Some checks add a column that says why each row is bad.
-    return [*columns, "dq__reason"]
+    return [*columns, "dq__reason", "dq__group_result"]
 
 
 def _named_columns(check: Check) -> list[str]:

@@ -98,7 +98,7 @@ class Suggester:
         self._slots_with_tests = {
             _slot_of(test.asset, test.columns, check)
             for test in workspace.documents.tests
-            if test.asset and (check := equivalent_check(test.test))
+            if test.asset and not test.arguments.get("group_by") and (check := equivalent_check(test.test))
         }
 
     def suggest(self, assets: Sequence[Asset], sample_rows: int | None) -> Suggestions:

@@ -4,7 +4,7 @@ The field names here are the keys of files that users keep. Never rename one, an
 """
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -40,6 +40,7 @@ class SavedCheck(Struct, gc=False):
     metric: float | None = None
     unit: str | None = None
     thresholds: list[_SavedThreshold] = []
+    details: dict[str, Any] | None = None
     # Whether the check had no rows to judge, but had some in an earlier run.
     emptied: bool = False
     # Whether the result shows that there were rows to judge.
@@ -62,6 +63,7 @@ class SavedCheck(Struct, gc=False):
             metric=self.metric,
             unit=self.unit,
             limits=limits,
+            details=self.details,
             had_rows=self.had_rows,
         )
         return Check(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any
 
+from dq.model.checks import group_columns
 from dq.model.records import Check
 from dq.model.symptoms import Symptom
 from dq.scoring.incidents.faults import Fault, FaultKind, columns_of, kind_of
@@ -13,7 +14,7 @@ from dq.scoring.incidents.faults import Fault, FaultKind, columns_of, kind_of
 PassTest = Callable[[Check, datetime | None], bool]
 
 # These arguments say where a check looks and how much it tolerates, and not what a bad row is.
-_PLACE_AND_THRESHOLD_ARGUMENTS = ("model", "column_name", "warning", "failure")
+_PLACE_AND_THRESHOLD_ARGUMENTS = ("model", "column_name", "group_by", "warning", "failure")
 # These tests count a blank text as missing too.
 _TESTS_OF_BLANKS = ("dq.completeness", "dbt_utils.not_empty_string")
 
@@ -72,12 +73,17 @@ class Passes:
     def speak_against(self, symptom: Symptom, fault: Fault) -> bool:
         """Return whether a check makes the symptom unlikely. A fresh enough table may still be late."""
         if symptom.kind in ("stale", "missing-rows"):
-            return any(self._has_passed(check, fault.since) for check in self._checks_for(symptom))
+            # A table can be fresh and full while one of its groups is not.
+            fault_groups = set(group_columns(fault.check.arguments)) if fault.check else set()
+            return any(
+                self._has_passed(check, fault.since) and fault_groups <= set(group_columns(check.arguments))
+                for check in self._checks_for(symptom)
+            )
         return self.rule_out(symptom, fault)
 
 
 def _had_no_bad_row(check: Check) -> bool:
-    if check.where or check.arguments.get("row_condition"):
+    if check.where or check.arguments.get("row_condition") or group_columns(check.arguments):
         return False
     if check.outcome.failed_rows is not None:
         return check.outcome.failed_rows == 0

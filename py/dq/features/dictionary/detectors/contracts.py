@@ -39,6 +39,9 @@ def tests_of_every_row(table: AuditedTable, column: Column, check: str) -> Itera
             continue
         if test.where or "row_condition" in test.arguments or _VARIANT_TEST_NAME.search(test.test):
             continue
+        # A key that is unique within each group need not be unique.
+        if test.arguments.get("group_by"):
+            continue
         if check not in ("completeness", "uniqueness") or _tolerates_no_bad_rows(test):
             yield test
 

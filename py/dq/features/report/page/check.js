@@ -18,10 +18,12 @@ function formatMetric(metric, unit) {
 }
 
 /** Return the limits that can be given in the metric's unit. Rows and percent convert by the rows scanned. */
-function limitsInMetricUnit({ limits = [], unit, rowsScanned }) {
+function limitsInMetricUnit({ limits = [], unit, rowsScanned, isGrouped }) {
   const factorByUnit = { [unit]: 1 };
-  if (rowsScanned && unit === "rows") factorByUnit.percent = rowsScanned / 100;
-  if (rowsScanned && unit === "percent") factorByUnit.rows = 100 / rowsScanned;
+  // A group's metric does not convert by the rows of the whole table.
+  const rows = isGrouped ? 0 : rowsScanned;
+  if (rows && unit === "rows") factorByUnit.percent = rows / 100;
+  if (rows && unit === "percent") factorByUnit.rows = 100 / rows;
   return limits
     .filter((limit) => limit.value !== null && limit.unit in factorByUnit)
     .map(({ result, value, unit: limitUnit, words }) => ({
@@ -55,7 +57,7 @@ function metricBlock(check, details) {
   const limits = limitsInMetricUnit(details);
   return element(
     "div",
-    element("h3", "Metric"),
+    element("h3", details.isGrouped ? "Metric of the worst group" : "Metric"),
     element("b", formatMetric(details.metric, details.unit)),
     limits.length > 0 && gauge(check, details.metric, limits),
     element("p.soft.small", capitalize(thresholdWords(details))),
