@@ -101,6 +101,8 @@ def reference():
         "```yaml\ndata_tests:\n  - dq.completeness:\n      arguments: {warning: 1%, failure: 5%}\n```\n\n"
         "Every check takes `evaluate`. All except `row_count` and `schema_compliance` also take the\n"
         "[thresholds](checks.md#thresholds) `warning` and `failure`.\n"
+        "The checks that count bad rows, `row_count`, `freshness` and `historical_stability` take\n"
+        "[`group_by`](checks.md#groups), a column or a list of columns, and then judge each group.\n"
         "The tests run each example on [every engine that they can start](engines.md)."
     )
     index = textwrap.fill(" ".join(f"[{check}](reference.md#{check})" for check in examples), 112)

@@ -91,7 +91,8 @@ def test_one_bad_country_fails_a_table_that_is_within_the_limit(story):
         "worst_failed_rows": 8,
     }
     assert check["problem"] == (
-        "no value in 9 of 600 rows; 1 of 2 groups by country is over the limit, the worst at 16%; fails above 5%"
+        "no value in 9 of 600 rows; 1 of 2 groups by country is over the limit, the worst at 16%; "
+        "fails above 5%"
     )
 
 

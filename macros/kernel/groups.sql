@@ -85,6 +85,10 @@
                 select dq_counted.*, {{ group_result }} as dq__group_result
                 from (
                     select {{ count_judged }} as dq__group_rows, {{ count_bad }} as dq__group_bad_rows
+                    {#- A further aggregate may be there to make the engine refuse a wrong type. -#}
+                    {%- for name, aggregate in check.aggregates.items() if name not in ('rows_scanned', 'failed_rows', 'metric_value') and not check.own_scan -%}
+                    , {{ aggregate }} as {{ name }}
+                    {%- endfor %}
                     from {{ check.bad_source }}
                     group by {{ key_list }}
                 ) dq_counted
