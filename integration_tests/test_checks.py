@@ -143,6 +143,8 @@ def assert_measured(outcome, name):
     assert bool(check["reason"]) == (check["result"] in ("no_data", "not_evaluated"))
     if case.metric is not None:
         assert check["metric"] == case.metric
+    if case.details is not None:
+        assert {key: check["details"].get(key) for key in case.details} == case.details
     if case.thresholds is not None:
         thresholds = [
             (threshold["result"], threshold["value"], threshold["unit"]) for threshold in check["thresholds"]
@@ -172,6 +174,9 @@ def test_with_stored_failures(runs, name):
         assert Counter(row[0] for row in stored_rows) == Counter(case.bad_values)
     elif CHECK_TYPES[check_type].has_bad_rows:
         assert len(stored_rows) == bad_rows
+    elif "timestamp_column" in case.arguments:
+        # A monitor stores its recent buckets.
+        assert bool(stored_rows) == (result in DBT_STATUS)
     else:
         assert len(stored_rows) == int(result in DBT_STATUS)
 

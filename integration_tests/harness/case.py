@@ -43,8 +43,10 @@ class Case:
     arguments: dict[str, Any]
     # The tuple is (result, rows judged, bad rows).
     expected: tuple | ExpectedError
-    # The next three are asserted only where a case gives them.
+    # The next four are asserted only where a case gives them.
     metric: Any = None
+    # Some of the keys of the result's details.
+    details: dict[str, Any] | None = None
     # The first cell of each row that --store-failures stores.
     bad_values: list | None = None
     # (result, value, unit) of each threshold that the scorecard states.

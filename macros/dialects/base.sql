@@ -45,6 +45,7 @@
     text_of            A value as text, for the types that a cast prints in an unusual way. The keys are the types'
                        names in lower case and without sizes, and 'unknown' for a value of any type.
     first_characters   The first `count` characters of a text.
+    join_texts         The aggregate that joins the texts that are not null, in any order, with a space between them.
     first_code         The code of a text's first character: 0 for '', and above 159 for any beyond ASCII.
     ignores_trailing_blanks
                        Whether 'a ' equals 'a'.
@@ -128,6 +129,7 @@
         'replace_all': 'regexp_replace({text}, {pattern}, {by})',
         'text_of': {},
         'first_characters': 'left({text}, {count})',
+        'join_texts': "string_agg({text}, ' ')",
         'first_code': 'ascii({text})',
         'is_nan': "{value} = 'NaN'",
         'add_days': '{date} + {days}',

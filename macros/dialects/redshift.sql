@@ -26,6 +26,7 @@
         'regex_tokens': dict(dq.word_boundaries(), **{'^': '\\A', '$': '\\z'}),
         'regex_in_brackets': dq.cased_letters(),
         'regex_code': '{character}',
+        'join_texts': "listagg({text}, ' ')",
         'seconds_now': 'extract(epoch from cast(getdate() as timestamptz))',
         'seconds_of': {
             'date': "date_part(epoch, convert_timezone({zone}, 'UTC', dateadd(day, 1, {value})))",

@@ -38,6 +38,7 @@
             'date': "to_char(cast({value} as date), 'YYYY-MM-DD')",
             'timestamp_ntz': "regexp_replace(to_char(cast({value} as timestamp_ntz), 'YYYY-MM-DD HH24:MI:SS.FF9'), '[.]?0+$', '')",
         },
+        'join_texts': "listagg({text}, ' ')",
         'first_code': 'unicode({text})',
         'add_days': 'dateadd(day, {days}, {date})',
         'seconds_now': 'date_part(epoch_second, current_timestamp())',

@@ -18,6 +18,7 @@
         'regex_flags': '(?ud{flags})',
         'regex_tokens': dict(dq.word_boundaries(), **{'$': '\\z'}),
         'regex_in_brackets': {'[': '\\[', '&': '\\&'},
+        'join_texts': "array_join(collect_list({text}), ' ')",
         'is_nan': 'isnan({value})',
         'seconds_now': 'unix_micros(current_timestamp()) / 1e6',
         'seconds_of': {

@@ -53,6 +53,7 @@
         'regex_in_brackets': {'[': '\\[', '&': '\\&'},
         'first_code': 'codepoint(cast(rpad({text}, 1, chr(0)) as varchar(1)))',
         'first_characters': 'substring({text}, 1, {count})',
+        'join_texts': "array_join(array_agg({text}), ' ')",
         'is_nan': 'is_nan({value})',
         'add_days': "date_add('day', {days}, {date})",
         'seconds_now': 'to_unixtime(current_timestamp)',
