@@ -1,5 +1,6 @@
-"""The test cases of dq.historical_stability on a first run. See test_history.py for later runs."""
+"""The test cases of dq.historical_stability on a first run. test_history.py has later runs."""
 
+from cases import buckets
 from harness.case import Case, column, error, example
 
 WORDS = column("text", "a", "a", "b", " ", None)
@@ -20,4 +21,7 @@ CASES = [
     Case("no such metric", WORDS, {"metric": "median"}, error("`metric`", "row_count")),
     Case("a share", WORDS, {"failure": "5%"}, error("`failure`", "z-score")),
     Case("warning above failure", WORDS, {"warning": 5, "failure": 3}, error("`warning`", "`failure`")),
+    Case("another name", WORDS, {"metric": "null_percent"}, error("is called missing_percent")),
+    Case("groups without times", WORDS, {"group_by": ["x"]}, error("`group_by`", "`timestamp_column`")),
+    *buckets.CASES,
 ]

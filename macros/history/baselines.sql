@@ -66,7 +66,8 @@
     {% set divisor = dq.load_dialect().divisor %}
     {% set elapsed = '(' ~ dq.micros_of(dq.read_moment('now').utc) ~ ' - recorded_micros)' %}
     {% set query %}
-        select series, kind, days_ago, nearness, abs({{ elapsed }} - days_ago * {{ micros_per_day }}) / {{ divisor.format(number=micros_per_day // 24) }} as hours_off, measured_value, accepted_columns
+        select series, kind, days_ago, nearness, abs({{ elapsed }} - days_ago * {{ micros_per_day }}) / {{ divisor.format(number=micros_per_day // 24) }} as hours_off, measured_value, accepted_columns,
+            floor({{ elapsed }} / {{ divisor.format(number=1000000) }}) as seconds_ago
         from (
             select
                 dq_aged.*,
@@ -86,10 +87,10 @@
         order by series, recorded_micros desc
     {% endset %}
     {% set rows_by_series = {} %}
-    {% for series, kind, days_ago, nearness, hours_off, value, columns in adapter.execute(query, fetch=true)[1].rows %}
+    {% for series, kind, days_ago, nearness, hours_off, value, columns, seconds_ago in adapter.execute(query, fetch=true)[1].rows %}
         {% do rows_by_series.setdefault(series, []).append({
             'kind': kind, 'days_ago': days_ago | int, 'is_nearest': nearness == 1, 'hours_off': hours_off | string | float,
-            'value': none if value is none else value | float, 'columns': columns,
+            'value': none if value is none else value | float, 'columns': columns, 'seconds_ago': seconds_ago | string | float | int,
         }) %}
     {% endfor %}
     {% do return(rows_by_series) %}
@@ -105,6 +106,12 @@
 #}
 {% macro accept_changes(checks) %}
     {% set scope = {'name': 'accept_changes', 'dialect': dq.load_dialect()} %}
+    {% for name in dq.read_list(checks) %}
+        {% for test in dq.monitors_named(name) if test.test_metadata.kwargs.get('timestamp_column') %}
+            {% do dq.reject(scope, test.name ~ ' takes its past from `timestamp_column`, so it has no baseline, and nothing was accepted.'
+                ~ ' Add an unusual day to its `exclude_dates`. For a lasting change, waive the check until it has learnt the new level, or give it a `where` that keeps only the rows since the change.') %}
+        {% endfor %}
+    {% endfor %}
     {% set baseline_log = dq.find_log('dq_baseline_log') %}
     {% set problem = dq.why_unwritable(scope, 'dq_baseline_log', baseline_log) if baseline_log else dq.why_no_tables() %}
     {% if problem %}
