@@ -59,7 +59,7 @@
             {% do values.update({parts[0] | int: parts[1] | int}) %}
         {% else %}
             {#- NaN and infinity are no values. -#}
-            {% set is_finite = parts[2][-1:].isdigit() and parts[2] | float | abs <= 1.0e100 %}
+            {% set is_finite = dq.read_number(parts[2]) is not none and parts[2] | float | abs <= 1.0e100 %}
             {% do values.update({parts[0] | int: (parts[2] | int if check.metric.endswith('_count') else parts[2] | float) if is_finite else none}) %}
             {% do relative_flags.append(parts[3]) %}
         {% endif %}

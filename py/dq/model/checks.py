@@ -53,7 +53,7 @@ CHECK_TYPES: dict[str, CheckType] = {
     ),
     "historical_stability": CheckType(
         "completeness",
-        "the metric is unlike that of earlier runs",
+        "the metric is unlike its past",
         has_bad_rows=False,
         needs_column=False,
         is_one_per_table=True,

@@ -1,4 +1,4 @@
-"""Describes in plain words what a monitor found. A monitor compares a table with its earlier runs.
+"""Describes in plain words what a monitor found. A monitor compares a table with its past.
 
 There are two: dq.historical_stability watches a metric, and dq.schema_compliance watches the columns.
 """
@@ -9,11 +9,67 @@ from dq.model import words
 
 MAX_COLUMNS_NAMED = 8
 _MAX_DECIMALS = 6
+_COUNTED_NOUNS = {
+    "row_count": "row",
+    "distinct_count": "distinct value",
+    "unique_count": "unique value",
+    "missing_count": "missing value",
+}
+_OTHER_METRICS = {"sum": "a sum of {}", "average": "an average of {}", "missing_percent": "{} missing"}
 
 
 def describe_details(details: dict[str, Any]) -> str | None:
     """Describe the `details` of either monitor's outcome. Return None if nothing was measured."""
+    if "bucket_start" in details or "groups" in details:
+        return "; ".join(filter(None, [_describe_bucket(details), _describe_groups(details)])) or None
     return _describe_stability(details) if "actual" in details else _describe_schema_changes(details)
+
+
+def _describe_bucket(details: dict[str, Any]) -> str | None:
+    """Describe the bucket that decided, as in "2030-01-05 had 120 rows, expected 950 to 1,050"."""
+    actual, bucket, metric = details.get("actual"), details["bucket"], details["metric"]
+    if actual is not None:
+        decimals = _decimals_to_show(details.get("standard_deviation") or abs(actual) / 100 or 1)
+        if metric.endswith("_count"):
+            decimals = 0
+        unit = "%" if metric == "missing_percent" else ""
+
+        def figure(name: str) -> str:
+            return words.number(details[name], [actual] if name != "actual" else [], decimals) + unit
+
+        noun = _COUNTED_NOUNS.get(metric)
+        finding = words.count(actual, noun) if noun else _OTHER_METRICS[metric].format(figure("actual"))
+        if "expected_min" in details:
+            finding += f", expected {figure('expected_min')} to {figure('expected_max')}"
+    elif "z_score" in details:
+        distance = words.number(abs(details["z_score"]))
+        side = "below" if details["z_score"] < 0 else "above"
+        finding = (
+            f"its {metric} {distance} standard deviations {side} the expected one "
+            f"(the figures are withheld, as some {bucket}s have only one value)"
+        )
+    else:
+        return None
+    name = {"hour": "the hour from ", "week": "the week of "}.get(bucket, "") + details["bucket_start"]
+    description = f"{name} had {finding}"
+    if "groups" in details:
+        description = f"in the worst group, {description}"
+    if details.get("is_earlier_bucket"):
+        description += f" (an earlier {bucket}, so it only warns)"
+    if empty_buckets := details.get("empty_buckets"):
+        description += f"; the last {words.count(empty_buckets, bucket)} have no rows"
+    return description
+
+
+def _describe_groups(details: dict[str, Any]) -> str | None:
+    if "groups" not in details or "z_score" not in details:
+        return None
+    bad_groups = details["bad_groups"]
+    at_least = "at least " if bad_groups and details["bad_groups_is_minimum"] else ""
+    description = f"{at_least}{bad_groups:,} of {words.count(details['groups'], 'group')} bad"
+    if unjudged_groups := details["unjudged_groups"]:
+        description += f", and {unjudged_groups:,} with too few rows to judge"
+    return description
 
 
 def _describe_stability(details: dict[str, Any]) -> str | None:
