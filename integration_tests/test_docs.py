@@ -23,7 +23,8 @@ LINKED_PAGES = [
     *sorted(REPOSITORY.glob("docs/*.md")),
 ]
 ORDERS_SQL = (
-    "{{ config(tags=['finance']) }} select 'a@example.com' as email, 'placed' as status, 'LON' as depot"
+    "{{ config(tags=['finance']) }} select 'a@example.com' as email, 'placed' as status, 'LON' as depot,"
+    " current_date as ordered_at"
 )
 # These commands work in any project that dbt has built. `dq demo` and `dq init` have tests of their own.
 DQ_COMMAND = re.compile(r"dq (score|history|report|gate|docs|profile|suggest|dictionary|run|build|rows)\b")
