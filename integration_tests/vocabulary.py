@@ -6,7 +6,7 @@ from collections import defaultdict
 from dq.config.vocabulary import DIMENSION_BY_WORD
 from dq.model import messages
 from dq.model.catalogue import KNOWN_TESTS
-from dq.model.identity import NOT_IDENTIFYING
+from dq.model.identity import NOT_IDENTIFYING, NOT_IDENTIFYING_BY_TEST
 from harness.projects import REPOSITORY
 
 MACRO = REPOSITORY / "macros/history/vocabulary.sql"
@@ -43,6 +43,7 @@ def vocabulary():
     constants = [
         _indented(f"'dimensions': {DIMENSION_BY_WORD!r},"),
         _indented(f"'not_identifying': {sorted(NOT_IDENTIFYING)!r},"),
+        _indented(f"'not_identifying_by_test': {NOT_IDENTIFYING_BY_TEST!r},"),
         *(
             f"        '{name.lower()}': {getattr(messages, name).pattern!r},"
             for name in ("WRAPPING", "OWN_MESSAGE", "NAME", "SUGGESTIONS")

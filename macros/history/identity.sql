@@ -87,7 +87,8 @@
         package ~ '_' ~ generic_name ~ '_', package ~ '_source_' ~ generic_name ~ '_',
     ) %}
     {% if test_type and asset.name in name and name.startswith(generated_prefixes) %}
-        {% set ignored_arguments = (graph.get('dq vocabulary') or dq.load_vocabulary()).not_identifying %}
+        {% set vocabulary = graph.get('dq vocabulary') or dq.load_vocabulary() %}
+        {% set ignored_arguments = vocabulary.not_identifying + vocabulary.not_identifying_by_test.get(test_type, []) %}
         {% set identifying_arguments = dict(arguments.items() | rejectattr(0, 'in', ignored_arguments)) %}
         {#- Only arguments with a date or a nested dictionary need the slower as_in_manifest. -#}
         {% set is_plain_json = not modules.re.search('datetime[.]|.[{]', identifying_arguments | string) %}

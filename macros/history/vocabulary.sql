@@ -128,6 +128,8 @@
         'not_identifying': ['anomaly_sensitivity', 'at_least', 'at_most', 'evaluate', 'failure', 'interval',
             'kpi_category', 'max', 'max_value', 'min', 'min_value', 'model', 'severity_level', 'sigma_threshold',
             'tolerance', 'tolerance_percent', 'warn_max', 'warn_min', 'warning'],
+        'not_identifying_by_test': {'dq.historical_stability': ['delay_hours', 'direction', 'exclude_dates',
+            'lookback']},
         'wrapping': '^\\s*((\\w+ )?Error( in (test|macro) .*)?|compiled (code|Code|SQL) at .*|> (in|called by) .*|LINE \\d+:.*|\\^+|\\(in .*:\\d+:\\d+\\)|Error materializing test .*)\\s*$|^Failed to render SQL invalid operation: Compilation Error( for .*? from .*?)?: ',
         'own_message': 'dq\\.\\w+: |it could not run',
         'name': '(?:message="[^"\'`]{0,80})?(?:`[^`]{1,80}`\\.){0,2}["\'`]([^"\'`\\n]{1,80})["\'`]|(?:with name|column|for \\w+|name:|Name) ([\\w.]+)',

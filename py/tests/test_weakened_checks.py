@@ -73,6 +73,20 @@ STRICT_AND_LOOSE = {
         generic_test("dbt.accepted_values", values=["a"]),
         generic_test("dbt.accepted_values", values=["b", "a"]),
     ),
+    **{
+        f"a monitor's {name}": (
+            generic_test("dq.historical_stability", **strict),
+            generic_test("dq.historical_stability", **strict | loosening),
+        )
+        for name, strict, loosening in [
+            ("direction", {}, {"direction": "drop"}),
+            ("default direction", {"metric": "missing_count", "direction": "both"}, {"direction": None}),
+            ("first excluded date", {}, {"exclude_dates": "2030-12-25"}),
+            ("date in every year", {"exclude_dates": ["2030-12-25"]}, {"exclude_dates": ["12-25"]}),
+            ("delay", {}, {"delay_hours": 6}),
+            ("lookback", {"bucket": "hour"}, {"lookback": 12}),
+        ]
+    },
     "a threshold from a var": (
         {"macro": "dq.completeness", "result": measured_result(1, unit="percent")},
         {"macro": "dq.completeness", "result": measured_result(5, unit="percent")},

@@ -25,6 +25,10 @@ NOT_IDENTIFYING = frozenset(
         *("sigma_threshold", "anomaly_sensitivity", "kpi_category", "severity_level"),
     }
 )
+# The same for the arguments of one test, whose names may mean something else in other tests.
+NOT_IDENTIFYING_BY_TEST = {
+    "dq.historical_stability": ["delay_hours", "direction", "exclude_dates", "lookback"],
+}
 
 _as_json = json.JSONEncoder(sort_keys=True).encode
 
@@ -49,7 +53,8 @@ def key_of(asset: Asset, name: str, test: str | None = None, arguments: Mapping[
     thresholds, so the key is then made from the generic test and its identifying arguments.
     """
     if test and asset.name in name and is_generated_name(name, test):
-        name = test + _as_json({key: value for key, value in arguments.items() if key not in NOT_IDENTIFYING})
+        ignored = NOT_IDENTIFYING.union(NOT_IDENTIFYING_BY_TEST.get(test, ()))
+        name = test + _as_json({key: value for key, value in arguments.items() if key not in ignored})
     return digest(asset.location, asset.id, name)
 
 

@@ -28,6 +28,9 @@ _STRICTEST_WHEN_ABSENT = (
     *("config.where", "config.severity", "config.limit", "config.warn_if", "config.error_if"),
     *("evaluate", "filter", "row_condition", "to_where", "groups_where", "tolerance", "tolerance_percent"),
 )
+_MONITOR_SETTINGS = ("delay_hours", "direction", "exclude_dates", "lookback")
+# macros/checks/historical_stability_calendar.sql has the same defaults.
+_DEFAULT_LOOKBACKS = {"hour": "24", "day": "3", "week": "2"}
 # For each type of test, the argument that lists the values.
 _ALLOWED_VALUES_ARGUMENT = {
     "dbt.accepted_values": "values",
@@ -97,6 +100,8 @@ def _is_setting_as_strict(name: str, old: str | None, new: str | None, after: St
     """Return whether a setting's new value is known to be at least as strict. None means that it is unset."""
     if (old or "").split() == (new or "").split() or (name, new) == ("evaluate", "true"):
         return True
+    if after.test == "dq.historical_stability" and name in _MONITOR_SETTINGS:
+        return _is_monitor_as_strict(name, old, new, after.settings or {})
     if new is None:
         return name in _STRICTEST_WHEN_ABSENT
     if name == "group_by":
@@ -128,12 +133,29 @@ def _is_grouping_as_strict(old: str | None, new: str, after: Strictness) -> bool
     # Each group may repeat another's keys, and gets the whole of an allowance in rows to itself.
     if after.test == "dq.uniqueness":
         return False
-    if after.test in ("dq.freshness", "dq.historical_stability"):
+    # A monitor with groups judges neither their total nor the small ones.
+    if after.test == "dq.historical_stability":
+        return False
+    if after.test == "dq.freshness":
         return True
     settings = after.settings or {}
     if after.test == "dq.row_count":
         return not settings.keys() & _UPPER_BOUNDS
     return all(settings.get(name, "0") == "0" or "%" in settings[name] for name in _THRESHOLDS)
+
+
+def _is_monitor_as_strict(name: str, old: str | None, new: str | None, settings: dict[str, str]) -> bool:
+    """Compare two values of one of _MONITOR_SETTINGS, whose defaults depend on the other settings."""
+    if name == "exclude_dates":
+        old_dates, new_dates = (set(re.findall(r'[^\s\[\]",]+', text or "")) for text in (old, new))
+        return all(date in old_dates or date[5:] in old_dates for date in new_dates)
+    if name == "delay_hours":
+        return _is_at_most(new or "0", old or "0")
+    if name == "lookback":
+        default = _DEFAULT_LOOKBACKS.get(settings.get("bucket", "day").strip().lower(), "")
+        return _is_at_most(old or default, new or default)
+    default = "spike" if settings.get("metric", "").strip().lower().startswith("missing") else "both"
+    return (new or default).strip().lower() in ("both", (old or default).strip().lower())
 
 
 def _max_failures_allowed(condition: str) -> int | None:
