@@ -7,7 +7,7 @@ import re
 from importlib import import_module
 from pkgutil import iter_modules
 
-from cases import generated, groups, kernel
+from cases import generated, generated_rules, groups, kernel
 from harness.projects import REPOSITORY
 
 
@@ -22,6 +22,7 @@ _CHECKS_AND_CASES = [
     *kernel.CASES,
     *groups.CASES,
     *generated.CASES,
+    *generated_rules.CASES,
     *(pair for module in _ENGINE_MODULES for pair in import_module(f"cases.{module}").CASES),
 ]
 # Each check and case, by the name of the dbt test that runs it.

@@ -1,6 +1,6 @@
 """The test cases of dq.comparison."""
 
-from harness.case import Case, Table, column, error
+from harness.case import INF, NAN, Case, Table, column, error
 
 COLUMNS = {"id": "integer", "name": "text", "amount": "integer"}
 MODEL = Table(COLUMNS, [(1, "a", 10), (2, "b", None), (3, None, 30), (4, "d", 40), (None, "n", 0)])
@@ -11,6 +11,17 @@ DEFAULT_ARGUMENTS = {"to": OTHER, "key": "id", "columns": ["name", "amount"]}
 
 def comparison_case(name, table, arguments, expected, column_name=None, **fields):
     return Case(name, table, DEFAULT_ARGUMENTS | arguments, expected, column_name=column_name, **fields)
+
+
+def tolerance_case(name, types, pairs, tolerance, bad_ids, arguments=None, **fields):
+    """Each of the `pairs` is a record, as (this table's amount, the other's). Their ids count from 1."""
+    tested, other = (
+        Table({"id": "integer", "amount": type_}, [(id_, pair[side]) for id_, pair in enumerate(pairs, 1)])
+        for side, type_ in enumerate(types)
+    )
+    arguments = {"to": other, "columns": ["amount"], "tolerance": tolerance} | (arguments or {})
+    expected = ("failed", len(pairs), len(bad_ids))
+    return comparison_case(name, tested, arguments, expected, bad_values=bad_ids, **fields)
 
 
 CASES = [
@@ -65,6 +76,46 @@ CASES = [
     comparison_case(
         "a column that the other lacks", MODEL, {"to": column("integer", name="id")}, error("no column name")
     ),
+    tolerance_case(
+        "a tolerance is exact for decimals",
+        ["decimal(10, 2)", "decimal(12, 5)"],
+        [(1.1, 1.10003), (-0.3, -0.30003), (0, -0.00001), (None, None), (1.1, 1.10004), (None, 0), (0, None)],
+        3e-05,
+        [5, 6, 7],
+    ),
+    tolerance_case(
+        "a tolerance on the largest integers",
+        ["bigint", "bigint"],
+        [(2**63 - 1, 2**63 - 2), (2**63 - 1, 2**63 - 3), (2**63 - 1, 1 - 2**63)],
+        1,
+        [2, 3],
+    ),
+    tolerance_case(
+        "a tolerance on floats",
+        ["double precision", "double precision"],
+        [
+            (0.1 + 0.2, 0.3),
+            (NAN, NAN),
+            (INF, INF),
+            (INF, -INF),
+            (NAN, 1),
+            (INF, 1e308),
+            (None, NAN),
+            (1e308, -1e308),
+        ],
+        0.5,
+        [4, 5, 6, 7, 8],
+        ephemeral=False,
+    ),
+    tolerance_case(
+        "a tolerance in percent, by group",
+        ["integer", "decimal(10, 2)"],
+        [(1000, 999), (-1000, -999), (0, 0), (1000, 998.99), (0, 0.01)],
+        "0.1%",
+        [4, 5],
+        {"group_by": "id"},
+    ),
+    comparison_case("a negative tolerance", MODEL, {"tolerance": -1}, error("dq.comparison", "`tolerance`")),
     comparison_case("no key", MODEL, {"key": None}, error("dq.comparison", "`key`")),
     comparison_case("no other table", MODEL, {"to": None}, error("`to`")),
 ]

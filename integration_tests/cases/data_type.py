@@ -80,5 +80,8 @@ CASES = [
     Case("warns", NUMBERS, {"type": "integer", "warning": 0}, ("warning", 2, 1)),
     Case("unknown type", NUMBERS, {"type": "float"}, error("dq.data_type", "float", "decimal(p,s)")),
     Case("scale above precision", NUMBERS, {"type": "decimal(2,3)"}, error("`type`")),
-    Case("a string of any length", NUMBERS, {"type": "string"}, error("string(n)")),
+    text_case("decimal", ["-1.5", " +007 ", ".5", "1.", "9" * 400, "0." + "1" * 50], JUNK[:-1]),
+    typed_column_case("double precision", "numeric", [0.1, -1e300, 1e-300], [NAN, INF, -INF]),
+    Case("a string of any length", NUMBERS, {"type": "string"}, ("passed", 2, 0), ephemeral=False),
+    typed_column_case("integer", "text", [], [1, 2]),
 ]

@@ -29,8 +29,8 @@ CASES = [
     on_rows(
         "comments, an or and a semicolon",
         "low < high -- it's (usual\n"
-        "/* ; */ or note = '--;*/{0}%s' || substring(note, 11) or low % 9 = 0; -- done",
-        ("passed", 4, 0),
+        "/* ; */ or note = '--;*/{0}%s' || substring(note, 11) or note like '%b'; -- done",
+        ("failed", 4, 1),
     ),
     on_rows(
         "a share of the filtered rows under a column",

@@ -7,9 +7,10 @@
     The check counts `records`. A record is a pair of rows with the same key, one from each table, or a row that has no
     partner. `alike` counts the pairs that are equal. `here` is 1 for a row of the tested table, and 0 for the other.
 #}
-{% macro check_comparison(model, to, key, columns, to_where, warning, failure, evaluate, column_name, group_by) %}
+{% macro check_comparison(model, to, key, columns, to_where, tolerance, warning, failure, evaluate, column_name, group_by) %}
     {% set scope = dq.new_scope('comparison', model) %}
     {% set limits = dq.row_limits(scope, warning, failure) %}
+    {% set within_tolerance = dq.read_tolerance(scope, tolerance) %}
     {% do dq.require_relation(scope, to) %}
     {% set key_names = dq.read_list(column_name if key is none else key) %}
     {% if not key_names %}
@@ -18,7 +19,7 @@
     {% set compared_names = dq.read_list(columns) | reject('in', key_names) | unique(case_sensitive=true) | list %}
 
     {% set other_relation = dq.describe_relation(to, 'dq_row') %}
-    {% set tested_selects, other_selects, aliases, column_names = [], [], [], [] %}
+    {% set tested_selects, other_selects, aliases, numeric_aliases, column_names = [], [], [], [], [] %}
     {% for name in key_names + compared_names %}
         {% set column = dq.find_column(scope, name) %}
         {% set other_column = dq.find_column(scope, name, other_relation) %}
@@ -27,6 +28,14 @@
         {% do tested_selects.append(tested_sql ~ ' as ' ~ aliases[-1]) %}
         {% do other_selects.append(other_sql ~ ' as ' ~ aliases[-1]) %}
         {% do column_names.append(column.name) %}
+        {% set amounts = dq.finite_pair(scope, column, other_column) if within_tolerance and name not in key_names else [] %}
+        {% if amounts and column.kind == 'unknown' and other_column.kind == 'unknown' %}
+            {% do return(dq.unjudged_check(scope, column, '`tolerance` needs the type of ' ~ column.name ~ ', which neither table tells here')) %}
+        {% elif amounts %}
+            {% do numeric_aliases.append(aliases[-1]) %}
+            {% do tested_selects.append(amounts[0] ~ ' as ' ~ aliases[-1] ~ '_amount') %}
+            {% do other_selects.append(amounts[1] ~ ' as ' ~ aliases[-1] ~ '_amount') %}
+        {% endif %}
     {% endfor %}
     {#- The columns of `group_by` are carried along, and not compared. -#}
     {% set group_aliases, group_keys = [], [] %}
@@ -50,25 +59,8 @@
         ) dq_stacked
     {%- endset %}
 
-    {% set own_scan -%}
-        (
-            select greatest(sum(rows_here), sum(rows_there)) as records, sum(least(rows_here, rows_there)) as alike
-            from (
-                select {{ key_aliases }}, sum(here) as rows_here, sum(1 - here) as rows_there
-                from {{ stacked }}
-                group by {{ all_aliases }}
-            ) dq_versions
-            group by {{ key_aliases }}
-        ) dq_keys
-    {%- endset %}
-
-    {#- To list the bad rows, drop the equal pairs, number a key's other rows in each table (`place`), and pair them. -#}
-    {% set pair_window = 'over (partition by ' ~ key_aliases ~ ', place order by here desc)' %}
-    {#- A grouped check counts its records here too, so it keeps this table's row of each equal pair, at a place of its own. -#}
-    {% set is_equal = 'copy_number <= least(rows_here, rows_there)' %}
     {% set row_order = group_aliases | join(', ') or 'here' %}
-    {% set bad_source -%}
-        (
+    {% set matching_ctes -%}
             with dq_numbered as (
                 select
                     dq_stacked.*,
@@ -76,15 +68,47 @@
                     sum(here) over (partition by {{ all_aliases }}) as rows_here,
                     sum(1 - here) over (partition by {{ all_aliases }}) as rows_there
                 from {{ stacked }}
-            ),
+            )
+        {%- if numeric_aliases %},
+            {{ dq.near_rows_ctes(aliases, numeric_aliases, within_tolerance) }}
+        {%- endif %}
+    {%- endset %}
+
+    {% set own_scan -%}
+        (
+            {%- if numeric_aliases %}
+            {{ matching_ctes }}
+            select greatest(sum(here), sum(1 - here)) as records, sum(here * is_alike) as alike
+            from dq_matched
+            {%- else %}
+            select greatest(sum(rows_here), sum(rows_there)) as records, sum(least(rows_here, rows_there)) as alike
+            from (
+                select {{ key_aliases }}, sum(here) as rows_here, sum(1 - here) as rows_there
+                from {{ stacked }}
+                group by {{ all_aliases }}
+            ) dq_versions
+            {%- endif %}
+            group by {{ key_aliases }}
+        ) dq_keys
+    {%- endset %}
+
+    {#- To list the bad rows, drop the equal pairs, number a key's other rows in each table (`place`), and pair them. -#}
+    {% set pair_window = 'over (partition by ' ~ key_aliases ~ ', place order by here desc)' %}
+    {#- A grouped check counts its records here too, so it keeps this table's row of each equal pair, at a place of its own. -#}
+    {% set is_equal = 'is_alike = 1' if numeric_aliases else 'copy_number <= least(rows_here, rows_there)' %}
+    {% set is_unequal = 'is_alike = 0' if numeric_aliases else 'copy_number > least(rows_here, rows_there)' %}
+    {% set matched = 'dq_matched' if numeric_aliases else 'dq_numbered' %}
+    {% set bad_source -%}
+        (
+            {{ matching_ctes }},
             dq_unmatched as (
-                select dq_numbered.*, {% if group_keys -%}
+                select {{ matched }}.*, {% if group_keys -%}
                     case when {{ is_equal }} then -1 else 1 end * row_number() over (partition by {{ key_aliases }}, here order by case when {{ is_equal }} then 1 else 0 end, {{ row_order }})
                 {%- else -%}
                     row_number() over (partition by {{ key_aliases }}, here order by here)
                 {%- endif %} as place
-                from dq_numbered
-                where copy_number > least(rows_here, rows_there){{ ' or here = 1' if group_keys }}
+                from {{ matched }}
+                where {{ is_unequal }}{{ ' or here = 1' if group_keys }}
             ),
             dq_paired as (
                 select

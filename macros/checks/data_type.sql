@@ -8,11 +8,23 @@
     {% set limits = dq.row_limits(scope, warning, failure) %}
     {% set wanted_type = dq.read_type(scope, type) %}
     {% set column = dq.find_column(scope, column_name) %}
+    {#- Any value can be written as a text of some length, so only the column's type can fail `string`. -#}
+    {% if wanted_type.name == 'string' and wanted_type.size is none %}
+        {% if column.kind in ('unknown', 'other') %}
+            {% do return(dq.unjudged_check(scope, column, 'dq cannot tell here whether the type of the column is a text type')) %}
+        {% endif %}
+        {% do return(dq.row_check(scope, column.sql ~ ' is not null', '1 = 0' if column.kind == 'text' else '1 = 1', limits, evaluate)) %}
+    {% endif %}
     {% set text_sql = dq.as_text(scope, column) %}
     {% set wants_number = wanted_type.name in ('integer', 'decimal') %}
 
     {% if wanted_type.name == 'string' %}
         {% set is_bad = 'length(' ~ text_sql ~ ') > ' ~ wanted_type.size %}
+    {% elif wanted_type.name == 'any decimal' and column.is_number %}
+        {#- NaN and the infinities are the only numbers that do not give 0 here. -#}
+        {% set is_bad = 'not (' ~ column.sql ~ ' - ' ~ column.sql ~ ' = 0)' %}
+    {% elif wanted_type.name == 'any decimal' %}
+        {% set is_bad = 'not (' ~ dq.matches_sql(scope, text_sql, ' *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *', whole=true) ~ ')' %}
     {% elif wants_number and column.kind in ('real', 'double') %}
         {% set is_bad = dq.float_misfit_sql(scope, column, wanted_type) %}
     {% else %}
@@ -30,9 +42,9 @@
 
 
 {#
-    Parse the `type` argument, or reject it. The result has a `name`, and for a string its `size`. For a number it has
-    the `scale`, and the largest whole part that fits on each side of zero: `max_positive` and `max_negative`, both
-    without a sign.
+    Parse the `type` argument, or reject it. The result has a `name`, and for a string its `size`, which may be none.
+    An 'integer' or a 'decimal' has the `scale`, and the largest whole part that fits on each side of zero:
+    `max_positive` and `max_negative`, both without a sign. A decimal without sizes is named 'any decimal'.
 #}
 {% macro read_type(scope, type) %}
     {% set match = dq.match_whole('([a-z]+)(?:[(]([0-9]{1,9})(?:,([0-9]{1,2}))?[)])?', type | string | lower | replace(' ', '')) %}
@@ -43,12 +55,14 @@
     {% elif name in ('decimal', 'numeric') and size | int >= 1 and size | int <= 38 and scale | int <= size | int %}
         {% set largest = 10 ** (size | int - scale | int) - 1 %}
         {% do return({'name': 'decimal', 'scale': scale | int, 'max_negative': largest, 'max_positive': largest}) %}
-    {% elif name in ('string', 'varchar') and size and not scale %}
-        {% do return({'name': 'string', 'size': size | int}) %}
+    {% elif name in ('decimal', 'numeric') and not size %}
+        {% do return({'name': 'any decimal'}) %}
+    {% elif name in ('string', 'varchar', 'text') and not scale %}
+        {% do return({'name': 'string', 'size': size | int if size else none}) %}
     {% elif name in ('date', 'time', 'timestamp') and not size %}
         {% do return({'name': name}) %}
     {% endif %}
-    {% do dq.reject(scope, '`type` is ' ~ ('missing' if type is none else type) ~ ". Give one of: tinyint, smallint, integer, bigint, 'decimal(p,s)' with s <= p <= 38, string(n), date, time, timestamp.") %}
+    {% do dq.reject(scope, '`type` is ' ~ ('missing' if type is none else type) ~ ". Give one of: tinyint, smallint, integer, bigint, decimal, 'decimal(p,s)' with s <= p <= 38, string, string(n), date, time, timestamp.") %}
 {% endmacro %}
 
 
