@@ -81,4 +81,6 @@ def _named_columns(check: Check) -> list[str]:
         if not isinstance(names, list):
             names = [names]
         columns += [str(name) for name in names if name]
+    # Any word of an expression may be a column, and the others match none.
+    columns += re.findall(r"\w+", str(check.arguments.get("expression") or ""))
     return columns
