@@ -4,7 +4,7 @@
     {% set limits = dq.row_limits(scope, warning, failure) %}
     {% set condition = dq.read_condition(scope, expression) %}
     {% set column = none if column_name is none else dq.find_column(scope, column_name) %}
-    {% set lacks_subject = modules.re.match('(?i)[<>=]|!=|(not\\s+)?(is|in|between|i?like)\\b', condition.sql) %}
+    {% set lacks_subject = modules.re.match('(?i)(?:[<>=]|!=|(not\\s+)?(is|in|between|i?like)\\b)', condition.sql) %}
     {% if lacks_subject and not column %}
         {% do dq.reject(scope, '`expression` starts with a comparison. Name a column before it, or list the test under a column.') %}
     {% endif %}
