@@ -1,10 +1,12 @@
 {# Return the check for tests/generic/freshness.sql. kernel/check.sql explains checks and `scope`. #}
-{% macro check_freshness(model, column_name, timezone, warning, failure, evaluate) %}
+{% macro check_freshness(model, column_name, timezone, business_days, exclude_dates, warning, failure, evaluate) %}
     {% set scope = dq.new_scope('freshness', model) %}
     {% set dialect = scope.dialect %}
     {% set limits = dq.metric_limits(scope, 'hours', [('failure', failure, 'failed', 'above'), ('warning', warning, 'warning', 'above')]) %}
     {% do dq.require_order(scope, 'warning', warning, 'failure', failure) %}
-    {% set zone = dq.quote_text(scope, dq.read_timezone(scope, timezone)) %}
+    {% set zone_name = dq.read_timezone(scope, timezone) %}
+    {% set zone = dq.quote_text(scope, zone_name) %}
+    {% set calendar = none if business_days is none and exclude_dates is none else dq.business_calendar(scope, business_days, exclude_dates, zone_name) %}
     {% set column = dq.find_column(scope, column_name) %}
     {% do dq.require_kind(scope, column, dialect.seconds_of, 'freshness needs a date or a timestamp') %}
     {% if column.kind == 'unknown' and dialect.type_name is none %}
@@ -34,7 +36,7 @@
         {%- endif -%}
     {%- endset %}
     {#- Today's date ends in the future, and counts as 0 hours old. The upper bound keeps the age of '-infinity' finite. -#}
-    {% set age_in_hours = 'greatest(0, least(99999999, (' ~ dialect.seconds_now ~ ' - ' ~ newest_seconds ~ ') / 3600.0))' %}
+    {% set age_in_hours = 'greatest(0, least(99999999, (' ~ (calendar.now if calendar else dialect.seconds_now) ~ ' - ' ~ newest_seconds ~ ') / 3600.0))' %}
     {% set metric_sql = 'case when ' ~ newest ~ ' is not null then ' ~ age_in_hours ~ ' end' %}
     {% set check = dq.table_check(scope, column.sql ~ ' is not null', metric_sql, 'hours', limits, evaluate) %}
     {#-
@@ -43,6 +45,15 @@
     -#}
     {% if check.limits %}
         {% do check.guards.update({check.limits[0].result: {'when': 'metric_value is null'}}) %}
+    {% endif %}
+    {% if calendar %}
+        {#- On a day off, a date's age can equal a threshold exactly. The half second keeps rounding from deciding. -#}
+        {% set conditions = [] %}
+        {% for limit in check.limits %}
+            {% set allowed = dq.count_back(calendar, 'business', ([limit.value | float, 99999999] | min * 3600) | round | int) %}
+            {% do conditions.append('metric_value * 3600 > ' ~ allowed.elapsed ~ '.5') %}
+        {% endfor %}
+        {% do check.update({'calendar': calendar, 'limit_conditions': conditions, 'judge': dq.judge_business_hours, 'judge_group_count': dq.judge_business_hours}) %}
     {% endif %}
     {% do return(check) %}
 {% endmacro %}

@@ -54,6 +54,7 @@ def generic_test(macro, **kwargs):
     return {"macro": macro, "kwargs": kwargs}
 
 
+NAMED_FRESHNESS = {"macro": "dq.freshness", "name": "is_fresh"}
 STRICT_AND_LOOSE = {
     "where": ({}, {"config": {"where": "1=0"}}),
     "error_if": ({"config": {"error_if": ">=5"}}, {"config": {"error_if": "> 50"}}),
@@ -65,6 +66,9 @@ STRICT_AND_LOOSE = {
     "max": (generic_test("dq.range", max=9), generic_test("dq.range", max=100)),
     "min": (generic_test("dq.range", min="2020-01-01", max=9), generic_test("dq.range", max=9)),
     "a date": (generic_test("dq.range", min="2020-01-01"), generic_test("dq.range", min="2019-12-31")),
+    "business days": (NAMED_FRESHNESS, NAMED_FRESHNESS | {"kwargs": {"business_days": True}}),
+    "holidays": (NAMED_FRESHNESS, NAMED_FRESHNESS | {"kwargs": {"exclude_dates": ["12-25"]}}),
+    "tolerance": (generic_test("dq.comparison"), generic_test("dq.comparison", tolerance="1%")),
     "at_least": (
         generic_test("dbt_utils.not_null_proportion", at_least=0.95),
         generic_test("dbt_utils.not_null_proportion", at_least=0.5),

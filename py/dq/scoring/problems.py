@@ -39,6 +39,20 @@ def full_label(check: Definition) -> str:
 
 def describe_problem(check: Check) -> str:
     """Say what is wrong with a check that is an issue, and which threshold it crossed."""
+    return _name_business_hours(check, _describe_problem(check))
+
+
+def _name_business_hours(check: Check, description: str) -> str:
+    """Write "3 business hours" for "3 hours" if the check leaves some days out of an age."""
+    if check.test != "dq.freshness":
+        return description
+    has_days_off = str(check.arguments.get("business_days")).lower() not in ("none", "false", "no")
+    if has_days_off or check.arguments.get("exclude_dates"):
+        return re.sub(r"(?<=\d) hour", " business hour", description)
+    return description
+
+
+def _describe_problem(check: Check) -> str:
     if check.emptied:
         return "it had rows to judge, and now has none"
     if check.outcome.unit == "columns" and (schema_changes := describe_measurement(check.outcome)):
@@ -80,7 +94,8 @@ def describe_result(check: Check) -> str:
         if groups.is_grouped(outcome):
             measured += f"; {groups.describe_groups(outcome)}"
     limits = outcome.limits if measured and outcome.unit != "columns" else ()
-    return "; ".join(filter(None, [outcome.reason, measured, *map(describe_limit, limits)]))
+    description = "; ".join(filter(None, [outcome.reason, measured, *map(describe_limit, limits)]))
+    return _name_business_hours(check, description)
 
 
 def describe_measurement(outcome: Outcome) -> str | None:

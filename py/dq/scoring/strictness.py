@@ -27,6 +27,7 @@ _LOWER_IS_LOOSER = (*_LOWER_BOUNDS, "at_least")
 _STRICTEST_WHEN_ABSENT = (
     *("config.where", "config.severity", "config.limit", "config.warn_if", "config.error_if"),
     *("evaluate", "filter", "row_condition", "to_where", "groups_where", "tolerance", "tolerance_percent"),
+    *("business_days", "exclude_dates"),
 )
 _MONITOR_SETTINGS = ("delay_hours", "direction", "exclude_dates", "lookback")
 # macros/checks/historical_stability_calendar.sql has the same defaults.
