@@ -247,6 +247,16 @@ def test_siblings_point_at_the_column_that_they_share_unless_a_check_clears_it(p
     assert len(project.run("mart_null twin_null")) == 2
 
 
+def test_duplicates_in_two_columns_of_one_table_point_at_repeated_rows(project):
+    project.model("twin", "select customer from main.stg", "stg")
+    project.check("mart_key", "mart.order_id", "dbt.unique")
+    project.check("twin_key", "twin.customer", "dbt.unique")
+    assert project.run("mart_key twin_key") == {"stg/duplicates": "mart_key twin_key"}
+    for table in ("orders", "stg"):
+        project.check(table + "_key", table + ".other_key", "dbt.unique")
+    assert len(project.run("mart_key twin_key")) == 2
+
+
 def test_duplicates_in_a_joined_key_explain_the_rows_that_the_join_repeats(project):
     project.source("payments")
     project.model(

@@ -72,7 +72,7 @@ class Passes:
 
     def speak_against(self, symptom: Symptom, fault: Fault) -> bool:
         """Return whether a check makes the symptom unlikely. A fresh enough table may still be late."""
-        if symptom.kind in ("stale", "missing-rows"):
+        if symptom.kind in ("stale", "missing-rows") or symptom.column is None:
             # A table can be fresh and full while one of its groups is not.
             fault_groups = set(group_columns(fault.check.arguments)) if fault.check else set()
             return any(

@@ -104,6 +104,10 @@ class SuspectSearch:
                     if is_new and not self._passes.speak_against(origin, fault):
                         origins[origin][fault] = distance
                         frontier.append((fault, origin, may_be_indirect and is_direct))
+                        # A table whose rows are repeated has duplicates in every one of its columns.
+                        whole_table = origin._replace(column=None)
+                        if origin.kind == "duplicates" and not self._passes.speak_against(whole_table, fault):
+                            origins[whole_table].setdefault(fault, distance + 1)
         return origins
 
     def _suspect_origins(self, origins: _Origins, key: Callable[[Fault], Hashable]) -> None:
