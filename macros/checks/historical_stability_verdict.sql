@@ -162,9 +162,13 @@
     } %}
     {% set judgement = dq.judge_value(question, value, check.direction, check.user_limits) %}
 
-    {#- Among many groups, some are far from their forecast by chance. Each tenfold more raises the default limits. -#}
+    {#-
+        Among many groups, some are far from their forecast by chance, so each tenfold more raises the default limits.
+        Chance does not take all of ten rows.
+    -#}
+    {% set is_absent = age not in series.row_counts and check.metric == 'row_count' and judgement.details.mean >= 10 %}
     {% set limits = [] %}
-    {% for limit in judgement.limits if not check.user_limits and series.group_count >= 10 %}
+    {% for limit in judgement.limits if not check.user_limits and series.group_count >= 3 and not is_absent %}
         {% set least_z = (4 if limit.result == 'failed' else 3) * (0.5 + 0.5 * series.group_count | string | length) ** 0.5 %}
         {% do limits.append(dict(limit, value=least_z | round(1) | string) if least_z > limit.value | float else limit) %}
     {% endfor %}

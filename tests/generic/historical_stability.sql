@@ -1,8 +1,8 @@
 {#
     Compares a metric of a table or a column with its past, allowing for a trend and a weekly rhythm.
 
-    Bad row: none. `warning` and `failure` are z-scores. They default to 3 and 4, and to more while the past
-    is short.
+    Bad row: none. `warning` and `failure` are z-scores. Their defaults depend on the past:
+    see [the forecast](forecast.md).
 
     - metric: `row_count`, or for a column `sum`, `average`, `distinct_count`, `unique_count` (values that occur
       once), `missing_count` or `missing_percent`; a column's metric has the dimension consistency
