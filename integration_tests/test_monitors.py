@@ -46,25 +46,35 @@ def story(duckdb, tmp_path_factory):
     three_days = [NOW.date() + timedelta(days=offset) for offset in (-1, 0, 1)]
     on_orders = [
         bucketed("by_shop", group_by=["shop"]),
-        {"dq.historical_stability": {"arguments": {"direction": "drop", "exclude_dates": [date(2020, 1, 1)]}}},
+        {
+            "dq.historical_stability": {
+                "arguments": {"direction": "drop", "exclude_dates": [date(2020, 1, 1)]}
+            }
+        },
         monitor("fewer_missing", metric="missing_percent", column_name="amount"),
         monitor("either_way", metric="missing_percent", column_name="amount", direction="both", failure=4),
+        monitor("shops", group_by=["shop"]),
         monitor("holiday", exclude_dates=three_days),
-        monitor("after_holiday", metric="sum", column_name="amount", exclude_dates=[NOW.date() - timedelta(5)]),
+        monitor(
+            "after_holiday", metric="sum", column_name="amount", exclude_dates=[NOW.date() - timedelta(5)]
+        ),
     ]
     on_salaries = [
         bucketed("daily_pay", metric="average", column_name="amount"),
         bucketed("daily_rows"),
     ]
     tables = [{"name": "orders", "data_tests": on_orders}, {"name": "salaries", "data_tests": on_salaries}]
-    project.write("models/raw.yml", {"sources": [{"name": "raw", "schema": "monitors_raw", "tables": tables}]})
+    project.write(
+        "models/raw.yml", {"sources": [{"name": "raw", "schema": "monitors_raw", "tables": tables}]}
+    )
     project.connect(duckdb.profile("monitors"))
     project.install_package()
     project.dbt("build", exits=[1])
     duckdb.run(
         "insert into monitors.dq_baseline_log select series, kind, 'earlier', "
-        "recorded_micros - age * 86400000000, measured_value + 50, accepted_columns "
-        "from monitors.dq_baseline_log, range(1, 11) ages (age)"
+        "recorded_micros - age * 86400000000, measured_value + 50, accepted_columns::int + 2 "
+        "from monitors.dq_baseline_log, range(1, 11) ages (age)",
+        "delete from monitors.dq_baseline_log where invocation_id <> 'earlier'",
     )
     project.dbt("test", exits=[1])
     checks = {check["name"]: check for check in project.score()["checks"]}
@@ -111,3 +121,9 @@ def test_runs_on_excluded_dates_are_neither_judged_nor_learnt_from(story):
     assert (holiday["result"], holiday["reason"]) == ("not_evaluated", "today is in `exclude_dates`")
     starts = [bucket["start"] for bucket in story.checks["after_holiday"]["details"]["buckets"]]
     assert len(starts) == 10 and str(NOW.date() - timedelta(5)) not in starts
+
+
+def test_fewer_groups_than_in_earlier_runs_fail(story):
+    check = story.checks["shops"]
+    assert check["result"] == "failed"
+    assert check["problem"] == "2 of the 20,303 groups of earlier runs are gone"

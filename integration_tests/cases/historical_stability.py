@@ -22,6 +22,7 @@ CASES = [
     Case("a share", WORDS, {"failure": "5%"}, error("`failure`", "z-score")),
     Case("warning above failure", WORDS, {"warning": 5, "failure": 3}, error("`warning`", "`failure`")),
     Case("another name", WORDS, {"metric": "null_percent"}, error("is called missing_percent")),
-    Case("groups without times", WORDS, {"group_by": ["x"]}, error("`group_by`", "`timestamp_column`")),
+    Case("hours without times", WORDS, {"bucket": "hour"}, error("`bucket`", "`timestamp_column`")),
+    Case("groups without times", WORDS, {"metric": "missing_percent", "group_by": "x"}, (UNJUDGED, 5, None)),
     *buckets.CASES,
 ]

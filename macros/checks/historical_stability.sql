@@ -13,6 +13,7 @@
     {% set default_direction = 'spike' if metric.startswith('missing') else 'both' %}
     {% set bucket = dq.read_choice(scope, 'bucket', bucket, ['hour', 'day', 'week']) %}
     {% set column = none if metric == 'row_count' else dq.find_column(scope, column_name) %}
+    {% set group_keys = dq.group_keys(scope, group_by) %}
     {% if metric in ('sum', 'average') %}
         {% do dq.require_kind(scope, column, ('exact', 'numeric', 'real', 'double'), ('a sum' if metric == 'sum' else 'an average') ~ ' needs numbers') %}
     {% endif %}
@@ -39,7 +40,6 @@
             {% do dq.reject(scope, '`bucket` is hour, but the column ' ~ time_column.name ~ ' holds dates. Give day or week, or a column of timestamps.') %}
         {% endif %}
         {% set calendar = dq.bucket_calendar(scope, bucket, check.zone_name, delay_hours, lookback, check.excluded_dates) %}
-        {% set group_keys = dq.group_keys(scope, group_by) %}
         {% if scope.measurable and time_column.kind != 'unknown' %}
             {% do dq.measure_buckets(scope, check, calendar, time_column, column, group_keys) %}
         {% else %}
@@ -53,7 +53,7 @@
         {% do return(check) %}
     {% endif %}
 
-    {% for argument, is_set in (('group_by', dq.read_list(group_by)), ('bucket', bucket != 'day'), ('delay_hours', delay_hours | string != '0'), ('lookback', lookback is not none)) if is_set %}
+    {% for argument, is_set in (('bucket', bucket != 'day'), ('delay_hours', delay_hours | string != '0'), ('lookback', lookback is not none)) if is_set %}
         {% do dq.reject(scope, '`' ~ argument ~ '` needs `timestamp_column`. Name the column that says when each row arrived.') %}
     {% endfor %}
     {% if metric == 'row_count' %}
@@ -67,6 +67,20 @@
         'judge': dq.judge_stability,
         'history': history,
     }) %}
+    {% if group_keys %}
+        {#- The history may hold no group's name, so only the number of groups can be compared with earlier runs. -#}
+        {% set keys_sql, shown_keys = group_keys | map(attribute='sql') | join(', '), [] %}
+        {% for key in group_keys %}
+            {% do shown_keys.append(key.sql ~ ' as ' ~ dq.quote_name(scope, key.name.replace('.', '_'))) %}
+        {% endfor %}
+        {% set groups_sql = '(select count(*) as row_count from ' ~ scope.source ~ ' group by ' ~ keys_sql ~ ') dq_groups' %}
+        {% do check.aggregates.update({'group_count': 'coalesce(max(dq__group_count), 0)'}) %}
+        {% do check.update({
+            'own_scan': (check.own_scan or check.source) ~ ' cross join (select count(*) as dq__group_count from ' ~ groups_sql ~ ') dq_group_total',
+            'extras': ['group_count'],
+            'findings': 'select ' ~ shown_keys | join(', ') ~ ', count(*) as row_count from ' ~ scope.source ~ ' group by ' ~ keys_sql,
+        }) %}
+    {% endif %}
     {% if history.why_not %}
         {% do check.update({'unjudged': history.why_not}) %}
     {% endif %}
@@ -136,6 +150,15 @@
         'baseline': {'series': check.history.series, 'kind': 'measured', 'value': actual, 'columns': none},
     }) %}
 
+    {% if 'group_count' in measured.extras %}
+        {#- A run that lost groups records the number that it expected, so that the loss never becomes normal. -#}
+        {% set group_count = measured.extras.group_count | string | int %}
+        {% set earlier_counts = (check.history.rows | map(attribute='columns') | select | map('int') | list)[:7] %}
+        {% set lost_count = [earlier_counts | min - group_count, 0] | max if earlier_counts | length >= 3 and check.direction != 'spike' else 0 %}
+        {% do check.details.update({'groups': group_count + lost_count, 'bad_groups': lost_count, 'lost_groups': lost_count}) %}
+        {% do check.baseline.update({'columns': (group_count + lost_count) | string}) %}
+    {% endif %}
+
     {% set rows = [] %}
     {% for row in check.history.rows %}
         {% if not (check.excluded_dates and dq.is_excluded(dq.datetime_of(clock - row.seconds_ago), check.excluded_dates)) %}
@@ -173,7 +196,8 @@
     {% do measured.update({'metric_value': comparison.details.z_score | abs}) %}
     {% if check.evaluate %}
         {% do check.update({'limits': comparison.limits}) %}
-        {% do measured.update({'verdict': comparison.verdict}) %}
-        {% do check.baseline.update({'kind': 'measured' if comparison.verdict == 'passed' else 'flagged'}) %}
+        {% set worst_verdict = check.user_limits[0].result if check.user_limits else 'failed' %}
+        {% do measured.update({'verdict': worst_verdict if check.details.get('lost_groups') else comparison.verdict}) %}
+        {% do check.baseline.update({'kind': 'measured' if measured.verdict == 'passed' else 'flagged'}) %}
     {% endif %}
 {% endmacro %}

@@ -168,8 +168,15 @@
     -#}
     {% set is_absent = age not in series.row_counts and check.metric == 'row_count' and judgement.details.mean >= 10 %}
     {% set limits = [] %}
-    {% for limit in judgement.limits if not check.user_limits and series.group_count >= 3 and not is_absent %}
+    {% for limit in judgement.limits if not check.user_limits and series.group_count > 1 and not is_absent %}
         {% set least_z = (4 if limit.result == 'failed' else 3) * (0.5 + 0.5 * series.group_count | string | length) ** 0.5 %}
+        {% if check.metric.startswith('missing') %}
+            {#- Chance moves the square root of a count by about a half, however small the count is. -#}
+            {% set per_row = 100 / question.row_count if check.metric == 'missing_percent' else 1 %}
+            {% set mean = [judgement.details.mean, 0] | max %}
+            {% set least_value = ((mean / per_row) ** 0.5 + least_z / 2) ** 2 * per_row %}
+            {% set least_z = [least_z, (least_value - mean) / judgement.details.standard_deviation] | max %}
+        {% endif %}
         {% do limits.append(dict(limit, value=least_z | round(1) | string) if least_z > limit.value | float else limit) %}
     {% endfor %}
     {#-

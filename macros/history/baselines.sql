@@ -48,6 +48,7 @@
     {#- A filter may be rendered with the day's date in it, which must not start a new series every day. -#}
     {% set undated_filter = modules.re.sub('\\d{4}-?\\d\\d-?\\d\\d[\\d:.T +-]*', '', test.config.get('where') or '') %}
     {% set definition = [metric, metadata.kwargs.get('column_name') if metric != 'row_count' else none, undated_filter.split()] %}
+    {% do definition.extend(dq.read_list(metadata.kwargs.get('group_by'))) %}
     {% set custom_name = '' if modules.re.match('dq_(source_)?historical_stability_', test.name) else test.name %}
     {% do return(dq.key_of(asset, custom_name ~ dq.in_ascii(tojson(definition)))) %}
 {% endmacro %}

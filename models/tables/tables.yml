@@ -61,4 +61,4 @@ models:
       - *invocation_id
       - {name: recorded_micros, description: "When the row was recorded, in microseconds since 1970."}
       - {name: measured_value, description: "The metric's value, or 1 for a schema whose types have their sizes."}
-      - {name: accepted_columns, description: JSON with the type of each column.}
+      - {name: accepted_columns, description: "JSON with the type of each column, or the number of groups for historical_stability with group_by."}

@@ -16,8 +16,8 @@
     - direction: `drop`, `spike` or `both`; by default `spike` for missing values, and else `both`
     - exclude_dates: dates that are neither judged nor learnt from, such as `2030-04-19`, or `12-25` for every year
 
-    With `group_by`, which needs `timestamp_column`, each group is judged against its own past.
-    Without `timestamp_column`, the check compares the whole table with earlier runs. It then needs
+    With `group_by`, each group is judged against its own past. Without `timestamp_column`, the check compares
+    only the whole table and its number of groups with earlier runs. It then needs
     [the history in the warehouse](warehouse.md), and is `not_evaluated` until that has three runs.
     See [Monitors](monitors.md).
 #}

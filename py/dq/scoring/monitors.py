@@ -20,8 +20,13 @@ _OTHER_METRICS = {"sum": "a sum of {}", "average": "an average of {}", "missing_
 
 def describe_details(details: dict[str, Any]) -> str | None:
     """Describe the `details` of either monitor's outcome. Return None if nothing was measured."""
-    if "bucket_start" in details or "groups" in details:
+    if "bucket_start" in details or "unjudged_groups" in details:
         return "; ".join(filter(None, [_describe_bucket(details), _describe_groups(details)])) or None
+    if "lost_groups" in details:
+        groups = words.count(details["groups"], "group")
+        if lost_count := details["lost_groups"]:
+            return f"{lost_count:,} of the {groups} of earlier runs {'is' if lost_count == 1 else 'are'} gone"
+        return f"{_describe_stability(details)}, for the {groups} together"
     return _describe_stability(details) if "actual" in details else _describe_schema_changes(details)
 
 
@@ -65,10 +70,11 @@ def _describe_groups(details: dict[str, Any]) -> str | None:
     if "groups" not in details or "z_score" not in details:
         return None
     bad_groups = details["bad_groups"]
+    verb = "is" if bad_groups == 1 else "are"
     at_least = "at least " if bad_groups and details["bad_groups_is_minimum"] else ""
-    description = f"{at_least}{bad_groups:,} of {words.count(details['groups'], 'group')} bad"
+    description = f"{at_least}{bad_groups:,} of {words.count(details['groups'], 'group')} {verb} unusual"
     if unjudged_groups := details["unjudged_groups"]:
-        description += f", and {unjudged_groups:,} with too few rows to judge"
+        description += f" ({unjudged_groups:,} had too few rows to judge)"
     return description
 
 
