@@ -225,6 +225,9 @@ def _describe_crossed_threshold(outcome: Outcome) -> str:
         return f"{verb} if {words.shorten(outcome.condition, 40)}"
     # Name the first limit that was crossed, else those that give this result, else all of them.
     crossed_limits = [limit for limit in outcome.limits if is_crossed(limit, outcome)]
+    # A monitor also fails for a lost group or a feed that has stopped, whatever its z-score.
+    if outcome.unit == "z" and not crossed_limits:
+        return ""
     limits = (
         crossed_limits[:1]
         or [limit for limit in outcome.limits if limit.result == outcome.result]
