@@ -181,7 +181,7 @@
     {% set findings -%}
     select
         {%- for key in keys %}
-        dq_group_{{ loop.index }} as {{ dq.quote_name(check, key.name) }},
+        dq_group_{{ loop.index }} as {{ dq.quote_name(check, key.name.replace('.', '_')) }},
         {%- endfor %}
         rows_scanned, metric_value, dq__group_result
     from {{ judged_groups }}

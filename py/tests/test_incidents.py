@@ -126,6 +126,15 @@ def test_only_a_pass_without_bad_rows_shows_that_a_fault_did_not_flow(project, s
     assert len(project.run("source_null mart_null", between=status)) == incident_count
 
 
+@pytest.mark.parametrize(("arguments", "incident_count"), [({}, 2), ({"group_by": ["customer"]}, 1)])
+def test_a_key_that_is_unique_within_groups_may_still_pass_duplicates_on(project, arguments, incident_count):
+    project.check("source_key", "orders.id", "dbt.unique")
+    project.check("between", "stg.order_id", "dq.uniqueness", **arguments)
+    project.check("mart_key", "mart.order_id", "dbt.unique")
+    passed = {"status": "pass", "compiled_code": measurement(rows_scanned=900, failed_rows=0, metric=0)}
+    assert len(project.run("source_key mart_key", between=passed)) == incident_count
+
+
 def test_a_cause_cannot_begin_after_its_effect(project):
     project.run("mart_null")
     assert len(project.run("source_null mart_null")) == 2
