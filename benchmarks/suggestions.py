@@ -17,7 +17,7 @@ CSV_AS_TEXT = "header = true, all_varchar = true"
 ALARMING_RESULTS = ("warning", "failed", "error")
 # For each of the demo's tables, the condition that leaves out its planted faults.
 CLEAN_DEMO_ROWS = {
-    "customers": "email like '%@%' and country <> 'UK'",
+    "customers": "email like '%@%' and country <> 'UK' and full_name is not null",
     "products": "true",
     "orders": "customer_id <= 8000 and status <> 'Delivered'",
     "order_items": "quantity > 0",

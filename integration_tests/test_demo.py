@@ -60,10 +60,10 @@ def test_it_finds_the_documented_faults_and_no_others(demo):
     assert max(check["rows_scanned"] or 0 for check in card["checks"]) == 100_000
 
 
-def test_the_fault_that_spreads_is_one_incident_near_the_top(demo):
+def test_the_fault_that_spreads_is_one_incident_at_the_top(demo):
     card = demo.score()
     columns = {check["id"]: check["column"] for check in card["checks"]}
-    (incident,) = (incident for incident in card["incidents"][:2] if len(incident["assets"]) > 1)
+    incident = card["incidents"][0]
     assert incident["cause"] == "source.shop.raw.payments"
     assert incident["assets"][1:] == ["model.shop.receipts", "model.shop.payouts"]
     assert {columns[check_id] for check_id in incident["checks"]} >= {"order_id", "order_number"}
@@ -78,7 +78,7 @@ def test_the_readme_shows_what_it_prints(demo):
     history, title, rest = demo.printed.partition("shop  score ")
     assert without_times(title + rest + "\n") == without_times(in_readme)
     assert "SIMULATED: 28 of these 29 runs." in history
-    assert "▇▇▇▇▇▇▇▇▇··▇▇▇▇▇▇▁▁▇▇▇▇▆▆▅▅▅▅▁ 70 (1 not checked)" in history
+    assert "▇▇▇▇▇▇▇▇▇··▇▇▇▇▇▇▁▁▇▇▇▇▆▆▆▆▅▅▁ 66 (1 not checked)" in history
 
 
 def test_it_has_a_simulated_month_with_a_gap_and_an_incident(demo):
@@ -106,7 +106,7 @@ def test_annotations_point_at_the_checks(demo):
     annotations = re.findall(
         r"file=(\S+?),line=(\d+),title=.* (\S+)::", demo.dq("score", "--format=github").stdout
     )
-    assert len(annotations) == 12
+    assert len(annotations) == 14
     for file, line, test in annotations:
         assert test in (demo.folder / file).read_text().splitlines()[int(line) - 1]
 
@@ -116,7 +116,7 @@ def test_dq_run_gives_what_dbt_test_gives(demo, tmp_path):
     project.dbt("test", "--vars", "dq_record: false", exits=[1])
     expected = verdicts(project.results())
     completed = project.dq("run")
-    assert completed.returncode == 1 and completed.stdout.startswith("shop  score 70/100")
+    assert completed.returncode == 1 and completed.stdout.startswith("shop  score 66/100")
     assert verdicts(project.results()) == expected
 
 
@@ -160,8 +160,8 @@ def test_suggestions_cover_it_from_nothing_and_expose_most_faults(demo, tmp_path
         if check["result"] == "warning" and labels[check["asset"]].startswith("raw.")
     }
     planted = set(re.findall(r"^\| `(raw\S+)` \|", (demo.folder / "README.md").read_text(), re.MULTILINE))
-    # These two need a history.
-    assert exposed == planted - {"raw.payments", "raw.orders"}
+    # The first two need a history, and the third a check by group.
+    assert exposed == planted - {"raw.payments", "raw.orders", "raw.customers.full_name"}
 
 
 def test_it_leaves_another_folder_alone(tmp_path):

@@ -29,13 +29,13 @@ def to_lines(incidents: Sequence[PastIncident], width: int, limit: int | None) -
     else:
         yield title
     if shown:
-        yield line((f"{'start':<13}{'end':<13}{'length':<12}what was wrong", "dim"))
+        yield line((f"{'start':<13}{'end':<13}{'length':<12}what was wrong (number of issues)", "dim"))
     for incident in shown:
         end = (f"{incident.ended_at:%m-%d %H:%M}  ", "") if incident.ended_at else (f"{'open':<13}", "red")
         length = words.age(incident.hours) if incident.ended_at or incident.hours else "new"
         opening = line(f"{incident.started_at:%m-%d %H:%M}  ", end, f"{length:<12}")
         member_count = len(incident.checks) + len(incident.broken)
-        note = f", {member_count:,} issues" if member_count > 1 else ""
+        note = f" ({member_count:,})" if member_count > 1 else ""
         if incident.ended_unfixed:
             note += ", not fixed"
         room = max(12, width - opening.cell_len - len(note))

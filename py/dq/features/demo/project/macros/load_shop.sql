@@ -86,6 +86,7 @@ update raw.orders set status = 'Delivered' where order_id % 1000 = 13;
 update raw.order_items set quantity = -quantity where order_item_id % 4000 = 21;
 update raw.customers set email = case when customer_id % 50 = 0 then null else ' ' end where customer_id % 25 = 0;
 update raw.customers set email = replace(email, '@', ' at ') where customer_id % 200 = 3;
+update raw.customers set full_name = null where country = 'ES' and customer_id % 6 = 0;
 update raw.customers set country = 'UK' where customer_id % 500 = 1;
 {% endcall %}
 {% endmacro %}

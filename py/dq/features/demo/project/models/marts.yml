@@ -26,6 +26,9 @@ models:
         data_type: bigint
       - name: paid
         data_type: decimal(38, 2)
+        data_tests:
+          - dq.historical_stability:
+              arguments: {metric: missing_percent, timestamp_column: ordered_at}
       - name: net_amount
         data_type: decimal(12, 2)
         description: What was paid, without VAT.

@@ -15,7 +15,8 @@ sources:
               - not_null
           - name: full_name
             data_tests:
-              - dq.completeness
+              - dq.completeness:
+                  arguments: {group_by: [country]}
           - name: email
             data_tests:
               - dq.completeness:
