@@ -82,7 +82,8 @@
         }) %}
     {% endif %}
     {% if history.why_not %}
-        {% do check.update({'unjudged': history.why_not}) %}
+        {% set hint = '. With `timestamp_column`, this check needs no history' if history.why_not == dq.how_to_turn_on() else '' %}
+        {% do check.update({'unjudged': history.why_not ~ hint}) %}
     {% endif %}
     {% do return(check) %}
 {% endmacro %}
