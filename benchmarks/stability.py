@@ -11,11 +11,10 @@ TABLES_PER_SHAPE = 40
 SCENARIOS = [(0.05, 0.0), (0.05, 0.03), (0.1, 0.0)]
 
 
-def measure(folder: Path) -> Iterator[TargetVerdict]:
+def measure(_folder: Path) -> Iterator[TargetVerdict]:
     for noise, incidents in SCENARIOS:
         print(f"noise {noise:.0%}, earlier incidents {incidents:.0%}")
-        project_folder = folder / f"{noise} {incidents}"
-        rates_by_shape = rates(project_folder, SHAPES, TABLES_PER_SHAPE, noise, incidents, seed=2)
+        rates_by_shape = rates(SHAPES, TABLES_PER_SHAPE, noise, incidents, seed=2)
         for shape, percents in rates_by_shape.items():
             figures = (f"{name} {percent:5.1f}%" for name, percent in percents.items())
             print(f"  {shape:22}", *figures, sep="  ")

@@ -15,7 +15,7 @@ from harness.case import Table
 from harness.engines.dbt2 import Dbt2
 from harness.processes import run_command
 from harness.projects import REPOSITORY, Project
-from harness.simulation import ask, points_of
+from harness.simulation import assert_dbt_agrees
 from harness.warehouses import DuckDB, Profile
 from test_consumer_project import RAW_TABLES
 
@@ -134,19 +134,8 @@ def test_an_upgrade_keeps_the_history_and_the_baselines(upgrade):
     assert upgrade.project.json("gate", "--baseline", "baseline.json")["breaches"] == []
 
 
-def test_the_forecasts_are_those_of_dbt_1(dbt2, tmp_path):
-    questions = [
-        (points_of(history), metric, True, list(today)) for history, today, metric in SCENARIOS.values()
-    ]
-    by_dbt_1 = ask(tmp_path, questions)
-    project = Project(tmp_path)
-    project.connect(dbt2.profile("simulation"))
-    output = project.dbt("run-operation", "simulate").stdout
-    by_dbt_2 = json.loads(output.partition("ANSWERS ")[2].split("\n")[0])
-    for name, expected_answers, answers in zip(SCENARIOS, by_dbt_1, by_dbt_2, strict=True):
-        for expected, answer in zip(expected_answers, answers, strict=True):
-            assert (answer["verdict"], answer["limits"]) == (expected["verdict"], expected["limits"]), name
-            assert answer["details"] == pytest.approx(expected["details"]), name
+def test_the_forecasts_are_those_of_plain_jinja(dbt2, tmp_path):
+    assert_dbt_agrees(tmp_path, SCENARIOS, dbt2.profile("simulation"))
 
 
 # This prints, for each dialect, its keys and the SQL of a few patterns and texts.

@@ -164,7 +164,7 @@ def test_a_run_is_never_in_its_own_baseline(story):
     assert (check["result"], check["metric"], check["unit"]) == ("failed", 25, "z")
     assert check["details"] == pytest.approx(
         {"metric": "row_count", "pattern": "flat", "points": 3, "actual": 125, "mean": 100, "z_score": 25}
-        | {"standard_deviation": 1, "absolute_deviation": 25, "expected_min": 93.1, "expected_max": 106.9}
+        | {"standard_deviation": 1, "absolute_deviation": 25, "expected_min": 90, "expected_max": 110}
     )
     assert story.second["average"]["result"] == "passed"
 

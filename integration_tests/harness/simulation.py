@@ -1,69 +1,111 @@
-"""Random daily row counts, judged by the macros of historical_stability inside dbt."""
+"""Runs the forecast of historical_stability on made-up series, under plain Jinja or inside dbt."""
 
+import datetime
 import json
 import random
 from collections import Counter
+from functools import cache, partial
 from itertools import accumulate
+from types import SimpleNamespace
 
-from harness.projects import Project
+import jinja2
+import pytest
+from jinja2.runtime import Macro
+
+from harness.projects import REPOSITORY, Project
 
 DAYS = 70
+MID_MONTH = datetime.date(2024, 4, 15)
 # How large the load is on each day of the week.
 WEEK = (1, 1.05, 1, 0.95, 0.9, 0.4, 0.3)
 
-# A question is (points, metric, by_day, values), and its answer has a judgement for each value.
+# A question is (series, value), and its answer is the value's judgement.
 JUDGE_VALUES = """
 {% macro simulate() %}
     {% set answers = [] %}
-    {% for points, metric, by_day, values in fromjson('QUESTIONS') %}
-        {% set forecast = dq.forecast(points, metric, by_day, by_day) %}
-        {% set judgements = [] %}
-        {% for value in values %}{% do judgements.append(dq.compare(forecast, value, [])) %}{% endfor %}
-        {% do answers.append(judgements) %}
-    {% endfor %}
-    {{ print('ANSWERS ' ~ tojson(answers)) }}
-{% endmacro %}
-"""
-
-# A question is a table's daily row counts, and its answer has their verdicts. Each day's verdict
-# decides how its value counts on the next day.
-JUDGE_DAY_BY_DAY = """
-{% macro simulate() %}
-    {% set answers = [] %}
-    {% for values in fromjson('QUESTIONS') %}
-        {% set earlier, verdicts = [], [] %}
-        {% for value in values %}
-            {% set rows = [] %}
-            {% for row in earlier %}
-                {% do rows.append(dict(row, days_ago=loop.index, is_nearest=true, hours_off=0)) %}
-            {% endfor %}
-            {% set past = dq.stability_points(rows, 'row_count') %}
-            {% set forecast = rows[2:] and dq.forecast(past.points, 'row_count', past.step == 'day', true) %}
-            {% set verdict = dq.compare(forecast, value, []).verdict if forecast else 'passed' %}
-            {% set kind = 'measured' if verdict == 'passed' else 'flagged' %}
-            {% do earlier.insert(0, {'kind': kind, 'value': value}) %}
-            {% do verdicts.append(verdict) %}
-        {% endfor %}
-        {% do answers.append(verdicts) %}
+    {% for series, value in fromjson('QUESTIONS') %}
+        {% set year, month, day = series.date %}
+        {% set dated = dict(series, date=modules.datetime.date(year, month, day)) %}
+        {% do answers.append(dq.judge_value(dated, value, 'both', [])) %}
     {% endfor %}
     {{ print('ANSWERS ' ~ tojson(answers)) }}
 {% endmacro %}
 """
 
 
-def ask(folder, questions, macro=JUDGE_VALUES):
-    """Run one of the macros above in a new project, and return its answer to each question."""
+def assert_dbt_agrees(folder, scenarios, profile=None):
+    """Assert that dbt judges the last value of each scenario as plain Jinja does."""
+    questions = [(series | {"range_count": 2}, list(values)[-1]) for series, values in scenarios.values()]
+    as_json = json.dumps(questions, default=lambda day: day.timetuple()[:3])
     project = Project(folder).create("simulation")
     project.connect({"type": "duckdb"})
-    project.write("macros/simulate.sql", macro.replace("QUESTIONS", json.dumps(questions)))
+    project.write("macros/simulate.sql", JUDGE_VALUES.replace("QUESTIONS", as_json))
     project.install_package()
+    if profile:
+        project.connect(profile)
     output = project.dbt("run-operation", "simulate").stdout
-    return json.loads(output.partition("ANSWERS ")[2].split("\n")[0])
+    answers = json.loads(output.partition("ANSWERS ")[2].split("\n")[0])
+    for name, question, answer in zip(scenarios, questions, answers, strict=True):
+        expected = judge(*question)
+        assert (answer["verdict"], answer["limits"]) == (expected["verdict"], expected["limits"]), name
+        assert answer["details"] == pytest.approx(expected["details"], abs=1e-6), name
+        for answered_range, expected_range in zip(answer["ranges"], expected["ranges"], strict=True):
+            assert answered_range == pytest.approx(expected_range, abs=1e-6), name
 
 
-def points_of(daily_values):
-    """Return (days ago, value) for the last four weeks of the values, which come oldest first."""
-    return list(enumerate(daily_values[::-1][:28], 1))
+class _Return(Exception):
+    """Carries a macro's result, as dbt's `return` does."""
+
+
+@cache
+def load_macros():
+    """Return the forecast's macros under plain Jinja, which is many times faster than starting dbt."""
+    macros = SimpleNamespace()
+
+    def give_back(value):
+        raise _Return(value)
+
+    def call(macro, *arguments, **keywords):
+        try:
+            return macro(*arguments, **keywords)
+        except _Return as returned:
+            return returned.args[0]
+
+    environment = jinja2.Environment(extensions=["jinja2.ext.do"])
+    environment.globals |= {"dq": macros, "return": give_back, "modules": {"datetime": datetime}}
+    environment.globals["run_started_at"] = MID_MONTH
+    for part in ("forecast", "months", "points"):
+        source = (REPOSITORY / f"macros/checks/historical_stability_{part}.sql").read_text()
+        for name, macro in vars(environment.from_string(source).module).items():
+            if isinstance(macro, Macro):
+                setattr(macros, name, partial(call, macro))
+    return macros
+
+
+def judge(series, value):
+    return load_macros().judge_value(series, value, series.get("direction", "both"), [])
+
+
+def series_of(values, metric="row_count", step="day", date=MID_MONTH, **other_keys):
+    """Return the series for judge_value whose past is these values, which come oldest first."""
+    points = list(enumerate(values[::-1][: {"hour": 672, "week": 26}.get(step, 91)], 1))
+    return {"points": points, "metric": metric, "step": step, "date": date, **other_keys}
+
+
+def judge_daily_runs(row_counts, last_day=MID_MONTH):
+    """Return the verdicts of daily runs with a stored history. Each decides how its value counts later."""
+    earlier_runs, verdicts = [], []
+    for row_count in row_counts:
+        rows = [
+            run | {"days_ago": days_ago, "is_nearest": True, "hours_off": 0}
+            for days_ago, run in enumerate(earlier_runs, 1)
+        ]
+        series = load_macros().stability_points(rows, "row_count")
+        series["date"] = last_day - datetime.timedelta(len(row_counts) - 1 - len(rows))
+        verdict = judge(series, row_count)["verdict"] if len(rows) >= 3 else "passed"
+        earlier_runs.insert(0, {"kind": "measured" if verdict == "passed" else "flagged", "value": row_count})
+        verdicts.append(verdict)
+    return verdicts
 
 
 # For each shape of table: a day's load before noise, and whether the table keeps its earlier loads.
@@ -90,10 +132,10 @@ def _simulate_days(shape, tables, noise, incidents, seed):
         for day in range(3, DAYS):
             earlier_rows = counts[day - 1] if keeps_loads else 0
             todays_counts = [round(earlier_rows + normal_loads[day] * factor) for factor in (1, 0.5, 2)]
-            yield day, points_of(counts[:day]), todays_counts
+            yield day, series_of(counts[:day], on_time=True), todays_counts
 
 
-def rates(folder, shapes, tables, noise=0.05, incidents=0.0, seed=0):
+def rates(shapes, tables, noise=0.05, incidents=0.0, seed=0):
     """Return, for each shape, the percentages of false alarms and of faulty loads that were caught.
 
     False alarms count from the first verdict. Faults count as "caught" from the third week on, and as
@@ -102,7 +144,7 @@ def rates(folder, shapes, tables, noise=0.05, incidents=0.0, seed=0):
     days = [
         (shape, *day) for shape in shapes for day in _simulate_days(shape, tables, noise, incidents, seed)
     ]
-    answers = ask(folder, [(points, "row_count", True, values) for _, _, points, values in days])
+    answers = [[judge(series, value) for value in values] for _, _, series, values in days]
     counts_by_shape = {shape: Counter() for shape in shapes}
     for (shape, day, _, _), (normal, *faults) in zip(days, answers, strict=True):
         counts_by_shape[shape].update(["normal", f"normal {normal['verdict']}"])

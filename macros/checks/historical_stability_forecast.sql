@@ -17,257 +17,229 @@
     are any. docs/formats.md lists the `details`. `ranges` has (age, expected_min, expected_max), newest first.
 #}
 {% macro judge_value(series, actual, direction, user_limits) %}
-    {% set forecast = dq.forecast(series.points[:28], series.metric, series.step == 'day', series.get('on_time')) %}
-    {% set judgement = dq.compare(forecast, actual, user_limits) %}
+    {#- An hour is compared with the same hour of earlier days, which covers both the daily and the weekly rhythm. -#}
+    {% set same_hours = [] %}
+    {% for age, value in series.points if series.step == 'hour' and age % 24 == 0 %}
+        {% do same_hours.append((age // 24, value)) %}
+    {% endfor %}
+    {% set by_hour = same_hours | length >= 3 %}
+    {% set fit = dq.forecast_growth(series, actual) or dq.forecast(dict(series, points=same_hours, step='day') if by_hour else series) %}
+    {% set judgement = dq.compare(fit, fit.means[0], actual, user_limits) %}
+    {% for mean in fit.means[1:] %}
+        {% if judgement.verdict != 'passed' and (actual - mean) | abs < judgement.details.absolute_deviation %}
+            {% do judgement.update(dq.compare(fit, mean, actual, user_limits)) %}
+        {% endif %}
+    {% endfor %}
     {% if direction == ('spike' if judgement.details.z_score < 0 else 'drop') %}
         {% do judgement.update({'verdict': 'passed'}) %}
     {% endif %}
-    {% set ranges = [] %}
+
+    {% set ranges, values_by_age = [], dict(series.points) if series.get('range_count') else {} %}
     {% for age, value in series.points[:series.get('range_count', 0)] %}
-        {% do ranges.append((age, judgement.details.expected_min, judgement.details.expected_max)) %}
+        {% set peers, cycle = [], 168 if series.points[-1][0] >= 504 else 24 %}
+        {% for peer_age in range(age % cycle, 673, cycle) if by_hour and peer_age in values_by_age %}
+            {% do peers.append(values_by_age[peer_age]) %}
+        {% endfor %}
+        {% set mean = dq.quantile(peers, 0.5) if peers else fit.fitted.get(age, fit.means[0]) %}
+        {% set range_details = dq.compare(dict(fit, base=fit.bases.get(age, 0)), mean, mean, user_limits).details %}
+        {% do ranges.append((age, range_details.expected_min, range_details.expected_max)) %}
     {% endfor %}
     {% do return(dict(judgement, ranges=ranges)) %}
 {% endmacro %}
 
 
-{#
-    Return what the metric is expected to be, as fits from fit_points. Only `level` is always there.
-
-    level       The fit of the metric's values.
-    load        For a table that grows steadily, the fit of the last row count plus one day's load.
-    no_load     For a table whose loads are uneven but never missing, the fit that judges a count that did not grow.
-    last_value  The newest row count, which comes with `no_load`.
-
-    Each fit gets two more keys, which restrict the default failure limit. `is_settled` says whether there is enough
-    history to tell a weekend from a fault, and `min_failure_gap` is the smallest distance from the mean that may
-    fail.
-#}
-{% macro forecast(points, metric, by_day, on_time) %}
+{# Judge the actual value against one expected value of a fit from `forecast`, and return {verdict, limits, details}. #}
+{% macro compare(fit, mean, actual, user_limits) %}
+    {% set size = (mean - fit.base) | abs %}
+    {% set deviation = [fit.share * size, fit.dispersion * size ** 0.5, fit.min_deviation] | max %}
+    {% set size_in_z, limits_by_side = size / deviation, {} %}
     {#-
-        If the table has been empty for longer than a long weekend, leave those days out, so that empty does not
-        become normal.
+        Real series have long tails, so a steady one gets limits of many deviations. A noisy one gets fewer, the fewest
+        for a drop in volume, so that a lost share of a load still shows.
     -#}
-    {% set nonzero_points = points | selectattr(1) | list %}
-    {% if metric == 'row_count' and nonzero_points | length >= 3 and points.index(nonzero_points[0]) > 3 %}
-        {% set points = points[points.index(nonzero_points[0]):] %}
-    {% endif %}
-    {#- Reruns on the same data do not show how it varies from day to day, so they get a wider minimum deviation. -#}
-    {% set are_reruns = not by_day and points | map(attribute=1) | unique | list | length < 3 %}
-    {% set level_fit = dq.fit_points(points, min_share=0.04 if are_reruns else 0.01, min_deviation=0 if metric in ('average', 'sum') else 0.5) %}
-    {% do level_fit.update({
-        'is_settled': not by_day or level_fit.on_this_weekday >= 2 or points | length >= 21,
-        'min_failure_gap': 0.2 * level_fit.mean | abs,
-    }) %}
-
-    {% set loads = [] %}
-    {% for age, value in points[:-1] if by_day and metric == 'row_count' %}
-        {% set earlier_age, earlier_value = points[loop.index] %}
-        {#- A load is comparable only if it spans as many days as have passed since the newest point. -#}
-        {% if earlier_age - age == points[0][0] %}
-            {% do loads.append((age, value - earlier_value)) %}
-        {% endif %}
-    {% endfor %}
-    {% set load_fit = dq.fit_points(loads, min_share=0.05, min_deviation=0.5) if on_time and loads | length >= 7 else none %}
-    {% if not load_fit or load_fit.mean <= 0 %}
-        {% do return({'level': level_fit}) %}
-    {% endif %}
-    {% set expected_growth = load_fit.mean %}
-    {% set last_value = points[0][1] %}
-    {% set is_steady = load_fit.deviation <= 0.15 * expected_growth %}
-    {% do load_fit.update({
-        'mean': last_value + expected_growth,
-        'is_settled': load_fit.on_this_weekday >= 2 or loads | length >= 20,
-        'min_failure_gap': 0,
-    }) %}
-    {% if is_steady %}
-        {#- One short load lowers all later counts. Widening the level's deviation lets `load` report it just once. -#}
-        {% do level_fit.update({'deviation': [level_fit.deviation, expected_growth] | max}) %}
-        {% do return({'level': level_fit, 'load': load_fit}) %}
-    {% endif %}
-    {#- Uneven loads cannot be forecast, but a missing one stands out if there has always been one. -#}
-    {% set never_misses = loads | map(attribute=1) | min >= 0.2 * expected_growth %}
-    {% set no_load_fit = dict(load_fit, deviation=0.15 * expected_growth) if never_misses else none %}
-    {% do return({'level': level_fit, 'last_value': last_value, 'no_load': no_load_fit}) %}
-{% endmacro %}
-
-
-{#
-    Judge the actual value against each fit of the forecast that applies, and return the worst judgement as {verdict,
-    limits, details}. Without `user_limits`, each fit gets default limits.
-#}
-{% macro compare(forecast, actual, user_limits) %}
-    {% set fits = [forecast.level] %}
-    {% if forecast.get('no_load') and actual <= forecast.last_value %}
-        {% do fits.append(forecast.no_load) %}
-    {% elif 'load' in forecast %}
-        {#- A load that makes up for the last week's faulty loads is as acceptable as a normal one. -#}
-        {% set acceptable_means = [forecast.load.mean] %}
-        {% for age, excess in forecast.load.incidents if age <= 7 %}
-            {% do acceptable_means.append(acceptable_means[-1] - excess) %}
+    {% for side, min_warning_z, min_failure_z in [('drop', 1.8, 2.6) if fit.is_volume and size >= 30 * fit.dispersion and size_in_z > 3 else ('drop', 3.5, 5), ('spike', 3.5, 5)] %}
+        {% set max_z = 0.95 * size_in_z if side == 'drop' and fit.is_never_empty else 1.0e100 %}
+        {% set warning_z = [min_warning_z * fit.limit_factor, [5 * fit.limit_factor, 0.2 * size_in_z] | min] | max %}
+        {% set failure_z = [min_failure_z * fit.limit_factor, [16, fit.failure_share * size_in_z] | min, 0.2 * size_in_z, warning_z] | max %}
+        {% set limits = [] %}
+        {% for result, z in [('failed', failure_z), ('warning', warning_z)] if result == 'warning' or fit.is_settled or (fit.is_volume and actual == 0) %}
+            {#- dbt 1 and dbt 2 round an exact half in different ways, so there must be none. -#}
+            {% do limits.append({'result': result, 'side': 'above', 'value': ([z, max_z] | min + 1.0e-9) | round(2 if max_z < 3 else 1) | string, 'unit': 'z'}) %}
         {% endfor %}
-        {% set nearest = namespace(mean=acceptable_means[0]) %}
-        {% for mean in acceptable_means %}
-            {% set nearest.mean = mean if (actual - mean) | abs < (actual - nearest.mean) | abs else nearest.mean %}
-        {% endfor %}
-        {% do fits.append(dict(forecast.load, mean=nearest.mean)) %}
-    {% endif %}
-
-    {% set judgements = [] %}
-    {% for fit in fits %}
-        {% if user_limits %}
-            {% set limits = user_limits %}
-        {% else %}
-            {% set failure_z = [4 * fit.limit_factor, fit.min_failure_gap / fit.deviation] | max %}
-            {% set failure_limit = {'result': 'failed', 'side': 'above', 'value': failure_z | round(1) | string, 'unit': 'z'} %}
-            {% set warning_limit = {'result': 'warning', 'side': 'above', 'value': (3 * fit.limit_factor) | round(1) | string, 'unit': 'z'} %}
-            {% set may_fail = fit.is_settled or (fit.is_count and actual == 0) %}
-            {% set limits = [failure_limit, warning_limit] if may_fail else [warning_limit] %}
-        {% endif %}
-        {% set z_score = (actual - fit.mean) / fit.deviation %}
-        {% set exceeded_results = [] %}
-        {% for limit in limits if z_score | abs > limit.value | float %}
-            {% do exceeded_results.append(limit.result) %}
-        {% endfor %}
-        {% set verdict = exceeded_results[0] if exceeded_results else 'passed' %}
-        {% set margin = limits[-1].value | float * fit.deviation %}
-        {% do judgements.append({
-            'rank': (['passed', 'warning', 'failed'].index(verdict), z_score | abs),
-            'verdict': verdict,
-            'limits': limits,
-            'details': {
-                'mean': fit.mean,
-                'standard_deviation': fit.deviation,
-                'absolute_deviation': (actual - fit.mean) | abs,
-                'z_score': z_score,
-                'expected_min': [fit.mean - margin, 0] | max if fit.is_count else fit.mean - margin,
-                'expected_max': fit.mean + margin,
-                'pattern': ('daily loads, ' if loop.index == 2 else '') ~ fit.pattern,
-                'points': fit.points,
-            },
-        }) %}
+        {% do limits_by_side.update({side: user_limits or limits}) %}
     {% endfor %}
-    {% do return(judgements | selectattr('rank', 'eq', judgements | map(attribute='rank') | max) | first) %}
-{% endmacro %}
-
-
-{#
-    Fit a pattern to the points, leaving out past incidents (points far from the pattern), and return these keys:
-
-    mean             The expected value at age 0.
-    deviation        Its standard deviation: at least `min_share` of the mean, and at least `min_deviation`.
-    limit_factor     The factor that widens the default limits when few points support the fit.
-    incidents        The points that were left out, as (age, excess over the pattern).
-    points           The number of points that were kept.
-    on_this_weekday  The number of those that fall on today's weekday.
-    is_count         Whether the metric is a count, which cannot be negative.
-    pattern          The pattern in words, such as 'weekly, trend'.
-#}
-{% macro fit_points(points, min_share, min_deviation) %}
-    {% set shape = dq.best_shape(points) %}
-    {#-
-        Noise grows with the value, so each error is taken relative to the expected value. That may be 0, so the scale
-        is at least a third of the median value.
-    -#}
-    {% set min_scale = [dq.median(points | map(attribute=1) | map('abs')) / 3, min_deviation, 1.0e-9] | max %}
-    {% set residuals = [] %}
-    {% for age, value in points %}
-        {% set group = age % shape.period %}
-        {% set error = value + shape.slope * age - shape.centres[group] %}
-        {% set scale = [(value - error) | abs, min_scale] | max %}
-        {% do residuals.append({'age': age, 'group': group, 'error': error, 'scale': scale, 'relative_error': error | abs / scale}) %}
+    {% set z_score = (actual - mean) / deviation %}
+    {% set limits, exceeded_results = limits_by_side['drop' if z_score < 0 else 'spike'], [] %}
+    {% for limit in limits if z_score | abs > limit.value | float %}
+        {% do exceeded_results.append(limit.result) %}
     {% endfor %}
-    {#- 1.48 times the median error estimates the standard deviation in a way that no incident can inflate. -#}
-    {% set typical_error = 1.48 * dq.median(residuals | map(attribute='relative_error')) * (residuals | length) / shape.degrees_of_freedom %}
-    {% set inliers, incidents = [], [] %}
-    {% for residual in residuals %}
-        {% if residual.relative_error <= 4 * ([typical_error, min_share, min_deviation / residual.scale] | max) %}
-            {% do inliers.append(residual) %}
-        {% else %}
-            {% do incidents.append((residual.age, residual.error)) %}
-        {% endif %}
-    {% endfor %}
-
-    {#- The shape's centres are medians. Shift each one to the mean of its group's inliers. -#}
-    {% set squared_errors, shifts, group_sizes = [], {}, {} %}
-    {% for group, members in inliers | groupby('group') %}
-        {% set shift = members | map(attribute='error') | sum / members | length %}
-        {% do shifts.update({group: shift}) %}
-        {% do group_sizes.update({group: members | length}) %}
-        {% for residual in members %}
-            {% do squared_errors.append(((residual.error - shift) / residual.scale) ** 2) %}
-        {% endfor %}
-    {% endfor %}
-    {% set degrees_of_freedom = [inliers | length - shifts | length - (1 if shape.slope else 0), 1] | max %}
-    {% set mean = shape.centres[0] + shifts.get(0, 0) %}
-    {% set relative_deviation = [(squared_errors | sum / degrees_of_freedom) ** 0.5, min_share] | max %}
-    {% set leverage = 1 / group_sizes.get(0, 1) + (4 / inliers | length if shape.slope else 0) %}
-    {% set weekdays = [] %}
-    {% for residual in inliers %}
-        {% do weekdays.append(residual.age % 7) %}
-    {% endfor %}
-    {% do return({
+    {% set expected_min = mean - limits_by_side.drop[-1].value | float * deviation %}
+    {% do return({'verdict': exceeded_results[0] if exceeded_results else 'passed', 'limits': limits, 'details': {
         'mean': mean,
-        'deviation': [relative_deviation * ([mean | abs, min_scale] | max), min_deviation] | max,
-        'limit_factor': (1 + leverage) ** 0.5 * (1 + 2 / degrees_of_freedom),
-        'incidents': incidents,
-        'on_this_weekday': weekdays.count(0),
-        'is_count': min_deviation > 0,
-        'points': inliers | length,
-        'pattern': ['weekly' if shape.period > 1, 'trend' if shape.slope] | select | join(', ') or 'flat',
+        'standard_deviation': deviation,
+        'absolute_deviation': (actual - mean) | abs,
+        'z_score': z_score,
+        'expected_min': expected_min if fit.is_signed or actual < 0 else [expected_min, 0] | max,
+        'expected_max': mean + limits_by_side.spike[-1].value | float * deviation,
+        'pattern': fit.pattern,
+        'points': fit.points,
+    }}) %}
+{% endmacro %}
+
+
+{#
+    Return the fit of a series: the keys of fit_pattern, and these.
+
+    means          The expected value, followed by other values that would be no surprise.
+    share, dispersion, min_deviation
+                   The standard deviation is the largest of: this share of the size, this multiple of the size's
+                   square root, and this minimum. The size is the expected value less `base` (`bases` by age).
+    limit_factor   The factor that widens the default limits when few points support the fit.
+    failure_share  The share of the size beyond which a value fails, if that is beyond the noise too.
+    is_settled     Whether the history can tell a weekend from a fault. If not, only 0 may fail by default.
+    is_volume      Whether the metric falls in proportion when rows are lost.
+#}
+{% macro forecast(series) %}
+    {% set is_count, by_day = series.metric.endswith('_count'), series.step == 'day' %}
+    {% set is_signed = series.metric == 'average' or (series.metric == 'sum' and series.points | map(attribute=1) | min < 0) %}
+    {% set is_volume = not is_signed and not series.metric.startswith('missing') %}
+    {#- Leave out an emptiness that has lasted longer than a long weekend, so that it never becomes normal. -#}
+    {% set nonzero_points = series.points | selectattr(1) | list %}
+    {% set empty_count = series.points.index(nonzero_points[0]) if nonzero_points and (is_volume or series.metric == 'sum') else 0 %}
+    {% set points = series.points[empty_count:] if empty_count > 3 and series.points | length - empty_count >= 3 else series.points %}
+    {#- Under two weeks are too few to fit each weekday, but a working day can be compared with working days alone. -#}
+    {% set working_points = [] %}
+    {% for age, value in points if by_day and points[-1][0] < 14 and series.date.weekday() < 5 and (series.date.weekday() + 14 - age) % 7 < 5 %}
+        {% do working_points.append((age, value)) %}
+    {% endfor %}
+    {% set points = working_points if working_points | length >= 3 else points %}
+    {% set typical = dq.quantile(points[:42] | map(attribute=1) | map('abs'), 0.75) %}
+    {% set is_relative = is_volume and typical >= (10 if is_count else 1.0e-9) %}
+    {% set fit = dq.fit_pattern(points[:42], by_day, is_relative) %}
+    {% set mean = fit.means[0] %}
+
+    {#- A quiet Sunday varies in another way than a Monday, so the noise is measured on points of today's size. -#}
+    {% set alike_points = [] %}
+    {% for age, value in points[:42] if not (is_relative and fit.is_weekly) or (fit.fitted[age] <= 2 * mean and mean <= 2 * fit.fitted[age]) %}
+        {% do alike_points.append((age, value)) %}
+    {% endfor %}
+    {% set errors, weekdays = [], [] %}
+    {% for age, value in (alike_points if alike_points | length >= 8 else points[:42]) %}
+        {% if fit.fitted[age] or not is_relative %}
+            {% do errors.append((value - fit.fitted[age]) | abs / (fit.fitted[age] if is_relative else 1)) %}
+            {% do weekdays.append(age % 7 if fit.is_weekly else 0) %}
+        {% endif %}
+    {% endfor %}
+    {#- Each median fits one point by construction. Errors far beyond the median error are past incidents. -#}
+    {% set errors = (errors | sort)[weekdays | unique | list | length:] or [0] %}
+    {% set squares = [] %}
+    {% for error in errors | select('le', 4.5 * dq.quantile(errors, 0.5)) %}
+        {% do squares.append(error * error) %}
+    {% endfor %}
+    {% set noise = ((squares | sum) / (squares | length)) ** 0.5 %}
+    {% set wide_error = dq.quantile(errors, 0.95) * (mean if is_relative else 1) %}
+
+    {#- A series that is often 0 is judged by the size of its earlier bursts. One that is still going on is not among them. -#}
+    {% set values = alike_points | map(attribute=1) | map('abs') | list %}
+    {% set is_sparse = values.count(0) > 0.2 * (values | length) %}
+    {% set bursts = [] %}
+    {% for value in values[1:] if is_sparse %}
+        {% do bursts.extend([value] if value and not values[loop.index0] else []) %}
+    {% endfor %}
+    {% set burst = dq.quantile(values[values.index(0):] | select, 0.9) if bursts else 0 %}
+    {% set burst = burst if bursts | length >= (2 if is_volume else 3) else [burst, 5 if is_count else 0] | min %}
+
+    {% set row_share = 100 / (series.get('row_count') or 1.0e9) %}
+    {% set smallest_step = [0.25, row_share / 2, (row_share * mean | abs) ** 0.5] | max if series.metric == 'missing_percent' else 0.5 if is_count else 1.0e-11 %}
+    {#- Reruns on the same data do not show how it varies from day to day. -#}
+    {% set min_share = 0.04 if series.step == 'run' and values | unique | list | length < 3 else 0.01 %}
+    {% set weekday_values = [] %}
+    {% for age, value in points[:42] if by_day and age % 7 == 0 %}
+        {% do weekday_values.append(value) %}
+    {% endfor %}
+    {% do fit.means.extend(weekday_values if weekday_values | length == 1 else []) %}
+    {% do fit.update({
+        'base': 0,
+        'bases': {},
+        'share': [noise, [2 * noise, 0.025 if by_day else 0] | min, min_share] | max if is_relative else min_share,
+        'dispersion': [1, (2 if mean < 50 else 1) * wide_error / ([mean, 1] | max) ** 0.5] | min if is_count else 0,
+        'min_deviation': [0 if is_relative else noise, burst / 2, smallest_step, min_share * typical / 3] | max,
+        'failure_share': 0.2 if series.step == 'run' else 0.4,
+        'limit_factor': 1 + 2 / (errors | length),
+        'is_settled': (not by_day or weekday_values | length > 0 or points | length >= 21) and series.step != 'hour',
+        'is_volume': is_volume,
+        'is_signed': is_signed,
+        'is_never_empty': is_relative and mean >= (10 if is_count else typical / 10) and values | length >= 4 and values.count(0) <= (values | length) // 10,
     }) %}
+    {% do return(dq.allow_for_month(fit, points, series.date) if by_day and points[-1][0] >= 28 else fit) %}
 {% endmacro %}
 
 
 {#
-    Return the shape that fits the points best: flat or with a trend (`slope`), and with a `period` of 1 or 7 days.
-    `centres` has the value expected at age 0 for each day of the period. A trend and a weekly rhythm each add a
-    penalty to the cost, so the simpler shape wins unless it is clearly beaten.
+    Fit a level, a trend and a weekly rhythm to the points, all by medians. They multiply if `is_relative`,
+    and add up otherwise. Return {means, fitted, is_weekly, pattern, points}, where `fitted` is {age: usual value}.
 #}
-{% macro best_shape(points) %}
-    {% set slopes = [0, dq.typical_slope(points)] if points | length >= 7 else [0] %}
-    {% set shapes = [] %}
-    {% for period in (1, 7) %}
-        {% for slope in slopes %}
-            {% set groups = {} %}
-            {% for age, value in points %}
-                {% do groups.setdefault(age % period, []).append(value + slope * age) %}
-            {% endfor %}
-            {% set degrees_of_freedom = points | length - groups | length - (1 if slope else 0) %}
-            {% if period == 1 or (groups.get(0, []) | length >= 2 and degrees_of_freedom >= 4) %}
-                {% set centres, errors = {}, [] %}
-                {% for group, values in groups.items() %}
-                    {% set centre = dq.median(values) %}
-                    {% do centres.update({group: centre}) %}
-                    {% for value in values %}
-                        {% do errors.append((value - centre) | abs) %}
-                    {% endfor %}
-                {% endfor %}
-                {% set cost = errors | sum / degrees_of_freedom * (1.1 if slope else 1) * (1.2 if period > 1 else 1) %}
-                {% do shapes.append({'period': period, 'slope': slope, 'centres': centres, 'degrees_of_freedom': degrees_of_freedom, 'cost': cost}) %}
-            {% endif %}
-        {% endfor %}
+{% macro fit_pattern(points, by_day, is_relative) %}
+    {% set values_by_age = dict(points) %}
+    {#- Far from 0, multiplying is the same as adding, so one calculation serves both. -#}
+    {% set offset = 0 if is_relative else 1000 * (points | map(attribute=1) | map('abs') | max) or 1 %}
+    {% set lag, rates = 7 if points | length >= 12 else 2, [] %}
+    {% for age, value in points if value + offset > 0 and values_by_age.get(age + lag, 0 - offset) + offset > 0 %}
+        {% do rates.append((value + offset) / (values_by_age[age + lag] + offset)) %}
     {% endfor %}
-    {% do return(shapes | sort(attribute='cost') | first) %}
-{% endmacro %}
-
-
-{#
-    Return the median growth per unit of age over all pairs of points. If enough pairs fall on the same weekday, use
-    only those, so that a weekly rhythm does not distort the slope.
-#}
-{% macro typical_slope(points) %}
-    {% set other_slopes, weekly_slopes = [], [] %}
+    {% set agreement = 0.25 if rates | length >= 14 else 0.1 %}
+    {% set has_trend = rates | length >= 5 and points[0][0] <= 14 and (dq.quantile(rates, agreement) > 1 or dq.quantile(rates, 1 - agreement) < 1) %}
+    {#- A slow fortnight is no trend, so only the growth that both halves of the past share counts. -#}
+    {% set half = (rates | length) // 2 %}
+    {% set growth = dq.quantile([1, dq.quantile(rates[:half], 0.5), dq.quantile(rates[half:], 0.5)], 0.5) ** (1 / lag) if has_trend else 1 %}
+    {% set rows = [] %}
     {% for age, value in points %}
-        {% for older_age, older_value in points[loop.index:] %}
-            {% set slopes = other_slopes if (older_age - age) % 7 else weekly_slopes %}
-            {% do slopes.append((value - older_value) / (older_age - age)) %}
-        {% endfor %}
+        {% do rows.append({'age': age, 'day': age % 7, 'week': loop.index0 // 7, 'value': (value + offset) * growth ** age}) %}
     {% endfor %}
-    {% do return(dq.median(weekly_slopes if weekly_slopes | length >= 5 else other_slopes + weekly_slopes)) %}
+
+    {#- Each week gets its own level, so that a change of level looks neither like a rhythm nor like noise. -#}
+    {% set shapes, overall = [], dq.quantile(rows | map(attribute='value') | select, 0.5) %}
+    {% for is_weekly in [false, true] if not is_weekly or (by_day and rows | length >= 11 and rows | selectattr('day', 'eq', 0) | list | length >= 2) %}
+        {% set factors, levels, errors = {}, {}, [] %}
+        {% for sweep in range(2 if is_weekly else 1) %}
+            {% set ratios_by_day, ratios_by_week = {}, {} %}
+            {% for row in rows if is_weekly %}
+                {% do ratios_by_day.setdefault(row['day'], []).append(row['value'] / levels.get(row['week'], overall)) %}
+            {% endfor %}
+            {% for day, ratios in ratios_by_day.items() %}
+                {% do factors.update({day: dq.quantile(ratios + [1] if ratios | length == 2 else ratios, 0.5)}) %}
+            {% endfor %}
+            {% for row in rows if row['value'] and factors.get(row['day'], 1) and rows | length >= 21 %}
+                {% do ratios_by_week.setdefault(row['week'], []).append(row['value'] / factors.get(row['day'], 1)) %}
+            {% endfor %}
+            {% for week, ratios in ratios_by_week.items() if ratios | length >= 4 %}
+                {% do levels.update({week: dq.quantile(ratios, 0.5)}) %}
+            {% endfor %}
+        {% endfor %}
+        {% set fitted, recent_levels = {}, [] %}
+        {% for row in rows %}
+            {% set factor = factors.get(row['day'], 1) %}
+            {% set usual = factor * levels.get(row['week'], overall) %}
+            {% do fitted.update({row['age']: usual / growth ** row['age'] - offset}) %}
+            {% do errors.append((row['value'] - usual) | abs) %}
+            {% do recent_levels.extend([row['value'] / factor] if factor and row['value'] else []) %}
+        {% endfor %}
+        {% set means = [] %}
+        {% for count in (42, 14, 5) %}
+            {% do means.append(factors.get(0, 1) * dq.quantile(recent_levels[:count] or [0], 0.5) - offset) %}
+        {% endfor %}
+        {% set cost = (errors | sum) / (rows | length - factors | length) %}
+        {% do shapes.append({'cost': cost, 'means': [(means | sort)[1]] + means[:2], 'fitted': fitted, 'is_weekly': is_weekly}) %}
+    {% endfor %}
+    {% set shape = shapes[-1] if shapes[-1].cost < (0.97 if is_relative else 0.85) * shapes[0].cost else shapes[0] %}
+    {% do return(dict(shape, points=points | length, pattern=['weekly' if shape.is_weekly, 'trend' if growth != 1] | select | join(', ') or 'flat')) %}
 {% endmacro %}
 
 
-{% macro median(values) %}
+{# Return the value below which this share of the values lies, between two neighbours if need be. #}
+{% macro quantile(values, share) %}
     {% set ordered = values | sort %}
-    {% do return((ordered[(ordered | length - 1) // 2] + ordered[ordered | length // 2]) / 2) %}
+    {% set position = share * (ordered | length - 1) %}
+    {% set below, above = ordered[position | int], ordered[(position + 0.999) | int] %}
+    {% do return(below + (above - below) * (position - position | int)) %}
 {% endmacro %}
