@@ -56,7 +56,7 @@
 
 {#
     Return {series: rows} for all series from one query. The rows start with the newest, and go back no further than
-    the series' last accepted row. They are the last 28 of each kind and, for each of the last 28 days, the row
+    the series' last accepted row. They are the last 28 of each kind and, for each of the last 63 days, the row
     nearest to the current time of day (`is_nearest`). `hours_off` is a row's distance from that time of day.
 
     A day starts four hours before the current time of day. A job may therefore start early, and a rerun in the
@@ -84,7 +84,7 @@
             ) dq_aged
             where recorded_micros >= coalesce(accepted_micros, 0)
         ) dq_ranked
-        where recency <= 28 or (nearness = 1 and day_rank <= 29)
+        where recency <= 28 or (nearness = 1 and day_rank <= 64)
         order by series, recorded_micros desc
     {% endset %}
     {% set rows_by_series = {} %}
