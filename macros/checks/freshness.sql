@@ -53,7 +53,7 @@
             {% set allowed = dq.count_back(calendar, 'business', ([limit.value | float, 99999999] | min * 3600) | round | int) %}
             {% do conditions.append('metric_value * 3600 > ' ~ allowed.elapsed ~ '.5') %}
         {% endfor %}
-        {% do check.update({'calendar': calendar, 'limit_conditions': conditions, 'judge': dq.judge_business_hours, 'judge_group_count': dq.judge_business_hours}) %}
+        {% do check.update({'calendar': calendar, 'limit_conditions': conditions, 'judge': dq.judge_business_hours}) %}
     {% endif %}
     {% do return(check) %}
 {% endmacro %}

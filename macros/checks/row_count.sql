@@ -26,7 +26,7 @@
     {% endif %}
     {#- With `groups_where`, the user has said which groups must be there, and their number may fall. -#}
     {% if keys and not groups_where %}
-        {% do check.update({'history': dq.find_baseline(scope), 'judge_group_count': dq.judge_group_count}) %}
+        {% do check.update({'history': dq.find_baseline(scope), 'judge': dq.judge_group_count}) %}
     {% endif %}
     {% do return(check) %}
 {% endmacro %}

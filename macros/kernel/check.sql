@@ -63,8 +63,6 @@
                 A SQL condition for each limit, which replaces the usual test of whether it is exceeded.
     sorted_bad_rows
                 The query that `dq rows` runs in place of the usual one. It ends in ORDER BY.
-    judge_group_count
-                A macro like `judge`, which a grouped check calls once its `details` have the counts of groups.
     figures     The row that the measuring query returned. `dq run` sets it after it has run that query itself.
 #}
 

@@ -40,7 +40,7 @@
     {% endif %}
     {% set grouped = dq.grouped_table_check(check, keys) if check.bad is none else dq.grouped_row_check(check, keys) %}
     {% set details = dict(check.get('details') or {}, group_by=keys | map(attribute='name') | list) %}
-    {% do grouped.update({'group_keys': keys, 'details': details, 'shared': none, 'judge': dq.judge_groups}) %}
+    {% do grouped.update({'group_keys': keys, 'details': details, 'shared': none, 'judge': dq.judge_groups, 'own_judge': check.get('judge')}) %}
     {% do return(grouped) %}
 {% endmacro %}
 
@@ -221,6 +221,7 @@
 {#
     Put the counts of groups into the check's details, and give a row check the metric of its worst group. A
     percentage is the whole table's if that is higher, as it is when the bad rows are spread over tiny groups.
+    Then call the `judge` that the check had before it was grouped.
 #}
 {% macro judge_groups(check, measured) %}
     {% set details = dict(check.details) %}
@@ -234,7 +235,7 @@
     {% elif check.bad is not none %}
         {% do measured.update({'metric_value': details.get('worst_failed_rows', 0)}) %}
     {% endif %}
-    {% if 'judge_group_count' in check %}
-        {% do check.judge_group_count(check, measured) %}
+    {% if check.own_judge %}
+        {% do check.own_judge(check, measured) %}
     {% endif %}
 {% endmacro %}
