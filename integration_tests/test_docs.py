@@ -24,7 +24,7 @@ LINKED_PAGES = [
 ]
 ORDERS_SQL = (
     "{{ config(tags=['finance']) }} select 'a@example.com' as email, 'placed' as status, 'LON' as depot,"
-    " current_date as ordered_at"
+    " 'GB' as country, current_date as ordered_at"
 )
 # These commands work in any project that dbt has built. `dq demo` and `dq init` have tests of their own.
 DQ_COMMAND = re.compile(r"dq (score|history|report|gate|docs|profile|suggest|dictionary|run|build|rows)\b")
@@ -68,12 +68,18 @@ def test_yaml_builds_and_commands_succeed(pages, duckdb, tmp_path):
     project.connect(duckdb.profile("docs"))
     project.write("models/depots.sql", "select 'LON' as code")
     project.write("models/orders.sql", ORDERS_SQL)
+    orders = {}
     for block in code_blocks("yaml", *pages):
         content = yaml.safe_load(block)
         if "vars" in content:
             project.create("docs", **content)
+        elif "models" in content:
+            # dbt takes one entry for a model, so the examples' columns and tests are joined.
+            for key, value in content["models"][0].items():
+                orders[key] = orders.get(key, []) + value if isinstance(value, list) else value
+            project.write("models/orders.yml", content | {"models": [orders, *content["models"][1:]]})
         else:
-            project.write("models/orders.yml" if "models" in content else "dq.yml", block)
+            project.write("dq.yml", block)
     run_line(project, "dq init")
     project.dbt("deps")
 
