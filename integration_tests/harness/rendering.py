@@ -123,6 +123,9 @@ class _Renderer:
         self._macros.replace("types_from", self._look_up_types)
 
     def _look_up_types(self, query):
+        # dq.expression asks for the type of its condition.
+        if "dq_holds" in query:
+            return self._engine_types({"dq_holds": "boolean"})
         table_name = re.search(r"table_\d+", query)
         # Any other relation is the subquery that the profile compiles its checks for.
         return self._types_by_table[table_name[0]] if table_name else self._engine_types({"item": "text"})
