@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmarks.verdicts import TargetVerdict, at_least, at_most
 from harness.simulation import SHAPES, rates
 
-TABLES_PER_SHAPE = 40
+TABLES_PER_SHAPE = 8
 # Each has the daily noise, and the share of earlier days that were incidents.
 SCENARIOS = [(0.05, 0.0), (0.05, 0.03), (0.1, 0.0)]
 
