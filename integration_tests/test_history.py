@@ -240,7 +240,10 @@ def test_a_pulled_history_gives_the_same_scorecard(story):
         untimed = [check | {"measured_at": None, "since": None} for check in card["checks"]]
         for check in untimed:
             check["reason"] = (check["reason"] or "").replace("\ufffd", "\0")
-        return card | {"checks": untimed, "change": card["change"] | {"at": None}}
+        # The warehouse has no checksums, so a pulled history cannot tell whether code changed.
+        unknown = dict.fromkeys(("since", "code_changed", "changed_upstream"))
+        incidents = [incident | unknown for incident in card["incidents"]]
+        return card | {"checks": untimed, "incidents": incidents, "change": card["change"] | {"at": None}}
 
     assert without_times(story.project.score("--history-path", "pulled")) == without_times(story.card)
     scores = [

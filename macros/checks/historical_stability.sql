@@ -106,7 +106,7 @@
     {% elif metric == 'average' %}
         {% do check.aggregates.update({
             'rows_scanned': 'count(' ~ column.sql ~ ')',
-            'metric_value': 'avg(cast(' ~ column.sql ~ ' as ' ~ scope.dialect.types.double ~ '))',
+            'metric_value': 'case when count(' ~ column.sql ~ ') <> 1 then avg(cast(' ~ column.sql ~ ' as ' ~ scope.dialect.types.double ~ ')) end',
         }) %}
     {% else %}
         {#-
@@ -136,8 +136,8 @@
     {% if measured.verdict == 'no_data' or 'series' not in check.history %}
         {% do return(none) %}
     {% elif actual is none or actual | abs > 1.0e100 %}
-        {% set is_one_value = check.metric == 'sum' and measured.rows_scanned == 1 %}
-        {% do check.update({'unjudged': "the sum of one value would reveal it" if is_one_value else 'the ' ~ check.metric ~ ' is not a finite number'}) %}
+        {% set is_one_value = check.metric in ('sum', 'average') and measured.rows_scanned == 1 %}
+        {% do check.update({'unjudged': 'the ' ~ check.metric ~ ' of one value would reveal it' if is_one_value else 'the ' ~ check.metric ~ ' is not a finite number'}) %}
         {% do return(none) %}
     {% endif %}
     {% set instant = dq.micros_of(dq.read_moment('now').utc) // 1000000 %}
