@@ -108,6 +108,27 @@ CASES = [
         now=datetime(2024, 6, 17, 12, tzinfo=UTC),
         empty_buckets=23,
     ),
+    monitor("a stray row a day", daily([60] * 9 + [1] * 12), {}, ("failed", 552), empty_buckets=12),
+    monitor(
+        "the last day comes before an earlier one",
+        daily([25] * 7 + [0, 5]),
+        {"warning": 3, "failure": 30},
+        ("warning", 180),
+        bucket_start="2024-06-19",
+    ),
+    monitor(
+        "a large group that comes twice a week stops",
+        grouped({"steady": [5] * 32, "rare": [20, 0, 0, 20, 0, 0, 0] * 3 + [0] * 11}),
+        {"group_by": "g", **LIMITS},
+        ("failed", 280),
+        bad_groups=1,
+    ),
+    monitor(
+        "a group that has lost its values",
+        Table(GROUPS.columns, grouped({"a": [5] * 6, "b": [5] * 5 + [0]}).rows + [(LAST_DAY, None, "b")] * 5),
+        {"group_by": "g", "metric": "average"},
+        ("not_evaluated", 60),
+    ),
     monitor("fewer missing values", FEWER_MISSING, {"metric": "missing_percent"}, ("passed", 200), actual=0),
     monitor(
         "the sum of one row is withheld",

@@ -115,6 +115,7 @@ CASES = [
         [4, 5],
         {"group_by": "id"},
     ),
+    comparison_case("a tolerance on nothing", MODEL, {"tolerance": 1, "columns": []}, error("no number")),
     comparison_case("a negative tolerance", MODEL, {"tolerance": -1}, error("dq.comparison", "`tolerance`")),
     comparison_case("no key", MODEL, {"key": None}, error("dq.comparison", "`key`")),
     comparison_case("no other table", MODEL, {"to": None}, error("`to`")),

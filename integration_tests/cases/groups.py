@@ -32,6 +32,15 @@ OTHER_RECORDS = Table(RECORD, [(1, "same", "b"), (2, "that", "b"), (4, "there", 
 NOW = datetime.now(UTC)
 
 EXACT_CASES = [
+    grouped(
+        "range",
+        "a group of only nulls is counted apart",
+        groups("integer", ("a", 1, 2), ("b", None, 2)),
+        {"min": 0, "failure": "5%"},
+        ("passed", 2, 0),
+        details={"groups": 1, "bad_groups": 0, "empty_groups": 1},
+        ephemeral=False,
+    ),
     grouped("completeness", "null is a group", ONE_BAD_GROUP, {}, ("failed", 300, 9), metric=15.625),
     grouped(
         "completeness",

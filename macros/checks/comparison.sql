@@ -37,6 +37,9 @@
             {% do other_selects.append(amounts[1] ~ ' as ' ~ aliases[-1] ~ '_amount') %}
         {% endif %}
     {% endfor %}
+    {% if within_tolerance and not numeric_aliases %}
+        {% do dq.reject(scope, '`tolerance` has no number to apply to. List a numeric column in `columns`, or remove it.') %}
+    {% endif %}
     {#- The columns of `group_by` are carried along, and not compared. -#}
     {% set group_aliases, group_keys = [], [] %}
     {% for group in dq.group_keys(scope, group_by) %}

@@ -47,7 +47,7 @@
             select dq_buckets.*, max(dq_age) {{ over_series }} as first_age
             from (
                 select {{ keys_and_age }}, {{ 'sum(all_copies)' if counts_keys else 'count(*)' }} as bucket_rows, {{ value_sql }} as bucket_value
-                    {{- ', count(dq_item) as value_count' if can_reveal_a_value }}
+                    {{- (', count(nullif(dq_item, 0)) as value_count' if metric == 'sum' else ', count(dq_item) as value_count') if can_reveal_a_value }}
                 from {{ query.sql }}
                 group by {{ keys_and_age }}
             ) dq_buckets
@@ -58,8 +58,9 @@
     {% set item_parts = ['dq_age', 'cast(bucket_rows as ' ~ dialect.types.bigint ~ ')'] %}
     {% if can_reveal_a_value %}
         {#-
-            The sum or average of one value is that value. A series with such a bucket leaves the warehouse only as
-            shares of its largest value, which serve as well for judging it. Its first bucket is not judged.
+            The sum or average of one value is that value, and zeros add nothing to a sum. A series with such a bucket
+            leaves the warehouse only as shares of its largest value,
+            which serve as well for judging it. Its first bucket is not judged.
         -#}
         {% set query.sql = '(select dq_series.*, max(case when dq_age < first_age and value_count = 1 then 1 else 0 end) ' ~ over_series ~ ' as is_relative,'
             ~ ' max(abs(bucket_value)) ' ~ over_series ~ ' as largest_value from ' ~ query.sql ~ ') dq_series' %}
@@ -171,7 +172,8 @@
 {#
     Return a FROM clause that adds these columns to the groups' buckets:
 
-    is_regular    1 if the group is large and frequent enough to be judged. Of any other, only one row is kept.
+    is_regular    1 if the group is large and frequent enough to be judged. Any other group keeps only its first
+                  bucket, which is enough to count it.
     group_number  The rank of a regular group, from 1 for the most deviant. It stands for the group's name.
     group_rows    The group's rows in all buckets.
     is_past       1 for a whole bucket before the judged ones.
@@ -221,7 +223,7 @@
                     else 0 end) {{ over_group }} as group_score
                 from (
                     select dq_summed.*,
-                        case when usual_rows >= 5 and filled_count >= 5 and filled_count >= {{ 0.2 if calendar.bucket == 'hour' else 0.5 }} * (first_age - last_age + 1) then 1 else 0 end as is_regular,
+                        case when usual_rows >= 5 and filled_count >= 5 and filled_count >= case when usual_rows >= 20 then 0.125 else {{ 0.2 if calendar.bucket == 'hour' else 0.5 }} end * (first_age - last_age + 1) then 1 else 0 end as is_regular,
                         avg(cast({{ past_value }} as {{ double }})) {{ over_phase }} as past_mean,
                         max({{ past_value }}) {{ over_phase }} - min({{ past_value }}) {{ over_phase }} as past_range,
                         count({{ past_value }}) {{ over_phase }} as past_count,

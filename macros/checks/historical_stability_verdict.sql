@@ -14,7 +14,9 @@
     {% set judgements = [] %}
     {% for name in check.series_names if measured.extras[name] %}
         {% set judgement = dq.judge_series(check, measured.extras[name], regular_count) %}
-        {% set severity = ['no_data', 'not_evaluated', 'passed', 'warning', 'failed'].index(judgement.verdict) %}
+        {#- A young group may wait for its past, but one that can no longer be judged must not leave a pass. -#}
+        {% set standing = 'lost' if judgement.get('is_lost') else judgement.verdict %}
+        {% set severity = ['no_data', 'not_evaluated', 'passed', 'lost', 'warning', 'failed'].index(standing) %}
         {% do judgements.append(dict(judgement, rank=(severity, judgement.details.get('z_score', 0) | abs))) %}
     {% endfor %}
     {% set worst = judgements | selectattr('rank', 'eq', judgements | map(attribute='rank') | max) | first if judgements else {
@@ -36,7 +38,7 @@
     {% endif %}
     {% do check.update({'details': details}) %}
     {% if 'reason' in worst %}
-        {% do check.update({'unjudged': worst.reason}) %}
+        {% do check.update({'unjudged': ('in one group, ' if is_grouped and judgements else '') ~ worst.reason}) %}
         {% do measured.update({'verdict': worst.verdict}) %}
     {% else %}
         {% do measured.update({'metric_value': details.z_score | abs}) %}
@@ -68,12 +70,14 @@
     {#- The series begins after its first bucket with rows, which may be partial. -#}
     {% set ages = calendar.ages | select('lt', row_counts | max) | list %}
     {% set points, gaps = [], [0] %}
+    {#- A feed has also stopped if a stray row or two still arrive. -#}
+    {% set stray_rows = 0.02 * dq.quantile(row_counts.values(), 0.75) %}
     {% for age in ages %}
         {% set value = values.get(age, 0 if check.is_additive else none) %}
         {% if value is not none %}
             {% do points.append((age, value)) %}
         {% endif %}
-        {% do gaps.append(0 if age in row_counts else gaps.pop() + 1) %}
+        {% do gaps.append(0 if row_counts.get(age, 0) > stray_rows else gaps.pop() + 1) %}
     {% endfor %}
     {#-
         `gaps` has the lengths of the runs of empty buckets, starting with the current one. If that is the longest, it
@@ -113,18 +117,19 @@
     {% endfor %}
 
     {% set last_age = calendar.ages[0] if calendar.ages else 1 %}
-    {% set age = faulty_ages[0] if faulty_ages else last_age %}
+    {% set is_last_unusual = last_age in judgements and judgements[last_age].verdict != 'passed' %}
+    {% set age = faulty_ages[0] if faulty_ages and not is_last_unusual else last_age %}
     {% set last_value = dict(points).get(last_age) %}
     {% set outcome = judgements.get(age) or {'verdict': 'not_evaluated', 'details': {'actual': last_value}} %}
     {% if age != last_age %}
         {% do outcome.update({'verdict': 'warning'}) %}
         {% do outcome.details.update({'is_earlier_bucket': true}) %}
     {% elif has_stopped and outcome.verdict in ('passed', 'not_evaluated') %}
-        {% do outcome.update({'verdict': 'no_data', 'reason': 'the last ' ~ current_gap ~ ' ' ~ calendar.bucket ~ 's have no rows'}) %}
+        {% do outcome.update({'verdict': 'no_data', 'is_lost': true, 'reason': 'the last ' ~ current_gap ~ ' ' ~ calendar.bucket ~ 's have few or no rows'}) %}
     {% elif not calendar.ages %}
         {% do outcome.update({'reason': '`exclude_dates` leaves no ' ~ calendar.bucket ~ ' to judge'}) %}
     {% elif ages and last_value is none %}
-        {% do outcome.update({'reason': dq.bucket_start(calendar, age) ~ ' has no ' ~ check.metric.replace('_', ' ') ~ (' that is a finite number' if age in row_counts else ', as it has no rows')}) %}
+        {% do outcome.update({'is_lost': age in row_counts, 'reason': dq.bucket_start(calendar, age) ~ ' has no ' ~ check.metric.replace('_', ' ') ~ (' that is a finite number' if age in row_counts else ', as it has no rows')}) %}
     {% elif age not in judgements %}
         {% do outcome.update({'reason': 'too little history: ' ~ past | selectattr(0, 'gt', age) | list | length ~ ' of 3 earlier whole ' ~ calendar.bucket ~ 's'}) %}
     {% endif %}
@@ -164,12 +169,12 @@
 
     {#-
         Among many groups, some are far from their forecast by chance, so each tenfold more raises the default limits.
-        Chance does not take all of ten rows.
+        A group that usually has ten rows or more is never absent by chance, so it keeps the plain limits.
     -#}
     {% set is_absent = age not in series.row_counts and check.metric == 'row_count' and judgement.details.mean >= 10 %}
-    {% set limits = [] %}
+    {% set limits, digit_count = [], series.group_count | string | length %}
     {% for limit in judgement.limits if not check.user_limits and series.group_count > 1 and not is_absent %}
-        {% set least_z = (4 if limit.result == 'failed' else 3) * (0.5 + 0.5 * series.group_count | string | length) ** 0.5 %}
+        {% set least_z = (4 if limit.result == 'failed' else 3) * (0.5 + 0.5 * digit_count) ** 0.5 %}
         {% if check.metric.startswith('missing') %}
             {#- Chance moves the square root of a count by about a half, however small the count is. -#}
             {% set per_row = 100 / question.row_count if check.metric == 'missing_percent' else 1 %}

@@ -92,7 +92,6 @@
                     from {{ check.bad_source }}
                     group by {{ key_list }}
                 ) dq_counted
-                where dq__group_rows > 0
             ) dq_judged_groups
         ) dq_groups
     {%- endset %}
@@ -119,13 +118,15 @@
         own_scan=own_scan,
         aggregates=dict(
             dq.group_counts(dialect),
+            group_count=dialect.count_where.format(condition='dq__group_rows > 0'),
+            empty_groups='nullif(' ~ dialect.count_where.format(condition='dq__group_rows = 0') ~ ', 0)',
             rows_scanned='coalesce(sum(dq__group_rows), 0)',
             failed_rows='coalesce(sum(dq__group_bad_rows), 0)',
             metric_value='cast(null as integer)',
             worst_rows_scanned='max(case when ' ~ is_worst ~ ' then dq__group_rows end)',
             worst_failed_rows='max(case when ' ~ is_worst ~ ' then dq__group_bad_rows end)',
         ),
-        extras=['group_count', 'bad_groups', 'worst_rows_scanned', 'worst_failed_rows'],
+        extras=['group_count', 'bad_groups', 'empty_groups', 'worst_rows_scanned', 'worst_failed_rows'],
         limit_conditions=table_conditions,
         sorted_bad_rows=sorted_bad_rows,
     )) %}

@@ -22,8 +22,9 @@ SHARE = {"metric": "missing_percent", "actual": 16.0, "expected_min": 0, "expect
         ),
         (
             JUDGED | GROUPS | {"actual": 0, "empty_buckets": 5},
-            "in the worst group, 2030-01-05 had 0 rows, expected 950 to 1,050; the last 5 days have no rows; "
-            "at least 2 of 30 groups are unusual (4 had too few rows to judge)",
+            "in the worst group, 2030-01-05 had 0 rows, expected 950 to 1,050; "
+            "the last 5 days have few or no rows; "
+            "at least 2 of 30 groups are unusual (4 could not be judged)",
         ),
         (
             {"metric": "sum", "actual": None, "z_score": -12.0},

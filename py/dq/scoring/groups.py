@@ -26,6 +26,8 @@ def describe_groups(outcome: Outcome) -> str:
         return f"there are no groups {by_columns}"
     groups = f"{words.count(details['groups'], 'group')} {by_columns}"
     worst = _describe_worst_group(outcome)
+    if empty_count := details.get("empty_groups"):
+        worst += f"; {empty_count:,} more had nothing to judge"
     if outcome.bad_groups:
         verb = "is" if outcome.bad_groups == 1 else "are"
         fault = "out of bounds" if _is_row_count(outcome) else "over the limit"

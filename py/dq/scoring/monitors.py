@@ -62,7 +62,7 @@ def _describe_bucket(details: dict[str, Any]) -> str | None:
     if details.get("is_earlier_bucket"):
         description += f" (an earlier {bucket}, so it only warns)"
     if empty_buckets := details.get("empty_buckets"):
-        description += f"; the last {words.count(empty_buckets, bucket)} have no rows"
+        description += f"; the last {words.count(empty_buckets, bucket)} have few or no rows"
     return description
 
 
@@ -74,7 +74,7 @@ def _describe_groups(details: dict[str, Any]) -> str | None:
     at_least = "at least " if bad_groups and details["bad_groups_is_minimum"] else ""
     description = f"{at_least}{bad_groups:,} of {words.count(details['groups'], 'group')} {verb} unusual"
     if unjudged_groups := details["unjudged_groups"]:
-        description += f" ({unjudged_groups:,} had too few rows to judge)"
+        description += f" ({unjudged_groups:,} could not be judged)"
     return description
 
 

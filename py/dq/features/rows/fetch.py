@@ -44,7 +44,9 @@ def fetch_bad_rows(connection: Connection, handle: str, deferral: Deferral | Non
     check_type = check_type_of(check.test)
     judges_table = check_type is not None and not check_type.has_bad_rows
     noun = "bad group" if judges_table else "bad row"
-    if judges_table and not lists_groups(check):
+    if check.test == "dq.historical_stability" and check.arguments.get("timestamp_column"):
+        summary = "These are the monitor's newest buckets. With groups, the most deviant comes first."
+    elif judges_table and not lists_groups(check):
         summary = "This check judges the table as a whole: that is its measurement."
     elif has_more:
         summary = f"{count(limit, noun)}, and there are more: raise --limit, or use --sql."
