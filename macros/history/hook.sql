@@ -12,6 +12,10 @@
     {% set logs = {} %}
     {% for log_name in ('dq_run_log', 'dq_asset_log', 'dq_check_log', 'dq_result_log', 'dq_baseline_log') %}
         {% do logs.update({log_name: dq.find_log(log_name)}) %}
+        {#- The cache of dbt 2 can lack a table that was created while a test listed its schema. -#}
+        {% for result in (results if logs[log_name] is none else []) if result.node.unique_id == 'model.dq.' ~ log_name and result.status == 'success' %}
+            {% do logs.update({log_name: api.Relation.create(database=result.node.database, schema=result.node.schema, identifier=result.node.alias, type='table')}) %}
+        {% endfor %}
         {% if logs[log_name] is none %}
             {% do return('') %}
         {% endif %}
