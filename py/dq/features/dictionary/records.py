@@ -72,6 +72,11 @@ class Entry(Struct):
     values: list[str] = []
     # True if `values` came from a YAML list, so that they need no parsing.
     has_parsed_values: bool = False
+    # For each of "min", "max" and "range" that can be read in two ways, a sentence that names both readings.
+    # A legacy file's other bounds are in plain form: 0.5, 1250, 2024-02-01.
+    ambiguities: dict[str, str] = {}
+    # True if the legacy file writes a half as 0,5, and so 1.250 in its prose is over a thousand.
+    has_decimal_comma: bool = False
 
     def get(self, field: str) -> str:
         return self.fields.get(field, "")
