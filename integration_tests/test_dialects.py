@@ -9,7 +9,7 @@ import sqlglot
 from sqlglot import exp
 
 from cases import CHECKS
-from dq.dbt.artifacts.nodes import has_freshness_metadata
+from dq.dbt.artifacts.dialects import has_freshness_metadata, name_case
 from harness.projects import REPOSITORY
 from harness.rendering import (
     ADAPTERS,
@@ -101,9 +101,10 @@ def test_every_fragment_is_safe_inside_a_larger_expression(dialects, dialect_mac
         assert unsafe_places(fragment, adapter) == [], key
 
 
-def test_scoring_reads_each_dialects_freshness_metadata_as_the_hook_does(dialects):
+def test_scoring_reads_each_dialect_as_the_hook_does(dialects):
     by_the_hook = {adapter: dialects[adapter]["has_freshness_metadata"] for adapter in ADAPTERS}
     assert {adapter: has_freshness_metadata(adapter) for adapter in ADAPTERS} == by_the_hook
+    assert list(map(name_case, ADAPTERS)) == [dialects[adapter]["name_case"] for adapter in ADAPTERS]
     assert set(by_the_hook.values()) == {True, False}
 
 

@@ -1,6 +1,6 @@
 {# Athena's engine version 3 runs queries with Trino. The tests run these macros on Trino, but not on Athena. #}
 {% macro athena__dialect() %}
-    {% do return(dict(dq.trino__dialect(), has_freshness_metadata=true)) %}
+    {% do return(dict(dq.trino__dialect(), **{'has_freshness_metadata': true, 'name_case': 'ignored'})) %}
 {% endmacro %}
 
 

@@ -8,6 +8,9 @@
     name_quote         The character around an identifier.
     name_escapes       The (text, replacement) pairs that escape an identifier.
     text_escapes       The same for a string literal.
+    name_case          What the engine makes of the letter case of a table's name. It is 'ignored', 'kept', or folded
+                       to 'lower' or 'upper' unless the name is quoted. `dq score` reads it from the adapter's own
+                       file, so write it there as a quoted key.
     quotes_plain_names Whether to quote a column's name even where its spelling cannot be looked up. That lets a
                        reserved word be a name, but is safe only if the engine ignores case inside quotes too.
     text_prefix        What goes before a string literal that contains a backslash.
@@ -86,6 +89,7 @@
 {% macro base_dialect(overrides) %}
     {% set dialect = {
         'name_quote': '"',
+        'name_case': 'kept',
         'name_escapes': [('"', '""')],
         'quotes_plain_names': false,
         'text_prefix': '',

@@ -1,6 +1,6 @@
 {# Databricks SQL equals Spark's in all that the checks use. The tests run that SQL on Spark, but not on Databricks. #}
 {% macro databricks__dialect() %}
-    {% do return(dict(dq.spark__dialect(), had_bare_types=true, has_freshness_metadata=true)) %}
+    {% do return(dict(dq.spark__dialect(), **{'had_bare_types': true, 'has_freshness_metadata': true, 'name_case': 'ignored'})) %}
 {% endmacro %}
 
 

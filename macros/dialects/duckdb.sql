@@ -1,5 +1,6 @@
 {% macro duckdb__dialect() %}
     {% do return(dq.base_dialect({
+        'name_case': 'ignored',
         'has_freshness_metadata': false,
         'only_booleans': 'bool_and({value})',
         'distinct_integers': 'shared',

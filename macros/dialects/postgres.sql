@@ -1,6 +1,7 @@
 {% macro postgres__dialect() %}
     {#- An E'' string has the same meaning whatever standard_conforming_strings is set to. -#}
     {% do return(dq.base_dialect({
+        'name_case': 'lower',
         'has_freshness_metadata': false,
         'text_prefix': 'E',
         'count_where': 'count(*) filter (where {condition})',

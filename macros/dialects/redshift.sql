@@ -11,6 +11,7 @@
         zone. On a timestamp without a zone, `extract` gives an integer that ends in 2038, and date_part a float.
     -#}
     {% do return(dq.base_dialect({
+        'name_case': 'lower',
         'text_escapes': [('\\', '\\\\'), ("'", "''")],
         'types': {'text': 'varchar(65535)'},
         'kinds': {

@@ -11,6 +11,7 @@
     -#}
     {% set size = '([(].*[)])?' %}
     {% do return(dq.base_dialect({
+        'name_case': 'upper',
         'text_escapes': [('\\', '\\\\'), ("'", "''")],
         'divisor': 'cast({number} as float)',
         'types': {'timestamp': 'timestamp_ntz', 'timestamptz': 'timestamp_tz'},

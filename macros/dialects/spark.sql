@@ -5,6 +5,7 @@
         brackets.
     -#}
     {% do return(dq.base_dialect({
+        'name_case': 'ignored',
         'name_quote': '`',
         'name_escapes': [('`', '``')],
         'text_escapes': [('\\', '\\\\'), ("'", "\\'"), ('${', '$\\u007B')],

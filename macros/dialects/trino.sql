@@ -15,6 +15,7 @@
         `on_table_exists: drop`, dbt drops a table before it builds the replacement.
     -#}
     {% do return(dq.base_dialect({
+        'name_case': 'ignored',
         'quotes_plain_names': true,
         'text_prefix': 'U&',
         'text_escapes': [('\\', '\\005C'), ("'", "''")],

@@ -394,8 +394,14 @@ class Graph(Struct, frozen=True):
     models: frozenset[str] = frozenset()
     # The name of each exposure, by its id.
     exposures: dict[str, str] = {}
-    # For a source that is the table of one of the project's seeds or models: that node's id.
-    builders: dict[str, str] = {}
+    # For each node that is the same table in the warehouse as another: the ids of all that table's nodes.
+    # The seed, model or snapshot that builds the table comes first, and then the sources.
+    shared_tables: dict[str, tuple[str, ...]] = {}
+
+    def builder_of(self, node_id: str) -> str | None:
+        """Return the id of the seed, model or snapshot that builds a source's table, if there is one."""
+        first_id = self.shared_tables.get(node_id, (node_id,))[0]
+        return None if first_id == node_id or first_id.startswith("source.") else first_id
 
 
 class AssetCode(Struct, frozen=True, gc=False):
@@ -458,6 +464,11 @@ class Run(Struct, frozen=True):
     unproven_source_ids: frozenset[str] = frozenset()
     # None without a history, or if it has no earlier run.
     previous: PreviousRun | None = None
+
+    def assets_of_table(self, asset_id: str) -> tuple[str, ...]:
+        """Return the ids of all the assets that are this asset's table. The main one is first."""
+        node_ids = self.graph.shared_tables.get(asset_id)
+        return tuple(filter(self.assets.__contains__, node_ids)) if node_ids else (asset_id,)
 
     def definition_of(self, check: Check) -> Definition:
         """Return what the history keeps of one of this run's checks."""

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from functools import cache
 
-from dq.config.paths import package_root
+from dq.dbt.artifacts.dialects import has_freshness_metadata
 from dq.dbt.artifacts.shapes import Manifest, Node
+from dq.dbt.artifacts.shared_tables import find_shared_tables
 from dq.model.records import Graph
 
 DQ_PACKAGE = "dq"
@@ -80,15 +80,6 @@ def has_load_time(source: Node, manifest: Manifest) -> bool:
     """Return whether dbt can tell a source's age: by a field, by a query or from the warehouse's metadata."""
     has_own_way = source.loaded_at_field or source.loaded_at_query
     return bool(has_own_way) or has_freshness_metadata(manifest.metadata.adapter_type)
-
-
-@cache
-def has_freshness_metadata(adapter: str | None) -> bool:
-    """Return this key of the adapter's dialect. It is read from the file, as scoring needs no dbt."""
-    dialect_files = (
-        path for path in (package_root() / "macros/dialects").glob("*.sql") if path.stem == adapter
-    )
-    return not any("'has_freshness_metadata': false" in path.read_text("utf-8") for path in dialect_files)
 
 
 def type_of_test(node: Node, manifest: Manifest) -> str | None:
@@ -220,11 +211,6 @@ def read_graph(manifest: Manifest, asset_nodes: dict[str, Node]) -> Graph:
     }
     # An exposure may depend on a model through one of these, such as a metric.
     intermediaries = (manifest.metrics, manifest.semantic_models, manifest.saved_queries, manifest.functions)
-    ids_by_relation = {
-        node.relation_name: node_id
-        for node_id, node in asset_nodes.items()
-        if node.relation_name and not node.source_name
-    }
     return Graph(
         parents={
             node_id: node.depends_on.nodes or []
@@ -235,9 +221,5 @@ def read_graph(manifest: Manifest, asset_nodes: dict[str, Node]) -> Graph:
             node_id for node_id, node in asset_nodes.items() if node.resource_type in ("model", "snapshot")
         ),
         exposures={node_id: node.name for node_id, node in exposures.items()},
-        builders={
-            source_id: ids_by_relation[source.relation_name]
-            for source_id, source in (manifest.sources or {}).items()
-            if source.relation_name in ids_by_relation
-        },
+        shared_tables=find_shared_tables(asset_nodes, manifest.metadata.adapter_type),
     )

@@ -44,7 +44,7 @@ class FaultTracer:
 
     def _trace(self, symptom: Symptom) -> Iterator[Lead]:
         kind, asset_id, _ = symptom
-        if builder_id := self._run.graph.builders.get(asset_id):
+        if builder_id := self._run.graph.builder_of(asset_id):
             yield Lead(symptom._replace(asset=builder_id))
             return
         query = self._query_of(asset_id)

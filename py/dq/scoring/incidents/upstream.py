@@ -40,8 +40,9 @@ class UpstreamSearch:
 
         # Parsing is slow, so SQL is read only downstream of a fault that the search could find.
         children = AssetGraph(graph).children
-        for source_id, builder_id in graph.builders.items():
-            children[builder_id].append(source_id)
+        for source_id in graph.shared_tables:
+            if builder_id := graph.builder_of(source_id):
+                children[builder_id].append(source_id)
         self._ids_just_below: dict[SymptomKind, set[str]] = defaultdict(set)
         for kind, asset_id in self._faults_showing:
             self._ids_just_below[kind].update(children.get(asset_id, ()))
