@@ -24,6 +24,7 @@ from benchmarks import (
     synthea,
 )
 from benchmarks.incidents import accuracy, speed
+from benchmarks.sentences import accuracy as sentence_accuracy
 from benchmarks.verdicts import TargetVerdict, not_measured
 from harness.warehouses import Unavailable
 
@@ -48,6 +49,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "all-checks": checks.measure_all_checks,
     "suspects": suspects.measure,
     "dictionaries": dictionaries.measure,
+    "sentences": sentence_accuracy.measure,
     "profile": profile.measure,
     "suggestions": suggestions.measure,
 }

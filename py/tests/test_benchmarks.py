@@ -3,7 +3,9 @@
 from importlib import import_module
 from pathlib import Path
 
+import jinja2
 import pytest
+import yaml
 
 REPOSITORY = Path(__file__).parents[2]
 
@@ -16,6 +18,7 @@ def environment(monkeypatch):
     monkeypatch.delenv("DQ_DICTIONARIES", raising=False)
     monkeypatch.delenv("DQ_PROJECTS", raising=False)
     monkeypatch.delenv("DQ_RAHA", raising=False)
+    monkeypatch.delenv("DQ_SENTENCES", raising=False)
 
 
 @pytest.fixture
@@ -144,3 +147,80 @@ def test_every_difference_between_outcomes_is_listed():
     ]
     with pytest.raises(SystemExit, match="do not give the same results"):
         outcomes.require_agreement(dbt, dq)
+
+
+def describe(column, truth=False, text="Some words.", counterexamples=None):
+    labelled = import_module("benchmarks.sentences.labelled")
+    return labelled.Description("orders", column, text, truth, "sign", counterexamples)
+
+
+def finding_at(place, column, kind="range_mismatch", proof="measured", level="blocking"):
+    return {"place": place, "column": column, "kind": kind, "proof": proof, "level": level}
+
+
+@pytest.mark.parametrize(
+    ("findings", "untested_columns", "responses"),
+    [
+        ([], [], {}),
+        ([finding_at("f:2", "id")], ["id"], {"id": "flagged"}),
+        ([finding_at("f:2", "id", proof="screen", level="major")], [], {"id": "flagged"}),
+        ([finding_at("f:2", "id", "value_set_mismatch")], [], {"id": "flagged"}),
+        ([finding_at("f:2", "id", "value_set_mismatch", level="minor")], [], {}),
+        ([finding_at("f:2", "id", "value_set_mismatch", "undecided", "minor")], [], {"id": "admitted"}),
+        ([finding_at("f:2", "id", "weak_definition"), finding_at("f:9", None, "missing_owner")], [], {}),
+        ([], [None, "total"], {None: "admitted", "total": "admitted"}),
+        # The table's description claims a key, which is reported on the key's column.
+        ([finding_at("f:1", "id", "uniqueness_mismatch")], [], {None: "flagged"}),
+        # A neighbour's description causes a finding on the column.
+        ([finding_at("f:3", "id")], [], {}),
+    ],
+)
+def test_a_description_is_judged_by_its_own_findings(findings, untested_columns, responses):
+    descriptions = {"f:1": describe(None), "f:2": describe("id"), "f:3": describe("total")}
+    untested = [{"asset": "source.shop.main.orders", "column": column} for column in untested_columns]
+    judging = import_module("benchmarks.sentences.judging")
+    judgements = judging.judge_descriptions(descriptions, {"findings": findings, "untested": untested})
+    actual = {judgement.description.column: judgement.response for judgement in judgements}
+    assert actual == {None: "silent", "id": "silent", "total": "silent"} | responses
+
+
+def test_a_label_needs_a_query_that_bears_it_out():
+    sound = [describe("a", True, counterexamples="select 0"), describe("b", counterexamples="select 2")]
+    unsound = [describe("c", True, counterexamples="select 2"), describe("d", counterexamples="select 0")]
+    unsound += [describe("e", counterexamples="select null"), describe("f", True)]
+    find_mislabelled = import_module("benchmarks.sentences.labelled").find_mislabelled
+    with import_module("duckdb").connect() as connection:
+        assert find_mislabelled(connection, [*sound, describe("g", None), *unsound]) == unsound
+
+
+def test_a_description_survives_yaml_and_jinja():
+    text = 'Like {{ this }}, {% that %} or {# "these" #}:\n- a\\b'
+    labelled_set = import_module("benchmarks.sentences.labelled").LabelledSet(
+        {"orders": ""}, [describe("id", text=text)]
+    )
+    sources = import_module("benchmarks.sentences.sources").declare_sources(labelled_set)
+    (column,) = yaml.safe_load(sources.yaml_text)["sources"][0]["tables"][0]["columns"]
+    assert jinja2.Template(column["description"]).render() == text
+
+
+@pytest.mark.parametrize("is_held_out", [True, False])
+def test_only_counts_are_printed_of_the_held_out_set(runner, monkeypatch, tmp_path, capsys, is_held_out):
+    judgement = import_module("benchmarks.sentences.judging").Judgement(
+        describe("secret", text="secret"), [], []
+    )
+    monkeypatch.setattr(runner.sentence_accuracy, "_audit", lambda folder, path: [judgement])
+    if not is_held_out:
+        (tmp_path / "other.yml").touch()
+        monkeypatch.setenv("DQ_SENTENCES", str(tmp_path / "other.yml"))
+    runner.main(["sentences"])
+    output = capsys.readouterr().out
+    assert "1 false: 0 flagged (0 blocking), 0 admitted, 1 silent" in output
+    assert ("secret" not in output) is is_held_out
+
+
+def test_an_error_does_not_quote_the_held_out_set(runner, monkeypatch, capsys):
+    monkeypatch.setattr(runner.sentence_accuracy, "_audit", lambda folder, path: int("secret"))
+    assert runner.main(["sentences"]) == 1
+    output = capsys.readouterr().out
+    assert "NOT MEASURED: the audit ended with ValueError" in output
+    assert "secret" not in output
