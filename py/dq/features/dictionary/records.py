@@ -35,6 +35,9 @@ Kind = Literal[
 Proof = Literal["measured", "screen", "undecided"]
 # Only a "blocking" finding fails `dq dictionary gate`.
 Level = Literal["blocking", "major", "minor"]
+# The words in which a dictionary names types: a warehouse's (varchar, bigint), those of a program that reads
+# data files (character, float64), or plain ones that could be either (text, integer).
+TypeStyle = Literal["warehouse", "data file", "plain"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 LEVELS: tuple[Level, ...] = get_args(Level)
@@ -59,6 +62,10 @@ class Sheet(NamedTuple):
     # The worksheet's name, or the headings from the innermost outwards.
     titles: list[str]
     rows: list[Row]
+    # What separates a CSV file's cells.
+    separator: str = ""
+    # The texts of a worksheet's cells that hold real numbers, and so can be read in only one way.
+    typed_numbers: frozenset[str] = frozenset()
 
 
 class Entry(Struct):
@@ -77,6 +84,9 @@ class Entry(Struct):
     ambiguities: dict[str, str] = {}
     # True if the legacy file writes a half as 0,5, and so 1.250 in its prose is over a thousand.
     has_decimal_comma: bool = False
+    type_style: TypeStyle = "warehouse"
+    # Why `column` may not be meant as a column of this table, if the table lacks it.
+    name_doubt: str | None = None
 
     def get(self, field: str) -> str:
         return self.fields.get(field, "")
@@ -91,6 +101,8 @@ class Section(Struct):
     # The sheet's name, headings and title lines. Any of them may be the table's name.
     titles: list[str] = []
     entries: list[Entry] = []
+    # The names of files and tables in the text that introduces the section, as in "`orders.csv` has:".
+    mentions: list[str] = []
 
 
 class Dictionary(Struct):
