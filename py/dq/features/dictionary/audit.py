@@ -20,12 +20,12 @@ from dq.features.dictionary.detectors.audited import (
     Detections,
     PendingClaim,
 )
-from dq.features.dictionary.reading.matching import AssetFinder
 from dq.features.dictionary.records import KINDS, LEVELS, Dictionary, Finding, Summary
 from dq.features.profile.profiler import Profiler
 from dq.model.errors import DqError
 from dq.model.records import VERDICTS, Outcome
 from dq.model.words import count
+from dq.project.asset_finder import AssetFinder
 from dq.project.workspace import Workspace
 from dq.scoring.coverage import coverage_percent
 from dq.warehouse.tables import Relation, Warehouse

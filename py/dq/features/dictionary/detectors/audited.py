@@ -12,12 +12,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from dq.features.dictionary.claims.text import Excerpt, all_prose
-from dq.features.dictionary.reading.matching import AssetFinder
 from dq.features.dictionary.records import Entry, Finding, Kind, Level, Proof
 from dq.features.profile.records import ColumnProfile, TableProfile
 from dq.model import names
 from dq.model.documents import DeclaredTest, Document, Metric
 from dq.model.records import Asset, Outcome
+from dq.project.asset_finder import AssetFinder
 from dq.project.privacy.marks import is_described_as_personal, is_marked
 from dq.project.workspace import Workspace
 from dq.project.writer.spelling import dbt_arguments
