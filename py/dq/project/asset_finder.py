@@ -11,7 +11,8 @@ from dq.project.workspace import Workspace
 
 # What surrounds "orders" in "2. The orders table", "Table: orders" and "orders.csv".
 _NAME_DECORATION = re.compile(
-    r"(?i)^(\d+\.\s+)?((the|table|model|view|dataset)\b:?\s+)?|\s+(table|model|view)$|\.(csv|parquet)$"
+    r"(?i)^(\d+\.\s+)?((the|table|model|view|dataset)\b:?\s+)?|\s+(table|model|view)$"
+    r"|\.(csv|tsv|xlsx?|parquet|json)$"
 )
 
 
@@ -20,12 +21,12 @@ class AssetFinder:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        # dim_customers is under ("dim", "customer") in the first, and under ("customer",) in the second.
-        self._by_words: dict[tuple[str, ...], list[Asset]] = defaultdict(list)
+        # dim_customers is under "dimcustomer" in the first, and under ("customer",) in the second.
+        self._by_words: dict[str, list[Asset]] = defaultdict(list)
         self._by_subject: dict[tuple[str, ...], list[Asset]] = defaultdict(list)
         for asset in workspace.run.assets.values():
             if workspace.documents.assets[asset.id].is_latest:
-                self._by_words[names.singular_words(asset.name)].append(asset)
+                self._by_words["".join(names.singular_words(asset.name))].append(asset)
                 self._by_subject[names.row_subject(asset.name)].append(asset)
 
     def find_all(self, written_name: str, *, loosely: bool = False) -> list[Asset]:
@@ -36,7 +37,7 @@ class AssetFinder:
         name = _NAME_DECORATION.sub("", written_name.replace("`", "").strip())
         unqualified_name = name.rpartition(".")[2]
         exact = self._workspace.assets_named(written_name) or self._workspace.assets_named(name)
-        similar = self._by_words.get(names.singular_words(unqualified_name), [])
+        similar = self._by_words.get("".join(names.singular_words(unqualified_name)), [])
         matches = [*exact, *(asset for asset in similar if asset not in exact)]
         if not matches and loosely:
             return self._by_subject.get(names.row_subject(unqualified_name), [])

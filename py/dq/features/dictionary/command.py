@@ -62,7 +62,12 @@ class DictionarySession:
         if file is None:
             return read_yaml(self.workspace, self.assets)
         selection = None if self.is_whole_project else self.assets
-        return read_file(file, parse_header_pairs(header_pairs), self.workspace, selection)
+        mapping = parse_header_pairs(header_pairs)
+        return read_file(file, mapping, self.workspace, selection, self._column_names)
+
+    def _column_names(self, asset: Asset) -> list[str]:
+        relation = self.warehouse.relations([asset.id])[asset.id]
+        return [] if isinstance(relation, str) else [column.name for column in relation.columns]
 
     @property
     def default_baseline_path(self) -> Path:

@@ -1,10 +1,11 @@
 """Reads and compares data types, as warehouses, programming languages and people name them."""
 
 import re
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from dq.features.dictionary.claims.text import Excerpt, is_negated, sentences
-from dq.features.dictionary.records import Entry
+from dq.features.dictionary.records import Entry, TypeStyle
 
 # A family is a group of types that hold the same kind of value.
 # Each pattern must match the whole of a type's name, in lower case and without its size.
@@ -13,24 +14,33 @@ _NAMES_BY_FAMILY = {
     "json": "jsonb?|variant|super",
     "binary": "(var)?binary|bytea|bytes|blob",
     "uuid": "uuid|guid|uniqueidentifier",
-    "boolean": "bool(ean)?|bit|logical|true/false",
-    "timestamp": r"(timestamp|date[ _/]?time|smalldatetime)(\d*|tz|_\w+| with.*| \w+)",
-    "date": "date",
-    "time": "time(tz| with.*)?",
-    "interval": "interval.*|timedelta.*",
+    "boolean": "bool(ean)?|bit|logical|lgl|true/false",
+    "timestamp": (
+        r"(timestamp|date[ _/]?time|smalldatetime)(\d*|tz|_\w+| with.*| \w+)|posix[cl]t.*|dttm"
+        r"|date (and|&) time"
+    ),
+    "date": r"(short |long |calendar |iso |i)?date(32)?|(date|yymmdd|mmddyy|ddmmyy)\d*\.",
+    "time": "time(tz| with.*)?|hms",
+    "interval": "interval.*|timedelta.*|difftime",
     "integer": (
         r"(unsigned )?u?(tiny|small|medium|big|huge)?(int(eger)?\d*|serial)( unsigned)?|long|short"
-        r"|whole number"
+        r"|whole number|byte"
     ),
-    "decimal": r"(big)?decimal|dec|float\d*|double( precision)?|real|money|currency|floating point",
+    "decimal": r"(big)?decimal|dec|float\d*|double( precision)?|dbl|real( number)?|money|floating[ -]point",
     # These may hold whole numbers or decimals.
-    "number": "(big)?numeric(al)?|number|num|fixed",
+    "number": (
+        r"(big)?numeric(al)?|number|num|fixed|currency|percent(age)?|%|rate|ratio|proportion|count"
+        r"|continuous|best\d*\."
+    ),
     "text": (
         r"n?(var)?char(acter)?2?( varying)?|bpchar|(tiny|medium|long|free[ -]?|n|ci)?text|str(ing)?|chr"
-        r"|clob|alpha(numeric)?"
+        r"|clob|alpha(numeric)?|str(\d+|l)|(short|long|plain) text|utf8|\$(char)?\d+\."
     ),
     # These say what a column is for, and fit any way of storing it.
-    "any": r"enum|categor(y|ical)|factor|code|id(entifier)?|flag|yes/no|y/n|any|nominal|ordinal",
+    "any": (
+        r"enum|categor(y|ical)|(ordered )?factor|fct|code|id(entifier)?|flag|yes/no|y/n|any|nominal|ordinal"
+        r"|general|discrete|dichotomous|dummy|indicator|year"
+    ),
 }
 _NUMERIC_FAMILIES = {"integer", "decimal", "number"}
 # The two families of a pair store the same values, or nearly so.
@@ -47,7 +57,21 @@ _TRAILING_CONSTRAINTS = re.compile(r"\b(not null|null|primary key|unique|default
 # "(20)", "(10, 2)"
 _SIZE = re.compile(r"\(\s*(\d+)\s*(?:,\s*(\d+)\s*)?\)")
 # The brackets in varchar(20), array<int> and datetime64[ns].
-_PARAMETERS = re.compile(r"(?<!^struct)\(.*\)|<.*>|\[ns.*\]")
+_PARAMETERS = re.compile(r"(?<!^struct)\(.*\)|<.*>|\[[a-z].*\]")
+# The first word of "categorical int" and the like, and the last of "numeric code".
+_QUALIFIER = re.compile(
+    r"^(categorical|nominal|ordinal|discrete|continuous|positive|nullable|optional),? (?=\w)"
+    r"|,? (code|value|nullable|optional|or)$"
+)
+_WAREHOUSE_TYPE = re.compile(
+    r"(?i:\b(n?varchar2?|varying|(tiny|small|big|huge)int|timestamp\w*|precision|jsonb|uuid|serial)\b"
+    r"|\b(decimal|numeric|number|char) ?\(\d)|\b(INT|FLOAT)64\b"
+)
+# The words of R, pandas, SAS, Stata and Excel that warehouses use seldom or never.
+_DATA_FILE_TYPE = re.compile(
+    r"(?i)character|chr|char|str\d*|object|factor|fct|categor\w+.*|logical|lgl|dbl|num|number|general"
+    r"|(int|float)(32|64)|datetime64.*|posix.*|continuous|nominal|ordinal"
+)
 _WITHOUT_TIME_ZONE = re.compile("without|ntz")
 _WITH_TIME_ZONE = re.compile("with |tz")
 _STORED_AS = re.compile(r"(?i)\bstored as (?:an? )?(\w+)(?=\.?$|[,;])")
@@ -70,6 +94,7 @@ class TypeClaim(NamedTuple):
 def parse_type(type_name: str) -> ParsedType:
     text = _TRAILING_CONSTRAINTS.sub("", type_name.lower()[:200].replace("`", ""))
     base_name = " ".join(_PARAMETERS.sub(" ", text).split()).strip(" ,")
+    base_name = _QUALIFIER.sub("", base_name)
     family = next(
         (family for family, pattern in _NAMES_BY_FAMILY.items() if re.fullmatch(pattern, base_name)), None
     )
@@ -87,6 +112,13 @@ def _has_time_zone(base_name: str) -> bool | None:
     if _WITHOUT_TIME_ZONE.search(base_name):
         return False
     return True if _WITH_TIME_ZONE.search(base_name) else None
+
+
+def type_style(type_names: Collection[str]) -> TypeStyle:
+    """Return whose words a file's types are. One word that only warehouses use settles it."""
+    if any(map(_WAREHOUSE_TYPE.search, type_names)):
+        return "warehouse"
+    return "data file" if any(map(_DATA_FILE_TYPE.fullmatch, type_names)) else "plain"
 
 
 def type_claim(entry: Entry) -> TypeClaim | None:

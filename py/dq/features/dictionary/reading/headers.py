@@ -11,6 +11,8 @@ from dq.model import names
 from dq.model.errors import DqError
 
 _COLUMN_WORD = "(column|col|field|attribute|variable|var|(data)?element|property|feature)"
+# These can head the columns' names, but are common names of columns too.
+VAGUE_COLUMN_HEADERS = ("name", "item", "parameter", "indicator")
 # The patterns for each field's header, in lower case and without spaces or punctuation.
 # Earlier fields, and a field's earlier patterns, get the first choice of headers.
 _HEADER_PATTERNS = {
@@ -20,8 +22,9 @@ _HEADER_PATTERNS = {
     ],
     "column": [
         f"(cdm|db|target|physical|technical|database)?{_COLUMN_WORD}s?(name|header)?",
-        "headers?(name)?|(physical|technical)name",
-        "name|item",
+        "head(er|ing)s?(name)?|(physical|technical|api|clean)name|variablefieldname|data(field|item|column)",
+        f"{_COLUMN_WORD}(heading|title|code|id)|nameof(the)?{_COLUMN_WORD}",
+        "|".join(VAGUE_COLUMN_HEADERS),
     ],
     "label": [
         f"(business|display|friendly|logical|readable)(name|term)|{_COLUMN_WORD}?label|title|term",
@@ -29,7 +32,7 @@ _HEADER_PATTERNS = {
     ],
     "description": [
         f"({_COLUMN_WORD}|table|business|short|long)?(description|definition|desc|descr|meaning|explanation)s?",
-        "userguidance|details?|doc(s|umentation)|purpose|content|about|whatitmeans",
+        "userguidance|details?|doc(s|umentation)|purpose|content|about|whatitmeans|question(text)?",
         "comments?|notes?|remarks?",
     ],
     "type": [
@@ -52,6 +55,7 @@ _HEADER_PATTERNS = {
     "values": [
         "(allowed|allowable|possible|valid|accepted|acceptable|permitted|permissible|expected|enum)values?(range)?",
         "values?(list|set|domain|range)?|enum(eration)?|codes|codelist|coding|categories|options|choices|levels",
+        "valuelabels?",
     ],
     "range": ["(valid|allowed|value|expected)?range|bounds|limits"],
     "min": ["min(imum)?(value)?"],
@@ -69,6 +73,9 @@ _HEADER_PATTERNS = {
 FIELDS = tuple(_HEADER_PATTERNS)
 _KNOWN_HEADER = re.compile(
     "|".join(pattern for patterns in _HEADER_PATTERNS.values() for pattern in patterns)
+)
+_VAGUE_TYPE_HEADER = re.compile(
+    f"({_COLUMN_WORD}|data|r)?(class|format|kind|storage)|(r|pandas)d?type|typeof\\w+"
 )
 _BRACKETED_TEXT = re.compile(r"\(.*\)")
 
@@ -108,11 +115,13 @@ def parse_header_pairs(pairs: Sequence[str]) -> dict[str, str]:
     return mapping
 
 
-def read_header_row(cells: Sequence[str], mapping: Mapping[str, str]) -> FieldsByIndex | None:
+def read_header_row(
+    cells: Sequence[str], mapping: Mapping[str, str], *, is_surely_header: bool = False
+) -> FieldsByIndex | None:
     """Return the field that each cell names, or None if the row is not a header.
 
     A header has `column` and another field, or `table` and `description`. `mapping` comes from --map, and
-    overrides the patterns.
+    overrides the patterns. With `is_surely_header`, a first cell such as "Variable" is enough.
     """
     fields = {index: mapping[cell.lower()] for index, cell in enumerate(cells) if cell.lower() in mapping}
     known_headers = [
@@ -130,8 +139,16 @@ def read_header_row(cells: Sequence[str], mapping: Mapping[str, str]) -> FieldsB
                         fields[index] = field
     fields = {index: field for index, field in fields.items() if field != "ignore"}
     field_names = set(fields.values())
-    is_header = len(field_names) > 1 and ("column" in field_names or {"table", "description"} <= field_names)
+    if is_surely_header and fields.get(0) == "column" and _normalize(cells[0]) not in VAGUE_COLUMN_HEADERS:
+        return fields
+    has_two_headers = len(field_names) > 1 and len({cells[index].lower() for index in fields}) > 1
+    is_header = has_two_headers and ("column" in field_names or {"table", "description"} <= field_names)
     return fields if is_header else None
+
+
+def may_head_types(header: str) -> bool:
+    """Return whether the header is one that stands for `type` only if there are types under it."""
+    return bool(_VAGUE_TYPE_HEADER.fullmatch(_normalize(header)))
 
 
 def field_for_label(label: str) -> str | None:

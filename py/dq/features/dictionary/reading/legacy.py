@@ -9,7 +9,15 @@ from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
 
-from dq.features.dictionary.reading.headers import FieldsByIndex, field_for_label, read_header_row
+from dq.features.dictionary.claims.types import parse_type, type_style
+from dq.features.dictionary.reading.headers import (
+    VAGUE_COLUMN_HEADERS,
+    FieldsByIndex,
+    field_for_label,
+    may_head_types,
+    read_header_row,
+)
+from dq.features.dictionary.reading.notation import rewrite_bounds
 from dq.features.dictionary.reading.sheets import HEADER_SEARCH_ROWS, read_sheets
 from dq.features.dictionary.records import Entry, Row, Section, Sheet
 from dq.model.errors import DqError
@@ -25,6 +33,12 @@ _WHOLE_TABLE_MARK = re.compile(r"(?i)[-*\u2013\u2014]|\((table|all)\)")
 _LABELLED_LINE = re.compile(r"([\w ]{1,25}):\s*(.+)", re.S)
 # The two cells that an unquoted DECIMAL(10,2) falls into, joined by a NUL character.
 _TYPE_SPLIT_AT_COMMA = re.compile(r"[^()]*\(\d+\0\d+\)")
+# The name of a data file, as in "orders.csv", or a name in backticks.
+_DATA_FILE = re.compile(r"(?i)(?<![\w.-])[\w.-]+\.(?:csv|tsv|xlsx?|parquet|json)\b")
+_FILE_NAME = re.compile(r"[\w./-]+\.(csv|tsv|xlsx?|parquet|py|ipynb|R|Rmd|md|txt|png|pdf)")
+_NAME_IN_BACKTICKS = re.compile(r"`([\w.-]+)`")
+# A name in quotes or brackets. The group is the name.
+_QUOTED_NAME = re.compile(r"""[`"'\[]+([^`"\[\]]*?)[`"'\]]+""")
 
 
 class LegacyFile:
@@ -45,6 +59,12 @@ class LegacyFile:
             self._read_sheet(sheet)
         self.sections = [section for section in self.sections if section.entries]
         self._refuse_if_unusable(path, sheets)
+
+        entries = [entry for section in self.sections for entry in section.entries]
+        rewrite_bounds(entries, sheets)
+        style = type_style({entry.get("type") for entry in entries})
+        for entry in entries:
+            entry.type_style = style
 
     def _refuse_if_unusable(self, path: Path, sheets: list[Sheet]) -> None:
         top_rows = [row.cells for sheet in sheets for row in sheet.rows[:HEADER_SEARCH_ROWS]]
@@ -94,7 +114,20 @@ class LegacyFile:
                 self.sections.append(Section(header.place, titles=list(sheet.titles)))
             for row in title_rows:
                 self._read_title_row(row)
-            self._read_rows_under(header, headers[header_index], rows[header_index + 1 : end])
+            self.sections[-1].mentions += _mentioned_names(title_rows)
+            entry_rows = rows[header_index + 1 : end]
+            fields = headers[header_index]
+            self._read_rows_under(header, fields and self._with_types(fields, header, entry_rows), entry_rows)
+
+    def _with_types(self, fields: FieldsByIndex, header: Row, rows: list[Row]) -> FieldsByIndex:
+        """Add the field `type` for a header such as "class" or "format", if most cells under it are types."""
+        for index, text in enumerate(header.cells):
+            is_free = index not in fields and text.lower() not in self._mapping
+            if is_free and "type" not in fields.values() and may_head_types(text):
+                cells = [row.cells[index] for row in rows if any(row.cells[index : index + 1])]
+                if 2 * sum(bool(parse_type(cell).family) for cell in cells) > len(cells):
+                    return fields | {index: "type"}
+        return fields
 
     def _recent_entry_named(self, column_name: str) -> Entry | None:
         """Return the entry for this column in the section that was read last, if it has one."""
@@ -115,7 +148,7 @@ class LegacyFile:
             # After the first header, a row with a long cell is taken to be an entry.
             if headers and not row.role and max(map(len, texts)) >= 60:
                 continue
-            fields = read_header_row(row.cells, self._mapping)
+            fields = read_header_row(row.cells, self._mapping, is_surely_header=row.role == "header")
             if row.role == "header":
                 is_header = True
             elif not fields:
@@ -178,9 +211,12 @@ class LegacyFile:
             self.unread_rows.append((row.place, reason))
             return
         fields = _read_fields(cells, header_fields)
-        table_name, column_name = (fields.pop(field, "").strip("`\"'[] ") for field in ("table", "column"))
+        table_name, column_name = (_unquoted(fields.pop(field, "")) for field in ("table", "column"))
         if _WHOLE_TABLE_MARK.fullmatch(column_name):
             column_name = ""
+        if _FILE_NAME.fullmatch(column_name):
+            self.unread_rows.append((row.place, "it describes a file"))
+            return
         values = [fields.pop("values")] if "values" in fields else []
 
         # A row with one cell may be a title line or a remark among the entries.
@@ -219,6 +255,27 @@ class LegacyFile:
             entries.append(entry)
 
 
+def file_names_in(text: str) -> list[str]:
+    return _DATA_FILE.findall(text)
+
+
+def _mentioned_names(title_rows: list[Row]) -> list[str]:
+    """Return the data files that the lines above a header name.
+
+    A last line such as "`orders` has:" counts alone.
+    """
+    lines = [" ".join(row.cells) for row in title_rows] or [""]
+    in_last_line = file_names_in(lines[-1]) or _NAME_IN_BACKTICKS.findall(lines[-1])
+    if in_last_line and (lines[-1].endswith(":") or len(lines[-1].split()) == 1):
+        return in_last_line
+    return file_names_in("\n".join(lines)) or in_last_line
+
+
+def _unquoted(name: str) -> str:
+    quoted = _QUOTED_NAME.fullmatch(name)
+    return (quoted[1] if quoted else name).strip("` ")
+
+
 def _has_one_cell(cells: list[str]) -> bool:
     return sum(map(bool, cells)) == 1
 
@@ -227,7 +284,7 @@ def _is_clearly_header(fields: FieldsByIndex, texts: set[str]) -> bool:
     """Return whether a row is surely a header, and not the entry of a column called `name` or the like."""
     # At least two thirds of the cells must name a field.
     is_mostly_recognised = 3 * len(fields) >= 2 * len(texts)
-    return is_mostly_recognised and "column" in fields.values() and texts.isdisjoint({"name", "item"})
+    return is_mostly_recognised and "column" in fields.values() and texts.isdisjoint(VAGUE_COLUMN_HEADERS)
 
 
 def _continues_description(entry: Entry) -> bool:

@@ -4,9 +4,11 @@ Each table row, each bullet that describes a column and each paragraph becomes a
 """
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 
 from dq.features.dictionary.reading.headers import field_for_label
+from dq.features.dictionary.reading.markup import without_html
 from dq.features.dictionary.records import Row, Sheet
 
 # "`id` (int): The key", "**state** - How far it is". The groups are the name, the type and the description.
@@ -20,33 +22,47 @@ _OUTER_PIPE = re.compile(r"^\||(?<!\\)\|$")
 _UNESCAPED_PIPE = re.compile(r"(?<!\\)\|")
 # The line break before a line such as "**Owner:** finance".
 _BREAK_BEFORE_LABEL = re.compile(r"\n(?=\W{0,2}[\w ]{1,20}\W{0,2}:)")
-_HTML_LINE_BREAK = re.compile(r"<br ?/?>")
+_CODE_SPAN = re.compile(r"`[^`]*`")
 _LINK = re.compile(r"\[([^\]\[]*)\]\([^()]*\)")
-_ESCAPED_CHARACTER = re.compile(r"\\([|_*<>])")
+_ESCAPED_CHARACTER = re.compile(r"\\([|_*<>#$\[\]])")
 _WHOLLY_CODE_OR_ITALIC = re.compile(r"^`([^`]*)`$|^\*([^*]+)\*$")
 
 
 def read_markdown(text: str) -> list[Sheet]:
     """Return the sheets of a Markdown document. The place of each row is only its line number."""
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
     lines = text.split("\n")
     tokens = MarkdownIt().enable("table").disable("inline").parse(text)
-    has_tables = any(token.type == "table_open" for token in tokens)
+    has_tables = any(
+        token.type == "table_open" or _is_html_table(token.type, token.content) for token in tokens
+    )
     sheets = [Sheet(titles=[], rows=[])]
     # The headings that enclose the current token, by their tags "h1" to "h6".
     headings: dict[str, str] = {}
     # The nesting level of the list of columns that is being read, or 0 outside such a list.
     column_list_level = 0
-    for previous, token in pairwise(tokens):
+    header_width = 0
+    for previous, token in pairwise([Token("start", "", 0), *tokens]):
         line_number = str(token.map[0] + 1) if token.map else ""
         rows = sheets[-1].rows
         if token.type == "tr_open":
+            line = lines[int(line_number) - 1]
+            cells = _table_cells(line)
             role = "header" if previous.type == "thead_open" else ""
-            rows.append(Row(line_number, _table_cells(lines[int(line_number) - 1]), role))
+            if role:
+                header_width = len(cells)
+            elif len(cells) > header_width:
+                # People forget to escape a pipe between backticks.
+                cells = _table_cells(_CODE_SPAN.sub(lambda code: _UNESCAPED_PIPE.sub(r"\\|", code[0]), line))
+            rows.append(Row(line_number, cells, role))
+            column_list_level = 0
+        elif _is_html_table(token.type, token.content):
+            rows += _html_table_rows(token.content, int(line_number))
             column_list_level = 0
         elif previous.type == "heading_open":
-            heading = _plain_text(token.content)
+            heading = without_html(_plain_text(token.content))
             # Keep only the headings of a higher level, as "h1" < "h2".
             headings = {tag: outer_heading for tag, outer_heading in headings.items() if tag < previous.tag}
             headings[previous.tag] = heading
@@ -67,6 +83,8 @@ def read_markdown(text: str) -> list[Sheet]:
                 rows.append(Row(line_number, [_plain_text(part or "") for part in bullet.groups()]))
                 column_list_level = previous.level
             else:
+                if not previous.level:
+                    column_list_level = 0
                 for part in _BREAK_BEFORE_LABEL.split(token.content):
                     rows.append(Row(line_number, [_plain_text(part).replace("\n", " ")], "prose"))
     return sheets
@@ -76,6 +94,21 @@ def _table_cells(line: str) -> list[str]:
     # The line may be inside a block quote.
     inside_pipes = _OUTER_PIPE.sub("", line.strip().lstrip("> "))
     return [_plain_text(cell) for cell in _UNESCAPED_PIPE.split(inside_pipes)]
+
+
+def _is_html_table(token_type: str, content: str) -> bool:
+    return token_type == "html_block" and "<tr" in content.lower()
+
+
+def _html_table_rows(html: str, first_line_number: int) -> Iterator[Row]:
+    from bs4 import BeautifulSoup
+
+    for row in BeautifulSoup(html, "html.parser").find_all("tr"):
+        cells = row.find_all(["th", "td"])
+        # A blank line ends a block of HTML, so a block may hold only the later rows of a table.
+        is_header = bool(row.find_parent("table") and not row.find_previous("tr")) or not row.find("td")
+        texts = [_plain_text(" ".join(cell.decode_contents().split())) for cell in cells]
+        yield Row(str(first_line_number + (row.sourceline or 1) - 1), texts, "header" if is_header else "")
 
 
 def _is_column_name(bullet_name: str, document_has_tables: bool) -> bool:
@@ -91,8 +124,8 @@ def _is_column_name(bullet_name: str, document_has_tables: bool) -> bool:
 
 
 def _plain_text(markdown: str) -> str:
-    """Remove the markup. Backticks around a part of the text stay, because they mark values."""
-    text = _HTML_LINE_BREAK.sub("\n", markdown.replace("**", ""))
+    """Remove the Markdown. Backticks around a part of the text stay, because they mark values."""
+    text = markdown.replace("**", "")
     text = _LINK.sub(r"\1", text)
     text = _ESCAPED_CHARACTER.sub(r"\1", text).strip()
     return _WHOLLY_CODE_OR_ITALIC.sub(r"\1\2", text)

@@ -2,14 +2,17 @@
 
 import csv
 import io
+import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
+from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 
 from dq.features.dictionary.reading.markdown import read_markdown
+from dq.features.dictionary.reading.markup import without_html, without_pasted_html
 from dq.features.dictionary.records import Row, Sheet
 from dq.model.errors import DqError
 
@@ -20,6 +23,7 @@ MAX_CELLS_PER_ROW = 200
 # A sheet's first header must be within this many rows of its top.
 HEADER_SEARCH_ROWS = 100
 
+_LINE_END = re.compile(r"\r\n?")
 _CSV_SEPARATORS = ",;\t|"
 # This line is added to the end of a CSV file. If a cell swallows it, that cell's quote was never closed.
 _SENTINEL_LINE = "\n\x1e"
@@ -43,12 +47,11 @@ def read_sheets(path: Path, count_known_headers: Callable[[list[str]], int]) -> 
 
 
 def _read_text(path: Path) -> str:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise DqError(
-            f"{path} is not UTF-8 text. Save it as UTF-8; in Excel, as 'CSV UTF-8' or XLSX."
-        ) from None
+    from bs4.dammit import UnicodeDammit
+
+    # A byte order mark, which UTF-16 has, decides before these encodings are tried.
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = _LINE_END.sub("\n", text)
     # This spares parsing a file that is far too long. One row can take several lines.
     if text.count("\n") > 10 * MAX_ROWS:
         raise _too_many_rows_error(path)
@@ -61,13 +64,19 @@ def _too_many_rows_error(path: Path) -> DqError:
     )
 
 
-def _clean_rows(path: Path, raw_rows: Iterable[Row], max_rows: int = MAX_ROWS) -> list[Row]:
-    """Trim the cells, drop the empty rows, and put the file's name before each row's location."""
+def _clean_rows(
+    path: Path,
+    raw_rows: Iterable[Row],
+    max_rows: int = MAX_ROWS,
+    to_plain_text: Callable[[str], str] = without_pasted_html,
+) -> list[Row]:
+    """Make the cells plain text, drop the empty rows, and put the file's name before each row's location."""
     rows = []
     for place, raw_cells, role in raw_rows:
         # Text that was pasted into a spreadsheet often has no-break and zero-width spaces.
         cells = [
-            cell.replace("\xa0", " ").replace("\u200b", "").strip() for cell in raw_cells[:MAX_CELLS_PER_ROW]
+            to_plain_text(cell).replace("\xa0", " ").replace("\u200b", "").strip()
+            for cell in raw_cells[:MAX_CELLS_PER_ROW]
         ]
         while cells and not cells[-1]:
             cells.pop()
@@ -92,7 +101,7 @@ def _read_csv(path: Path, count_known_headers: Callable[[list[str]], int]) -> Sh
         return max(header_counts, default=0), sum(len(cells) > 1 for cells in top_rows)
 
     separator = max(_CSV_SEPARATORS, key=rate_separator)
-    return Sheet([], _clean_rows(path, _csv_rows(path, text, separator)))
+    return Sheet([], _clean_rows(path, _csv_rows(path, text, separator)), separator)
 
 
 def _csv_rows(path: Path, text: str, separator: str) -> Iterator[Row]:
@@ -119,12 +128,9 @@ def _read_workbook(path: Path) -> list[Sheet]:
             for worksheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
                 # Some programs record a wrong size for the worksheet, which would hide rows.
                 worksheet.reset_dimensions()
-                raw_rows = (
-                    Row(f"{worksheet.title}:{row_number}", list(map(_cell_text, cells[:MAX_CELLS_PER_ROW])))
-                    for row_number, cells in enumerate(worksheet.iter_rows(values_only=True), 1)
-                )
                 remaining_rows = MAX_ROWS - sum(len(sheet.rows) for sheet in sheets)
-                sheets.append(Sheet([worksheet.title], _clean_rows(path, raw_rows, remaining_rows)))
+                cell_rows = worksheet.iter_rows(values_only=True)
+                sheets.append(_read_worksheet(path, worksheet.title, cell_rows, remaining_rows))
         return sheets
     except DqError:
         raise
@@ -135,14 +141,26 @@ def _read_workbook(path: Path) -> list[Sheet]:
         ) from error
 
 
+def _read_worksheet(path: Path, title: str, cell_rows: Iterable[Sequence[object]], max_rows: int) -> Sheet:
+    typed_numbers: set[str] = set()
+
+    def raw_rows() -> Iterator[Row]:
+        for row_number, cells in enumerate(cell_rows, 1):
+            typed_numbers.update(_cell_text(cell) for cell in cells if isinstance(cell, float))
+            yield Row(f"{title}:{row_number}", list(map(_cell_text, cells[:MAX_CELLS_PER_ROW])))
+
+    rows = _clean_rows(path, raw_rows(), max_rows)
+    return Sheet([title], rows, typed_numbers=frozenset(typed_numbers))
+
+
 def _cell_text(cell: object) -> str:
     """Return a workbook's cell as it was typed: a date without midnight, and 1 instead of 1.0."""
     if cell is None:
         return ""
     if isinstance(cell, datetime):
         return str(cell).removesuffix(" 00:00:00")
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
+    if isinstance(cell, float):
+        return f"{Decimal(str(cell)).normalize():f}"
     return str(cell)
 
 
@@ -150,4 +168,8 @@ def _read_markdown_file(path: Path) -> list[Sheet]:
     sheets = read_markdown(_read_text(path))
     if sum(len(sheet.rows) for sheet in sheets) > MAX_ROWS:
         raise _too_many_rows_error(path)
-    return [Sheet(sheet.titles, _clean_rows(path, sheet.rows)) for sheet in sheets if sheet.rows]
+    return [
+        Sheet(sheet.titles, _clean_rows(path, sheet.rows, to_plain_text=without_html))
+        for sheet in sheets
+        if sheet.rows
+    ]
