@@ -254,6 +254,7 @@ def test_a_vague_header_gives_the_type_if_types_stand_under_it(write_file, heade
     [
         (";", ["0,5", "1.250", "1 250,75 €", "\u22123"], ["0.5", "1250", "1250.75", "-3"]),
         (";", ["0.5", "1.250", "1,250"], ["0.5", "1.25", "1250"]),
+        (";", ["(0,25)", "3-"], ["-0.25", "-3"]),
         (";", ["1.250", "7"], ["1.250 can mean 1.25 or 1250", "7"]),
         ("\t", ["1.250", "1,250", "1'250", "1E+06", ".5"], ["1.25", "1250", "1250", "1000000", "0.5"]),
         ("\t", ["0,5", "0.5", "1,250"], ["0.5", "0.5", "1,250 can mean 1250 or 1.25"]),
@@ -388,6 +389,11 @@ def test_a_list_for_several_files_keeps_their_sentences_apart(write_file, read_d
     assert table_entry.fields == {"description": "order_items.csv has one row per item."}
     assert (last_entry.column, bool(last_entry.name_doubt)) == ("reason", True)
     assert [reason for _, reason in dictionary.unread_rows] == ["it describes a file"]
+
+
+def test_a_table_that_is_mentioned_in_passing_gives_way_to_the_selected_one(write_file, read_dictionary):
+    path = write_file("a.md", "It is built from order_items.csv." + markdown_table("id sku"))
+    assert named_columns(read_dictionary(path, "orders")) == {"orders": ["id", "sku"]}
 
 
 def test_a_list_that_hardly_fits_the_selected_table_is_in_doubt(write_file, read_dictionary):

@@ -34,7 +34,7 @@ class AssetFinder:
 
         With `loosely`, a name that matches nothing else may lack a prefix: "customers" finds dim_customers.
         """
-        name = _NAME_DECORATION.sub("", written_name.replace("`", "").strip())
+        name = _NAME_DECORATION.sub("", written_name.replace("`", "").strip().removesuffix("."))
         unqualified_name = name.rpartition(".")[2]
         exact = self._workspace.assets_named(written_name) or self._workspace.assets_named(name)
         similar = self._by_words.get("".join(names.singular_words(unqualified_name)), [])

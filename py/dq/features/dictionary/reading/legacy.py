@@ -38,7 +38,7 @@ _DATA_FILE = re.compile(r"(?i)(?<![\w.-])[\w.-]+\.(?:csv|tsv|xlsx?|parquet|json)
 _FILE_NAME = re.compile(r"[\w./-]+\.(csv|tsv|xlsx?|parquet|py|ipynb|R|Rmd|md|txt|png|pdf)")
 _NAME_IN_BACKTICKS = re.compile(r"`([\w.-]+)`")
 # A name in quotes or brackets. The group is the name.
-_QUOTED_NAME = re.compile(r"""[`"'\[]+([^`"\[\]]*?)[`"'\]]+""")
+_QUOTED_NAME = re.compile(r"""[`"'\[]{1,2}([^`"\[\]]*?)[`"'\]]{1,2}""")
 
 
 class LegacyFile:

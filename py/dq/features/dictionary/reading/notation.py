@@ -39,6 +39,8 @@ _TWO_SMALL_NUMBERS = re.compile(r"\d\d?[-/]\d\d?[-/]")
 # In a range such as "[0,100]", the only comma separates the two bounds.
 _COMMA_BETWEEN_BOUNDS = re.compile(r"^([\[(]? ?-?[\d.]+),(-?[\d.]+ ?[\])]?)$")
 _CURRENCY = re.compile(r"(?<![A-Za-z])(?:[$€£¥] ?(?=-?[\d.,])|(?<=\d) ?[$€£¥])")
+# "(1.5)", "1.5-"
+_ACCOUNTING_NEGATIVE = re.compile(r"^(?:\(([\d.,]+)\)|([\d.,]+)-)$")
 _MINUS_SIGN = re.compile(r"\u2212|^\u2013(?=\d)")
 
 # What a literal means under each convention that can read it. A number's conventions are its decimal mark,
@@ -74,7 +76,9 @@ def rewrite_bounds(entries: Sequence[Entry], sheets: Sequence[Sheet]) -> None:
 
 def _tidy(field: str, text: str) -> str:
     text = _CURRENCY.sub("", _MINUS_SIGN.sub("-", text))
-    return _COMMA_BETWEEN_BOUNDS.sub(r"\1, \2", text) if field == "range" else text
+    if field == "range":
+        return _COMMA_BETWEEN_BOUNDS.sub(r"\1, \2", text)
+    return _ACCOUNTING_NEGATIVE.sub(r"-\1\2", text)
 
 
 def _conventions_shown(texts: Iterable[str], group: str, read: Callable[[str], Readings]) -> set[str]:

@@ -118,8 +118,11 @@ class Placer:
             is_title_wrong = _is_good(best[0]) and best[0].likeness > _best(titled)[0].likeness
             if not is_title_wrong:
                 return titled
-        elif len(self._candidates) == 1 and self._fits(placement, self._candidates)[0].share > best[0].share:
-            return []
+        elif len(self._candidates) == 1 and self._candidates[0] not in placement.mentioned:
+            # The user's choice may be a table that is built from the mentioned one.
+            (chosen,) = self._fits(placement, self._candidates)
+            if _is_good(chosen) or chosen.share > best[0].share:
+                return []
         best_share = max(fit.share for fit in mentioned)
         # One list may serve several files, of which some have only a part of its columns.
         return [fit for fit in mentioned if fit.share == best_share or (fit.is_complete and fit.share)]
@@ -170,7 +173,7 @@ def section_doubt(placement: Placement, fit: Fit, *, is_only_candidate: bool) ->
     if placement.names_several_files and fit.is_complete:
         return "the list seems to serve several files, so the row may be another's"
     is_named = placement.is_named_for(fit.asset)
-    if not is_named and not is_only_candidate:
+    if not is_named and (placement.mentioned or not is_only_candidate):
         return "the file does not name this table, so the row may be another table's"
     fits_badly = not fit.matched if is_named else not _is_good(fit)
     if fits_badly and len(fit.missing) >= _MANY_MISSING_NAMES:
