@@ -63,6 +63,7 @@ def sources(threshold):
             "columns": [{"name": "word", "data_tests": on_words}],
         },
         {"name": "untested"},
+        {"name": "also_words", "identifier": "words"},
     ]
     return {"sources": [{"name": "raw", "schema": "story_raw", "tables": tables}]}
 

@@ -6,12 +6,10 @@ import re
 from urllib.parse import quote
 
 import pytest
-import yaml
 from playwright.sync_api import expect
 
 from builders import Artifacts, days_ago, dq, measurement
 from harness.browser import watched_page
-from harness.projects import Project
 from incident_story import LAST_DAY, lose_people, waive
 
 AWKWARD_TEXT = "</script><img src=x onerror=alert(1)><!-- \"'&amp; {{ 1 }} ${x}"
@@ -156,25 +154,11 @@ def test_the_heat_map_needs_no_colour(visit):
     ]
 
 
-def test_a_gaps_yaml_closes_it_in_dbt(visit, duckdb, tmp_path):
+def test_a_gap_offers_the_command_that_proposes_checks(visit):
     page = visit("coverage")
     page.get_by_label("bare, validity:").click()
-    expect(page.locator("details[open] pre")).to_contain_text("dq.possible_values")
-    entries = [
-        yaml.safe_load(snippet)["models"][0] for snippet in page.locator("details pre").all_text_contents()
-    ]
-    merged = {
-        key: [element for entry in entries for element in entry.get(key, [])]
-        for key in ("columns", "data_tests")
-    }
-    project = Project(tmp_path).create("gaps")
-    project.connect(duckdb.profile("gaps"))
-    for name in ("bare", "parent", "trusted"):
-        project.write(f"models/{name}.sql", "select 1 as id")
-    project.write("models/bare.yml", {"models": [{"name": "bare", **merged}]})
-    project.install_package()
-    project.dbt("test", exits=[1])
-    assert project.score("--select", "bare")["assets"][0]["gaps"] == []
+    expect(page.locator("li[data-linked]")).to_have_text("Validity has no check")
+    expect(page.locator("pre")).to_have_text("dq suggest --select bare")
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import textwrap
 from collections import defaultdict
 
 from dq.config.vocabulary import DIMENSION_BY_WORD
+from dq.dbt.artifacts import static_tables
 from dq.model import messages
 from dq.model.catalogue import KNOWN_TESTS
 from dq.model.identity import NOT_IDENTIFYING, NOT_IDENTIFYING_BY_TEST
@@ -48,6 +49,11 @@ def vocabulary():
             f"        '{name.lower()}': {getattr(messages, name).pattern!r},"
             for name in ("WRAPPING", "OWN_MESSAGE", "NAME", "SUGGESTIONS")
         ),
+        *(
+            f"        '{name.lower()}': {getattr(static_tables, name).pattern!r},"
+            for name in ("NOT_STATIC", "JINJA_WITHOUT_SQL", "JINJA_REF", "OTHER_JINJA", "SQL_TOKEN")
+        ),
+        f"        'words_after_from_clause': {static_tables.WORDS_AFTER_FROM_CLAUSE!r},",
         "        'kinds': [",
         *(f"            {kind!r}," for kind in messages.KINDS.items()),
         "        ],",

@@ -44,18 +44,19 @@
         {% endif %}
     {% endfor %}
 
-    {% set assets = {} %}
+    {% set asset_nodes, assets = {}, {} %}
     {% for nodes in (graph.nodes, graph.sources) %}
         {% for node_id, node in nodes.items() if node.resource_type in ('model', 'seed', 'snapshot', 'source') %}
             {% if node_id in tested_assets or (node.package_name == project_name and node.config.enabled is not false) %}
-                {% set not_applicable = dq.meta_of(node).get('dq_not_applicable') or [] %}
-                {% set exempt_dimensions = [] %}
-                {% for word in modules.re.findall('[a-z]+', not_applicable | string | lower) if word in vocabulary.dimensions %}
-                    {% do exempt_dimensions.append(vocabulary.dimensions[word]) %}
-                {% endfor %}
-                {% do assets.update({node_id: [node_id, dq.label_of(node), node.resource_type | string, exempt_dimensions | join(' ')]}) %}
+                {% do assets.update({node_id: [node_id, dq.label_of(node), node.resource_type | string]}) %}
+            {% endif %}
+            {% if node_id in assets or (node.package_name != 'dq' and node.config.enabled is not false) %}
+                {% do asset_nodes.update({node_id: node}) %}
             {% endif %}
         {% endfor %}
+    {% endfor %}
+    {% for node_id, not_applicable in dq.describe_coverage(asset_nodes, assets, checks, vocabulary).items() %}
+        {% do assets.update({node_id: assets[node_id] + [not_applicable]}) %}
     {% endfor %}
     {% do return({'assets': assets, 'checks': checks}) %}
 {% endmacro %}

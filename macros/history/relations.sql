@@ -63,10 +63,10 @@
     {% set actual_columns = adapter.get_columns_in_relation(relation) | map(attribute='name') | map('lower') | list %}
     {% set missing_columns = expected_columns | reject('in', actual_columns) | list %}
     {#-
-        The views of dq 0.1.0 lack these columns. On DuckDB, they may also gain them through `select *` when the view
+        The views of earlier releases lack these columns. On DuckDB, they may also gain them through `select *` when the view
         that they read is rebuilt.
     -#}
-    {% set optional_columns = ('is_issue', 'since', 'since_1', 'unjudged_reason', 'build_problem') %}
+    {% set optional_columns = ('is_issue', 'since', 'since_1', 'unjudged_reason', 'build_problem', 'same_table_issues', 'not_applicable_reason', 'counted_under') %}
     {% set extra_columns = actual_columns | reject('in', expected_columns) | list %}
     {% if (extra_columns + missing_columns) | reject('in', optional_columns) | list %}
         {% do return(relation ~ ' is not a table or view that dq created, so dq leaves it alone. Give dq a schema of its own, with `+schema: dq` under `models: dq:` in dbt_project.yml.') %}

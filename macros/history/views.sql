@@ -29,8 +29,11 @@
     {% for short_name in ('latest_results', 'issues', 'asset_scores', 'dimension_scores', 'daily_scores', 'coverage') %}
         {% set table = dq.find_log('dq_' ~ short_name) %}
         {% if table and table.is_table and not dq.why_unwritable(scope, 'dq_' ~ short_name, table) %}
+            {#- A table of an earlier release may lack the view's last columns. -#}
+            {% set columns = adapter.get_columns_in_relation(table) | map(attribute='name') | join(', ') %}
+            {% set view_sql = render(graph.nodes['model.dq.dq_' ~ short_name].raw_code) %}
             {% do adapter.execute('truncate table ' ~ table, auto_begin=true) %}
-            {% do adapter.execute('insert into ' ~ table ~ '\n' ~ render(graph.nodes['model.dq.dq_' ~ short_name].raw_code)) %}
+            {% do adapter.execute('insert into ' ~ table ~ ' select ' ~ columns ~ ' from (\n' ~ view_sql ~ '\n) dq_view') %}
             {% do adapter.commit() %}
         {% endif %}
     {% endfor %}
@@ -70,6 +73,27 @@ moments as (
     from ends
     join runs on runs.environment = ends.environment and runs.run_micros = ends.run_micros
     where ends.tested_micros is not null
+)
+{%- endmacro %}
+
+
+{#
+    Return the CTE `assets`, which has a row for each asset at each moment. Assets that are one table share a
+    `table_key`, and all but one of them are aliases. coverage.sql explains the text that says so.
+#}
+{% macro assets_sql() -%}
+assets as (
+    select
+        moments.environment,
+        logged.catalog_id,
+        logged.asset_id,
+        logged.asset_label,
+        logged.asset_kind,
+        logged.not_applicable,
+        case when substr(logged.not_applicable, 1, 6) in ('table:', 'alias:') then substr(logged.not_applicable, 7, 16) else logged.asset_id end as table_key,
+        coalesce(logged.not_applicable, '') like 'alias:%' as is_alias
+    from moments
+    join {{ dq.history_ref('dq_asset_log') }} logged on logged.catalog_id = moments.catalog_id
 )
 {%- endmacro %}
 

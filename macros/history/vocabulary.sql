@@ -134,6 +134,12 @@
         'own_message': 'dq\\.\\w+: |it could not run',
         'name': '(?:message="[^"\'`]{0,80})?(?:`[^`]{1,80}`\\.){0,2}["\'`]([^"\'`\\n]{1,80})["\'`]|(?:with name|column|for \\w+|name:|Name) ([\\w.]+)',
         'suggestions': 'Candidate bindings|Did you mean|HINT:|DETAIL:',
+        'not_static': "current_?(?:date|time)|localtime|sysdate|systimestamp|run_started_at|datetime\\.|_hook|\\\\'|\\b(?:now|today|yesterday|cur(?:date|time)|get\\w*date|\\w+_timestamp)\\s*\\(\\s*\\)|\\b(?:now|today)\\s*['(]",
+        'jinja_without_sql': '(?s)[{]#.*?#[}]|[{][{]-?\\s*config\\s*\\(.*?[}][}]|[{]%-?\\s*set\\s+\\w+\\s*=.*?%[}]',
+        'jinja_ref': '[{][{]-?\\s*(?:ref|source)\\s*\\([^(){}]*\\)\\s*-?[}][}]',
+        'other_jinja': '(?s)[{][{].*?[}][}]|[{]%.*?%[}]',
+        'sql_token': '(?s)--[^\\n]*|/\\*.*?\\*/|(\'[^\']*\'|"[^"]*"|`[^`]*`|[\\w.]+|[(),]|[<>!]?=)',
+        'words_after_from_clause': ('where', 'group', 'having', 'qualify', 'window', 'order', 'limit'),
         'kinds': [
             ('a conversion error', 'conversion error|could not (convert|cast)|invalid input (syntax|value)|cast_invalid|invalid_cast_argument|is not recognized|bad \\w+ value|out of range|overflow|failed to cast|out of representable range'),
             ('a missing column', 'unresolved_column|invalid identifier|unrecognized name|have a column named|not found inside|column_not_found|column (\\S+|\\W.{0,80}\\W) (does not exist|not found|referenced that exists)'),

@@ -22,7 +22,7 @@ models:
       - &asset_id {name: asset_id, description: "dbt's unique_id of the model, seed, snapshot or source."}
       - {name: asset_label, description: "The asset's name, with its source or version."}
       - {name: asset_kind, description: "model, seed, snapshot or source."}
-      - {name: not_applicable, description: The dimensions in meta.dq_not_applicable.}
+      - {name: not_applicable, description: "The dimensions that do not apply, with marks that the view dq_coverage reads as reasons and as assets that are one table."}
 
   - name: dq_check_log
     description: The project's checks, written again whenever its assets or checks change.

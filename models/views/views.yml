@@ -73,6 +73,7 @@ models:
       - &failed {name: failed, description: The number of checks that failed.}
       - &not_checked {name: not_checked, description: The number of checks with no verdict. Show this beside the score.}
       - {name: build_problem, description: "Why the asset's last build failed or was skipped, or null. The score does not show this."}
+      - {name: same_table_issues, description: "How many open issues the other assets of the same table have, such as a source that points at this seed."}
 
   - name: dq_dimension_scores
     description: A score for each dimension, and one for the unclassified checks.
@@ -109,3 +110,5 @@ models:
       - *dimension
       - {name: state, description: "covered, gap or not applicable."}
       - *checks
+      - {name: not_applicable_reason, description: Why the dimension does not apply.}
+      - {name: counted_under, description: "If the asset is the same table as another: the id of the asset whose rows hold that table's coverage."}

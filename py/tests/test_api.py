@@ -95,7 +95,10 @@ def test_a_score_is_that_of_the_command(project, arguments, flags):
         csv_text = command_output(project, "score", "--format", "csv", "--show", table, *flags)
         assert_same_table(getattr(card, table), csv_text)
     assert_same_table(card.assets, command_output(project, "score", "--format=csv", "--by=asset", *flags))
-    coverage = card.coverage.merge(card.assets[["asset", "fed_by"]], how="left")
+    reasons = card.not_applicable.sort_values("dimension")
+    reasons = (reasons["dimension"] + ": " + reasons["reason"]).groupby(reasons["asset"]).agg("; ".join)
+    coverage = card.coverage.join(reasons.rename("not_applicable_reasons"), on="asset")
+    coverage = coverage.merge(card.assets[["asset", "same_table_as", "fed_by"]], how="left")
     assert_same_table(coverage, command_output(project, "score", "--format=csv", "--show=coverage", *flags))
 
 

@@ -54,7 +54,7 @@ def test_users_text_stays_text_and_inside_the_margin(shop, view):
     text = shop.text(*view)
     assert "\x1b" not in text and "\x07" not in text
     assert "[bold]" in text or view in (["--by", "dimension"], ["--by", "ruleset"])
-    pasteable = ("dq rows", "dq waive", "id: ")
+    pasteable = ("dq rows", "dq waive", "dq suggest", "id: ")
     assert max(cell_len(row) for row in text.splitlines() if not row.lstrip().startswith(pasteable)) <= 80
 
 

@@ -87,7 +87,7 @@ def test_which_nodes_are_assets(shop):
     shop.model("scratch", kind="analysis")
     card = shop.card()
     gaps = {asset["id"]: len(asset["gaps"]) for asset in card["assets"]}
-    assert gaps == dict.fromkeys(versions, 7) | dict.fromkeys([seed, snapshot, package_model], 6)
+    assert gaps == dict.fromkeys(versions, 7) | dict.fromkeys([snapshot, package_model], 6) | {seed: 5}
     assert len(card["checks"]) == 3
 
 

@@ -133,7 +133,7 @@ def test_issues_are_ordered_by_weight_lost_then_by_reach(shop):
     assert card["project"]["score"] == 21
 
 
-def test_gaps_are_ordered_by_reach_and_name_a_check_that_closes_them(shop):
+def test_gaps_are_ordered_by_reach_and_name_a_type_of_check_but_no_column(shop):
     shop.model("a_leaf")
     root = shop.model(
         "root", columns={"id": {}, "updated_at": {}}, meta={"dq_not_applicable": "accuracy, integrity"}
@@ -143,7 +143,7 @@ def test_gaps_are_ordered_by_reach_and_name_a_check_that_closes_them(shop):
     shop.test(root, None)
     card = shop.card()
     assert [(gap["asset"], gap["dimension"], gap["test"], gap["column"]) for gap in card["gaps"][:2]] == [
-        (root, "uniqueness", "dq.uniqueness", "id"),
-        (root, "timeliness", "dq.freshness", "updated_at"),
+        (root, "uniqueness", "dq.uniqueness", None),
+        (root, "validity", "dq.possible_values", None),
     ]
     assert (card["project"]["coverage_percent"], card["unchecked_assets"]) == (8.3, ["model.shop.a_leaf"])

@@ -154,6 +154,8 @@ class Asset(Struct, frozen=True, gc=False):
     not_applicable: frozenset[Dimension] = frozenset()
     # Where the table is, as "database.schema".
     location: str = ""
+    # The dimensions in `meta.dq_applicable`. They apply, whatever dq derives or `not_applicable` says.
+    applicable: frozenset[Dimension] = frozenset()
 
 
 class Onset(Struct, frozen=True, gc=False):
@@ -397,6 +399,8 @@ class Graph(Struct, frozen=True):
     # For each node that is the same table in the warehouse as another: the ids of all that table's nodes.
     # The seed, model or snapshot that builds the table comes first, and then the sources.
     shared_tables: dict[str, tuple[str, ...]] = {}
+    # The ids of the nodes whose rows come from seeds alone, the seeds included.
+    static_ids: frozenset[str] = frozenset()
 
     def builder_of(self, node_id: str) -> str | None:
         """Return the id of the seed, model or snapshot that builds a source's table, if there is one."""

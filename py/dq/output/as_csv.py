@@ -11,8 +11,9 @@ from datetime import datetime
 
 from dq.config.waivers import Waiver
 from dq.model.records import DIMENSIONS, RESULTS, UNDECIDED, Check, result_of_status
-from dq.output import incident_phrases
+from dq.output import gap_phrases, incident_phrases
 from dq.output.matrix import matrix_row
+from dq.scoring.gap_order import FIRST_TABLE_COUNT, first_dimensions
 from dq.scoring.problems import describe_limit, describe_problem
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.slices import slices
@@ -121,10 +122,13 @@ def incident_rows(card: Scorecard) -> CsvRows:
 
 
 def asset_rows(card: Scorecard) -> CsvRows:
-    yield ("asset", "label", *TALLY_HEADINGS, "fed_by")
-    fed_by = {score.asset.id: incident_phrases.upstream_id_words(score.fed_by) for score in card.assets}
+    yield ("asset", "label", *TALLY_HEADINGS, "same_table_as", "fed_by")
+    last_cells: dict[str | None, tuple[str, str]] = {
+        score.asset.id: (", ".join(score.same_table_ids), incident_phrases.upstream_id_words(score.fed_by))
+        for score in card.assets
+    }
     for group in slices(card, "asset"):
-        yield (group.key, group.label, *tally_cells(group.tally), fed_by.get(group.key or ""))
+        yield (group.key, group.label, *tally_cells(group.tally), *last_cells.get(group.key, (None, None)))
 
 
 def _group_rows(card: Scorecard, by: str) -> CsvRows:
@@ -152,20 +156,30 @@ def _change_rows(card: Scorecard) -> CsvRows:
 
 def gap_rows(card: Scorecard) -> CsvRows:
     """Yield the headings, then a row for each gap: a dimension in which an asset has no check."""
-    yield ("asset", "dimension", "test", "column", "downstream_models", "downstream_exposures", "owners")
-    for asset_score in card.assets_with_gaps:
+    yield (
+        *("asset", "dimension", "test", "column", "downstream_models", "downstream_exposures", "owners"),
+        *("first", "command"),
+    )
+    for rank, asset_score in enumerate(card.assets_with_gaps):
         reach = asset_score.reach
         owners = ", ".join(asset_score.asset.owners)
+        dimensions_to_close_first = first_dimensions(asset_score.coverage) if rank < FIRST_TABLE_COUNT else []
+        command = gap_phrases.suggest_command([asset_score.asset])
         for gap in asset_score.gaps:
-            yield (gap.asset, gap.dimension, gap.test, gap.column, reach.models, reach.exposures, owners)
+            yield (
+                *(gap.asset, gap.dimension, gap.test, gap.column, reach.models, reach.exposures, owners),
+                *(gap.dimension in dimensions_to_close_first, command),
+            )
 
 
 def coverage_rows(card: Scorecard) -> CsvRows:
-    yield ("asset", *DIMENSIONS, "unclassified", "fed_by")
+    yield ("asset", *DIMENSIONS, "unclassified", "not_applicable_reasons", "same_table_as", "fed_by")
     for asset_score in card.assets:
         cells = matrix_row(card, asset_score)
         yield (
             asset_score.asset.id,
             *(cell.tally.score if cell.state == "scored" else cell.state for cell in cells),
+            gap_phrases.not_applicable_words(asset_score),
+            ", ".join(asset_score.same_table_ids),
             incident_phrases.upstream_id_words(asset_score.fed_by),
         )

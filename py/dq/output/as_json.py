@@ -7,9 +7,11 @@ import msgspec
 
 from dq.config.waivers import Waiver
 from dq.model.records import Build, Check, Limit, result_of_status
+from dq.output import gap_phrases
 from dq.output.incident_phrases import incident_lapse, incident_waiver
 from dq.scoring.builds import describe_broken_build
 from dq.scoring.change import ScoreChange
+from dq.scoring.gap_order import first_dimensions
 from dq.scoring.graph import Reach
 from dq.scoring.incidents.records import Incident
 from dq.scoring.problems import describe_problem
@@ -175,7 +177,11 @@ def _asset_json(asset_score: AssetScore) -> dict[str, Any]:
         "kind": asset.kind,
         **asset_score.tally.as_json(),
         "gaps": sorted(gap.dimension for gap in asset_score.gaps),
-        "not_applicable": sorted(asset.not_applicable),
+        "not_applicable": sorted(asset_score.coverage.not_applicable),
+        "not_applicable_reasons": asset_score.coverage.not_applicable,
+        "declared_not_applicable": sorted(asset.not_applicable),
+        "same_table_as": asset_score.same_table_ids,
+        "counted_under": asset_score.counted_under,
         "owners": asset.owners,
         "group": asset.group,
         "tags": asset.tags,
@@ -236,6 +242,15 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
         ],
         "broken": [_build_json(build, card.waivers) for build in card.broken],
         "change": card.change and _change_json(card.change),
+        "first_gaps": [
+            {
+                "asset": asset_score.asset.id,
+                "dimensions": first_dimensions(asset_score.coverage),
+                "why": f"{gap_phrases.shortfall_words(asset_score)}; {gap_phrases.stake_words(asset_score)}",
+                "command": gap_phrases.suggest_command([asset_score.asset]),
+            }
+            for asset_score in card.first_gaps
+        ],
         "gaps": [gap for asset_score in card.assets_with_gaps for gap in asset_score.gaps],
         "unchecked_assets": [
             asset_score.asset.id for asset_score in card.assets_with_gaps if asset_score.unchecked

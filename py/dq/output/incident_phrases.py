@@ -9,6 +9,7 @@ from dq.config.waivers import Waiver
 from dq.model import words
 from dq.model.records import Build, Check
 from dq.output import phrases
+from dq.output.gap_phrases import same_table_words
 from dq.scoring.builds import describe_broken_build, was_skipped
 from dq.scoring.incidents.records import Incident, UpstreamIncidents
 from dq.scoring.problems import describe_result, full_label
@@ -183,6 +184,7 @@ def asset_cautions(card: Scorecard) -> dict[str, str]:
     """Say, by the asset's id, why an asset may be worse than its score.
 
     That holds for the suspected cause of an incident, and for an asset that has no issue but is fed by one.
+    It also holds if the asset's table has an issue under another name.
     """
     cautions = {
         score.asset.id: f"fed by {words.count(score.fed_by.count, 'open incident')}: "
@@ -190,6 +192,10 @@ def asset_cautions(card: Scorecard) -> dict[str, str]:
         for score in card.assets
         if score.fed_by.count and not score.tally.issues
     }
+    for score in card.assets:
+        if score.same_table_issue_count:
+            issues = words.count(score.same_table_issue_count, "open issue")
+            cautions[score.asset.id] = f"{same_table_words(card, score)}, with {issues} there"
     # In reverse, so that the first in rank is the one that stays.
     for incident in reversed(card.incidents):
         if incident.is_suspected and incident.cause:

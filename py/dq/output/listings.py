@@ -11,6 +11,8 @@ from rich.text import Text
 from dq.model import words
 from dq.model.records import DIMENSIONS, UNDECIDED, Check, Result
 from dq.output import parts, phrases
+from dq.output.gap_phrases import same_table_words
+from dq.output.gap_views import list_gaps, list_not_applicable
 from dq.output.incident_phrases import asset_cautions, describe_with_waiver, waiver_words
 from dq.output.incident_views import list_incidents
 from dq.output.margins import paragraph
@@ -18,7 +20,6 @@ from dq.output.matrix import CellState, MatrixCell, matrix_row
 from dq.output.safe_text import BLANK, Span, cut_middle, line
 from dq.output.tables import TableRow, long_table
 from dq.scoring.change import describe_unfixed
-from dq.scoring.coverage import REMEDIES
 from dq.scoring.handles import Handles
 from dq.scoring.problems import describe_result, full_label
 from dq.scoring.scorecard import Scorecard
@@ -32,6 +33,7 @@ _UNSCORED_CELL_MARKS: dict[CellState, Span] = {
     "not selected": ("-", "dim"),
     "not applicable": ("n/a", "dim"),
     "none": ("", ""),
+    "same table": ("=", "dim"),
 }
 
 
@@ -97,48 +99,29 @@ def _ended_issues(card: Scorecard, width: int) -> Iterator[Text]:
             yield line((f"  an issue since {check.since:%Y-%m-%d}", "dim"))
 
 
-def list_gaps(card: Scorecard, width: int) -> Iterator[Text]:
-    gaps = [gap for asset_score in card.assets_with_gaps for gap in asset_score.gaps]
-    note = "Dimensions with no check. The assets on which most depends come first."
-    yield from parts.heading(words.count(len(gaps), "gap"), note, width)
-    no_check_badge = "  NO CHECK AT ALL"
-    for asset_score in card.assets_with_gaps:
-        asset = asset_score.asset
-        facts = [
-            phrases.reach_words(asset_score.reach, name_exposures=True),
-            phrases.owner_words(asset.owners),
-            asset.yaml_file or asset.file,
-        ]
-        yield BLANK
-        yield line(
-            (cut_middle(asset.label, width - len(no_check_badge)), "bold"),
-            (no_check_badge, parts.UNDECIDED_STYLE) if asset_score.unchecked else "",
-        )
-        yield from paragraph(" | ".join(facts), width, indent=2, style="dim")
-        for gap in asset_score.gaps:
-            label = f"  {gap.dimension:<14}"
-            yield line(label, cut_middle(phrases.remedy_words(gap), width - len(label)))
-    if not gaps:
-        return
-    note = (
-        "Add these under the data_tests of a column or an asset; `dq init` installs the dq checks. Where a "
-        "dimension does not apply to an asset, list it in the asset's meta.dq_not_applicable."
-    )
-    yield from parts.heading("To close them", note, width)
-    gap_dimensions = {gap.dimension for gap in gaps}
-    for dimension, remedy in REMEDIES.items():
-        if dimension in gap_dimensions:
-            yield line((f"# {dimension}", "dim"))
-            yield from map(line, remedy.example.splitlines())
+def _asset_notes(card: Scorecard) -> dict[str, Span]:
+    """Return the text and style of the note under an asset's row, by the asset's id."""
+    notes: dict[str, Span] = {
+        asset_score.asset.id: (same_table_words(card, asset_score), "dim")
+        for asset_score in card.assets
+        if asset_score.same_table_ids
+    }
+    return notes | {
+        asset_id: (caution, parts.CAUTION_STYLE) for asset_id, caution in asset_cautions(card).items()
+    }
 
 
-def _with_cautions(table: list[Text], cautions: Sequence[str | None], width: int) -> Iterator[Text]:
-    """Yield a table's lines, and under each row the caution about it, if there is one."""
+def _with_notes(table: list[Text], notes: Sequence[Span | None], width: int) -> Iterator[Text]:
+    """Yield a table's lines, and under each row the note about it, if there is one."""
     yield table[0]
-    for row, caution in zip(table[1:], cautions, strict=True):
+    for row, note in zip(table[1:], notes, strict=True):
         yield row
-        if caution:
-            yield from paragraph(caution, width, indent=2, style=parts.CAUTION_STYLE)
+        if note:
+            yield from paragraph(note[0], width, indent=2, style=note[1])
+
+
+def _is_caution(note: Span | None) -> bool:
+    return note is not None and note[1] == parts.CAUTION_STYLE
 
 
 def _cell_span(cell: MatrixCell, is_in_doubt: bool) -> Span:
@@ -150,19 +133,24 @@ def _cell_span(cell: MatrixCell, is_in_doubt: bool) -> Span:
 
 def list_coverage(card: Scorecard, width: int) -> Iterator[Text]:
     note = "A number is the score. gap: no check. ?: checks with no verdict. n/a: does not apply."
-    yield from parts.heading("Coverage", note + (" -: not selected." if card.selection else ""), width)
+    if card.selection:
+        note += " -: not selected."
+    if any(asset_score.counted_under for asset_score in card.assets):
+        note += " =: a gap that is counted in the row of the same table."
+    yield from parts.heading("Coverage", note, width)
     headings = ["asset", *(dimension[:5] for dimension in DIMENSIONS), "other"]
-    caution_by_asset = asset_cautions(card)
-    cautions = [caution_by_asset.get(asset_score.asset.id) for asset_score in card.assets]
+    note_by_asset = _asset_notes(card)
+    notes = [note_by_asset.get(asset_score.asset.id) for asset_score in card.assets]
     rows: list[TableRow] = [
         [
             asset_score.asset.label,
-            *(_cell_span(cell, bool(caution)) for cell in matrix_row(card, asset_score)),
+            *(_cell_span(cell, _is_caution(row_note)) for cell in matrix_row(card, asset_score)),
         ]
-        for asset_score, caution in zip(card.assets, cautions, strict=True)
+        for asset_score, row_note in zip(card.assets, notes, strict=True)
     ]
-    yield from _with_cautions(long_table(headings, rows, width, gap=1), cautions, width)
+    yield from _with_notes(long_table(headings, rows, width, gap=1), notes, width)
     yield from paragraph(f"Columns: {', '.join(DIMENSIONS)}; other is unclassified.", width, style="dim")
+    yield from list_not_applicable(card, width)
 
 
 def _check_lines(card: Scorecard, check: Check, width: int) -> Iterator[Text]:
@@ -190,7 +178,7 @@ def list_unchecked(card: Scorecard, width: int) -> Iterator[Text]:
         yield from _check_lines(card, check, width)
 
     unchecked_assets = [asset_score for asset_score in card.assets_with_gaps if asset_score.unchecked]
-    note = "Those on which most depends come first."
+    note = "Those that matter most come first."
     yield from parts.heading(f"{words.count(len(unchecked_assets), 'asset')} with no check", note, width)
     for asset_score in unchecked_assets:
         yield from paragraph(f"{asset_score.asset.label}: {phrases.reach_words(asset_score.reach)}", width)
@@ -207,15 +195,15 @@ def list_groups(card: Scorecard, by: str, width: int) -> Iterator[Text]:
     """List the score and counts of each asset, dimension, column, owner, tag or ruleset."""
     yield from parts.heading(f"By {by}", "Lowest first. A dash means that nothing was scored.", width)
     groups = slices(card, by)
-    caution_by_asset = asset_cautions(card) if by == "asset" else {}
-    cautions = [caution_by_asset.get(group.key or "") for group in groups]
+    note_by_asset = _asset_notes(card) if by == "asset" else {}
+    notes = [note_by_asset.get(group.key or "") for group in groups]
     rows: list[TableRow] = []
-    for group, caution in zip(groups, cautions, strict=True):
+    for group, note in zip(groups, notes, strict=True):
         check_count = f"{group.tally.checks:,}" if group.tally.checks else ("none", parts.UNDECIDED_STYLE)
-        score = parts.score_span(group.tally, is_in_doubt=bool(caution))
+        score = parts.score_span(group.tally, is_in_doubt=_is_caution(note))
         rows.append([group.label, score, check_count, *parts.count_spans(group.tally)])
     headings = [by, "score", "checks", "passed", "warning", "failed", "not checked"]
-    yield from _with_cautions(long_table(headings, rows, width), cautions, width)
+    yield from _with_notes(long_table(headings, rows, width), notes, width)
 
 
 # The listing for each value of --show.

@@ -11,8 +11,11 @@ from dq.scoring.scorecard import AssetScore, Scorecard
 from dq.scoring.tally import Tally, tally
 
 # "not scored": the cell has checks, but none counts in the score. "not selected": the selection left out its
-# checks. "none": the cell for unclassified checks is empty, which is no fault.
-CellState = Literal["scored", "not scored", "no check", "not applicable", "not selected", "none"]
+# checks. "none": the cell for unclassified checks is empty, which is no fault. "same table": it is a gap,
+# which shows in the row of another asset that is the same table.
+CellState = Literal[
+    "scored", "not scored", "no check", "not applicable", "not selected", "none", "same table"
+]
 
 
 class MatrixCell(NamedTuple):
@@ -21,18 +24,17 @@ class MatrixCell(NamedTuple):
 
 
 def matrix_row(card: Scorecard, asset_score: AssetScore) -> list[MatrixCell]:
-    """Return a cell for each dimension, then one for the unclassified checks."""
-    gap_dimensions = {gap.dimension for gap in asset_score.gaps}
+    """Return a cell for each dimension, then one for the unclassified checks, of the asset's whole table."""
     cells = []
     for dimension in (*DIMENSIONS, None):
-        checks = (check for check in asset_score.checks if check.dimension == dimension)
+        checks = (check for check in asset_score.table_checks if check.dimension == dimension)
         cell_tally = tally(checks, card.weights)
         state: CellState
-        if dimension in gap_dimensions:
-            state = "no check"
+        if dimension in asset_score.coverage.missing:
+            state = "same table" if asset_score.counted_under else "no check"
         elif cell_tally.checks:
             state = "scored" if cell_tally.scored else "not scored"
-        elif dimension in asset_score.asset.not_applicable:
+        elif dimension in asset_score.coverage.not_applicable:
             state = "not applicable"
         elif dimension is None:
             state = "none"

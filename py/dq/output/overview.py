@@ -9,13 +9,12 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
-from rich.cells import cell_len
 from rich.table import Column, Table
 from rich.text import Text
 
 from dq.model import words
 from dq.model.records import UNDECIDED
-from dq.output import incident_phrases, parts, phrases
+from dq.output import gap_phrases, incident_phrases, parts, phrases
 from dq.output.incident_views import brief_lines
 from dq.output.margins import cut_end, with_margin_note
 from dq.output.safe_text import BLANK, cut_middle, line
@@ -26,7 +25,6 @@ from dq.scoring.tally import Tally
 
 MAX_INCIDENTS = 8
 MAX_WAIVED = 2
-MAX_GAPS = 5
 # When room is short, this many incidents and this many gaps are shown before any more of either.
 FAIR_SHARE = 3
 
@@ -44,7 +42,7 @@ def overview(card: Scorecard, width: int, height: int) -> list[Text]:
         brief_lines(card, incident, rank, width)
         for rank, incident in enumerate(incident_phrases.unwaived_incidents(card)[:MAX_INCIDENTS], 1)
     ]
-    gap_blocks = [[_gap_line(asset_score, width)] for asset_score in card.assets_with_gaps[:MAX_GAPS]]
+    gap_blocks = [[_gap_line(asset_score, width)] for asset_score in card.first_gaps]
 
     caution = incident_phrases.unselected_incident_words(card)
     caution_lines = [cut_end(line("   ", (caution, parts.CAUTION_STYLE)), width)] if caution else []
@@ -54,6 +52,7 @@ def overview(card: Scorecard, width: int, height: int) -> list[Text]:
     # The "Fix first" title and two blank lines take three more lines.
     room = height - len(top) - len(caution_lines) - len(waived_lines) - len(unchecked_summary) - 3
     shown_incidents, shown_gaps = _share_room(incident_blocks, gap_blocks, room)
+    spare_room = room - sum(map(len, shown_incidents + shown_gaps))
     return [
         *top,
         BLANK,
@@ -63,7 +62,7 @@ def overview(card: Scorecard, width: int, height: int) -> list[Text]:
         *waived_lines,
         BLANK,
         *unchecked_summary,
-        *chain.from_iterable(shown_gaps),
+        *_with_suggest_command(card, list(chain.from_iterable(shown_gaps)), spare_room, width),
     ]
 
 
@@ -195,7 +194,7 @@ def _unchecked_summary(card: Scorecard, width: int) -> list[Text]:
     """Count the gaps and the assets with no check, and give the main reason that checks had no verdict."""
     gaps = words.count(sum(len(asset_score.gaps) for asset_score in card.assets_with_gaps), "gap")
     unchecked_count = sum(asset_score.unchecked for asset_score in card.assets)
-    summary = f"  {gaps}; {unchecked_count:,} of {words.count(len(card.assets), 'asset')} with no check"
+    summary = f"  {gaps}; {unchecked_count:,} of {gap_phrases.table_count_words(card)} with no check"
     lines = [with_margin_note(line(("Unchecked", "bold"), summary), "--show gaps", width)]
 
     undecided = [check for check in card.checks if check.outcome.result in UNDECIDED]
@@ -216,14 +215,20 @@ def _unchecked_summary(card: Scorecard, width: int) -> list[Text]:
 
 
 def _gap_line(asset_score: AssetScore, width: int) -> Text:
-    """Say what an asset lacks, and which test would close its first gap."""
-    gap = asset_score.gaps[0]
-    shortfall = "no check" if asset_score.unchecked else words.count(len(asset_score.gaps), "gap")
+    """Say what an asset lacks most, and what depends on it."""
+    shortfall = gap_phrases.shortfall_words(asset_score)
     reach = phrases.reach_words(asset_score.reach)
-    # The width that is left for the asset's label and the remedy, which is the test to add.
-    room = width - len(f"   : {shortfall}; add   {reach}")
-    remedy = phrases.remedy_words(gap)
-    if cell_len(asset_score.asset.label + remedy) > room:
-        remedy = gap.test
-    label = cut_middle(asset_score.asset.label, max(16, room - cell_len(remedy)))
-    return with_margin_note(line("   ", (label, "bold"), f": {shortfall}; add {remedy}"), reach, width)
+    room = width - len(f"   : {shortfall}")
+    label = cut_middle(asset_score.asset.label, max(16, room - len(f"  {reach}"), min(room, 32)))
+    return with_margin_note(line("   ", (label, "bold"), f": {shortfall}"), reach, width)
+
+
+def _with_suggest_command(card: Scorecard, gap_lines: list[Text], spare_room: int, width: int) -> list[Text]:
+    """Add the command that proposes checks for the first gaps. It may take the last gap's line."""
+    kept_lines = gap_lines if spare_room > 0 else gap_lines[:-1]
+    for count in range(len(kept_lines), 0, -1):
+        command = gap_phrases.suggest_command(asset_score.asset for asset_score in card.first_gaps[:count])
+        command_line = line("   ", (command, "dim"))
+        if command_line.cell_len <= width:
+            return [*kept_lines, command_line]
+    return gap_lines

@@ -9,7 +9,6 @@ from dq.model import words
 from dq.model.records import Check, Definition, Status
 from dq.scoring import handles
 from dq.scoring.change import ChangeCause
-from dq.scoring.coverage import Gap
 from dq.scoring.graph import Reach
 from dq.scoring.scorecard import Scorecard
 
@@ -71,11 +70,6 @@ def reach_words(reach: Reach, name_exposures: bool = False) -> str:
 
 def owner_words(owners: tuple[str, ...]) -> str:
     return ", ".join(owners) or "no owner"
-
-
-def remedy_words(gap: Gap) -> str:
-    """Name the test that would cover a dimension in which an asset has no check, and its column."""
-    return gap.test + (f" on {gap.column}" if gap.column else "")
 
 
 def selection_and_non_alert_notices(card: Scorecard) -> list[str]:

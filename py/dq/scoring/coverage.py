@@ -1,93 +1,116 @@
-"""Finds a table's gaps, and proposes a check to close each.
+"""Works out which dimensions of quality a table's checks cover, which do not apply to it, and which are gaps.
 
-A gap is a dimension of quality, such as uniqueness, in which the table has no check.
+A table can be several assets, such as a seed and a source that points at it. The checks on any cover it.
 """
 
-import re
-from typing import NamedTuple
+from collections import defaultdict
+from typing import Literal
 
 from msgspec import Struct
 
-from dq.model.records import Asset, Dimension
+from dq.model.records import Dimension, Run
 
+# How a table gets its rows. "loaded": it is a source that the project does not build.
+Origin = Literal["loaded", "seed", "built"]
 
-class Remedy(NamedTuple):
-    """A check that would close a gap."""
+# Why a dimension does not apply. models/views/dq_coverage.sql has the same words.
+DECLARED = "meta.dq_not_applicable lists it"
+IS_SEED = "it is a seed, which changes only with its file"
+FROM_SEEDS = "all its rows come from seeds"
 
-    test: str
-    # YAML for the user to paste: under a column if `columns` is set, and otherwise under the asset.
-    example: str
-    # Matches the names of the columns that the check is likely to suit.
-    columns: re.Pattern[str] | None = None
+# A type of check that covers each dimension. Which check suits a table, only its data can tell.
+EXAMPLE_TESTS: dict[Dimension, str] = {
+    "uniqueness": "dq.uniqueness",
+    "completeness": "dq.row_count",
+    "timeliness": "dq.freshness",
+    "validity": "dq.possible_values",
+    "integrity": "dq.referential_integrity",
+    "consistency": "dq.suspect_values",
+    "accuracy": "dq.comparison",
+}
 
-
-def _column_pattern(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)
-
-
-# The dimensions are in the order in which an asset's gaps are worth closing.
-REMEDIES: dict[Dimension, Remedy] = {
-    "uniqueness": Remedy("dq.uniqueness", "- dq.uniqueness", _column_pattern(r"(^|_)(id|key|pk|sk|uuid)$")),
-    "completeness": Remedy("dq.row_count", "- dq.row_count: {arguments: {min: 1}}"),
-    "timeliness": Remedy(
-        "dq.freshness",
-        "- dq.freshness: {arguments: {warning: 24, failure: 48}}",
-        _column_pattern(r"_(at|on|ts)$|(^|_)(date|time|timestamp|day)$"),
-    ),
-    "validity": Remedy(
-        "dq.possible_values",
-        "- dq.possible_values: {arguments: {values: [a, b]}}",
-        _column_pattern(r"(^|_)(status|state|type|kind|category|method|country|currency|channel)$"),
-    ),
-    "integrity": Remedy(
-        "dq.referential_integrity",
-        """- dq.referential_integrity: {arguments: {to: "ref('parent')", field: id}}""",
-        _column_pattern(r"._(id|key|fk)$"),
-    ),
-    "consistency": Remedy(
-        "dq.suspect_values",
-        "- dq.suspect_values: {arguments: {warning: 0}}",
-        _column_pattern(r"(^|_)(amount|price|total|quantity|code|sku|city|country|category|status)$"),
-    ),
-    "accuracy": Remedy(
-        "dq.comparison",
-        "- dq.comparison:\n"
-        """    arguments: {to: "ref('trusted')", key: id, columns: [amount]}\n"""
-        "    config: {meta: {dimension: accuracy}}",
-    ),
+# How much a gap matters, heaviest first. Data arrives late where it is loaded, so that is where to check its
+# age. Few tables have a trusted copy to be compared with, which accuracy needs.
+_WEIGHTS_IF_LOADED: dict[Dimension, int] = {
+    "uniqueness": 8,
+    "completeness": 8,
+    "timeliness": 8,
+    "validity": 4,
+    "integrity": 4,
+    "consistency": 1,
+    "accuracy": 1,
+}
+_WEIGHTS_IF_BUILT = dict(sorted((_WEIGHTS_IF_LOADED | {"timeliness": 2}).items(), key=lambda item: -item[1]))
+GAP_WEIGHTS: dict[Origin, dict[Dimension, int]] = {
+    "loaded": _WEIGHTS_IF_LOADED,
+    "seed": _WEIGHTS_IF_LOADED,
+    "built": _WEIGHTS_IF_BUILT,
 }
 
 
+class TableCoverage(Struct, frozen=True, gc=False):
+    """What is checked of one table in the warehouse."""
+
+    # The assets that are this table. The main one is first.
+    asset_ids: tuple[str, ...]
+    origin: Origin
+    # The dimensions of its checks. None stands for the unclassified ones.
+    covered: set[Dimension | None]
+    # The reason for each dimension that does not apply.
+    not_applicable: dict[Dimension, str]
+    # The dimensions that apply and have no check. The one that matters most is first.
+    missing: list[Dimension]
+
+
 class Gap(Struct, frozen=True, gc=False):
-    """A dimension in which an asset has no check."""
+    """A dimension in which an asset has no check. The fields are keys in the JSON of `dq score`."""
 
     asset: str
     dimension: Dimension
-    # The type of check that would close the gap.
+    # A type of check that would close the gap.
     test: str
-    # The column to put that check on, guessed from the names of the documented columns.
-    column: str | None
+    # No column is named, because only the data can tell which one suits.
+    column: None = None
 
 
-def find_gaps(asset: Asset, covered_dimensions: set[Dimension | None]) -> list[Gap]:
-    return [
-        Gap(asset.id, dimension, remedy.test, _likely_column(asset, dimension))
-        for dimension, remedy in REMEDIES.items()
-        if dimension not in covered_dimensions and dimension not in asset.not_applicable
+def gap_in(asset_id: str, dimension: Dimension) -> Gap:
+    return Gap(asset_id, dimension, EXAMPLE_TESTS[dimension])
+
+
+def find_coverage(run: Run) -> dict[str, TableCoverage]:
+    """Return the coverage of each asset's table, by the asset's id. A check counts whether or not it ran."""
+    dimensions_by_asset: dict[str | None, set[Dimension | None]] = defaultdict(set)
+    for check in run.checks:
+        dimensions_by_asset[check.asset].add(check.dimension)
+    coverage_by_asset: dict[str, TableCoverage] = {}
+    for asset_id in run.assets:
+        if asset_id not in coverage_by_asset:
+            table_ids = run.assets_of_table(asset_id)
+            covered = set().union(*(dimensions_by_asset[table_id] for table_id in table_ids))
+            coverage_by_asset |= dict.fromkeys(table_ids, _table_coverage(run, table_ids, covered))
+    return coverage_by_asset
+
+
+def _table_coverage(run: Run, asset_ids: tuple[str, ...], covered: set[Dimension | None]) -> TableCoverage:
+    # The node that builds the table may belong to a package, and be no asset.
+    builder_kind = (run.graph.builder_of(asset_ids[0]) or asset_ids[0]).partition(".")[0]
+    origin: Origin = "loaded" if builder_kind == "source" else "seed" if builder_kind == "seed" else "built"
+    assets = [run.assets[asset_id] for asset_id in asset_ids]
+    not_applicable = {
+        dimension: DECLARED
+        for asset in assets
+        for dimension in sorted(asset.not_applicable)
+        if not any(dimension in other.applicable for other in assets)
+    }
+    # Whoever checks the age of a static table has a reason to, so that check counts.
+    if asset_ids[0] in run.graph.static_ids and "timeliness" not in covered:
+        not_applicable.setdefault("timeliness", IS_SEED if origin == "seed" else FROM_SEEDS)
+    missing = [
+        dimension
+        for dimension in GAP_WEIGHTS[origin]
+        if dimension not in covered and dimension not in not_applicable
     ]
-
-
-def _likely_column(asset: Asset, dimension: Dimension) -> str | None:
-    pattern = REMEDIES[dimension].columns
-    if pattern is None:
-        return None
-    columns = asset.columns
-    if dimension == "uniqueness":
-        # A table's own key is usually its first column. A later *_id is the key of some other table.
-        columns = columns[:1]
-    elif dimension == "integrity":
-        columns = columns[1:]
-    return next(filter(pattern.search, columns), None)
+    return TableCoverage(asset_ids, origin, covered, not_applicable, missing)
 
 
 def coverage_percent(covered: int, applicable: int) -> float | None:

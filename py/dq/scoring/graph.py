@@ -34,6 +34,7 @@ class AssetGraph:
 
     def __init__(self, graph: Graph) -> None:
         self.parents = graph.parents
+        self.shared_tables = graph.shared_tables
         self.children: dict[str, list[str]] = defaultdict(list)
         for child, parents in graph.parents.items():
             for parent in dict.fromkeys(parents):
@@ -60,10 +61,11 @@ class AssetGraph:
                     ready_nodes.append(parent)
 
     def reach(self, node_ids: Iterable[str]) -> Reach:
-        """Count what lies downstream of any of these nodes."""
+        """Count what lies downstream of any of these nodes, under any name of their tables."""
         descendants = 0
         for node_id in node_ids:
-            descendants |= self._descendants.get(node_id, 0)
+            for table_id in self.shared_tables.get(node_id, (node_id,)):
+                descendants |= self._descendants.get(table_id, 0)
         model_count = (descendants >> len(self._exposure_names)).bit_count()
         exposure_bits = descendants & ((1 << len(self._exposure_names)) - 1)
         names = (
@@ -72,12 +74,20 @@ class AssetGraph:
         return Reach(model_count, exposure_bits.bit_count(), tuple(names))
 
     def inherited_bits(self, bits_by_node: Mapping[str, int]) -> dict[str, int]:
-        """Return for each node the union of the bit sets of the nodes upstream of it."""
+        """Return for each node the union of the bit sets of the nodes that feed it or are its table."""
         inherited: dict[str, int] = defaultdict(int)
-        for node in reversed(self._nodes_from_leaves):
-            if bits := inherited[node] | bits_by_node.get(node, 0):
-                for child in self.children.get(node, ()):
-                    inherited[child] |= bits
+        # dbt's DAG does not link the nodes of one table, so bits that cross between them need another pass.
+        needs_pass = True
+        while needs_pass:
+            needs_pass = False
+            for node in reversed(self._nodes_from_leaves):
+                if bits := inherited[node] | bits_by_node.get(node, 0):
+                    for child in self.children.get(node, ()):
+                        inherited[child] |= bits
+                    for other in self.shared_tables.get(node, ()):
+                        if new_bits := bits & ~(inherited[other] | bits_by_node.get(other, 0)):
+                            inherited[other] |= new_bits
+                            needs_pass = True
         return inherited
 
 

@@ -1,6 +1,6 @@
 """Builds the scorecard: the scores, coverage and issues of the selected part of a run."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
@@ -11,11 +11,12 @@ from dq.model.records import DIMENSIONS, ISSUE_STATUSES, Asset, Build, Check, Di
 from dq.model.symptoms import FaultLineage
 from dq.scoring.builds import broken_build_notices, broken_builds
 from dq.scoring.change import ChangeCause, ScoreChange, compare_with_previous_run
-from dq.scoring.coverage import Gap, coverage_percent, find_gaps
+from dq.scoring.coverage import Gap, TableCoverage, coverage_percent, find_coverage, gap_in
+from dq.scoring.gap_order import FIRST_TABLE_COUNT, gap_rank
 from dq.scoring.graph import AssetGraph, Reach
 from dq.scoring.incidents.records import NO_INCIDENTS, Incident, UpstreamIncidents
 from dq.scoring.incidents.summary import find_incidents, incidents_upstream, within_selection
-from dq.scoring.selection import CheckPredicate, select
+from dq.scoring.selection import CheckPredicate, Selection, select
 from dq.scoring.tally import Tally, tally, weight_lost
 from dq.scoring.waivers import AppliedWaivers, apply_waivers
 
@@ -26,17 +27,30 @@ class AssetScore(Struct, frozen=True, gc=False):
     asset: Asset
     checks: list[Check]
     tally: Tally
-    # The dimensions in which it has no check.
+    coverage: TableCoverage
+    # A table's coverage counts once, under the first of its selected assets. The others have that one's id
+    # here, have no `gaps`, and are never `unchecked`.
+    counted_under: str | None
+    # The dimensions in which its table has no check.
     gaps: list[Gap]
     # The models and exposures that depend on it.
     reach: Reach
-    # Whether the asset has no check at all, selected or not.
+    # Whether its table has no check at all, selected or not.
     unchecked: bool
     fed_by: UpstreamIncidents
+    # The selected checks on all the assets of its table.
+    table_checks: list[Check]
+    # How many issues the other assets of its table have, selected or not.
+    same_table_issue_count: int
+
+    @property
+    def same_table_ids(self) -> list[str]:
+        """Return the ids of the other assets that are its table."""
+        return [asset_id for asset_id in self.coverage.asset_ids if asset_id != self.asset.id]
 
 
 class DimensionScore(Struct, frozen=True):
-    """One dimension's score, and its coverage: how many assets have a check in it, of those that should."""
+    """One dimension's score, and its coverage: how many tables have a check in it, of those that should."""
 
     tally: Tally
     assets_covered: int
@@ -73,7 +87,7 @@ class Scorecard(Struct, frozen=True):
     # The same issues and builds, grouped by cause. The one to fix first is first, and waived ones are last.
     incidents: list[Incident]
     waivers: AppliedWaivers
-    # The assets that have a gap, with the widest reach first.
+    # The assets that have a gap, in the order in which to close them.
     assets_with_gaps: list[AssetScore]
     # Notices are sentences to show with the scores. Alerts are the notices that say that something is wrong,
     # and they come first in `notices`.
@@ -88,6 +102,11 @@ class Scorecard(Struct, frozen=True):
     def non_alert_notices(self) -> tuple[str, ...]:
         """Return the notices that are not alerts."""
         return self.notices[len(self.alerts) :]
+
+    @property
+    def first_gaps(self) -> list[AssetScore]:
+        """Return the few assets whose gaps matter most."""
+        return self.assets_with_gaps[:FIRST_TABLE_COUNT]
 
     @property
     def unfixed(self) -> list[ChangeCause]:
@@ -108,37 +127,20 @@ def build_scorecard(
     graph = AssetGraph(run.graph)
     selection = select(run, graph, include, exclude)
     incidents, incident_notices = find_incidents(run, graph, lineage, weights, waivers.holding)
-    upstream_incidents = incidents_upstream(incidents, graph)
 
-    # A check that the selection leaves out still exists, so it still counts towards coverage.
-    covered_dimensions: dict[str | None, set[Dimension | None]] = defaultdict(set)
-    for check in run.checks:
-        covered_dimensions[check.asset].add(check.dimension)
-    checks_by_asset: dict[str | None, list[Check]] = defaultdict(list)
     checks_by_dimension: dict[Dimension | None, list[Check]] = defaultdict(list)
     for check in selection.checks:
-        checks_by_asset[check.asset].append(check)
         checks_by_dimension[check.dimension].append(check)
 
-    asset_scores = {
-        asset.id: AssetScore(
-            asset=asset,
-            checks=checks_by_asset[asset.id],
-            tally=tally(checks_by_asset[asset.id], weights),
-            gaps=find_gaps(asset, covered_dimensions[asset.id]),
-            reach=graph.reach([asset.id]),
-            unchecked=not covered_dimensions[asset.id],
-            fed_by=upstream_incidents.get(asset.id, NO_INCIDENTS),
-        )
-        for asset in selection.assets
-    }
+    asset_scores = _score_assets(run, selection, graph, weights, incidents_upstream(incidents, graph))
+    tables = [score.coverage for score in asset_scores.values() if not score.counted_under]
     dimensions = {}
     for dimension in DIMENSIONS:
-        applicable_ids = [asset.id for asset in selection.assets if dimension not in asset.not_applicable]
+        applicable_tables = [table for table in tables if dimension not in table.not_applicable]
         dimensions[dimension] = DimensionScore(
             tally(checks_by_dimension[dimension], weights),
-            assets_covered=sum(dimension in covered_dimensions[asset_id] for asset_id in applicable_ids),
-            assets_applicable=len(applicable_ids),
+            assets_covered=sum(dimension in table.covered for table in applicable_tables),
+            assets_applicable=len(applicable_tables),
         )
     issues = [
         Issue(
@@ -171,7 +173,7 @@ def build_scorecard(
         issues=sorted(issues, key=lambda issue: (-issue.weight_lost, issue.reach.rank, issue.check.id)),
         assets_with_gaps=sorted(
             (score for score in asset_scores.values() if score.gaps),
-            key=lambda score: (score.reach.rank, not score.unchecked, -len(score.gaps), score.asset.id),
+            key=lambda score: (gap_rank(score.coverage, score.reach), score.asset.id),
         ),
         broken=broken,
         incidents=within_selection(incidents, selection.checks, broken)
@@ -183,3 +185,49 @@ def build_scorecard(
         change=compare_with_previous_run(run, selection, total, weights),
         is_selected=selection.is_selected,
     )
+
+
+def _score_assets(
+    run: Run,
+    selection: Selection,
+    graph: AssetGraph,
+    weights: Mapping[Severity, int],
+    upstream_incidents: Mapping[str, UpstreamIncidents],
+) -> dict[str, AssetScore]:
+    # A check that the selection leaves out still exists, so it still counts towards coverage.
+    coverage_by_asset = find_coverage(run)
+    checks_by_asset: dict[str | None, list[Check]] = {asset.id: [] for asset in selection.assets}
+    for check in selection.checks:
+        if check.asset:
+            checks_by_asset[check.asset].append(check)
+    issue_counts = Counter(
+        check.asset
+        for check in run.checks
+        if check.asset in graph.shared_tables and check.status in ISSUE_STATUSES
+    )
+    asset_scores = {}
+    for asset in selection.assets:
+        coverage = coverage_by_asset[asset.id]
+        checks = table_checks = checks_by_asset[asset.id]
+        counted_under, same_table_issue_count = None, 0
+        if len(coverage.asset_ids) > 1:
+            selected_ids = [asset_id for asset_id in coverage.asset_ids if asset_id in checks_by_asset]
+            table_checks = [check for asset_id in selected_ids for check in checks_by_asset[asset_id]]
+            counted_under = None if selected_ids[0] == asset.id else selected_ids[0]
+            same_table_issue_count = sum(
+                issue_counts[other_id] for other_id in coverage.asset_ids if other_id != asset.id
+            )
+        asset_scores[asset.id] = AssetScore(
+            asset=asset,
+            checks=checks,
+            tally=tally(checks, weights),
+            coverage=coverage,
+            counted_under=counted_under,
+            gaps=[] if counted_under else [gap_in(asset.id, dimension) for dimension in coverage.missing],
+            reach=graph.reach([asset.id]),
+            unchecked=not coverage.covered and not counted_under,
+            fed_by=upstream_incidents.get(asset.id, NO_INCIDENTS),
+            table_checks=table_checks,
+            same_table_issue_count=same_table_issue_count,
+        )
+    return asset_scores

@@ -83,7 +83,7 @@ def apply_waivers(
         elif matches:
             ambiguities.append(_describe_ambiguity(waiver, matches))
         elif asset_id := _find_asset(run, waiver.asset):
-            gaps[asset_id, waiver.dimension] = waiver
+            gaps |= {(table_id, waiver.dimension): waiver for table_id in run.assets_of_table(asset_id)}
         else:
             # A run knows of a hook only if it failed.
             place = "this run" if waiver.build else "the project"

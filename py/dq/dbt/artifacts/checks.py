@@ -173,7 +173,8 @@ class CheckReader:
         group = node.group or node.config.group
         label = nodes.label(node)
         try:
-            not_applicable = classify.not_applicable_dimensions(meta)
+            not_applicable = classify.listed_dimensions(meta, "dq_not_applicable")
+            applicable = classify.listed_dimensions(meta, "dq_applicable")
         except DqError as error:
             raise DqError(
                 f"{node.resource_type} {label} ({_yaml_file(node) or node.file()}): {error}"
@@ -192,6 +193,7 @@ class CheckReader:
             columns=tuple(map(nodes.unquoted, node.columns or ())),
             not_applicable=not_applicable,
             location=node.location(),
+            applicable=applicable,
         )
         return asset
 

@@ -44,8 +44,8 @@ def is_scored(meta: dict[str, Any]) -> bool:
     return flag is None or read_flag(flag, "meta.scored")
 
 
-def not_applicable_dimensions(meta: dict[str, Any]) -> frozenset[Dimension]:
-    """Return the dimensions in `meta.dq_not_applicable`, which is a list or a string of words."""
-    declared = meta.get("dq_not_applicable") or []
+def listed_dimensions(meta: dict[str, Any], key: str) -> frozenset[Dimension]:
+    """Return the dimensions under a key of `meta`, which holds a list or a string of words."""
+    declared = meta.get(key) or []
     words = declared if isinstance(declared, list) else str(declared).replace(",", " ").split()
-    return frozenset(read_dimension(word, "meta.dq_not_applicable") for word in words)
+    return frozenset(read_dimension(word, f"meta.{key}") for word in words)

@@ -17,7 +17,9 @@ from dq.model.messages import error_message, safe_reason
 from dq.model.records import DocsSiteNotes
 
 _META_PREFIX = "dq "
-_DQ_META_KEY = re.compile(_META_PREFIX + r"(score|gaps|not built|checked|open issues|issue \d+|dimensions)")
+_DQ_META_KEY = re.compile(
+    _META_PREFIX + r"(score|gaps|not applicable|table|not built|checked|open issues|issue \d+|dimensions)"
+)
 _STATIC_PAGE = "static_index.html"
 
 

@@ -6,7 +6,8 @@ from collections import Counter
 from dq.dbt.artifacts.dialects import has_freshness_metadata
 from dq.dbt.artifacts.shapes import Manifest, Node
 from dq.dbt.artifacts.shared_tables import find_shared_tables
-from dq.model.records import Graph
+from dq.dbt.artifacts.static_tables import find_static_tables
+from dq.model.records import Asset, Graph
 
 DQ_PACKAGE = "dq"
 # An asset is a node of one of these types: a table that a test can be about.
@@ -203,7 +204,7 @@ def owner_names(owner: object) -> tuple[str, ...]:
     return (name,) if name else ()
 
 
-def read_graph(manifest: Manifest, asset_nodes: dict[str, Node]) -> Graph:
+def read_graph(manifest: Manifest, asset_nodes: dict[str, Node], assets: dict[str, Asset]) -> Graph:
     exposures = {
         node_id: node
         for node_id, node in (manifest.exposures or {}).items()
@@ -211,6 +212,7 @@ def read_graph(manifest: Manifest, asset_nodes: dict[str, Node]) -> Graph:
     }
     # An exposure may depend on a model through one of these, such as a metric.
     intermediaries = (manifest.metrics, manifest.semantic_models, manifest.saved_queries, manifest.functions)
+    shared_tables = find_shared_tables(asset_nodes, manifest.metadata.adapter_type)
     return Graph(
         parents={
             node_id: node.depends_on.nodes or []
@@ -221,5 +223,6 @@ def read_graph(manifest: Manifest, asset_nodes: dict[str, Node]) -> Graph:
             node_id for node_id, node in asset_nodes.items() if node.resource_type in ("model", "snapshot")
         ),
         exposures={node_id: node.name for node_id, node in exposures.items()},
-        shared_tables=find_shared_tables(asset_nodes, manifest.metadata.adapter_type),
+        shared_tables=shared_tables,
+        static_ids=find_static_tables(asset_nodes, shared_tables, assets),
     )

@@ -35,7 +35,7 @@ _INCIDENT_DTYPES = {
     # Unlike "bool", this dtype can hold NA.
     "code_changed": "boolean",
 }
-_GAP_DTYPES = {"downstream_models": _INTEGER, "downstream_exposures": _INTEGER}
+_GAP_DTYPES = {"downstream_models": _INTEGER, "downstream_exposures": _INTEGER, "first": _BOOLEAN}
 _COVERAGE_DTYPES: dict[str, str] = dict.fromkeys((*DIMENSIONS, "unclassified"), _INTEGER)
 _TALLY_DTYPES: dict[str, str] = dict.fromkeys((*_TALLY_COLUMNS, *RESULTS), _INTEGER)
 _DAY_DTYPES = {"date": _TIMESTAMP, **_TALLY_DTYPES}
@@ -89,14 +89,23 @@ def tabulate_gaps(card: Scorecard) -> FrameSource:
 def tabulate_coverage(card: Scorecard) -> FrameSource:
     """Return the coverage matrix. Where the CSV has a word in place of a score, the cell is None.
 
-    The CSV's last column, `fed_by`, is left out, so that users can compute with all the scores at once.
+    The CSV's columns of text are left out, so that users can compute with all the scores at once.
     """
-    header, *rows = (row[:-1] for row in coverage_rows(card))
+    header, *rows = (row[: 1 + len(_COVERAGE_DTYPES)] for row in coverage_rows(card))
     numeric_rows = []
     for asset, *cells in rows:
         scores = [None if isinstance(cell, str) else cell for cell in cells]
         numeric_rows.append((asset, *scores))
     return _frame_source([header, *numeric_rows], _COVERAGE_DTYPES)
+
+
+def tabulate_not_applicable(card: Scorecard) -> FrameSource:
+    rows = [
+        (asset_score.asset.id, dimension, reason)
+        for asset_score in card.assets
+        for dimension, reason in asset_score.coverage.not_applicable.items()
+    ]
+    return _frame_source([("asset", "dimension", "reason"), *rows], {})
 
 
 def tabulate_days(history: dict[str, Any]) -> FrameSource:

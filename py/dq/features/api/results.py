@@ -24,7 +24,7 @@ class ScoreResult:
 
     Attributes:
         score: The score from 0 to 100, or None if nothing was scored.
-        coverage_percent: The percentage of (asset, quality dimension) pairs that have a check, or None if
+        coverage_percent: The percentage of (table, quality dimension) pairs that have a check, or None if
             no dimension applies to any asset.
         notices: What to know before trusting the score, such as that the artifacts are out of date.
     """
@@ -40,6 +40,7 @@ class ScoreResult:
         self._assets = frames.tabulate_assets(card)
         self._coverage = frames.tabulate_coverage(card)
         self._gaps = frames.tabulate_gaps(card)
+        self._not_applicable = frames.tabulate_not_applicable(card)
 
     @cached_property
     def checks(self) -> "pd.DataFrame":
@@ -68,8 +69,13 @@ class ScoreResult:
 
     @cached_property
     def gaps(self) -> "pd.DataFrame":
-        """A row for each dimension in which an asset has no check, with the test that would close the gap."""
+        """A row for each dimension in which a table has no check. The gaps that matter most come first."""
         return self._gaps.to_frame()
+
+    @cached_property
+    def not_applicable(self) -> "pd.DataFrame":
+        """A row for each dimension that does not apply to an asset, with the reason."""
+        return self._not_applicable.to_frame()
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `dq score --format json` writes. Saved as JSON, it serves as a baseline."""

@@ -8,6 +8,7 @@ from collections import defaultdict
 from dq.model import words
 from dq.model.records import Check, DocsSiteNotes
 from dq.output.as_markdown import escape
+from dq.output.gap_phrases import not_applicable_words, same_table_words
 from dq.output.incident_phrases import asset_cautions, describe_with_waiver, waiver_words
 from dq.output.phrases import result_words
 from dq.scoring.problems import describe_result, label
@@ -33,7 +34,9 @@ def build_notes(card: Scorecard) -> DocsSiteNotes:
         asset_id = asset_score.asset.id
         issues = issues_by_asset[asset_id]
         caution = cautions.get(asset_id)
-        asset_meta[asset_id] = _asset_meta(asset_score, issues, caution) | broken_build_meta.get(asset_id, {})
+        asset_meta[asset_id] = _asset_meta(card, asset_score, issues, caution) | broken_build_meta.get(
+            asset_id, {}
+        )
         column_meta[asset_id] = _column_meta(asset_score)
         descriptions[asset_id] = _asset_description([caution, *issues] if caution else issues)
     return DocsSiteNotes(assets=asset_meta, columns=column_meta, descriptions=descriptions)
@@ -42,22 +45,33 @@ def build_notes(card: Scorecard) -> DocsSiteNotes:
 def _describe_score(asset_score: AssetScore) -> str:
     tally = asset_score.tally
     if tally.score is None:
-        return "NOT CHECKED: it has no check" if asset_score.unchecked else "NOT CHECKED: nothing was scored"
+        if not asset_score.coverage.covered:
+            return "NOT CHECKED: it has no check"
+        if asset_score.table_checks and not asset_score.checks:
+            return "none of its own: the checks are on another asset of its table"
+        return "NOT CHECKED: nothing was scored"
     undecided = f"; {tally.undecided:,} NOT CHECKED" if tally.undecided else ""
     return f"{tally.score} of 100, from {words.count(tally.scored, 'check')}{undecided}"
 
 
-def _asset_meta(asset_score: AssetScore, issues: list[str], caution: str | None) -> dict[str, str]:
+def _asset_meta(
+    card: Scorecard, asset_score: AssetScore, issues: list[str], caution: str | None
+) -> dict[str, str]:
     meta = {
         "score": _describe_score(asset_score) + (f"; {caution}" if caution else ""),
-        "gaps": ", ".join(sorted(gap.dimension for gap in asset_score.gaps)) or "none",
+        "gaps": ", ".join(sorted(asset_score.coverage.missing)) or "none",
     }
+    if not_applicable := not_applicable_words(asset_score):
+        meta["not applicable"] = not_applicable
+    if same_table := same_table_words(card, asset_score):
+        meta["table"] = same_table
     if times := [check.outcome.measured_at for check in asset_score.checks if check.outcome.measured_at]:
         first_day, last_day = f"{min(times):%Y-%m-%d}", f"{max(times):%Y-%m-%d}"
         meta["checked"] = first_day if first_day == last_day else f"{first_day} to {last_day}"
     # A count of 0 would be misleading if no check passed, warned or failed.
     has_verdict = asset_score.tally.checks > asset_score.tally.undecided
-    meta["open issues"] = str(len(issues)) if issues or has_verdict else "unknown"
+    issue_count = len(issues) + asset_score.same_table_issue_count
+    meta["open issues"] = str(issue_count) if issue_count or has_verdict else "unknown"
     for number, issue in enumerate(issues[:MAX_ISSUES_IN_META], 1):
         meta[f"issue {number}"] = issue
     return meta
@@ -77,7 +91,7 @@ def _asset_description(notes: list[str]) -> str:
 def _column_meta(asset_score: AssetScore) -> dict[str, dict[str, str]]:
     """Return the meta of each column, by the column's name in lower case."""
     checks_by_column: dict[str, list[Check]] = {column.lower(): [] for column in asset_score.asset.columns}
-    for check in asset_score.checks:
+    for check in asset_score.table_checks:
         for column in check.columns:
             checks_by_column.setdefault(column.lower(), []).append(check)
     return {

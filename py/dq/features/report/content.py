@@ -9,10 +9,9 @@ from typing import Any
 
 from dq.dbt.artifacts import readable_sql
 from dq.features.report.past import DailyHistory
-from dq.features.report.remedies import gap_yaml
 from dq.model import words
 from dq.model.records import VERDICTS, Check
-from dq.output import incident_phrases
+from dq.output import gap_phrases, incident_phrases
 from dq.output.matrix import matrix_row
 from dq.output.phrases import cause_words, reach_words, selection_and_non_alert_notices
 from dq.scoring.change import ScoreChange
@@ -70,8 +69,14 @@ def build_summary(card: Scorecard, history: DailyHistory | None) -> dict[str, An
             _asset_summary(card, asset_score, cautions.get(asset_score.asset.id))
             for asset_score in card.assets
         ],
-        "assetIndexesWithGaps": [
-            asset_indexes[asset_score.asset.id] for asset_score in card.assets_with_gaps
+        "tableCountWords": gap_phrases.table_count_words(card),
+        "firstGaps": [
+            {
+                "asset": asset_indexes[asset_score.asset.id],
+                "shortfall": gap_phrases.shortfall_words(asset_score),
+                "stake": gap_phrases.stake_words(asset_score),
+            }
+            for asset_score in card.first_gaps
         ],
         "checks": [
             _check_summary(card, check, asset_indexes.get(check.asset or ""), issue_ranks.get(check.id))
@@ -159,6 +164,9 @@ def _asset_summary(card: Scorecard, asset_score: AssetScore, caution: str | None
         cells=[_pack_tally(cell.tally) if cell.tally.checks else cell.state for cell in cells],
         gapCount=len(asset_score.gaps),
         hasNoCheck=asset_score.unchecked,
+        notApplicable=asset_score.coverage.not_applicable,
+        sameTableIds=asset_score.same_table_ids,
+        sameTableWords=gap_phrases.same_table_words(card, asset_score),
         downstreamCount=reach.models + reach.exposures,
         downstreamWords=reach_words(reach),
         caution=caution,
@@ -204,7 +212,8 @@ def build_details(card: Scorecard, history: DailyHistory | None) -> dict[str, An
             _without_empty(
                 file=asset_score.asset.yaml_file or asset_score.asset.file,
                 columnScores=columns_by_asset[asset_score.asset.id],
-                gaps=[[gap.dimension, gap_yaml(asset_score.asset, gap)] for gap in asset_score.gaps],
+                gaps=asset_score.coverage.missing,
+                suggestCommand=gap_phrases.suggest_command([asset_score.asset]),
                 dailyScores=history and history.scores[asset_score.asset.id],
             )
             for asset_score in card.assets

@@ -89,6 +89,12 @@ class _SavedAsset(Struct, gc=False):
     gaps: list[Dimension]
     # The table's "database.schema".
     location: str = ""
+    # The dimensions that did not apply to its table, and those of them that its own `meta` listed. Where the
+    # second is None, they were the same.
+    not_applicable: list[Dimension] = []
+    declared_not_applicable: list[Dimension] | None = None
+    # The ids of the other assets that were its table.
+    same_table_as: list[str] = []
 
 
 class _SavedProject(Struct):

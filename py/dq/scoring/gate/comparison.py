@@ -17,6 +17,7 @@ from dq.model.errors import DqError
 from dq.model.records import ISSUE_STATUSES, SEVERITIES, Check, Run
 from dq.scoring.coverage import Gap
 from dq.scoring.gate.baseline import HOW_TO_SAVE, Baseline
+from dq.scoring.gate.new_gaps import find_new_gaps
 from dq.scoring.growth import describe_growth
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.strictness import Strictness, describe_loosening, strictness_of
@@ -145,7 +146,7 @@ def compare_with_baseline(
         removed=removed,
         loosened=loosened,
         resolved=resolved,
-        new_gaps=_find_new_gaps(card, baseline, waived_removals),
+        new_gaps=find_new_gaps(card, baseline, waived_removals),
         baseline_asset_ids=frozenset(asset.id for asset in baseline.assets),
         notices=notices,
     )
@@ -252,20 +253,6 @@ def _describe_weakening(old_check: Check, check: Check, has_settings: bool) -> s
     if not has_settings and filters_out_all_rows and old_check.outcome.proves_rows(old_check.test):
         return "its `where` keeps no rows"
     return None
-
-
-def _find_new_gaps(card: Scorecard, baseline: Baseline, waived_removals: list[Check]) -> list[Gap]:
-    accepted_gaps = {(asset.id, dimension) for asset in baseline.assets for dimension in asset.gaps}
-    # Whoever waives the removal of a check has accepted the gap that it leaves.
-    accepted_gaps |= {
-        (check.asset, check.dimension) for check in waived_removals if check.asset and check.dimension
-    }
-    return [
-        gap
-        for asset_score in card.assets_with_gaps
-        for gap in asset_score.gaps
-        if (gap.asset, gap.dimension) not in accepted_gaps
-    ]
 
 
 def _is_new_or_worse(issue: Check, old_check: Check | None) -> bool:

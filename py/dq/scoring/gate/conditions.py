@@ -14,7 +14,7 @@ from dq.model import words
 from dq.model.errors import DqError
 from dq.model.records import CLOCK_TOLERANCE, Check, Dimension
 from dq.scoring.builds import describe_broken_build
-from dq.scoring.coverage import Gap
+from dq.scoring.coverage import Gap, gap_in
 from dq.scoring.gate.comparison import BaselineComparison
 from dq.scoring.graph import AssetGraph
 from dq.scoring.problems import describe_result, full_label
@@ -209,20 +209,22 @@ def _gaps(context: GateContext) -> Iterator[Breach]:
 
     A gap is a dimension in which an asset has no check.
     """
-    required_gaps = dict.fromkeys(
-        gap
+    # Each gap is keyed by its table, which a selector may match under several names.
+    required_gaps = {
+        (asset_score.coverage.asset_ids, dimension): gap_in(asset_score.asset.id, dimension)
         for selector, dimensions in context.rules.require.items()
         for asset_score in context.select_assets(selector, "The required dimensions")
-        for gap in asset_score.gaps
-        if gap.dimension in dimensions
-    )
+        for dimension in asset_score.coverage.missing
+        if dimension in dimensions
+    }
     if context.comparison is None:
-        yield from (context.breach_for_gap("required", gap) for gap in required_gaps)
+        yield from (context.breach_for_gap("required", gap) for gap in required_gaps.values())
         return
     for gap in context.comparison.new_gaps:
-        # Few assets cover all seven dimensions, so a new asset needs only the required ones, if any are set.
-        is_old_asset = gap.asset in context.comparison.baseline_asset_ids
-        if is_old_asset or gap in required_gaps or not context.rules.require:
+        # Few tables cover all seven dimensions, so a new one needs only the required ones, if any are set.
+        table_ids = context.card.run.assets_of_table(gap.asset)
+        is_old_table = not context.comparison.baseline_asset_ids.isdisjoint(table_ids)
+        if is_old_table or (table_ids, gap.dimension) in required_gaps or not context.rules.require:
             yield context.breach_for_gap("new-gap", gap)
 
 

@@ -153,7 +153,8 @@ def incidents_upstream(incidents: list[Incident], graph: AssetGraph) -> dict[str
     feeding_bits = graph.inherited_bits(own_bits)
     for rank, incident in enumerate(incidents):
         if incident.is_suspected and incident.cause:
-            feeding_bits[incident.cause] |= 1 << rank
+            for asset_id in graph.shared_tables.get(incident.cause, (incident.cause,)):
+                feeding_bits[asset_id] |= 1 << rank
     return {
         asset_id: UpstreamIncidents(
             bits.bit_count(), tuple(incidents[rank].id for rank in lowest_bits(bits, MAX_UPSTREAM_IDS))

@@ -1,7 +1,7 @@
 // An asset's page: its scores, checks, columns and gaps, and what depends on it.
 
-/** Return the ids of all that depends on an asset, nearest first. */
-function downstreamIds(assetId, parentsById) {
+/** Return the ids of all that depends on any of these assets, nearest first. */
+function downstreamIds(assetIds, parentsById) {
   const childrenById = new Map();
   for (const [child, parents] of Object.entries(parentsById)) {
     for (const parent of parents) {
@@ -10,7 +10,7 @@ function downstreamIds(assetId, parentsById) {
     }
   }
   // A loop over a Set also visits what is added during the loop, so this searches breadth first.
-  const descendants = new Set(childrenById.get(assetId));
+  const descendants = new Set(assetIds.flatMap((id) => childrenById.get(id) ?? []));
   for (const id of descendants) {
     for (const child of childrenById.get(id) ?? []) descendants.add(child);
   }
@@ -18,7 +18,7 @@ function downstreamIds(assetId, parentsById) {
 }
 
 function downstreamCard(asset, { parents, exposures }) {
-  const ids = downstreamIds(asset.id, parents);
+  const ids = downstreamIds([asset.id, ...asset.sameTableIds], parents);
   const exposuresFirst = [...ids.filter((id) => id in exposures), ...ids.filter((id) => assetsById.has(id))];
   function row(id) {
     const descendant = assetsById.get(id);
@@ -49,7 +49,7 @@ function columnsCard(asset, columnScores = []) {
   const note = sideNote("those named in the YAML");
   if (!columnScores.length) return card("Columns", note, emptyNote("No column is documented or checked."));
   function row([column, score]) {
-    const links = asset.checks.filter((check) => testsColumn(check, column)).map(dimensionLink);
+    const links = asset.tableChecks.filter((check) => testsColumn(check, column)).map(dimensionLink);
     return element(
       "tr",
       element("td", element("code", column)),
@@ -62,39 +62,40 @@ function columnsCard(asset, columnScores = []) {
   return card("Columns", note, table, paginate(body, columnScores, row));
 }
 
-/** Show the YAML that closes each gap. The one that the address names is open, or else the first. */
-function gapsCard({ gaps, file }, linkedDimension) {
-  if (!gaps) return null;
-  function row([dimension, yaml], index) {
-    const isLinked = dimension === linkedDimension;
-    const summary = element(
-      "summary",
-      { "data-linked": isLinked },
+/** List the gaps with the command that proposes checks for them, and then what does not apply. */
+function gapsCard(asset, { gaps = [], suggestCommand }, linkedDimension) {
+  const gapRows = gaps.map((dimension) =>
+    element(
+      "li",
+      { "data-linked": dimension === linkedDimension, tabindex: -1 },
       element("b", capitalize(dimension)),
       " has no check",
-    );
-    const open = linkedDimension ? isLinked : index === 0;
-    return element("li", element("details", { open }, summary, codeBlock(yaml, `the YAML for ${dimension}`)));
-  }
-  const destination = /\.ya?ml$/.test(file) ? element("code", file) : "a YAML file beside it";
-  const instructions = element(
-    "p.soft.small",
-    ["Add to ", destination, ", with your own column and values; "],
-    [element("code", "dq init"), " installs the checks. "],
-    ["If one does not apply, list it in ", element("code", "meta.dq_not_applicable"), "."],
+    ),
   );
-  return card("Gaps", instructions, element("ul.rows", gaps.map(row)));
+  const reasonRows = Object.entries(asset.notApplicable).map(([dimension, reason]) =>
+    element("li.soft", `${capitalize(dimension)} does not apply: ${reason}`),
+  );
+  if (!gapRows.length && !reasonRows.length) return null;
+  const advice = gaps.length > 0 && [
+    element(
+      "p.soft.small",
+      "This command proposes checks from the table's data. ",
+      ["If a dimension does not apply, list it in ", element("code", "meta.dq_not_applicable"), "."],
+    ),
+    codeBlock(suggestCommand, "the command"),
+  ];
+  return card("Gaps", null, advice, element("ul.rows", gapRows, reasonRows));
 }
 
 function assetChecksCard(asset) {
-  if (!asset.checks.length) return card("Checks", null, emptyNote("Nothing checks this asset."));
+  if (!asset.tableChecks.length) return card("Checks", null, emptyNote("Nothing checks this asset."));
   const body = element("tbody");
   const row = (check) => checkRow(check, ["result", "check", "severity"]);
   return card(
     "Checks",
-    null,
+    asset.sameTableWords && sideNote("under every name of its table"),
     element("table.checks", body),
-    paginate(body, worstFirst(asset.checks), row, 20),
+    paginate(body, worstFirst(asset.tableChecks), row, 20),
   );
 }
 
@@ -107,7 +108,8 @@ function assetScoresCard(asset, dailyScores) {
       assetCell(asset, dimension, dimension),
     ),
   );
-  const score = scoreBlock(asset.tally, { asset: asset.label });
+  const noCheckWords = asset.tableChecks.length ? "No check of its own" : "No check";
+  const score = scoreBlock(asset.tally, { asset: asset.label }, null, noCheckWords);
   return element(
     asset.caution ? "section.card.stack.in-doubt" : "section.card.stack",
     asset.caution && element("p.tone.warning", `! ${capitalize(asset.caution)}`),
@@ -127,14 +129,14 @@ async function assetPage(query) {
     element(
       "div",
       element("h1", asset.label),
-      element("p.soft", joinFacts(asset.kind, ownerWords(asset), tags, details.file)),
+      element("p.soft", joinFacts(asset.kind, asset.sameTableWords, ownerWords(asset), tags, details.file)),
     ),
     brokenBuilds.map((build) => element("p.card.failed.tone", `✕ ${capitalize(build.problem)}`)),
     assetScoresCard(asset, details.dailyScores),
     element(
       "div.split",
       element("div.stack", assetChecksCard(asset), columnsCard(asset, details.columnScores)),
-      element("div.stack", gapsCard(details, query.gap), downstreamCard(asset, projectDetails)),
+      element("div.stack", gapsCard(asset, details, query.gap), downstreamCard(asset, projectDetails)),
     ),
   ];
 }

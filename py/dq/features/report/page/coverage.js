@@ -6,8 +6,8 @@ const COVERAGE_LEGEND = [
   [unpackTally([75, 1, 1, 0, 0]), "a warning"],
   [unpackTally([50, 1, 0, 1, 0]), "failing"],
   [unpackTally([null, 0, 0, 0, 1]), "a check gave no verdict"],
-  ["no check", "open it for the YAML"],
-  ["not applicable", "does not apply"],
+  ["no check", "open it for the command that proposes one"],
+  ["not applicable", "does not apply; the asset's page says why"],
 ];
 
 const COVERAGE_FILTERS = {
@@ -46,9 +46,10 @@ function coverageRow(asset, dimensions) {
     element("td", { "data-name": dimension }, assetCell(asset, dimension, `${asset.label}, ${dimension}`)),
   );
   const caution = asset.caution && element("p.small.tone.warning", `! ${asset.caution}`);
+  const facts = joinFacts(asset.downstreamWords, asset.sameTableWords);
   return element(
     asset.caution ? "tr.in-doubt" : "tr",
-    element("th", { scope: "row" }, link, element("p.soft.small", asset.downstreamWords), caution),
+    element("th", { scope: "row" }, link, element("p.soft.small", facts), caution),
     cells,
   );
 }

@@ -19,6 +19,8 @@ assets.forEach((asset, index) => {
   asset.checks = [];
   asset.owners ??= [];
   asset.tags ??= [];
+  asset.notApplicable ??= {};
+  asset.sameTableIds ??= [];
   asset.tally = unpackTally(asset.tally);
   // A cell of the coverage map is a tally, or the reason that there is none.
   asset.cells = asset.cells.map((cell) => (Array.isArray(cell) ? unpackTally(cell) : cell));
@@ -35,8 +37,12 @@ checks.forEach((check, index) => {
 const issues = checks.filter((check) => check.rank).sort((first, second) => first.rank - second.rank);
 const checksByKey = new Map(checks.map((check) => [check.key, check]));
 const assetsById = new Map(assets.map((asset) => [asset.id, asset]));
+// One table can be several assets, such as a seed and a source that points at it.
+for (const asset of assets) {
+  asset.tableChecks = asset.checks.concat(...asset.sameTableIds.map((id) => assetsById.get(id)?.checks ?? []));
+}
 
-/** With `gap`, which is a dimension, the asset's page opens at the YAML that closes that gap. */
+/** With `gap`, which is a dimension, the asset's page opens at that gap. */
 const assetAddress = (asset, gap) => pageAddress("asset", { id: asset.id, gap });
 const checkAddress = (check) => pageAddress("check", { key: check.key });
 

@@ -45,7 +45,7 @@ function tallyBar(tally) {
 }
 
 /** Show the score, its bar and its counts. A count links to its checks, narrowed by `query`. */
-function scoreBlock(tally, query, caption) {
+function scoreBlock(tally, query, caption, noCheckWords = "No check") {
   const counts = TALLY_PARTS.map(({ tone, sign, words }) => {
     const text = `${sign} ${formatNumber(tally[tone])} ${words}`;
     const href = pageAddress("checks", { ...query, result: tone });
@@ -54,7 +54,7 @@ function scoreBlock(tally, query, caption) {
   const hasChecks = tally.checkCount > 0;
   const score =
     tally.score === null
-      ? element("p.big.unchecked.tone", hasChecks ? "Nothing scored" : "No check")
+      ? element("p.big.unchecked.tone", hasChecks ? "Nothing scored" : noCheckWords)
       : element("p.big", tally.score, element("small", "/ 100"));
   return element(
     "div",
@@ -83,21 +83,22 @@ function cellAppearance(cell) {
 }
 
 /** Draw a cell of the coverage map, from a tally or from the reason that there is none. */
-function coverageCell(cell, href, subject) {
+function coverageCell(cell, href, subject, reason) {
   const { tone, content, words } = cellAppearance(cell);
-  if (!href || tone === "blank") return element(`span.cell.${tone}`, content);
+  if (!href || tone === "blank") return element(`span.cell.${tone}`, { title: reason }, content);
   const label = `${subject}: ${words}`;
   return element(`a.cell.${tone}`, { href, title: label, "aria-label": label }, content);
 }
 
-/** Draw an asset's cell for a dimension. It links to its checks, or to the YAML that closes its gap. */
+/** Draw an asset's cell for a dimension. It links to its checks, or to its gap. */
 function assetCell(asset, dimension, subject) {
   const cell = asset.cells[DIMENSIONS.indexOf(dimension)];
+  const [worstCheck] = worstFirst(asset.tableChecks.filter((check) => check.dimension === dimension));
   const href =
     cell === "no check"
       ? assetAddress(asset, dimension)
-      : pageAddress("checks", { asset: asset.label, dimension });
-  return coverageCell(cell, href, subject);
+      : pageAddress("checks", { asset: (worstCheck?.asset ?? asset).label, dimension });
+  return coverageCell(cell, href, subject, asset.notApplicable[dimension]);
 }
 
 function severityTag(check) {

@@ -44,7 +44,7 @@ function notCheckedCard() {
     row(
       pageAddress("coverage", { show: "no check at all" }),
       uncheckedAssetCount,
-      `of ${formatCount(assets.length, "asset")} ${uncheckedAssetCount === 1 ? "has" : "have"} no check`,
+      `of ${report.tableCountWords} ${uncheckedAssetCount === 1 ? "has" : "have"} no check`,
     ),
     row(
       pageAddress("coverage", { show: "with gaps" }),
@@ -198,19 +198,19 @@ function whatChangedCard() {
 }
 
 function worstGapsCard() {
-  const worstAssets = report.assetIndexesWithGaps.slice(0, 3).map((index) => assets[index]);
-  if (!worstAssets.length) return null;
-  function row(asset) {
+  const firstGaps = report.firstGaps.slice(0, 3);
+  if (!firstGaps.length) return null;
+  function row({ asset: index, shortfall, stake }) {
+    const asset = assets[index];
     const link = element("a.name", { href: assetAddress(asset) }, asset.label);
-    const shortfall = asset.hasNoCheck ? "no check at all" : formatCount(asset.gapCount, "gap");
     return element(
       "li",
       element("div.heading", link, element("span.small.tone.unchecked", shortfall)),
-      element("p.soft.small", asset.downstreamWords),
+      element("p.soft.small", stake),
     );
   }
   const coverageLink = element("a.small", { href: pageAddress("coverage") }, "Coverage");
-  return card("Gaps that matter most", coverageLink, element("ul.rows", worstAssets.map(row)));
+  return card("Gaps that matter most", coverageLink, element("ul.rows", firstGaps.map(row)));
 }
 
 function overviewPage() {

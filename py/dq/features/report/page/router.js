@@ -48,7 +48,7 @@ async function showPage(event) {
   scrollTo(0, 0);
   const linkedGap = main.querySelector("[data-linked]");
   linkedGap?.focus({ preventScroll: true });
-  linkedGap?.parentElement.scrollIntoView({ block: "center" });
+  linkedGap?.scrollIntoView({ block: "center" });
 }
 
 /** A report may be read long after it was made, so its age is worked out when it is opened. */
