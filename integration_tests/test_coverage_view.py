@@ -1,5 +1,8 @@
 """The hook and the views tell tables with two names, and static tables, as `dq score` does."""
 
+import pytest
+
+from harness.engines.dbt2 import Dbt2
 from harness.projects import Project
 from seed_readers import STATIC, UNPROVEN
 
@@ -7,7 +10,7 @@ NOT_NULL = [{"name": "code", "data_tests": ["not_null"]}]
 RECENT = [{"name": "code", "data_tests": [{"not_null": {"config": {"meta": {"dimension": "timeliness"}}}}]}]
 
 
-def write_project(folder, schema):
+def write_project(folder):
     project = Project(folder).create("covered", history=True)
     for seed in ("states", "rates", "events", "sample"):
         project.write(f"seeds/{seed}.csv", "code,name\n,a\n")
@@ -30,7 +33,7 @@ def write_project(folder, schema):
         {"name": "live"},
         {"name": "live_again", "identifier": "live"},
     ]
-    project.write("models/sources.yml", {"sources": [{"name": "raw", "schema": schema, "tables": tables}]})
+    project.write("models/sources.yml", {"sources": [{"name": "raw", "schema": "covered", "tables": tables}]})
     return project
 
 
@@ -66,4 +69,9 @@ def assert_the_views_equal_the_scorecard(project, warehouse):
 
 
 def test_the_views_equal_the_scorecard(duckdb, tmp_path):
-    assert_the_views_equal_the_scorecard(write_project(tmp_path, "covered"), duckdb)
+    assert_the_views_equal_the_scorecard(write_project(tmp_path), duckdb)
+
+
+@pytest.mark.matrix
+def test_the_views_equal_the_scorecard_under_dbt_2(dbt2, tmp_path, tmp_path_factory):
+    assert_the_views_equal_the_scorecard(write_project(tmp_path), Dbt2(tmp_path_factory.mktemp("warehouse")))

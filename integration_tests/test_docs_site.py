@@ -80,7 +80,9 @@ def test_the_site_shows_quality(project, visit):
     expect(detail("dq dimensions")).to_be_visible()
 
     visit("source/source.site.raw.orders")
-    expect(detail("dq score")).to_have_text("NOT CHECKED: it has no check")
+    expect(detail("dq score")).to_have_text(
+        "no check of its own; the same table as orders, with 2 open issues there"
+    )
 
     ids = {check["name"]: check["id"] for check in project.card["checks"]}
     visit("test/" + ids["full"])

@@ -232,7 +232,7 @@ def test_by_keyboard_alone(visit):
     expect(page.get_by_role("searchbox")).to_be_focused()
     assert press(*["Tab"] * 4, "ArrowRight", "ArrowDown") == "lines, accuracy: no check"
     press("Enter")
-    expect(page.locator("summary", has_text="Accuracy")).to_be_focused()
+    expect(page.locator("li", has_text="Accuracy has no check")).to_be_focused()
 
 
 @pytest.mark.parametrize("address", PAGES)

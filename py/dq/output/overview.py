@@ -132,7 +132,11 @@ def _dimension_table(rows: Sequence[TableRow], spacing: int, width: int) -> list
 def _dimension_lines(card: Scorecard, width: int) -> list[Text]:
     """Tabulate the dimensions' scores, in two halves side by side if they fit."""
     rows = [
-        _dimension_row(dimension, score.tally, f"{score.assets_covered}/{score.assets_applicable}")
+        _dimension_row(
+            dimension,
+            score.tally,
+            f"{score.assets_covered}/{score.assets_applicable}" if score.assets_applicable else "n/a",
+        )
         for dimension, score in card.dimensions.items()
     ]
     rows.append(_dimension_row("unclassified", card.unclassified, ""))

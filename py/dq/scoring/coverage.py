@@ -30,13 +30,13 @@ EXAMPLE_TESTS: dict[Dimension, str] = {
 }
 
 # How much a gap matters, heaviest first. Data arrives late where it is loaded, so that is where to check its
-# age. Few tables have a trusted copy to be compared with, which accuracy needs.
+# age. Not every table has a parent, which integrity needs, and few have a trusted copy, which accuracy needs.
 _WEIGHTS_IF_LOADED: dict[Dimension, int] = {
     "uniqueness": 8,
     "completeness": 8,
     "timeliness": 8,
     "validity": 4,
-    "integrity": 4,
+    "integrity": 3,
     "consistency": 1,
     "accuracy": 1,
 }

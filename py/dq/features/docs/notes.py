@@ -48,7 +48,7 @@ def _describe_score(asset_score: AssetScore) -> str:
         if not asset_score.coverage.covered:
             return "NOT CHECKED: it has no check"
         if asset_score.table_checks and not asset_score.checks:
-            return "none of its own: the checks are on another asset of its table"
+            return "no check of its own"
         return "NOT CHECKED: nothing was scored"
     undecided = f"; {tally.undecided:,} NOT CHECKED" if tally.undecided else ""
     return f"{tally.score} of 100, from {words.count(tally.scored, 'check')}{undecided}"
