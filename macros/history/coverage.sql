@@ -138,7 +138,10 @@
     {% set code = re.sub(vocabulary.jinja_without_sql, ' ', raw_code | lower) %}
     {% set code = re.sub(vocabulary.other_jinja, ' dq_jinja ', re.sub(vocabulary.jinja_ref, ' dq_ref ', code)) %}
     {% set known_tables, brackets, scan = ['dq_ref'], [], namespace(clause='other') %}
-    {% set tokens = ['', ''] + re.findall(vocabulary.sql_token, code) | select | list %}
+    {% set tokens = ['', ''] %}
+    {% for token in re.findall(vocabulary.sql_token, code) if token[:2] not in ('--', '/*') %}
+        {% do tokens.append(token) %}
+    {% endfor %}
     {% for token in tokens %}
         {% set clause = scan.clause %}
         {% if token == '(' %}

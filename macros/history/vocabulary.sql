@@ -138,7 +138,7 @@
         'jinja_without_sql': '(?s)[{]#.*?#[}]|[{][{]-?\\s*config\\s*\\(.*?[}][}]|[{]%-?\\s*set\\s+\\w+\\s*=.*?%[}]',
         'jinja_ref': '[{][{]-?\\s*(?:ref|source)\\s*\\([^(){}]*\\)\\s*-?[}][}]',
         'other_jinja': '(?s)[{][{].*?[}][}]|[{]%.*?%[}]',
-        'sql_token': '(?s)--[^\\n]*|/\\*.*?\\*/|(\'[^\']*\'|"[^"]*"|`[^`]*`|[\\w.]+|[(),]|[<>!]?=)',
+        'sql_token': '(?s)--[^\\n]*|/\\*.*?\\*/|\'[^\']*\'|"[^"]*"|`[^`]*`|[\\w.]+|[(),]|[<>!]?=',
         'words_after_from_clause': ('where', 'group', 'having', 'qualify', 'window', 'order', 'limit'),
         'kinds': [
             ('a conversion error', 'conversion error|could not (convert|cast)|invalid input (syntax|value)|cast_invalid|invalid_cast_argument|is not recognized|bad \\w+ value|out of range|overflow|failed to cast|out of representable range'),

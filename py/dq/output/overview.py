@@ -218,9 +218,9 @@ def _unchecked_summary(card: Scorecard, width: int) -> list[Text]:
     return [*lines, with_margin_note(cut_end(text, width - len(hint) - 2), hint, width)]
 
 
-def _gap_line(asset_score: AssetScore, width: int) -> Text:
+def _gap_line(asset_score: AssetScore, width: int, advice: str = "") -> Text:
     """Say what an asset lacks most, and what depends on it."""
-    shortfall = gap_phrases.shortfall_words(asset_score)
+    shortfall = gap_phrases.shortfall_words(asset_score) + advice
     reach = phrases.reach_words(asset_score.reach)
     room = width - len(f"   : {shortfall}")
     label = cut_middle(asset_score.asset.label, max(16, room - len(f"  {reach}"), min(room, 32)))
@@ -235,4 +235,6 @@ def _with_suggest_command(card: Scorecard, gap_lines: list[Text], spare_room: in
         command_line = line("   ", (command, "dim"))
         if command_line.cell_len <= width:
             return [*kept_lines, command_line]
-    return gap_lines
+    return [
+        _gap_line(asset_score, width, "; try dq suggest") for asset_score in card.first_gaps[:1]
+    ] + gap_lines[1:]

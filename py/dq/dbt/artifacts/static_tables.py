@@ -25,8 +25,8 @@ JINJA_WITHOUT_SQL = re.compile(
 )
 JINJA_REF = re.compile(r"[{][{]-?\s*(?:ref|source)\s*\([^(){}]*\)\s*-?[}][}]")
 OTHER_JINJA = re.compile(r"(?s)[{][{].*?[}][}]|[{]%.*?%[}]")
-# A comment matches too, but as an empty token.
-SQL_TOKEN = re.compile(r"""(?s)--[^\n]*|/\*.*?\*/|('[^']*'|"[^"]*"|`[^`]*`|[\w.]+|[(),]|[<>!]?=)""")
+# Comments match too. There is no group, as dbt 2 crashes on one that takes no part in a match.
+SQL_TOKEN = re.compile(r"""(?s)--[^\n]*|/\*.*?\*/|'[^']*'|"[^"]*"|`[^`]*`|[\w.]+|[(),]|[<>!]?=""")
 WORDS_AFTER_FROM_CLAUSE = ("where", "group", "having", "qualify", "window", "order", "limit")
 
 # An incremental model or a snapshot keeps rows from earlier builds.
@@ -86,7 +86,7 @@ def reads_only_its_parents(raw_code: str) -> bool:
     clause = "other"
     # For each open bracket: the clause that goes on after it, and the table that is known once it closes.
     brackets: list[tuple[str, str]] = []
-    tokens = ["", "", *filter(None, SQL_TOKEN.findall(code))]
+    tokens = ["", "", *(token for token in SQL_TOKEN.findall(code) if token[:2] not in ("--", "/*"))]
     for index, token in enumerate(tokens):
         if token == "(":
             cte_name = tokens[index - 2] if tokens[index - 1] == "as" else "dq_ref"
