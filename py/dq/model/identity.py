@@ -29,6 +29,7 @@ NOT_IDENTIFYING = frozenset(
 NOT_IDENTIFYING_BY_TEST = {
     "dq.historical_stability": ["delay_hours", "direction", "exclude_dates", "lookback"],
 }
+_IGNORED_BY_TEST = {test: NOT_IDENTIFYING.union(names) for test, names in NOT_IDENTIFYING_BY_TEST.items()}
 
 _as_json = json.JSONEncoder(sort_keys=True).encode
 
@@ -53,7 +54,7 @@ def key_of(asset: Asset, name: str, test: str | None = None, arguments: Mapping[
     thresholds, so the key is then made from the generic test and its identifying arguments.
     """
     if test and asset.name in name and is_generated_name(name, test):
-        ignored = NOT_IDENTIFYING.union(NOT_IDENTIFYING_BY_TEST.get(test, ()))
+        ignored = _IGNORED_BY_TEST.get(test, NOT_IDENTIFYING)
         name = test + _as_json({key: value for key, value in arguments.items() if key not in ignored})
     return digest(asset.location, asset.id, name)
 
