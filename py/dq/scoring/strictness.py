@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from dq.model import words
+from dq.model.identity import NOT_IDENTIFYING_BY_TEST
 from dq.model.records import Check, Limit
 from dq.scoring.problems import describe_limit
 
@@ -29,7 +30,8 @@ _STRICTEST_WHEN_ABSENT = (
     *("evaluate", "filter", "row_condition", "to_where", "groups_where", "tolerance", "tolerance_percent"),
     *("business_days", "exclude_dates"),
 )
-_MONITOR_SETTINGS = ("delay_hours", "direction", "exclude_dates", "lookback")
+_MONITOR_SETTINGS = NOT_IDENTIFYING_BY_TEST["dq.historical_stability"]
+_LIST_ITEM = re.compile(r'[^\s\[\]",]+')
 # macros/checks/historical_stability_calendar.sql has the same defaults.
 _DEFAULT_LOOKBACKS = {"hour": "24", "day": "3", "week": "2"}
 # For each type of test, the argument that lists the values.
@@ -128,7 +130,7 @@ def _is_setting_as_strict(name: str, old: str | None, new: str | None, after: St
 
 def _is_grouping_as_strict(old: str | None, new: str, after: Strictness) -> bool:
     """Return whether a new `group_by` is known to let nothing through that the check caught before."""
-    old_columns, new_columns = (set(re.findall(r'[^\s\[\]",]+', (text or "").lower())) for text in (old, new))
+    old_columns, new_columns = (set(_LIST_ITEM.findall((text or "").lower())) for text in (old, new))
     if old_columns or not new_columns:
         return old_columns == new_columns
     # Each group may repeat another's keys, and gets the whole of an allowance in rows to itself.
@@ -148,7 +150,7 @@ def _is_grouping_as_strict(old: str | None, new: str, after: Strictness) -> bool
 def _is_monitor_as_strict(name: str, old: str | None, new: str | None, settings: dict[str, str]) -> bool:
     """Compare two values of one of _MONITOR_SETTINGS, whose defaults depend on the other settings."""
     if name == "exclude_dates":
-        old_dates, new_dates = (set(re.findall(r'[^\s\[\]",]+', text or "")) for text in (old, new))
+        old_dates, new_dates = (set(_LIST_ITEM.findall(text or "")) for text in (old, new))
         return all(date in old_dates or date[5:] in old_dates for date in new_dates)
     if name == "delay_hours":
         return _is_at_most(new or "0", old or "0")
