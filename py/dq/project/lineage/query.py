@@ -10,7 +10,6 @@ A table's key is the string that the caller chooses to identify the table, such 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.qualify import qualify
@@ -18,7 +17,7 @@ from sqlglot.optimizer.scope import Scope, traverse_scope
 from sqlglot.schema import MappingSchema
 
 from dq.model.names import EPHEMERAL_PREFIX
-from dq.project.sql_dialects import dialect_name
+from dq.project.sql_dialects import dialect_name, parse_statement
 
 # The result of these expressions holds no value of their arguments.
 _CARRIES_NO_VALUE = (exp.Count, exp.CountIf, exp.ApproxDistinct, exp.Predicate)
@@ -138,16 +137,13 @@ class ParsedQuery:
 
 def parse_query(sql: str, adapter: str, key_of: Callable[[TableName], str]) -> ParsedQuery | None:
     """Parse SQL, or return None if sqlglot cannot read it as one query. `key_of` gives each table's key."""
-    dialect = dialect_name(adapter)
+    statement = parse_statement(sql, adapter)
+    if not isinstance(statement, exp.Query):
+        return None
     try:
-        statements = [
-            tree for tree in sqlglot.parse(sql, read=dialect) if tree and not isinstance(tree, exp.Semicolon)
-        ]
-        if len(statements) == 1 and isinstance(statements[0], exp.Query):
-            return ParsedQuery(statements[0], dialect, key_of)
+        return ParsedQuery(statement, dialect_name(adapter), key_of)
     except (SqlglotError, RecursionError):
-        pass
-    return None
+        return None
 
 
 class _ScopeTracer:
