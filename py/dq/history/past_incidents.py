@@ -65,7 +65,7 @@ def find_past_incidents(
     `read_project` gives today's project, or None if there is no manifest. It is called only if needed.
     """
     start = datetime.combine(first_day, time.min, UTC)
-    stored_faults = sorted(_stored_faults(timeline, start), key=lambda stored: stored.episode.issue_index)
+    stored_faults = list(_stored_faults(timeline, start))
     if not stored_faults:
         return []
     run = _with_former_assets(read_project() or Run("", {}, []), stored_faults)
@@ -111,7 +111,7 @@ def find_past_incidents(
 
 
 def _stored_faults(timeline: Timeline, start: datetime) -> Iterator[_StoredFault]:
-    """Yield each episode of a check or build that had not ended before `start`."""
+    """Yield each episode that had not ended before `start`, in the order of the runs that last showed them."""
     own_indexes = timeline.own_indexes
     episodes = []
     for slot, trail in timeline.faulty_trails():

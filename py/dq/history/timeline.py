@@ -217,9 +217,11 @@ class Timeline:
     def own_trail(self, slot: int, run_index: int) -> bytes:
         """Return a check's trail up to and including a run. It is ABSENT in the runs of other targets."""
         trail = self._trails.trail(slot, run_index)
-        if len(self._target_masks) == 1:
-            return trail
-        codes = int.from_bytes(trail, "little") & self._target_masks[self.target_name]
+        return trail if len(self._target_masks) == 1 else self._trail_of_target(trail, self.target_name)
+
+    def _trail_of_target(self, trail: bytes, target: str) -> bytes:
+        """Turn the codes of every other target's runs into ABSENT. A mask saves a loop in Python."""
+        codes = int.from_bytes(trail, "little") & self._target_masks[target]
         return codes.to_bytes(len(trail), "little")
 
     def faulty_trails(self) -> Iterator[tuple[int, bytes]]:
@@ -274,12 +276,7 @@ class Timeline:
         """Read the own runs' codes, and add any later issue or error from the runs of the other targets."""
         if len(self._target_masks) == 1:
             return read_trail(trail)
-        # A mask turns the codes of every other target's runs into ABSENT, without a loop in Python.
-        codes = int.from_bytes(trail, "little")
-        readings = {
-            target: read_trail((codes & mask).to_bytes(len(trail), "little"))
-            for target, mask in self._target_masks.items()
-        }
+        readings = {target: read_trail(self._trail_of_target(trail, target)) for target in self._target_masks}
         reading = readings.pop(self.target_name)
         for other in readings.values():
             if other.issue_index > max(reading.decided_index, reading.issue_index):
