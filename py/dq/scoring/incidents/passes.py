@@ -24,6 +24,11 @@ def passes_now(check: Check, moment: datetime | None) -> bool:
     return check.status == "passed" and not (moment and measured_at and measured_at < moment)
 
 
+def saw_rows(check: Check) -> bool:
+    """Return whether the check counted rows in this run."""
+    return bool(check.outcome.rows_scanned) and not check.carried
+
+
 class Passes:
     def __init__(self, checks: Iterable[Check], has_passed: PassTest) -> None:
         self._has_passed = has_passed
@@ -48,9 +53,7 @@ class Passes:
 
     def has_rows(self, asset_id: str) -> bool:
         """Return whether a check of this run saw rows in the table."""
-        return any(
-            check.outcome.rows_scanned and not check.carried for check in self._checks_by_asset[asset_id]
-        )
+        return any(map(saw_rows, self._checks_by_asset[asset_id]))
 
     def sound_children(self, parent_id: str, fault: Fault) -> set[str | None]:
         """Return the ids of the assets whose relationship to the parent had no orphan when a fault began."""

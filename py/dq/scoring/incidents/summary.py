@@ -11,7 +11,7 @@ from dq.scoring.graph import AssetGraph, lowest_bits, walk
 from dq.scoring.incidents import wording
 from dq.scoring.incidents.faults import fault_of
 from dq.scoring.incidents.grouping import FaultGroup, group_faults
-from dq.scoring.incidents.passes import passes_now
+from dq.scoring.incidents.passes import passes_now, saw_rows
 from dq.scoring.incidents.records import (
     SEVERITY_OF_BUILDS,
     Incident,
@@ -36,7 +36,7 @@ def find_incidents(
     members += (build for build in run.builds if build.outcome.result == "failed")
     if not members:
         return [], ()
-    ids_with_rows = {check.asset for check in run.checks if check.outcome.rows_scanned and not check.carried}
+    ids_with_rows = {check.asset for check in run.checks if saw_rows(check)}
     faults = (fault_of(member, lineage, table_has_rows=member.asset in ids_with_rows) for member in members)
     groups, is_complete = group_faults(faults, run, lineage, passes_now)
     incidents = [
