@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dq.project.lineage import ColumnLineage, ColumnRef, TableName
+from dq.project.lineage import ColumnLineage, ColumnRef, Copy, TableName
 
 SOURCE_COLUMNS = {"people": ["id", "email", "note"], "shops": ["id", "name", "kind"]}
 UNKNOWN = None
@@ -181,3 +181,30 @@ def test_a_value_that_arrives_in_a_column_is_among_its_sources(templates):
             if any(name in (row[index] or "") for row in rows)
         }
         assert arrived <= sources_of(sql, column)
+
+
+@pytest.mark.parametrize(
+    ("sql", "effects"),
+    [
+        ("with a as (select * from people) select cast(trim(id) as int) as x from a", ""),
+        ("select id / 100 as x from people", ""),
+        ("select id as x from people where note is null", "drop_rows"),
+        ("select p.id as x from people p left join shops s on p.note = s.name", "add_duplicates drop_rows"),
+        (
+            "select p.id as x from shops s left join people p on p.note = s.name",
+            "add_nulls add_duplicates drop_rows",
+        ),
+        ("select id as x from people union all select null from shops", "add_nulls add_duplicates"),
+        ("select id as x from people -- or select id as x from people", "add_duplicates"),
+        ("select -id as x from people", None),
+        ("select id * -1 as x from people", None),
+        ("select sum(id) as x from people", None),
+        ("select id as x from people union all select 7 from shops", None),
+    ],
+)
+def test_a_copy_knows_what_may_happen_to_its_rows(sql, effects):
+    lineage = lineage_of({"m": sql})
+    lineage.trace(["model.m"])
+    flags = {f"may_{effect}": True for effect in (effects or "").split()}
+    expected = None if effects is None else Copy(frozenset({("source.people", "id")}), **flags)
+    assert lineage.traced_assets["model.m"].copies.get("x") == expected

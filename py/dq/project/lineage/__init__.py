@@ -1,6 +1,7 @@
 """Column lineage tells which columns of which assets each column's values are made from."""
 
+from dq.project.lineage.copies import Copy
 from dq.project.lineage.project import ColumnLineage, ColumnRef, TracedAsset
 from dq.project.lineage.query import TableName
 
-__all__ = ["ColumnLineage", "ColumnRef", "TableName", "TracedAsset"]
+__all__ = ["ColumnLineage", "ColumnRef", "Copy", "TableName", "TracedAsset"]

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from dq.model.names import EPHEMERAL_PREFIX
+from dq.project.lineage.copies import Copy
 from dq.project.lineage.query import (
     ParsedQuery,
     Sources,
@@ -36,6 +37,8 @@ class TracedAsset(NamedTuple):
     columns: dict[str, Sources] | None
     # Whether it is a seed or a dbt source, whose columns are made from no others.
     is_origin: bool = False
+    # The columns that the asset merely passes on. copies.py says what counts as that.
+    copies: Mapping[str, Copy] = {}
 
     def sources_of(self, column: str) -> frozenset[ColumnRef] | None:
         """Return the columns that a column is directly made from, or None if they are unknown."""
@@ -162,7 +165,7 @@ class ColumnLineage:
                 columns[name] = merge_sources([sources, columns.get(name, frozenset())])
         if columns and asset_id.startswith("snapshot."):
             columns = dict.fromkeys(_SNAPSHOT_TIME_COLUMNS, frozenset()) | columns
-        return TracedAsset(parents, columns or None)
+        return TracedAsset(parents, columns or None, copies=_copies_of(asset_id, queries))
 
     def _trace_query(
         self, asset_id: str, query: ParsedQuery, parents: frozenset[str]
@@ -178,6 +181,17 @@ class ColumnLineage:
         if columns and asset_id in query.table_keys:
             return {name: _without_own_table(asset_id, name, sources) for name, sources in columns.items()}
         return columns
+
+
+def _copies_of(asset_id: str, queries: Sequence[ParsedQuery]) -> dict[str, Copy]:
+    """Return the columns that are copies in each of an asset's queries."""
+    copies, *later_copies = [query.copies() for query in queries] or [{}]
+    for later in later_copies:
+        copies = {name: copy.merged_with(later[name]) for name, copy in copies.items() if name in later}
+    # A snapshot or an incremental model adds to the rows that it has, and so may store a row twice.
+    if later_copies or asset_id.startswith("snapshot."):
+        copies = {name: copy._replace(may_add_duplicates=True) for name, copy in copies.items()}
+    return {name: copy for name, copy in copies.items() if asset_id not in dict(copy.sources)}
 
 
 def _without_own_table(asset_id: str, column: str, sources: Sources) -> Sources:

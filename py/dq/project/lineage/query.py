@@ -17,6 +17,7 @@ from sqlglot.optimizer.scope import Scope, traverse_scope
 from sqlglot.schema import MappingSchema
 
 from dq.model.names import EPHEMERAL_PREFIX
+from dq.project.lineage.copies import Copy, find_copies
 from dq.project.sql_dialects import dialect_name, parse_statement
 
 # The result of these expressions holds no value of their arguments.
@@ -116,7 +117,7 @@ class ParsedQuery:
             if (columns := columns_by_key.get(key))
         }
         try:
-            tree = qualify(
+            self._tree = tree = qualify(
                 self._tree,
                 dialect=self._dialect,
                 schema=MappingSchema(schema, dialect=self._dialect, normalize=False),
@@ -133,6 +134,10 @@ class ParsedQuery:
         for name, sources in outputs:
             sources_by_name[name] = merge_sources([sources, sources_by_name.get(name, frozenset())])
         return sources_by_name
+
+    def copies(self) -> dict[str, Copy]:
+        """Return the output columns that are merely passed on. Call it only once `trace` has succeeded."""
+        return find_copies(self._tree, self._keys_by_placeholder)
 
 
 def parse_query(sql: str, adapter: str, key_of: Callable[[TableName], str]) -> ParsedQuery | None:
