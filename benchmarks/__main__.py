@@ -52,6 +52,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "sentences": sentence_accuracy.measure,
     "profile": profile.measure,
     "suggestions": suggestions.measure,
+    "suggestions-synthea": suggestions.measure_on_synthea,
 }
 
 
