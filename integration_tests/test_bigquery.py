@@ -132,12 +132,12 @@ def test_suggestions_keep_the_filter_and_run_as_tests(shop, bigquery):
     bigquery.take_billed_reads()
     try:
         suggested = shop.json("suggest", "--select", "given.recent", "--apply")
-        # The profile, the days for freshness, and then all the checks, though uniqueness shares no scan.
-        assert times_billed(bigquery) == {"events": 3}
+        # The profile, and then all the checks, though uniqueness shares no scan.
+        assert times_billed(bigquery) == {"events": 2}
         by_dbt, by_dq = run_both(shop)
     finally:
         shop.write("models/sources.yml", sources)
-    assert {"dq.uniqueness", "dq.completeness", "dq.freshness"} <= {
+    assert {"dq.uniqueness", "dq.completeness"} <= {
         suggestion["test"] for suggestion in suggested["suggestions"]
     }
     assert any(RECENT in notice for notice in suggested["notices"])

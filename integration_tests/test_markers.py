@@ -111,7 +111,7 @@ COMMANDS = [
     "profile --format json",
     "profile --select handles",
     "suggest --select cut_up",
-    "suggest --format json --apply",
+    "suggest --all --format json --apply",
     "rules validate",
     "dictionary audit",
     "dictionary audit legacy.csv --select raw.people --format json",

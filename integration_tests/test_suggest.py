@@ -22,6 +22,9 @@ PEOPLE = Table(
         "score": "double precision",
         "plan": "text",
         "seen": "date",
+        "price": "integer",
+        "start": "date",
+        "end": "date",
     },
     [
         (
@@ -35,6 +38,9 @@ PEOPLE = Table(
             float("nan") if number == 3 else number / 4,
             ("secret_gold", "secret_tin")[number % 2],
             f"2020-01-{1 + number % 28:02}",
+            -1 if number == 4 else number,
+            "2020-01-01",
+            f"2020-02-{1 + number % 28:02}",
         )
         for number in range(1, ROWS + 1)
     ],
@@ -101,7 +107,7 @@ def story(any_warehouse, tmp_path_factory):
         project.json("profile", "-s", "people", "--sample-rows=100", "--values") for _ in range(2)
     ]
     story.rules = project.json("rules", "apply")
-    story.suggested = project.json("suggest", "--apply", "--values", "--exclude", "inner_draft")
+    story.suggested = project.json("suggest", "--all", "--apply", "--values", "--exclude", "inner_draft")
     story.files = project.files()
     project.dbt("test")
     story.checks = {check["name"]: check for check in project.score()["checks"]}
@@ -170,23 +176,23 @@ def test_no_personal_value_is_printed_or_written(story):
         ("people.id:uniqueness", "relationship", {}, True),
         ("people.id:completeness", "relationship", {"failure": 0}, True),
         ("people.contact:data_class", "profile", {"class": "email"}, False),
-        ("people.post code:format", "profile", {"pattern": ["AA-9999", "AA9999"], "failure": "2%"}, True),
-        ("people.mood:capitalization", "profile", {"style": "lower"}, False),
+        ("people.post code:format", "profile", {"pattern": ["AA-9999", "AA9999"], "failure": "1%"}, True),
         ("people.mood:possible_values", "profile", {"values": ["glad", "sad"]}, False),
-        ("people.odd:possible_values", "profile", {"values": sorted(ODD_VALUES), "failure": "2%"}, True),
+        ("people.odd:possible_values", "profile", {"values": sorted(ODD_VALUES)}, True),
         ("people.count_text:data_type", "term", {"type": "smallint"}, False),
         ("people.note:missing_representation", "profile", {"style": "nulls"}, False),
-        ("people.note:completeness", "profile", {"failure": "5%"}, False),
-        ("people.score:range", "profile", {"min": 0}, False),
-        ("people.seen:freshness", "profile", {"warning": 27, "failure": 54}, False),
-        ("people:row_count", "profile", {"min": 1, "warn_min": 100}, True),
+        ("people.price:range", "profile", {"min": 0, "max": 10_000}, False),
+        ("people.end:expression", "profile", None, True),
+        ("people:row_count", "profile", {"min": 1}, True),
         ("hollow:row_count", "profile", {"min": 1}, False),
-        ("draft.id:uniqueness", "profile", {}, True),
+        ("draft:row_count", "profile", {"min": 1}, True),
     ],
 )
 def test_suggestions(story, handle, origin, arguments, holds):
     suggestion = story.suggestions_by_id[handle]
-    assert (suggestion["origin"], suggestion["arguments"], suggestion["holds"]) == (origin, arguments, holds)
+    assert (suggestion["origin"], suggestion["holds"]) == (origin, holds)
+    # Each engine quotes the names in an expression in its own way.
+    assert suggestion["arguments"] == arguments or suggestion["test"] == "dq.expression"
 
 
 def test_the_users_own_checks_win(story):
@@ -199,9 +205,9 @@ def test_the_users_own_checks_win(story):
     assert story.suggestions_by_id.keys().isdisjoint(covered_by_the_user)
 
 
-def test_gaps_come_first(story):
-    closing = [suggestion["closes_gap"] for suggestion in story.suggested["suggestions"]]
-    assert closing == sorted(closing, reverse=True) and len(set(closing)) == 2
+def test_what_is_declared_comes_first(story):
+    assert story.suggested["suggestions"][0]["origin"] == "term"
+    assert {suggestion["closes_gap"] for suggestion in story.suggested["suggestions"]} == {True, False}
 
 
 def test_dbt_finds_what_was_promised_and_only_warns(story):

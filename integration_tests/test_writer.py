@@ -74,7 +74,7 @@ def built_project(tmp_path_factory):
         "bare",
     ):
         project.write(f"models/{name}.sql", MODEL_SQL)
-    project.write("seeds/sizes.csv", "size\n1\n2\n")
+    project.write("seeds/sizes.csv", "size_id\n1\n2\n")
     project.write("models/models.yml", MODELS_YAML)
     project.write("models/members.yml", CONTRACT_YAML)
     project.install_package()
@@ -121,7 +121,7 @@ def test_each_test_lands_on_its_own_asset_and_a_second_apply_changes_nothing(pro
         for suggestion in suggestions
         if suggestion["applied"]
     )
-    assert "versioned_v1_kind_possible_values" in checks
+    assert "possible_values_versioned_v1_kind" in checks
     assert not any(suggestion["applied"] for suggestion in project.json("suggest", "--apply")["suggestions"])
     assert project.files() == after
 
@@ -158,7 +158,7 @@ def test_dq_yml_restricts_and_a_rejection_lasts(project):
     assert (
         project.dq("suggest", "--reject", "members.kind:completeness", "--reject", "*.team").returncode == 0
     )
-    answer = project.json("suggest", "-s", "members")
+    answer = project.json("suggest", "-s", "members", "--all")
     assert [(suggestion["id"], suggestion["origin"]) for suggestion in answer["suggestions"]] == [
         ("members.id:completeness", "profile")
     ]

@@ -12,6 +12,9 @@ from dq.model.words import count
 @click.command(cls=options.TakesSelectors)
 @options.selectors
 @click.option(
+    "--all", "lists_all", is_flag=True, help="List every suggestion, and not only the best few of each table."
+)
+@click.option(
     "--only",
     multiple=True,
     metavar="ID",
@@ -36,6 +39,7 @@ from dq.model.words import count
 def suggest(
     select: tuple[str, ...],
     exclude: tuple[str, ...],
+    lists_all: bool,
     only: tuple[str, ...],
     applies: bool,
     rejected_ids: tuple[str, ...],
@@ -49,8 +53,8 @@ def suggest(
 ) -> None:
     """Propose checks, and say whether each holds on today's data.
 
-    The suggestions come from each table's profile, from its keys and from business terms. Those that
-    close a gap in coverage come first.
+    The suggestions come from each table's profile, keys, descriptions and business terms. A table gets
+    about five, the most valuable first. A check that is only inferred warns, and never stops a build.
     """
     from dq.features.suggest import render
     from dq.features.suggest.command import reject_suggestions, suggest_checks
@@ -68,6 +72,7 @@ def suggest(
         select,
         exclude,
         only=only,
+        lists_all=lists_all,
         applies=applies,
         sample_rows=sample_rows,
         lists_values=lists_values,
@@ -83,6 +88,7 @@ def suggest(
         printing.notify(f"NOT ADDED {suggestion_id}: {reason}.")
     if written_files:
         added = count(len(suggestions.suggested) - len(not_added), "check")
-        printing.notify(f"Added {added} to {', '.join(written_files)}. Next: `dbt test`, then `dq score`.")
+        files = ", ".join(written_files) if len(written_files) <= 5 else count(len(written_files), "file")
+        printing.notify(f"Added {added} to {files}. Next: `dbt test`, then `dq score`.")
     elif suggestions.suggested and not applies:
         printing.notify("Nothing was written. --apply adds them, --only picks some, --reject drops one.")

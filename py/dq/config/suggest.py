@@ -9,8 +9,9 @@ from dq.config.vocabulary import read_keys
 from dq.model.checks import CHECK_NAMES
 from dq.model.errors import DqError, closest_match
 
-# What a suggestion is derived from: a glossary term, a relationship between tables, or a profile of the data.
-Origin = Literal["term", "relationship", "profile"]
+# What a suggestion is derived from: a glossary term, a relationship between tables, a description in the
+# project's YAML, or a profile of the data.
+Origin = Literal["term", "relationship", "description", "profile"]
 # Where two origins suggest the same type of check for a column, the earlier one wins.
 ORIGINS: tuple[Origin, ...] = get_args(Origin)
 

@@ -50,14 +50,16 @@ class Profiler:
             asset_id: TableName(document.database, document.schema, document.identifier)
             for asset_id, document in workspace.documents.assets.items()
         }
-        lineage = ColumnLineage(
+        self.lineage = ColumnLineage(
             warehouse.adapter,
             workspace.run.graph.parents,
             table_names,
             sql_of=warehouse.project.compiled_sql,
             columns_of=self._column_names,
         )
-        self._policy = PrivacyPolicy(workspace, self._queries.project_classes, lineage, self._column_names)
+        self._policy = PrivacyPolicy(
+            workspace, self._queries.project_classes, self.lineage, self._column_names
+        )
 
     def _column_names(self, asset_id: str) -> list[str] | None:
         """Return the names of an asset's columns in the warehouse, or None if it cannot be read."""

@@ -9,6 +9,7 @@ from dq.dbt.compat.session import open_session
 from dq.dbt.connection import Connection
 from dq.features.profile.filters import declared_filters
 from dq.features.suggest import decisions
+from dq.features.suggest.placement import related_assets
 from dq.features.suggest.records import Suggestions
 from dq.features.suggest.runs import count_recorded_runs
 from dq.features.suggest.suggester import Suggester
@@ -33,6 +34,7 @@ def suggest_checks(
     exclude: Sequence[str],
     *,
     only: Sequence[str],
+    lists_all: bool,
     applies: bool,
     sample_rows: int | None,
     lists_values: bool,
@@ -41,7 +43,7 @@ def suggest_checks(
 ) -> SuggestOutcome:
     """Suggest checks for the project's own assets and, with `applies`, add them to its YAML.
 
-    `only` holds the patterns of --only, and `lists_values` is --values.
+    `only` holds the patterns of --only, `lists_all` is --all, and `lists_values` is --values.
     """
     # The path is made absolute first, because a session may change the working directory.
     history_database = history_file(connection.project, history_path).absolute()
@@ -51,14 +53,17 @@ def suggest_checks(
             asset for asset in workspace.selected(select, exclude) if workspace.is_in_root_project(asset.id)
         ]
         if only:
-            assets = decisions.named_assets(assets, only)
+            # Where a check belongs depends on the tables that its column comes from and goes to.
+            named_ids = {asset.id for asset in decisions.named_assets(assets, only)}
+            related_ids = related_assets(workspace.run, named_ids)
+            assets = [asset for asset in assets if asset.id in related_ids]
         filters = declared_filters(workspace)
         with open_warehouse(
             session, shows_database_messages=shows_database_messages, filters=filters
         ) as warehouse:
             run_count = count_recorded_runs(session, warehouse, workspace.run, history_database)
-            suggester = Suggester(workspace, warehouse, only, run_count, lists_values=lists_values)
-            suggestions = suggester.suggest(assets, sample_rows)
+            suggester = Suggester(workspace, warehouse, run_count, lists_values=lists_values)
+            suggestions = suggester.suggest(assets, sample_rows, only, lists_all=lists_all)
         if not applies:
             return SuggestOutcome(suggestions, len(assets), written_files=None, not_added={})
         written_files, not_added = decisions.apply(session, workspace, suggestions.suggested)

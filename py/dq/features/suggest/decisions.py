@@ -28,8 +28,9 @@ def apply(
     writer = Writer(session, workspace)
     reasons_left_out = {}
     for suggestion in sorted(suggestions, key=lambda suggestion: suggestion.column_index):
-        # A check that does not pass today only warns, so that it does not break the build.
-        config = {} if suggestion.holds else {"severity": "warn"}
+        config: dict[str, object] = {"severity": "warn"} if suggestion.severity == "warn" else {}
+        if suggestion.candidate.check == "expression":
+            config["meta"] = {"dimension": suggestion.candidate.dimension}
         if suggestion.where:
             config["where"] = suggestion.where
         test = NewTest(

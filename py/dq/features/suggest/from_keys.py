@@ -1,18 +1,18 @@
-"""Proposes checks on keys: those that the project declares, and those that column names point to."""
+"""Proposes checks on the keys that the project declares, with constraints or with relationship tests."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from dq.features.suggest.records import Candidate
-from dq.model import names
+from msgspec.structs import replace
+
+from dq.features.suggest.from_profile.keys import is_named_as_key
+from dq.features.suggest.naming import is_suggested_name
+from dq.features.suggest.records import Candidate, Priority
 from dq.model.catalogue import equivalent_check
 from dq.project.workspace import Workspace
-from dq.scoring.graph import walk
-from dq.warehouse.tables import Relation, Warehouse
 
-# If a larger share of rows has no parent, the column only happens to be named like another table's key.
-MAX_ORPHAN_SHARE = 0.05
+# If a larger share of rows has no parent or repeats, the column only happens to look like a key.
+MAX_BAD_KEY_SHARE = 0.05
 
 _CHECKS_BY_CONSTRAINT = {
     "primary_key": ("uniqueness", "completeness"),
@@ -42,59 +42,30 @@ def declared_foreign_keys(workspace: Workspace) -> Iterator[ForeignKey]:
                 yield ForeignKey(asset_id, constraint.columns, constraint.parent, constraint.parent_columns)
         for test in document.tests:
             fields = test.arguments.get("fields") or [test.arguments.get("field")]
-            if test.parent and test.enabled and equivalent_check(test.test) == "referential_integrity":
+            is_foreign_key = test.enabled and equivalent_check(test.test) == "referential_integrity"
+            # A guess that was applied is still a guess.
+            if test.parent and is_foreign_key and not is_suggested_name(test):
                 parent_columns = tuple(str(field).strip('"`') for field in fields)
                 yield ForeignKey(asset_id, test.columns, test.parent, parent_columns)
 
 
-def guess_foreign_keys(
-    workspace: Workspace, warehouse: Warehouse, children: dict[str, Relation]
-) -> Iterator[ForeignKey]:
-    """Yield the foreign keys that column names suggest, for the relations in `children` by asset id.
+def foreign_keys_of_term(workspace: Workspace, candidate: Candidate) -> Iterator[ForeignKey]:
+    """Yield the foreign key behind a term's referential_integrity check, if its `to` names an asset."""
+    to, field = (str(candidate.arguments.get(name)).replace('"', "'") for name in ("to", "field"))
+    for parent_id, document in workspace.documents.assets.items():
+        if candidate.check == "referential_integrity" and document.call in to:
+            yield ForeignKey(candidate.asset, candidate.columns, parent_id, (field,))
 
-    For example, customer_id may refer to the customer_id or the id of a table of customers.
-    """
-    assets = workspace.run.assets
-    documents = workspace.documents.assets
-    dag_parents = workspace.run.graph.parents
-    # A subject is what one row of a table is, such as ("customer",) for stg_customers.
-    ids_by_subject = defaultdict(list)
-    for asset_id, asset in assets.items():
-        document = documents[asset_id]
-        if document.is_latest and not document.is_private and not document.is_ephemeral:
-            ids_by_subject[names.row_subject(asset.name)].append(asset_id)
 
-    guesses = []
-    for child_id, relation in children.items():
-        upstream = walk({child_id}, dag_parents, depth=None)
-        for column in relation.columns:
-            subject = names.split_words(column.name)[:-1]
-            if not names.is_identifier(column.name) or subject == names.row_subject(assets[child_id].name):
-                continue
-            # The parent must be upstream of the child, or have the same dbt source (for two models, none).
-            # It must not be built from the child.
-            parent_ids = [
-                parent_id
-                for parent_id in ids_by_subject.get(subject, ())
-                if (documents[parent_id].source == documents[child_id].source or parent_id in upstream)
-                and child_id not in walk({parent_id}, dag_parents, depth=None)
-            ]
-            # Prefer a parent of the child's resource type, and then one that is upstream.
-            parent_ids.sort(
-                key=lambda parent_id: (
-                    assets[parent_id].kind != assets[child_id].kind,
-                    parent_id not in upstream,
-                    parent_id,
-                )
-            )
-            if parent_ids:
-                guesses.append((child_id, column, parent_ids[0]))
-
-    relations = warehouse.relations([parent_id for _, _, parent_id in guesses])
-    for child_id, column, parent_id in guesses:
-        parent = relations[parent_id]
-        if isinstance(parent, Relation) and (parent_column := parent.find(column.name) or parent.find("id")):
-            yield ForeignKey(child_id, (column.name,), parent_id, (parent_column.name,))
+def parent_candidates(workspace: Workspace, key: ForeignKey) -> Iterator[Candidate]:
+    """Yield the checks that the parent's columns are a sound key."""
+    evidence = f"{workspace.label(key.child_id)}.{','.join(key.child_columns)} refers to it"
+    # A snapshot has a row for each version of a key, so the key is not unique there.
+    checks = ["completeness"] if key.parent_id.startswith("snapshot.") else ["uniqueness", "completeness"]
+    # A relationships test may point to any column, so only its name shows that this one is the key.
+    may_fail = is_named_as_key(workspace.label(key.parent_id), "_".join(key.parent_columns))
+    for candidate in _key_candidates(key.parent_id, key.parent_columns, evidence, checks):
+        yield replace(candidate, priority=Priority.KEY, max_bad_share=MAX_BAD_KEY_SHARE, may_fail=may_fail)
 
 
 def child_candidate(workspace: Workspace, key: ForeignKey, *, is_declared: bool) -> Candidate:
@@ -117,16 +88,11 @@ def child_candidate(workspace: Workspace, key: ForeignKey, *, is_declared: bool)
             if is_declared
             else f"it is named after the key of {label}"
         ),
-        max_bad_share=1 if is_declared else MAX_ORPHAN_SHARE,
+        priority=Priority.DECLARED if is_declared else Priority.HIGH,
+        max_bad_share=1 if is_declared else MAX_BAD_KEY_SHARE,
+        may_fail=is_declared,
+        parent_id=key.parent_id,
     )
-
-
-def parent_candidates(workspace: Workspace, key: ForeignKey) -> Iterator[Candidate]:
-    """Yield the checks that the parent's columns are a sound key."""
-    evidence = f"{workspace.label(key.child_id)}.{','.join(key.child_columns)} refers to it"
-    # A snapshot has a row for each version of a key, so the key is not unique there.
-    checks = ["completeness"] if key.parent_id.startswith("snapshot.") else ["uniqueness", "completeness"]
-    yield from _key_candidates(key.parent_id, key.parent_columns, evidence, checks)
 
 
 def constraint_candidates(workspace: Workspace, asset_id: str) -> Iterator[Candidate]:
@@ -143,7 +109,25 @@ def _key_candidates(
 ) -> Iterator[Candidate]:
     if "uniqueness" in checks:
         arguments = {"columns": list(columns)} if len(columns) > 1 else {}
-        yield Candidate(asset_id, columns, "uniqueness", arguments, "relationship", evidence)
+        yield Candidate(
+            asset_id,
+            columns,
+            "uniqueness",
+            arguments,
+            "relationship",
+            evidence,
+            Priority.DECLARED,
+            may_fail=True,
+        )
     if "completeness" in checks:
         for column in columns:
-            yield Candidate(asset_id, (column,), "completeness", {"failure": 0}, "relationship", evidence)
+            yield Candidate(
+                asset_id,
+                (column,),
+                "completeness",
+                {"failure": 0},
+                "relationship",
+                evidence,
+                Priority.DECLARED,
+                may_fail=True,
+            )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from dq.features.suggest.records import Candidate
+from dq.features.suggest.records import Candidate, Priority
 from dq.model.errors import closest_match
 from dq.project.glossary import terms_of
 from dq.project.workspace import Workspace
@@ -22,4 +22,13 @@ def term_candidates(workspace: Workspace, asset_id: str, notices: list[str]) -> 
                 continue
             evidence = f"the term '{term.name}' asks for it"
             for check, arguments in term.constraints.items():
-                yield Candidate(asset_id, (column.name,), check, arguments, origin="term", evidence=evidence)
+                yield Candidate(
+                    asset_id,
+                    (column.name,),
+                    check,
+                    arguments,
+                    "term",
+                    evidence,
+                    Priority.DECLARED,
+                    may_fail=True,
+                )

@@ -2,12 +2,29 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
+from enum import IntEnum
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from dq.config.suggest import Origin
+from dq.model.catalogue import known_test_dimension
 from dq.model.records import Dimension, Outcome
+
+
+class Priority(IntEnum):
+    """How much a check protects. short_list.py turns this into each table's short list."""
+
+    # The user asked for the check, with a term or a constraint. It is always listed, and never moved.
+    DECLARED = 100
+    KEY = 90
+    HIGH = 70
+    MEDIUM = 60
+    LOW = 50
+    # The check is listed only if it finds bad rows today, or with --all.
+    IF_FAILING = 20
+    # The check is listed only with --all.
+    EXTRA = 0
 
 
 class Candidate(Struct, frozen=True):
@@ -21,16 +38,39 @@ class Candidate(Struct, frozen=True):
     origin: Origin
     # Why the check is suggested, in words for the user.
     evidence: str
-    # True if the check comes from what today's rows happen to look like, and not from a rule that must hold.
-    # Such a check gets a threshold that tolerates a few bad rows in future.
-    is_habit: bool = False
+    priority: Priority
     # If a larger share of the whole table's rows is bad, the guess was wrong and the candidate is dropped.
     max_bad_share: float = 1
+    # True for a key, and for what the user declared. Any other check only ever warns.
+    may_fail: bool = False
+    # The columns that the arguments name, such as the earlier of two dates.
+    other_columns: tuple[str, ...] = ()
+    # For a foreign key: the id of the asset that it refers to.
+    parent_id: str | None = None
+
+    @property
+    def dimension(self) -> Dimension | None:
+        """Return the check's dimension. An expression has none of its own, so its test is given one."""
+        if self.check == "expression":
+            return "consistency" if self.other_columns else "validity"
+        return known_test_dimension(f"dq.{self.check}", self.arguments)
 
     @property
     def column(self) -> str | None:
         """Return the name of the column if the check is on exactly one, else None."""
         return self.columns[0] if len(self.columns) == 1 else None
+
+
+class Trial(NamedTuple):
+    """A candidate, and what it found when it was run on its table."""
+
+    candidate: Candidate
+    outcome: Outcome
+
+    @property
+    def holds(self) -> bool | None:
+        """Return whether the check passes today, or None if it cannot be judged."""
+        return {"passed": True, "warning": False, "failed": False}.get(self.outcome.result)
 
 
 class Suggestion(Struct, frozen=True):
@@ -45,7 +85,6 @@ class Suggestion(Struct, frozen=True):
     column: str | None
     # The column's index in the table, or -1 if the check is not on exactly one column.
     column_index: int
-    dimension: Dimension | None
     # Whether the asset has no check in this dimension yet.
     closes_gap: bool
     outcome: Outcome
@@ -55,12 +94,18 @@ class Suggestion(Struct, frozen=True):
     @property
     def holds(self) -> bool | None:
         """Return whether the check passes today, or None if it cannot be judged."""
-        return {"passed": True, "warning": False, "failed": False}.get(self.outcome.result)
+        return Trial(self.candidate, self.outcome).holds
+
+    @property
+    def severity(self) -> str:
+        """Return the test's severity in dbt. One that does not pass today must not break the build."""
+        return "error" if self.candidate.may_fail and self.holds else "warn"
 
 
 class Suggestions(Struct, frozen=True):
     """All that `dq suggest` has to report."""
 
+    # The most valuable comes first.
     suggested: list[Suggestion]
     # The reason why a table could not be read, by the table's label.
     unread: dict[str, str]
@@ -69,6 +114,8 @@ class Suggestions(Struct, frozen=True):
     notices: list[str]
     # How many more suggestions there would be if dq.yml did not reject them.
     rejected_count: int
+    # How many more there would be with --all.
+    more_count: int
 
 
 def matches_any_pattern(handle: str, patterns: Iterable[str]) -> bool:

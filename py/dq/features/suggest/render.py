@@ -1,6 +1,6 @@
 """Writes suggested checks as text and as JSON."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from rich.text import Text
@@ -24,6 +24,8 @@ def _evidence(suggestion: Suggestion) -> str:
     """Say why the check is suggested, and what it found when it was tried."""
     outcome = suggestion.outcome
     rationale = suggestion.candidate.evidence
+    if suggestion.candidate.check == "historical_stability":
+        return f"{rationale}; it is judged against its past when dbt runs it"
     if suggestion.holds is None:
         return f"{rationale}; {outcome.reason}"
     if suggestion.candidate.check == "freshness":
@@ -49,9 +51,10 @@ def to_json(suggestions: Suggestions, written: list[str] | None, left_out: dict[
             "origin": suggestion.candidate.origin,
             "evidence": _evidence(suggestion),
             "holds": suggestion.holds,
+            "severity": suggestion.severity,
             "id": suggestion.handle,
             "name": suggestion.name,
-            "dimension": suggestion.dimension,
+            "dimension": suggestion.candidate.dimension,
             "closes_gap": suggestion.closes_gap,
             "rows_scanned": suggestion.outcome.rows_scanned,
             "failed_rows": suggestion.outcome.failed_rows,
@@ -66,6 +69,7 @@ def to_json(suggestions: Suggestions, written: list[str] | None, left_out: dict[
             "unread": suggestions.unread,
             "sampled": suggestions.sampled,
             "rejected": suggestions.rejected_count,
+            "more": suggestions.more_count,
             "notices": suggestions.notices,
             "files": written or [],
         }
@@ -74,8 +78,8 @@ def to_json(suggestions: Suggestions, written: list[str] | None, left_out: dict[
 
 def _suggestion_lines(suggestion: Suggestion, width: int) -> Iterator[Text]:
     candidate = suggestion.candidate
-    dimension = (f"  {suggestion.dimension or ''}", "dim")
-    yield line(_RESULT_LABELS[suggestion.holds], " ", (suggestion.handle, "bold"), dimension)
+    effect = ("  warns" if suggestion.severity == "warn" else "  can stop a build", "dim")
+    yield line(_RESULT_LABELS[suggestion.holds], " ", (suggestion.handle, "bold"), effect)
     arguments = flow(candidate.arguments) if candidate.arguments else ""
     detail = f"{arguments} {candidate.origin}: {_evidence(suggestion)}"
     yield from paragraph(detail, width, indent=4, style="dim")
@@ -87,7 +91,7 @@ def _summary(suggestions: Suggestions) -> str:
     if suggestions.suggested:
         # A gap is a quality dimension in which an asset has no check.
         gaps = {
-            (suggestion.candidate.asset, suggestion.dimension)
+            (suggestion.candidate.asset, suggestion.candidate.dimension)
             for suggestion in suggestions.suggested
             if suggestion.closes_gap
         }
@@ -95,20 +99,22 @@ def _summary(suggestions: Suggestions) -> str:
         summary += f": {count_by_holds[True]:,} hold, {count_by_holds[False]:,} fail today"
     if count_by_holds[None]:
         summary += f", {count_by_holds[None]:,} not judged"
+    if suggestions.more_count:
+        summary += f". --all lists {suggestions.more_count:,} more"
     if suggestions.rejected_count:
         summary += f". dq.yml rejects {suggestions.rejected_count:,} more"
     return summary + "."
 
 
 def to_lines(suggestions: Suggestions, width: int) -> Iterator[Text]:
-    for title, closes_gap in (("Closing gaps", True), ("In dimensions that have a check", False)):
-        if section := [
-            suggestion for suggestion in suggestions.suggested if suggestion.closes_gap is closes_gap
-        ]:
-            yield line((title, "bold"), f"  {len(section):,}")
-            for suggestion in section:
-                yield from _suggestion_lines(suggestion, width)
-            yield BLANK
+    # Each table stands where its most valuable suggestion does.
+    suggestions_by_asset = defaultdict(list)
+    for suggestion in suggestions.suggested:
+        suggestions_by_asset[suggestion.candidate.asset].append(suggestion)
+    for asset_suggestions in suggestions_by_asset.values():
+        for suggestion in asset_suggestions:
+            yield from _suggestion_lines(suggestion, width)
+        yield BLANK
 
     for table, reason in suggestions.unread.items():
         yield from paragraph(f"NOT READ {table}: {reason}", width, style="red")

@@ -1,84 +1,39 @@
-"""Gathers candidate checks, keeps one of each type for a column, and runs them on the whole table.
+"""Makes the suggestions: gathers candidate checks, tries them on the whole table, places and ranks them.
 
-A candidate's origin is a glossary "term", a declared "relationship" or constraint, or the table's "profile".
-Its handle is the id that users see and match with patterns, such as "orders.email:data_class".
+A candidate's handle is the id that users see and match with patterns, such as "orders.email:data_class".
+
+A check that was applied or rejected is still tried, placed and ranked, and is left out only at the end.
+So it keeps its place, and the next command offers neither the runner-up nor the same check one model later.
 """
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from dq.config.suggest import ORIGINS
 from dq.features.profile.profiler import Profiler
 from dq.features.profile.records import ColumnProfile, TableProfile
-from dq.features.suggest.freshness import choose_time_column, freshness_candidates
-from dq.features.suggest.from_keys import (
-    ForeignKey,
-    child_candidate,
-    constraint_candidates,
-    declared_foreign_keys,
-    guess_foreign_keys,
-    parent_candidates,
-)
-from dq.features.suggest.from_profile import has_few_values, is_category, profile_candidates
-from dq.features.suggest.from_terms import term_candidates
-from dq.features.suggest.records import Candidate, Suggestion, Suggestions, matches_any_pattern
-from dq.model.catalogue import equivalent_check, known_test_dimension
-from dq.model.checks import CHECK_TYPES
-from dq.model.identity import digest
-from dq.model.records import Asset, Outcome
-from dq.project.privacy.policy import MARKED_AS_PERSONAL
+from dq.features.suggest.candidates import declared_candidates, inferred_candidates
+from dq.features.suggest.from_profile.categories import has_few_values, is_category
+from dq.features.suggest.naming import name_test
+from dq.features.suggest.placement import Placement, one_asset_per_table
+from dq.features.suggest.records import Candidate, Suggestion, Suggestions, Trial, matches_any_pattern
+from dq.features.suggest.short_list import Ranked, rank
+from dq.features.suggest.slots import ExistingTests, Slot, slot_of, stronger_checks
+from dq.model import words
+from dq.model.records import Asset
 from dq.project.workspace import Workspace
 from dq.project.writer.spelling import dbt_arguments
-from dq.project.writer.writer import short_name
+from dq.scoring.coverage import find_coverage
 from dq.warehouse.tables import Question, Relation, Warehouse
-
-MIN_RUNS_FOR_STABILITY = 10
-# A check that this many rows all pass is trusted, and gets no tolerance for bad rows.
-ROWS_WITHOUT_TOLERANCE = 10_000
-
-_MeasuredCandidate = tuple[Candidate, Outcome]
-
-
-class _CheckSlot(NamedTuple):
-    """A type of check on some columns of an asset. Each slot takes at most one test or suggestion."""
-
-    asset_id: str
-    columns: frozenset[str]
-    check: str
-
-
-def _slot_of(asset_id: str, columns: Iterable[str], check: str) -> _CheckSlot:
-    slot_columns = () if CHECK_TYPES[check].is_one_per_table else map(str.lower, columns)
-    return _CheckSlot(asset_id, frozenset(slot_columns), check)
-
-
-def tolerance_for(row_count: int) -> str | None:
-    """Return the failure threshold for a check that all `row_count` rows pass, or None if it needs none.
-
-    By the rule of three, a fault that is in none of n rows may, at 95% confidence, be in 3 of the next n.
-    That share is capped at 5%, and rounded up to one significant digit.
-    """
-    if not 0 < row_count < ROWS_WITHOUT_TOLERANCE:
-        return None
-    percent = min(5, 300 / row_count)
-    step = 10 ** math.floor(math.log10(percent))
-    return f"{math.ceil(round(percent / step, 6)) * step:g}%"
 
 
 class Suggester:
     """Makes the suggestions of one `dq suggest` command."""
 
     def __init__(
-        self,
-        workspace: Workspace,
-        warehouse: Warehouse,
-        only_patterns: Sequence[str],
-        run_count: int,
-        *,
-        lists_values: bool,
+        self, workspace: Workspace, warehouse: Warehouse, run_count: int, *, lists_values: bool
     ) -> None:
         """`run_count` is the number of runs that are recorded so far.
 
@@ -86,69 +41,51 @@ class Suggester:
         """
         self._workspace = workspace
         self._warehouse = warehouse
-        self._only_patterns = only_patterns
         self._run_count = run_count
         self._lists_values = lists_values
         self._preferences = workspace.settings.suggest
+        self._profiler = Profiler(warehouse, workspace)
+        self._tests = ExistingTests(workspace)
+        self._coverage = find_coverage(workspace.run)
         # The relations of the selected assets that can be read, by asset id.
         self._relations: dict[str, Relation] = {}
         self._notices: list[str] = []
-        self._rejected_handles: set[str] = set()
-        self._covered_dimensions = {(check.asset, check.dimension) for check in workspace.run.checks}
-        self._slots_with_tests = {
-            _slot_of(test.asset, test.columns, check)
-            for test in workspace.documents.tests
-            if test.asset and not test.arguments.get("group_by") and (check := equivalent_check(test.test))
-        }
 
-    def suggest(self, assets: Sequence[Asset], sample_rows: int | None) -> Suggestions:
+    def suggest(
+        self, assets: Sequence[Asset], sample_rows: int | None, only: Sequence[str], *, lists_all: bool
+    ) -> Suggestions:
+        """`only` holds the patterns of --only, and `lists_all` is --all."""
         workspace = self._workspace
-        tables, read_errors = self._read_tables(assets, sample_rows)
+        tables, read_errors = self._read_tables(one_asset_per_table(workspace, assets), sample_rows)
+        candidates = [
+            *declared_candidates(workspace, [asset.id for asset in assets], self._notices),
+            *inferred_candidates(workspace, self._warehouse, self._relations, tables, self._run_count),
+        ]
+        trials = self._try(self._usable(candidates))
+        ranked = rank(Placement(workspace.run, self._profiler.lineage, self._tests, tables).place(trials))
+        new_entries = [entry for entry in ranked if not self._tests.of(entry.trial.candidate)]
 
-        foreign_keys = list(declared_foreign_keys(workspace))
-        declared: list[Candidate] = []
-        for asset_id in self._relations:
-            declared += term_candidates(workspace, asset_id, self._notices)
-        declared += (child_candidate(workspace, key, is_declared=True) for key in foreign_keys)
-        for asset_id in self._relations:
-            declared += constraint_candidates(workspace, asset_id)
-
-        # The foreign keys are tried first, so that the parent of each confirmed key gets its checks now.
-        # Otherwise those would be suggested only by the next command, once the key's test is in the YAML.
-        children = self._relations if tables else {}
-        guessed_keys = {
-            (key.child_id, key.child_columns): key
-            for key in guess_foreign_keys(workspace, self._warehouse, children)
-        }
-        guessed = [child_candidate(workspace, key, is_declared=False) for key in guessed_keys.values()]
-        chosen = self._choose([*declared, *guessed])
-        child_checks = self._measure(
-            "Following keys",
-            [candidate for candidate in chosen if candidate.check == "referential_integrity"],
-        )
-        for candidate, _ in child_checks:
-            if candidate.origin == "profile":
-                foreign_keys.append(guessed_keys[candidate.asset, candidate.columns])
-            elif candidate.origin == "term":
-                foreign_keys += self._foreign_keys_of_term(candidate)
-        for key in foreign_keys:
-            declared += parent_candidates(workspace, key)
-
-        chosen = self._choose([*declared, *self._candidates_from_profiles(tables, declared)])
-        other_checks = self._measure(
-            "Checking", [candidate for candidate in chosen if candidate.check != "referential_integrity"]
-        )
-        self._notices += (
-            f"FILTERED {workspace.label(asset_id)}: its checks read only the rows where {relation.where}"
-            for asset_id, relation in self._relations.items()
-            if relation.where
-        )
+        suggested, rejected_count, more_count = [], 0, 0
+        for entry, suggestion in zip(new_entries, self._to_suggestions(new_entries), strict=True):
+            if only and not matches_any_pattern(suggestion.handle, only):
+                continue
+            # A user who gives a suggestion's whole id has seen it, and need not repeat --all.
+            is_named = suggestion.handle.lower() in (pattern.lower().replace(":dq.", ":") for pattern in only)
+            is_listed = lists_all or entry.is_on_short_list or is_named
+            if matches_any_pattern(suggestion.handle, self._preferences.rejected):
+                rejected_count += is_listed
+            elif is_listed:
+                suggested.append(suggestion)
+            else:
+                more_count += 1
+        self._add_table_notices(tables)
         return Suggestions(
-            self._to_suggestions(child_checks + other_checks),
+            suggested,
             unread={workspace.label(asset_id): reason for asset_id, reason in read_errors.items()},
             sampled=[table.label for table in tables if table.sample_rows],
             notices=list(dict.fromkeys(self._notices)),
-            rejected_count=len(self._rejected_handles),
+            rejected_count=rejected_count,
+            more_count=more_count,
         )
 
     def _read_tables(
@@ -162,8 +99,7 @@ class Suggester:
         read_errors = {asset_id: reason for asset_id, reason in relations.items() if isinstance(reason, str)}
         tables = []
         if "profile" in self._preferences.origins:
-            profiler = Profiler(self._warehouse, self._workspace)
-            tables = profiler.profile(assets, sample_rows, self._wants_values)
+            tables = self._profiler.profile(assets, sample_rows, self._wants_values)
             read_errors |= {table.asset: table.error for table in tables if table.error}
         self._relations = {
             asset_id: relation
@@ -175,96 +111,53 @@ class Suggester:
     def _wants_values(self, column: ColumnProfile) -> bool:
         return has_few_values(column) and (self._lists_values or is_category(column))
 
-    def _foreign_keys_of_term(self, candidate: Candidate) -> list[ForeignKey]:
-        """Return the foreign key behind a term's referential_integrity check, if its `to` names an asset."""
-        to, field = (str(candidate.arguments.get(name)).replace('"', "'") for name in ("to", "field"))
-        return [
-            ForeignKey(candidate.asset, candidate.columns, parent_id, (field,))
-            for parent_id, document in self._workspace.documents.assets.items()
-            if document.call in to
-        ]
-
-    def _candidates_from_profiles(
-        self, tables: list[TableProfile], declared: list[Candidate]
-    ) -> Iterator[Candidate]:
-        ids_with_freshness = {slot.asset_id for slot in self._slots_with_tests if slot.check == "freshness"}
-        ids_with_freshness |= {candidate.asset for candidate in declared if candidate.check == "freshness"}
-        time_columns = []
-        for table in tables:
-            document = self._workspace.documents.assets[table.asset]
-            relation = self._relations[table.asset]
-            # Under `dbt test`, suspect_values and historical_stability cannot judge an ephemeral model.
-            for candidate in profile_candidates(table):
-                if not (document.is_ephemeral and candidate.check == "suspect_values"):
-                    yield candidate
-            if self._run_count >= MIN_RUNS_FOR_STABILITY and not document.is_ephemeral:
-                evidence = f"{self._run_count:,} runs are recorded"
-                yield Candidate(
-                    table.asset, (), "historical_stability", {}, origin="profile", evidence=evidence
-                )
-            gets_new_rows = self._workspace.run.assets[table.asset].kind in ("model", "source")
-            if (
-                table.rows
-                and gets_new_rows
-                and table.asset not in ids_with_freshness
-                and (table.asset, "timeliness") not in self._covered_dimensions
-            ):
-                # A column that is marked as personal counts as empty, so that it is never chosen.
-                filled_shares = {
-                    column.name: 0 if column.withheld == MARKED_AS_PERSONAL else 1 - column.nulls / table.rows
-                    for column in table.columns
-                }
-                personal_names = {column.name for column in table.columns if column.personal}
-                time_column = choose_time_column(relation, filled_shares, document.loaded_at, personal_names)
-                if time_column:
-                    time_columns.append((table.asset, relation, time_column))
-        yield from freshness_candidates(self._warehouse, time_columns)
+    def _add_table_notices(self, tables: Sequence[TableProfile]) -> None:
+        label_of = self._workspace.label
+        self._notices += (
+            f"FILTERED {label_of(asset_id)}: its checks read only the rows where {relation.where}"
+            for asset_id, relation in self._relations.items()
+            if relation.where
+        )
+        if empty_labels := [table.label for table in tables if not table.rows]:
+            examples = ", ".join(empty_labels[:5]) + words.and_more(len(empty_labels[5:]))
+            self._notices.append(f"EMPTY {examples}: there are no rows to learn from.")
 
     def _handle_of(self, candidate: Candidate) -> str:
         columns = "." + ",".join(candidate.columns) if candidate.columns else ""
         return f"{self._workspace.label(candidate.asset)}{columns}:{candidate.check}"
 
-    def _choose(self, candidates: Iterable[Candidate]) -> list[Candidate]:
-        """Return a candidate for each slot without a test, unless dq.yml or --only rules it out.
-
-        Where several compete for a slot, the one whose origin comes first in ORIGINS wins.
-        """
-        taken_slots = set(self._slots_with_tests)
-        chosen = []
+    def _usable(self, candidates: Iterable[Candidate]) -> list[Candidate]:
+        """Return the candidates to try, in the order of ORIGINS, with their columns' real names."""
+        run = self._workspace.run
+        usable = []
         for candidate in sorted(candidates, key=lambda candidate: ORIGINS.index(candidate.origin)):
-            relation = self._relations.get(candidate.asset)
+            # What is declared under one name of a table is checked under the name that was chosen for it.
+            asset_id = next(filter(self._relations.__contains__, run.assets_of_table(candidate.asset)), None)
             if (
-                not relation
+                asset_id is None
                 or candidate.origin not in self._preferences.origins
                 or candidate.check not in self._preferences.types
+                or candidate.dimension in self._coverage[asset_id].not_applicable
+                # Only one of dq's own tests can be an applied suggestion, which keeps its place.
+                or any(not test.startswith("dq.") for test in self._tests.of(candidate))
             ):
                 continue
-            columns = [column.name for name in candidate.columns if (column := relation.find(name))]
-            if len(columns) < len(candidate.columns):
-                self._notices.append(
-                    f"{self._handle_of(candidate)} is left out: the table has no such column."
-                )
-                continue
-            candidate = replace(candidate, columns=tuple(columns))
-            slot = _slot_of(candidate.asset, columns, candidate.check)
-            is_guessed_format = candidate.origin == "profile" and candidate.check == "format"
-            # A regex that the user wrote says more than a guessed mask would.
-            if slot in taken_slots or (is_guessed_format and slot._replace(check="regex") in taken_slots):
-                continue
-            taken_slots.add(slot)
-            handle = self._handle_of(candidate)
-            dimension = known_test_dimension(f"dq.{candidate.check}", candidate.arguments)
-            is_applicable = dimension not in self._workspace.run.assets[candidate.asset].not_applicable
-            if matches_any_pattern(handle, self._preferences.rejected):
-                self._rejected_handles.add(handle)
-            elif is_applicable and (
-                not self._only_patterns or matches_any_pattern(handle, self._only_patterns)
-            ):
-                chosen.append(candidate)
-        return chosen
+            columns = [
+                column.name for name in candidate.columns if (column := self._relations[asset_id].find(name))
+            ]
+            if len(columns) == len(candidate.columns):
+                usable.append(replace(candidate, asset=asset_id, columns=tuple(columns)))
+            else:
+                self._add_notice(candidate, "is left out: the table has no such column.")
+        return usable
 
-    def _measure(self, progress_title: str, candidates: list[Candidate]) -> list[_MeasuredCandidate]:
-        """Run the candidates on their tables. Drop wrong guesses, and add tolerances (see is_habit)."""
+    def _add_notice(self, candidate: Candidate, problem: str) -> None:
+        handle = self._handle_of(candidate)
+        if not self._tests.of(candidate) and not matches_any_pattern(handle, self._preferences.rejected):
+            self._notices.append(f"{handle} {problem}")
+
+    def _try(self, candidates: list[Candidate]) -> list[Trial]:
+        """Run the candidates on their tables, and return the first of each slot that is not refuted."""
         questions = [
             Question(
                 self._relations[candidate.asset],
@@ -273,60 +166,47 @@ class Suggester:
             )
             for candidate in candidates
         ]
-        measured = []
-        outcomes = self._warehouse.ask(progress_title, questions)
-        for candidate, outcome in zip(candidates, outcomes, strict=True):
-            if outcome.result == "error":
-                handle = self._handle_of(candidate)
-                self._notices.append(f"{handle} is left out, as it cannot run: {outcome.reason}")
-                continue
-            row_count = outcome.rows_scanned or 0
-            is_refuted = (outcome.failed_rows or 0) > candidate.max_bad_share * row_count
+        trials: dict[Slot, Trial] = {}
+        for candidate, outcome in zip(candidates, self._warehouse.ask("Checking", questions), strict=True):
+            is_refuted = (outcome.failed_rows or 0) > candidate.max_bad_share * (outcome.rows_scanned or 0)
             is_unconfirmed_guess = candidate.max_bad_share < 1 and outcome.result == "no_data"
-            if is_refuted or is_unconfirmed_guess:
-                continue
-            if candidate.is_habit and outcome.result == "passed" and (tolerance := tolerance_for(row_count)):
-                candidate = replace(candidate, arguments=candidate.arguments | {"failure": tolerance})
-            measured.append((candidate, outcome))
-        return measured
+            if outcome.result == "error":
+                self._add_notice(candidate, f"is left out, as it cannot run: {outcome.reason}")
+            elif not is_refuted and not is_unconfirmed_guess:
+                slot = slot_of(self._workspace.run, candidate.asset, candidate.columns, candidate.check)
+                trials.setdefault(slot, Trial(candidate, outcome))
+        return [
+            trial
+            for slot, trial in trials.items()
+            if not any(slot._replace(check=check) in trials for check in stronger_checks(trial.candidate))
+        ]
 
-    def _to_suggestions(self, measured: list[_MeasuredCandidate]) -> list[Suggestion]:
-        """Return the suggestions sorted: those in an unchecked dimension first, then by asset and column."""
-        label_of = self._workspace.label
-        column_indexes = {
-            (asset_id, column.name): index
-            for asset_id, relation in self._relations.items()
-            for index, column in enumerate(relation.columns)
-        }
-        # The order decides which of two clashing tests keeps the plain name, so it must be repeatable.
-        measured.sort(key=lambda candidate_and_outcome: self._handle_of(candidate_and_outcome[0]))
+    def _to_suggestions(self, entries: Sequence[Ranked]) -> list[Suggestion]:
         used_names = self._workspace.test_names()
+        assets = self._workspace.run.assets
+        table_ids_by_name = defaultdict(set)
+        for asset in assets.values():
+            table_ids_by_name[asset.name].add(self._workspace.run.assets_of_table(asset.id)[0])
         suggestions = []
-        for candidate, outcome in measured:
-            asset_id, column = candidate.asset, candidate.column
-            handle = self._handle_of(candidate)
-            name = (
-                short_name(label_of(asset_id), *candidate.columns, candidate.check).lower().replace("-", "_")
+        for candidate, outcome in (entry.trial for entry in entries):
+            relation = self._relations[candidate.asset]
+            document = self._workspace.documents.assets[candidate.asset]
+            asset = assets[candidate.asset]
+            name = name_test(
+                candidate, asset, used_names, has_namesake=len(table_ids_by_name[asset.name]) > 1
             )
-            if name in used_names:
-                name = short_name(name, digest(handle)[:6])
             used_names.add(name)
-            dimension = known_test_dimension(f"dq.{candidate.check}", candidate.arguments)
-            document = self._workspace.documents.assets[asset_id]
-            yaml_column = column and self._relations[asset_id].spelling(column, document)
-            column_index = column_indexes.get((asset_id, column or ""), -1)
-            closes_gap = dimension is not None and (asset_id, dimension) not in self._covered_dimensions
-            where = self._relations[asset_id].where
+            column_names = [column.name for column in relation.columns]
             suggestions.append(
                 Suggestion(
-                    candidate, handle, name, yaml_column, column_index, dimension, closes_gap, outcome, where
+                    candidate,
+                    handle=self._handle_of(candidate),
+                    name=name,
+                    column=candidate.column and relation.spelling(candidate.column, document),
+                    column_index=column_names.index(candidate.column) if candidate.column else -1,
+                    closes_gap=candidate.dimension in self._coverage[candidate.asset].missing,
+                    outcome=outcome,
+                    where=relation.where,
                 )
             )
-        return sorted(
-            suggestions,
-            key=lambda suggestion: (
-                not suggestion.closes_gap,
-                label_of(suggestion.candidate.asset),
-                suggestion.column_index,
-            ),
-        )
+        return suggestions
