@@ -61,7 +61,7 @@
         {% do ids_by_spelling.update({spelling: ids_by_spelling.get(spelling, []) + [node_id]}) %}
     {% endfor %}
     {% set name_case = dq.load_dialect().name_case %}
-    {% for node_ids in ids_by_spelling.values() if node_ids | length > 1 %}
+    {% for node_ids in ids_by_spelling.values() if node_ids | length > 1 and node_ids | length <= 20 %}
         {#- "source" sorts after "model", "seed" and "snapshot". -#}
         {% for node_id in node_ids | sort(case_sensitive=true) %}
             {% set relation_name = nodes[node_id].relation_name %}

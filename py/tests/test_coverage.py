@@ -90,6 +90,13 @@ def test_no_name_of_a_table_looks_clean_while_a_check_on_it_fails(shop, failing_
     assert caution in shop.text("--by", "asset", "--exclude", f"resource_type:{failing_kind}")
 
 
+@pytest.mark.parametrize(("source_count", "table_count"), [(2, 1), (20, 1), (21, 21)])
+def test_sources_on_one_relation_count_once_unless_they_are_very_many(shop, source_count, table_count):
+    for index in range(source_count):
+        shop.source(f"events_{index}", relation_name="db.raw.events")
+    assert len(shop.card()["unchecked_assets"]) == table_count
+
+
 def test_a_model_that_reads_its_own_table_as_a_source_is_scored(shop):
     source = shop.source("orders", relation_name="db.marts.orders")
     orders = shop.model("orders", [source], relation_name="db.marts.orders")

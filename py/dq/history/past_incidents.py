@@ -111,7 +111,7 @@ def find_past_incidents(
 
 
 def _stored_faults(timeline: Timeline, start: datetime) -> Iterator[_StoredFault]:
-    """Yield each episode that had not ended before `start`, in the order of the runs that last showed them."""
+    """Yield each episode that had not ended before `start`, ordered by the run that last showed it."""
     own_indexes = timeline.own_indexes
     episodes = []
     for slot, trail in timeline.faulty_trails():

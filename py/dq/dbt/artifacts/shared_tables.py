@@ -9,6 +9,9 @@ from collections import defaultdict
 from dq.dbt.artifacts.dialects import name_case
 from dq.dbt.artifacts.shapes import Node
 
+# Each asset of a table is shown with the names and checks of the others, which takes time with the square of
+# their number. More nodes than this on one relation are counted apart.
+_MAX_NODES_OF_A_TABLE = 20
 _NAME = re.compile(r'"[^"]+"|`[^`]+`|[\w$]+')
 
 
@@ -21,7 +24,7 @@ def find_shared_tables(asset_nodes: dict[str, Node], adapter: str | None) -> dic
     # Names that differ only in case and quotes are few, and only they need a closer look.
     ids_by_table = defaultdict(list)
     for node_ids in ids_by_spelling.values():
-        if len(node_ids) > 1:
+        if 1 < len(node_ids) <= _MAX_NODES_OF_A_TABLE:
             for node_id in sorted(node_ids, key=lambda node_id: (node_id.startswith("source."), node_id)):
                 ids_by_table[_stored_name(asset_nodes[node_id].relation_name or "", adapter)].append(node_id)
     return {
