@@ -7,8 +7,11 @@ import shlex
 import pytest
 
 from dq.config.settings import Settings
-from dq.dbt.artifacts.reader import read_project
+from dq.dbt.artifacts.reader import read_project, read_run
+from dq.features.docs.notes import build_notes
 from dq.model.records import DIMENSIONS
+from dq.project.faults import FaultTracer
+from dq.scoring.scorecard import build_scorecard
 from seed_readers import STATIC, UNPROVEN
 
 
@@ -95,6 +98,21 @@ def test_sources_on_one_relation_count_once_unless_they_are_very_many(shop, sour
     for index in range(source_count):
         shop.source(f"events_{index}", relation_name="db.raw.events")
     assert len(shop.card()["unchecked_assets"]) == table_count
+
+
+def test_the_docs_site_says_of_both_names_what_the_table_lacks_and_why(shop):
+    seed, source = seed_and_source(shop)
+    shop.test(seed, "fail")
+    shop.write()
+    run = read_run(shop.target, Settings())
+    notes = build_notes(build_scorecard(run, Settings(), FaultTracer(run))).assets
+    assert (
+        notes[source]["gaps"]
+        == notes[seed]["gaps"]
+        == "accuracy, consistency, integrity, uniqueness, validity"
+    )
+    assert notes[source]["not applicable"] == "timeliness: it is a seed, which changes only with its file"
+    assert (notes[source]["table"], notes[source]["open issues"]) == ("the same table as states", "1")
 
 
 def test_a_model_that_reads_its_own_table_as_a_source_is_scored(shop):
