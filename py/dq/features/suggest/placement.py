@@ -111,14 +111,16 @@ class Placement:
         ]
 
     def _is_of_little_use(self, candidate: Candidate) -> bool:
-        """Return whether a key cannot break, or the project seems to mean a column to be optional."""
-        if candidate.origin != "profile" or not candidate.column or candidate.check not in _DEPENDS_ON_ROWS:
+        """Return whether a model's SQL settles the check, or the project means its column to be optional."""
+        if candidate.origin != "profile" or not candidate.column:
             return False
         self._lineage.trace([candidate.asset])
         traced = self._lineage.traced_assets[candidate.asset]
-        if candidate.priority == Priority.KEY or candidate.check == "uniqueness":
-            # A key that is made from no column is a row number.
-            return bool(traced.parents) and traced.sources_of(candidate.column) == frozenset()
+        # A column that is made from no other is a row number, a count or a constant.
+        if traced.parents and traced.sources_of(candidate.column) == frozenset():
+            return True
+        if candidate.check != "completeness" or candidate.priority == Priority.KEY:
+            return False
         # A model's outer join or formula may be meant to give nulls, as for a customer without orders.
         is_made_here = traced.parents and not self._origins_of(self._columns_of(candidate), candidate.check)
         return bool(is_made_here) or self._tests.leaves_optional(candidate)

@@ -145,7 +145,7 @@ def spelling(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
         return
     is_worth_listing = is_category(column) or (column.distinct or 0) <= MAX_POSSIBLE_VALUES
     # Labels are misspelt where they enter, and not by a model.
-    priority = Priority.LOW if is_worth_listing and not table.asset.startswith("model.") else Priority.EXTRA
+    priority = Priority.LOW if is_worth_listing and not roles.is_model(table) else Priority.EXTRA
     evidence = (
         f"a misspelling of one of its {column.distinct} labels would split a group, and a new one passes"
     )

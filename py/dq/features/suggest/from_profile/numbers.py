@@ -66,8 +66,8 @@ def natural_bounds(table: TableProfile, column: ColumnProfile) -> Iterator[Propo
     # Bounds that every row meets are tried first, and then those that nearly every row does.
     for max_bad_share in (0, 0.02):
         for low, high in scale.bounds:
-            # A stray 50 among ratings up to 5 is a fault, and no sign of a scale up to 100.
-            is_widened = high > 2 * scale.bounds[0][1]
+            # A stray 7 among ratings up to 5 is a fault, and no sign of a scale up to 10.
+            is_widened = high > scale.bounds[0][1]
             if max_bad_share or not is_widened:
                 evidence = f"{scale.noun} lies between {low} and {high}"
                 yield Proposal("range", {"min": low, "max": high}, evidence, Priority.HIGH, max_bad_share)
@@ -80,7 +80,9 @@ def not_negative(table: TableProfile, column: ColumnProfile) -> Iterator[Proposa
     if roles.may_be_negative(column) or (column.distinct or 0) < 2:
         return
     if roles.is_measure(column):
-        priority = Priority.HIGH if roles.is_main_measure(table, column) else Priority.LOW
+        # A model's lesser amounts are mostly worked out from those of its parents, which have the check.
+        lesser_priority = Priority.EXTRA if roles.is_model(table) else Priority.LOW
+        priority = Priority.HIGH if roles.is_main_measure(table, column) else lesser_priority
         evidence, max_bad_share = "an amount or a count should not be negative", 0.01
     elif column.values >= MIN_VALUES_FOR_PATTERN:
         priority, evidence, max_bad_share = Priority.EXTRA, "no value is below 0", 0
@@ -98,4 +100,4 @@ def _shows_its_size(table: TableProfile, column: ColumnProfile) -> bool:
     if names.contains_any_phrase(column.name, _CUMULATIVE_PHRASES):
         return False
     # A model's many rows may only repeat the few prices of a small table.
-    return (column.distinct or 0) >= 50 or (column.values >= 1000 and not table.asset.startswith("model."))
+    return (column.distinct or 0) >= 50 or (column.values >= 1000 and not roles.is_model(table))

@@ -75,5 +75,11 @@ def is_event_time(table: TableProfile, column: ColumnProfile) -> bool:
 def is_main_measure(table: TableProfile, column: ColumnProfile) -> bool:
     """Return whether the column is the table's total or amount, or else its first measure."""
     measures = [other for other in table.columns if is_measure(other) and (other.distinct or 0) > 1]
-    measures.sort(key=lambda measure: not names.contains_any_phrase(measure.name, "total[a-z]* amount"))
+    for phrases in ("^(total|amount)$", "total[a-z]* amount"):
+        if totals := [measure for measure in measures if names.contains_any_phrase(measure.name, phrases)]:
+            return column is totals[0]
     return bool(measures) and column is measures[0]
+
+
+def is_model(table: TableProfile) -> bool:
+    return table.asset.startswith("model.")
