@@ -84,6 +84,7 @@ def measure_on_raha(folder: Path) -> Iterator[TargetVerdict]:
     yield from raha.report_missing(datasets)
     if not datasets:
         return
+    folder.mkdir()
     warehouse = DuckDB(folder)
     warehouse.run("create schema text_clean", "create schema text_dirty")
     for dataset in datasets:
@@ -113,7 +114,7 @@ def measure_on_raha(folder: Path) -> Iterator[TargetVerdict]:
 
 def measure(folder: Path) -> Iterator[TargetVerdict]:
     """Suggest checks on the earlier period of each table, and run them on the later one."""
-    yield from measure_on_raha(folder)
+    yield from measure_on_raha(folder / "raha")
     if missing_files := periods.missing_files():
         yield not_measured(f"set DQ_DATED to a folder with {', '.join(missing_files)}.")
         return

@@ -96,7 +96,7 @@ class Placement:
         for key, (candidate, _) in trials_by_key.items():
             if candidate.priority == Priority.DECLARED:
                 kept_keys.append(key)
-            elif not self._is_tested_downstream(candidate) and not self._compares_with_itself(candidate):
+            elif not self._compares_with_itself(candidate):
                 are_paths_covered = []
                 for path in self._paths_upstream(candidate):
                     stand_ins = trials_by_key.keys() & {(step, candidate.check) for step in path}
@@ -111,7 +111,9 @@ class Placement:
         ]
 
     def _is_of_little_use(self, candidate: Candidate) -> bool:
-        """Return whether a model's SQL settles the check, or the project means its column to be optional."""
+        """Return whether the check is tested downstream, settled by SQL, or on an optional column."""
+        if candidate.priority != Priority.DECLARED and self._is_tested_downstream(candidate):
+            return True
         if candidate.origin != "profile" or not candidate.column:
             return False
         self._lineage.trace([candidate.asset])

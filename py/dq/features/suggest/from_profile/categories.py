@@ -134,16 +134,17 @@ def spelling(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
     if (
         column.kind != "text"
         or column.values < 200
-        or not 2 <= (column.distinct or 0) <= min(50, column.values / 20)
-        or column.inferred_type
+        or not 2 <= (column.distinct or 0) <= column.values / 10
+        or (column.inferred_type and not roles.is_code(column))
         or column.data_class
-        or roles.is_code(column)
+        or roles.is_reference(column)
         or roles.is_hash(column)
         or roles.may_name_people(column)
         or _settled_values(table, column)
     ):
         return
-    is_worth_listing = is_category(column) or (column.distinct or 0) <= MAX_POSSIBLE_VALUES
+    max_labels = 50 if is_category(column) else MAX_POSSIBLE_VALUES
+    is_worth_listing = (column.distinct or 0) <= max_labels and not roles.is_code(column)
     # Labels are misspelt where they enter, and not by a model.
     priority = Priority.LOW if is_worth_listing and not roles.is_model(table) else Priority.EXTRA
     evidence = (
@@ -152,6 +153,7 @@ def spelling(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
     yield Proposal("suspect_values", {}, evidence, priority, max_bad_share=0.05)
     # suspect_values sees only rare spellings. Names that people chose, as of stores, follow no style.
     style = column.capitalization
-    if style and style.share >= 0.95 and (style.name in ("lower", "upper") or not _may_grow(table, column)):
+    is_chosen_freely = _may_grow(table, column) or (column.distinct or 0) > max_labels
+    if style and style.share >= 0.95 and (style.name in ("lower", "upper") or not is_chosen_freely):
         evidence = f"{words.percent(100 * style.share)} of its labels are in {style.name} case"
         yield Proposal("capitalization", {"style": style.name}, evidence, Priority.EXTRA, max_bad_share=0.05)

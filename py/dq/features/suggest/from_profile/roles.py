@@ -7,6 +7,7 @@ import re
 
 from dq.features.profile.records import ColumnProfile, TableProfile
 from dq.model import names
+from dq.project.privacy.marks import has_personal_name
 from dq.warehouse.tables import DATE_AND_TIME_KINDS, NUMBER_KINDS
 
 # A name may lack its underscores, as PATIENTID and REASONCODE do.
@@ -24,7 +25,7 @@ _OPTIONAL_PHRASES = """death[a-z]* deceased died end(s|ed)? stop(ped)? to(date)?
     approved discharged? terminat[a-z]+ churned archived last_(?!name)[a-z]+ next previous preceding parent
     manager referr[a-z]+ supervis[a-z]+ secondary[a-z]* alt(ernate|ernative)? optional middle maiden suffix
     prefix notes? comments? reason[a-z]* coupon promo[a-z]* discount error [2-9]$"""
-_PERSON_NAME_PHRASES = "[a-z]*name$ ^(first|last|middle|maiden|author|owner)$ by$"
+_PERSON_NAME_PHRASES = "^name$ ^(first|last|middle|maiden|author|owner)$"
 
 
 def is_code(column: ColumnProfile) -> bool:
@@ -63,7 +64,7 @@ def is_optional(column: ColumnProfile) -> bool:
 
 
 def may_name_people(column: ColumnProfile) -> bool:
-    return names.contains_any_phrase(column.name, _PERSON_NAME_PHRASES)
+    return names.contains_any_phrase(column.name, _PERSON_NAME_PHRASES) or has_personal_name(column.name, "")
 
 
 def is_event_time(table: TableProfile, column: ColumnProfile) -> bool:
