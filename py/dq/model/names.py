@@ -53,3 +53,19 @@ def row_subject(name: str) -> tuple[str, ...]:
     while len(name_words) > 1 and name_words[0] in _LAYER_PREFIXES:
         name_words = name_words[1:]
     return (*name_words[:-1], singular(name_words[-1])) if name_words else ()
+
+
+# This is a list for contains_any_phrase.
+UNIT_WORDS = """
+    usd eur gbp jpy chf cad aud cny inr dollars? euros? pounds? cents? pence yen currency
+    percent(age)? pct fraction ratio proportion share probability bps points? score index
+    rank count units items stars?
+    ms s sec secs (milli|micro)?seconds? mins? minutes? h hrs? hours? days? weeks? months? years?
+    mm cm m km (milli|centi|kilo)?met(re|er)s? inch(es)? f(ee|oo)?t miles?
+    mg g kg (milli|kilo)?grams? kilos? lbs? oz ton(ne)?s?
+    ml lit(re|er)s? bytes? [kmgt]i?b degrees? celsius fahrenheit kelvin mph kph kwh? watts? knots?
+"""
+
+
+def is_unit(word: str) -> bool:
+    return contains_any_phrase(word, UNIT_WORDS)

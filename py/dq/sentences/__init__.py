@@ -1,0 +1,18 @@
+"""Reads plain English about a table, such as "never ships before it is ordered", as dq's checks.
+
+`read` is the way in. It runs no query, and a sentence that it cannot read is reported as such.
+
+tokens.py      splits a text into sentences, and those into tokens.
+patterns.py    matches tokens with a grammar, and explains the grammar's notation.
+grammar/       holds the wordings, with one file for each kind of claim.
+mentions.py    finds the column that some words mean.
+terms.py       has the things that are compared: columns, literals and formulas.
+predicates.py  has what is said of a term, and turns that into checks.
+reader.py      goes through a sentence clause by clause, and decides how certain each reading is.
+cues.py        has the words which show that a clause is a claim, a guess, or about something else.
+"""
+
+from dq.sentences.reader import read
+from dq.sentences.records import Column, Parent, Reading, Statement, Table
+
+__all__ = ["Column", "Parent", "Reading", "Statement", "Table", "read"]

@@ -1,0 +1,275 @@
+"""Predicates that compare: bounds, signs, scales, equality, the order of two columns, and being null."""
+
+from decimal import Decimal
+
+from dq.sentences import terms
+from dq.sentences.patterns import ENGLISH
+from dq.sentences.predicates import (
+    AllOf,
+    Allowed,
+    Between,
+    Compare,
+    Missing,
+    Predicate,
+    Present,
+    Satisfies,
+    Scale,
+    Truth,
+)
+from dq.sentences.records import TIME_KINDS
+from dq.sentences.terms import Term
+
+ZERO = terms.of_number(0)
+
+# Being null
+
+ENGLISH.means("predicate", Missing(), "[left | set to] (null | nulls) [values]")
+ENGLISH.means(
+    "predicate",
+    Missing(counts_blanks=True),
+    "[left] (empty | blank | blanks | missing | absent | omitted | unset | unpopulated) [values]",
+    "null (/ | or) (empty | blank) [string]",
+)
+ENGLISH.means("predicate", Allowed("nulls"), "optional [field] | nullable | not (required | mandatory)")
+ENGLISH.words(
+    "filled",
+    "populated | present | filled [in | out] | provided | set | given | supplied | recorded | available | specified",
+    "defined | known | there | captured | entered | assigned | stamped | completed",
+)
+ENGLISH.means("predicate", Present(), "[fully | 100 %] $filled", "(required | mandatory | compulsory | obligatory) [field | column | value]")
+ENGLISH.means("predicate", Present(counts_blanks=False), "non (null | nullable) | not nullable | not_null | notnull")
+ENGLISH.means("predicate", Present(), "non (empty | blank) | nonempty")
+ENGLISH.means("action", Present(), "$have (a value | one | a non null value)", "exist | exists")
+ENGLISH.means("action", Missing(), "($have | allow | allows | accept | accepts | permit | permits) [any] (nulls | null [values])")
+ENGLISH.means("action", Missing(counts_blanks=True), "$have [any] (blanks | gaps | (missing | empty | blank) (values | strings))")
+ENGLISH.words("forbidden", "[are | is] (not (allowed | permitted | possible | accepted | expected) | forbidden | rejected)")
+ENGLISH.means("assertion", Present(counts_blanks=False), "(no | without) (nulls | null values) [allowed]", "(nulls | null [values]) $forbidden")
+ENGLISH.means(
+    "assertion",
+    Present(),
+    "(no | without) [nulls (or | ,) [no]] (blanks | (missing | empty | blank) (values | strings | entries)) [or nulls] [allowed]",
+    "(blanks | (missing | empty | blank) values) $forbidden",
+    "$every_row [always | must | should | will] ($have | needs | need | gets | get) (one | a value | it | this)",
+    "no $thing_word (is without | lacks | is missing) (one | it)",
+)
+ENGLISH.words("have", "has | have | contains | contain | holds | hold | carries | carry | includes | include")
+ENGLISH.words("thing_word", "$row | $noun")
+ENGLISH.words("every_row", "(every | each | all) [single] $thing_word")
+
+# Bounds and order
+
+ENGLISH.words("more", "more | greater | higher | larger | bigger | longer | heavier")
+ENGLISH.words("less", "less | lower | smaller | fewer | shorter | lighter")
+ENGLISH.means("comparison", ">", "> | $more than | above | over | in excess of | exceeding")
+ENGLISH.means("comparison", "<", "< | $less than | below | under")
+ENGLISH.means(
+    "comparison",
+    ">=",
+    ">= | => | at least [as (large | big | high | much) as] | $more [than] or equal [to] | (equal to | at) or ($more than | above)",
+    "no $less than | [a | with a] (min | minimum) [.] [value | allowed] [of | is | : | =] | floored at",
+    "[the] (lowest | smallest) [possible | allowed] [value] is",
+)
+ENGLISH.means(
+    "comparison",
+    "<=",
+    "<= | at most | $less [than] or equal [to] | (equal to | at) or ($less than | below) | no $more than",
+    "[a | with a] (max | maximum | cap | ceiling) [.] [value | allowed] [of | is | : | =] | up to [a maximum of]",
+    "(capped | limited) (at | to | by) | [the] (highest | largest) [possible | allowed] [value] is",
+)
+ENGLISH.means("comparison", "=", "= | equal [to] | [exactly] the same as | same as | identical to | exactly | a copy of | copy of")
+ENGLISH.means("comparison", "<>", "<> | (different | distinct) (from | to | than) | other than")
+ENGLISH.means("time_order", ">", "after | later than | newer than | past")
+ENGLISH.means("time_order", "<", "before | earlier than | prior to | ahead of")
+ENGLISH.words("same_time", "on | at | equal to | [on] [the] same [day | date | time] [as]")
+ENGLISH.means("time_order", ">=", "$same_time or (after | later than) | (after | later than) or $same_time | no earlier than")
+ENGLISH.means("time_order", "<=", "$same_time or (before | earlier than) | (before | earlier than) or $same_time | no later than")
+ENGLISH.means("time_order", "=", "on the same (day | date) as")
+
+
+@ENGLISH.rule("predicate", "[strictly] <operator:comparison> <term>")
+@ENGLISH.rule("action", "<operator:comparing_verb> <term>")
+def comparison(operator: str, term: Term) -> Compare:
+    return Compare(operator, term)
+
+
+@ENGLISH.rule("predicate", "[strictly] [dated | set] <operator:time_order> <term>")
+@ENGLISH.rule("action", "<operator:ordering_verb> <term>")
+def order_in_time(operator: str, term: Term) -> Compare:
+    return Compare(operator, term, needs_time=True)
+
+
+ENGLISH.means("comparing_verb", ">", "exceed | exceeds | surpass | surpasses")
+ENGLISH.means("comparing_verb", "=", "equal | equals | match | matches | mirror | mirrors | (add | adds | sum | sums) [up] to")
+ENGLISH.means("comparing_verb", "<>", "(differ | differs) from")
+ENGLISH.means("comparing_verb", ">=", "(start | starts | starting | begin | begins | counts | counting | numbered) [up] (at | from)")
+ENGLISH.means("comparing_verb", "<=", "(tops | maxes) out at")
+ENGLISH.means("ordering_verb", "<", "precede | precedes | predate | predates | pre date")
+ENGLISH.means("ordering_verb", ">", "follow | follows | postdate | postdates")
+ENGLISH.means("or_beyond", ">=", "(or | and) ($more | above | over | up | upwards | later | after | older | positive) | + | onwards")
+ENGLISH.means("or_beyond", "<=", "(or | and) ($less | below | under | earlier | before | younger | negative) | at most | max")
+
+
+@ENGLISH.rule("predicate", "[from] <term:factor> <operator:or_beyond>")
+def bound_with_end(term: Term, operator: str) -> Compare:
+    return Compare(operator, term)
+
+
+ENGLISH.words("number_noun", "number | numbers | integer | integers | amount | amounts | value | values | decimal | count")
+ENGLISH.means("sign", Compare(">", ZERO), "[strictly] positive")
+ENGLISH.means("sign", Compare("<", ZERO), "[strictly] negative")
+ENGLISH.means("sign", Compare(">=", ZERO), "non negative | nonnegative | unsigned | positive or (zero | 0)")
+ENGLISH.means("sign", Compare("<=", ZERO), "non positive | negative or (zero | 0)")
+ENGLISH.means("sign", Compare("<>", ZERO), "non zero | nonzero")
+ENGLISH.passes_on("predicate", "[a | an] <sign> [$number_noun]")
+ENGLISH.passes_on("adjective", "<sign> [whole] $number_noun", "as [a] <sign> $number_noun")
+ENGLISH.means("adjective", Compare(">=", ZERO), "non negative")
+ENGLISH.means("assertion", Compare(">=", ZERO), "no (negatives | negative $number_noun) [allowed]", "(negatives | negative $number_noun) $forbidden")
+
+ENGLISH.words("label_of_end", "'(' $noun ')' | '(' $noun $noun ')' | '(' $noun (at | to) $noun $noun ')'")
+ENGLISH.passes_on("end", "<literal> [$label_of_end]")
+ENGLISH.means("inclusion", (True, True), "[,] [both] [ends] (inclusive | included) | '(' [both] [ends] (inclusive | included) ')'")
+ENGLISH.means("inclusion", (False, False), "[,] exclusive | '(' exclusive ')'")
+
+
+@ENGLISH.rule(
+    "interval",
+    "between <low:term> [$label_of_end] (and | to | -) <high:term> [$label_of_end] [<inclusion>]",
+    "[from] <low:end> (to | through | thru | up to | - | .. | ...) <high:end> [<inclusion>]",
+    "'[' <low:literal> (, | ;) <high:literal> ']'",
+)
+def interval(low: Term, high: Term, inclusion: tuple[bool, bool] = (True, True)) -> Between | None:
+    if low.kind == high.kind == "number" and low.literal and high.literal:
+        return Between(low, high, *inclusion) if Decimal(low.literal) < Decimal(high.literal) else None
+    return Between(low, high, *inclusion) if "text" not in (low.kind, high.kind) else None
+
+
+ENGLISH.rule("interval", "strictly <interval>")(lambda interval: Between(interval.low, interval.high, False, False))
+ENGLISH.rule("interval", "'(' <low:number> , <high:number> ']'")(lambda low, high: Between(low, high, False, True))
+ENGLISH.rule("interval", "'[' <low:number> , <high:number> ')'")(lambda low, high: Between(low, high, True, False))
+ENGLISH.words("range", "range | scale | interval")
+ENGLISH.passes_on("predicate", "[in | within | anywhere] <interval>", "[valid | allowed] $range [is | : | of | =] <interval>")
+ENGLISH.passes_on(
+    "phrase",
+    "(on | in | within | using) [a | an | the] $range [of | : | going] <interval>",
+    "[on | in | within | using] [a | an | the] <interval> [point | star] $range",
+    "(ranging | bounded | clamped | clipped | constrained | restricted | limited | scaled | normalized | normalised"
+    " | rated | scored | graded | numbered) [to] [the range] <interval>",
+)
+ENGLISH.passes_on("loose_phrase", "<interval>")
+ENGLISH.passes_on("action", "(range | ranges | run | runs | go | goes | vary | varies | span | spans) <interval>")
+ENGLISH.rule("predicate", "outside [of] [the range [of]] <interval>")(lambda interval: interval.negated())
+
+
+@ENGLISH.rule("phrase", "out of [a possible] <number>")
+def out_of(number: Term) -> Between:
+    return Between(ZERO, number)
+
+
+@ENGLISH.rule("predicate", "within <duration:number> (of | after | from) <moment:term>")
+def within_time_of(duration: Term, moment: Term) -> Between | None:
+    earliest, latest = (terms.combine(moment, operator, duration) for operator in "-+")
+    return Between(earliest, latest) if earliest and latest else None
+
+
+ENGLISH.means("predicate", Compare(">", Term("current_date", "date"), needs_time=True), "in the future | [a] future (date | dates | dated)")
+ENGLISH.means("predicate", Compare("<=", Term("current_date", "date"), needs_time=True), "in the past")
+
+# Flags
+
+ENGLISH.means("predicate", Truth(is_on=True), "[set to] true")
+ENGLISH.means("predicate", Truth(is_on=False), "[set to] false")
+
+# Scales and steps
+
+ENGLISH.words("fraction", "[decimal] fraction | proportion | probability")
+ENGLISH.means("predicate", Scale("fraction"), "[a] $fraction", "[a] ratio")
+ENGLISH.means("phrase", Scale("fraction"), "as a ($fraction | decimal | share)", "multiply by 100")
+ENGLISH.means("adjective", Scale("fraction"), "^ [the | a] [predicted | estimated | modelled] ($fraction)")
+ENGLISH.means("predicate", Scale("percent"), "[a] (percent | percentage | pct | %)")
+ENGLISH.means("phrase", Scale("percent"), "(in | as [a]) [whole] (percent | percentage | pct | %) [points]")
+ENGLISH.means("adjective", Scale("percent"), "^ [the | a] (percent | percentage) of")
+ENGLISH.means("predicate", Scale("cents"), "cents | pence")
+ENGLISH.means("phrase", Scale("cents"), "in [whole | integer | us | euro | usd] (cents | pence | minor [currency] units)")
+
+
+@ENGLISH.rule("assertion", "[so | e.g. [,] | i.e. [,]] <stored:amount> (= | is | means | for | represents | stands for) <meant:number>")
+def scale_by_example(stored: Decimal, meant: Term) -> Scale | None:
+    """Read "0.25 means 25%"."""
+    if meant.unit != "%" or not stored:
+        return None
+    return {stored: Scale("percent"), stored * 100: Scale("fraction")}.get(Decimal(meant.sql))
+
+
+def _is_multiple(step: Decimal, text: str) -> Satisfies:
+    # The margin is for floats.
+    return Satisfies(f"abs({{}} / {step:f} - round({{}} / {step:f})) < 0.000001", text, ("number",), "unit")
+
+
+@ENGLISH.rule(
+    "predicate",
+    "[a] (multiple | multiples) of <number>",
+    "divisible by <number>",
+)
+@ENGLISH.rule(
+    "phrase",
+    "in (steps | increments | multiples) of <number>",
+    "in <number> (steps | increments)",
+    "rounded [up | down] to the (nearest | next) <number>",
+)
+def multiple_of(number: Term) -> Satisfies | None:
+    step = Decimal(number.sql)
+    return _is_multiple(step, f"a multiple of {number.sql}") if step > 0 else None
+
+
+@ENGLISH.rule("predicate", "[with] [at most | up to | no more than | max | exactly | to] <decimals:decimal_places>")
+@ENGLISH.rule("phrase", "(rounded | truncated | stored | given | kept | reported) [up | down] (to | with) <decimals>")
+def decimal_places(decimals: int) -> Satisfies | None:
+    return _is_multiple(Decimal(1).scaleb(-decimals), f"at most {decimals} decimals") if decimals <= 6 else None
+
+
+ENGLISH.passes_on("decimal_places", "<count> (decimals | decimal [places | place] | dp)")
+_WHOLE = _is_multiple(Decimal(1), "a whole number")
+ENGLISH.means("predicate", _WHOLE, "[a] whole [$noun] [only]", "[an] (integer | integers) [only]", "no (decimals | fractions)")
+ENGLISH.means("adjective", _WHOLE, "(^ | in | as) [a] whole $noun")
+ENGLISH.means("predicate", _WHOLE.negated(), "fractional")
+
+
+@ENGLISH.rule("predicate", "[a | an] <sign> (whole (number | numbers) | integer | integers)")
+def signed_whole_number(sign: Predicate) -> AllOf:
+    return AllOf((sign, _WHOLE))
+
+
+# The calendar
+
+_WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
+# Engines number the days of the week differently, but agree on the days since a known Sunday.
+_WEEKDAY = "date_diff('day', date '1899-12-31', cast({} as date)) % 7"
+for _number, _weekday in enumerate(_WEEKDAYS):
+    _is_weekday = Satisfies(f"{_WEEKDAY} = {_number}", f"a {_weekday.title()}", TIME_KINDS)
+    ENGLISH.means("predicate", _is_weekday, f"[on] [a | the] ({_weekday} | {_weekday}s) [of (the | that | its) week]")
+_ON_WEEKEND = Satisfies(f"{_WEEKDAY} in (0, 6)", "on a weekend", TIME_KINDS)
+ENGLISH.means("predicate", _ON_WEEKEND, "[on | at] [a | the] (weekend | weekends | saturday or [a] sunday)")
+ENGLISH.means("predicate", _ON_WEEKEND.negated(), "[on] [a] (weekday | weekdays | monday (to | - | through) friday)")
+ENGLISH.words("of_month", "of [the | a | each | its | that] [$noun] month")
+ENGLISH.means(
+    "predicate",
+    Satisfies("extract(day from {}) = 1", "the first day of a month", TIME_KINDS),
+    "[on] [the] ((first | 1st) [day] | start | beginning) $of_month",
+    "truncated to [the] [(first [day] | start) of [the]] month",
+)
+ENGLISH.means(
+    "predicate",
+    Satisfies("extract(day from {} + interval 1 day) = 1", "the last day of a month", TIME_KINDS),
+    "[on] [the] (last [calendar] day | end) $of_month",
+    "[a] month end [date]",
+)
+ENGLISH.means(
+    "predicate",
+    Satisfies("{} = date_trunc('day', {})", "at midnight", ("timestamp",)),
+    "[at] midnight [utc] | truncated to [the] (day | midnight)",
+)
+ENGLISH.means(
+    "predicate",
+    Satisfies("{} = date_trunc('hour', {})", "on the hour", ("timestamp",)),
+    "on the hour | (truncated | rounded [down]) to the [(start | top) of the] hour",
+)

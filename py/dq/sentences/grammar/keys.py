@@ -1,0 +1,323 @@
+"""Claims about keys: that values are unique, what one row stands for, and which table a column refers to."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from dq.model import names
+from dq.sentences import nouns
+from dq.sentences.patterns import ENGLISH, Match, Parser
+from dq.sentences.predicates import Allowed, Predicate, on_column
+from dq.sentences.records import Column, Parent, Statement, Table
+from dq.sentences.terms import Term
+
+
+class Things(NamedTuple):
+    """The things that rows are grouped by, such as "customer and day"."""
+
+    phrases: tuple[str, ...]
+    # Empty unless dq found a column for every phrase.
+    columns: tuple[Column, ...]
+    # True if the words mean the table's own rows, as "order" does in a table of orders.
+    are_rows: bool
+
+
+def _key_statement(columns: tuple[str, ...], text: str) -> Statement:
+    return Statement("uniqueness", "uniqueness", tuple(dict.fromkeys(columns)), text)
+
+
+@dataclass(frozen=True)
+class Unique(Predicate):
+    within: Things | None = None
+
+    def statements(self, subject: Term) -> list[Statement]:
+        if not subject.column:
+            return []
+        statement = _key_statement((subject.column.name,), "unique")
+        if not self.within or self.within.are_rows:
+            return [statement]
+        text = f"unique for each {' and '.join(self.within.phrases)}"
+        if not self.within.columns:
+            return [replace(statement, text=text, is_limited=True)]
+        if self.within.columns == (subject.column,):
+            return Identifies(self.within).statements(subject)
+        return [_key_statement((*(column.name for column in self.within.columns), subject.column.name), text)]
+
+    def negated(self) -> Predicate:
+        return Allowed("duplicates")
+
+
+@dataclass(frozen=True)
+class Repeats(Predicate):
+    within: Things | None = None
+
+    def negated(self) -> Predicate:
+        return Unique(self.within)
+
+
+@dataclass(frozen=True)
+class Identifies(Predicate):
+    """The column is the key of some thing. It must be unique only if the table's rows are such things."""
+
+    thing: Things | None
+    table_name: str = ""
+
+    def statements(self, subject: Term) -> list[Statement]:
+        if not subject.column:
+            return []
+        noun_in_name = nouns.noun_of_key(subject.column.name)
+        is_own_key = self.thing.are_rows if self.thing else nouns.means_row_of(noun_in_name, self.table_name)
+        return [replace(_key_statement((subject.column.name,), "unique"), certainty="certain" if is_own_key else "possible")]
+
+
+@dataclass(frozen=True)
+class PrimaryKey(Predicate):
+    is_part: bool = False
+
+    def statements(self, subject: Term) -> list[Statement]:
+        required = on_column(subject, "nullability", "completeness", "never null, as a primary key", empty_is_missing=False)
+        unique = [replace(key, is_primary_key=True, is_limited=self.is_part) for key in Unique().statements(subject)]
+        return [*unique, *required]
+
+
+@dataclass(frozen=True)
+class Grain(Predicate):
+    """A claim about the table, which needs no subject."""
+
+    things: Things
+    is_primary_key: bool = False
+
+    def statements(self, subject: Term) -> list[Statement]:
+        columns = tuple(column.name for column in self.things.columns)
+        if self.is_primary_key:
+            statement = _key_statement(columns, f"the primary key is {', '.join(columns or self.things.phrases)}")
+        else:
+            statement = Statement("grain", "uniqueness", columns, f"one row per {' and '.join(self.things.phrases)}")
+        if not columns:
+            obstacle = "dq cannot tell which columns that means; name them, as in `one row per order_id`"
+            return [replace(statement, check="", obstacle=obstacle)]
+        return [statement]
+
+
+ENGLISH.words("next_thing", "[,] (and | per | and per) | , | + | / | & | * | x | by | (for | in | within | on | of | at | from) (each | every)", "(in | within | on | of | at | from) (a | an)", "'(' (per | and)")
+_WORDS_AFTER_THINGS = """with including showing that which who where whether so even is are must should can will may
+    form forms make makes together uniquely combination pair level grain but except unless when if while once has have"""
+
+
+@ENGLISH.scanner("things")
+def scan_things(parser: Parser, start: int) -> Iterator[Match]:
+    sentence, tokens = parser.sentence, parser.tokens
+    position = start + (sentence.word_at(start) == "(")
+    phrases: list[str] = []
+    columns: list[Column | None] = []
+    end = position
+    while len(phrases) < 8:
+        phrase_end = position
+        while phrase_end < len(tokens) and tokens[phrase_end].kind != "symbol":
+            is_after = tokens[phrase_end].word in _WORDS_AFTER_THINGS.split()
+            if is_after or (phrase_end > position and parser.match("next_thing", phrase_end)):
+                break
+            phrase_end += 1
+        phrase = sentence.span(position, phrase_end).replace("`", "")
+        column = nouns.column_for_phrase(phrase, parser.table) if phrase else None
+        # After a comma, the sentence may go on with something else.
+        goes_on = sentence.word_at(position - 1) == "," and not column and sentence.word_at(phrase_end) not in ("and", "per", ")")
+        if not phrase or goes_on:
+            break
+        phrases.append(phrase)
+        columns.append(column)
+        end = phrase_end
+        if not (separators := parser.match("next_thing", end)):
+            break
+        position = max(match.end for match in separators)
+    if phrases:
+        has_open_bracket = "(" in (token.word for token in tokens[start:end])
+        end += has_open_bracket and sentence.word_at(end) == ")"
+        known_columns = tuple(dict.fromkeys(filter(None, columns))) if all(columns) else ()
+        are_rows = len(phrases) == 1 and nouns.means_row_of(nouns.main_noun(phrases[0]), parser.table.name)
+        yield Match(end, Things(tuple(phrases), known_columns, are_rows))
+
+
+@ENGLISH.scanner("table_name")
+def scan_table_name(parser: Parser, start: int) -> Iterator[Match]:
+    """Match no words, to tell a builder which table the sentence is about."""
+    yield Match(start, parser.table.name)
+
+
+# Unique values
+
+ENGLISH.words("whole_table", "(across | in | within | throughout | over) [the | this | all] [whole | entire] (table | model | dataset | rows | records | warehouse | system) | globally | overall")
+ENGLISH.words("within", "per | within [each | a | an | the | its | any] [given | single | same] | (for | in | on | to | inside) (each | every | a | an | any | the same) [given | single]", "[together | when combined | in combination | combined] with")
+ENGLISH.passes_on("group", "[only] $within <things>")
+ENGLISH.rule("predicate", "[globally] (unique | distinct | uq) [values | key] [$whole_table | across $thing_word | across all $thing_word | <group>]")(lambda group=None: Unique(group))
+ENGLISH.rule("predicate", "different (for | in | on) (each | every) <things>")(lambda things: Unique() if things.are_rows else None)
+ENGLISH.rule("predicate", "(duplicated | repeated | reused | re used | recycled | reissued | shared [(between | by | across) [two] $thing_word] | (used | issued | assigned) (twice | more than once)) [$whole_table | <group>]")(lambda group=None: Repeats(group))
+ENGLISH.words("duplicates", "duplicates | dupes | dups | repeats | (duplicate | duplicated | repeated) (values | entries | $thing_word)")
+ENGLISH.words("appear", "appear | appears | occur | occurs | show up | shows up | [is | are] (listed | used | issued)")
+ENGLISH.rule("action", "(repeat | repeats | $appear (twice | more than once) | $have [any] $duplicates) [$whole_table | <group>]")(lambda group=None: Repeats(group))
+
+
+@ENGLISH.rule("action", "[only] $appear [only | exactly | just | at most] once [only] [$whole_table | <group>]", "$have no $duplicates [<group>]")
+@ENGLISH.rule(
+    "assertion",
+    "(no | without) $duplicates [are] [allowed | permitted | exist | expected] [$whole_table | <group>]",
+    "$duplicates $forbidden [<group>]",
+    "no (two | 2) $thing_word [<group>] [can | may | will | should | ever] (share | have | use | get) (the same [$noun] | (a | an) $noun | it | one | this [$noun]) [<group>]",
+    "no $thing_word $appear (twice | more than once)",
+    "(each | every) (value | $noun) [only] $appear [only | exactly | just | at most] once [only] [$whole_table | <group>]",
+    "$every_row (has | gets) (its | their) own [$noun]",
+)
+def unique(group: Things | None = None) -> Unique:
+    return Unique(group)
+
+
+ENGLISH.means("predicate", Allowed("duplicates"), "non unique")
+ENGLISH.words("identifier", "identifier | id | key | number | code | reference | ref | token | hash | handle")
+
+
+@ENGLISH.rule(
+    "adjective",
+    "unique [$noun] $identifier [(for | of | assigned to | given to | identifying | per) <things>] <table_name>",
+    "uniquely (identifies | identifying | identify) <things> <table_name>",
+)
+def identifier_of(table_name: str, things: Things | None = None) -> Identifies:
+    return Identifies(things, table_name)
+
+
+@ENGLISH.rule("adjective", "unique [$noun] $identifier [(for | of) ($the | each) $noun] (within | per) [each | a | an | the | its] <things>")
+def identifier_within(things: Things) -> Unique:
+    return Unique(things)
+
+
+ENGLISH.rule("adjective", "^ [a | the] unique $noun <table_name>", doubt=1)(lambda table_name: Identifies(None, table_name))
+ENGLISH.words("primary_key", "primary key | primary_key | pk")
+ENGLISH.words("this_table", "(of | for | on | in) (this | the) (table | model | view | dataset | row | record)")
+ENGLISH.means("predicate", PrimaryKey(), "[the | a] [table | model] [surrogate | natural | unique] $primary_key [$this_table]", "pri | primary", "[the] key $this_table", "the grain [$this_table]")
+ENGLISH.means("phrase", PrimaryKey(), "(as | and) [the] $primary_key [$this_table]")
+ENGLISH.means("predicate", PrimaryKey(is_part=True), "[one | first | second] (part | half) of [the | a] [composite | compound] $primary_key")
+ENGLISH.rule("predicate", "[the] $primary_key (of | for | in) [the] <things>")(lambda things: PrimaryKey() if things.are_rows else Identifies(things))
+ENGLISH.rule("adjective", "^ [the | a] surrogate key <table_name>", doubt=1)(lambda table_name: Identifies(None, table_name))
+ENGLISH.rule(
+    "assertion",
+    "[together | combined | along | in combination] with <things> [,] [it | this] [forms | form | makes up | is] [the | a] [composite | compound | natural] ($primary_key | [unique] key | unique | grain) [$this_table]",
+    "[together | combined | along | in combination] with <things> [,] [it | this] [uniquely] identifies $the $thing_word [uniquely]",
+    "[forms | is] [the | a] [composite | compound] ($primary_key | [unique] key) [together | along | in combination] with <things>",
+)(lambda things: Unique(things._replace(are_rows=False)))
+
+# The grain
+
+ENGLISH.words("one_row", "[exactly | only | at most | just] (one | 1 | a | a single | single) [unique] (row | record | line | entry | observation)")
+ENGLISH.words("combination", "[unique | distinct] (combination | pair | pairing) of")
+
+
+@ENGLISH.rule(
+    "table_claim",
+    "[(the grain | grain | granularity) [$this_table] (is | : | =)] $one_row (per | for (each | every)) [$combination] <things>",
+    "(each | every | one | a) (row | record | line | entry) [$this_table] (is | represents | describes | corresponds to | =) (a | an | one) [$combination] <things>",
+    "(grain | granularity) [$this_table] (is | : | =) [per | by] <things>",
+    "at [the] <things> (grain | level)",
+)
+def grain(things: Things) -> Grain | None:
+    return None if re.match(r"(?i)(one|1|a|each) (row|record)", things.phrases[0]) else Grain(things)
+
+
+@ENGLISH.rule(
+    "table_claim",
+    "(unique | keyed | deduplicated | deduped) (on | by) [the] [$combination] <things>",
+    "[the | each] $combination <things> [must be | is | should be] [always] unique",
+    "[the | each] <things> (together | combination | pair) (must be | is | are | should be) [always] unique",
+    "[the | each] <things> (must be | is | are | should be) [always] unique together",
+    "(each | every) <things> [combination | pair] $appear [only | exactly | just | at most] once",
+)
+def unique_combination(things: Things) -> Grain | None:
+    return Grain(things) if things.columns else None
+
+
+@ENGLISH.rule(
+    "table_claim",
+    "[the] [composite | compound | natural] ($primary_key | unique key | key) [$this_table] (is | : | =) [the] [$combination] <things>",
+    "<things> [together] (form | forms | make up | is | are) the [composite | compound] $primary_key",
+    "[the] $combination <things> (forms | is) the [composite | compound] $primary_key",
+    "<things> [together] uniquely (identify | identifies) ($the | each) $row",
+)
+def stated_key(things: Things) -> Grain | None:
+    return Grain(things, is_primary_key=True) if things.columns else None
+
+
+# References
+
+
+@dataclass(frozen=True)
+class Refers(Predicate):
+    # None if the words name no table of the project.
+    parent: Parent | None
+    key_name: str | None = None
+    is_own_table: bool = False
+
+    def statements(self, subject: Term) -> list[Statement]:
+        if not subject.column:
+            return []
+        parent = self.parent
+        text = f"refers to {parent.label if parent else 'another table'}"
+        statement = Statement("reference", "", (subject.column.name,), text, parent=parent)
+        if not parent:
+            return [replace(statement, obstacle="it names no table of this project")]
+        if parent.column_names is None:
+            return [replace(statement, obstacle=f"{parent.label} cannot be read")]
+        conventional = [f"{'_'.join(names.row_subject(parent.name))}_{suffix}" for suffix in ("id", "key", "code")]
+        own_name = [] if self.is_own_table else [subject.column.name]
+        spellings = {name.lower(): name for name in parent.column_names}
+        candidates = [self.key_name] if self.key_name else [*own_name, conventional[0], "id", *conventional[1:]]
+        key = next((spellings[name.lower()] for name in candidates if name.lower() in spellings), None)
+        if not key:
+            unknown_key = f"dq cannot tell the key of {parent.label}; write TABLE.COLUMN"
+            return [replace(statement, obstacle=f"{parent.label} has no column {self.key_name}" if self.key_name else unknown_key)]
+        return [replace(statement, check="referential_integrity", arguments={"to": parent.call, "field": key})]
+
+
+def _find(table: Table, name: str, key_name: str | None) -> Refers | None:
+    parent = table.find_parent(name)
+    return parent and Refers(parent, key_name, is_own_table=parent.name == table.name)
+
+
+@ENGLISH.scanner("named_parent")
+def scan_named_parent(parser: Parser, start: int) -> Iterator[Match]:
+    """Match "shops", "order items", "raw.shops" or "shops.id"."""
+    for end, token in enumerate(parser.tokens[start : start + 3], start + 1):
+        if token.kind not in ("word", "quoted") or token.word in ("the", "a", "an", "table", "model"):
+            return
+        name = token.text if end == start + 1 else parser.sentence.span(start, end)
+        qualifier, _, last_part = name.rpartition(".")
+        # customers.id is a column, but raw.customers is a table.
+        if refers := (qualifier and _find(parser.table, qualifier, last_part)) or _find(parser.table, name, None):
+            yield Match(end, refers)
+
+
+@ENGLISH.scanner("name")
+def scan_name(parser: Parser, start: int) -> Iterator[Match]:
+    if start < len(parser.tokens) and parser.tokens[start].kind in ("word", "quoted"):
+        yield Match(start + 1, parser.tokens[start].text)
+
+
+ENGLISH.passes_on("parent_table", "[the] [table | model] <named_parent> [table | model | dimension | seed | source]", "[{ {] ref '(' <named_parent> ')' [} }]")
+ENGLISH.passes_on("parent", "[(a | an | one | the) [valid | existing | matching | known] [$thing_word] (in | of | from)] <parent_table>")
+
+
+@ENGLISH.rule(
+    "parent",
+    "<parent_table> ('(' <name> ')' | . <name> | (on | via | by | using) <name>)",
+    "[the | a | an] [valid | existing] <name> [column | field] (in | of | on | from) <parent_table>",
+)
+def parent_with_key(parent_table: Refers, name: str) -> Refers | None:
+    column_names = parent_table.parent and parent_table.parent.column_names
+    return replace(parent_table, key_name=name) if name.lower() in map(str.lower, column_names or ()) else None
+
+
+ENGLISH.words("foreign_key", "[a | the] (foreign key | foreign_key | fk)")
+ENGLISH.words("refers_to", "references | reference | (refers | refer | points | point | links | link | maps | map | resolves | resolve | corresponds | correspond) [back] to", "(joins | join) [back] (to | with | on | onto)", "(exists | exist | appears | appear) in | matches | match", "$have a (match | [matching | corresponding] $thing_word) in")
+ENGLISH.passes_on("phrase", "$foreign_key [that | which] [: | to | into | on | for | of | referencing | (pointing | linking) to | -> | $refers_to] <parent>", "(referencing | ->) <parent>")
+ENGLISH.passes_on("action", "$refers_to <parent>")
+ENGLISH.passes_on("predicate", "(present | found | listed) in <parent>", "(a | an) [valid | existing | known] $thing_word (in | from) <parent>", "join key (to | for) <parent>")
+ENGLISH.passes_on("complement", "[one of [the] $thing_word] in <parent>", "(a | an) (valid | existing | known) <parent>")
+ENGLISH.means("adjective", Refers(None), "$foreign_key")

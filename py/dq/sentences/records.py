@@ -1,0 +1,121 @@
+"""What the reader of sentences is told about a table, and what it gives back."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import sqlglot
+
+# "any" is the kind of a piece of SQL, whose type dq does not work out.
+Kind = Literal["number", "text", "date", "timestamp", "boolean", "other", "any"]
+TIME_KINDS = ("date", "timestamp")
+
+Topic = Literal[
+    "nullability", "uniqueness", "grain", "value_set", "range", "unit", "format", "formula", "order", "reference"
+]
+# "certain": the words can mean nothing else. "likely": they are a claim, but dq had to guess a part of it.
+# "possible": they may be about something else, which is so if most rows contradict them.
+Certainty = Literal["certain", "likely", "possible"]
+
+# The reader writes SQL in this dialect, and `in_dialect` translates it.
+SQL_DIALECT = "duckdb"
+_KEYWORDS = sqlglot.Dialect.get_or_raise(SQL_DIALECT).tokenizer_class.KEYWORDS
+
+
+class Column(NamedTuple):
+    name: str
+    kind: Kind
+    # The digits after the decimal point, if the type fixes them.
+    decimals: int | None = None
+    # All the values of a text column that has only a few. They tell "shipped orders" from other wording, and
+    # the reader repeats only those that the sentence itself names.
+    values: tuple[str, ...] = ()
+
+    @property
+    def sql(self) -> str:
+        if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", self.name) and self.name.upper() not in _KEYWORDS:
+            return self.name
+        return '"' + self.name.replace('"', '""') + '"'
+
+
+class Parent(NamedTuple):
+    """Another table of the project, to which a column may refer."""
+
+    id: str
+    name: str
+    label: str
+    # The call that names it in a test, such as ref('customers').
+    call: str
+    # None if the table cannot be read.
+    column_names: tuple[str, ...] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    # Returns the table that a name means, such as dim_customers for "customers".
+    find_parent: Callable[[str], Parent | None] = lambda name: None
+
+
+@dataclass(frozen=True)
+class Statement:
+    """One claim, as the dq check that tests it."""
+
+    topic: Topic
+    # The name of the check, such as "range". It is empty if there is an obstacle.
+    check: str
+    # The columns that the check is on. A composite key has several.
+    columns: tuple[str, ...]
+    # The claim in dq's words, such as "never null".
+    text: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    # The SQL condition for the rows that the claim is about, or None for all.
+    where: str | None = None
+    certainty: Certainty = "certain"
+    # True if the claim has a condition or an exception that dq could not read. If the check passes the claim
+    # is true, but a bad row proves nothing.
+    is_limited: bool = False
+    # The reason why dq knows the kind of claim but cannot test it.
+    obstacle: str | None = None
+    # True if a list of values only gives examples, which shows no more than their spelling.
+    is_open: bool = False
+    # True if the columns are called the primary key. Other columns that are called so then belong to it too.
+    is_primary_key: bool = False
+    # True if the numbers are called percentages.
+    is_percentage: bool = False
+    parent: Parent | None = None
+    # The words that make the claim.
+    excerpt: str = ""
+
+    def check_arguments(self, dialect: str | None) -> dict[str, Any]:
+        """Return the check's arguments for a warehouse with this sqlglot dialect."""
+        if self.check == "expression":
+            return {"expression": in_dialect(self.arguments["expression"], dialect)}
+        return dict(self.arguments)
+
+
+class Allowance(NamedTuple):
+    """Words such as "may be null". No data can contradict them, but a test or a contract can."""
+
+    of: Literal["nulls", "duplicates"]
+    excerpt: str
+
+
+class Unread(NamedTuple):
+    """A sentence that looks like a claim, and that dq could not read, or not all of it."""
+
+    text: str
+    reason: str
+
+
+class Reading(NamedTuple):
+    statements: list[Statement]
+    allowances: list[Allowance]
+    unread: list[Unread]
+
+
+def in_dialect(sql: str, dialect: str | None) -> str:
+    """Translate a statement's SQL for a warehouse. Names are quoted, so that their letter case is kept."""
+    return sqlglot.parse_one(sql, read=SQL_DIALECT).sql(dialect, identify=True)
