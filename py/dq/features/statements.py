@@ -23,8 +23,12 @@ MAX_CATEGORY_SIZE = 40
 
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(NUMBER_KINDS, "number"),
-    **{"text": "text", "other": "text", "boolean": "boolean"},
-    **{"date": "date", "timestamp": "timestamp", "timestamptz": "timestamp"},
+    "text": "text",
+    "other": "text",
+    "boolean": "boolean",
+    "date": "date",
+    "timestamp": "timestamp",
+    "timestamptz": "timestamp",
 }
 
 
@@ -41,14 +45,18 @@ def tables_for_reading(
         for profile in profiles
         if not profile.error and isinstance(relation := relations[profile.asset], Relation)
     ]
-    fetched = warehouse.executor.map("Reading categories", lambda pair: _categories(warehouse, *pair), readable)
+    fetched = warehouse.executor.map(
+        "Reading categories", lambda pair: _categories(warehouse, *pair), readable
+    )
     finder = AssetFinder(workspace)
     tables = {}
     for (profile, relation), categories in zip(readable, fetched, strict=True):
         # Without its categories the reader understands fewer sentences, and reports those.
         values = {} if isinstance(categories, DqError) else categories
         asset = workspace.run.assets[profile.asset]
-        columns = tuple(column_for_reading(column, values.get(column.name, ())) for column in relation.columns)
+        columns = tuple(
+            column_for_reading(column, values.get(column.name, ())) for column in relation.columns
+        )
         find_parent = partial(_find_parent, workspace, warehouse, finder, asset)
         tables[asset.id] = sentences.Table(asset.name, columns, find_parent)
     return tables
@@ -64,7 +72,11 @@ def column_for_reading(column: Column, values: Sequence[str] = ()) -> sentences.
 def _categories(warehouse: Warehouse, profile: TableProfile, relation: Relation) -> dict[str, list[str]]:
     """Return all the values of each text column that has only a few."""
     few_names = {column.name for column in profile.columns if 0 < (column.distinct or 0) <= MAX_CATEGORY_SIZE}
-    columns = [column for column in relation.columns if _KINDS.get(column.kind) == "text" and column.name in few_names]
+    columns = [
+        column
+        for column in relation.columns
+        if _KINDS.get(column.kind) == "text" and column.name in few_names
+    ]
     if not columns:
         return {}
     # The profile may have seen only a sample, so a column can still have too many values.
@@ -95,7 +107,9 @@ def _find_parent(
     # Exact matches come first, and a qualified name is meant exactly.
     parent = candidates[0] if "." in name else max(candidates, key=closeness)
     relation = warehouse.relations([parent.id])[parent.id]
-    column_names = tuple(column.name for column in relation.columns) if isinstance(relation, Relation) else None
+    column_names = (
+        tuple(column.name for column in relation.columns) if isinstance(relation, Relation) else None
+    )
     return sentences.Parent(parent.id, parent.name, parent.label, documents[parent.id].call, column_names)
 
 

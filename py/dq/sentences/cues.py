@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from dq.sentences import mentions
-from dq.sentences.records import Column, Table
+from dq.sentences.patterns import ENGLISH
+from dq.sentences.records import TIME_KINDS, Column, Table
 from dq.sentences.tokens import Token
 
 
@@ -13,9 +14,12 @@ def _words(text: str) -> frozenset[str]:
 
 
 # What follows these holds for most rows, or only gives examples.
-HEDGES = _words(
-    """typically typical usually usual generally normally mostly often almost nearly roughly commonly rarely seldom
-    approximately approx tends tend ideally mainly occasionally frequently e.g. example examples instance such"""
+ENGLISH.words(
+    "hedge",
+    "typically | typical | usually | usual | generally | normally | mostly | often | almost | nearly | roughly",
+    "commonly | rarely | seldom | approximately | approx | tends | tend | ideally | mainly | occasionally | frequently",
+    "e.g. | [for] example | examples | for instance | such as | (about | around) $amount",
+    "^ most | most (common | of) | (big | main | common | popular | top) (ones | values)",
 )
 # These limit a claim to some rows.
 CONDITIONS = _words("if when whenever where while once until till after before since among provided for on in from with")
@@ -44,10 +48,16 @@ _CLAIM_WORDS = _words(
     digit digits character characters chars letter letters prefix prefixed suffix padded trimmed rounded truncated
     decimals either otherwise iff true false boolean fk pk foreign references joins exists exist every no none
     sequential consecutive increasing monotonic monotonically contiguous gaps sums adds iso whole integer percent
-    percentage fraction scale twice once starts ends begins multiple grain"""
+    percentage fraction scale twice once starts ends begins multiple grain missing earliest
+    nulled absolute signed unsigned repeat repeats reused distinct nothing limit cap max min lower upper precede
+    predates orphans orphaned hardcoded coded"""
+)
+# Either word of these pairs is common in definitions, but together they make a claim.
+_CLAIM_PAIR = re.compile(
+    r"\b((just|is|has|have) one|one (of|per|to|row|record|line)|(natural|surrogate|business|composite|is (a|the)) key"
+    r"|all (the |of the )?(values|rows|records|of these)|(can|may|will|does) not|without (the|a|an|any|it|one))\b"
 )
 _CLAIM_SYMBOLS = _words("= < > <= >= <> + * ^ % || [ {")
-_WORDS_BESIDE_BOUNDS = _words("to - and or than most of at under over above below between from up within be is if when for means after before max min x /")
 _WORDS_BEFORE_COLUMNS = _words("before after than between less sum of from over per and within /")
 
 
@@ -55,6 +65,8 @@ def looks_like_claim(tokens: Sequence[Token], table: Table, column: Column | Non
     """Return whether these tokens, which no rule read, may state something that the data could contradict."""
     words = [token.word for token in tokens]
     stored_values = {value.lower() for value in column.values} if column else set()
+    if _CLAIM_PAIR.search(" ".join(words)):
+        return True
     if _has_list(tokens) and column and (column.values or column.kind == "number"):
         return True
     for index, token in enumerate(tokens):
@@ -66,10 +78,10 @@ def looks_like_claim(tokens: Sequence[Token], table: Table, column: Column | Non
             or token.word in _CLAIM_SYMBOLS
             or (token.kind == "quoted" and not other_column and not re.search(r"[._]", token.text))
             or token.text.lower() in stored_values
-            or (token.kind in ("number", "date") and not _WORDS_BESIDE_BOUNDS.isdisjoint(neighbours))
+            or token.kind in ("number", "date")
             or (other_column not in (None, column) and (is_named_exactly or neighbours[0] in _WORDS_BEFORE_COLUMNS))
-            or (token.word in ("can", "may", "will", "does", "is") and "not" in words[index : index + 2])
-            or (token.word == "one" and not {"of", "per", "row", "record"}.isdisjoint(words[index : index + 3]))
+            or (token.word in ("before", "after") and column is not None and column.kind in TIME_KINDS)
+            or (is_named_exactly and not other_column and table.find_parent(token.text) is not None)
         ):
             return True
     return False

@@ -15,7 +15,7 @@ _DATE_PARTS = {"yyyy": "[0-9]{4}", "yy": "[0-9]{2}", "mmm": "[A-Za-z]{3}", "mon"
 _DATE_PARTS |= {"mm": _MONTH, "hh24": "[0-2][0-9]", "hh": "[0-2][0-9]", "mi": "[0-5][0-9]", "ss": "[0-5][0-9]"}
 _DATE_PARTS |= {"www": "W[0-5][0-9]", "ww": "[0-5][0-9]", "qn": "Q[1-4]", "qx": "Q[1-4]", "qq": "Q[1-4]"}
 _DATE_PART = re.compile("(?i)" + "|".join(_DATE_PARTS))
-_HAS_DATE = re.compile(r"(?i)yyyy|yy[-/.]?mm|mm[-/.]?(yy|dd)|dd[-/.]?mm|hh:?m[mi]|(?<=FY)YY")
+_HAS_DATE = re.compile(r"(?i)yyyy|yy[-/.]?mm|mm[-/.]?(yy|dd)|dd[-/.]?mm|hh:?m[mi]|fyyy|ccyy")
 _PART = re.compile(r"<[^<>]+>|\{[^{}]+\}|(?i:yyyy|yy(?![a-z]))|[A-Za-z]+?(?=(?:NNN|XXX|nnn|xxx|YY))|[A-Za-z]+|[0-9]+|#+|.")
 _CLASS_BY_PLACEHOLDER = {"n": "[0-9]", "d": "[0-9]", "#": "[0-9]", "x": "[A-Za-z0-9]", "a": "[A-Za-z]", "l": "[A-Za-z]"}
 _REGULAR_EXPRESSION = re.compile(r"^\^.|\[[^\]]+-[^\]]+\]|\\[dw]")
@@ -69,11 +69,13 @@ def pattern_of(text: str) -> Mask | None:
     """Return the pattern for a mask, an example or a regular expression, or None for any other text."""
     if _REGULAR_EXPRESSION.search(text):
         return Mask(text, has_placeholders=text.startswith("^"))
-    if len(text) > 60:
+    if len(text) > 60 or text.upper() == "E.164":
         return None
-    parts = _PART.findall(re.sub(r"(?i)(?<=yyyy)(?=mm)", "\0", text))
     has_date = bool(_HAS_DATE.search(text))
-    pieces, has_placeholders = [], has_date
+    # The Y of FY, for the fiscal year, is no placeholder.
+    parts = _PART.findall(re.sub("(?<=FY)(?=(?i:yy|yyyy)\\b)", "\0", text.replace("CCYY", "YYYY")))
+    pieces: list[str] = []
+    has_placeholders = has_date
     for part in filter(lambda part: part != "\0", parts):
         repeat = "" if len(part) == 1 else f"{{{len(part)}}}"
         is_run = len(set(part)) == 1

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dq.model import names
 from dq.sentences.records import TIME_KINDS, Column, Table
-from dq.sentences.terms import spoken
+from dq.sentences.terms import spoken, units_differ
 
 MAX_WORDS = 6
 
@@ -122,7 +122,7 @@ def _scored_names(table: Table, words: Sequence[str]) -> Iterator[tuple[Column, 
     for name in {name.column.name: name for word in said for name in index.get(word, ())}.values():
         if name.words == singular_words:
             yield name.column, 0
-        elif has_loose_end or not (said - name.stems) <= name.optional or _mixes_up_times(name, said):
+        elif has_loose_end or not (said - name.stems) <= name.optional or units_differ(name.column.name, " ".join(words)):
             continue
         elif not (name.stems - said) - name.optional:
             # "The order" alone is a row, and "the date" alone is a guess.
@@ -134,12 +134,6 @@ def _scored_names(table: Table, words: Sequence[str]) -> Iterator[tuple[Column, 
         elif (said & name.stems) - name.optional:
             unsaid = name.stems - said - name.optional
             yield name.column, 4 if unsaid == {"id"} else 6
-
-
-def _mixes_up_times(name: _Name, said: frozenset[str]) -> bool:
-    """Return whether the words name another unit than the column does, as "hours" for wait_minutes."""
-    units = stems("minute second hour day ms kg g km m cm mile")
-    return name.column.kind not in TIME_KINDS and bool(name.stems & units and (said - name.stems) & units)
 
 
 def event_columns(table: Table, verb_words: Sequence[str]) -> list[Column]:

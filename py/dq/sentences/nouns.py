@@ -4,7 +4,7 @@ import re
 
 from dq.model import names
 from dq.sentences import mentions
-from dq.sentences.records import Column, Table
+from dq.sentences.records import TIME_KINDS, Column, Table
 
 # A noun is a tuple of singular words: the table stg_order_items has the noun ("order", "item").
 Noun = tuple[str, ...]
@@ -14,7 +14,7 @@ _ID_SUFFIXES = ("id", "key", "sk", "uuid")
 _NATURAL_KEY_SUFFIXES = ("code", "number", "no", "num", "name", "ref")
 
 _END_OF_NOUN_PHRASE = re.compile(
-    r"(?i)\b(?:that|who|which|whose|where|when|with|in|on|at|from|as|of|since|to|across|table|model|we)\b|[.(:]"
+    r"(?i)\b(?:that|who|which|whose|where|when|with|in|on|at|from|as|of|since|to|across|table|model|we|(?<= )this)\b|[.(:]"
 )
 _ADJECTIVE_OR_ARTICLE = re.compile(
     r".{3,}(ed|ing)|the|an?|unique|distinct|single|individual|active|current|calendar|each|valid|known"
@@ -59,6 +59,8 @@ def column_for_phrase(phrase: str, table: Table) -> Column | None:
         likely_names += [(*noun, suffix) for suffix in _ID_SUFFIXES]
         if is_table_noun:
             likely_names.append(("id",))
+        keys = [words for words in columns_by_words if words[-1:] in zip(_ID_SUFFIXES) and words[-len(noun) - 1 : -1] == noun]
+        likely_names += [words for words in keys if is_table_noun and columns_by_words[words] == table.columns[0]]
         likely_names += [noun, *((*noun, suffix) for suffix in _NATURAL_KEY_SUFFIXES)]
     for words in (*likely_names, names.singular_words(phrase)):
         if words in columns_by_words:
@@ -68,11 +70,12 @@ def column_for_phrase(phrase: str, table: Table) -> Column | None:
         candidates = [column for column in table.columns if column.kind == "date"]
     elif noun in (("week",), ("month",), ("quarter",), ("year",), ("hour",)):
         candidates = [column for words, column in columns_by_words.items() if noun[0] in words]
+        candidates = [column for column in candidates if column.kind in TIME_KINDS] or candidates
     else:
         # "item" can mean order_item_id, and so can "line item" in a table named order_items.
         endings = [noun, table_noun, table_noun[-1:]] if is_table_noun else [noun]
-        keys = {words[:-1]: column for words, column in columns_by_words.items() if names.is_identifier(column.name)}
-        matching = ([key for words, key in keys.items() if words[-len(ending) :] == ending] for ending in endings if ending)
+        ids = {words[:-1]: column for words, column in columns_by_words.items() if names.is_identifier(column.name)}
+        matching = ([key for words, key in ids.items() if words[-len(ending) :] == ending] for ending in endings if ending)
         candidates = next(filter(None, matching), [])
     if not candidates and noun and not is_table_noun:
         candidates = [column for column, doubt in mentions.columns_meant(table, noun) if not doubt]

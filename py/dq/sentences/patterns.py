@@ -25,6 +25,7 @@ from dq.sentences.tokens import Sentence
 MAX_DEPTH = 40
 MAX_MEANINGS_OF_SPAN = 8
 
+_START = "the start of the sentence"
 _NOTATION = re.compile(r"'\S'|<[a-z_:]+>|[()\[\]|]|[^\s()\[\]|]+")
 
 
@@ -71,12 +72,12 @@ def _compile(notation: Iterator[str]) -> list[_Sequence]:
             argument, _, rule = part[1:-1].partition(":")
             alternatives[-1].append(_Reference(rule or argument, argument))
         else:
-            alternatives[-1].append(part[1] if re.fullmatch(r"'\S'", part) else part)
+            alternatives[-1].append(part[1] if re.fullmatch(r"'\S'", part) else _START if part == "^" else part)
     return [tuple(sequence) for sequence in alternatives]
 
 
 def _first_word(sequence: _Sequence) -> str | None:
-    return sequence[0] if sequence and isinstance(sequence[0], str) and sequence[0] != "^" else None
+    return sequence[0] if sequence and isinstance(sequence[0], str) and sequence[0] != _START else None
 
 
 class _Wording(NamedTuple):
@@ -165,7 +166,7 @@ class Parser:
         for part in sequence:
             advanced: list[_Partial] = []
             for position, arguments, doubt in partials:
-                if part == "^":
+                if part == _START:
                     advanced += [(position, arguments, doubt)] * (position == 0)
                 elif isinstance(part, str):
                     if self._words[position] == part:

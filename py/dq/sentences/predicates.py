@@ -126,6 +126,12 @@ class Present(Predicate):
 
 
 @dataclass(frozen=True)
+class Required(Present):
+    def negated(self) -> Predicate:
+        return Allowed("nulls")
+
+
+@dataclass(frozen=True)
 class Missing(Predicate):
     counts_blanks: bool = False
 
@@ -204,7 +210,7 @@ class Truth(Predicate):
 
     def sql(self, subject: Term) -> str | None:
         value = self._value(subject)
-        return value and value.sql(subject)
+        return value.sql(subject) if value else None
 
     def statements(self, subject: Term) -> list[Statement]:
         return as_expression(subject, "value_set", self.sql(subject), str(self.is_on).lower())
@@ -236,7 +242,7 @@ class Compare(Predicate):
     needs_time: bool = False
 
     def _as_value(self, subject: Term) -> Predicate | None:
-        if self.other.literal is None or self.operator not in ("=", "<>"):
+        if self.other.literal is None or self.operator not in ("=", "<>") or (subject.is_formula and subject.kind == "number"):
             return None
         value = OneOf((self._other_for(subject).literal or "",))
         return value if self.operator == "=" else Not(value)
@@ -263,7 +269,7 @@ class Compare(Predicate):
             if not unit:
                 return None
             left, right = (sql.replace(terms.UNKNOWN_UNIT, terms.quote(unit)) for sql in (left, right))
-        elif other.literal and len({terms.time_unit_of(subject), terms.time_unit_of(other)} - {None}) > 1:
+        elif other.unit and subject.column and terms.units_differ(subject.column.name, other.unit):
             return None
         if {subject.kind, other.kind} == set(TIME_KINDS):
             # A timestamp on the day of a date is neither before nor after it.
@@ -283,7 +289,7 @@ class Compare(Predicate):
         sql, other = self.sql(subject), self._other_for(subject)
         if not sql:
             return []
-        if other.literal is None:
+        if other.literal is None or subject.is_formula:
             topic: Topic = "formula" if self.operator in ("=", "<>") else "order"
             text = f"{subject.sql} {self.operator} {other.sql}".replace(f"{terms.UNKNOWN_UNIT}, ", "")
             return as_expression(subject, topic, sql, text)

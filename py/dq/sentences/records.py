@@ -3,20 +3,22 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import sqlglot
 
 # "any" is the kind of a piece of SQL, whose type dq does not work out.
 Kind = Literal["number", "text", "date", "timestamp", "boolean", "other", "any"]
-TIME_KINDS = ("date", "timestamp")
+TIME_KINDS: tuple[Kind, ...] = ("date", "timestamp")
 
 Topic = Literal[
     "nullability", "uniqueness", "grain", "value_set", "range", "unit", "format", "formula", "order", "reference"
 ]
 # "certain": the words can mean nothing else. "likely": they are a claim, but dq had to guess a part of it.
 # "possible": they may be about something else, which is so if most rows contradict them.
-Certainty = Literal["certain", "likely", "possible"]
+# "guessed": dq did not understand the sentence, but a few rows that contradict this guess are worth a look.
+Certainty = Literal["certain", "likely", "possible", "guessed"]
+CERTAINTIES: tuple[Certainty, ...] = get_args(Certainty)
 
 # The reader writes SQL in this dialect, and `in_dialect` translates it.
 SQL_DIALECT = "duckdb"
@@ -88,6 +90,17 @@ class Statement:
     parent: Parent | None = None
     # The words that make the claim.
     excerpt: str = ""
+
+    def __str__(self) -> str:
+        """Return the claim in dq's words, with its subject and its condition."""
+        names_subject = self.topic in ("formula", "order", "grain") or not self.columns
+        text = self.text if names_subject else f"{self.columns[-1]}: {self.text}"
+        return f"{text} where {self.where}" if self.where else text
+
+    @property
+    def identity(self) -> str:
+        """A text that is the same for statements that one check tests."""
+        return repr((self.check, sorted(self.columns), self.arguments, self.where, self.obstacle))
 
     def check_arguments(self, dialect: str | None) -> dict[str, Any]:
         """Return the check's arguments for a warehouse with this sqlglot dialect."""

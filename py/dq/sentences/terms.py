@@ -44,6 +44,11 @@ class Term(NamedTuple):
         return self.column is None and self.literal is None
 
     @property
+    def reads_row(self) -> bool:
+        """Whether the term has a column in it, unlike "0 - 100"."""
+        return self.literal is None and re.search(r"[^\W\d]", self.sql.replace("nullif", "")) is not None
+
+    @property
     def operand(self) -> str:
         return f"({self.sql})" if self.has_operator else self.sql
 
@@ -134,6 +139,24 @@ def time_unit_of(term: Term) -> str | None:
     words = names.split_words(term.column.name) if term.column else (term.unit or "",)
     # A name such as min_days has its unit last.
     return next(filter(None, map(time_unit_named, reversed(words))), None)
+
+
+_UNITS_BY_QUANTITY = (
+    "ms|milliseconds? secs?|seconds? mins?|minutes? hrs?|hours? days? weeks? months? years?",
+    "mg g|grams? kg|kilos?|kilograms? lbs? oz ton(ne)?s?",
+    "mm cm m|met(re|er)s? km|kilomet(re|er)s? miles? f(ee|oo)?t",
+    "cents?|pence|minor dollars?|euros?",
+    "bytes? kb mb gb",
+)
+
+
+def units_differ(first: str, second: str) -> bool:
+    """Return whether two names or phrases give different units for one quantity, as weight_grams and "kg" do."""
+    for units in _UNITS_BY_QUANTITY:
+        first_units, second_units = ({unit for unit in units.split() if names.contains_any_phrase(text, unit)} for text in (first, second))
+        if first_units and second_units and first_units.isdisjoint(second_units):
+            return True
+    return False
 
 
 def _move_in_time(moment: Term, operator: str, other: Term) -> Term | None:

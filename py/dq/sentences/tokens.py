@@ -19,7 +19,7 @@ _MARKDOWN_EMPHASIS = re.compile(r"(?<![\w*])(\*\*|\*|__)(?=[\w`'\"])([^*\n]{1,20
 _MARKDOWN_TABLE_HEADER = re.compile(r"(?m)^.*\n[ \t]*\|? *:?-{3}.*$")
 _QUOTED = r"""`[^`\n]{1,400}`|"[^"\n]{0,80}"|(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w)){0,80}'(?!\w)"""
 # A blank line, or a line break before a bullet, a row of a table, or a line such as "2 = sent".
-_BLOCK_BREAK = re.compile(r"\n[ \t]*\n|\n(?=[ \t]*(?:[-*+] |\||\d{1,2}[.)] |\S{1,30} ?(?:=|: | - )|[A-Z][a-z]* ))")
+_BLOCK_BREAK = re.compile(r"\n[ \t]*\n|\n(?=[ \t]*(?:[-*+] |\||\d{1,3}(?:[.)] |  |\t)|\S{1,30} ?(?:=|: | - )|[A-Z][a-z]* ))")
 _BULLET = re.compile(r"(?:[-*+] |\||\d{1,2}[.)] )\s*")
 # A full stop ends a sentence unless it is quoted or belongs to an abbreviation.
 _SENTENCE_END = re.compile(
@@ -45,6 +45,9 @@ _EXPANSIONS = {
     "that's": ("that", "is"),
     "there's": ("there", "is"),
     "they're": ("they", "are"),
+    "there'll": ("there", "will"),
+    "it'll": ("it", "will"),
+    "reqd": ("required",),
     "eg": ("e.g.",),
     "e.g": ("e.g.",),
     "==": ("=",),
@@ -71,7 +74,7 @@ class Sentence(NamedTuple):
 
     def span(self, start: int, end: int) -> str:
         """Return the text from the token at `start` up to the one at `end`."""
-        return self.text[self.tokens[start].start : self.tokens[end - 1].end] if start < end else ""
+        return self.text[self.tokens[start].start : self.tokens[end - 1].end] if start < end <= len(self.tokens) else ""
 
     def word_at(self, position: int) -> str | None:
         return self.tokens[position].word if 0 <= position < len(self.tokens) else None
@@ -87,7 +90,8 @@ def split_sentences(text: str) -> list[Sentence]:
     text = _MARKDOWN_EMPHASIS.sub(r"\2", _MARKDOWN_LINK.sub(r"\1", text.translate(_PLAIN_PUNCTUATION)))
     sentences = []
     for block in _BLOCK_BREAK.split(_MARKDOWN_TABLE_HEADER.sub("", text)):
-        block = " ".join(block.split())
+        # "1  Emergency" is a row of a table of codes.
+        block = " ".join(re.sub(r"^\s*(\d{1,3})(?:  |\t)", r"- \1: ", block).split())
         bullet = _BULLET.match(block)
         for index, sentence in enumerate(_sentences_of_block(block[bullet.end() :] if bullet else block)):
             for start in range(0, len(sentence), MAX_SENTENCE_LENGTH):
@@ -148,4 +152,4 @@ def _is_hyphen(tokens: list[Token], index: int) -> bool:
     is_joined = before.end == hyphen.start and hyphen.end == after.start
     # "1-5" is a range, and "gross_amount-tax" a difference.
     has_word = "word" in (before.kind, after.kind) and {before.kind, after.kind} <= {"word", "number"}
-    return is_joined and has_word and "_" not in before.text + after.text
+    return is_joined and has_word and before.word != "k" and "_" not in before.text + after.text

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from dq.sentences import terms
+from dq.sentences.grammar.keys import Grain, Things
 from dq.sentences.patterns import ENGLISH, Match, Parser
-from dq.sentences.predicates import AllOf, AnyOf, Compare, OneOf, Predicate, Present, Truth
+from dq.sentences.predicates import AllOf, AnyOf, Compare, Missing, OneOf, Predicate, Present, Truth
 from dq.sentences.records import Statement
 from dq.sentences.terms import Term
 
@@ -55,7 +56,7 @@ class Condition(NamedTuple):
     is_partial: bool = False
 
     def negated(self) -> "Condition":
-        return Condition(f"not ({self.sql})")
+        return Condition(f"not ({self.sql})", self.is_by_value)
 
 
 class Clause(NamedTuple):
@@ -67,13 +68,13 @@ class Clause(NamedTuple):
 
 # Verbs
 
-ENGLISH.words("be", "be | is | are | [is | are | be] (stored | kept | recorded | saved | written | expressed | held | shown | reported | represented) [as]", "falls | fall | lies | lie | stays | stay | remains | remain | goes | go | drops | drop | comes | come | gets | get | occurs | occur | happens | happen | lands | land")
+ENGLISH.words("be", "be | is | are | [is | are | be] (stored | kept | recorded | saved | written | expressed | held | shown | reported | represented) [as]", "falls | fall | lies | lie | stays | stay | remains | remain | goes | go | drops | drop | comes | come | gets | get | occurs | occur | happens | happen | lands | land", "returns | return | evaluates to | resolves to | reads | shows | [be | is | are] left | [be | is | are] set [to | as]")
 ENGLISH.words("must", "must | should | shall | will | (has | have | needs | need | ought) to | [is | are] (expected | guaranteed | required | supposed | meant | validated | enforced | constrained) to")
 ENGLISH.words("always", "always | consistently | strictly | invariably | guaranteed | therefore always | by definition | currently always | all")
 ENGLISH.means("adverb", Verb(is_strong=True), "[$must | can] $always [$must]", "$must")
 ENGLISH.means("adverb", Verb(is_negated=True, is_strong=True), "[$must | can | may | does | do] never [ever]", "(must | should | shall | will | can | may) not [ever]", "[is | are] (not | never) (allowed | permitted | expected | supposed) to", "guaranteed (not | never) to")
 ENGLISH.means("adverb", Verb(is_negated=True), "[does | do] not")
-ENGLISH.means("adverb", Verb(is_strong=True, is_only=True), "[$must | can | may] only [ever]")
+ENGLISH.means("adverb", Verb(is_strong=True, is_only=True), "[$must | can | may] (only | exclusively | solely) [ever]")
 ENGLISH.means("adverb", Verb(is_permission=True), "(can | may | might | could) [also | still | legitimately | sometimes | occasionally]", "not (always | necessarily | guaranteed to)", "sometimes")
 ENGLISH.means("verb", Verb(), "$be")
 ENGLISH.passes_on("verb", "<adverb> [$be]", "(is | are) <adverb> [$be]")
@@ -82,8 +83,17 @@ ENGLISH.passes_on("verb", "<adverb> [$be]", "(is | are) <adverb> [$be]")
 
 ENGLISH.passes_on("predicate", "<phrase>", "[a | an] $number_noun <predicate>")
 ENGLISH.passes_on("complement", "<word_value>")
-ENGLISH.rule("complement", "[set to | equal to | just | simply | exactly | hard coded to | hardcoded to | fixed at] <term>")(lambda term: Compare("=", term))
-ENGLISH.passes_on("any_predicate", "<predicate>", "<complement>", "(set to | =) <word_value>")
+ENGLISH.words("set_to", "(set | hard coded | hardcoded | forced | pinned | defaults | defaulted) (to | as) | fixed (at | to) | just | simply | literally | a [flat | constant] | constant | flat")
+ENGLISH.rule("complement", "[$set_to] <term:exact_column>")(lambda term: Compare("=", term))
+
+
+@ENGLISH.rule("complement", "[$set_to] <term>", "(take | start (from | with)) <term>")
+def equal_to(term: Term) -> Compare | None:
+    # "The payment is due" does not say that two dates are equal.
+    return Compare("=", term) if term.literal is not None or (term.is_formula and term.reads_row) else None
+
+
+ENGLISH.passes_on("any_predicate", "<predicate>", "<complement>", "($set_to | =) <word_value>")
 ENGLISH.passes_on("predicates", "<any_predicate>")
 
 
@@ -110,7 +120,7 @@ def scan_described_column(parser: Parser, start: int) -> Iterator[Match]:
         yield Match(start, terms.of_column(parser.column))
 
 
-ENGLISH.passes_on("own_subject", "[it | they | this | these | [the | this | each | every | all] ($noun_for_column | $number_noun | date | timestamp | code | codes) [here | in this column]] <described>")
+ENGLISH.passes_on("own_subject", "[it | this one | they | this | these | [the | this | each | every | all] ($noun_for_column | $number_noun | date | timestamp | code | codes) [here | in this column]] <described>")
 ENGLISH.passes_on("factor", "(it | this [$noun_for_column | date | timestamp | amount | one]) <described>")
 
 
@@ -175,7 +185,7 @@ def computed_as(term: Term) -> Compare | None:
 def bare_claim(subject: Term, predicate: Predicate) -> Claim | None:
     if isinstance(predicate, Compare) and predicate.operator == "=" and not predicate.other.is_formula:
         return Claim(subject, predicate, "answer")
-    return Claim(subject, predicate, "answer" if isinstance(predicate, OneOf | Truth) else "alone")
+    return Claim(subject, predicate, "answer" if isinstance(predicate, OneOf | Truth | Missing) else "alone")
 
 
 ENGLISH.rule("claim", "<subject:described> <assertion>")(lambda subject, assertion: Claim(subject, assertion, "verb", Verb(is_strong=True)))
@@ -192,16 +202,62 @@ def every_row_has(mention: Term) -> Claim:
     return Claim(mention, Present(), "verb", Verb(is_strong=True), is_named=True)
 
 
+@ENGLISH.rule(
+    "claim",
+    "$it [<verb:adverb> | (is | are) [<verb:adverb>]] [be | get] <event:event_verb> <operator:time_order> (<term> | <term:event_verb>)",
+)
+def event_in_order(event: Term, operator: str, term: Term, verb: Verb | None = None) -> Claim:
+    """Read "an order never ships before it is placed"."""
+    return _claim(event, Compare(operator, term, needs_time=True), verb or Verb(), "verb", is_named=True)
+
+
+@ENGLISH.rule("claim", "<addends> [together] [<verb:adverb>] $adds_up_to <term>")
+def adding_up(addends: tuple[Term, ...], term: Term, verb: Verb | None = None) -> Claim | None:
+    total = terms.fold([part for addend in addends for part in ("+", addend)][1:])
+    return _claim(total, Compare("=", term), verb or Verb(), "verb", is_named=True) if total and len(addends) > 1 else None
+
+
+@ENGLISH.rule("claim", "(no | none of the) <subject:named_subject> [can | may | should | will | must] [ever] ($be <predicate:predicates> | <predicate:action>)")
+def true_of_none(subject: Term, predicate: Predicate) -> Claim:
+    return Claim(subject, predicate.negated(), "verb", Verb(is_strong=True), is_named=True)
+
+
 # Clauses
 
-ENGLISH.words("everywhere", "(for | on | in | across) (every | each | all) [single] $thing_word | throughout | everywhere | at all times | without exception | by (design | definition | construction) | always | $whole_table | here | for now | at present | at the moment | currently | so far")
+ENGLISH.words(
+    "everywhere",
+    "(for | on | in | across) (every | each | all) [single] ($row | $plain_noun) [$this_table]",
+    "(for | in | across | throughout) the (whole | entire) $noun",
+    "throughout | everywhere | for everyone | at all times | without exception | always | $whole_table | $this_table",
+)
+# These add nothing to a claim. The checks skip nulls, so "if there is one" is no condition.
+ENGLISH.words(
+    "idle_words",
+    "by (design | definition | construction) | here | for now | at present | at the moment | currently | so far",
+    "[,] $if_present | '(' $if_present ')'",
+)
+ENGLISH.words(
+    "if_present",
+    "(if | when | where | whenever | once) [(it | this | they | one | a value) (is | are) | it has been] ($filled | not null | non null | applicable | any)",
+    "(if | when | where) (there is | (we | they | it) $noun | (we | they | it) (have | has)) (one | a value | it)",
+)
 
 
 def _clause(claim: Claim, statements: list[Statement], condition: Condition | None = None) -> Clause | None:
     return Clause(claim, tuple(statements), condition) if statements else None
 
 
-@ENGLISH.rule("clause", "<claim> [$everywhere]")
+@ENGLISH.rule("clause", "<claim> $everywhere [$idle_words]")
+def for_every_row(claim: Claim) -> Clause | None:
+    return unconditional(claim._replace(form="verb", verb=claim.verb._replace(is_strong=True)))
+
+
+@ENGLISH.rule("clause", "<claim> $idle_words", "$if_present [,] <claim>")
+def if_present(claim: Claim) -> Clause | None:
+    return None if isinstance(claim.predicate, Present | Missing) else unconditional(claim)
+
+
+@ENGLISH.rule("clause", "<claim>")
 def unconditional(claim: Claim) -> Clause | None:
     if claim.verb.is_permission or claim.predicate.is_allowance:
         return Clause(claim, ())
@@ -214,7 +270,7 @@ def _elsewhere(claim: Claim, condition: Condition) -> list[Statement]:
     return [replace(statement, is_limited=statement.is_limited or condition.is_partial) for statement in statements]
 
 
-@ENGLISH.rule("clause", "<claim> [,] <when>", "<claim> '(' <when> ')'", "<when> [, | :] [then] <claim>")
+@ENGLISH.rule("clause", "<claim> [,] <when>", "<claim> '(' <when> ')'", "<when> [, | :] [then] <claim>", "<when:condition> (=> | implies) <claim>")
 def conditional(claim: Claim, when: Condition) -> Clause | None:
     if claim.verb.is_only:
         return only_when(claim, when)
@@ -227,9 +283,46 @@ def conditional(claim: Claim, when: Condition) -> Clause | None:
     return _clause(claim, claim.statements(when.sql) + likely_converse, when)
 
 
-@ENGLISH.rule("clause", "<claim> [,] [but] only <when>", "only <when> [,] <claim>", "<claim> <when> only")
+@ENGLISH.rule("clause", "<claim> [,] [but] (only | exclusively | solely) <when>", "only <when> [,] <claim>", "<claim> <when> only")
 def only_when(claim: Claim, when: Condition) -> Clause | None:
     return _clause(claim, _elsewhere(claim.opposite(), when), when)
+
+
+@ENGLISH.rule("clause", "<subject:described> only <when:row_sets> [can | will | ever] ($have | get | gets) (one | it | a value | this [$filled])")
+def only_some_have_one(subject: Term, when: Condition) -> Clause | None:
+    return only_when(Claim(subject, Present(), "verb", Verb(is_strong=True)), when)
+
+
+ENGLISH.means("having", Present(), "[always | $must] ($have | get | gets | need | needs) (one | it | a value)")
+ENGLISH.means("having", Missing(counts_blanks=True), "$have (none | no value) | (never | [do | does | will] not) ($have | get | gets) (one | it | a value)")
+
+
+@ENGLISH.rule("clause", "<subject:described> <when:row_sets> <having>")
+def some_rows_have(subject: Term, when: Condition, having: Predicate) -> Clause | None:
+    return conditional(Claim(subject, having, "verb", Verb(is_strong=True)), when)
+
+
+ENGLISH.words("left_out", "(are | is) [always] (excluded | filtered out | removed | dropped | left out | not included) [from $the $noun]")
+ENGLISH.passes_on("excluded_rows", "(no | excludes | excluding | (contains | has | there are) no) <row_sets>", "<row_sets> $left_out")
+ENGLISH.passes_on(
+    "kept_rows",
+    "(only (contains | includes | holds | has | keeps) | (contains | includes | holds) only) <row_sets>",
+    "(filtered | restricted | limited) [down] (to | on) (<condition> | <row_sets>)",
+    "only <row_sets> (are | is) (included | kept | loaded)",
+    "^ <row_sets> only",
+)
+ENGLISH.rule("kept_rows", "<excluded_rows>")(lambda excluded_rows: excluded_rows.negated())
+
+
+@ENGLISH.rule("clause", "(each | every) <things> has $one_row (with | where) <condition>", "$one_row (with | where) <condition> per <things>")
+def one_such_row(things: Things, condition: Condition) -> Clause | None:
+    return conditional(Claim(None, Grain(things), "verb", Verb(is_strong=True)), condition)
+
+
+@ENGLISH.rule("clause", "[(this | the) (table | model | view)] [is] <kept_rows>", doubt=1)
+def filtered_to(kept_rows: Condition) -> Clause:
+    statement = Statement("formula", "expression", (), kept_rows.sql, {"expression": kept_rows.sql})
+    return Clause(Claim(None, Predicate(), "verb", Verb(is_strong=True)), (statement,))
 
 
 ENGLISH.passes_on("exactly_when", "(if and only if | iff | when [,] and only when [,] | (exactly | precisely) (when | if | where)) <condition>")
@@ -245,7 +338,7 @@ def with_exception(claim: Claim, unless: Condition) -> Clause | None:
     return None if claim.verb.is_permission else _clause(claim, _elsewhere(claim, unless), unless.negated())
 
 
-ENGLISH.words("otherwise", "otherwise | else | or else | if not | elsewhere | (for | in | on) (all | any | every | the) other [$thing_word] | for (all | the) others | for (everything | everyone | anything) else | for the rest")
+ENGLISH.words("otherwise", "otherwise | else | or else | if not | elsewhere | (for | in | on) (all | any | every | the) other [$noun | $row] | for (all | the) others | for (everything | everyone | anything) else | for the rest")
 ENGLISH.passes_on("other_case", "[, | ;] [and | but] ($otherwise [,] <claim> | [to] <claim> $otherwise)")
 
 
@@ -255,7 +348,7 @@ def either_way(claim: Claim, when: Condition, other_case: Claim) -> Clause | Non
     return _clause(claim, first + second, when) if first and second else None
 
 
-ENGLISH.words("indicates", "[[a] [boolean] (flag | indicator | boolean) [that | which]] [indicates | indicating | shows | showing | flags | marks | tells | says | for] (whether [or not] | if)")
+ENGLISH.words("indicates", "shorthand for | [[a] [boolean] (flag | indicator | boolean) [that | which]] [indicates | indicating | shows | showing | flags | marks | tells | says | for] (whether [or not] | if)")
 
 
 @ENGLISH.rule("clause", "<subject:described> ^ $indicates <condition>", "<subject:described> ^ (flags | marks | flag for) <condition:row_sets>", doubt=1)

@@ -1,9 +1,10 @@
 """Predicates that compare: bounds, signs, scales, equality, the order of two columns, and being null."""
 
+from collections.abc import Iterator
 from decimal import Decimal
 
 from dq.sentences import terms
-from dq.sentences.patterns import ENGLISH
+from dq.sentences.patterns import ENGLISH, Match, Parser
 from dq.sentences.predicates import (
     AllOf,
     Allowed,
@@ -12,6 +13,7 @@ from dq.sentences.predicates import (
     Missing,
     Predicate,
     Present,
+    Required,
     Satisfies,
     Scale,
     Truth,
@@ -30,16 +32,21 @@ ENGLISH.means(
     "[left] (empty | blank | blanks | missing | absent | omitted | unset | unpopulated) [values]",
     "null (/ | or) (empty | blank) [string]",
 )
-ENGLISH.means("predicate", Allowed("nulls"), "optional [field] | nullable | not (required | mandatory)")
+ENGLISH.means("predicate", Allowed("nulls"), "optional [field] | nullable")
 ENGLISH.words(
     "filled",
     "populated | present | filled [in | out] | provided | set | given | supplied | recorded | available | specified",
-    "defined | known | there | captured | entered | assigned | stamped | completed",
+    "defined | known | there | captured | entered | assigned | stamped | informed",
 )
-ENGLISH.means("predicate", Present(), "[fully | 100 %] $filled", "(required | mandatory | compulsory | obligatory) [field | column | value]")
+ENGLISH.means("predicate", Present(), "[fully | 100 %] $filled")
+ENGLISH.means("predicate", Present(), "completed", doubt=1)
+ENGLISH.means("predicate", Required(), "(required | mandatory | compulsory | obligatory) [field | column | value | attribute | entry]", "a (required | mandatory) (field | column | value | attribute)")
 ENGLISH.means("predicate", Present(counts_blanks=False), "non (null | nullable) | not nullable | not_null | notnull")
 ENGLISH.means("predicate", Present(), "non (empty | blank) | nonempty")
-ENGLISH.means("action", Present(), "$have (a value | one | a non null value)", "exist | exists")
+ENGLISH.means("action", Present(), "$have (a value | one | a non null value)", "exist | exists | appear | appears | apply | applies")
+ENGLISH.means("action", Missing(counts_blanks=True), "$have no (value | values | data)")
+ENGLISH.means("action", Missing(), "$have (only nulls | nulls only | nothing but nulls)")
+ENGLISH.means("predicate", Missing(), "nulled [out] | blanked [out] | set to missing")
 ENGLISH.means("action", Missing(), "($have | allow | allows | accept | accepts | permit | permits) [any] (nulls | null [values])")
 ENGLISH.means("action", Missing(counts_blanks=True), "$have [any] (blanks | gaps | (missing | empty | blank) (values | strings))")
 ENGLISH.words("forbidden", "[are | is] (not (allowed | permitted | possible | accepted | expected) | forbidden | rejected)")
@@ -50,6 +57,8 @@ ENGLISH.means(
     "(no | without) [nulls (or | ,) [no]] (blanks | (missing | empty | blank) (values | strings | entries)) [or nulls] [allowed]",
     "(blanks | (missing | empty | blank) values) $forbidden",
     "$every_row [always | must | should | will] ($have | needs | need | gets | get) (one | a value | it | this)",
+    "there will [always] be (a $noun | one) [here]",
+    "(none | nothing) (is | are) (missing | null | blank | empty)",
     "no $thing_word (is without | lacks | is missing) (one | it)",
 )
 ENGLISH.words("have", "has | have | contains | contain | holds | hold | carries | carry | includes | include")
@@ -74,12 +83,12 @@ ENGLISH.means(
     "<=",
     "<= | at most | $less [than] or equal [to] | (equal to | at) or ($less than | below) | no $more than",
     "[a | with a] (max | maximum | cap | ceiling) [.] [value | allowed] [of | is | : | =] | up to [a maximum of]",
-    "(capped | limited) (at | to | by) | [the] (highest | largest) [possible | allowed] [value] is",
+    "(capped | limited | top coded) (at | to | by) | [the] (highest | largest) [possible | allowed] [value] is",
 )
 ENGLISH.means("comparison", "=", "= | equal [to] | [exactly] the same as | same as | identical to | exactly | a copy of | copy of")
 ENGLISH.means("comparison", "<>", "<> | (different | distinct) (from | to | than) | other than")
 ENGLISH.means("time_order", ">", "after | later than | newer than | past")
-ENGLISH.means("time_order", "<", "before | earlier than | prior to | ahead of")
+ENGLISH.means("time_order", "<", "before | earlier than | prior to | ahead of | anterior to")
 ENGLISH.words("same_time", "on | at | equal to | [on] [the] same [day | date | time] [as]")
 ENGLISH.means("time_order", ">=", "$same_time or (after | later than) | (after | later than) or $same_time | no earlier than")
 ENGLISH.means("time_order", "<=", "$same_time or (before | earlier than) | (before | earlier than) or $same_time | no later than")
@@ -98,18 +107,21 @@ def order_in_time(operator: str, term: Term) -> Compare:
     return Compare(operator, term, needs_time=True)
 
 
-ENGLISH.means("comparing_verb", ">", "exceed | exceeds | surpass | surpasses")
-ENGLISH.means("comparing_verb", "=", "equal | equals | match | matches | mirror | mirrors | (add | adds | sum | sums) [up] to")
+ENGLISH.means("comparing_verb", ">", "exceed | exceeds | surpass | surpasses | outnumber | outnumbers")
+ENGLISH.means("comparing_verb", "=", "equal | equals | match | matches | mirror | mirrors | $adds_up_to")
+ENGLISH.words("adds_up_to", "(add | adds | sum | sums) [up] to | total | totals")
 ENGLISH.means("comparing_verb", "<>", "(differ | differs) from")
 ENGLISH.means("comparing_verb", ">=", "(start | starts | starting | begin | begins | counts | counting | numbered) [up] (at | from)")
+ENGLISH.means("predicate", Compare(">=", terms.of_number(1)), "(1 | one) (based | indexed)")
+ENGLISH.means("predicate", Compare(">=", ZERO), "(0 | zero) (based | indexed)")
 ENGLISH.means("comparing_verb", "<=", "(tops | maxes) out at")
 ENGLISH.means("ordering_verb", "<", "precede | precedes | predate | predates | pre date")
 ENGLISH.means("ordering_verb", ">", "follow | follows | postdate | postdates")
-ENGLISH.means("or_beyond", ">=", "(or | and) ($more | above | over | up | upwards | later | after | older | positive) | + | onwards")
+ENGLISH.means("or_beyond", ">=", "(or | and) ($more | above | over | up | upwards | later | after | older | positive) | + | onwards | onward")
 ENGLISH.means("or_beyond", "<=", "(or | and) ($less | below | under | earlier | before | younger | negative) | at most | max")
 
 
-@ENGLISH.rule("predicate", "[from] <term:factor> <operator:or_beyond>")
+@ENGLISH.rule("predicate", "[[valid] from] <term:factor> <operator:or_beyond>")
 def bound_with_end(term: Term, operator: str) -> Compare:
     return Compare(operator, term)
 
@@ -120,12 +132,21 @@ ENGLISH.means("sign", Compare("<", ZERO), "[strictly] negative")
 ENGLISH.means("sign", Compare(">=", ZERO), "non negative | nonnegative | unsigned | positive or (zero | 0)")
 ENGLISH.means("sign", Compare("<=", ZERO), "non positive | negative or (zero | 0)")
 ENGLISH.means("sign", Compare("<>", ZERO), "non zero | nonzero")
-ENGLISH.passes_on("predicate", "[a | an] <sign> [$number_noun]")
-ENGLISH.passes_on("adjective", "<sign> [whole] $number_noun", "as [a] <sign> $number_noun")
+ENGLISH.passes_on("predicate", "[a | an] <sign> [$number_noun] [only]")
+ENGLISH.passes_on("adjective", "^ [a | an] <sign> [whole] $number_noun", "as [a] <sign> $number_noun")
+ENGLISH.means("predicate", Compare("<=", ZERO), "negatives")
 ENGLISH.means("adjective", Compare(">=", ZERO), "non negative")
 ENGLISH.means("assertion", Compare(">=", ZERO), "no (negatives | negative $number_noun) [allowed]", "(negatives | negative $number_noun) $forbidden")
 
-ENGLISH.words("label_of_end", "'(' $noun ')' | '(' $noun $noun ')' | '(' $noun (at | to) $noun $noun ')'")
+
+@ENGLISH.scanner("label_of_end")
+def scan_label_of_end(parser: Parser, start: int) -> Iterator[Match]:
+    """Match a few words in brackets, as in "1 (not at all) to 5"."""
+    words = [token.word for token in parser.tokens[start : start + 7]]
+    if words[:1] == ["("] and ")" in words and not {"inclusive", "exclusive"} & set(words[: words.index(")")]):
+        yield Match(start + words.index(")") + 1, True)
+
+
 ENGLISH.passes_on("end", "<literal> [$label_of_end]")
 ENGLISH.means("inclusion", (True, True), "[,] [both] [ends] (inclusive | included) | '(' [both] [ends] (inclusive | included) ')'")
 ENGLISH.means("inclusion", (False, False), "[,] exclusive | '(' exclusive ')'")
@@ -134,7 +155,7 @@ ENGLISH.means("inclusion", (False, False), "[,] exclusive | '(' exclusive ')'")
 @ENGLISH.rule(
     "interval",
     "between <low:term> [$label_of_end] (and | to | -) <high:term> [$label_of_end] [<inclusion>]",
-    "[from] <low:end> (to | through | thru | up to | - | .. | ...) <high:end> [<inclusion>]",
+    "[from] <low:end> (to | through | thru | until | up to | - | .. | ...) <high:end> [<inclusion>]",
     "'[' <low:literal> (, | ;) <high:literal> ']'",
 )
 def interval(low: Term, high: Term, inclusion: tuple[bool, bool] = (True, True)) -> Between | None:
@@ -160,7 +181,7 @@ ENGLISH.passes_on("action", "(range | ranges | run | runs | go | goes | vary | v
 ENGLISH.rule("predicate", "outside [of] [the range [of]] <interval>")(lambda interval: interval.negated())
 
 
-@ENGLISH.rule("phrase", "out of [a possible] <number>")
+@ENGLISH.rule("phrase", "out of [a possible] <number>", "[on] [a] <number> (point | star) scale")
 def out_of(number: Term) -> Between:
     return Between(ZERO, number)
 
@@ -231,7 +252,7 @@ ENGLISH.passes_on("decimal_places", "<count> (decimals | decimal [places | place
 _WHOLE = _is_multiple(Decimal(1), "a whole number")
 ENGLISH.means("predicate", _WHOLE, "[a] whole [$noun] [only]", "[an] (integer | integers) [only]", "no (decimals | fractions)")
 ENGLISH.means("adjective", _WHOLE, "(^ | in | as) [a] whole $noun")
-ENGLISH.means("predicate", _WHOLE.negated(), "fractional")
+ENGLISH.means("assertion", _WHOLE, "never fractional")
 
 
 @ENGLISH.rule("predicate", "[a | an] <sign> (whole (number | numbers) | integer | integers)")

@@ -117,7 +117,7 @@ ENGLISH.means("with", False, "[that | which | who] ((has | have | had) no | (doe
 ENGLISH.means("there_is", True, "there (is | are | was | were) [any]")
 ENGLISH.means("there_is", False, "there (is | are | was | were) no | no")
 ENGLISH.rule("rows", "$it <holds:with> <mention>")(_has)
-ENGLISH.rule("fact", "<holds:there_is> <mention> [exists | is set | was recorded]")(_has)
+ENGLISH.rule("fact", "<holds:there_is> <mention> [exists | $was $noun | $was set]")(_has)
 
 
 @ENGLISH.rule("fact", "<mention>")
@@ -125,15 +125,15 @@ def flag_is_on(mention: Term) -> Condition | None:
     return _has(mention, True) if mention.kind == "boolean" else None
 
 
-@ENGLISH.rule("rows", "$it (with | having | that have | that has) <mention> [of] (<predicate> | <predicate:complement>)")
+@ENGLISH.rule("rows", "$it (with | having | that have | that has) <mention> [of] <predicate:predicates>")
 def rows_with(mention: Term, predicate: Predicate) -> Condition | None:
     sql = predicate.sql(mention)
     return Condition(sql) if sql else None
 
 
 @ENGLISH.rule("rows", "$it [that] [$was] <state:event_verb> <operator:time_order> <term>", "$it <state:event_verb> (since | from) <term> [on | onwards]")
-def rows_by_time(state: Column, term: Term, operator: str = ">=") -> Condition | None:
-    sql = Compare(operator, term, needs_time=True).sql(terms.of_column(state))
+def rows_by_time(state: Term, term: Term, operator: str = ">=") -> Condition | None:
+    sql = Compare(operator, term, needs_time=True).sql(state)
     return Condition(sql) if sql else None
 
 
@@ -143,7 +143,7 @@ def scan_event_verb(parser: Parser, start: int) -> Iterator[Match]:
         if token.kind != "word" or "_" in token.word:
             return
         for column in mentions.event_columns(parser.table, [token.word for token in parser.tokens[start:end]]):
-            yield Match(end, column)
+            yield Match(end, terms.of_column(column))
 
 
 ENGLISH.passes_on("rows", "$it (where | whose | for which | in which) <condition>")
@@ -164,7 +164,7 @@ def union_of_rows(rows: Condition, row_sets: Condition | None = None) -> Conditi
     return combined(rows, "or", row_sets) if row_sets else rows
 
 
-ENGLISH.words("if", "if | when | whenever | where | while | as long as | provided [that] | in case")
+ENGLISH.words("if", "if | when | whenever | wherever | where | while | as long as | provided [that] | in case | any time")
 ENGLISH.passes_on("when", "$if <condition>", "(for | on | among | in [the] case of) <row_sets>", "in <row_sets>")
 ENGLISH.passes_on("unless", "unless <condition>", "(except | apart from | other than | excluding) (<when> | <row_sets>)", "(for | on) (all | every | any) [$thing_word] (but | except [for] | other than) <row_sets>")
 
@@ -174,3 +174,10 @@ ENGLISH.passes_on("unless", "unless <condition>", "(except | apart from | other 
 def from_then_on(condition: Condition) -> Condition:
     """A row that has moved on to a later status meets such a condition too, though dq cannot tell which do."""
     return condition._replace(is_partial=condition.is_by_value)
+
+
+@ENGLISH.scanner("plain_noun")
+def scan_plain_noun(parser: Parser, start: int) -> Iterator[Match]:
+    """Match one word that may stand for the rows, and that names no state of them."""
+    is_state = parser.match("state", start) or parser.sentence.word_at(start) == "other"
+    return (match for match in parser.match("noun", start) if match.end == start + 1 and not is_state)

@@ -27,8 +27,8 @@ def _in_class(name: str) -> Checked:
 ENGLISH.means("letter_case", "upper", "[all] (uppercase | uppercased | upper (case | cased) | caps | capitals) | all upper")
 ENGLISH.means("letter_case", "lower", "[all] (lowercase | lowercased | lower (case | cased) | downcased) | all lower")
 ENGLISH.means("letter_case", "title", "titlecase | titlecased | (title | proper) (case | cased) | initcap")
-ENGLISH.means("letter_case", "upper", "[block | all] capital letters | block capitals")
-ENGLISH.means("letter_case", "lower", "small letters")
+ENGLISH.means("letter_case", "upper", "[block | all] capital letters | block capitals | big letters", "upper '(' ')'")
+ENGLISH.means("letter_case", "lower", "small letters", "lower '(' ')'")
 
 
 @ENGLISH.rule("predicate", "[in] <letter_case> [letters | text] [only]")
@@ -139,7 +139,7 @@ for _character, _names in {
     " ": "space | spaces | whitespace",
     "-": "dash | dashes | hyphen | hyphens",
     "_": "underscore | underscores",
-    ".": "dot | dots | period | periods | full stop",
+    ".": "dot | dots | period | periods | full stop | decimal point",
     "/": "slash | slashes",
     ":": "colon | colons",
     ",": "comma | commas",
@@ -170,7 +170,7 @@ ENGLISH.rule("piece", "<fixed_piece>")(lambda fixed_piece: masks.escape(fixed_pi
 ENGLISH.words("piece_noun", "number | sequence [number] | serial [number] | counter | suffix | prefix | code | year | month | id | string")
 
 
-@ENGLISH.rule("counted_piece", "[a | an] [zero padded] <size> [zero padded] <alphabet> [zero padded] [[$noun] $piece_noun]")
+@ENGLISH.rule("counted_piece", "[a | an] [zero padded] <size> [zero padded | check] <alphabet> [zero padded] [[$noun] $piece_noun]")
 def counted_piece(size: Size, alphabet: str) -> str | None:
     return alphabet + size.repeat if max(size.least or 0, size.most or 0) <= 255 else None
 
@@ -178,7 +178,7 @@ def counted_piece(size: Size, alphabet: str) -> str | None:
 ENGLISH.passes_on("piece", "<counted_piece>")
 ENGLISH.rule("piece", "(a | an) [check] <alphabet>")(lambda alphabet: alphabet)
 ENGLISH.rule("piece", "[some] <alphabet>")(lambda alphabet: f"{alphabet}+")
-ENGLISH.means("piece", "[0-9]+", "(a | the) [sequence | serial | running] number")
+ENGLISH.means("piece", "[0-9]+", "(a | the) [$noun] number")
 ENGLISH.means("piece", "[0-9]{4}", "the year")
 ENGLISH.words("then", "[,] [and] (followed by | then) | , [and] | and | plus | +")
 
@@ -192,7 +192,7 @@ def sequence_of_pieces(piece: str, rest: str) -> str:
 @ENGLISH.rule("action", "(consists | consist) of <pieces>", "$starts <pieces>", "$have <pieces>")
 def whole_of_pieces(pieces: str) -> Checked | None:
     # "Letters and digits" is a mixture, and not a sequence.
-    has_order = not re.fullmatch(r"(\[[^\]]*\]\+)+", pieces)
+    has_order = not re.fullmatch(r"(\[[^\]]*\]\+|\\?[-_ ./:,])+", pieces)
     return matches(f"^{pieces}$") if has_order and "[" in pieces else None
 
 
@@ -213,8 +213,8 @@ def characters_allowed(alphabet: str = "", separator: str = "", rest: str = "") 
     return alphabet[1:-1] + masks.escape(separator).replace("-", r"\-") + rest
 
 
-@ENGLISH.rule("predicate", "(only | purely | all | just) <characters_allowed>", "<characters_allowed> only")
-@ENGLISH.rule("action", "($have | consists of | consist of | uses | use) (only <characters_allowed> | <characters_allowed> only)")
+@ENGLISH.rule("predicate", "(only | purely | all | just | nothing but) <characters_allowed>", "<characters_allowed> only")
+@ENGLISH.rule("action", "($have | consists of | consist of | uses | use) ((only | nothing but) <characters_allowed> | <characters_allowed> only)")
 @ENGLISH.rule("action", "only ($have) <characters_allowed>")
 def only_characters(characters_allowed: str) -> Checked:
     return matches(f"^[{characters_allowed}]*$")
@@ -223,7 +223,7 @@ def only_characters(characters_allowed: str) -> Checked:
 ENGLISH.means("predicate", only_characters("A-Za-z0-9"), "alphanumeric")
 
 
-@ENGLISH.rule("assertion", "(no | without | with no) [any] <characters_allowed>", "<characters_allowed> [are] (removed | stripped)")
+@ENGLISH.rule("assertion", "(no | without | with no) [any | the | a] <characters_allowed>", "<characters_allowed> [are] (removed | stripped)")
 @ENGLISH.rule("action", "$have no <characters_allowed>")
 def without_characters(characters_allowed: str) -> Checked:
     return matches(f"^[^{characters_allowed}]*$")
@@ -235,8 +235,9 @@ ENGLISH.means("predicate", _TRIMMED, "[whitespace] trimmed [of (whitespace | spa
 ENGLISH.means("assertion", _TRIMMED, "(no | without | with no) $outer_spaces", "[with] ($outer_spaces | whitespace) [is | are] (removed | stripped | trimmed)")
 ENGLISH.means("action", _TRIMMED.negated(), "$have $outer_spaces")
 
-ENGLISH.words("starts", "(starts | start | begins | begin) with")
-ENGLISH.words("ends", "(ends | end) (with | in)")
+ENGLISH.words("starts", "(starts | start | begins | begin) [always] (with | by)")
+ENGLISH.means("phrase", matches(r"^\p{Lu}"), "(starting | beginning) with a capital [letter]")
+ENGLISH.words("ends", "(ends | end | finishes | finish) [always] (with | in | by)")
 
 
 def _has_text(text: str, *, at_start: bool = False, at_end: bool = False) -> Checked:

@@ -15,10 +15,10 @@ from dq.sentences.terms import Term
 
 Chain = tuple[Term | str, ...]
 
-ENGLISH.means("operator", "+", "+ | plus | added to | increased by")
-ENGLISH.means("operator", "-", "- | minus | less | net of | reduced by")
-ENGLISH.means("operator", "*", "* | x | times | multiplied (by | with)")
-ENGLISH.means("operator", "/", "/ | divided by")
+ENGLISH.means("operator", "+", "+ | plus | added to | increased by | [and] [then] add")
+ENGLISH.means("operator", "-", "- | minus | less | net of | reduced by | [and] [then] (subtract | deduct | take (away | off))")
+ENGLISH.means("operator", "*", "* | x | times | [and] [then] (multiplied | multiply) [it] (by | with)")
+ENGLISH.means("operator", "/", "/ | [and] [then] (divided | divide) [it] by")
 ENGLISH.means("operator", "/", "over", doubt=1)
 ENGLISH.scanner("operator")(
     lambda parser, start: [Match(start + 1, "||")] if parser.sentence.word_at(start) == "||" else []
@@ -46,7 +46,8 @@ def chain_with_one_operator(factor: Term, operator: str, mention: Term, addends:
 
 @ENGLISH.rule("bare_term", "<chain>")
 def folded(chain: Chain) -> Term | None:
-    return terms.fold(chain)
+    term = terms.fold(chain)
+    return term if term and (term.literal is not None or term.reads_row) else None
 
 
 @ENGLISH.rule("addends", "<mention> [(, | and | , and | plus | + | &) <addends>]")
@@ -61,7 +62,8 @@ def _joined(operator: str, operands: tuple[Term, ...]) -> Term | None:
 
 @ENGLISH.rule(
     "factor",
-    "[the] (sum | total) of <addends>",
+    "[the] (sum | total | addition) of <addends>",
+    "(adding | summing) [up | together] <addends>",
     "<addends> (added | summed) [up | together]",
     "<addends> (combined | together)",
 )
@@ -69,7 +71,7 @@ def sum_of(addends: tuple[Term, ...]) -> Term | None:
     return _joined("+", addends)
 
 
-@ENGLISH.rule("factor", "[the] product of <addends>")
+@ENGLISH.rule("factor", "[the] product of <addends>", "multiplying <addends>", "<addends> multiplied [together]")
 def product_of(addends: tuple[Term, ...]) -> Term | None:
     return _joined("*", addends)
 
@@ -102,6 +104,7 @@ def difference_of(first: Term, second: Term) -> Term | None:
 
 @ENGLISH.rule(
     "bare_term",
+    "(subtracting | deducting | taking | subtract | take) <right:factor> (from | off) <left:factor>",
     "<right:factor> (subtracted | deducted | taken) from <left:factor>",
     "<left:factor> (after | with) [subtracting | deducting] <right:factor> [is | are | has been] "
     "(subtracted | deducted | removed | taken off)",
@@ -114,10 +117,16 @@ def remainder(left: Term, right: Term) -> Term | None:
 @ENGLISH.rule(
     "bare_term",
     "[the] ratio (of | between) <left:factor> (to | and) <right:factor>",
+    "(dividing | divide) <left:factor> by <right:factor>",
     "<left:mention> as a (share | fraction | proportion) of <right:factor>",
 )
 def ratio(left: Term, right: Term) -> Term | None:
     return terms.combine(left, "/", right)
+
+
+ENGLISH.rule("bare_term", "(multiplying | multiply) <left:factor> (by | with | for) <right:factor>")(lambda left, right: terms.combine(left, "*", right))
+ENGLISH.rule("bare_term", "(adding | add) <right:factor> to <left:factor>")(lambda left, right: terms.combine(left, "+", right))
+ENGLISH.rule("bare_term", "<left:mention> per <right:mention>", doubt=1)(ratio)
 
 
 @ENGLISH.rule("bare_term", "<left:mention> as a (percentage | percent | %) of <right:factor>")
@@ -210,6 +219,9 @@ def start_of_period(unit: str, mention: Term) -> Term | None:
 @ENGLISH.rule("factor", "[the] (length of | (number | count) of characters (in | of)) <mention>")
 def length_of(mention: Term) -> Term | None:
     return Term(f"length({mention.sql})", "number") if mention.kind == "text" else None
+
+
+ENGLISH.rule("factor", "<mention> (squared | '^' 2 | * * 2)", "the square of <mention>")(lambda mention: terms.combine(mention, "*", mention))
 
 
 @ENGLISH.rule("factor", "[the] absolute value of <factor>")

@@ -9,7 +9,7 @@ from dq.model import names
 from dq.sentences import nouns
 from dq.sentences.patterns import ENGLISH, Match, Parser
 from dq.sentences.predicates import Allowed, Predicate, on_column
-from dq.sentences.records import Column, Parent, Statement, Table
+from dq.sentences.records import Certainty, Column, Parent, Statement, Table
 from dq.sentences.terms import Term
 
 
@@ -21,6 +21,8 @@ class Things(NamedTuple):
     columns: tuple[Column, ...]
     # True if the words mean the table's own rows, as "order" does in a table of orders.
     are_rows: bool
+    # True if they name the table's own key, as order_id does there.
+    is_own_key: bool = False
 
 
 def _key_statement(columns: tuple[str, ...], text: str) -> Statement:
@@ -87,6 +89,7 @@ class Grain(Predicate):
 
     things: Things
     is_primary_key: bool = False
+    certainty: Certainty = "certain"
 
     def statements(self, subject: Term) -> list[Statement]:
         columns = tuple(column.name for column in self.things.columns)
@@ -97,12 +100,12 @@ class Grain(Predicate):
         if not columns:
             obstacle = "dq cannot tell which columns that means; name them, as in `one row per order_id`"
             return [replace(statement, check="", obstacle=obstacle)]
-        return [statement]
+        return [replace(statement, certainty=self.certainty)]
 
 
 ENGLISH.words("next_thing", "[,] (and | per | and per) | , | + | / | & | * | x | by | (for | in | within | on | of | at | from) (each | every)", "(in | within | on | of | at | from) (a | an)", "'(' (per | and)")
 _WORDS_AFTER_THINGS = """with including showing that which who where whether so even is are must should can will may
-    form forms make makes together uniquely combination pair level grain but except unless when if while once has have"""
+    form forms make makes together uniquely combination pair level grain but except unless when if while once has have like there appears appear"""
 
 
 @ENGLISH.scanner("things")
@@ -131,12 +134,16 @@ def scan_things(parser: Parser, start: int) -> Iterator[Match]:
         if not (separators := parser.match("next_thing", end)):
             break
         position = max(match.end for match in separators)
-    if phrases:
+    # In "one row per account (`crm_id`)", the brackets name the key.
+    if phrases and sentence.word_at(end) == "(" and (named := parser.match("things", end)) and named[0].meaning.columns and all("_" in phrase for phrase in named[0].meaning.phrases):
+        yield named[0]
+    elif phrases:
         has_open_bracket = "(" in (token.word for token in tokens[start:end])
         end += has_open_bracket and sentence.word_at(end) == ")"
         known_columns = tuple(dict.fromkeys(filter(None, columns))) if all(columns) else ()
         are_rows = len(phrases) == 1 and nouns.means_row_of(nouns.main_noun(phrases[0]), parser.table.name)
-        yield Match(end, Things(tuple(phrases), known_columns, are_rows))
+        is_own_key = len(known_columns) == 1 and nouns.means_row_of(nouns.noun_of_key(known_columns[0].name), parser.table.name)
+        yield Match(end, Things(tuple(phrases), known_columns, are_rows, is_own_key))
 
 
 @ENGLISH.scanner("table_name")
@@ -167,12 +174,15 @@ ENGLISH.rule("action", "(repeat | repeats | $appear (twice | more than once) | $
     "no $thing_word $appear (twice | more than once)",
     "(each | every) (value | $noun) [only] $appear [only | exactly | just | at most] once [only] [$whole_table | <group>]",
     "$every_row (has | gets) (its | their) own [$noun]",
+    "two $thing_word [<group>] (can not | never | may not | must not) (share | have | use | get) (the same [$noun] | (a | an) $noun | it | one) [<group>]",
 )
 def unique(group: Things | None = None) -> Unique:
     return Unique(group)
 
 
 ENGLISH.means("predicate", Allowed("duplicates"), "non unique")
+ENGLISH.means("predicate", Unique(), "[a | the] (natural | candidate | business | alternate) key [$this_table]")
+ENGLISH.rule("predicate", "(one to one | 1 : 1) with <things>")(lambda things: Unique() if things.are_rows or things.is_own_key else None)
 ENGLISH.words("identifier", "identifier | id | key | number | code | reference | ref | token | hash | handle")
 
 
@@ -207,14 +217,13 @@ ENGLISH.rule(
 
 # The grain
 
-ENGLISH.words("one_row", "[exactly | only | at most | just] (one | 1 | a | a single | single) [unique] (row | record | line | entry | observation)")
-ENGLISH.words("combination", "[unique | distinct] (combination | pair | pairing) of")
+ENGLISH.words("one_row", "[exactly | only | at most | just] (one | 1 | a | a single | single) [unique] (row | record | rec | line | entry | observation)")
+ENGLISH.words("combination", "[unique | distinct] (combination | pair | pairing | tuple) [of]")
 
 
 @ENGLISH.rule(
     "table_claim",
     "[(the grain | grain | granularity) [$this_table] (is | : | =)] $one_row (per | for (each | every)) [$combination] <things>",
-    "(each | every | one | a) (row | record | line | entry) [$this_table] (is | represents | describes | corresponds to | =) (a | an | one) [$combination] <things>",
     "(grain | granularity) [$this_table] (is | : | =) [per | by] <things>",
     "at [the] <things> (grain | level)",
 )
@@ -224,11 +233,28 @@ def grain(things: Things) -> Grain | None:
 
 @ENGLISH.rule(
     "table_claim",
+    "(each | every | one | a) (row | record | line | entry) [$this_table] (is | represents | describes | corresponds to | =) (a | an | one) [$combination] <things>",
+)
+def meaning_of_row(things: Things) -> Grain:
+    """Two rows may each stand for a caption and yet have the same text, so only ids are sure to be a key."""
+    is_sure = all(names.is_identifier(column.name) or column.kind == "date" for column in things.columns)
+    return Grain(things, certainty="certain" if is_sure else "possible")
+
+
+@ENGLISH.rule("table_claim", "per <things>", doubt=2)
+def summed_per(things: Things) -> Grain | None:
+    return Grain(things) if len(things.columns) > 1 else None
+
+
+@ENGLISH.rule(
+    "table_claim",
+    "(each | every) <things> (is | are) (reported | listed | included | present | stored | represented) [only | exactly | just] once",
+    "<things> (is | are) [a | the] [natural | unique | composite] key [$this_table]",
     "(unique | keyed | deduplicated | deduped) (on | by) [the] [$combination] <things>",
     "[the | each] $combination <things> [must be | is | should be] [always] unique",
     "[the | each] <things> (together | combination | pair) (must be | is | are | should be) [always] unique",
     "[the | each] <things> (must be | is | are | should be) [always] unique together",
-    "(each | every) <things> [combination | pair] $appear [only | exactly | just | at most] once",
+    "(each | every | a | an) <things> [combination | pair] $appear [only | exactly | just | at most] once",
 )
 def unique_combination(things: Things) -> Grain | None:
     return Grain(things) if things.columns else None
@@ -268,11 +294,13 @@ class Refers(Predicate):
         conventional = [f"{'_'.join(names.row_subject(parent.name))}_{suffix}" for suffix in ("id", "key", "code")]
         own_name = [] if self.is_own_table else [subject.column.name]
         spellings = {name.lower(): name for name in parent.column_names}
-        candidates = [self.key_name] if self.key_name else [*own_name, conventional[0], "id", *conventional[1:]]
+        last_word_key = f"{names.row_subject(parent.name)[-1]}_id"
+        candidates = [self.key_name] if self.key_name else [*own_name, conventional[0], "id", last_word_key, *conventional[1:]]
         key = next((spellings[name.lower()] for name in candidates if name.lower() in spellings), None)
         if not key:
             unknown_key = f"dq cannot tell the key of {parent.label}; write TABLE.COLUMN"
-            return [replace(statement, obstacle=f"{parent.label} has no column {self.key_name}" if self.key_name else unknown_key)]
+            reason = f"{parent.label} has no column {self.key_name}" if self.key_name else unknown_key
+            return [replace(statement, obstacle=reason, arguments={"field": self.key_name})]
         return [replace(statement, check="referential_integrity", arguments={"to": parent.call, "field": key})]
 
 
@@ -294,6 +322,15 @@ def scan_named_parent(parser: Parser, start: int) -> Iterator[Match]:
             yield Match(end, refers)
 
 
+@ENGLISH.scanner("parent_table")
+def scan_own_table(parser: Parser, start: int) -> Iterator[Match]:
+    if refers := parser.match("own_table", start) and _find(parser.table, parser.table.name, None):
+        yield Match(parser.match("own_table", start)[0].end, refers)
+
+
+ENGLISH.words("own_table", "(this | the) [same] (table | model)")
+
+
 @ENGLISH.scanner("name")
 def scan_name(parser: Parser, start: int) -> Iterator[Match]:
     if start < len(parser.tokens) and parser.tokens[start].kind in ("word", "quoted"):
@@ -306,7 +343,7 @@ ENGLISH.passes_on("parent", "[(a | an | one | the) [valid | existing | matching 
 
 @ENGLISH.rule(
     "parent",
-    "<parent_table> ('(' <name> ')' | . <name> | (on | via | by | using) <name>)",
+    "<parent_table> ('(' [field | column] <name> ')' | . <name> | (on | via | by | using) <name>)",
     "[the | a | an] [valid | existing] <name> [column | field] (in | of | on | from) <parent_table>",
 )
 def parent_with_key(parent_table: Refers, name: str) -> Refers | None:
@@ -315,9 +352,10 @@ def parent_with_key(parent_table: Refers, name: str) -> Refers | None:
 
 
 ENGLISH.words("foreign_key", "[a | the] (foreign key | foreign_key | fk)")
-ENGLISH.words("refers_to", "references | reference | (refers | refer | points | point | links | link | maps | map | resolves | resolve | corresponds | correspond) [back] to", "(joins | join) [back] (to | with | on | onto)", "(exists | exist | appears | appear) in | matches | match", "$have a (match | [matching | corresponding] $thing_word) in")
+ENGLISH.words("refers_to", "[self] (references | reference) | (refers | refer | points | point | links | link | maps | map | resolves | resolve | corresponds | correspond) [back] to", "(joins | join) [back] (to | with | on | onto)", "(exists | exist | appears | appear) in | matches | match", "$have a (match | [matching | corresponding] $thing_word) in")
 ENGLISH.passes_on("phrase", "$foreign_key [that | which] [: | to | into | on | for | of | referencing | (pointing | linking) to | -> | $refers_to] <parent>", "(referencing | ->) <parent>")
 ENGLISH.passes_on("action", "$refers_to <parent>")
-ENGLISH.passes_on("predicate", "(present | found | listed) in <parent>", "(a | an) [valid | existing | known] $thing_word (in | from) <parent>", "join key (to | for) <parent>")
+ENGLISH.passes_on("phrase", "(validated | checked | looked up) (against | in) <parent>", "lookup [: | in | to] <parent>")
+ENGLISH.passes_on("predicate", "(present | found | listed | existing) in <parent>", "(a | an) [valid | existing | known] $thing_word (in | from) <parent>", "join key (to | for) <parent>")
 ENGLISH.passes_on("complement", "[one of [the] $thing_word] in <parent>", "(a | an) (valid | existing | known) <parent>")
 ENGLISH.means("adjective", Refers(None), "$foreign_key")

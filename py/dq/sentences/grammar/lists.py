@@ -17,7 +17,7 @@ _NOT_A_VALUE = ("null", "nulls", "blank", "empty", "missing")
 # A bare value may start with these, as "in progress" does, though no other word of the grammar.
 _FIRST_WORDS_OF_VALUES = ("in", "on", "not", "no", "at", "all", "under", "for", "up", "never", "always")
 _INNER_WORDS_OF_VALUES = ("to", "of", "for", "up", "in")
-_WORDS_AFTER_LIST = ("depending", "based", "according", "indicating", "respectively", "etc", "flag", "indicator")
+_WORDS_AFTER_LIST = ("depending", "based", "according", "indicating", "respectively", "etc", "flag", "indicator", "like", "including", "include", "includes", "i.e.", "rather", "instead")
 
 
 class Item(NamedTuple):
@@ -35,6 +35,8 @@ class Listed(Predicate):
     is_open: bool = False
     is_quoted: bool = False
     is_introduced: bool = False
+    # "a, b and c" names some values, where "a, b or c" names all.
+    ends_with_and: bool = False
 
     def _one_of(self, subject: Term) -> OneOf:
         values = (
@@ -68,14 +70,19 @@ def item_at(parser: Parser, start: int) -> Match | None:
     sentence, tokens = parser.sentence, parser.tokens
     if start >= len(tokens):
         return None
+    if tokens[start].word in ("a", "an", "the") and (parser.match("quoted", start + 1) or _is_stored(parser, start + 1)):
+        return item_at(parser, start + 1)
     if tokens[start].kind == "quoted":
         return Match(start + 1, Item(tokens[start].text, is_exact=True))
-    end = max(_end_of_stored_value(parser, start), _end_of_bare_value(parser, start))
     stored_end = _end_of_stored_value(parser, start)
+    end = max(stored_end, _end_of_bare_value(parser, start))
     # "Shipped orders" goes on after the value, but "shipped late" may be another value.
     if start < stored_end < end and parser.match("row", stored_end):
         end = stored_end
-    if end == start:
+    if end == start or (end > stored_end and tokens[start].word in mentions.columns_by_name(parser.table) and "_" in tokens[start].word):
+        return None
+    # In "we take card, cash or cheque", the list starts later.
+    if end > stored_end and any(_end_of_stored_value(parser, later) == end for later in range(start + 1, end)) and (start == 0 or sentence.word_at(start - 1) not in (",", "or", "and", "/", "|")):
         return None
     text = sentence.span(start, end)
     is_plain = text.islower() or (start == 0 and text[1:].islower())
@@ -104,7 +111,7 @@ def _end_of_bare_value(parser: Parser, start: int) -> int:
         is_code = token.text.isupper() and token.word not in ("or", "and", "null") and (start > 0 or len(token.text) > 1 or end == 0)
         is_allowed = token.word in (_FIRST_WORDS_OF_VALUES if end == start else _INNER_WORDS_OF_VALUES)
         is_grammar = token.word in mentions.GRAMMAR_WORDS or token.word in mentions.FILLER_WORDS
-        if token.word in _WORDS_AFTER_LIST or (is_grammar and not (is_code or sentence.is_joined(end) or (is_allowed and end == start))):
+        if token.word in _WORDS_AFTER_LIST or parser.match("hedge", end) or (is_grammar and not (is_code or sentence.is_joined(end) or (is_allowed and end == start))):
             break
     return end if end - start <= MAX_WORDS_IN_VALUE else start
 
@@ -121,12 +128,15 @@ def _after_brackets(parser: Parser, position: int) -> int:
     return position
 
 
-ENGLISH.words("list_separator", ", [or | and] | or | and | / | '|'")
-ENGLISH.words("and_more", "[,] (etc [.] | ... | and so on | (and | or) (others | more | similar) | among others | and (a few | many | several) (more | others))")
+ENGLISH.words("list_separator", ", [or | and] | or | and | / | '|' | ->")
+ENGLISH.words("and_more", "[,] (etc [.] | ... | and so on | (and | or) (others | more | similar) | among others | and the like | and (a few | many | several) (more | others))")
 
 
 @ENGLISH.scanner("items")
 def scan_items(parser: Parser, start: int) -> Iterator[Match]:
+    # A list that starts inside a longer one would lack that one's first values.
+    if start > 1 and parser.sentence.word_at(start - 1) in (",", "/", "|", "->") and _follows_value(parser, start - 1):
+        return
     items: list[Item] = []
     position = end = start
     is_quoted, is_last = True, False
@@ -156,7 +166,16 @@ def scan_items(parser: Parser, start: int) -> Iterator[Match]:
             break
         is_last = has_conjunction
     if items:
-        yield Match(end, Listed(tuple(items), False, is_quoted))
+        ends_with_and = "and" in (token.word for token in parser.tokens[start:end])
+        yield Match(end, Listed(tuple(items), False, is_quoted, ends_with_and=ends_with_and))
+
+
+def _follows_value(parser: Parser, separator: int) -> bool:
+    """Return whether a stored value, perhaps with an explanation in brackets, stands before the separator."""
+    return any(
+        _is_stored(parser, start) and _after_brackets(parser, _end_of_stored_value(parser, start)) == separator
+        for start in range(max(separator - 8, 0), separator)
+    ) and parser.column is not None and bool(parser.column.values)
 
 
 def _is_stored(parser: Parser, start: int) -> bool:
@@ -190,14 +209,23 @@ def list_of_valid_values(list: Listed) -> Listed | None:
 
 @ENGLISH.rule("predicate", "[either | only] <list> [only | flag | indicator]")
 @ENGLISH.rule("action", "(takes | take | $have | accepts | accept | allows) [only] <list> [only]")
-@ENGLISH.rule("loose_phrase", "[either] <list>")
 def bare_list(list: Listed) -> Listed | None:
     return list if len(list.items) > 1 else None
 
 
-@ENGLISH.rule("examples", "[$valid_values] (e.g. | such as | for example | for instance | like | including | include | includes | examples [are | include]) [, | :] <list>")
+ENGLISH.rule("loose_phrase", "<list> [,] and (nothing else | no others | no other $noun)")(bare_list)
+
+
+@ENGLISH.rule("loose_phrase", "[either] <list>")
+def list_in_definition(list: Listed) -> Listed | None:
+    return None if list.ends_with_and else bare_list(list)
+
+
+@ENGLISH.rule("examples", "[$valid_values] (e.g. | such as | for example | for instance | like | including | include | includes | examples [are | include]) [[,] but [are | is] not limited to] [, | :] <list>")
 def examples(list: Listed) -> Listed | None:
-    return replace(list, is_open=True) if len(list.items) > 1 else None
+    # A capital letter may be that of a name, as in "such as Visa".
+    items = tuple(item._replace(is_exact=item.is_exact and (list.is_quoted or not item.text.istitle())) for item in list.items)
+    return replace(list, items=items, is_open=True) if len(items) > 1 else None
 
 
 @ENGLISH.scanner("word_value")
@@ -206,9 +234,8 @@ def scan_word_value(parser: Parser, start: int) -> Iterator[Match]:
     end = _end_of_stored_value(parser, start)
     if end > start:
         yield Match(end, OneOf((parser.sentence.span(start, end),), must_be_stored=True))
-    elif start < len(parser.tokens) and re.fullmatch(r"[A-Z]{2,}\w*", parser.tokens[start].text):
-        if parser.tokens[start].word not in ("null", "true", "false", "utc", "gmt"):
-            yield Match(start + 1, OneOf((parser.tokens[start].text,)), doubt=1)
+    elif re.fullmatch(r"(?!NULL|TRUE|FALSE|UTC|GMT)[A-Z]{2,}\w*", text := parser.sentence.span(start, start + 1)):
+        yield Match(start + 1, OneOf((text,)), doubt=1)
 
 
 @ENGLISH.rule("adjective", "(boolean | binary | bool) [flag | indicator]", "^ [a] (flag | indicator) (for | indicating | that | whether | showing | to)")

@@ -1,6 +1,7 @@
 """The smallest terms: a column, a number, a date and a quoted text."""
 
 import calendar
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
@@ -17,7 +18,7 @@ _NUMBERS_BY_WORD = {
         """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
         seventeen eighteen nineteen twenty""".split()
     )
-} | {"thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90, "hundred": 100}
+} | {"thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90, "hundred": 100}
 _FACTORS_BY_WORD = {"k": 10**3, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _MONTHS_BY_NAME = {
     name.lower(): number
@@ -45,11 +46,19 @@ def scan_column(parser: Parser, start: int) -> Iterator[Match]:
             yield Match(end, terms.of_column(column), doubt)
 
 
+@ENGLISH.scanner("exact_column")
+def scan_exact_column(parser: Parser, start: int) -> Iterator[Match]:
+    """Match a column's name that cannot be an ordinary word: it has an underscore, or is quoted."""
+    if start < len(parser.tokens) and ("_" in parser.tokens[start].text or parser.tokens[start].kind == "quoted"):
+        yield from (match for match in parser.match("column", start) if match.end == start + 1)
+
+
 ENGLISH.words("the", "the | its | their | this | that | a | an")
 ENGLISH.words("noun_for_column", "column | field | value | values | attribute")
 ENGLISH.passes_on(
     "mention",
     "[$the] [(column | field | value of | value in) [the]] <column> [$noun_for_column]",
+    "$the $noun '(' <exact_column> ')'",
     "[$the] $row <column> [$noun_for_column]",
     "[$the] <column> (of | on | for) ($the | each | every) $row",
 )
@@ -62,7 +71,7 @@ def scan_row(parser: Parser, start: int) -> Iterator[Match]:
     for end, token in enumerate(parser.tokens[start : start + 3], start + 1):
         if token.kind != "word" or "_" in token.word:
             return
-        if names.singular(token.word) in ("row", "record", "entry") or token.word == "ones":
+        if names.singular(token.word) in ("row", "record", "entry", "rec") or token.word == "ones":
             yield Match(end, True)
             return
         if mentions.stem(token.word) not in row_words:
@@ -99,7 +108,10 @@ def scan_amount(parser: Parser, position: int) -> Iterator[Match]:
     else:
         return
     factor = _FACTORS_BY_WORD.get(sentence.word_at(position + 1) or "")
-    yield Match(position + (2 if factor else 1), sign * amount * (factor or 1) + 0)
+    end = position + (2 if factor else 1)
+    if factor and sentence.word_at(end) in _NUMBERS_BY_WORD:
+        return
+    yield Match(end, sign * amount * (factor or 1) + 0)
 
 
 @ENGLISH.scanner("unit")
@@ -167,6 +179,13 @@ def scan_quoted_literal(parser: Parser, start: int) -> Iterator[Match]:
             yield Match(end, Term(text, "number", literal=text))
         elif not (is_in_backticks and text.lower() in mentions.columns_by_name(parser.table)):
             yield Match(end, terms.of_text(text))
+
+
+@ENGLISH.scanner("literal")
+def scan_code_of_digits(parser: Parser, start: int) -> Iterator[Match]:
+    """Match a code such as 02, whose leading zero counts."""
+    if re.fullmatch("0[0-9]+", word := parser.sentence.word_at(start) or ""):
+        yield Match(start + 1, terms.of_text(word))
 
 
 ENGLISH.passes_on("literal", "<number>", "<date>")
