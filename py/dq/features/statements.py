@@ -1,4 +1,4 @@
-"""Connects the reader of sentences with a project: describes its tables, and turns statements into questions."""
+"""Describes a project's tables for the reader of sentences, and turns its statements into questions."""
 
 import re
 from collections.abc import Sequence
@@ -82,7 +82,8 @@ def _categories(warehouse: Warehouse, profile: TableProfile, relation: Relation)
     # The profile may have seen only a sample, so a column can still have too many values.
     queries = (
         f"select {index} as place, item from (select distinct {warehouse.column_as_text(column)} as item "
-        f"from {relation.source} where {column.sql} is not null limit {MAX_CATEGORY_SIZE + 1}) dq_values_{index}"
+        f"from {relation.source} where {column.sql} is not null "
+        f"limit {MAX_CATEGORY_SIZE + 1}) dq_values_{index}"
         for index, column in enumerate(columns)
     )
     categories: dict[str, list[str]] = {column.name: [] for column in columns}

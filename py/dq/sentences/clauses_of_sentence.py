@@ -19,17 +19,21 @@ from dq.sentences.records import CERTAINTIES, Statement
 _WORDS_FOR_SCALES = mentions.stems("score rating percent rank scale number integer value grade level index")
 
 
-
-
 @ENGLISH.scanner("aside")
 def scan_aside(parser: Parser, start: int) -> Iterator[Match]:
     """Match words such as "for the contact" or "for privacy reasons", which only look like a condition."""
-    words = list(takewhile(lambda word: word not in cues.BREAKS, (token.word for token in parser.tokens[start:])))
+    words = list(
+        takewhile(lambda word: word not in cues.BREAKS, (token.word for token in parser.tokens[start:]))
+    )
     if not 2 < len(words) <= 4 or words[0] not in ("for", "in", "on", "from"):
         return
     is_one_thing = words[1] in ("the", "this", "that", "its", "our") and not words[-1].endswith("s")
     names_rows = any(parser.match("state", position) for position in range(start, start + len(words)))
-    if words[-1] in ("reasons", "purposes") or (is_one_thing and not names_rows and not {"first", "last", "rest", "old", "new", "top", "root", "current"} & set(words)):
+    if words[-1] in ("reasons", "purposes") or (
+        is_one_thing
+        and not names_rows
+        and not {"first", "last", "rest", "old", "new", "top", "root", "current"} & set(words)
+    ):
         yield Match(start + len(words), True)
 
 
@@ -97,7 +101,11 @@ class SentenceReader:
 
     def _pass_over(self, position: int) -> None:
         word = self._words[position]
-        if self._opens_with_condition(position) and not self._parser.match("everywhere", position) and not self._parser.match("if_present", position):
+        if (
+            self._opens_with_condition(position)
+            and not self._parser.match("everywhere", position)
+            and not self._parser.match("if_present", position)
+        ):
             self._has_unread_opening = True
         if word == ";":
             self._opening_condition, self._has_unread_opening = None, False
@@ -107,9 +115,16 @@ class SentenceReader:
             self._lead = []
         elif word in cues.LINKS and not self._lead:
             pass
-        elif word == "meaning" or self._words[position - 1 : position + 1] in (["so", "that"], ["such", "that"], ["which", "means"]):
-            self._lead = []
-        elif word == "so" and self._words[position + 1 : position + 2] in (["this"], ["it"], ["there"]):
+        elif (
+            word == "meaning"
+            or self._words[position - 1 : position + 1]
+            in (
+                ["so", "that"],
+                ["such", "that"],
+                ["which", "means"],
+            )
+            or (word == "so" and self._words[position + 1 : position + 2] in (["this"], ["it"], ["there"]))
+        ):
             self._lead = []
         elif word in ("and", "but", "so") and (not is_in_subclause or self._starts_rule(position + 1)):
             # "Fees and taxes" is one phrase, but "set at checkout and never null" has two.
@@ -119,7 +134,9 @@ class SentenceReader:
 
     def _starts_rule(self, position: int) -> bool:
         verbs = self._parser.match("verb", position)
-        return any(match.meaning.is_strong for match in verbs) or bool(self._parser.match("assertion", position))
+        return any(match.meaning.is_strong for match in verbs) or bool(
+            self._parser.match("assertion", position)
+        )
 
     def _ends_with_other_column(self, end: int) -> bool:
         name = self._parser.tokens[end - 1].text.lower() if end else ""
@@ -131,31 +148,43 @@ class SentenceReader:
         for position in range(start + 1, len(self._words)):
             word = self._words[position]
             depth += {"(": 1, ")": -1}.get(word, 0)
-            is_firm = self._starts_rule(position + 1) or self._parser.sentence.word_at(position + 1) in ("nothing", "none", "no")
+            is_firm = self._starts_rule(position + 1) or self._parser.sentence.word_at(position + 1) in (
+                "nothing",
+                "none",
+                "no",
+            )
             is_before_rule = word in (",", "but", "and", "-") and is_firm
             if depth < 0 or word == ";" or is_before_rule:
                 return position
         return len(self._words)
 
     def _skip_remark(self, read: ReadClause) -> int:
-        """Return the position after the clause. A reason is skipped, and so is the "for guests" of "may be null for guests"."""
+        """Return the position after the clause and its reason, or after all of "may be null for guests"."""
         link = read.end + (self._parser.sentence.word_at(read.end) == ",")
         if read.clause.statements and self._parser.sentence.word_at(link) not in ("because", "as", "since"):
             return read.end
-        ends = (end for end in range(link + bool(read.clause.statements), len(self._words)) if self._words[end] in cues.BREAKS | {"but"})
+        ends = (
+            end
+            for end in range(link + bool(read.clause.statements), len(self._words))
+            if self._words[end] in cues.BREAKS | {"but"}
+        )
         end = next(ends, len(self._words))
         self.settled.update(range(read.end, end))
         return end
 
     def _best_clause(self, start: int) -> ReadClause | None:
-        candidates = [read for match in self._parser.match("clause", start) if (read := self._place(match, start))]
+        candidates = [
+            read for match in self._parser.match("clause", start) if (read := self._place(match, start))
+        ]
         if not candidates:
             return None
         best = max(candidates, key=_rank)
         # An adjective holds whatever follows its noun.
         for read in candidates:
             if read.clause.claim.form == "adjective" and read.clause.statements == best.clause.statements:
-                best = best._replace(is_limited=read.is_limited, doubt=read.doubt) if best.is_limited else best
+                best = (
+                    best._replace(is_limited=read.is_limited, doubt=read.doubt) if best.is_limited else best
+                )
         rivals = (
             read.clause
             for read in candidates
@@ -176,14 +205,26 @@ class SentenceReader:
             return None
         if self._opening_condition and not clause.condition:
             where = self._opening_condition.sql
-            clause = clause._replace(statements=tuple(replace(statement, where=where) for statement in clause.statements))
-        has_exception = not cues.EXCEPTIONS.isdisjoint(self._words[match.end :]) or self._is_taken_back(match.end)
+            clause = clause._replace(
+                statements=tuple(replace(statement, where=where) for statement in clause.statements)
+            )
+        has_exception = not cues.EXCEPTIONS.isdisjoint(self._words[match.end :]) or self._is_taken_back(
+            match.end
+        )
         is_limited = self._has_unread_opening or is_followed_by_condition or has_exception
         return ReadClause(clause, start, match.end, match.doubt + doubt_before + doubt_after, is_limited)
 
     def _is_about_described_column(self, clause: Clause) -> bool:
         column = self._parser.column
-        return column is None or clause.claim.subject is None or not clause.statements or any(column.name in statement.columns or column.sql in f"{statement.arguments} {statement.where}" for statement in clause.statements)
+        return (
+            column is None
+            or clause.claim.subject is None
+            or not clause.statements
+            or any(
+                column.name in statement.columns or column.sql in f"{statement.arguments} {statement.where}"
+                for statement in clause.statements
+            )
+        )
 
     def _doubt_before(self, clause: Clause, start: int) -> int | None:
         claim, lead = clause.claim, [word for word in self._lead if word not in ("the", "a", "an")]
@@ -194,7 +235,11 @@ class SentenceReader:
         if not lead:
             return 0
         # Of a text column, "whether it is 'a' or 'b'" lists the values.
-        if isinstance(claim.predicate, Listed) and lead[0] == "whether" and lead[-1] in ("is", "was", "are", "were"):
+        if (
+            isinstance(claim.predicate, Listed)
+            and lead[0] == "whether"
+            and lead[-1] in ("is", "was", "are", "were")
+        ):
             return 1 if claim.subject and claim.subject.kind == "text" else None
         if claim.form in ("alone", "answer") or not cues.OTHER_SUBJECTS.isdisjoint(lead):
             return None
@@ -212,7 +257,9 @@ class SentenceReader:
             if claim.verb.is_strong:
                 return 1 if names_column or clause.condition else 2
             # "The days that the customer is given" makes no claim about nulls.
-            is_common_wording = isinstance(claim.predicate, Present | Missing | OneOf | Truth) or _is_value(claim.predicate)
+            is_common_wording = isinstance(claim.predicate, Present | Missing | OneOf | Truth) or _is_value(
+                claim.predicate
+            )
             return None if is_common_wording and not (names_column and is_plain) else 2
         if claim.form == "loose":
             return 0 if is_plain and names_column else 2
@@ -224,8 +271,16 @@ class SentenceReader:
             return 0
         if clause.claim.form == "adjective":
             # "The 15-character version is not stored here" has a subject of its own.
-            rest = set(takewhile(lambda later: later not in cues.BREAKS | cues.RELATIVE_WORDS, self._words[end:]))
-            return 2 if clause.claim.subject and rest & {"is", "are", "means"} and clause.statements[0].topic == "format" else 0
+            rest = set(
+                takewhile(lambda later: later not in cues.BREAKS | cues.RELATIVE_WORDS, self._words[end:])
+            )
+            return (
+                2
+                if clause.claim.subject
+                and rest & {"is", "are", "means"}
+                and clause.statements[0].topic == "format"
+                else 0
+            )
         if self._parser.sentence.is_joined(end) and word not in cues.BREAKS:
             return None
         if word == "and" and clause.claim.form == "alone" and not self._parser.match("clause", end + 1):
@@ -250,7 +305,10 @@ class SentenceReader:
             return False
         # In "positive, or zero if nothing was sold", the condition belongs to the last value alone.
         if isinstance(predicate, AnyOf) and word != "or" and not clause.condition:
-            return not (_is_value(predicate.predicates[-1]) or isinstance(predicate.predicates[-1], Missing)) and word in cues.CONDITIONS
+            return (
+                not (_is_value(predicate.predicates[-1]) or isinstance(predicate.predicates[-1], Missing))
+                and word in cues.CONDITIONS
+            )
         if clause.condition and position == end and word not in (None, *cues.BREAKS, *cues.REASONS):
             # The condition goes on, unless the next clause starts here.
             is_about_others = not {"otherwise", "rest", "other", "others"}.isdisjoint(self._words[end:])
@@ -275,7 +333,9 @@ class SentenceReader:
 
 
 def _is_value(predicate: Predicate) -> bool:
-    return isinstance(predicate, Compare) and predicate.operator == "=" and predicate.other.literal is not None
+    return (
+        isinstance(predicate, Compare) and predicate.operator == "=" and predicate.other.literal is not None
+    )
 
 
 def _rank(read: ReadClause) -> tuple[int, int, int, bool]:
@@ -287,10 +347,17 @@ def _are_about_other_columns(first: Clause, second: Clause) -> bool:
     """Return whether two readings differ only in the columns that they take the words for."""
 
     def shape(clause: Clause) -> list[tuple[str, str, bool]]:
-        return [(statement.topic, statement.check, statement.where is None) for statement in clause.statements]
+        return [
+            (statement.topic, statement.check, statement.where is None) for statement in clause.statements
+        ]
 
     def columns(clause: Clause) -> set[str]:
-        sql = " ".join(f"{' '.join(statement.columns)} {statement.arguments.get('expression', '')} {statement.where}" for statement in clause.statements)
-        return {word for word in sql.replace("(", " ").replace(")", " ").replace(",", " ").split() if "_" in word}
+        sql = " ".join(
+            f"{' '.join(statement.columns)} {statement.arguments.get('expression', '')} {statement.where}"
+            for statement in clause.statements
+        )
+        return {
+            word for word in sql.replace("(", " ").replace(")", " ").replace(",", " ").split() if "_" in word
+        }
 
     return shape(first) == shape(second) and columns(first) != columns(second)

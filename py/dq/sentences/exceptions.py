@@ -1,4 +1,4 @@
-"""Applies what one clause takes back from another: "1 to 5. 99 if not answered", or "Required. Null for guests"."""
+"""Applies what one clause takes back from another, as in "From 1 to 5. 99 if not answered"."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +13,9 @@ from dq.sentences.records import Column, Statement
 class Exceptions:
     """The special values of a column, and the kinds of claim that hold for only some of its rows."""
 
-    def __init__(self, column: Column, clauses: Sequence[ReadClause], explained_values: Sequence[str]) -> None:
+    def __init__(
+        self, column: Column, clauses: Sequence[ReadClause], explained_values: Sequence[str]
+    ) -> None:
         self._column = column
         self._subject = terms.of_column(column)
         self._special_values = list(explained_values)
@@ -37,7 +39,9 @@ class Exceptions:
             return replace(statement, is_limited=True)
         if statement.topic in ("nullability", "value_set", "grain"):
             return statement
-        values = tuple(value for value in dict.fromkeys(self._special_values) if self._may_break(statement, value))
+        values = tuple(
+            value for value in dict.fromkeys(self._special_values) if self._may_break(statement, value)
+        )
         return replace(statement, where=f"not ({OneOf(values).sql(self._subject)})") if values else statement
 
     def _may_break(self, statement: Statement, value: str) -> bool:

@@ -12,12 +12,27 @@ ISO_DATE = f"[0-9]{{4}}-{_MONTH}-{_DAY}"
 
 # MM is a month or a minute, so it gets only two digits where the mask has a time.
 _DATE_PARTS = {"yyyy": "[0-9]{4}", "yy": "[0-9]{2}", "mmm": "[A-Za-z]{3}", "mon": "[A-Za-z]{3}", "dd": _DAY}
-_DATE_PARTS |= {"mm": _MONTH, "hh24": "[0-2][0-9]", "hh": "[0-2][0-9]", "mi": "[0-5][0-9]", "ss": "[0-5][0-9]"}
+_DATE_PARTS |= {
+    "mm": _MONTH,
+    "hh24": "[0-2][0-9]",
+    "hh": "[0-2][0-9]",
+    "mi": "[0-5][0-9]",
+    "ss": "[0-5][0-9]",
+}
 _DATE_PARTS |= {"www": "W[0-5][0-9]", "ww": "[0-5][0-9]", "qn": "Q[1-4]", "qx": "Q[1-4]", "qq": "Q[1-4]"}
 _DATE_PART = re.compile("(?i)" + "|".join(_DATE_PARTS))
 _HAS_DATE = re.compile(r"(?i)yyyy|yy[-/.]?mm|mm[-/.]?(yy|dd)|dd[-/.]?mm|hh:?m[mi]|fyyy|ccyy")
-_PART = re.compile(r"<[^<>]+>|\{[^{}]+\}|(?i:yyyy|yy(?![a-z]))|[A-Za-z]+?(?=(?:NNN|XXX|nnn|xxx|YY))|[A-Za-z]+|[0-9]+|#+|.")
-_CLASS_BY_PLACEHOLDER = {"n": "[0-9]", "d": "[0-9]", "#": "[0-9]", "x": "[A-Za-z0-9]", "a": "[A-Za-z]", "l": "[A-Za-z]"}
+_PART = re.compile(
+    r"<[^<>]+>|\{[^{}]+\}|(?i:yyyy|yy(?![a-z]))|[A-Za-z]+?(?=(?:NNN|XXX|nnn|xxx|YY))|[A-Za-z]+|[0-9]+|#+|."
+)
+_CLASS_BY_PLACEHOLDER = {
+    "n": "[0-9]",
+    "d": "[0-9]",
+    "#": "[0-9]",
+    "x": "[A-Za-z0-9]",
+    "a": "[A-Za-z]",
+    "l": "[A-Za-z]",
+}
 _REGULAR_EXPRESSION = re.compile(r"^\^.|\[[^\]]+-[^\]]+\]|\\[dw]")
 
 
@@ -60,7 +75,11 @@ def chunks_at(sentence: Sentence, start: int) -> Iterator[Chunk]:
         yield Chunk(sentence.tokens[start].text, start + 1)
     elif chunk := chunk_at(sentence, start):
         second = chunk_at(sentence, chunk.end)
-        if second and not sentence.is_joined(chunk.end) and re.fullmatch(r"(?i)hh\S+|([nxa9#])\1+\S*", second.text):
+        if (
+            second
+            and not sentence.is_joined(chunk.end)
+            and re.fullmatch(r"(?i)hh\S+|([nxa9#])\1+\S*", second.text)
+        ):
             yield Chunk(f"{chunk.text} {second.text}", second.end)
         yield chunk
 
@@ -99,5 +118,8 @@ def pattern_of(text: str) -> Mask | None:
         if not re.search(r"[0-9#]|([NXA])\1", text) or len(parts) < 2:
             return None
         # In an example, the letters may vary as well as the digits.
-        pieces = [f"[{'A-Z' if piece.isupper() else 'A-Za-z'}]{{{len(piece)}}}" if piece.isalpha() else piece for piece in pieces]
+        pieces = [
+            f"[{'A-Z' if piece.isupper() else 'A-Za-z'}]{{{len(piece)}}}" if piece.isalpha() else piece
+            for piece in pieces
+        ]
     return Mask(f"^{''.join(pieces)}$", has_placeholders, is_all_digits=has_date and text.isalpha())

@@ -13,7 +13,8 @@ MAX_WORDS = 6
 
 # Each group's words stand for its first one.
 _SYNONYM_GROUPS = """
-    quantity qty | amount amt | number num no nr nbr | date dt | timestamp ts datetime | percent pct percentage
+    quantity qty | amount amt | number num no nr nbr | date dt | timestamp ts datetime
+    percent pct percentage
     id identifier | count cnt | average avg | minimum min | maximum max | description desc | address addr
     pay paid | birth born dob | death die died | send sent | sale sell sold | spend spent | start begin began
     lose lost | win won | leave left | buy bought | admit admission | submit submission | resolve resolution
@@ -29,12 +30,93 @@ _ENDING = re.compile(r"(?<=\w{3})(?:(?:at)?(?:ion|ing|ed|e)|ment|ure|al|y|ied)$"
 _TIME_WORDS = "at on date time timestamp utc day moment"
 _NUMBER_WORDS = """amount number count n total value usd eur gbp cents dollars kg g km m cm mile kwh
     minute second hour day ms percent score"""
-FILLER_WORDS = frozenset("the a an its their this that of column field it is are was were has have been got gets".split())
+FILLER_WORDS = frozenset(
+    [
+        "the",
+        "a",
+        "an",
+        "its",
+        "their",
+        "this",
+        "that",
+        "of",
+        "column",
+        "field",
+        "it",
+        "is",
+        "are",
+        "was",
+        "were",
+        "has",
+        "have",
+        "been",
+        "got",
+        "gets",
+    ]
+)
 # No name starts or ends with one of these, unless it is spelled out in full.
 GRAMMAR_WORDS = frozenset(
-    """and or but not no never always only must should can may will be if when whenever where while unless until
-    once except than then to from for in on at by with as per plus minus times between before after above below
-    over under each every all any which who whether so because there otherwise else null up""".split()
+    [
+        "and",
+        "or",
+        "but",
+        "not",
+        "no",
+        "never",
+        "always",
+        "only",
+        "must",
+        "should",
+        "can",
+        "may",
+        "will",
+        "be",
+        "if",
+        "when",
+        "whenever",
+        "where",
+        "while",
+        "unless",
+        "until",
+        "once",
+        "except",
+        "than",
+        "then",
+        "to",
+        "from",
+        "for",
+        "in",
+        "on",
+        "at",
+        "by",
+        "with",
+        "as",
+        "per",
+        "plus",
+        "minus",
+        "times",
+        "between",
+        "before",
+        "after",
+        "above",
+        "below",
+        "over",
+        "under",
+        "each",
+        "every",
+        "all",
+        "any",
+        "which",
+        "who",
+        "whether",
+        "so",
+        "because",
+        "there",
+        "otherwise",
+        "else",
+        "null",
+        "up",
+    ]
 )
 
 
@@ -116,13 +198,19 @@ def columns_meant(table: Table, words: Sequence[str]) -> list[tuple[Column, int]
 def _scored_names(table: Table, words: Sequence[str]) -> Iterator[tuple[Column, int]]:
     """Yield the columns that the words may mean, each with its distance from them."""
     singular_words = names.singular_words(" ".join(words))
-    has_loose_end = words[0] in GRAMMAR_WORDS or words[-1] in GRAMMAR_WORDS or words[-1] in ("is", "are", "of")
+    has_loose_end = (
+        words[0] in GRAMMAR_WORDS or words[-1] in GRAMMAR_WORDS or words[-1] in ("is", "are", "of")
+    )
     said = stems(" ".join(words)) - _FILLERS
     index = _names_by_stem(table)
     for name in {name.column.name: name for word in said for name in index.get(word, ())}.values():
         if name.words == singular_words:
             yield name.column, 0
-        elif has_loose_end or not (said - name.stems) <= name.optional or units_differ(name.column.name, " ".join(words)):
+        elif (
+            has_loose_end
+            or not (said - name.stems) <= name.optional
+            or units_differ(name.column.name, " ".join(words))
+        ):
             continue
         elif not (name.stems - said) - name.optional:
             # "The order" alone is a row, and "the date" alone is a guess.

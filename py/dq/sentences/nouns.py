@@ -14,7 +14,8 @@ _ID_SUFFIXES = ("id", "key", "sk", "uuid")
 _NATURAL_KEY_SUFFIXES = ("code", "number", "no", "num", "name", "ref")
 
 _END_OF_NOUN_PHRASE = re.compile(
-    r"(?i)\b(?:that|who|which|whose|where|when|with|in|on|at|from|as|of|since|to|across|table|model|we|(?<= )this)\b|[.(:]"
+    r"(?i)\b(?:that|who|which|whose|where|when|with|in|on|at|from|as|of"
+    r"|since|to|across|table|model|we|(?<= )this)\b|[.(:]"
 )
 _ADJECTIVE_OR_ARTICLE = re.compile(
     r".{3,}(ed|ing)|the|an?|unique|distinct|single|individual|active|current|calendar|each|valid|known"
@@ -31,11 +32,15 @@ def main_noun(phrase: str) -> Noun:
         words.pop(0)
     # The noun ends at the first participle after its first word.
     end = next((index for index in range(1, len(words)) if _PARTICIPLE.fullmatch(words[index])), len(words))
-    return tuple(names.singular(word) for word in words[:end] if word not in ("the", "a", "an", "each", "this"))
+    return tuple(
+        names.singular(word) for word in words[:end] if word not in ("the", "a", "an", "each", "this")
+    )
 
 
 def noun_of_key(column_name: str) -> Noun:
-    return tuple(word for word in names.singular_words(column_name) if word not in _ID_SUFFIXES + _NATURAL_KEY_SUFFIXES)
+    return tuple(
+        word for word in names.singular_words(column_name) if word not in _ID_SUFFIXES + _NATURAL_KEY_SUFFIXES
+    )
 
 
 def means_row_of(noun: Noun, table_name: str) -> bool:
@@ -59,8 +64,14 @@ def column_for_phrase(phrase: str, table: Table) -> Column | None:
         likely_names += [(*noun, suffix) for suffix in _ID_SUFFIXES]
         if is_table_noun:
             likely_names.append(("id",))
-        keys = [words for words in columns_by_words if words[-1:] in zip(_ID_SUFFIXES) and words[-len(noun) - 1 : -1] == noun]
-        likely_names += [words for words in keys if is_table_noun and columns_by_words[words] == table.columns[0]]
+        keys = [
+            words
+            for words in columns_by_words
+            if words and words[-1] in _ID_SUFFIXES and words[-len(noun) - 1 : -1] == noun
+        ]
+        likely_names += [
+            words for words in keys if is_table_noun and columns_by_words[words] == table.columns[0]
+        ]
         likely_names += [noun, *((*noun, suffix) for suffix in _NATURAL_KEY_SUFFIXES)]
     for words in (*likely_names, names.singular_words(phrase)):
         if words in columns_by_words:
@@ -74,8 +85,16 @@ def column_for_phrase(phrase: str, table: Table) -> Column | None:
     else:
         # "item" can mean order_item_id, and so can "line item" in a table named order_items.
         endings = [noun, table_noun, table_noun[-1:]] if is_table_noun else [noun]
-        ids = {words[:-1]: column for words, column in columns_by_words.items() if names.is_identifier(column.name)}
-        matching = ([key for words, key in ids.items() if words[-len(ending) :] == ending] for ending in endings if ending)
+        ids = {
+            words[:-1]: column
+            for words, column in columns_by_words.items()
+            if names.is_identifier(column.name)
+        }
+        matching = (
+            [key for words, key in ids.items() if words[-len(ending) :] == ending]
+            for ending in endings
+            if ending
+        )
         candidates = next(filter(None, matching), [])
     if not candidates and noun and not is_table_noun:
         candidates = [column for column, doubt in mentions.columns_meant(table, noun) if not doubt]

@@ -72,7 +72,9 @@ def _compile(notation: Iterator[str]) -> list[_Sequence]:
             argument, _, rule = part[1:-1].partition(":")
             alternatives[-1].append(_Reference(rule or argument, argument))
         else:
-            alternatives[-1].append(part[1] if re.fullmatch(r"'\S'", part) else _START if part == "^" else part)
+            alternatives[-1].append(
+                part[1] if re.fullmatch(r"'\S'", part) else _START if part == "^" else part
+            )
     return [tuple(sequence) for sequence in alternatives]
 
 

@@ -176,7 +176,9 @@ class OneOf(Predicate):
         if self.must_be_stored:
             values = tuple(terms.stored_spelling(subject, value) or value for value in values)
         text = f"{'among others' if self.is_open else 'one of'} {', '.join(values)}"
-        statements = on_column(subject, "value_set", "possible_values", text, values=storable(subject, values))
+        statements = on_column(
+            subject, "value_set", "possible_values", text, values=storable(subject, values)
+        )
         return [replace(statement, is_open=self.is_open) for statement in statements]
 
 
@@ -189,7 +191,9 @@ def _whole_numbers(value: str) -> list[str]:
 def storable(subject: Term, values: tuple[str, ...]) -> list[str]:
     """Return the values that fit the subject, with one spelling for each boolean and number."""
     if subject.kind == "number":
-        values = tuple(terms.of_number(Decimal(value)).sql for value in values if terms.NUMBER.fullmatch(value))
+        values = tuple(
+            terms.of_number(Decimal(value)).sql for value in values if terms.NUMBER.fullmatch(value)
+        )
     elif subject.kind == "boolean":
         values = tuple(filter(None, (terms.literal_sql(subject, value) for value in values)))
     return list(dict.fromkeys(values))
@@ -242,7 +246,11 @@ class Compare(Predicate):
     needs_time: bool = False
 
     def _as_value(self, subject: Term) -> Predicate | None:
-        if self.other.literal is None or self.operator not in ("=", "<>") or (subject.is_formula and subject.kind == "number"):
+        if (
+            self.other.literal is None
+            or self.operator not in ("=", "<>")
+            or (subject.is_formula and subject.kind == "number")
+        ):
             return None
         value = OneOf((self._other_for(subject).literal or "",))
         return value if self.operator == "=" else Not(value)
@@ -294,7 +302,12 @@ class Compare(Predicate):
             text = f"{subject.sql} {self.operator} {other.sql}".replace(f"{terms.UNKNOWN_UNIT}, ", "")
             return as_expression(subject, topic, sql, text)
         text = f"{self.operator} {other.literal}"
-        if other.unit == "%" and self.operator in (">=", ">") and other.literal != "0" and not _is_percentage(subject):
+        if (
+            other.unit == "%"
+            and self.operator in (">=", ">")
+            and other.literal != "0"
+            and not _is_percentage(subject)
+        ):
             # "At least 5%" may be 5 or 0.05.
             return []
         if self.operator in (">=", "<=") and subject.column:
@@ -423,7 +436,9 @@ class Scale(Predicate):
         if self.name == "cents":
             (statement,) = on_column(subject, "unit", "data_type", "whole cents", type="bigint")
             return [replace(statement, certainty="likely")]
-        is_change = names.contains_any_phrase(subject.column.name, "growth change delta diff yoy mom roi lift")
+        is_change = names.contains_any_phrase(
+            subject.column.name, "growth change delta diff yoy mom roi lift"
+        )
         if self.name == "fraction":
             (statement,) = on_column(subject, "unit", "range", "fraction", min="-1", max="1")
             return [replace(statement, certainty="likely", is_limited=is_change)]

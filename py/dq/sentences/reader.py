@@ -50,12 +50,18 @@ def read(text: str, table: Table, column: Column | None = None) -> Reading:
         if (with_list := with_list_of(values, statements, column, words)) is not None:
             statements = with_list
             for sentence in sentences:
-                sentence.settled.update(position for value in sentence.values for position in range(value.start, value.end))
+                sentence.settled.update(
+                    position for value in sentence.values for position in range(value.start, value.end)
+                )
 
     for sentence in sentences:
-        tokens = [token for position, token in enumerate(sentence.parser.tokens) if position not in sentence.settled]
+        tokens = [
+            token for position, token in enumerate(sentence.parser.tokens) if position not in sentence.settled
+        ]
         if cues.looks_like_claim(tokens, table, column):
-            unread.append(Unread(sentence.text, f"dq could not read {'all of ' if sentence.clauses else ''}it"))
+            unread.append(
+                Unread(sentence.text, f"dq could not read {'all of ' if sentence.clauses else ''}it")
+            )
             statements += guesses(sentence.parser, sentence.settled)
 
     if column:

@@ -12,7 +12,16 @@ Kind = Literal["number", "text", "date", "timestamp", "boolean", "other", "any"]
 TIME_KINDS: tuple[Kind, ...] = ("date", "timestamp")
 
 Topic = Literal[
-    "nullability", "uniqueness", "grain", "value_set", "range", "unit", "format", "formula", "order", "reference"
+    "nullability",
+    "uniqueness",
+    "grain",
+    "value_set",
+    "range",
+    "unit",
+    "format",
+    "formula",
+    "order",
+    "reference",
 ]
 # "certain": the words can mean nothing else. "likely": they are a claim, but dq had to guess a part of it.
 # "possible": they may be about something else, which is so if most rows contradict them.

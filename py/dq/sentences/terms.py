@@ -151,9 +151,12 @@ _UNITS_BY_QUANTITY = (
 
 
 def units_differ(first: str, second: str) -> bool:
-    """Return whether two names or phrases give different units for one quantity, as weight_grams and "kg" do."""
+    """Return whether two texts give different units for one quantity, as weight_grams and "kg" do."""
     for units in _UNITS_BY_QUANTITY:
-        first_units, second_units = ({unit for unit in units.split() if names.contains_any_phrase(text, unit)} for text in (first, second))
+        first_units, second_units = (
+            {unit for unit in units.split() if names.contains_any_phrase(text, unit)}
+            for text in (first, second)
+        )
         if first_units and second_units and first_units.isdisjoint(second_units):
             return True
     return False
@@ -179,7 +182,9 @@ def time_between(start: Term, end: Term, unit: str | None) -> Term | None:
     # People count either the whole units that have passed, or the boundaries that were crossed.
     is_exact = start.kind == end.kind == "date" and unit in ("day", None)
     sql = f"date_diff({quote(unit) if unit else UNKNOWN_UNIT}, {start.sql}, {end.sql})"
-    return Term(sql, "number", tolerance=None if is_exact else Decimal(1), unit=unit or ("day" if is_exact else None))
+    return Term(
+        sql, "number", tolerance=None if is_exact else Decimal(1), unit=unit or ("day" if is_exact else None)
+    )
 
 
 def fold(chain: Sequence[Term | str]) -> Term | None:

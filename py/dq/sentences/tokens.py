@@ -19,7 +19,9 @@ _MARKDOWN_EMPHASIS = re.compile(r"(?<![\w*])(\*\*|\*|__)(?=[\w`'\"])([^*\n]{1,20
 _MARKDOWN_TABLE_HEADER = re.compile(r"(?m)^.*\n[ \t]*\|? *:?-{3}.*$")
 _QUOTED = r"""`[^`\n]{1,400}`|"[^"\n]{0,80}"|(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w)){0,80}'(?!\w)"""
 # A blank line, or a line break before a bullet, a row of a table, or a line such as "2 = sent".
-_BLOCK_BREAK = re.compile(r"\n[ \t]*\n|\n(?=[ \t]*(?:[-*+] |\||\d{1,3}(?:[.)] |  |\t)|\S{1,30} ?(?:=|: | - )|[A-Z][a-z]* ))")
+_BLOCK_BREAK = re.compile(
+    r"\n[ \t]*\n|\n(?=[ \t]*(?:[-*+] |\||\d{1,3}(?:[.)] |  |\t)|\S{1,30} ?(?:=|: | - )|[A-Z][a-z]* ))"
+)
 _BULLET = re.compile(r"(?:[-*+] |\||\d{1,2}[.)] )\s*")
 # A full stop ends a sentence unless it is quoted or belongs to an abbreviation.
 _SENTENCE_END = re.compile(
@@ -35,7 +37,9 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 # What stands between backticks is SQL, and not one name or value, if it has an operator or a call.
-_SQL_IN_BACKTICKS = re.compile(r"(?i) [-+*/] |[\w ](?:[<>=]|\|\|)|^[<>=]|\w\(| is (?:not )?null| in \(|^not null")
+_SQL_IN_BACKTICKS = re.compile(
+    r"(?i) [-+*/] |[\w ](?:[<>=]|\|\|)|^[<>=]|\w\(| is (?:not )?null| in \(|^not null"
+)
 _EXPANSIONS = {
     "cannot": ("can", "not"),
     "can't": ("can", "not"),
@@ -74,7 +78,11 @@ class Sentence(NamedTuple):
 
     def span(self, start: int, end: int) -> str:
         """Return the text from the token at `start` up to the one at `end`."""
-        return self.text[self.tokens[start].start : self.tokens[end - 1].end] if start < end <= len(self.tokens) else ""
+        return (
+            self.text[self.tokens[start].start : self.tokens[end - 1].end]
+            if start < end <= len(self.tokens)
+            else ""
+        )
 
     def word_at(self, position: int) -> str | None:
         return self.tokens[position].word if 0 <= position < len(self.tokens) else None

@@ -68,14 +68,47 @@ class Clause(NamedTuple):
 
 # Verbs
 
-ENGLISH.words("be", "be | is | are | [is | are | be] (stored | kept | recorded | saved | written | expressed | held | shown | reported | represented) [as]", "falls | fall | lies | lie | stays | stay | remains | remain | goes | go | drops | drop | comes | come | gets | get | occurs | occur | happens | happen | lands | land", "returns | return | evaluates to | resolves to | reads | shows | [be | is | are] left | [be | is | are] set [to | as]")
-ENGLISH.words("must", "must | should | shall | will | (has | have | needs | need | ought) to | [is | are] (expected | guaranteed | required | supposed | meant | validated | enforced | constrained) to")
-ENGLISH.words("always", "always | consistently | strictly | invariably | guaranteed | therefore always | by definition | currently always | all")
+ENGLISH.words(
+    "be",
+    "be | is | are",
+    "[is | are | be] (stored | kept | recorded | saved | written | expressed | held | shown | reported"
+    " | represented) [as]",
+    "falls | fall | lies | lie | stays | stay | remains | remain | goes | go | drops | drop | comes | come",
+    "gets | get | occurs | occur | happens | happen | lands | land",
+    "returns | return | evaluates to | resolves to | reads | shows | [be | is | are] left",
+    "[be | is | are] set [to | as]",
+)
+ENGLISH.words(
+    "must",
+    "must | should | shall | will | (has | have | needs | need | ought) to",
+    "[is | are] (expected | guaranteed | required | supposed | meant | validated | enforced | constrained)"
+    " to",
+)
+ENGLISH.words(
+    "always",
+    "always | consistently | strictly | invariably | guaranteed | therefore always | by definition",
+    "currently always | all",
+)
 ENGLISH.means("adverb", Verb(is_strong=True), "[$must | can] $always [$must]", "$must")
-ENGLISH.means("adverb", Verb(is_negated=True, is_strong=True), "[$must | can | may | does | do] never [ever]", "(must | should | shall | will | can | may) not [ever]", "[is | are] (not | never) (allowed | permitted | expected | supposed) to", "guaranteed (not | never) to")
+ENGLISH.means(
+    "adverb",
+    Verb(is_negated=True, is_strong=True),
+    "[$must | can | may | does | do] never [ever]",
+    "(must | should | shall | will | can | may) not [ever]",
+    "[is | are] (not | never) (allowed | permitted | expected | supposed) to",
+    "guaranteed (not | never) to",
+)
 ENGLISH.means("adverb", Verb(is_negated=True), "[does | do] not")
-ENGLISH.means("adverb", Verb(is_strong=True, is_only=True), "[$must | can | may] (only | exclusively | solely) [ever]")
-ENGLISH.means("adverb", Verb(is_permission=True), "(can | may | might | could) [also | still | legitimately | sometimes | occasionally]", "not (always | necessarily | guaranteed to)", "sometimes")
+ENGLISH.means(
+    "adverb", Verb(is_strong=True, is_only=True), "[$must | can | may] (only | exclusively | solely) [ever]"
+)
+ENGLISH.means(
+    "adverb",
+    Verb(is_permission=True),
+    "(can | may | might | could) [also | still | legitimately | sometimes | occasionally]",
+    "not (always | necessarily | guaranteed to)",
+    "sometimes",
+)
 ENGLISH.means("verb", Verb(), "$be")
 ENGLISH.passes_on("verb", "<adverb> [$be]", "(is | are) <adverb> [$be]")
 
@@ -83,7 +116,11 @@ ENGLISH.passes_on("verb", "<adverb> [$be]", "(is | are) <adverb> [$be]")
 
 ENGLISH.passes_on("predicate", "<phrase>", "[a | an] $number_noun <predicate>")
 ENGLISH.passes_on("complement", "<word_value>")
-ENGLISH.words("set_to", "(set | hard coded | hardcoded | forced | pinned | defaults | defaulted) (to | as) | fixed (at | to) | just | simply | literally | a [flat | constant] | constant | flat")
+ENGLISH.words(
+    "set_to",
+    "(set | hard coded | hardcoded | forced | pinned | defaults | defaulted) (to | as) | fixed (at | to)",
+    "just | simply | literally | a [flat | constant] | constant | flat",
+)
 ENGLISH.rule("complement", "[$set_to] <term:exact_column>")(lambda term: Compare("=", term))
 
 
@@ -97,12 +134,18 @@ ENGLISH.passes_on("any_predicate", "<predicate>", "<complement>", "($set_to | =)
 ENGLISH.passes_on("predicates", "<any_predicate>")
 
 
-@ENGLISH.rule("predicates", "[either | neither] <first:any_predicate> (or | nor | , or | /) [be] <rest:predicates>", "<first:any_predicate> , <rest:alternative_predicates>")
+@ENGLISH.rule(
+    "predicates",
+    "[either | neither] <first:any_predicate> (or | nor | , or | /) [be] <rest:predicates>",
+    "<first:any_predicate> , <rest:alternative_predicates>",
+)
 def any_of(first: Predicate, rest: Predicate) -> AnyOf:
     return AnyOf((first, *(rest.predicates if isinstance(rest, AnyOf) else (rest,))))
 
 
-ENGLISH.rule("alternative_predicates", "<predicates>")(lambda predicates: predicates if isinstance(predicates, AnyOf) else None)
+ENGLISH.rule("alternative_predicates", "<predicates>")(
+    lambda predicates: predicates if isinstance(predicates, AnyOf) else None
+)
 
 
 @ENGLISH.rule("both_predicates", "[both] <first:predicate> (and | , and) <second:predicate>")
@@ -120,7 +163,13 @@ def scan_described_column(parser: Parser, start: int) -> Iterator[Match]:
         yield Match(start, terms.of_column(parser.column))
 
 
-ENGLISH.passes_on("own_subject", "[it | this one | they | this | these | [the | this | each | every | all] ($noun_for_column | $number_noun | date | timestamp | code | codes) [here | in this column]] <described>")
+ENGLISH.passes_on(
+    "own_subject",
+    "[it | this one | they | this | these"
+    " | [the | this | each | every | all]"
+    " ($noun_for_column | $number_noun | date | timestamp | code | codes)"
+    " [here | in this column]] <described>",
+)
 ENGLISH.passes_on("factor", "(it | this [$noun_for_column | date | timestamp | amount | one]) <described>")
 
 
@@ -139,14 +188,19 @@ def _claim(subject: Term, predicate: Predicate, verb: Verb, form: Form, is_named
     return Claim(subject, predicate.negated() if verb.is_negated else predicate, form, verb, is_named)
 
 
-@ENGLISH.rule("claim", "<subject:own_subject> (<verb> <predicate:predicates> | <verb:adverb> <predicate:action> | <predicate:action>)")
+@ENGLISH.rule(
+    "claim",
+    "<subject:own_subject> (<verb> <predicate:predicates> | <verb:adverb> <predicate:action>"
+    " | <predicate:action>)",
+)
 def own_claim(subject: Term, predicate: Predicate, verb: Verb = Verb()) -> Claim:  # noqa: B008
     return _claim(subject, predicate, verb, "verb", is_named=False)
 
 
 @ENGLISH.rule(
     "claim",
-    "<subject:named_subject> (<verb> <predicate:predicates> | <verb:adverb> <predicate:action> | <predicate:action>)",
+    "<subject:named_subject> (<verb> <predicate:predicates> | <verb:adverb> <predicate:action>"
+    " | <predicate:action>)",
     "<subject:named_subject> <predicate:symbolic>",
 )
 def named_claim(subject: Term, predicate: Predicate, verb: Verb = Verb()) -> Claim:  # noqa: B008
@@ -166,14 +220,20 @@ def scan_symbolic_predicate(parser: Parser, start: int) -> Iterator[Match]:
         yield from parser.match("predicate", start)
     if parser.sentence.word_at(start) in ("=", "<>"):
         for end, predicate, doubt in parser.match("truth_or_word", start + 1):
-            yield Match(end, predicate if parser.sentence.word_at(start) == "=" else predicate.negated(), doubt)
+            yield Match(
+                end, predicate if parser.sentence.word_at(start) == "=" else predicate.negated(), doubt
+            )
 
 
 ENGLISH.passes_on("truth_or_word", "<word_value>")
 ENGLISH.means("truth_or_word", Truth(is_on=True), "true")
 ENGLISH.means("truth_or_word", Truth(is_on=False), "false")
 ENGLISH.rule("symbolic", "not <symbolic>")(lambda symbolic: symbolic.negated())
-ENGLISH.words("computed", "(calculated | computed | derived | defined | obtained | built | formed | worked out) [as | by | :] | formula [is | :] | i.e. [,] | that is [,]")
+ENGLISH.words(
+    "computed",
+    "(calculated | computed | derived | defined | obtained | built | formed | worked out) [as | by | :]",
+    "formula [is | :] | i.e. [,] | that is [,]",
+)
 
 
 @ENGLISH.rule("phrase", "$computed <term>")
@@ -188,13 +248,27 @@ def bare_claim(subject: Term, predicate: Predicate) -> Claim | None:
     return Claim(subject, predicate, "answer" if isinstance(predicate, OneOf | Truth | Missing) else "alone")
 
 
-ENGLISH.rule("claim", "<subject:described> <assertion>")(lambda subject, assertion: Claim(subject, assertion, "verb", Verb(is_strong=True)))
-ENGLISH.rule("claim", "<subject:described> there (is | are) <assertion>")(lambda subject, assertion: Claim(subject, assertion, "verb", Verb(is_strong=True)))
-ENGLISH.rule("claim", "<subject:described> <phrase>")(lambda subject, phrase: Claim(subject, phrase, "phrase"))
-ENGLISH.rule("claim", "<subject:described> <loose_phrase>")(lambda subject, loose_phrase: Claim(subject, loose_phrase, "loose"))
-ENGLISH.rule("claim", "<subject:described> <adjective>")(lambda subject, adjective: Claim(subject, adjective, "adjective"))
-ENGLISH.rule("claim", "<subject:described> <examples>")(lambda subject, examples: Claim(subject, examples, "adjective"))
-ENGLISH.rule("claim", "<table_claim>")(lambda table_claim: Claim(None, table_claim, "adjective", Verb(is_strong=True)))
+ENGLISH.rule("claim", "<subject:described> <assertion>")(
+    lambda subject, assertion: Claim(subject, assertion, "verb", Verb(is_strong=True))
+)
+ENGLISH.rule("claim", "<subject:described> there (is | are) <assertion>")(
+    lambda subject, assertion: Claim(subject, assertion, "verb", Verb(is_strong=True))
+)
+ENGLISH.rule("claim", "<subject:described> <phrase>")(
+    lambda subject, phrase: Claim(subject, phrase, "phrase")
+)
+ENGLISH.rule("claim", "<subject:described> <loose_phrase>")(
+    lambda subject, loose_phrase: Claim(subject, loose_phrase, "loose")
+)
+ENGLISH.rule("claim", "<subject:described> <adjective>")(
+    lambda subject, adjective: Claim(subject, adjective, "adjective")
+)
+ENGLISH.rule("claim", "<subject:described> <examples>")(
+    lambda subject, examples: Claim(subject, examples, "adjective")
+)
+ENGLISH.rule("claim", "<table_claim>")(
+    lambda table_claim: Claim(None, table_claim, "adjective", Verb(is_strong=True))
+)
 
 
 @ENGLISH.rule("claim", "$every_row [always | $must] ($have | needs | need | requires | require) <mention>")
@@ -204,7 +278,8 @@ def every_row_has(mention: Term) -> Claim:
 
 @ENGLISH.rule(
     "claim",
-    "$it [<verb:adverb> | (is | are) [<verb:adverb>]] [be | get] <event:event_verb> <operator:time_order> (<term> | <term:event_verb>)",
+    "$it [<verb:adverb> | (is | are) [<verb:adverb>]] [be | get] <event:event_verb> <operator:time_order>"
+    " (<term> | <term:event_verb>)",
 )
 def event_in_order(event: Term, operator: str, term: Term, verb: Verb | None = None) -> Claim:
     """Read "an order never ships before it is placed"."""
@@ -214,10 +289,18 @@ def event_in_order(event: Term, operator: str, term: Term, verb: Verb | None = N
 @ENGLISH.rule("claim", "<addends> [together] [<verb:adverb>] $adds_up_to <term>")
 def adding_up(addends: tuple[Term, ...], term: Term, verb: Verb | None = None) -> Claim | None:
     total = terms.fold([part for addend in addends for part in ("+", addend)][1:])
-    return _claim(total, Compare("=", term), verb or Verb(), "verb", is_named=True) if total and len(addends) > 1 else None
+    return (
+        _claim(total, Compare("=", term), verb or Verb(), "verb", is_named=True)
+        if total and len(addends) > 1
+        else None
+    )
 
 
-@ENGLISH.rule("claim", "(no | none of the) <subject:named_subject> [can | may | should | will | must] [ever] ($be <predicate:predicates> | <predicate:action>)")
+@ENGLISH.rule(
+    "claim",
+    "(no | none of the) <subject:named_subject> [can | may | should | will | must] [ever]"
+    " ($be <predicate:predicates> | <predicate:action>)",
+)
 def true_of_none(subject: Term, predicate: Predicate) -> Claim:
     return Claim(subject, predicate.negated(), "verb", Verb(is_strong=True), is_named=True)
 
@@ -228,18 +311,22 @@ ENGLISH.words(
     "everywhere",
     "(for | on | in | across) (every | each | all) [single] ($row | $plain_noun) [$this_table]",
     "(for | in | across | throughout) the (whole | entire) $noun",
-    "throughout | everywhere | for everyone | at all times | without exception | always | $whole_table | $this_table",
+    "throughout | everywhere | for everyone | at all times | without exception | always | $whole_table",
+    "$this_table",
 )
 # These add nothing to a claim. The checks skip nulls, so "if there is one" is no condition.
 ENGLISH.words(
     "idle_words",
-    "by (design | definition | construction) | here | for now | at present | at the moment | currently | so far",
+    "by (design | definition | construction) | here | for now | at present | at the moment | currently",
+    "so far",
     "[,] $if_present | '(' $if_present ')'",
 )
 ENGLISH.words(
     "if_present",
-    "(if | when | where | whenever | once) [(it | this | they | one | a value) (is | are) | it has been] ($filled | not null | non null | applicable | any)",
-    "(if | when | where) (there is | (we | they | it) $noun | (we | they | it) (have | has)) (one | a value | it)",
+    "(if | when | where | whenever | once) [(it | this | they | one | a value) (is | are) | it has been]"
+    " ($filled | not null | non null | applicable | any)",
+    "(if | when | where) (there is | (we | they | it) $noun | (we | they | it) (have | has))"
+    " (one | a value | it)",
 )
 
 
@@ -267,34 +354,60 @@ def unconditional(claim: Claim) -> Clause | None:
 def _elsewhere(claim: Claim, condition: Condition) -> list[Statement]:
     """Return the statements that the claim holds for the rows that do not meet the condition."""
     statements = claim.statements(condition.negated().sql)
-    return [replace(statement, is_limited=statement.is_limited or condition.is_partial) for statement in statements]
+    return [
+        replace(statement, is_limited=statement.is_limited or condition.is_partial)
+        for statement in statements
+    ]
 
 
-@ENGLISH.rule("clause", "<claim> [,] <when>", "<claim> '(' <when> ')'", "<when> [, | :] [then] <claim>", "<when:condition> (=> | implies) <claim>")
+@ENGLISH.rule(
+    "clause",
+    "<claim> [,] <when>",
+    "<claim> '(' <when> ')'",
+    "<when> [, | :] [then] <claim>",
+    "<when:condition> (=> | implies) <claim>",
+)
 def conditional(claim: Claim, when: Condition) -> Clause | None:
     if claim.verb.is_only:
         return only_when(claim, when)
     if claim.verb.is_permission or claim.predicate.is_allowance:
         return Clause(claim, (), when)
     # A flag's description says when it is on, and so also when it is off.
-    is_flag = claim.subject and claim.subject.kind == "boolean" and not claim.verb.is_strong and not claim.is_named
+    is_flag = (
+        claim.subject and claim.subject.kind == "boolean" and not claim.verb.is_strong and not claim.is_named
+    )
     converse = _elsewhere(claim.opposite(), when) if is_flag and claim.predicate == Truth(is_on=True) else []
     likely_converse = [replace(statement, certainty="likely") for statement in converse]
     return _clause(claim, claim.statements(when.sql) + likely_converse, when)
 
 
-@ENGLISH.rule("clause", "<claim> [,] [but] (only | exclusively | solely) <when>", "only <when> [,] <claim>", "<claim> <when> only")
+@ENGLISH.rule(
+    "clause",
+    "<claim> [,] [but] (only | exclusively | solely) <when>",
+    "only <when> [,] <claim>",
+    "<claim> <when> only",
+)
 def only_when(claim: Claim, when: Condition) -> Clause | None:
     return _clause(claim, _elsewhere(claim.opposite(), when), when)
 
 
-@ENGLISH.rule("clause", "<subject:described> only <when:row_sets> [can | will | ever] ($have | get | gets) (one | it | a value | this [$filled])")
+@ENGLISH.rule(
+    "clause",
+    "<subject:described> only <when:row_sets> [can | will | ever] ($have | get | gets)"
+    " (one | it | a value | this [$filled])",
+)
 def only_some_have_one(subject: Term, when: Condition) -> Clause | None:
     return only_when(Claim(subject, Present(), "verb", Verb(is_strong=True)), when)
 
 
-ENGLISH.means("having", Present(), "[always | $must] ($have | get | gets | need | needs) (one | it | a value)")
-ENGLISH.means("having", Missing(counts_blanks=True), "$have (none | no value) | (never | [do | does | will] not) ($have | get | gets) (one | it | a value)")
+ENGLISH.means(
+    "having", Present(), "[always | $must] ($have | get | gets | need | needs) (one | it | a value)"
+)
+ENGLISH.means(
+    "having",
+    Missing(counts_blanks=True),
+    "$have (none | no value) | (never | [do | does | will] not) ($have | get | gets) (one | it | a value)",
+)
 
 
 @ENGLISH.rule("clause", "<subject:described> <when:row_sets> <having>")
@@ -302,8 +415,16 @@ def some_rows_have(subject: Term, when: Condition, having: Predicate) -> Clause 
     return conditional(Claim(subject, having, "verb", Verb(is_strong=True)), when)
 
 
-ENGLISH.words("left_out", "(are | is) [always] (excluded | filtered out | removed | dropped | left out | not included) [from $the $noun]")
-ENGLISH.passes_on("excluded_rows", "(no | excludes | excluding | (contains | has | there are) no) <row_sets>", "<row_sets> $left_out")
+ENGLISH.words(
+    "left_out",
+    "(are | is) [always] (excluded | filtered out | removed | dropped | left out | not included)"
+    " [from $the $noun]",
+)
+ENGLISH.passes_on(
+    "excluded_rows",
+    "(no | excludes | excluding | (contains | has | there are) no) <row_sets>",
+    "<row_sets> $left_out",
+)
 ENGLISH.passes_on(
     "kept_rows",
     "(only (contains | includes | holds | has | keeps) | (contains | includes | holds) only) <row_sets>",
@@ -314,7 +435,11 @@ ENGLISH.passes_on(
 ENGLISH.rule("kept_rows", "<excluded_rows>")(lambda excluded_rows: excluded_rows.negated())
 
 
-@ENGLISH.rule("clause", "(each | every) <things> has $one_row (with | where) <condition>", "$one_row (with | where) <condition> per <things>")
+@ENGLISH.rule(
+    "clause",
+    "(each | every) <things> has $one_row (with | where) <condition>",
+    "$one_row (with | where) <condition> per <things>",
+)
 def one_such_row(things: Things, condition: Condition) -> Clause | None:
     return conditional(Claim(None, Grain(things), "verb", Verb(is_strong=True)), condition)
 
@@ -325,32 +450,61 @@ def filtered_to(kept_rows: Condition) -> Clause:
     return Clause(Claim(None, Predicate(), "verb", Verb(is_strong=True)), (statement,))
 
 
-ENGLISH.passes_on("exactly_when", "(if and only if | iff | when [,] and only when [,] | (exactly | precisely) (when | if | where)) <condition>")
+ENGLISH.passes_on(
+    "exactly_when",
+    "(if and only if | iff | when [,] and only when [,] | (exactly | precisely) (when | if | where))"
+    " <condition>",
+)
 
 
-@ENGLISH.rule("clause", "<claim> [,] <when:exactly_when>", "<claim> <when> [,] and only (then | for (those | them))")
+@ENGLISH.rule(
+    "clause", "<claim> [,] <when:exactly_when>", "<claim> <when> [,] and only (then | for (those | them))"
+)
 def exactly_when(claim: Claim, when: Condition) -> Clause | None:
     return _clause(claim, claim.statements(when.sql) + _elsewhere(claim.opposite(), when), when)
 
 
-@ENGLISH.rule("clause", "<claim> [$everywhere] [,] <unless>", "<claim> '(' <unless> ')'", "<unless> , <claim>")
+@ENGLISH.rule(
+    "clause", "<claim> [$everywhere] [,] <unless>", "<claim> '(' <unless> ')'", "<unless> , <claim>"
+)
 def with_exception(claim: Claim, unless: Condition) -> Clause | None:
     return None if claim.verb.is_permission else _clause(claim, _elsewhere(claim, unless), unless.negated())
 
 
-ENGLISH.words("otherwise", "otherwise | else | or else | if not | elsewhere | (for | in | on) (all | any | every | the) other [$noun | $row] | for (all | the) others | for (everything | everyone | anything) else | for the rest")
+ENGLISH.words(
+    "otherwise",
+    "otherwise | else | or else | if not | elsewhere",
+    "(for | in | on) (all | any | every | the) other [$noun | $row] | for (all | the) others",
+    "for (everything | everyone | anything) else | for the rest",
+)
 ENGLISH.passes_on("other_case", "[, | ;] [and | but] ($otherwise [,] <claim> | [to] <claim> $otherwise)")
 
 
-@ENGLISH.rule("clause", "<claim> [only] <when> <other_case>", "<when> [,] [then] <claim> <other_case>", "<claim> <when:exactly_when> <other_case>")
+@ENGLISH.rule(
+    "clause",
+    "<claim> [only] <when> <other_case>",
+    "<when> [,] [then] <claim> <other_case>",
+    "<claim> <when:exactly_when> <other_case>",
+)
 def either_way(claim: Claim, when: Condition, other_case: Claim) -> Clause | None:
     first, second = claim.statements(when.sql), _elsewhere(other_case, when)
     return _clause(claim, first + second, when) if first and second else None
 
 
-ENGLISH.words("indicates", "shorthand for | [[a] [boolean] (flag | indicator | boolean) [that | which]] [indicates | indicating | shows | showing | flags | marks | tells | says | for] (whether [or not] | if)")
+ENGLISH.words(
+    "indicates",
+    "shorthand for",
+    "[[a] [boolean] (flag | indicator | boolean) [that | which]]"
+    " [indicates | indicating | shows | showing | flags | marks | tells | says | for]"
+    " (whether [or not] | if)",
+)
 
 
-@ENGLISH.rule("clause", "<subject:described> ^ $indicates <condition>", "<subject:described> ^ (flags | marks | flag for) <condition:row_sets>", doubt=1)
+@ENGLISH.rule(
+    "clause",
+    "<subject:described> ^ $indicates <condition>",
+    "<subject:described> ^ (flags | marks | flag for) <condition:row_sets>",
+    doubt=1,
+)
 def flag_of(subject: Term, condition: Condition) -> Clause | None:
     return exactly_when(Claim(subject, Truth(is_on=True), "alone"), condition)

@@ -35,28 +35,59 @@ ENGLISH.means(
 ENGLISH.means("predicate", Allowed("nulls"), "optional [field] | nullable")
 ENGLISH.words(
     "filled",
-    "populated | present | filled [in | out] | provided | set | given | supplied | recorded | available | specified",
+    "populated | present | filled [in | out] | provided | set | given | supplied | recorded | available",
+    "specified",
     "defined | known | there | captured | entered | assigned | stamped | informed",
 )
 ENGLISH.means("predicate", Present(), "[fully | 100 %] $filled")
 ENGLISH.means("predicate", Present(), "completed", doubt=1)
-ENGLISH.means("predicate", Required(), "(required | mandatory | compulsory | obligatory) [field | column | value | attribute | entry]", "a (required | mandatory) (field | column | value | attribute)")
-ENGLISH.means("predicate", Present(counts_blanks=False), "non (null | nullable) | not nullable | not_null | notnull")
+ENGLISH.means(
+    "predicate",
+    Required(),
+    "(required | mandatory | compulsory | obligatory) [field | column | value | attribute | entry]",
+    "a (required | mandatory) (field | column | value | attribute)",
+)
+ENGLISH.means(
+    "predicate", Present(counts_blanks=False), "non (null | nullable) | not nullable | not_null | notnull"
+)
 ENGLISH.means("predicate", Present(), "non (empty | blank) | nonempty")
-ENGLISH.means("action", Present(), "$have (a value | one | a non null value)", "exist | exists | appear | appears | apply | applies")
+ENGLISH.means(
+    "action",
+    Present(),
+    "$have (a value | one | a non null value)",
+    "exist | exists | appear | appears | apply | applies",
+)
 ENGLISH.means("action", Missing(counts_blanks=True), "$have no (value | values | data)")
 ENGLISH.means("action", Missing(), "$have (only nulls | nulls only | nothing but nulls)")
 ENGLISH.means("predicate", Missing(), "nulled [out] | blanked [out] | set to missing")
-ENGLISH.means("action", Missing(), "($have | allow | allows | accept | accepts | permit | permits) [any] (nulls | null [values])")
-ENGLISH.means("action", Missing(counts_blanks=True), "$have [any] (blanks | gaps | (missing | empty | blank) (values | strings))")
-ENGLISH.words("forbidden", "[are | is] (not (allowed | permitted | possible | accepted | expected) | forbidden | rejected)")
-ENGLISH.means("assertion", Present(counts_blanks=False), "(no | without) (nulls | null values) [allowed]", "(nulls | null [values]) $forbidden")
+ENGLISH.means(
+    "action",
+    Missing(),
+    "($have | allow | allows | accept | accepts | permit | permits) [any] (nulls | null [values])",
+)
+ENGLISH.means(
+    "action",
+    Missing(counts_blanks=True),
+    "$have [any] (blanks | gaps | (missing | empty | blank) (values | strings))",
+)
+ENGLISH.words(
+    "forbidden",
+    "[are | is] (not (allowed | permitted | possible | accepted | expected) | forbidden | rejected)",
+)
+ENGLISH.means(
+    "assertion",
+    Present(counts_blanks=False),
+    "(no | without) (nulls | null values) [allowed]",
+    "(nulls | null [values]) $forbidden",
+)
 ENGLISH.means(
     "assertion",
     Present(),
-    "(no | without) [nulls (or | ,) [no]] (blanks | (missing | empty | blank) (values | strings | entries)) [or nulls] [allowed]",
+    "(no | without) [nulls (or | ,) [no]]"
+    " (blanks | (missing | empty | blank) (values | strings | entries)) [or nulls] [allowed]",
     "(blanks | (missing | empty | blank) values) $forbidden",
-    "$every_row [always | must | should | will] ($have | needs | need | gets | get) (one | a value | it | this)",
+    "$every_row [always | must | should | will] ($have | needs | need | gets | get)"
+    " (one | a value | it | this)",
     "there will [always] be (a $noun | one) [here]",
     "(none | nothing) (is | are) (missing | null | blank | empty)",
     "no $thing_word (is without | lacks | is missing) (one | it)",
@@ -74,7 +105,8 @@ ENGLISH.means("comparison", "<", "< | $less than | below | under")
 ENGLISH.means(
     "comparison",
     ">=",
-    ">= | => | at least [as (large | big | high | much) as] | $more [than] or equal [to] | (equal to | at) or ($more than | above)",
+    ">= | => | at least [as (large | big | high | much) as] | $more [than] or equal [to]",
+    "(equal to | at) or ($more than | above)",
     "no $less than | [a | with a] (min | minimum) [.] [value | allowed] [of | is | : | =] | floored at",
     "[the] (lowest | smallest) [possible | allowed] [value] is",
 )
@@ -82,16 +114,30 @@ ENGLISH.means(
     "comparison",
     "<=",
     "<= | at most | $less [than] or equal [to] | (equal to | at) or ($less than | below) | no $more than",
-    "[a | with a] (max | maximum | cap | ceiling) [.] [value | allowed] [of | is | : | =] | up to [a maximum of]",
-    "(capped | limited | top coded) (at | to | by) | [the] (highest | largest) [possible | allowed] [value] is",
+    "[a | with a] (max | maximum | cap | ceiling) [.] [value | allowed] [of | is | : | =]",
+    "up to [a maximum of]",
+    "(capped | limited | top coded) (at | to | by)",
+    "[the] (highest | largest) [possible | allowed] [value] is",
 )
-ENGLISH.means("comparison", "=", "= | equal [to] | [exactly] the same as | same as | identical to | exactly | a copy of | copy of")
+ENGLISH.means(
+    "comparison",
+    "=",
+    "= | equal [to] | [exactly] the same as | same as | identical to | exactly | a copy of | copy of",
+)
 ENGLISH.means("comparison", "<>", "<> | (different | distinct) (from | to | than) | other than")
 ENGLISH.means("time_order", ">", "after | later than | newer than | past")
 ENGLISH.means("time_order", "<", "before | earlier than | prior to | ahead of | anterior to")
 ENGLISH.words("same_time", "on | at | equal to | [on] [the] same [day | date | time] [as]")
-ENGLISH.means("time_order", ">=", "$same_time or (after | later than) | (after | later than) or $same_time | no earlier than")
-ENGLISH.means("time_order", "<=", "$same_time or (before | earlier than) | (before | earlier than) or $same_time | no later than")
+ENGLISH.means(
+    "time_order",
+    ">=",
+    "$same_time or (after | later than) | (after | later than) or $same_time | no earlier than",
+)
+ENGLISH.means(
+    "time_order",
+    "<=",
+    "$same_time or (before | earlier than) | (before | earlier than) or $same_time | no later than",
+)
 ENGLISH.means("time_order", "=", "on the same (day | date) as")
 
 
@@ -111,14 +157,27 @@ ENGLISH.means("comparing_verb", ">", "exceed | exceeds | surpass | surpasses | o
 ENGLISH.means("comparing_verb", "=", "equal | equals | match | matches | mirror | mirrors | $adds_up_to")
 ENGLISH.words("adds_up_to", "(add | adds | sum | sums) [up] to | total | totals")
 ENGLISH.means("comparing_verb", "<>", "(differ | differs) from")
-ENGLISH.means("comparing_verb", ">=", "(start | starts | starting | begin | begins | counts | counting | numbered) [up] (at | from)")
+ENGLISH.means(
+    "comparing_verb",
+    ">=",
+    "(start | starts | starting | begin | begins | counts | counting | numbered) [up] (at | from)",
+)
 ENGLISH.means("predicate", Compare(">=", terms.of_number(1)), "(1 | one) (based | indexed)")
 ENGLISH.means("predicate", Compare(">=", ZERO), "(0 | zero) (based | indexed)")
 ENGLISH.means("comparing_verb", "<=", "(tops | maxes) out at")
 ENGLISH.means("ordering_verb", "<", "precede | precedes | predate | predates | pre date")
 ENGLISH.means("ordering_verb", ">", "follow | follows | postdate | postdates")
-ENGLISH.means("or_beyond", ">=", "(or | and) ($more | above | over | up | upwards | later | after | older | positive) | + | onwards | onward")
-ENGLISH.means("or_beyond", "<=", "(or | and) ($less | below | under | earlier | before | younger | negative) | at most | max")
+ENGLISH.means(
+    "or_beyond",
+    ">=",
+    "(or | and) ($more | above | over | up | upwards | later | after | older | positive) | + | onwards",
+    "onward",
+)
+ENGLISH.means(
+    "or_beyond",
+    "<=",
+    "(or | and) ($less | below | under | earlier | before | younger | negative) | at most | max",
+)
 
 
 @ENGLISH.rule("predicate", "[[valid] from] <term:factor> <operator:or_beyond>")
@@ -126,7 +185,10 @@ def bound_with_end(term: Term, operator: str) -> Compare:
     return Compare(operator, term)
 
 
-ENGLISH.words("number_noun", "number | numbers | integer | integers | amount | amounts | value | values | decimal | count")
+ENGLISH.words(
+    "number_noun",
+    "number | numbers | integer | integers | amount | amounts | value | values | decimal | count",
+)
 ENGLISH.means("sign", Compare(">", ZERO), "[strictly] positive")
 ENGLISH.means("sign", Compare("<", ZERO), "[strictly] negative")
 ENGLISH.means("sign", Compare(">=", ZERO), "non negative | nonnegative | unsigned | positive or (zero | 0)")
@@ -136,19 +198,32 @@ ENGLISH.passes_on("predicate", "[a | an] <sign> [$number_noun] [only]")
 ENGLISH.passes_on("adjective", "^ [a | an] <sign> [whole] $number_noun", "as [a] <sign> $number_noun")
 ENGLISH.means("predicate", Compare("<=", ZERO), "negatives")
 ENGLISH.means("adjective", Compare(">=", ZERO), "non negative")
-ENGLISH.means("assertion", Compare(">=", ZERO), "no (negatives | negative $number_noun) [allowed]", "(negatives | negative $number_noun) $forbidden")
+ENGLISH.means(
+    "assertion",
+    Compare(">=", ZERO),
+    "no (negatives | negative $number_noun) [allowed]",
+    "(negatives | negative $number_noun) $forbidden",
+)
 
 
 @ENGLISH.scanner("label_of_end")
 def scan_label_of_end(parser: Parser, start: int) -> Iterator[Match]:
     """Match a few words in brackets, as in "1 (not at all) to 5"."""
     words = [token.word for token in parser.tokens[start : start + 7]]
-    if words[:1] == ["("] and ")" in words and not {"inclusive", "exclusive"} & set(words[: words.index(")")]):
+    if (
+        words[:1] == ["("]
+        and ")" in words
+        and not {"inclusive", "exclusive"} & set(words[: words.index(")")])
+    ):
         yield Match(start + words.index(")") + 1, True)
 
 
 ENGLISH.passes_on("end", "<literal> [$label_of_end]")
-ENGLISH.means("inclusion", (True, True), "[,] [both] [ends] (inclusive | included) | '(' [both] [ends] (inclusive | included) ')'")
+ENGLISH.means(
+    "inclusion",
+    (True, True),
+    "[,] [both] [ends] (inclusive | included) | '(' [both] [ends] (inclusive | included) ')'",
+)
 ENGLISH.means("inclusion", (False, False), "[,] exclusive | '(' exclusive ')'")
 
 
@@ -164,20 +239,32 @@ def interval(low: Term, high: Term, inclusion: tuple[bool, bool] = (True, True))
     return Between(low, high, *inclusion) if "text" not in (low.kind, high.kind) else None
 
 
-ENGLISH.rule("interval", "strictly <interval>")(lambda interval: Between(interval.low, interval.high, False, False))
-ENGLISH.rule("interval", "'(' <low:number> , <high:number> ']'")(lambda low, high: Between(low, high, False, True))
-ENGLISH.rule("interval", "'[' <low:number> , <high:number> ')'")(lambda low, high: Between(low, high, True, False))
+ENGLISH.rule("interval", "strictly <interval>")(
+    lambda interval: Between(interval.low, interval.high, False, False)
+)
+ENGLISH.rule("interval", "'(' <low:number> , <high:number> ']'")(
+    lambda low, high: Between(low, high, False, True)
+)
+ENGLISH.rule("interval", "'[' <low:number> , <high:number> ')'")(
+    lambda low, high: Between(low, high, True, False)
+)
 ENGLISH.words("range", "range | scale | interval")
-ENGLISH.passes_on("predicate", "[in | within | anywhere] <interval>", "[valid | allowed] $range [is | : | of | =] <interval>")
+ENGLISH.passes_on(
+    "predicate",
+    "[in | within | anywhere] <interval>",
+    "[valid | allowed] $range [is | : | of | =] <interval>",
+)
 ENGLISH.passes_on(
     "phrase",
     "(on | in | within | using) [a | an | the] $range [of | : | going] <interval>",
     "[on | in | within | using] [a | an | the] <interval> [point | star] $range",
-    "(ranging | bounded | clamped | clipped | constrained | restricted | limited | scaled | normalized | normalised"
-    " | rated | scored | graded | numbered) [to] [the range] <interval>",
+    "(ranging | bounded | clamped | clipped | constrained | restricted | limited | scaled"
+    " | normalized | normalised | rated | scored | graded | numbered) [to] [the range] <interval>",
 )
 ENGLISH.passes_on("loose_phrase", "<interval>")
-ENGLISH.passes_on("action", "(range | ranges | run | runs | go | goes | vary | varies | span | spans) <interval>")
+ENGLISH.passes_on(
+    "action", "(range | ranges | run | runs | go | goes | vary | varies | span | spans) <interval>"
+)
 ENGLISH.rule("predicate", "outside [of] [the range [of]] <interval>")(lambda interval: interval.negated())
 
 
@@ -192,7 +279,11 @@ def within_time_of(duration: Term, moment: Term) -> Between | None:
     return Between(earliest, latest) if earliest and latest else None
 
 
-ENGLISH.means("predicate", Compare(">", Term("current_date", "date"), needs_time=True), "in the future | [a] future (date | dates | dated)")
+ENGLISH.means(
+    "predicate",
+    Compare(">", Term("current_date", "date"), needs_time=True),
+    "in the future | [a] future (date | dates | dated)",
+)
 ENGLISH.means("predicate", Compare("<=", Term("current_date", "date"), needs_time=True), "in the past")
 
 # Flags
@@ -210,10 +301,18 @@ ENGLISH.means("predicate", Scale("percent"), "[a] (percent | percentage | pct | 
 ENGLISH.means("phrase", Scale("percent"), "(in | as [a]) [whole] (percent | percentage | pct | %) [points]")
 ENGLISH.means("adjective", Scale("percent"), "^ [the | a] (percent | percentage) of")
 ENGLISH.means("predicate", Scale("cents"), "cents | pence")
-ENGLISH.means("phrase", Scale("cents"), "in [whole | integer | us | euro | usd] (cents | pence | minor [currency] units)")
+ENGLISH.means(
+    "phrase",
+    Scale("cents"),
+    "in [whole | integer | us | euro | usd] (cents | pence | minor [currency] units)",
+)
 
 
-@ENGLISH.rule("assertion", "[so | e.g. [,] | i.e. [,]] <stored:amount> (= | is | means | for | represents | stands for) <meant:number>")
+@ENGLISH.rule(
+    "assertion",
+    "[so | e.g. [,] | i.e. [,]] <stored:amount> (= | is | means | for | represents | stands for)"
+    " <meant:number>",
+)
 def scale_by_example(stored: Decimal, meant: Term) -> Scale | None:
     """Read "0.25 means 25%"."""
     if meant.unit != "%" or not stored:
@@ -242,15 +341,27 @@ def multiple_of(number: Term) -> Satisfies | None:
     return _is_multiple(step, f"a multiple of {number.sql}") if step > 0 else None
 
 
-@ENGLISH.rule("predicate", "[with] [at most | up to | no more than | max | exactly | to] <decimals:decimal_places>")
-@ENGLISH.rule("phrase", "(rounded | truncated | stored | given | kept | reported) [up | down] (to | with) <decimals>")
+@ENGLISH.rule(
+    "predicate", "[with] [at most | up to | no more than | max | exactly | to] <decimals:decimal_places>"
+)
+@ENGLISH.rule(
+    "phrase", "(rounded | truncated | stored | given | kept | reported) [up | down] (to | with) <decimals>"
+)
 def decimal_places(decimals: int) -> Satisfies | None:
-    return _is_multiple(Decimal(1).scaleb(-decimals), f"at most {decimals} decimals") if decimals <= 6 else None
+    return (
+        _is_multiple(Decimal(1).scaleb(-decimals), f"at most {decimals} decimals") if decimals <= 6 else None
+    )
 
 
 ENGLISH.passes_on("decimal_places", "<count> (decimals | decimal [places | place] | dp)")
 _WHOLE = _is_multiple(Decimal(1), "a whole number")
-ENGLISH.means("predicate", _WHOLE, "[a] whole [$noun] [only]", "[an] (integer | integers) [only]", "no (decimals | fractions)")
+ENGLISH.means(
+    "predicate",
+    _WHOLE,
+    "[a] whole [$noun] [only]",
+    "[an] (integer | integers) [only]",
+    "no (decimals | fractions)",
+)
 ENGLISH.means("adjective", _WHOLE, "(^ | in | as) [a] whole $noun")
 ENGLISH.means("assertion", _WHOLE, "never fractional")
 
@@ -267,10 +378,14 @@ _WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "
 _WEEKDAY = "date_diff('day', date '1899-12-31', cast({} as date)) % 7"
 for _number, _weekday in enumerate(_WEEKDAYS):
     _is_weekday = Satisfies(f"{_WEEKDAY} = {_number}", f"a {_weekday.title()}", TIME_KINDS)
-    ENGLISH.means("predicate", _is_weekday, f"[on] [a | the] ({_weekday} | {_weekday}s) [of (the | that | its) week]")
+    ENGLISH.means(
+        "predicate", _is_weekday, f"[on] [a | the] ({_weekday} | {_weekday}s) [of (the | that | its) week]"
+    )
 _ON_WEEKEND = Satisfies(f"{_WEEKDAY} in (0, 6)", "on a weekend", TIME_KINDS)
 ENGLISH.means("predicate", _ON_WEEKEND, "[on | at] [a | the] (weekend | weekends | saturday or [a] sunday)")
-ENGLISH.means("predicate", _ON_WEEKEND.negated(), "[on] [a] (weekday | weekdays | monday (to | - | through) friday)")
+ENGLISH.means(
+    "predicate", _ON_WEEKEND.negated(), "[on] [a] (weekday | weekdays | monday (to | - | through) friday)"
+)
 ENGLISH.words("of_month", "of [the | a | each | its | that] [$noun] month")
 ENGLISH.means(
     "predicate",

@@ -1,4 +1,4 @@
-"""Conditions, which say what rows a claim is about: "when status = 'paid'", "for refunds", "once it ships"."""
+"""Conditions, which say what rows a claim is about: "when status = 'paid'", or "for refunds"."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -38,12 +38,16 @@ def _states_named(parser: Parser, start: int, end: int) -> Iterator[tuple[State,
         return
     for column in mentions.flag_columns(parser.table, words):
         yield State(column, Truth(is_on=True)), 0
-    # A status says where a row is now, and a time that it has been there, so the status is the nearer meaning.
+    # A status says where a row is now, and a time only that it has been there, so that is more of a guess.
     for column in mentions.event_columns(parser.table, words):
         yield State(column, Present(counts_blanks=False)), 1
     if len(words) == 1:
         for value, columns in stored.items():
-            if value not in spellings and " " not in value and mentions.stem(value) == mentions.stem(words[0]):
+            if (
+                value not in spellings
+                and " " not in value
+                and mentions.stem(value) == mentions.stem(words[0])
+            ):
                 yield from ((State(column, OneOf((value,), must_be_stored=True)), 1) for column in columns)
 
 
@@ -77,7 +81,13 @@ def alternative_states(state: State, states: State | None = None) -> State | Non
 
 ENGLISH.words("it", "it | they | [$the | all | every | any | each] $row")
 ENGLISH.means("it", True, "[$the | all | every | any | each] $noun", doubt=1)
-ENGLISH.means("is", True, "[that | which | who] $was [still | already | currently | marked [as] | flagged [as] | in] [a | an | the]", "(with | in) [status | type]")
+ENGLISH.means(
+    "is",
+    True,
+    "[that | which | who] $was [still | already | currently | marked [as] | flagged [as] | in]"
+    " [a | an | the]",
+    "(with | in) [status | type]",
+)
 ENGLISH.means("is", False, "[that | which | who] $was (not | never) [yet] [been] [a | an]")
 
 
@@ -85,9 +95,12 @@ ENGLISH.means("is", False, "[that | which | who] $was (not | never) [yet] [been]
     "rows",
     "[$the | all | every | any | each] <states> [$row | <mention>]",
     "$it <holds:is> <states> [$row | <mention>]",
-    "$it [paid | made | sent | placed | booked] (by | via | through | on | from) [the | a] <states> [$row | <mention>]",
+    "$it [paid | made | sent | placed | booked] (by | via | through | on | from) [the | a] <states>"
+    " [$row | <mention>]",
 )
-@ENGLISH.rule("rows", "[$the | all | every | any | each] <states> $noun", "$it <holds:is> <states> $noun", doubt=1)
+@ENGLISH.rule(
+    "rows", "[$the | all | every | any | each] <states> $noun", "$it <holds:is> <states> $noun", doubt=1
+)
 @ENGLISH.rule("fact", "$it <states>")
 def rows_in_state(states: State, holds: bool = True, mention: Term | None = None) -> Condition | None:
     if mention and mention.column != states.column:
@@ -113,7 +126,9 @@ def _has(mention: Term, holds: bool) -> Condition | None:
 
 
 ENGLISH.means("with", True, "[that | which | who] (has | have | had) | with")
-ENGLISH.means("with", False, "[that | which | who] ((has | have | had) no | (does | do) not have) | with no | without")
+ENGLISH.means(
+    "with", False, "[that | which | who] ((has | have | had) no | (does | do) not have) | with no | without"
+)
 ENGLISH.means("there_is", True, "there (is | are | was | were) [any]")
 ENGLISH.means("there_is", False, "there (is | are | was | were) no | no")
 ENGLISH.rule("rows", "$it <holds:with> <mention>")(_has)
@@ -131,7 +146,11 @@ def rows_with(mention: Term, predicate: Predicate) -> Condition | None:
     return Condition(sql) if sql else None
 
 
-@ENGLISH.rule("rows", "$it [that] [$was] <state:event_verb> <operator:time_order> <term>", "$it <state:event_verb> (since | from) <term> [on | onwards]")
+@ENGLISH.rule(
+    "rows",
+    "$it [that] [$was] <state:event_verb> <operator:time_order> <term>",
+    "$it <state:event_verb> (since | from) <term> [on | onwards]",
+)
 def rows_by_time(state: Term, term: Term, operator: str = ">=") -> Condition | None:
     sql = Compare(operator, term, needs_time=True).sql(state)
     return Condition(sql) if sql else None
@@ -142,7 +161,9 @@ def scan_event_verb(parser: Parser, start: int) -> Iterator[Match]:
     for end, token in enumerate(parser.tokens[start : start + 2], start + 1):
         if token.kind != "word" or "_" in token.word:
             return
-        for column in mentions.event_columns(parser.table, [token.word for token in parser.tokens[start:end]]):
+        for column in mentions.event_columns(
+            parser.table, [token.word for token in parser.tokens[start:end]]
+        ):
             yield Match(end, terms.of_column(column))
 
 
@@ -164,15 +185,25 @@ def union_of_rows(rows: Condition, row_sets: Condition | None = None) -> Conditi
     return combined(rows, "or", row_sets) if row_sets else rows
 
 
-ENGLISH.words("if", "if | when | whenever | wherever | where | while | as long as | provided [that] | in case | any time")
-ENGLISH.passes_on("when", "$if <condition>", "(for | on | among | in [the] case of) <row_sets>", "in <row_sets>")
-ENGLISH.passes_on("unless", "unless <condition>", "(except | apart from | other than | excluding) (<when> | <row_sets>)", "(for | on) (all | every | any) [$thing_word] (but | except [for] | other than) <row_sets>")
+ENGLISH.words(
+    "if",
+    "if | when | whenever | wherever | where | while | as long as | provided [that] | in case | any time",
+)
+ENGLISH.passes_on(
+    "when", "$if <condition>", "(for | on | among | in [the] case of) <row_sets>", "in <row_sets>"
+)
+ENGLISH.passes_on(
+    "unless",
+    "unless <condition>",
+    "(except | apart from | other than | excluding) (<when> | <row_sets>)",
+    "(for | on) (all | every | any) [$thing_word] (but | except [for] | other than) <row_sets>",
+)
 
 
 @ENGLISH.rule("when", "(once | after | as soon as) <condition>")
 @ENGLISH.rule("unless", "(until | till | before) <condition>")
 def from_then_on(condition: Condition) -> Condition:
-    """A row that has moved on to a later status meets such a condition too, though dq cannot tell which do."""
+    """A row with a later status meets such a condition too, but dq cannot tell which statuses are later."""
     return condition._replace(is_partial=condition.is_by_value)
 
 

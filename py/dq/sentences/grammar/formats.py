@@ -1,4 +1,4 @@
-"""Predicates about the form of a text: its length, its letter case, its pattern, or a standard that it follows."""
+"""Predicates about the form of a text: its length, letter case or pattern, or a standard that it follows."""
 
 import re
 from collections.abc import Iterator
@@ -24,10 +24,18 @@ def _in_class(name: str) -> Checked:
 
 # Letter case
 
-ENGLISH.means("letter_case", "upper", "[all] (uppercase | uppercased | upper (case | cased) | caps | capitals) | all upper")
-ENGLISH.means("letter_case", "lower", "[all] (lowercase | lowercased | lower (case | cased) | downcased) | all lower")
+ENGLISH.means(
+    "letter_case",
+    "upper",
+    "[all] (uppercase | uppercased | upper (case | cased) | caps | capitals) | all upper",
+)
+ENGLISH.means(
+    "letter_case", "lower", "[all] (lowercase | lowercased | lower (case | cased) | downcased) | all lower"
+)
 ENGLISH.means("letter_case", "title", "titlecase | titlecased | (title | proper) (case | cased) | initcap")
-ENGLISH.means("letter_case", "upper", "[block | all] capital letters | block capitals | big letters", "upper '(' ')'")
+ENGLISH.means(
+    "letter_case", "upper", "[block | all] capital letters | block capitals | big letters", "upper '(' ')'"
+)
 ENGLISH.means("letter_case", "lower", "small letters", "lower '(' ')'")
 
 
@@ -40,7 +48,11 @@ def in_letter_case(letter_case: str) -> Checked:
 
 ENGLISH.means("predicate", matches(r"^[^\p{Ll}]"), "capitalized | capitalised")
 ENGLISH.means("action", matches(r"^\p{Lu}"), "$starts (a capital | an (uppercase | upper case)) [letter]")
-ENGLISH.means("assertion", in_letter_case("lower"), "no (capitals | capital letters | (uppercase | upper case) [letters | characters])")
+ENGLISH.means(
+    "assertion",
+    in_letter_case("lower"),
+    "no (capitals | capital letters | (uppercase | upper case) [letters | characters])",
+)
 ENGLISH.means("assertion", in_letter_case("upper"), "no (lowercase | lower case) [letters | characters]")
 
 # Length
@@ -62,7 +74,9 @@ ENGLISH.rule("size", "[exactly | fixed] <count>")(lambda count: Size(count, coun
 ENGLISH.rule("size", "[between | from] <least:count> (to | - | and) <most:count>")(
     lambda least, most: Size(least, most) if least < most else None
 )
-ENGLISH.rule("size", "<least:count> or <most:count>")(lambda least, most: Size(least, most) if most == least + 1 else None)
+ENGLISH.rule("size", "<least:count> or <most:count>")(
+    lambda least, most: Size(least, most) if most == least + 1 else None
+)
 
 
 @ENGLISH.rule("size", "<operator:comparison> <count>", "<count> <operator:or_beyond>")
@@ -81,8 +95,12 @@ class HasLength(Predicate):
         return f"({' and '.join(bounds)})" if subject.kind == "text" else None
 
     def statements(self, subject: Term) -> list[Statement]:
-        ends = tuple((name, end) for name, end in zip(("min", "max"), self.size, strict=True) if end is not None)
-        text = "a length of " + " and ".join(f"at {'least' if name == 'min' else 'most'} {end}" for name, end in ends)
+        ends = tuple(
+            (name, end) for name, end in zip(("min", "max"), self.size, strict=True) if end is not None
+        )
+        text = "a length of " + " and ".join(
+            f"at {'least' if name == 'min' else 'most'} {end}" for name, end in ends
+        )
         if self.size.least == self.size.most:
             text = f"a length of {self.size.least}"
         return Checked("length", text, ends).statements(subject)
@@ -96,7 +114,11 @@ class HasLength(Predicate):
 
 ENGLISH.words("characters", "characters | character | chars | char")
 ENGLISH.words("long", "long | in length | wide | in total")
-ENGLISH.rule("length", "<size> $characters [$long]", "[a] [fixed] (length | width) [of | is | : | =] <size> [$characters]")(lambda size: HasLength(size))
+ENGLISH.rule(
+    "length",
+    "<size> $characters [$long]",
+    "[a] [fixed] (length | width) [of | is | : | =] <size> [$characters]",
+)(lambda size: HasLength(size))
 
 
 @ENGLISH.rule(
@@ -113,21 +135,40 @@ ENGLISH.passes_on("predicate", "<length>")
 ENGLISH.passes_on("action", "$have <length>")
 ENGLISH.passes_on("phrase", "(of | with) <length>")
 ENGLISH.rule("adjective", "<count> (character | char)")(lambda count: HasLength(Size(count, count)))
-ENGLISH.rule("phrase", "(truncated | cut [off] | trimmed | clipped) (to | at | after) [the first] <count> $characters")(
-    lambda count: HasLength(Size(None, count))
+ENGLISH.rule(
+    "phrase", "(truncated | cut [off] | trimmed | clipped) (to | at | after) [the first] <count> $characters"
+)(lambda count: HasLength(Size(None, count)))
+ENGLISH.rule("action", "(exceed | exceeds) <count> $characters")(
+    lambda count: HasLength(Size(count + 1, None))
 )
-ENGLISH.rule("action", "(exceed | exceeds) <count> $characters")(lambda count: HasLength(Size(count + 1, None)))
-ENGLISH.rule("phrase", "[zero | left] padded [with [leading] (zeros | zeroes)] to [a (length | width) of] <count> [$characters | digits | places]")(
-    lambda count: HasLength(Size(count, count))
-)
+ENGLISH.rule(
+    "phrase",
+    "[zero | left] padded [with [leading] (zeros | zeroes)] to [a (length | width) of] <count>"
+    " [$characters | digits | places]",
+)(lambda count: HasLength(Size(count, count)))
 
 # Patterns that are described piece by piece
 
 ENGLISH.means("alphabet", "[0-9]", "digits | digit | numbers | numerals | numeric [$characters | digits]")
-ENGLISH.means("alphabet", r"[\p{Lu}\p{Ll}]", "letters | letter | alphabetic [$characters] | alpha $characters")
-ENGLISH.means("alphabet", "[A-Z]", "(uppercase | upper case | capital) (letters | letter) | capitals | (letter | letters) (uppercase | upper case)")
-ENGLISH.means("alphabet", "[a-z]", "(lowercase | lower case | small) (letters | letter) | (letter | letters) (lowercase | lower case)")
-ENGLISH.words("alphanumeric", "[$characters] (alphanumeric | alphanumerics | alpha numeric) [$characters] | letters (and | or | /) (digits | numbers)")
+ENGLISH.means(
+    "alphabet", r"[\p{Lu}\p{Ll}]", "letters | letter | alphabetic [$characters] | alpha $characters"
+)
+ENGLISH.means(
+    "alphabet",
+    "[A-Z]",
+    "(uppercase | upper case | capital) (letters | letter) | capitals",
+    "(letter | letters) (uppercase | upper case)",
+)
+ENGLISH.means(
+    "alphabet",
+    "[a-z]",
+    "(lowercase | lower case | small) (letters | letter) | (letter | letters) (lowercase | lower case)",
+)
+ENGLISH.words(
+    "alphanumeric",
+    "[$characters] (alphanumeric | alphanumerics | alpha numeric) [$characters]",
+    "letters (and | or | /) (digits | numbers)",
+)
 ENGLISH.words("hex", "[$characters] (hex | hexadecimal) [$characters | digits]")
 ENGLISH.means("alphabet", "[A-Za-z0-9]", "$alphanumeric")
 ENGLISH.means("alphabet", "[A-Z0-9]", "[$characters] (uppercase | upper case | capital) $alphanumeric")
@@ -157,20 +198,30 @@ def scan_fixed_text(parser: Parser, start: int) -> Iterator[Match]:
     for end, text, _ in parser.match("quoted", start):
         yield Match(end, text)
     chunk = masks.chunk_at(parser.sentence, start)
-    if chunk and re.fullmatch(r"[A-Z0-9]+[-_:/]?|\w+[-_:/]|[^\w\s()]{1,2}\d*|0x|[.@][\w.]+|https?(://)?", chunk.text):
+    if chunk and re.fullmatch(
+        r"[A-Z0-9]+[-_:/]?|\w+[-_:/]|[^\w\s()]{1,2}\d*|0x|[.@][\w.]+|https?(://)?", chunk.text
+    ):
         yield Match(chunk.end, chunk.text)
 
 
 ENGLISH.passes_on(
     "fixed_piece",
-    "[the | a | an] [letter | letters | prefix | literal | string | text | suffix] <fixed_text> [prefix | suffix]",
+    "[the | a | an] [letter | letters | prefix | literal | string | text | suffix] <fixed_text>"
+    " [prefix | suffix]",
     "[a | an | one] [leading | single] <separator>",
 )
 ENGLISH.rule("piece", "<fixed_piece>")(lambda fixed_piece: masks.escape(fixed_piece))
-ENGLISH.words("piece_noun", "number | sequence [number] | serial [number] | counter | suffix | prefix | code | year | month | id | string")
+ENGLISH.words(
+    "piece_noun",
+    "number | sequence [number] | serial [number] | counter | suffix | prefix | code | year | month | id",
+    "string",
+)
 
 
-@ENGLISH.rule("counted_piece", "[a | an] [zero padded] <size> [zero padded | check] <alphabet> [zero padded] [[$noun] $piece_noun]")
+@ENGLISH.rule(
+    "counted_piece",
+    "[a | an] [zero padded] <size> [zero padded | check] <alphabet> [zero padded] [[$noun] $piece_noun]",
+)
 def counted_piece(size: Size, alphabet: str) -> str | None:
     return alphabet + size.repeat if max(size.least or 0, size.most or 0) <= 255 else None
 
@@ -208,13 +259,24 @@ def described_code(size: Size, alphabet: str) -> Checked | None:
     return whole_of_piece(piece) if piece and size.least else None
 
 
-@ENGLISH.rule("characters_allowed", "(<alphabet> | <separator>) [(, | and | or | , and | , or) <rest:characters_allowed>]")
+@ENGLISH.rule(
+    "characters_allowed",
+    "(<alphabet> | <separator>) [(, | and | or | , and | , or) <rest:characters_allowed>]",
+)
 def characters_allowed(alphabet: str = "", separator: str = "", rest: str = "") -> str:
     return alphabet[1:-1] + masks.escape(separator).replace("-", r"\-") + rest
 
 
-@ENGLISH.rule("predicate", "(only | purely | all | just | nothing but) <characters_allowed>", "<characters_allowed> only")
-@ENGLISH.rule("action", "($have | consists of | consist of | uses | use) ((only | nothing but) <characters_allowed> | <characters_allowed> only)")
+@ENGLISH.rule(
+    "predicate",
+    "(only | purely | all | just | nothing but) <characters_allowed>",
+    "<characters_allowed> only",
+)
+@ENGLISH.rule(
+    "action",
+    "($have | consists of | consist of | uses | use)"
+    " ((only | nothing but) <characters_allowed> | <characters_allowed> only)",
+)
 @ENGLISH.rule("action", "only ($have) <characters_allowed>")
 def only_characters(characters_allowed: str) -> Checked:
     return matches(f"^[{characters_allowed}]*$")
@@ -223,16 +285,34 @@ def only_characters(characters_allowed: str) -> Checked:
 ENGLISH.means("predicate", only_characters("A-Za-z0-9"), "alphanumeric")
 
 
-@ENGLISH.rule("assertion", "(no | without | with no) [any | the | a] <characters_allowed>", "<characters_allowed> [are] (removed | stripped)")
+@ENGLISH.rule(
+    "assertion",
+    "(no | without | with no) [any | the | a] <characters_allowed>",
+    "<characters_allowed> [are] (removed | stripped)",
+)
 @ENGLISH.rule("action", "$have no <characters_allowed>")
 def without_characters(characters_allowed: str) -> Checked:
     return matches(f"^[^{characters_allowed}]*$")
 
 
 _TRIMMED = Satisfies("{} = trim({})", "trimmed", ("text",))
-ENGLISH.words("outer_spaces", "((leading | trailing) [(or | and | /) (leading | trailing)] | surrounding) (spaces | whitespace | white space | blanks)")
-ENGLISH.means("predicate", _TRIMMED, "[whitespace] trimmed [of (whitespace | spaces | $outer_spaces)]", "stripped of $outer_spaces")
-ENGLISH.means("assertion", _TRIMMED, "(no | without | with no) $outer_spaces", "[with] ($outer_spaces | whitespace) [is | are] (removed | stripped | trimmed)")
+ENGLISH.words(
+    "outer_spaces",
+    "((leading | trailing) [(or | and | /) (leading | trailing)] | surrounding)"
+    " (spaces | whitespace | white space | blanks)",
+)
+ENGLISH.means(
+    "predicate",
+    _TRIMMED,
+    "[whitespace] trimmed [of (whitespace | spaces | $outer_spaces)]",
+    "stripped of $outer_spaces",
+)
+ENGLISH.means(
+    "assertion",
+    _TRIMMED,
+    "(no | without | with no) $outer_spaces",
+    "[with] ($outer_spaces | whitespace) [is | are] (removed | stripped | trimmed)",
+)
 ENGLISH.means("action", _TRIMMED.negated(), "$have $outer_spaces")
 
 ENGLISH.words("starts", "(starts | start | begins | begin) [always] (with | by)")
@@ -243,7 +323,11 @@ ENGLISH.words("ends", "(ends | end | finishes | finish) [always] (with | in | by
 def _has_text(text: str, *, at_start: bool = False, at_end: bool = False) -> Checked:
     pattern = "^" * at_start + masks.escape(text) + "$" * at_end
     side = "left" if at_start else "right"
-    template = f"{side}({{}}, {len(text)}) = {terms.quote(text)}" if at_start or at_end else f"strpos({{}}, {terms.quote(text)}) > 0"
+    template = (
+        f"{side}({{}}, {len(text)}) = {terms.quote(text)}"
+        if at_start or at_end
+        else f"strpos({{}}, {terms.quote(text)}) > 0"
+    )
     return replace(matches(pattern, _TEXT_OR_NUMBER if text.isdecimal() else ("text",)), template=template)
 
 
@@ -253,7 +337,11 @@ def alternative_texts(fixed_piece: str, alternatives: tuple[str, ...] = ()) -> t
 
 
 @ENGLISH.rule("action", "$starts [either] <alternatives>")
-@ENGLISH.rule("phrase", "(prefixed [with | by] | (starting | beginning) with | [with] [a | the] prefix [is | of | :] | with a leading) <alternatives>")
+@ENGLISH.rule(
+    "phrase",
+    "(prefixed [with | by] | (starting | beginning) with | [with] [a | the] prefix [is | of | :]"
+    " | with a leading) <alternatives>",
+)
 def starting_with(alternatives: tuple[str, ...]) -> Predicate:
     return AnyOf(tuple(_has_text(text, at_start=True) for text in alternatives))
 
@@ -296,7 +384,9 @@ def unmistakable_mask(mask: masks.Mask) -> Predicate | None:
     return alternative_masks(mask) if mask.has_placeholders else None
 
 
-ENGLISH.words("format", "format | form | pattern | shape | layout | mask | regex | regexp | regular expression")
+ENGLISH.words(
+    "format", "format | form | pattern | shape | layout | mask | regex | regexp | regular expression"
+)
 ENGLISH.passes_on(
     "phrase",
     "[in | of | with | using | following | matching] [the | a] $format [is | : | = | of] [always] <masks>",
@@ -304,7 +394,11 @@ ENGLISH.passes_on(
     "(formatted | shaped | written) [as | like] <masks>",
     "[in | as] [a] <plain_mask> [$format | string | text]",
 )
-ENGLISH.passes_on("action", "(follow | follows | match | matches | has | have | take | takes | use | uses | fit | fits) [the $format] [:] <masks>")
+ENGLISH.passes_on(
+    "action",
+    "(follow | follows | match | matches | has | have | take | takes | use | uses | fit | fits)"
+    " [the $format] [:] <masks>",
+)
 ENGLISH.passes_on("action", "(look | looks) like <masks>", doubt=1)
 
 # Standards
@@ -312,7 +406,7 @@ ENGLISH.passes_on("action", "(look | looks) like <masks>", doubt=1)
 
 @dataclass(frozen=True)
 class IsoCode(Predicate):
-    """A country or a currency. The standard's codes are in upper case, but many systems store them in lower."""
+    """A country or a currency. Its code is in upper case, though many systems store all in lower case."""
 
     class_name: str
     length: int
@@ -326,22 +420,49 @@ class IsoCode(Predicate):
 
 _COUNTRY = IsoCode("country_code", 2)
 ENGLISH.words("iso_country", "iso 3166 [- 1] | iso3166 [- 1]")
-ENGLISH.means("standard", _COUNTRY, "[$iso_country | iso] ['('] alpha 2 [')']", "iso 2 | iso2", "(2 | two) letter iso [3166] country")
-ENGLISH.means("standard", matches("^[A-Za-z]{3}$"), "[$iso_country | iso] ['('] alpha 3 [')']", "iso 3 | iso3", "iata [airport] code", "iata airport")
+ENGLISH.means(
+    "standard",
+    _COUNTRY,
+    "[$iso_country | iso] ['('] alpha 2 [')']",
+    "iso 2 | iso2",
+    "(2 | two) letter iso [3166] country",
+)
+ENGLISH.means(
+    "standard",
+    matches("^[A-Za-z]{3}$"),
+    "[$iso_country | iso] ['('] alpha 3 [')']",
+    "iso 3 | iso3",
+    "iata [airport] code",
+    "iata airport",
+)
 ENGLISH.means("standard", IsoCode("currency_code", 3), "iso 4217 | iso4217 | iso currency")
 ENGLISH.means("standard", matches("^[A-Za-z]{2,3}$"), "iso country")
 ENGLISH.means("standard", matches("^[a-z]{2}$"), "iso 639 - 1")
 ENGLISH.means("standard", matches(r"^\+[1-9][0-9]{1,14}$"), "e.164 | e164")
-ENGLISH.means("standard", matches(f"^{masks.ISO_DATE}([T ][0-9]{{2}}:[0-9]{{2}}.*)?$"), "iso 8601 | iso8601 | iso (date | timestamp)")
+ENGLISH.means(
+    "standard",
+    matches(f"^{masks.ISO_DATE}([T ][0-9]{{2}}:[0-9]{{2}}.*)?$"),
+    "iso 8601 | iso8601 | iso (date | timestamp)",
+)
 ENGLISH.means("standard", _in_class("uuid"), "[v4] (uuid | guid | uuidv4 | uuid4) [v4]")
 ENGLISH.means("standard", _in_class("ipv4"), "ipv4 | dotted quad")
 ENGLISH.means("standard", matches("^[0-9a-fA-F]{32}$"), "md5")
 ENGLISH.means("standard", matches("^[0-9a-fA-F]{40}$"), "sha 1 | sha1")
 ENGLISH.means("standard", matches("^[0-9a-fA-F]{64}$"), "sha 256 | sha256")
-ENGLISH.means("standard", matches("^[a-z0-9]+(_[a-z0-9]+)*$"), "[lower | lowercase] (snake_case | snake (case | cased))")
-ENGLISH.means("standard", matches("^[A-Z0-9]+(_[A-Z0-9]+)*$"), "(upper | screaming) (snake_case | snake case) | upper_snake_case | screaming_snake_case")
+ENGLISH.means(
+    "standard", matches("^[a-z0-9]+(_[a-z0-9]+)*$"), "[lower | lowercase] (snake_case | snake (case | cased))"
+)
+ENGLISH.means(
+    "standard",
+    matches("^[A-Z0-9]+(_[A-Z0-9]+)*$"),
+    "(upper | screaming) (snake_case | snake case) | upper_snake_case | screaming_snake_case",
+)
 ENGLISH.means("standard", matches("^[a-z0-9]+(-[a-z0-9]+)*$"), "kebab (case | cased)")
-ENGLISH.means("standard", matches(r"^v?[0-9]+\.[0-9]+\.[0-9]+([-+].*)?$"), "semver | semantic version | major.minor.patch")
+ENGLISH.means(
+    "standard",
+    matches(r"^v?[0-9]+\.[0-9]+\.[0-9]+([-+].*)?$"),
+    "semver | semantic version | major.minor.patch",
+)
 ENGLISH.means("standard", matches("^#?[0-9a-fA-F]{6}$"), "hex (color | colour)")
 ENGLISH.passes_on("adjective", "<standard>")
 ENGLISH.words("standard_noun", "code | codes | $format | string | hash | digest | address | number")
@@ -359,7 +480,9 @@ ENGLISH.means("kind_of_value", _in_class("ipv4"), "ip [address | addresses]")
 ENGLISH.means("kind_of_value", _COUNTRY, "country (code | codes)")
 ENGLISH.means("kind_of_value", IsoCode("currency_code", 3), "currency (code | codes)")
 ENGLISH.means("kind_of_value", Checked("data_type", "a valid date", (("type", "date"),)), "date | dates")
-ENGLISH.words("valid", "[syntactically] valid | validated | well formed | proper | real | correctly formatted")
+ENGLISH.words(
+    "valid", "[syntactically] valid | validated | well formed | proper | real | correctly formatted"
+)
 ENGLISH.passes_on("adjective", "$valid <kind_of_value>")
 ENGLISH.passes_on("predicate", "[a | an] $valid <kind_of_value>", "[a | an] <kind_of_value> $format")
 ENGLISH.passes_on("complement", "[a | an] <kind_of_value>")

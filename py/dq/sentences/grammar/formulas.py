@@ -16,7 +16,11 @@ from dq.sentences.terms import Term
 Chain = tuple[Term | str, ...]
 
 ENGLISH.means("operator", "+", "+ | plus | added to | increased by | [and] [then] add")
-ENGLISH.means("operator", "-", "- | minus | less | net of | reduced by | [and] [then] (subtract | deduct | take (away | off))")
+ENGLISH.means(
+    "operator",
+    "-",
+    "- | minus | less | net of | reduced by | [and] [then] (subtract | deduct | take (away | off))",
+)
 ENGLISH.means("operator", "*", "* | x | times | [and] [then] (multiplied | multiply) [it] (by | with)")
 ENGLISH.means("operator", "/", "/ | [and] [then] (divided | divide) [it] by")
 ENGLISH.means("operator", "/", "over", doubt=1)
@@ -38,7 +42,9 @@ def chain_of_factors(factor: Term, operator: str = "", chain: Chain = ()) -> Cha
 
 
 @ENGLISH.rule("chain", "<factor> [,] <operator> <mention> (and | ,) <addends>")
-def chain_with_one_operator(factor: Term, operator: str, mention: Term, addends: tuple[Term, ...]) -> Chain | None:
+def chain_with_one_operator(
+    factor: Term, operator: str, mention: Term, addends: tuple[Term, ...]
+) -> Chain | None:
     """Read "gross minus tax and fees"."""
     rest = [part for addend in (mention, *addends) for part in (operator, addend)]
     return (factor, *rest) if operator in ("+", "-") else None
@@ -71,7 +77,9 @@ def sum_of(addends: tuple[Term, ...]) -> Term | None:
     return _joined("+", addends)
 
 
-@ENGLISH.rule("factor", "[the] product of <addends>", "multiplying <addends>", "<addends> multiplied [together]")
+@ENGLISH.rule(
+    "factor", "[the] product of <addends>", "multiplying <addends>", "<addends> multiplied [together]"
+)
 def product_of(addends: tuple[Term, ...]) -> Term | None:
     return _joined("*", addends)
 
@@ -82,7 +90,9 @@ def average_of(addends: tuple[Term, ...]) -> Term | None:
     return total and terms.combine(total, "/", terms.of_number(len(addends)))
 
 
-ENGLISH.means("extreme", "greatest", "greater | greatest | larger | largest | higher | later | latest | max | maximum")
+ENGLISH.means(
+    "extreme", "greatest", "greater | greatest | larger | largest | higher | later | latest | max | maximum"
+)
 ENGLISH.means("extreme", "least", "lesser | smaller | smallest | lower | earlier | earliest | min | minimum")
 
 
@@ -99,7 +109,9 @@ def extreme_of(extreme: str, first: Term, second: Term) -> Term | None:
 def difference_of(first: Term, second: Term) -> Term | None:
     """The words do not say which is taken from which, so the result is compared without its sign."""
     difference = terms.combine(first, "-", second)
-    return difference and difference._replace(sql=f"abs({difference.sql})", has_operator=False, is_unsigned=True)
+    return difference and difference._replace(
+        sql=f"abs({difference.sql})", has_operator=False, is_unsigned=True
+    )
 
 
 @ENGLISH.rule(
@@ -124,8 +136,12 @@ def ratio(left: Term, right: Term) -> Term | None:
     return terms.combine(left, "/", right)
 
 
-ENGLISH.rule("bare_term", "(multiplying | multiply) <left:factor> (by | with | for) <right:factor>")(lambda left, right: terms.combine(left, "*", right))
-ENGLISH.rule("bare_term", "(adding | add) <right:factor> to <left:factor>")(lambda left, right: terms.combine(left, "+", right))
+ENGLISH.rule("bare_term", "(multiplying | multiply) <left:factor> (by | with | for) <right:factor>")(
+    lambda left, right: terms.combine(left, "*", right)
+)
+ENGLISH.rule("bare_term", "(adding | add) <right:factor> to <left:factor>")(
+    lambda left, right: terms.combine(left, "+", right)
+)
 ENGLISH.rule("bare_term", "<left:mention> per <right:mention>", doubt=1)(ratio)
 
 
@@ -152,14 +168,15 @@ def scan_time_unit(parser: Parser, start: int) -> Iterator[Match]:
 
 ENGLISH.words("whole", "whole | full | calendar | completed | complete | elapsed")
 ENGLISH.words("elapsed", "elapsed | passed | that passed | spent | taken | it took | counted | measured")
+ENGLISH.words("time_span", "[the] [elapsed] (time | gap | difference | duration | interval) [$elapsed]")
 _SPAN = "(between <start:factor> and | from <start:factor> (to | until | till | through)) <end:factor>"
 
 
 @ENGLISH.rule(
     "factor",
     f"[the] [(number | count) of | how many] [$whole] <unit:time_unit> [$elapsed] {_SPAN}",
-    f"[the] [elapsed] (time | gap | difference | duration | interval) [$elapsed] [in <unit:time_unit>] {_SPAN}",
-    f"[the] [elapsed] (time | gap | difference | duration | interval) [$elapsed] {_SPAN} [,] in [$whole] <unit:time_unit>",
+    f"$time_span [in <unit:time_unit>] {_SPAN}",
+    f"$time_span {_SPAN} [,] in [$whole] <unit:time_unit>",
     "<end:mention> (- | minus) <start:mention> [,] [expressed | measured] in [$whole] <unit:time_unit>",
     "(datediff | date_diff | timestampdiff) '(' <unit:datediff_unit> , <start:factor> , <end:factor> ')'",
     "(datediff | date_diff | timestamp_diff) '(' <end:factor> , <start:factor> , <unit:datediff_unit> ')'",
@@ -221,7 +238,9 @@ def length_of(mention: Term) -> Term | None:
     return Term(f"length({mention.sql})", "number") if mention.kind == "text" else None
 
 
-ENGLISH.rule("factor", "<mention> (squared | '^' 2 | * * 2)", "the square of <mention>")(lambda mention: terms.combine(mention, "*", mention))
+ENGLISH.rule("factor", "<mention> (squared | '^' 2 | * * 2)", "the square of <mention>")(
+    lambda mention: terms.combine(mention, "*", mention)
+)
 
 
 @ENGLISH.rule("factor", "[the] absolute value of <factor>")
@@ -254,19 +273,25 @@ ENGLISH.words("joined", "joined | concatenated | separated | combined | glued to
 
 @ENGLISH.rule(
     "bare_term",
-    "[$the] [concatenation of] <addends> [,] $joined [together] (by | with) <glue> [in between | between them]",
+    "[$the] [concatenation of] <addends> [,] $joined [together] (by | with) <glue>"
+    " [in between | between them]",
     "[$the] [concatenation of] <addends> [,] with <glue> (in between | between [them])",
 )
 def concatenation(addends: tuple[Term, ...], glue: str) -> Term | None:
     return _joined("||", tuple(part for addend in addends for part in (terms.of_text(glue), addend))[1:])
 
 
-@ENGLISH.rule("bare_term", "<first:mention> (, | plus | +) [then] <glue> (, | and | plus | +) [and] [then] <second:mention>")
+@ENGLISH.rule(
+    "bare_term",
+    "<first:mention> (, | plus | +) [then] <glue> (, | and | plus | +) [and] [then] <second:mention>",
+)
 def glued_pair(first: Term, glue: str, second: Term) -> Term | None:
     return concatenation((first, second), glue)
 
 
-ENGLISH.means("decimals", 0, "[the nearest | a] [whole] (integer | number | unit | dollar | euro | minute | hour)")
+ENGLISH.means(
+    "decimals", 0, "[the nearest | a] [whole] (integer | number | unit | dollar | euro | minute | hour)"
+)
 ENGLISH.means("decimals", 2, "[the] [nearest] (cent | cents | penny | pence)")
 ENGLISH.passes_on("decimals", "<count> (decimals | decimal [places | place] | dp | d.p | places | digits)")
 ENGLISH.passes_on("term", "<bare_term>")
@@ -277,6 +302,7 @@ ENGLISH.passes_on("term", "<bare_term>")
     "<term:scaled> [,] [and] [then] (rounded | truncated | floored) [up | down] [to <decimals>]",
     "<term:scaled> '(' rounded [up | down] [to <decimals>] ')'",
     "<term:scaled> [,] to <decimals>",
+    "<term:scaled> , <decimals:decimal_places>",
 )
 def rounded(term: Term, decimals: int = 0) -> Term | None:
     is_possible = term.kind == "number" and term.literal is None
@@ -294,7 +320,11 @@ def in_percent(bare_term: Term) -> Term | None:
     return bare_term if "100" in bare_term.sql else terms.combine(terms.of_number(100), "*", bare_term)
 
 
-ENGLISH.means("limit", "greatest", "floored at | [with a] (floor | minimum) (of | at) | but (never | not) (below | less than)")
+ENGLISH.means(
+    "limit",
+    "greatest",
+    "floored at | [with a] (floor | minimum) (of | at) | but (never | not) (below | less than)",
+)
 ENGLISH.means("limit", "least", "capped at | [with a] (cap | maximum) of | up to [a maximum of]")
 
 
@@ -317,12 +347,26 @@ def scan_event(parser: Parser, start: int) -> Iterator[Match]:
 
 
 ENGLISH.words("was", "is | are | was | were | has | have | (has | have | had) been | gets | get | got")
-ENGLISH.words("event_subject", "[the (date | time | day | moment) [when | that]] (it | they | [$the] $row) [$was]", "being")
+ENGLISH.words(
+    "event_subject",
+    "[the (date | time | day | moment) [when | that]] (it | they | [$the] $row) [$was]",
+    "being",
+)
 ENGLISH.means("event_subject", True, "[the (date | time | day | moment)] $the $noun $was", doubt=1)
 
 # The functions that a sentence may call. They read only their own row.
 _KNOWN_FUNCTIONS = (
-    *(exp.Abs, exp.Case, exp.Cast, exp.Ceil, exp.Coalesce, exp.Concat, exp.ConcatWs, exp.DateTrunc, exp.Extract),
+    *(
+        exp.Abs,
+        exp.Case,
+        exp.Cast,
+        exp.Ceil,
+        exp.Coalesce,
+        exp.Concat,
+        exp.ConcatWs,
+        exp.DateTrunc,
+        exp.Extract,
+    ),
     *(exp.Floor, exp.Greatest, exp.If, exp.Least, exp.Left, exp.Length, exp.Lower, exp.MD5, exp.Month),
     *(exp.Nullif, exp.Pow, exp.Right, exp.Round, exp.SplitPart, exp.Sqrt, exp.Substring, exp.TimestampTrunc),
     *(exp.Trim, exp.Upper, exp.Year, exp.And, exp.Or, exp.Date),

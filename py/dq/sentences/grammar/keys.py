@@ -70,7 +70,12 @@ class Identifies(Predicate):
             return []
         noun_in_name = nouns.noun_of_key(subject.column.name)
         is_own_key = self.thing.are_rows if self.thing else nouns.means_row_of(noun_in_name, self.table_name)
-        return [replace(_key_statement((subject.column.name,), "unique"), certainty="certain" if is_own_key else "possible")]
+        return [
+            replace(
+                _key_statement((subject.column.name,), "unique"),
+                certainty="certain" if is_own_key else "possible",
+            )
+        ]
 
 
 @dataclass(frozen=True)
@@ -78,8 +83,12 @@ class PrimaryKey(Predicate):
     is_part: bool = False
 
     def statements(self, subject: Term) -> list[Statement]:
-        required = on_column(subject, "nullability", "completeness", "never null, as a primary key", empty_is_missing=False)
-        unique = [replace(key, is_primary_key=True, is_limited=self.is_part) for key in Unique().statements(subject)]
+        required = on_column(
+            subject, "nullability", "completeness", "never null, as a primary key", empty_is_missing=False
+        )
+        unique = [
+            replace(key, is_primary_key=True, is_limited=self.is_part) for key in Unique().statements(subject)
+        ]
         return [*unique, *required]
 
 
@@ -94,18 +103,30 @@ class Grain(Predicate):
     def statements(self, subject: Term) -> list[Statement]:
         columns = tuple(column.name for column in self.things.columns)
         if self.is_primary_key:
-            statement = _key_statement(columns, f"the primary key is {', '.join(columns or self.things.phrases)}")
+            statement = _key_statement(
+                columns, f"the primary key is {', '.join(columns or self.things.phrases)}"
+            )
         else:
-            statement = Statement("grain", "uniqueness", columns, f"one row per {' and '.join(self.things.phrases)}")
+            statement = Statement(
+                "grain", "uniqueness", columns, f"one row per {' and '.join(self.things.phrases)}"
+            )
         if not columns:
             obstacle = "dq cannot tell which columns that means; name them, as in `one row per order_id`"
             return [replace(statement, check="", obstacle=obstacle)]
         return [replace(statement, certainty=self.certainty)]
 
 
-ENGLISH.words("next_thing", "[,] (and | per | and per) | , | + | / | & | * | x | by | (for | in | within | on | of | at | from) (each | every)", "(in | within | on | of | at | from) (a | an)", "'(' (per | and)")
-_WORDS_AFTER_THINGS = """with including showing that which who where whether so even is are must should can will may
-    form forms make makes together uniquely combination pair level grain but except unless when if while once has have like there appears appear"""
+ENGLISH.words(
+    "next_thing",
+    "[,] (and | per | and per) | , | + | / | & | * | x | by",
+    "(for | in | within | on | of | at | from) (each | every)",
+    "(in | within | on | of | at | from) (a | an)",
+    "'(' (per | and)",
+)
+_WORDS_AFTER_THINGS = """
+    with including showing that which who where whether so even is are must should can will may form forms
+    make makes together uniquely combination pair level grain but except unless when if while once has
+    have like there appears appear"""
 
 
 @ENGLISH.scanner("things")
@@ -125,7 +146,11 @@ def scan_things(parser: Parser, start: int) -> Iterator[Match]:
         phrase = sentence.span(position, phrase_end).replace("`", "")
         column = nouns.column_for_phrase(phrase, parser.table) if phrase else None
         # After a comma, the sentence may go on with something else.
-        goes_on = sentence.word_at(position - 1) == "," and not column and sentence.word_at(phrase_end) not in ("and", "per", ")")
+        goes_on = (
+            sentence.word_at(position - 1) == ","
+            and not column
+            and sentence.word_at(phrase_end) not in ("and", "per", ")")
+        )
         if not phrase or goes_on:
             break
         phrases.append(phrase)
@@ -135,14 +160,22 @@ def scan_things(parser: Parser, start: int) -> Iterator[Match]:
             break
         position = max(match.end for match in separators)
     # In "one row per account (`crm_id`)", the brackets name the key.
-    if phrases and sentence.word_at(end) == "(" and (named := parser.match("things", end)) and named[0].meaning.columns and all("_" in phrase for phrase in named[0].meaning.phrases):
+    if (
+        phrases
+        and sentence.word_at(end) == "("
+        and (named := parser.match("things", end))
+        and named[0].meaning.columns
+        and all("_" in phrase for phrase in named[0].meaning.phrases)
+    ):
         yield named[0]
     elif phrases:
         has_open_bracket = "(" in (token.word for token in tokens[start:end])
         end += has_open_bracket and sentence.word_at(end) == ")"
         known_columns = tuple(dict.fromkeys(filter(None, columns))) if all(columns) else ()
         are_rows = len(phrases) == 1 and nouns.means_row_of(nouns.main_noun(phrases[0]), parser.table.name)
-        is_own_key = len(known_columns) == 1 and nouns.means_row_of(nouns.noun_of_key(known_columns[0].name), parser.table.name)
+        is_own_key = len(known_columns) == 1 and nouns.means_row_of(
+            nouns.noun_of_key(known_columns[0].name), parser.table.name
+        )
         yield Match(end, Things(tuple(phrases), known_columns, are_rows, is_own_key))
 
 
@@ -154,76 +187,151 @@ def scan_table_name(parser: Parser, start: int) -> Iterator[Match]:
 
 # Unique values
 
-ENGLISH.words("whole_table", "(across | in | within | throughout | over) [the | this | all] [whole | entire] (table | model | dataset | rows | records | warehouse | system) | globally | overall")
-ENGLISH.words("within", "per | within [each | a | an | the | its | any] [given | single | same] | (for | in | on | to | inside) (each | every | a | an | any | the same) [given | single]", "[together | when combined | in combination | combined] with")
+ENGLISH.words(
+    "whole_table",
+    "(across | in | within | throughout | over) [the | this | all] [whole | entire]"
+    " (table | model | dataset | rows | records | warehouse | system)",
+    "globally | overall",
+)
+ENGLISH.words(
+    "within",
+    "per | within [each | a | an | the | its | any] [given | single | same]",
+    "(for | in | on | to | inside) (each | every | a | an | any | the same) [given | single]",
+    "[together | when combined | in combination | combined] with",
+)
 ENGLISH.passes_on("group", "[only] $within <things>")
-ENGLISH.rule("predicate", "[globally] (unique | distinct | uq) [values | key] [$whole_table | across $thing_word | across all $thing_word | <group>]")(lambda group=None: Unique(group))
-ENGLISH.rule("predicate", "different (for | in | on) (each | every) <things>")(lambda things: Unique() if things.are_rows else None)
-ENGLISH.rule("predicate", "(duplicated | repeated | reused | re used | recycled | reissued | shared [(between | by | across) [two] $thing_word] | (used | issued | assigned) (twice | more than once)) [$whole_table | <group>]")(lambda group=None: Repeats(group))
-ENGLISH.words("duplicates", "duplicates | dupes | dups | repeats | (duplicate | duplicated | repeated) (values | entries | $thing_word)")
-ENGLISH.words("appear", "appear | appears | occur | occurs | show up | shows up | [is | are] (listed | used | issued)")
-ENGLISH.rule("action", "(repeat | repeats | $appear (twice | more than once) | $have [any] $duplicates) [$whole_table | <group>]")(lambda group=None: Repeats(group))
+ENGLISH.rule(
+    "predicate",
+    "[globally] (unique | distinct | uq) [values | key]"
+    " [$whole_table | across $thing_word | across all $thing_word | <group>]",
+)(lambda group=None: Unique(group))
+ENGLISH.rule("predicate", "different (for | in | on) (each | every) <things>")(
+    lambda things: Unique() if things.are_rows else None
+)
+ENGLISH.rule(
+    "predicate",
+    "(duplicated | repeated | reused | re used | recycled | reissued"
+    " | shared [(between | by | across) [two] $thing_word] | (used | issued | assigned)"
+    " (twice | more than once)) [$whole_table | <group>]",
+)(lambda group=None: Repeats(group))
+ENGLISH.words(
+    "duplicates",
+    "duplicates | dupes | dups | repeats",
+    "(duplicate | duplicated | repeated) (values | entries | $thing_word)",
+)
+ENGLISH.words(
+    "appear", "appear | appears | occur | occurs | show up | shows up | [is | are] (listed | used | issued)"
+)
+ENGLISH.rule(
+    "action",
+    "(repeat | repeats | $appear (twice | more than once) | $have [any] $duplicates)"
+    " [$whole_table | <group>]",
+)(lambda group=None: Repeats(group))
 
 
-@ENGLISH.rule("action", "[only] $appear [only | exactly | just | at most] once [only] [$whole_table | <group>]", "$have no $duplicates [<group>]")
+@ENGLISH.rule(
+    "action",
+    "[only] $appear [only | exactly | just | at most] once [only] [$whole_table | <group>]",
+    "$have no $duplicates [<group>]",
+)
 @ENGLISH.rule(
     "assertion",
     "(no | without) $duplicates [are] [allowed | permitted | exist | expected] [$whole_table | <group>]",
     "$duplicates $forbidden [<group>]",
-    "no (two | 2) $thing_word [<group>] [can | may | will | should | ever] (share | have | use | get) (the same [$noun] | (a | an) $noun | it | one | this [$noun]) [<group>]",
+    "no (two | 2) $thing_word [<group>] [can | may | will | should | ever] (share | have | use | get)"
+    " (the same [$noun] | (a | an) $noun | it | one | this [$noun]) [<group>]",
     "no $thing_word $appear (twice | more than once)",
-    "(each | every) (value | $noun) [only] $appear [only | exactly | just | at most] once [only] [$whole_table | <group>]",
+    "(each | every) (value | $noun) [only] $appear [only | exactly | just | at most] once [only]"
+    " [$whole_table | <group>]",
     "$every_row (has | gets) (its | their) own [$noun]",
-    "two $thing_word [<group>] (can not | never | may not | must not) (share | have | use | get) (the same [$noun] | (a | an) $noun | it | one) [<group>]",
+    "two $thing_word [<group>] (can not | never | may not | must not) (share | have | use | get)"
+    " (the same [$noun] | (a | an) $noun | it | one) [<group>]",
 )
 def unique(group: Things | None = None) -> Unique:
     return Unique(group)
 
 
 ENGLISH.means("predicate", Allowed("duplicates"), "non unique")
-ENGLISH.means("predicate", Unique(), "[a | the] (natural | candidate | business | alternate) key [$this_table]")
-ENGLISH.rule("predicate", "(one to one | 1 : 1) with <things>")(lambda things: Unique() if things.are_rows or things.is_own_key else None)
+ENGLISH.means(
+    "predicate", Unique(), "[a | the] (natural | candidate | business | alternate) key [$this_table]"
+)
+ENGLISH.rule("predicate", "(one to one | 1 : 1) with <things>")(
+    lambda things: Unique() if things.are_rows or things.is_own_key else None
+)
 ENGLISH.words("identifier", "identifier | id | key | number | code | reference | ref | token | hash | handle")
 
 
 @ENGLISH.rule(
     "adjective",
-    "unique [$noun] $identifier [(for | of | assigned to | given to | identifying | per) <things>] <table_name>",
+    "unique [$noun] $identifier [(for | of | assigned to | given to | identifying | per) <things>]"
+    " <table_name>",
     "uniquely (identifies | identifying | identify) <things> <table_name>",
 )
 def identifier_of(table_name: str, things: Things | None = None) -> Identifies:
     return Identifies(things, table_name)
 
 
-@ENGLISH.rule("adjective", "unique [$noun] $identifier [(for | of) ($the | each) $noun] (within | per) [each | a | an | the | its] <things>")
+@ENGLISH.rule(
+    "adjective",
+    "unique [$noun] $identifier [(for | of) ($the | each) $noun] (within | per)"
+    " [each | a | an | the | its] <things>",
+)
 def identifier_within(things: Things) -> Unique:
     return Unique(things)
 
 
-ENGLISH.rule("adjective", "^ [a | the] unique $noun <table_name>", doubt=1)(lambda table_name: Identifies(None, table_name))
+ENGLISH.rule("adjective", "^ [a | the] unique $noun <table_name>", doubt=1)(
+    lambda table_name: Identifies(None, table_name)
+)
 ENGLISH.words("primary_key", "primary key | primary_key | pk")
-ENGLISH.words("this_table", "(of | for | on | in) (this | the) (table | model | view | dataset | row | record)")
-ENGLISH.means("predicate", PrimaryKey(), "[the | a] [table | model] [surrogate | natural | unique] $primary_key [$this_table]", "pri | primary", "[the] key $this_table", "the grain [$this_table]")
+ENGLISH.words(
+    "this_table", "(of | for | on | in) (this | the) (table | model | view | dataset | row | record)"
+)
+ENGLISH.means(
+    "predicate",
+    PrimaryKey(),
+    "[the | a] [table | model] [surrogate | natural | unique] $primary_key [$this_table]",
+    "pri | primary",
+    "[the] key $this_table",
+    "the grain [$this_table]",
+)
 ENGLISH.means("phrase", PrimaryKey(), "(as | and) [the] $primary_key [$this_table]")
-ENGLISH.means("predicate", PrimaryKey(is_part=True), "[one | first | second] (part | half) of [the | a] [composite | compound] $primary_key")
-ENGLISH.rule("predicate", "[the] $primary_key (of | for | in) [the] <things>")(lambda things: PrimaryKey() if things.are_rows else Identifies(things))
-ENGLISH.rule("adjective", "^ [the | a] surrogate key <table_name>", doubt=1)(lambda table_name: Identifies(None, table_name))
+ENGLISH.means(
+    "predicate",
+    PrimaryKey(is_part=True),
+    "[one | first | second] (part | half) of [the | a] [composite | compound] $primary_key",
+)
+ENGLISH.rule("predicate", "[the] $primary_key (of | for | in) [the] <things>")(
+    lambda things: PrimaryKey() if things.are_rows else Identifies(things)
+)
+ENGLISH.rule("adjective", "^ [the | a] surrogate key <table_name>", doubt=1)(
+    lambda table_name: Identifies(None, table_name)
+)
 ENGLISH.rule(
     "assertion",
-    "[together | combined | along | in combination] with <things> [,] [it | this] [forms | form | makes up | is] [the | a] [composite | compound | natural] ($primary_key | [unique] key | unique | grain) [$this_table]",
-    "[together | combined | along | in combination] with <things> [,] [it | this] [uniquely] identifies $the $thing_word [uniquely]",
-    "[forms | is] [the | a] [composite | compound] ($primary_key | [unique] key) [together | along | in combination] with <things>",
+    "[together | combined | along | in combination] with <things> [,] [it | this]"
+    " [forms | form | makes up | is] [the | a] [composite | compound | natural]"
+    " ($primary_key | [unique] key | unique | grain) [$this_table]",
+    "[together | combined | along | in combination] with <things> [,] [it | this] [uniquely] identifies"
+    " $the $thing_word [uniquely]",
+    "[forms | is] [the | a] [composite | compound] ($primary_key | [unique] key)"
+    " [together | along | in combination] with <things>",
 )(lambda things: Unique(things._replace(are_rows=False)))
 
 # The grain
 
-ENGLISH.words("one_row", "[exactly | only | at most | just] (one | 1 | a | a single | single) [unique] (row | record | rec | line | entry | observation)")
+ENGLISH.words(
+    "one_row",
+    "[exactly | only | at most | just] (one | 1 | a | a single | single) [unique]"
+    " (row | record | rec | line | entry | observation)",
+)
 ENGLISH.words("combination", "[unique | distinct] (combination | pair | pairing | tuple) [of]")
 
 
 @ENGLISH.rule(
     "table_claim",
-    "[(the grain | grain | granularity) [$this_table] (is | : | =)] $one_row (per | for (each | every)) [$combination] <things>",
+    "[(the grain | grain | granularity) [$this_table] (is | : | =)] $one_row (per | for (each | every))"
+    " [$combination] <things>",
     "(grain | granularity) [$this_table] (is | : | =) [per | by] <things>",
     "at [the] <things> (grain | level)",
 )
@@ -233,7 +341,8 @@ def grain(things: Things) -> Grain | None:
 
 @ENGLISH.rule(
     "table_claim",
-    "(each | every | one | a) (row | record | line | entry) [$this_table] (is | represents | describes | corresponds to | =) (a | an | one) [$combination] <things>",
+    "(each | every | one | a) (row | record | line | entry) [$this_table]"
+    " (is | represents | describes | corresponds to | =) (a | an | one) [$combination] <things>",
 )
 def meaning_of_row(things: Things) -> Grain:
     """Two rows may each stand for a caption and yet have the same text, so only ids are sure to be a key."""
@@ -248,7 +357,8 @@ def summed_per(things: Things) -> Grain | None:
 
 @ENGLISH.rule(
     "table_claim",
-    "(each | every) <things> (is | are) (reported | listed | included | present | stored | represented) [only | exactly | just] once",
+    "(each | every) <things> (is | are) (reported | listed | included | present | stored | represented)"
+    " [only | exactly | just] once",
     "<things> (is | are) [a | the] [natural | unique | composite] key [$this_table]",
     "(unique | keyed | deduplicated | deduped) (on | by) [the] [$combination] <things>",
     "[the | each] $combination <things> [must be | is | should be] [always] unique",
@@ -262,7 +372,8 @@ def unique_combination(things: Things) -> Grain | None:
 
 @ENGLISH.rule(
     "table_claim",
-    "[the] [composite | compound | natural] ($primary_key | unique key | key) [$this_table] (is | : | =) [the] [$combination] <things>",
+    "[the] [composite | compound | natural] ($primary_key | unique key | key) [$this_table] (is | : | =)"
+    " [the] [$combination] <things>",
     "<things> [together] (form | forms | make up | is | are) the [composite | compound] $primary_key",
     "[the] $combination <things> (forms | is) the [composite | compound] $primary_key",
     "<things> [together] uniquely (identify | identifies) ($the | each) $row",
@@ -291,17 +402,25 @@ class Refers(Predicate):
             return [replace(statement, obstacle="it names no table of this project")]
         if parent.column_names is None:
             return [replace(statement, obstacle=f"{parent.label} cannot be read")]
-        conventional = [f"{'_'.join(names.row_subject(parent.name))}_{suffix}" for suffix in ("id", "key", "code")]
+        conventional = [
+            f"{'_'.join(names.row_subject(parent.name))}_{suffix}" for suffix in ("id", "key", "code")
+        ]
         own_name = [] if self.is_own_table else [subject.column.name]
         spellings = {name.lower(): name for name in parent.column_names}
         last_word_key = f"{names.row_subject(parent.name)[-1]}_id"
-        candidates = [self.key_name] if self.key_name else [*own_name, conventional[0], "id", last_word_key, *conventional[1:]]
+        candidates = (
+            [self.key_name]
+            if self.key_name
+            else [*own_name, conventional[0], "id", last_word_key, *conventional[1:]]
+        )
         key = next((spellings[name.lower()] for name in candidates if name.lower() in spellings), None)
         if not key:
             unknown_key = f"dq cannot tell the key of {parent.label}; write TABLE.COLUMN"
             reason = f"{parent.label} has no column {self.key_name}" if self.key_name else unknown_key
             return [replace(statement, obstacle=reason, arguments={"field": self.key_name})]
-        return [replace(statement, check="referential_integrity", arguments={"to": parent.call, "field": key})]
+        return [
+            replace(statement, check="referential_integrity", arguments={"to": parent.call, "field": key})
+        ]
 
 
 def _find(table: Table, name: str, key_name: str | None) -> Refers | None:
@@ -318,7 +437,9 @@ def scan_named_parent(parser: Parser, start: int) -> Iterator[Match]:
         name = token.text if end == start + 1 else parser.sentence.span(start, end)
         qualifier, _, last_part = name.rpartition(".")
         # customers.id is a column, but raw.customers is a table.
-        if refers := (qualifier and _find(parser.table, qualifier, last_part)) or _find(parser.table, name, None):
+        if refers := (qualifier and _find(parser.table, qualifier, last_part)) or _find(
+            parser.table, name, None
+        ):
             yield Match(end, refers)
 
 
@@ -337,8 +458,16 @@ def scan_name(parser: Parser, start: int) -> Iterator[Match]:
         yield Match(start + 1, parser.tokens[start].text)
 
 
-ENGLISH.passes_on("parent_table", "[the] [table | model] <named_parent> [table | model | dimension | seed | source]", "[{ {] ref '(' <named_parent> ')' [} }]")
-ENGLISH.passes_on("parent", "[(a | an | one | the) [valid | existing | matching | known] [$thing_word] (in | of | from)] <parent_table>")
+ENGLISH.passes_on(
+    "parent_table",
+    "[the] [table | model] <named_parent> [table | model | dimension | seed | source]",
+    "[{ {] ref '(' <named_parent> ')' [} }]",
+)
+ENGLISH.passes_on(
+    "parent",
+    "[(a | an | one | the) [valid | existing | matching | known] [$thing_word] (in | of | from)]"
+    " <parent_table>",
+)
 
 
 @ENGLISH.rule(
@@ -348,14 +477,38 @@ ENGLISH.passes_on("parent", "[(a | an | one | the) [valid | existing | matching 
 )
 def parent_with_key(parent_table: Refers, name: str) -> Refers | None:
     column_names = parent_table.parent and parent_table.parent.column_names
-    return replace(parent_table, key_name=name) if name.lower() in map(str.lower, column_names or ()) else None
+    return (
+        replace(parent_table, key_name=name) if name.lower() in map(str.lower, column_names or ()) else None
+    )
 
 
 ENGLISH.words("foreign_key", "[a | the] (foreign key | foreign_key | fk)")
-ENGLISH.words("refers_to", "[self] (references | reference) | (refers | refer | points | point | links | link | maps | map | resolves | resolve | corresponds | correspond) [back] to", "(joins | join) [back] (to | with | on | onto)", "(exists | exist | appears | appear) in | matches | match", "$have a (match | [matching | corresponding] $thing_word) in")
-ENGLISH.passes_on("phrase", "$foreign_key [that | which] [: | to | into | on | for | of | referencing | (pointing | linking) to | -> | $refers_to] <parent>", "(referencing | ->) <parent>")
+ENGLISH.words(
+    "refers_to",
+    "[self] (references | reference)",
+    "(refers | refer | points | point | links | link | maps | map | resolves | resolve | corresponds"
+    " | correspond) [back] to",
+    "(joins | join) [back] (to | with | on | onto)",
+    "(exists | exist | appears | appear) in | matches | match",
+    "$have a (match | [matching | corresponding] $thing_word) in",
+)
+ENGLISH.passes_on(
+    "phrase",
+    "$foreign_key [that | which] [: | to | into | on | for | of | referencing | (pointing | linking) to"
+    " | -> | $refers_to] <parent>",
+    "(referencing | ->) <parent>",
+)
 ENGLISH.passes_on("action", "$refers_to <parent>")
-ENGLISH.passes_on("phrase", "(validated | checked | looked up) (against | in) <parent>", "lookup [: | in | to] <parent>")
-ENGLISH.passes_on("predicate", "(present | found | listed | existing) in <parent>", "(a | an) [valid | existing | known] $thing_word (in | from) <parent>", "join key (to | for) <parent>")
-ENGLISH.passes_on("complement", "[one of [the] $thing_word] in <parent>", "(a | an) (valid | existing | known) <parent>")
+ENGLISH.passes_on(
+    "phrase", "(validated | checked | looked up) (against | in) <parent>", "lookup [: | in | to] <parent>"
+)
+ENGLISH.passes_on(
+    "predicate",
+    "(present | found | listed | existing) in <parent>",
+    "(a | an) [valid | existing | known] $thing_word (in | from) <parent>",
+    "join key (to | for) <parent>",
+)
+ENGLISH.passes_on(
+    "complement", "[one of [the] $thing_word] in <parent>", "(a | an) (valid | existing | known) <parent>"
+)
 ENGLISH.means("adjective", Refers(None), "$foreign_key")

@@ -17,7 +17,23 @@ _NOT_A_VALUE = ("null", "nulls", "blank", "empty", "missing")
 # A bare value may start with these, as "in progress" does, though no other word of the grammar.
 _FIRST_WORDS_OF_VALUES = ("in", "on", "not", "no", "at", "all", "under", "for", "up", "never", "always")
 _INNER_WORDS_OF_VALUES = ("to", "of", "for", "up", "in")
-_WORDS_AFTER_LIST = ("depending", "based", "according", "indicating", "respectively", "etc", "flag", "indicator", "like", "including", "include", "includes", "i.e.", "rather", "instead")
+_WORDS_AFTER_LIST = (
+    "depending",
+    "based",
+    "according",
+    "indicating",
+    "respectively",
+    "etc",
+    "flag",
+    "indicator",
+    "like",
+    "including",
+    "include",
+    "includes",
+    "i.e.",
+    "rather",
+    "instead",
+)
 
 
 class Item(NamedTuple):
@@ -28,7 +44,7 @@ class Item(NamedTuple):
 
 @dataclass(frozen=True)
 class Listed(Predicate):
-    """A list. Unless words such as "one of" introduce it, the stored values must show what it is a list of."""
+    """A list. Unless words such as "one of" introduce it, stored values must show that it is the column's."""
 
     is_exhaustive = True
     items: tuple[Item, ...]
@@ -62,7 +78,9 @@ class Listed(Predicate):
         certainty = self._certainty(subject)
         if not certainty:
             return []
-        return [replace(statement, certainty=certainty) for statement in self._one_of(subject).statements(subject)]
+        return [
+            replace(statement, certainty=certainty) for statement in self._one_of(subject).statements(subject)
+        ]
 
 
 def item_at(parser: Parser, start: int) -> Match | None:
@@ -70,7 +88,9 @@ def item_at(parser: Parser, start: int) -> Match | None:
     sentence, tokens = parser.sentence, parser.tokens
     if start >= len(tokens):
         return None
-    if tokens[start].word in ("a", "an", "the") and (parser.match("quoted", start + 1) or _is_stored(parser, start + 1)):
+    if tokens[start].word in ("a", "an", "the") and (
+        parser.match("quoted", start + 1) or _is_stored(parser, start + 1)
+    ):
         return item_at(parser, start + 1)
     if tokens[start].kind == "quoted":
         return Match(start + 1, Item(tokens[start].text, is_exact=True))
@@ -79,10 +99,18 @@ def item_at(parser: Parser, start: int) -> Match | None:
     # "Shipped orders" goes on after the value, but "shipped late" may be another value.
     if start < stored_end < end and parser.match("row", stored_end):
         end = stored_end
-    if end == start or (end > stored_end and tokens[start].word in mentions.columns_by_name(parser.table) and "_" in tokens[start].word):
+    if end == start or (
+        end > stored_end
+        and tokens[start].word in mentions.columns_by_name(parser.table)
+        and "_" in tokens[start].word
+    ):
         return None
     # In "we take card, cash or cheque", the list starts later.
-    if end > stored_end and any(_end_of_stored_value(parser, later) == end for later in range(start + 1, end)) and (start == 0 or sentence.word_at(start - 1) not in (",", "or", "and", "/", "|")):
+    if (
+        end > stored_end
+        and any(_end_of_stored_value(parser, later) == end for later in range(start + 1, end))
+        and (start == 0 or sentence.word_at(start - 1) not in (",", "or", "and", "/", "|"))
+    ):
         return None
     text = sentence.span(start, end)
     is_plain = text.islower() or (start == 0 and text[1:].islower())
@@ -101,17 +129,27 @@ def _end_of_bare_value(parser: Parser, start: int) -> int:
     if end < len(tokens) and tokens[end].kind in ("number", "date"):
         end += 1
         # "1-5", "65+" and "4K" are each one value.
-        while sentence.is_joined(end) and (tokens[end].kind in ("number", "word") or tokens[end].word in "-+%"):
+        while sentence.is_joined(end) and (
+            tokens[end].kind in ("number", "word") or tokens[end].word in "-+%"
+        ):
             end += 1
         return end
     for end in range(start, len(tokens) + 1):
         if end == len(tokens) or tokens[end].kind not in ("word", "number"):
             break
         token = tokens[end]
-        is_code = token.text.isupper() and token.word not in ("or", "and", "null") and (start > 0 or len(token.text) > 1 or end == 0)
+        is_code = (
+            token.text.isupper()
+            and token.word not in ("or", "and", "null")
+            and (start > 0 or len(token.text) > 1 or end == 0)
+        )
         is_allowed = token.word in (_FIRST_WORDS_OF_VALUES if end == start else _INNER_WORDS_OF_VALUES)
         is_grammar = token.word in mentions.GRAMMAR_WORDS or token.word in mentions.FILLER_WORDS
-        if token.word in _WORDS_AFTER_LIST or parser.match("hedge", end) or (is_grammar and not (is_code or sentence.is_joined(end) or (is_allowed and end == start))):
+        if (
+            token.word in _WORDS_AFTER_LIST
+            or parser.match("hedge", end)
+            or (is_grammar and not (is_code or sentence.is_joined(end) or (is_allowed and end == start)))
+        ):
             break
     return end if end - start <= MAX_WORDS_IN_VALUE else start
 
@@ -129,13 +167,21 @@ def _after_brackets(parser: Parser, position: int) -> int:
 
 
 ENGLISH.words("list_separator", ", [or | and] | or | and | / | '|' | ->")
-ENGLISH.words("and_more", "[,] (etc [.] | ... | and so on | (and | or) (others | more | similar) | among others | and the like | and (a few | many | several) (more | others))")
+ENGLISH.words(
+    "and_more",
+    "[,] (etc [.] | ... | and so on | (and | or) (others | more | similar) | among others | and the like"
+    " | and (a few | many | several) (more | others))",
+)
 
 
 @ENGLISH.scanner("items")
 def scan_items(parser: Parser, start: int) -> Iterator[Match]:
     # A list that starts inside a longer one would lack that one's first values.
-    if start > 1 and parser.sentence.word_at(start - 1) in (",", "/", "|", "->") and _follows_value(parser, start - 1):
+    if (
+        start > 1
+        and parser.sentence.word_at(start - 1) in (",", "/", "|", "->")
+        and _follows_value(parser, start - 1)
+    ):
         return
     items: list[Item] = []
     position = end = start
@@ -172,10 +218,15 @@ def scan_items(parser: Parser, start: int) -> Iterator[Match]:
 
 def _follows_value(parser: Parser, separator: int) -> bool:
     """Return whether a stored value, perhaps with an explanation in brackets, stands before the separator."""
-    return any(
-        _is_stored(parser, start) and _after_brackets(parser, _end_of_stored_value(parser, start)) == separator
-        for start in range(max(separator - 8, 0), separator)
-    ) and parser.column is not None and bool(parser.column.values)
+    return (
+        any(
+            _is_stored(parser, start)
+            and _after_brackets(parser, _end_of_stored_value(parser, start)) == separator
+            for start in range(max(separator - 8, 0), separator)
+        )
+        and parser.column is not None
+        and bool(parser.column.values)
+    )
 
 
 def _is_stored(parser: Parser, start: int) -> bool:
@@ -183,7 +234,11 @@ def _is_stored(parser: Parser, start: int) -> bool:
 
 
 ENGLISH.passes_on("list", "<items>", "'(' <items> ')'", "'[' <items> ']'", "{ <items> }")
-ENGLISH.words("valid_values", "[the] [only] [allowed | allowable | possible | valid | accepted | acceptable | permitted | expected | supported] [$count] (values | value | options | codes | choices | levels | categories)")
+ENGLISH.words(
+    "valid_values",
+    "[the] [only] [allowed | allowable | possible | valid | accepted | acceptable | permitted | expected"
+    " | supported] [$count] (values | value | options | codes | choices | levels | categories)",
+)
 ENGLISH.words("these", "[the following | these] [$count] [$noun]")
 
 
@@ -195,12 +250,21 @@ ENGLISH.words("these", "[the following | these] [$count] [$noun]")
     "in '(' <list:items> ')'",
     "in ([the] (set | list) <list> | { <list:items> } | '[' <list:items> ']')",
 )
-@ENGLISH.rule("action", "(takes | take | $have) [on] [only] (the values | values | one of [$these] | $count [possible] values) [: | - | ,] <list>")
+@ENGLISH.rule(
+    "action",
+    "(takes | take | $have) [on] [only] (the values | values | one of [$these] | $count [possible] values)"
+    " [: | - | ,] <list>",
+)
 def introduced_list(list: Listed) -> Listed:
     return replace(list, is_introduced=True)
 
 
-@ENGLISH.rule("assertion", "$valid_values (are [only] [:] | : | = | can be | is) <list>", "only <list> (are | is) (allowed | valid | permitted | accepted | used | possible)", "only <list> (occur | appear)")
+@ENGLISH.rule(
+    "assertion",
+    "$valid_values (are [only] [:] | : | = | can be | is) <list>",
+    "only <list> (are | is) (allowed | valid | permitted | accepted | used | possible)",
+    "only <list> (occur | appear)",
+)
 def list_of_valid_values(list: Listed) -> Listed | None:
     # "Values are in USD, net of tax" is no list.
     has_phrases = not list.is_quoted and any(" " in item.text for item in list.items)
@@ -221,10 +285,17 @@ def list_in_definition(list: Listed) -> Listed | None:
     return None if list.ends_with_and else bare_list(list)
 
 
-@ENGLISH.rule("examples", "[$valid_values] (e.g. | such as | for example | for instance | like | including | include | includes | examples [are | include]) [[,] but [are | is] not limited to] [, | :] <list>")
+@ENGLISH.rule(
+    "examples",
+    "[$valid_values] (e.g. | such as | for example | for instance | like | including | include | includes"
+    " | examples [are | include]) [[,] but [are | is] not limited to] [, | :] <list>",
+)
 def examples(list: Listed) -> Listed | None:
     # A capital letter may be that of a name, as in "such as Visa".
-    items = tuple(item._replace(is_exact=item.is_exact and (list.is_quoted or not item.text.istitle())) for item in list.items)
+    items = tuple(
+        item._replace(is_exact=item.is_exact and (list.is_quoted or not item.text.istitle()))
+        for item in list.items
+    )
     return replace(list, items=items, is_open=True) if len(items) > 1 else None
 
 
@@ -234,11 +305,17 @@ def scan_word_value(parser: Parser, start: int) -> Iterator[Match]:
     end = _end_of_stored_value(parser, start)
     if end > start:
         yield Match(end, OneOf((parser.sentence.span(start, end),), must_be_stored=True))
-    elif re.fullmatch(r"(?!NULL|TRUE|FALSE|UTC|GMT)[A-Z]{2,}\w*", text := parser.sentence.span(start, start + 1)):
+    elif re.fullmatch(
+        r"(?!NULL|TRUE|FALSE|UTC|GMT)[A-Z]{2,}\w*", text := parser.sentence.span(start, start + 1)
+    ):
         yield Match(start + 1, OneOf((text,)), doubt=1)
 
 
-@ENGLISH.rule("adjective", "(boolean | binary | bool) [flag | indicator]", "^ [a] (flag | indicator) (for | indicating | that | whether | showing | to)")
+@ENGLISH.rule(
+    "adjective",
+    "(boolean | binary | bool) [flag | indicator]",
+    "^ [a] (flag | indicator) (for | indicating | that | whether | showing | to)",
+)
 def flag() -> Flag:
     return Flag()
 

@@ -15,10 +15,40 @@ from dq.sentences.terms import Term
 _NUMBERS_BY_WORD = {
     word: number
     for number, word in enumerate(
-        """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-        seventeen eighteen nineteen twenty""".split()
+        [
+            "zero",
+            "one",
+            "two",
+            "three",
+            "four",
+            "five",
+            "six",
+            "seven",
+            "eight",
+            "nine",
+            "ten",
+            "eleven",
+            "twelve",
+            "thirteen",
+            "fourteen",
+            "fifteen",
+            "sixteen",
+            "seventeen",
+            "eighteen",
+            "nineteen",
+            "twenty",
+        ]
     )
-} | {"thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90, "hundred": 100}
+} | {
+    "thirty": 30,
+    "forty": 40,
+    "fifty": 50,
+    "sixty": 60,
+    "seventy": 70,
+    "eighty": 80,
+    "ninety": 90,
+    "hundred": 100,
+}
 _FACTORS_BY_WORD = {"k": 10**3, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _MONTHS_BY_NAME = {
     name.lower(): number
@@ -49,7 +79,9 @@ def scan_column(parser: Parser, start: int) -> Iterator[Match]:
 @ENGLISH.scanner("exact_column")
 def scan_exact_column(parser: Parser, start: int) -> Iterator[Match]:
     """Match a column's name that cannot be an ordinary word: it has an underscore, or is quoted."""
-    if start < len(parser.tokens) and ("_" in parser.tokens[start].text or parser.tokens[start].kind == "quoted"):
+    if start < len(parser.tokens) and (
+        "_" in parser.tokens[start].text or parser.tokens[start].kind == "quoted"
+    ):
         yield from (match for match in parser.match("column", start) if match.end == start + 1)
 
 
