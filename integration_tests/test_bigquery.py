@@ -132,8 +132,8 @@ def test_suggestions_keep_the_filter_and_run_as_tests(shop, bigquery):
     bigquery.take_billed_reads()
     try:
         suggested = shop.json("suggest", "--select", "given.recent", "--apply")
-        # The profile, and then all the checks, though uniqueness shares no scan.
-        assert times_billed(bigquery) == {"events": 2}
+        # The profile, the values that descriptions may name, and all the checks, though one shares no scan.
+        assert times_billed(bigquery) == {"events": 3}
         by_dbt, by_dq = run_both(shop)
     finally:
         shop.write("models/sources.yml", sources)

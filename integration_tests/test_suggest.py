@@ -61,6 +61,14 @@ sources:
           - name: plan
             config:
               meta: {pii: true}
+          - name: seen
+            description: Never before start.
+          - name: note
+            description: Never null when id is 2.
+          - name: start
+            description: Unique.
+          - name: end
+            description: Between 2020-02-01 and 2020-02-28.
           - name: count_text
             config:
               meta: {term: Quantity}
@@ -182,6 +190,8 @@ def test_no_personal_value_is_printed_or_written(story):
         ("people.count_text:data_type", "term", {"type": "smallint"}, False),
         ("people.note:missing_representation", "profile", {"style": "nulls"}, False),
         ("people.price:range", "profile", {"min": 0, "max": 10_000}, False),
+        ("people.seen:expression", "description", None, True),
+        ("people.end:range", "description", {"min": "2020-02-01", "max": "2020-02-28"}, True),
         ("people.end:expression", "profile", None, True),
         ("people:row_count", "profile", {"min": 1}, True),
         ("hollow:row_count", "profile", {"min": 1}, False),
@@ -193,6 +203,12 @@ def test_suggestions(story, handle, origin, arguments, holds):
     assert (suggestion["origin"], suggestion["holds"]) == (origin, holds)
     # Each engine quotes the names in an expression in its own way.
     assert suggestion["arguments"] == arguments or suggestion["test"] == "dq.expression"
+
+
+def test_a_claim_is_suggested_only_if_it_is_true_and_keeps_its_condition(story):
+    assert "people.start:uniqueness" not in story.suggestions_by_id
+    conditional = story.suggestions_by_id["people.note:completeness"]
+    assert (conditional["rows_scanned"], conditional["severity"]) == (1, "warn")
 
 
 def test_the_users_own_checks_win(story):

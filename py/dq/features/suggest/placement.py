@@ -14,7 +14,7 @@ from dq.features.profile.filters import FILTER_KEY
 from dq.features.profile.records import TableProfile
 from dq.features.suggest.from_profile.proposal import MIN_VALUES_FOR_PATTERN
 from dq.features.suggest.records import Candidate, Priority, Trial
-from dq.features.suggest.slots import ExistingTests
+from dq.features.suggest.slots import ExistingTests, stronger_checks
 from dq.model.records import Asset, Run
 from dq.project.lineage import ColumnLineage, Copy
 from dq.project.workspace import Workspace
@@ -59,6 +59,14 @@ def related_assets(run: Run, asset_ids: set[str]) -> set[str]:
     return walk(asset_ids, parents, depth=None) | walk(asset_ids, children, depth=None)
 
 
+def _says_as_much(upstream: Candidate, candidate: Candidate) -> bool:
+    """Return whether a check of the same type upstream can stand in. A description may claim more."""
+    if candidate.origin == "description" and candidate.check not in _DEPENDS_ON_ROWS:
+        is_same_claim = upstream.arguments == candidate.arguments or candidate.check == "expression"
+        return upstream.origin != "profile" and is_same_claim and not upstream.where
+    return not upstream.where
+
+
 class Placement:
     """Decides which of the tried candidates stay."""
 
@@ -87,7 +95,14 @@ class Placement:
         trials_by_key = {
             (self._columns_of(trial.candidate), trial.candidate.check): trial for trial in trials
         }
-        weak_keys = {key for key, trial in trials_by_key.items() if self._is_of_little_use(trial.candidate)}
+        described_keys = {
+            key for key, trial in trials_by_key.items() if trial.candidate.origin == "description"
+        }
+        weak_keys = {
+            key
+            for key, (candidate, _) in trials_by_key.items()
+            if self._is_done_downstream(candidate, described_keys) or self._is_of_little_use(candidate)
+        }
         priorities = {
             key: Priority.EXTRA if key in weak_keys else trial.candidate.priority
             for key, trial in trials_by_key.items()
@@ -99,7 +114,12 @@ class Placement:
             elif not self._compares_with_itself(candidate):
                 are_paths_covered = []
                 for path in self._paths_upstream(candidate):
-                    stand_ins = trials_by_key.keys() & {(step, candidate.check) for step in path}
+                    stand_ins = {
+                        (step, candidate.check)
+                        for step in path
+                        if (upstream := trials_by_key.get((step, candidate.check)))
+                        and _says_as_much(upstream.candidate, candidate)
+                    }
                     for stand_in in stand_ins - weak_keys if key not in weak_keys else ():
                         priorities[stand_in] = max(priorities[stand_in], candidate.priority)
                     are_paths_covered.append(bool(stand_ins) or self._is_settled_upstream(candidate, path))
@@ -111,9 +131,7 @@ class Placement:
         ]
 
     def _is_of_little_use(self, candidate: Candidate) -> bool:
-        """Return whether the check is tested downstream, settled by SQL, or on an optional column."""
-        if candidate.priority != Priority.DECLARED and self._is_tested_downstream(candidate):
-            return True
+        """Return whether the check is settled by a model's SQL, or is on a column that seems optional."""
         if candidate.origin != "profile" or not candidate.column:
             return False
         self._lineage.trace([candidate.asset])
@@ -203,10 +221,21 @@ class Placement:
     def _kinds_of(self, columns: _Columns) -> list[str | None]:
         return [self._column_kinds.get((columns.table_id, name)) for name in columns.names]
 
-    def _is_tested_downstream(self, candidate: Candidate) -> bool:
-        """Return whether a model that keeps every row, as a staging model does, has the test on its copy."""
-        pending = [self._columns_of(candidate)]
-        while pending and pending[-1].names:
+    def _is_done_downstream(self, candidate: Candidate, described_keys: set[tuple[_Columns, str]]) -> bool:
+        """Return whether a whole copy of the column has such a test, or a description that beats a guess."""
+        if candidate.priority == Priority.DECLARED:
+            return False
+        yields_to_description = candidate.origin == "profile" and candidate.check not in _DEPENDS_ON_ROWS
+        checks = (candidate.check, *stronger_checks(candidate)) if yields_to_description else ()
+        return any(
+            self._tests.like(candidate, *copy) or any((copy, check) in described_keys for check in checks)
+            for copy in self._whole_copies_of(self._columns_of(candidate))
+        )
+
+    def _whole_copies_of(self, columns: _Columns) -> Iterator[_Columns]:
+        """Yield the copies of the columns in the models that keep every row, as staging models do."""
+        pending = [columns] if columns.names else []
+        while pending:
             table_id, names = pending.pop()
             for model_id in self._sole_readers.get(table_id, ()):
                 self._lineage.trace([model_id])
@@ -218,6 +247,4 @@ class Placement:
                 }
                 if new_names.keys() >= set(names):
                     pending.append(_Columns(model_id, tuple(new_names[name] for name in names)))
-                    if self._tests.like(candidate, *pending[-1]):
-                        return True
-        return False
+                    yield pending[-1]

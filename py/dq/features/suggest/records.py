@@ -47,12 +47,15 @@ class Candidate(Struct, frozen=True):
     other_columns: tuple[str, ...] = ()
     # For a foreign key: the id of the asset that it refers to.
     parent_id: str | None = None
+    # The SQL condition for the rows that the check is about, or None for all.
+    where: str | None = None
+    # dq.expression has no dimension of its own, so its test is given this one.
+    expression_dimension: Dimension = "consistency"
 
     @property
     def dimension(self) -> Dimension | None:
-        """Return the check's dimension. An expression has none of its own, so its test is given one."""
         if self.check == "expression":
-            return "consistency" if self.other_columns else "validity"
+            return self.expression_dimension
         return known_test_dimension(f"dq.{self.check}", self.arguments)
 
     @property
@@ -88,7 +91,7 @@ class Suggestion(Struct, frozen=True):
     # Whether the asset has no check in this dimension yet.
     closes_gap: bool
     outcome: Outcome
-    # The asset's filter, if it has one. The check was tried on those rows, and the test reads only them.
+    # The candidate's condition and its asset's filter. The check was tried on the rows that meet both.
     where: str | None = None
 
     @property

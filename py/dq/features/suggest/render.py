@@ -81,6 +81,7 @@ def _suggestion_lines(suggestion: Suggestion, width: int) -> Iterator[Text]:
     effect = ("  warns" if suggestion.severity == "warn" else "  can stop a build", "dim")
     yield line(_RESULT_LABELS[suggestion.holds], " ", (suggestion.handle, "bold"), effect)
     arguments = flow(candidate.arguments) if candidate.arguments else ""
+    arguments += f" where {candidate.where}" if candidate.where else ""
     detail = f"{arguments} {candidate.origin}: {_evidence(suggestion)}"
     yield from paragraph(detail, width, indent=4, style="dim")
 

@@ -15,10 +15,18 @@ from dq.config.suggest import ORIGINS
 from dq.features.profile.profiler import Profiler
 from dq.features.profile.records import ColumnProfile, TableProfile
 from dq.features.suggest.candidates import declared_candidates, inferred_candidates
+from dq.features.suggest.from_descriptions import description_candidates
 from dq.features.suggest.from_profile.categories import has_few_values, is_category
 from dq.features.suggest.naming import name_test
 from dq.features.suggest.placement import Placement, one_asset_per_table
-from dq.features.suggest.records import Candidate, Suggestion, Suggestions, Trial, matches_any_pattern
+from dq.features.suggest.records import (
+    Candidate,
+    Priority,
+    Suggestion,
+    Suggestions,
+    Trial,
+    matches_any_pattern,
+)
 from dq.features.suggest.short_list import Ranked, rank
 from dq.features.suggest.slots import ExistingTests, Slot, slot_of, stronger_checks
 from dq.model import words
@@ -61,6 +69,10 @@ class Suggester:
             *declared_candidates(workspace, [asset.id for asset in assets], self._notices),
             *inferred_candidates(workspace, self._warehouse, self._relations, tables, self._run_count),
         ]
+        if "description" in self._preferences.origins:
+            # Descriptions can be read without a profile, only less well.
+            profiles = tables or [TableProfile(asset_id, asset_id) for asset_id in self._relations]
+            candidates += description_candidates(workspace, self._warehouse, profiles)
         trials = self._try(self._usable(candidates))
         ranked = rank(Placement(workspace.run, self._profiler.lineage, self._tests, tables).place(trials))
         new_entries = [entry for entry in ranked if not self._tests.of(entry.trial.candidate)]
@@ -130,7 +142,10 @@ class Suggester:
         """Return the candidates to try, in the order of ORIGINS, with their columns' real names."""
         run = self._workspace.run
         usable = []
-        for candidate in sorted(candidates, key=lambda candidate: ORIGINS.index(candidate.origin)):
+        # A check on all rows comes before one on some.
+        for candidate in sorted(
+            candidates, key=lambda candidate: (bool(candidate.where), ORIGINS.index(candidate.origin))
+        ):
             # What is declared under one name of a table is checked under the name that was chosen for it.
             asset_id = next(filter(self._relations.__contains__, run.assets_of_table(candidate.asset)), None)
             if (
@@ -160,7 +175,7 @@ class Suggester:
         """Run the candidates on their tables, and return the first of each slot that is not refuted."""
         questions = [
             Question(
-                self._relations[candidate.asset],
+                _rows_of(self._relations[candidate.asset], candidate.where),
                 candidate.check,
                 dbt_arguments({"column_name": candidate.column} | candidate.arguments),
             )
@@ -174,7 +189,10 @@ class Suggester:
                 self._add_notice(candidate, f"is left out, as it cannot run: {outcome.reason}")
             elif not is_refuted and not is_unconfirmed_guess:
                 slot = slot_of(self._workspace.run, candidate.asset, candidate.columns, candidate.check)
-                trials.setdefault(slot, Trial(candidate, outcome))
+                first = trials.setdefault(slot, Trial(candidate, outcome)).candidate
+                # A key stays a key when its description says so too.
+                if candidate.priority == Priority.KEY > first.priority:
+                    trials[slot] = Trial(candidate, outcome)
         return [
             trial
             for slot, trial in trials.items()
@@ -206,7 +224,20 @@ class Suggester:
                     column_index=column_names.index(candidate.column) if candidate.column else -1,
                     closes_gap=candidate.dimension in self._coverage[candidate.asset].missing,
                     outcome=outcome,
-                    where=relation.where,
+                    where=_both(relation.where, candidate.where),
                 )
             )
         return suggestions
+
+
+def _rows_of(relation: Relation, where: str | None) -> Relation:
+    """Return the relation with only the rows that meet a condition, if there is one."""
+    rows = f"(select * from {relation.model} where {where}) dq_claimed"
+    return replace(relation, model=rows, source=rows) if where else relation
+
+
+def _both(condition: str | None, other_condition: str | None) -> str | None:
+    if condition and other_condition:
+        # The line break ends any comment in the first condition, which the user wrote.
+        return f"({condition}\n) and ({other_condition})"
+    return condition or other_condition

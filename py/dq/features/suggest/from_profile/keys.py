@@ -50,8 +50,16 @@ def primary_key(table: TableProfile) -> ColumnProfile | None:
     # An id that is not named after this table may refer to another, and so repeat once there are more rows.
     if roles.is_reference(first) or first.kind == "date":
         return first if first.values >= _MIN_ROWS_FOR_GUESS else None
-    # So may a code, unless it is named like the sku of products or the country_code of countries.
-    return first if roles.is_code(first) and _is_named_after_table(table.label, first.name) else None
+    # So may a code or a name, unless it is like the sku of products or the state_name of states.
+    is_label = (
+        first.kind == "text" and first.values >= _MIN_ROWS_FOR_GUESS and not roles.may_name_people(first)
+    )
+    is_lookup_name = is_label and names.contains_any_phrase(first.name, "name$")
+    return (
+        first
+        if (roles.is_code(first) or is_lookup_name) and _is_named_after_table(table.label, first.name)
+        else None
+    )
 
 
 def is_certain_key(table: TableProfile, column: ColumnProfile) -> bool:
