@@ -9,10 +9,10 @@ from dq.dbt.compat.session import open_session
 from dq.dbt.connection import Connection
 from dq.features.profile.filters import declared_filters
 from dq.features.suggest import decisions
-from dq.features.suggest.placement import related_assets
 from dq.features.suggest.records import Suggestions
 from dq.features.suggest.runs import count_recorded_runs
 from dq.features.suggest.suggester import Suggester
+from dq.features.suggest.tables import related_assets
 from dq.project.workspace import read_workspace
 from dq.warehouse.tables import open_warehouse
 

@@ -18,7 +18,7 @@ from dq.features.suggest.candidates import declared_candidates, inferred_candida
 from dq.features.suggest.from_descriptions import description_candidates
 from dq.features.suggest.from_profile.categories import has_few_values, is_category
 from dq.features.suggest.naming import name_test
-from dq.features.suggest.placement import Placement, one_asset_per_table
+from dq.features.suggest.placement import Placement
 from dq.features.suggest.records import (
     Candidate,
     Priority,
@@ -29,6 +29,7 @@ from dq.features.suggest.records import (
 )
 from dq.features.suggest.short_list import Ranked, rank
 from dq.features.suggest.slots import ExistingTests, Slot, slot_of, stronger_checks
+from dq.features.suggest.tables import one_asset_per_table
 from dq.model import words
 from dq.model.records import Asset
 from dq.project.workspace import Workspace

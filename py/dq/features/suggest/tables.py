@@ -1,0 +1,37 @@
+"""Chooses the assets to read."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from dq.features.profile.filters import FILTER_KEY
+from dq.model.records import Asset, Run
+from dq.project.workspace import Workspace
+from dq.scoring.graph import walk
+
+
+def one_asset_per_table(workspace: Workspace, assets: Sequence[Asset]) -> list[Asset]:
+    """Keep one of the assets that are the same table, such as a seed and the source that reads it."""
+    run = workspace.run
+    read_ids = {
+        parent for node, parents in run.graph.parents.items() if node in run.assets for parent in parents
+    }
+
+    def suitability(asset: Asset) -> tuple[bool, ...]:
+        has_filter = FILTER_KEY in workspace.documents.assets[asset.id].meta
+        # dbt runs a table's tests before the models that read it, but only under the name that they use.
+        return has_filter, asset.kind in ("model", "snapshot"), asset.id in read_ids, asset.kind == "seed"
+
+    assets_by_table = defaultdict(list)
+    for asset in assets:
+        assets_by_table[run.assets_of_table(asset.id)[0]].append(asset)
+    return [max(same_table, key=suitability) for same_table in assets_by_table.values()]
+
+
+def related_assets(run: Run, asset_ids: set[str]) -> set[str]:
+    """Return the ids of these assets, and of all that are upstream or downstream of their tables."""
+    parents, children = defaultdict(list), defaultdict(list)
+    for asset_id in run.assets:
+        for parent_id in (*run.graph.parents.get(asset_id, ()), *run.assets_of_table(asset_id)):
+            parents[asset_id].append(parent_id)
+            children[parent_id].append(asset_id)
+    return walk(asset_ids, parents, depth=None) | walk(asset_ids, children, depth=None)
