@@ -80,6 +80,8 @@ def test_what_a_reviewer_would_delete_is_never_proposed(check, profile):
         ("pickup_lat", (-90, 90)),
         ("LONGITUDE", (-180, 180)),
         ("month_of_birth", (1, 12)),
+        ("review_month", (1, 12)),
+        ("tenure_month", (0, None)),
         ("day_of_week", (1, 7)),
         ("order_hour", (0, 23)),
         ("market_share", (0, 1)),

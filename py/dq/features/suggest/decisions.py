@@ -16,6 +16,7 @@ from dq.model.errors import DqError, closest_match
 from dq.model.records import Asset
 from dq.project.workspace import Workspace
 from dq.project.writer.editor import Editor
+from dq.project.writer.spelling import literal
 from dq.project.writer.writer import NewTest, UnsafeEditError, Writer
 
 _REJECTED_PATH = ("suggest", "rejected")
@@ -32,7 +33,7 @@ def apply(
         if suggestion.candidate.check == "expression":
             config["meta"] = {"dimension": suggestion.candidate.dimension}
         if suggestion.where:
-            config["where"] = suggestion.where
+            config["where"] = literal(suggestion.where)
         test = NewTest(
             asset=suggestion.candidate.asset,
             column=suggestion.column,

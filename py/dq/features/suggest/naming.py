@@ -43,9 +43,9 @@ def name_test(candidate: Candidate, asset: Asset, used_names: set[str], *, has_n
         (asset.label, *candidate.columns),
         (table, *columns, digest(asset.id, *candidate.columns)[:6]),
     ]
-    # A test's name keeps only ASCII, which may leave nothing of a column's.
+    # A test's name keeps only ASCII, so it cannot spell such a column.
     if not all(column.isascii() for column in candidate.columns):
-        choices = choices[-1:]
+        choices = [(table, digest(asset.id, *candidate.columns)[:6])]
     spellings = [short_name(candidate.check, *parts).lower().replace("-", "_") for parts in choices]
     name = next((spelling for spelling in spellings if spelling not in used_names), spellings[-1])
     while name in used_names:

@@ -22,9 +22,8 @@ class Scale(NamedTuple):
 
 
 def _calendar_phrases(part: str) -> str:
-    return (
-        f"^{part}$ {part}_of (birth|start|end|order|fiscal|calendar|created|event)_{part}$ {part}_num(ber)?$"
-    )
+    """Return the phrases for month, birth_month and month_of_birth, but not for a count like visits_month."""
+    return f"^([a-z]*[^s_]_)?{part}$ {part}_of {part}_num(ber)?$"
 
 
 SCALES = [
@@ -51,7 +50,8 @@ SCALES = [
     ),
 ]
 # With such a word, the number is not on the scale that the rest of its name suggests.
-_OFF_SCALE_PHRASES = "per count sum total price amount target quota plan budget increase diff change growth"
+_OFF_SCALE_PHRASES = """per count sum total price amount cost revenue target quota plan budget increase diff
+    change growth age tenure term duration"""
 # A number with such a name rises without end.
 _CUMULATIVE_PHRASES = "lifetime cumulative cum running ytd ltv count cnt ^(n|num|number)"
 
