@@ -21,6 +21,8 @@ LOANS = Table(
         "fee": "decimal(8,2)",
         "share": "double precision",
         "due_at": "timestamp",
+        "lent_on": "date",
+        "days": "integer",
         "note": "text",
         "diagnosis": "text",
     },
@@ -31,7 +33,9 @@ LOANS = Table(
             ("open", "closed")[number % 2],
             number / 2,
             number / 100,
-            "2024-01-01",
+            "2024-01-29",
+            f"2024-01-{1 + number % 7:02}",
+            28 - number % 7,
             None if number % 4 else "late",
             f"secret{number % 2}",
         )
@@ -45,7 +49,7 @@ TRUE_ENTRIES = {
     "branch_id": {"type": "bigint", "nullable": "no", "description": "Who lent it; foreign key to branches."},
     "state": {
         "type": "string",
-        "description": "Whether it is back. One of open or closed. Always populated.",
+        "description": "Whether it is back. One of open or closed. Always populated, and in lower case.",
     },
     "fee": {
         "type": "decimal(8,2)",
@@ -54,6 +58,8 @@ TRUE_ENTRIES = {
     },
     "share": {"description": "The part of the fee that the branch keeps, as a fraction."},
     "due_at": {"type": "datetime", "description": "When it must be back, in UTC."},
+    "lent_on": {"description": "When it left. Always before due_at, and never in the future."},
+    "days": {"description": "The number of days from `lent_on` to `due_at`. At most 28 for open loans."},
     "note": {"nullable": "yes", "description": "What the desk wrote, e.g. late or damaged."},
     "diagnosis": {
         "description": "Why the fee was waived.",
@@ -103,11 +109,16 @@ MUTATIONS = [
     Mutation("weak_definition", "screen", "state", "description", "The state."),
     Mutation("missing_owner", "screen", "", "owner", ""),
     Mutation("missing_unit", "screen", "fee", "unit", ""),
+    Mutation("format_mismatch", "measured", "state", "description", "Whether it is back. Exactly 4 letters."),
+    Mutation("formula_mismatch", "measured", "share", "description", "The branch's part. Equals fee / days."),
+    Mutation("order_mismatch", "measured", "lent_on", "description", "At least 25 days before due_at."),
+    Mutation("nullability_mismatch", "measured", "note", "description", "Required if state is closed."),
+    Mutation("range_mismatch", "screen", "fee", "description", "The desk has a limit of 19 on this."),
 ]
 # The copy with no mutation, and the one whose fee is described as income. The metrics are built on them.
 COPIES_WITH_METRICS = (0, 22)
 # On Spark and Trino, where each query is slow, a single copy has these mutations.
-SLOW_ENGINE_MUTATIONS = [MUTATIONS[index] for index in (4, 7, 9, 13, 15)]
+SLOW_ENGINE_MUTATIONS = [MUTATIONS[index] for index in (4, 7, 9, 13, 15, 27)]
 FIELDS = ["type", "nullable", "description", "values", "unit", "owner", "classification"]
 
 
@@ -225,6 +236,47 @@ def test_each_broken_claim_gives_that_very_finding_and_the_true_ones_none(audite
     assert "secret" not in json.dumps(audit)
 
 
+def test_what_was_not_tested_is_listed(audited):
+    mutations_by_copy, audit = audited
+    expected = [
+        (f"model.library.{name}", mutation.column or None)
+        for name, mutations in mutations_by_copy.items()
+        for mutation in mutations
+        if mutation.proof == "undecided"
+    ]
+    assert sorted(((item["asset"], item["column"]) for item in audit["untested"]), key=str) == sorted(
+        expected, key=str
+    )
+    assert audit["summary"]["claims_untested"] == len(expected)
+
+
+def test_a_column_is_reliable_only_if_it_was_tested_and_nothing_speaks_against_it(duckdb, tmp_path):
+    project, properties = create_library(tmp_path, duckdb, "relied_on", {})
+    columns = [
+        {"name": "loan_id", "description": "Printed on the slip. Never null."},
+        {"name": "branch_id", "description": "Who lent it. Never null.", "data_tests": ["unique"]},
+        {"name": "state", "description": "Where the book is at the moment."},
+        {"name": "days", "description": "How long it may be kept. Never null. Increases with every renewal."},
+        {
+            "name": "diagnosis",
+            "description": "Why it was waived. Always like 'secret0'.",
+            "config": {"meta": {"pii": True}},
+        },
+    ]
+    properties["sources"][0]["tables"][0]["columns"] = columns
+    project.write("models/schema.yml", properties)
+    project.install_package()
+    project.dq("run")
+    dictionary = project.json("dictionary", "build", "--select", "source:given.loans")
+    (loans,) = dictionary["tables"]
+    assert [column["name"] for column in loans["columns"] if column["reliable"]] == ["loan_id"]
+    assert [(item["column"], item["text"]) for item in dictionary["untested"]] == [
+        ("days", "Increases with every renewal."),
+        ("diagnosis", "Always ..."),
+    ]
+    assert "3 claims tested, 2 UNTESTED" in project.dq("dictionary", "gate").stdout.splitlines()[-1]
+
+
 def test_every_kind_has_a_mutation():
     assert {mutation.kind for mutation in MUTATIONS} == set(KINDS)
 
@@ -260,8 +312,8 @@ def test_the_gate_on_findings_and_drift(warehouse, tmp_path):
     assert (
         summary["column_coverage_percent"],
         summary["reliable_columns"],
-        summary["claims_undecided"],
-    ) == (100, 8, 0)
+        summary["claims_untested"],
+    ) == (100, 10, 0)
     assert "no baseline" in gate("true.csv", 0)["not_compared"][0]
     assert [finding["kind"] for finding in gate("false.csv", 1)["blocking"]] == ["nullability_mismatch"]
     assert project.dq("dictionary", "baseline").returncode == 0
@@ -327,7 +379,7 @@ def test_import_and_build(duckdb, browser, tmp_path):
     with watched_page(browser, "file:", viewport={"width": 390, "height": 800}) as page:
         page.goto(f"file://{page_file}")
         visible_columns = page.locator("tbody tr:visible th code")
-        assert visible_columns.count() == 9 and page.evaluate("document.documentElement.scrollWidth") == 390
+        assert visible_columns.count() == 11 and page.evaluate("document.documentElement.scrollWidth") == 390
         page.get_by_label("Search").fill("ONERROR really")
         assert visible_columns.all_inner_texts() == ["note"]
         page.get_by_label("Search").fill("")

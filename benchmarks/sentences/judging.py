@@ -46,7 +46,7 @@ def judge_descriptions(
             admissions[description.table, description.column].append(finding)
         elif description.column in (None, finding["column"]):
             flags[description.table, description.column].append(finding)
-    for sentence in audit.get("untested", []):
+    for sentence in audit["untested"]:
         table = sentence["asset"].rpartition(".")[2]
         admissions[table, sentence["column"]].append(sentence)
     return [

@@ -1,22 +1,16 @@
-"""The rules that read claims from a dictionary's entry: what each wording claims, and what it does not."""
+"""What the fields of a dictionary's entry claim, and the claims in prose that no check tests."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dq.features.dictionary.claims.grain import column_for_phrase, grain_claim
-from dq.features.dictionary.claims.nulls import null_claims
 from dq.features.dictionary.claims.owners import is_same_owner, owner_claims
-from dq.features.dictionary.claims.ranges import range_claims, special_values
-from dq.features.dictionary.claims.references import reference_claims
+from dq.features.dictionary.claims.statements import read_claims
 from dq.features.dictionary.claims.types import parse_type, type_claim, type_difference
-from dq.features.dictionary.claims.uniqueness import uniqueness_claim
-from dq.features.dictionary.claims.units import scale_claim
-from dq.features.dictionary.claims.values import value_lists
 from dq.features.dictionary.claims.zones import zone_claims
 from dq.features.dictionary.detectors.usefulness import weak_definition_reason
 from dq.features.dictionary.records import Entry
-from dq.warehouse.tables import Column
+from test_sentences import COLUMNS, ORDERS, TOKENS
 
 
 def make_entry(wording, column="x"):
@@ -32,234 +26,66 @@ def cases(wordings_by_expected):
     return pytest.mark.parametrize(("wording", "expected"), pairs)
 
 
-@cases(
-    {
-        "always": [
-            "Always populated.",
-            "The depot; never null.",
-            "Required.",
-            "Nulls are not allowed.",
-            "Present for all trips.",
-            "Should always be filled in.",
-            "Cannot be empty",
-            {"nullable": "No"},
-            {"required": "TRUE"},
-            {"type": "int not null"},
-        ],
-        "some rows": [
-            "For shipped orders, always populated.",
-            "Always set (except for guests).",
-            "Required when paid.",
-        ],
-        "optional": [
-            "Not always populated.",
-            "May be null.",
-            "Optional. Unlike trip_id, which is never null.",
-            {"nullable": "Y"},
-            {"required": "no"},
-        ],
-        None: [
-            "Time required to ship.",
-            "Filter on x is not null to find them.",
-            "The last address that is not null.",
-            "Almost always set.",
-        ],
-    }
+def claims_of(column, fields=None, **attributes):
+    claims = read_claims(Entry("", column, fields or {}, **attributes), ORDERS, COLUMNS.get(column))
+    texts = [statement.obstacle or statement.text for _, statement in claims.stated]
+    return texts + [f"allows {allowed}" for allowed in claims.allowed]
+
+
+@pytest.mark.parametrize(
+    ("column", "fields", "expected"),
+    [
+        ("note", {"nullable": "No"}, ["never null"]),
+        ("note", {"required": "TRUE", "description": "Never null."}, ["never null"]),
+        ("note", {"type": "varchar not null"}, ["never null"]),
+        ("note", {"nullable": "Y"}, ["allows nulls"]),
+        ("note", {"required": "no"}, ["allows nulls"]),
+        ("note", {"nullable": "sometimes"}, ["dq does not know the word; write yes or no"]),
+        ("sku", {"unique": "x"}, ["unique"]),
+        ("sku", {"unique": "no"}, ["allows duplicates"]),
+        ("sku", {"unique": "Yes (per customer)"}, ["unique for each customer"]),
+        ("order_id", {"primary": "2"}, ["unique", "never null, as a primary key"]),
+        ("order_id", {"key": "PRI"}, ["unique", "never null, as a primary key"]),
+        ("customer_id", {"key": "FK", "references": "customers"}, ["refers to customers"]),
+        (
+            "customer_id",
+            {"references": "FK to customers", "referenced": "code"},
+            ["customers has no column code"],
+        ),
+        ("customer_id", {"foreign": "yes"}, ["it names no table of this project"]),
+        ("total", {"min": "0", "max": "1,250"}, [">= 0", "<= 1250"]),
+        ("total", {"range": "[1, 10]"}, [">= 1 and <= 10"]),
+        ("total", {"range": "small"}, ["dq cannot read this as a range of the column's type"]),
+        ("total", {"unit": "pct"}, ["percent"]),
+        ("total", {"unit": "EUR"}, []),
+        (None, {"grain": "one row per customer per day"}, ["one row per customer and day"]),
+        (None, {"primary": "customer_id, sku"}, ["the primary key is customer_id, sku"]),
+    ],
 )
-def test_nulls(wording, expected):
-    def describe(claim):
-        if claim.is_conditional:
-            return "some rows"
-        return "always" if claim.is_required else "optional"
-
-    assert [describe(claim) for claim in null_claims(make_entry(wording))] == ([expected] if expected else [])
+def test_fields(column, fields, expected):
+    assert claims_of(column, fields) == expected
 
 
-@cases(
-    {
-        "primary": ["Primary key.", "Surrogate key (PK)", {"key": "PK, FK"}, {"primary": "2"}],
-        "unique": [
-            "Must be unique.",
-            "Not null, unique.",
-            "No two trips share the same value.",
-            "A handle, never reused.",
-        ],
-        "within": [
-            "Unique within an order.",
-            "Must be unique among active rows.",
-            "Should be unique but isn't.",
-            {"unique": "Yes (per shop)"},
-        ],
-        "identifies": [
-            "Unique identifier for each geography",
-            "The primary key of the customers table.",
-            "ID of the team that is unique across years",
-        ],
-        "repeats": ["Not unique.", {"unique": "no"}],
-        None: [
-            "Number of unique visitors.",
-            "Whether the visitor is unique.",
-            "Not the primary key.",
-            "Foreign key, the other table's primary key",
-        ],
-    }
+@pytest.mark.parametrize(
+    ("column", "cells", "expected"),
+    [
+        ("status", ["A = active; B = barred"], ["one of A, B"]),
+        ("status", ["['a b' 'c' nan]"], ["one of a b, c"]),
+        ("status", ["e.g. a, b"], ["among others a, b"]),
+        ("status", ["free text"], []),
+        ("quantity", ["0", "1-3"], ["one of 0, 1, 2, 3"]),
+        ("quantity", ["1-5"], [">= 1 and <= 5"]),
+        ("quantity", ["few, many"], ["not every listed value fits the column's type"]),
+    ],
 )
-def test_uniqueness(wording, expected):
-    claim = uniqueness_claim(make_entry(wording))
-    assert (claim and claim.kind) == expected
+def test_the_field_of_values(column, cells, expected):
+    assert claims_of(column, values=cells) == expected
 
 
-@cases(
-    {
-        "order_id": [
-            "One row per order.",
-            "Each row represents a completed order placed online.",
-            "Grain: order",
-            {"grain": "order_id"},
-        ],
-        "customer_id sold_on": [
-            "1 record per customer per day",
-            "A row for each customer and date.",
-            "One row per customer (per day).",
-        ],
-        "customer_id store_key": [
-            "One row per customer at each store",
-            "Unique on (customer_id, store_key).",
-        ],
-        "order_item_id": ["One row per line item.", "One row per order item, with its price."],
-        "unknown columns": ["One row per order line.", "One row per visit."],
-        None: ["More than one row per order is possible.", "Not one row per order."],
-    }
-)
-def test_grain(wording, expected):
-    columns = [
-        Column(name, sql="", type="", kind="date" if name == "sold_on" else "")
-        for name in ("order_item_id", "order_id", "customer_id", "store_key", "sold_on")
-    ]
-    claim = grain_claim(make_entry(wording, column=None))
-    if expected is None:
-        assert claim is None
-    else:
-        key = [column_for_phrase(phrase, "fct_order_items", columns) for phrase in claim.phrases]
-        assert (" ".join(column.name for column in key) if all(key) else "unknown columns") == expected
-
-
-@cases(
-    {
-        ("shops", None): ["Foreign key to the shops table.", "FK -> shops", {"references": "shops"}],
-        ("shops", "id"): [
-            "References shops(id).",
-            "Joins to shops.id",
-            "Joins to shops on id.",
-            "FK to id in shops",
-            {"references": "shops", "referenced": "id"},
-        ],
-        None: [
-            "Not a foreign key to shops.",
-            "Refers to the price at checkout.",
-            "It references shops nearby.",
-        ],
-    }
-)
-def test_references(wording, expected):
-    claims = list(reference_claims(make_entry(wording)))
-    if expected:
-        assert expected in claims[0].targets
-    else:
-        assert not claims
-
-
-@cases(
-    {
-        "a b c": [
-            "One of a, b or c.",
-            "Status: a, b, c",
-            "The kind (a/b/c).",
-            "Either 'a', 'b', or 'c'.",
-            "a = one; b = two; c = three",
-            "Values:\n- a: one\n- b\n- c",
-            "| kind | meaning |\n|---|---|\n| a | 1 |\n| b | 2 |\n| c | 3 |",
-            "Can be a (one), b (two) or c (three).",
-        ],
-        "a b ...": [
-            "Possible values include a, b",
-            "The kind, e.g. a, b",
-            "Kind (a, b, etc.)",
-            "From 'a' to 'b'.",
-        ],
-        "0.1-5 5-10": ['Wind speed. "0.1-5", "5-10"'],
-        "Yes No": ["Yes if it died, No if not, blank if unknown"],
-        "EUR": ["The currency. Always 'EUR'."],
-        None: ["The price.", "Values are in USD, net of tax."],
-    }
-)
-def test_values(wording, expected):
-    listings = [
-        " ".join(value_list.values) + (" ..." if value_list.is_open else "")
-        for value_list in value_lists(make_entry(wording))
-    ]
-    assert listings == ([expected] if expected else [])
-
-
-@cases(
-    {
-        ">= 1 and <= 10": [
-            "1-10",
-            "Score, 1 to 10.",
-            "On a 1\u201310 scale given by the buyer",
-            {"range": "[1, 10]"},
-            {"min": "1", "max": "10"},
-        ],
-        ">= -5 and <= 5": ["between -5 and 5", "Ranges from -5 to 5.", "Must be >= -5 and <= 5"],
-        ">= 0": ["must be >= 0", "Never negative.", "Stops made, 0 or more.", "Cannot be less than zero."],
-        "> 0": ["Must be > 0", "Always positive."],
-        "<= 0": ["Credit; zero or negative."],
-        "<= 10000": ["Capped at $10,000.", "Does not exceed 10 thousand.", "At most 10k EUR."],
-        None: [
-            'Wind speed. "0.1-5", "5-10"',
-            "Employed at least 50 weeks (WKHP >= 35)",
-            "A number of 4-6 digits.",
-            "Price, at most 2 decimals",
-            "Visits between 2019 and 2021",
-            "Typically 1 to 5.",
-            "Values above 100 mean growth.",
-            "Since 2024-01-31.",
-        ],
-    }
-)
-def test_ranges(wording, expected):
-    claims = range_claims(make_entry(wording))
-    assert [str(claim) for claim in claims] == ([expected] if expected else [])
-    assert all(claim.is_definite and not claim.is_conditional for claim in claims)
-
-
-def test_a_range_with_a_condition_or_a_special_value():
-    (claim,) = range_claims(make_entry("For refunds, must be < 0."))
-    assert claim.is_conditional
-    assert special_values(make_entry("Effort, 1-5, or 99 if not answered; 0 means none.")) == ["99", "0"]
-
-
-@given(
-    st.integers(-999, 999),
-    st.integers(1, 999),
-    st.sampled_from(["{} to {}", "between {} and {}", "Score ({}-{})"]),
-)
-def test_bounds_are_read_as_written(low, width, template):
-    high = low + width
-    (claim,) = range_claims(make_entry(template.format(low, high)))
-    assert str(claim) == f">= {low} and <= {high}"
-
-
-@cases(
-    {
-        "percent": ["Percent, 0 to 100.", "The margin in %.", {"unit": "pct"}],
-        "fraction": ["A percentage as a fraction.", "Multiply by 100 to get a percentage.", "Share, 0-1."],
-        None: ["The 90th percentile.", "With 20% VAT.", "Strokes, 0 to 1,500."],
-    }
-)
-def test_units(wording, expected):
-    claim = scale_claim(make_entry(wording))
-    assert (claim and claim.scale) == expected
+def test_numbers_in_a_file_with_decimal_commas():
+    description = {"description": "Between 0,5 and 1.250."}
+    assert claims_of("total", description, has_decimal_comma=True) == [">= 0.5 and <= 1250"]
+    assert claims_of("due_on", {"min": "01/02/2024"}, ambiguities={"min": "two readings"}) == ["two readings"]
 
 
 @cases(
@@ -311,33 +137,14 @@ def test_weak_definitions(wording, expected):
     assert bool(weak_definition_reason(wording, "order_id", "orders")) is expected
 
 
-TOKENS = [
-    *("1", "-5", "0.5", "2024-01-31", "k"),
-    *("to", "between", "and", "or", "one", "of", "row", "per", "unique", "key", "FK", "UTC+", "not", "null"),
-    *("-", ",", ";", ":", "(", ")", "'", '"', "=", "/", ">", "%", "\n"),
-]
-
-
 @given(
-    st.lists(st.sampled_from(TOKENS), max_size=12),
-    st.sampled_from([" ", ""]),
-    st.sampled_from(["description", "range", "timezone", "type", "unique"]),
+    st.lists(st.sampled_from(TOKENS), max_size=8).map(" ".join),
+    st.sampled_from(["range", "min", "timezone", "type", "unique", "key", "references", "grain", "primary"]),
+    st.sampled_from([None, *COLUMNS]),
 )
-def test_no_text_crashes_a_rule(tokens, separator, field):
-    text = separator.join(tokens)
-    entry = make_entry({field: text})
-    entry.values = [text or "a"]
-    for rule in (
-        null_claims,
-        uniqueness_claim,
-        grain_claim,
-        value_lists,
-        special_values,
-        scale_claim,
-        zone_claims,
-        owner_claims,
-        type_claim,
-    ):
+def test_a_field_is_tested_or_has_a_reason_why_not(text, field, column):
+    entry = Entry("", column, {field: text}, values=[text or "a"])
+    for rule in (zone_claims, owner_claims, type_claim):
         rule(entry)
-    assert all(set(claim.bounds) <= {"min", "max"} for claim in range_claims(entry))
-    assert list(reference_claims(entry)) == list(reference_claims(entry))
+    for _, statement in read_claims(entry, ORDERS, COLUMNS.get(column)).stated:
+        assert bool(statement.check) != bool(statement.obstacle)

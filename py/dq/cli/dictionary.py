@@ -28,18 +28,20 @@ _audit_options = options.combine(
     ),
     options.format_("text", "json"),
     options.output,
+    options.history_path,
     options.values,
     _session_options,
 )
 
 
 class _SessionOptions(options.ConnectionOptions):
-    """The values of `_session_options`, and of --values for the commands that have it."""
+    """The values of `_session_options`, and of the options that only some commands have."""
 
     select: tuple[str, ...]
     exclude: tuple[str, ...]
     error_messages: bool
     shows_values: NotRequired[bool]
+    history_path: NotRequired[Path | None]
 
 
 def _open_session(
@@ -51,6 +53,7 @@ def _open_session(
         options.connection_of(session_options),
         session_options["select"],
         session_options["exclude"],
+        session_options.get("history_path"),
         shows_values=session_options.get("shows_values", False),
         shows_database_messages=printing.shows_database_messages(
             session_options["error_messages"], format_, output
@@ -159,26 +162,20 @@ def gate_dictionary(
 @options.history_path
 @options.values
 @_session_options
-def build_dictionary(
-    format_: str, output: Path | None, history_path: Path | None, **session_options: Unpack[_SessionOptions]
-) -> None:
+def build_dictionary(format_: str, output: Path | None, **session_options: Unpack[_SessionOptions]) -> None:
     """Generate the dictionary as one HTML file, and as JSON."""
-    from dq.config.paths import history_file
-    from dq.features.dictionary.build import to_html
+    from dq.features.dictionary.build import describe, to_html
     from dq.output.as_json import encode_json
 
-    connection = options.connection_of(session_options)
-    target_path = connection.target_path.absolute()
-    history = history_file(connection.project, history_path).absolute()
     with _open_session(session_options, format_, output) as session:
         audit = session.audit()
-        document = session.describe(audit, target_path, history)
+        document = describe(audit, session.warehouse)
     printing.report_unread(audit.unread, len(session.assets))
     if format_ == "json":
         printing.emit(encode_json(document), output)
         return
     if output is None:
-        output = target_path / "dq_dictionary.html"
+        output = session.target_path / "dq_dictionary.html"
         printing.emit(encode_json(document), output.with_suffix(".json"))
     printing.emit(to_html(document), output)
     if not printing.is_stdout(output):

@@ -43,10 +43,12 @@ def singular(word: str) -> str:
     return re.sub(r"(?<=ss|ch|sh|us)es$|(?<=x)es$|(?<![su])s$", "", word)
 
 
+@cache
 def singular_words(name: str) -> tuple[str, ...]:
     return tuple(map(singular, split_words(name)))
 
 
+@cache
 def row_subject(name: str) -> tuple[str, ...]:
     """Return the words for what one row of a table is: stg_shop__order_items gives (order, item)."""
     name_words = split_words(name.rpartition("__")[2])

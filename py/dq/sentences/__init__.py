@@ -8,7 +8,8 @@ grammar/       holds the wordings, with one file for each kind of claim.
 mentions.py    finds the column that some words mean.
 terms.py       has the things that are compared: columns, literals and formulas.
 predicates.py  has what is said of a term, and turns that into checks.
-reader.py      goes through a sentence clause by clause, and decides how certain each reading is.
+reader.py      reads a whole description. For that, clauses_of_sentence.py picks each clause's reading,
+               surroundings.py decides how certain it is, and guesses.py takes what is left.
 cues.py        has the words which show that a clause is a claim, a guess, or about something else.
 """
 

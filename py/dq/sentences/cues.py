@@ -6,47 +6,40 @@ from collections.abc import Sequence
 from dq.sentences import mentions
 from dq.sentences.patterns import ENGLISH
 from dq.sentences.records import TIME_KINDS, Column, Table
-from dq.sentences.tokens import Token
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from dq.sentences.tokens import Token, word_set
 
 # What follows these holds for most rows, or only gives examples.
 ENGLISH.words(
     "hedge",
-    "typically | typical | usually | usual | generally | normally | mostly | often | almost | nearly",
-    "roughly",
+    "typically | typical | usually | usual | generally | normally | mostly | almost | nearly | roughly",
     "commonly | rarely | seldom | approximately | approx | tends | tend | ideally | mainly | occasionally",
-    "frequently",
     "e.g. | [for] example | examples | for instance | such as | (about | around) $amount",
-    "^ most | most (common | of) | (big | main | common | popular | top) (ones | values)",
+    "(^ | is | are | , | '(' | but) (often | frequently)",
+    "^ most ($row | $noun (are | have | use)) | most (common | of | are | is | have | use)",
+    "(big | main | common | popular | top) (ones | values)",
 )
 # These limit a claim to some rows.
-CONDITIONS = _words(
+CONDITIONS = word_set(
     "if when whenever where while once until till after before since among provided for on in from with"
 )
-OPENING_CONDITIONS = CONDITIONS - _words("in with") | _words("unless except prior during")
-EXCEPTIONS = _words(
-    "except unless excluding exception exceptions apart aside although though however barring otherwise"
+OPENING_CONDITIONS = CONDITIONS - word_set("in with") | word_set("unless except prior during")
+EXCEPTIONS = word_set(
+    "except unless excluding exception exceptions apart aside although though optionally barring otherwise"
 )
 # What follows these in a clause is not said of the column as it is today.
-OTHER_SUBJECTS = _words(
+OTHER_SUBJECTS = word_set(
     """whether unlike whereas if filter filters filtered filtering previously formerly originally historically
-    not no never nor neither than assume"""
+    not no never nor neither than assume earlier older legacy"""
 )
-PAST = _words("was were used")
-RELATIVE_WORDS = _words("who whose that which where when whom how what")
-PREPOSITIONS = _words("of for with by to from in on at per")
+PAST = word_set("was were used")
+RELATIVE_WORDS = word_set("who whose that which where when whom how what")
+PREPOSITIONS = word_set("of for with by to from in on at per")
 # A clause may start after these, and end before them.
-BREAKS = _words(", ; : ( ) - . ... -> |")
-LINKS = _words("and but so hence thus therefore also then yet")
-REASONS = _words(
-    "because as since depending based according which meaning i.e. e.g. by thanks due even regardless"
-)
+BREAKS = word_set(", ; : ( ) - . ... -> |")
+LINKS = word_set("and but so hence thus therefore also then yet")
+REASONS = word_set("because as since depending based which meaning i.e. e.g. by thanks due even regardless")
 
-_CLAIM_WORDS = _words(
+_CLAIM_WORDS = word_set(
     """must should shall always never cannot only exactly strictly guaranteed ensured enforced required
     mandatory allowed permitted forbidden valid unique uniquely uniqueness duplicate duplicates
     duplicated dupes deduplicated null nulls nullable blank empty populated unpopulated unused
@@ -59,7 +52,8 @@ _CLAIM_WORDS = _words(
     exist every no none sequential consecutive increasing monotonic monotonically contiguous gaps sums
     adds iso whole integer percent percentage fraction scale twice once starts ends begins multiple
     grain missing earliest nulled absolute signed unsigned repeat repeats reused distinct nothing
-    limit cap max min lower upper precede predates orphans orphaned hardcoded coded"""
+    limit cap max min lower upper precede predates orphans orphaned hardcoded coded
+    emptied wiped cleared suppressed redacted hex"""
 )
 # Either word of these pairs is common in definitions, but together they make a claim.
 _CLAIM_PAIR = re.compile(
@@ -68,39 +62,46 @@ _CLAIM_PAIR = re.compile(
     r"|all (the |of the )?(values|rows|records|of these)"
     r"|(can|may|will|does) not|without (the|a|an|any|it|one))\b"
 )
-_CLAIM_SYMBOLS = _words("= < > <= >= <> + * ^ % || [ {")
-_WORDS_BEFORE_COLUMNS = _words("before after than between less sum of from over per and within /")
+# "When it must be back" says what a date is, and claims nothing.
+_MODAL_IN_DEFINITION = re.compile(r"\b((?:when|how|what|who|which|that)(?: \w+){1,4}) (?:must|should)\b")
+_CLAIM_SYMBOLS = word_set("= < > <= >= <> + * ^ % || [ { #")
+_WORDS_BEFORE_COLUMNS = word_set("before after than between less sum of from over per and within /")
 
 
-def looks_like_claim(tokens: Sequence[Token], table: Table, column: Column | None) -> bool:
+# A description's first sentence says what a column is. In the others, these words are enough to make a claim.
+_WEAK_CLAIM_WORDS = word_set("all each any not one single different just key without will holds contains")
+_GRAIN_WORDS = word_set("one single per each")
+
+
+def looks_like_claim(
+    tokens: Sequence[Token], table: Table, column: Column | None, *, is_definition: bool
+) -> bool:
     """Return whether these tokens, which no rule read, may state something that the data could contradict."""
     words = [token.word for token in tokens]
-    stored_values = {value.lower() for value in column.values} if column else set()
-    if _CLAIM_PAIR.search(" ".join(words)):
+    if is_definition:
+        words = _MODAL_IN_DEFINITION.sub(r"\1", " ".join(words)).split(" ")
+    claim_words = _CLAIM_WORDS | _CLAIM_SYMBOLS
+    claim_words |= (frozenset() if is_definition else _WEAK_CLAIM_WORDS) | (
+        frozenset() if column else _GRAIN_WORDS
+    )
+    if column and column.kind in TIME_KINDS:
+        claim_words |= {"before", "after"}
+    if column and (column.values or column.kind == "number"):
+        # The words may be a list.
+        claim_words |= {"or", "/", "|"} | ({","} if words.count(",") > 1 else set())
+    if not claim_words.isdisjoint(words) or _CLAIM_PAIR.search(" ".join(words)):
         return True
-    if _has_list(tokens) and column and (column.values or column.kind == "number"):
-        return True
-    for index, token in enumerate(tokens):
-        neighbours = words[max(index - 1, 0) : index + 2]
-        other_column = mentions.columns_by_name(table).get(token.text.lower())
-        is_named_exactly = "_" in token.text or token.kind == "quoted"
-        if (
-            token.word in _CLAIM_WORDS
-            or token.word in _CLAIM_SYMBOLS
-            or (token.kind == "quoted" and not other_column and not re.search(r"[._]", token.text))
-            or token.text.lower() in stored_values
-            or token.kind in ("number", "date")
-            or (
-                other_column not in (None, column)
-                and (is_named_exactly or neighbours[0] in _WORDS_BEFORE_COLUMNS)
-            )
-            or (token.word in ("before", "after") and column is not None and column.kind in TIME_KINDS)
-            or (is_named_exactly and not other_column and table.find_parent(token.text) is not None)
-        ):
-            return True
-    return False
+    return any(
+        _names_data(token, before, table, column) for token, before in zip(tokens, ["", *words], strict=False)
+    )
 
 
-def _has_list(tokens: Sequence[Token]) -> bool:
-    words = [token.word for token in tokens]
-    return "or" in words or "/" in words or words.count(",") > 1 or "|" in words
+def _names_data(token: Token, word_before: str, table: Table, column: Column | None) -> bool:
+    """Return whether the token is a value, another column or a table."""
+    if token.kind in ("number", "date") or (column and token.text.lower() in map(str.lower, column.values)):
+        return True
+    is_exact_name = "_" in token.text or token.kind == "quoted"
+    if named_column := mentions.columns_by_name(table).get(token.text.lower()):
+        return named_column != column and (is_exact_name or word_before in _WORDS_BEFORE_COLUMNS)
+    is_quoted_value = token.kind == "quoted" and not re.search(r"[._]", token.text)
+    return is_quoted_value or (is_exact_name and table.find_parent(token.text.partition(".")[0]) is not None)

@@ -7,53 +7,26 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from dq.sentences import cues, mentions, terms
-from dq.sentences.grammar.lists import Item, Listed, item_at
+from dq.sentences.grammar.items import Item
+from dq.sentences.grammar.lists import Listed
 from dq.sentences.patterns import ENGLISH, Parser
 from dq.sentences.predicates import Between
 from dq.sentences.records import Certainty, Column, Statement
-from dq.sentences.tokens import Sentence
+from dq.sentences.tokens import Sentence, word_set
 
 ENGLISH.words(
     "defines",
-    "= | : | - | -> | => | '|' | means | meaning | indicates | denotes | marks | signals | stands for",
-    "represents | being | is | '('",
+    "= | : | - | -> | => | '|' | '(' | is | being | means | meaning | indicates | denotes | marks | signals",
+    "stands for | represents | yes | no",
 )
 ENGLISH.words("applies", "for | if | when | where | $otherwise | is (used | set | returned | stored)")
-ENGLISH.words("short_label", "yes | no | $noun (, | ; | ')')")
-_WORDS_BEFORE_VALUE = cues.BREAKS | {
-    "and",
-    "or",
-    "to",
-    "is",
-    "be",
-    "where",
-    "with",
-    "while",
-    "put",
-    "use",
-    "either",
-    "/",
-    "equals",
-    "returns",
-    "holds",
-    "as",
-    "code",
-    "value",
-    "of",
-    "=",
-}
-_WORDS_OF_OPEN_LISTS = (
-    "include",
-    "includes",
-    "including",
-    "etc",
-    "others",
-    "common",
-    "examples",
-    "e.g.",
-    "...",
+_WORDS_FOR_OTHERWISE = word_set("otherwise else")
+_WORDS_BEFORE_VALUE = (
+    cues.BREAKS
+    | _WORDS_FOR_OTHERWISE
+    | word_set("and or to is be where with while put use either / = equals returns holds as code value of")
 )
-_WORDS_FOR_OTHERWISE = ("otherwise", "else")
+_WORDS_OF_OPEN_LISTS = word_set("include includes including etc others common examples e.g. ...")
 
 
 class ExplainedValue(NamedTuple):
@@ -64,83 +37,72 @@ class ExplainedValue(NamedTuple):
     end: int
 
 
-def explained_values(parser: Parser) -> Iterator[ExplainedValue]:
+def explained_values(parser: Parser, column: Column) -> Iterator[ExplainedValue]:
     sentence, position = parser.sentence, 0
     while position < len(parser.tokens):
-        before = sentence.word_at(position - 1)
-        can_start = position == 0 or before in _WORDS_BEFORE_VALUE or before in _WORDS_FOR_OTHERWISE
-        can_start |= sentence.word_at(position + 1) == "=" and (
-            parser.tokens[position].kind == "number" or len(parser.tokens[position].text) == 1
-        )
-        can_start |= parser.column is not None and parser.tokens[position].text in parser.column.values
-        match = item_at(parser, position) if can_start else None
-        if not match:
-            position += 1
-            continue
-        is_bullet = position == 0 and sentence.is_bullet
-        is_defined = bool(parser.match("defines", match.end)) or (
-            is_bullet and match.end == len(parser.tokens)
-        )
-        # "0 no, 1 yes"
-        is_defined |= (
-            parser.tokens[position].kind == "number"
-            and before in (":", ",", ";", "(")
-            and bool(parser.match("short_label", match.end))
-        )
-        # "yes (1) or no (0)", "absent = 1, present = 0"
-        is_number = (
-            parser.tokens[position].kind == "number"
-            and parser.column is not None
-            and parser.column.kind == "number"
-        )
-        is_defined |= (
-            is_number
-            and before in ("(", "=")
-            and sentence.word_at(match.end) in (")", ",", None)
-            and not parser.match("column", position - 2)
-        )
-        is_applied = bool(parser.match("applies", match.end)) or before in _WORDS_FOR_OTHERWISE
-        has_equals_sign = sentence.word_at(match.end) == "="
-        if (is_defined or is_applied) and _may_be_value(
-            parser, position, match.meaning.text, is_bullet or has_equals_sign
+        value = _explained_value_at(parser, column, position)
+        if value and position == 0 and sentence.is_bullet:
+            yield value._replace(end=len(parser.tokens))
+            return
+        if value:
+            yield value
+        position = parser.match("item", position)[0].end + 1 if value else position + 1
+
+
+def _explained_value_at(parser: Parser, column: Column, start: int) -> ExplainedValue | None:
+    sentence, token = parser.sentence, parser.tokens[start]
+    before, after = sentence.word_at(start - 1), sentence.word_at(start + 1)
+    is_short_code = after == "=" and (token.kind == "number" or len(token.text) == 1)
+    if not (start == 0 or before in _WORDS_BEFORE_VALUE or is_short_code or token.text in column.values):
+        return None
+    for end, item, _ in parser.match("item", start):
+        if column.kind == "number" and item.text in ("one", "zero"):
+            item = Item(str(int(item.text == "one")), is_exact=True)
+        is_bullet = start == 0 and sentence.is_bullet
+        if not _may_be_value(
+            parser, column, start, item.text, is_set_apart=is_bullet or sentence.word_at(end) == "="
         ):
-            end = _end_of_explanation(parser, match.end) if is_defined else match.end
-            yield ExplainedValue(match.meaning, sentence, position, len(parser.tokens) if is_bullet else end)
-            if is_bullet:
-                return
-            position = match.end + 1
-        else:
-            position += 1
+            return None
+        # "yes (1) or no (0)", "absent = 1, present = 0"
+        is_after_label = column.kind == "number" and before in ("(", "=") and after in (")", ",", None)
+        if parser.match("defines", end) or (is_bullet and end == len(parser.tokens)):
+            stops = (
+                stop
+                for stop in range(end + 1, len(parser.tokens))
+                if sentence.word_at(stop) in (",", ";", ")", "=")
+            )
+            return ExplainedValue(item, sentence, start, next(stops, len(parser.tokens)))
+        is_quoted_value = token.kind == "quoted" and item.text in column.values
+        if (
+            parser.match("applies", end)
+            or before in _WORDS_FOR_OTHERWISE
+            or is_quoted_value
+            or is_after_label
+        ):
+            return ExplainedValue(
+                item, sentence, start, end + (sentence.word_at(end) in _WORDS_FOR_OTHERWISE)
+            )
+    return None
 
 
-def _may_be_value(parser: Parser, position: int, text: str, is_set_apart: bool) -> bool:
-    column = parser.column
-    assert column
+def _may_be_value(parser: Parser, column: Column, start: int, text: str, *, is_set_apart: bool) -> bool:
+    # In "when status is 'paid'" or "level = 2", the value is another column's.
+    is_after_verb = parser.sentence.word_at(start - 1) in ("is", "be", "=")
+    subjects = parser.match("column", start - 2) if is_after_verb and start >= 2 else []
+    if any(
+        match.end == start - 1 and match.meaning.column != column and not match.doubt for match in subjects
+    ):
+        return False
     if terms.stored_spelling(terms.of_column(column), text):
         return True
-    # In "when status = 'paid'", neither word is a value of the column that is described.
-    is_other_value = terms.spoken(text) in mentions.columns_by_value(parser.table)
-    is_after_column = (
-        position >= 2
-        and parser.sentence.word_at(position - 1) in ("is", "be")
-        and any(
-            match.end == position - 1 and match.meaning.column != column
-            for match in parser.match("column", position - 2)
-        )
-    )
-    if is_other_value or is_after_column or text.lower() in (*mentions.columns_by_name(parser.table), "null"):
-        return False
+    is_flag_word = terms.parse_flag(text) is not None
     if column.kind != "text":
-        return terms.NUMBER.fullmatch(text) is not None or terms.parse_flag(text) is not None
-    is_code = re.fullmatch(r"[A-Z0-9_]{1,12}|[a-z]+_\w+", text) or terms.parse_flag(text) is not None
-    return bool(is_set_apart or is_code or parser.tokens[position].kind == "quoted")
-
-
-def _end_of_explanation(parser: Parser, start: int) -> int:
-    ends = (
-        end for end in range(start + 1, len(parser.tokens)) if parser.tokens[end].word in (",", ";", ")", "=")
-    )
-    return next(ends, len(parser.tokens))
+        return is_flag_word or terms.NUMBER.fullmatch(text) is not None
+    is_known = terms.spoken(text) in mentions.columns_by_value(
+        parser.table
+    ) or text.lower() in mentions.columns_by_name(parser.table)
+    is_code = re.fullmatch(r"(?!NULL)[A-Z0-9_]{1,12}|[a-z]+_\w+", text) is not None
+    return not is_known and (is_set_apart or is_code or is_flag_word or parser.tokens[start].kind == "quoted")
 
 
 def with_list_of(
@@ -148,7 +110,7 @@ def with_list_of(
 ) -> list[Statement] | None:
     """Return the statements with the explained values as a list, or added to the list that they have.
 
-    Return None if the values make no list and belong to none. `words` are those of the whole description.
+    Return None if the values make no list and belong to none. `words` are those up to the last value.
     """
     subject = terms.of_column(column)
     items = tuple(dict.fromkeys(value.item for value in values))
@@ -164,6 +126,14 @@ def with_list_of(
     if own_list := next(filter(is_own_list, firm), None):
         further = Listed(items, is_introduced=True).statements(subject) if items else []
         all_values = [value for statement in (own_list, *further) for value in statement.arguments["values"]]
+        # The sentence may go on with values that could not be told from its words.
+        if cues.OTHER_SUBJECTS.isdisjoint(words):
+            all_values += [
+                value
+                for value in column.values
+                if len(value) > 3
+                and re.search(rf"[,;] (or |and )?\W?{re.escape(value)}(?!\w)", own_list.excerpt)
+            ]
         longer_list = replace(own_list, arguments={"values": list(dict.fromkeys(all_values))})
         return [longer_list if statement is own_list else statement for statement in statements]
     if len(items) < 2:
@@ -172,21 +142,23 @@ def with_list_of(
         # The values are the ends of its scale, or its exceptions.
         return statements
 
+    are_bullets = all(value.sentence.is_bullet for value in values)
     numbers = sorted(Decimal(item.text) for item in items if terms.NUMBER.fullmatch(item.text))
+    # "1 = worst, 5 = best" names the ends of a scale, and so does "0 = none, 1 = all" of a fraction.
+    least_gap = 1 if column.decimals == 0 else 0
     if (
         column.kind == "number"
         and len(numbers) == 2
         and numbers[0] >= 0
-        and 1 < numbers[1] - numbers[0] <= 100
+        and least_gap < numbers[1] - numbers[0] <= 100
     ):
-        # "1 = worst, 5 = best" names the ends of a scale.
         listed = Between(terms.of_number(numbers[0]), terms.of_number(numbers[1])).statements(subject)
     else:
-        listed = Listed(items, is_open=not words.isdisjoint(_WORDS_OF_OPEN_LISTS)).statements(subject)
+        is_introduced = are_bullets and not words.isdisjoint(("values", "options", "following"))
+        is_open = not words.isdisjoint(_WORDS_OF_OPEN_LISTS)
+        listed = Listed(items, is_open, is_introduced=is_introduced).statements(subject)
     # A description may explain a few values without meaning that there are no others.
-    is_closed = not words.isdisjoint(_WORDS_FOR_OTHERWISE) or all(
-        value.sentence.is_bullet for value in values
-    )
+    is_closed = are_bullets or not words.isdisjoint(_WORDS_FOR_OTHERWISE)
     is_sure = is_closed or all(terms.parse_flag(item.text) is not None for item in items)
     excerpt = " ".join(dict.fromkeys(value.sentence.text for value in values))
     certainty: Certainty = "likely" if column.kind == "text" else "possible"

@@ -4,63 +4,35 @@ A guess looks only for a predicate somewhere in a clause, and for words that neg
 when it holds, and the sentence stays unread. It is worth reporting only if nearly all rows agree with it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dq.model import names
-from dq.sentences import cues, terms
-from dq.sentences.grammar.clauses import equal_to
+from dq.sentences import cues, nouns, terms
+from dq.sentences.grammar.claims import equal_to
 from dq.sentences.grammar.keys import Refers, Repeats, Unique
 from dq.sentences.grammar.lists import Listed
 from dq.sentences.patterns import ENGLISH, Parser
-from dq.sentences.predicates import Compare, Missing, OneOf, Predicate, Present, Truth
-from dq.sentences.records import Statement
+from dq.sentences.predicates import Compare, Missing, Predicate, Present
+from dq.sentences.records import Column, Statement
 from dq.sentences.terms import Term
+from dq.sentences.tokens import word_set
 
-_NEGATIONS = frozenset(
-    [
-        "no",
-        "not",
-        "never",
-        "none",
-        "nobody",
-        "nothing",
-        "neither",
-        "rather",
-        "instead",
-        "impossible",
-        "forbidden",
-    ]
+_NEGATIONS = word_set(
+    """no not never none nobody nothing neither rather instead impossible forbidden stops refuses rejects
+    rejected prevents blocks blocked disallowed invalid"""
 )
-_NEGATIONS |= frozenset(
-    ["stops", "refuses", "rejects", "rejected", "prevents", "blocks", "blocked", "disallowed", "invalid"]
+_EVERYWHERE = word_set(
+    "all each every always only everywhere entirely everyone wholly constant flat throughout"
 )
-_EVERYWHERE = frozenset(
-    ["all", "every", "always", "only", "everywhere", "entirely", "everyone", "wholly", "constant", "flat"]
-)
+_CONDITIONS = word_set("if when whenever until till while once whether")
 # A clause with one of these words may be about some rows only, or about another time or place.
-_DOUBTS = (
-    cues.EXCEPTIONS
-    | cues.PAST
-    | frozenset(["if", "when", "whenever", "until", "till", "while", "once", "where", "whether"])
+_DOUBTS = cues.PAST | word_set(
+    "may might could some sometimes most previously formerly unlike means indicates"
 )
-_DOUBTS |= frozenset(
-    [
-        "may",
-        "might",
-        "could",
-        "some",
-        "sometimes",
-        "most",
-        "previously",
-        "formerly",
-        "unlike",
-        "means",
-        "mean",
-        "indicates",
-    ]
-)
-_CLAUSE_STARTS = frozenset([",", ";", ":", "(", ")", "-", "so", "but", "because"])
+_CLAUSE_STARTS = word_set(", ; : ( ) - so but because")
+_MAX_TOKENS_ABOUT_KEY = 35
+_WORDS_FOR_KEYS = word_set("once single unique uniquely duplicates duplicate deduplicated twice identified")
 
 ENGLISH.passes_on("fragment", "<predicate>", "<action>", "<adjective>")
 ENGLISH.means(
@@ -74,12 +46,18 @@ ENGLISH.means(
     "fragment",
     Repeats(),
     "twice | duplicate | duplicates | collide | collisions | share | shares | reuse",
-    "(with | have | be) the same",
+    "(with | have | be) the same | to more than one",
 )
 ENGLISH.means(
     "fragment",
     Unique(),
     "(exactly | only | just) once | (belongs | belong | tied | maps) to (just | only | exactly) one",
+)
+ENGLISH.means("fragment", Unique(), "(a | their own) (different | distinct) $noun")
+ENGLISH.means(
+    "fragment",
+    Missing(counts_blanks=True),
+    "emptied | wiped | cleared | stripped out | suppressed | redacted",
 )
 ENGLISH.words("filler", "$noun | the | a | an | it | this | them | us")
 
@@ -113,12 +91,51 @@ ENGLISH.passes_on("fragment", "<word_value>", "[in | table] <parent>")
 
 def guesses(parser: Parser, settled: set[int]) -> Iterator[Statement]:
     """Yield guesses from the tokens that are not settled."""
-    words = [token.word for token in parser.tokens]
-    if not parser.column or not _DOUBTS.isdisjoint(
-        word for position, word in enumerate(words) if position not in settled
-    ):
+    unread_words = {token.word for position, token in enumerate(parser.tokens) if position not in settled}
+    if not unread_words.isdisjoint(_CONDITIONS | cues.EXCEPTIONS):
         return
-    subject = terms.of_column(parser.column)
+    if parser.column:
+        statements = _guesses_about_column(parser, terms.of_column(parser.column), settled)
+    else:
+        statements = _guesses_at_key(parser) if unread_words & _WORDS_FOR_KEYS else iter(())
+    yield from (replace(statement, excerpt=parser.sentence.text) for statement in statements)
+
+
+def _guesses_at_key(parser: Parser) -> Iterator[Statement]:
+    """Guess that the columns which a table's sentence names are together a key."""
+    columns: list[Column] = []
+    position = 0
+    while position < len(parser.tokens):
+        mention = max(
+            parser.match("column", position), key=lambda match: (-match.doubt, match.end), default=None
+        )
+        word = parser.tokens[position].word
+        column = (
+            mention.meaning.column
+            if mention and not mention.doubt
+            else nouns.column_for_phrase(word, parser.table)
+        )
+        columns += [column] if column else []
+        position = mention.end if mention and not mention.doubt else position + 1
+    # The table's own key would make any set of columns unique.
+    others = [
+        column.name
+        for column in columns
+        if not nouns.means_row_of(nouns.noun_of_key(column.name), parser.table.name)
+    ]
+    if len(parser.tokens) <= _MAX_TOKENS_ABOUT_KEY and (
+        key := tuple(dict.fromkeys(others or (column.name for column in columns)))
+    ):
+        yield Statement("grain", "uniqueness", key, f"one row per {' and '.join(key)}", certainty="guessed")
+
+
+def _guesses_about_column(parser: Parser, subject: Term, settled: set[int]) -> Iterator[Statement]:
+    words = parser.sentence.words()
+    starts = [
+        index
+        for index, word in enumerate(words)
+        if word in _CLAUSE_STARTS or words[index : index + 2] == ["and", "it"]
+    ]
     position = 0
     while position < len(words):
         matches = [] if position in settled else parser.match("fragment", position)
@@ -131,61 +148,48 @@ def guesses(parser: Parser, settled: set[int]) -> Iterator[Statement]:
             position += 1
             continue
         end, predicate, _ = max(fitting, key=lambda match: (match.end, -match.doubt))
-        start = max((index for index in range(position) if words[index] in _CLAUSE_STARTS), default=0)
-        stop = next((index for index in range(end, len(words)) if words[index] in _CLAUSE_STARTS), len(words))
-        if guessed := _in_context(predicate, subject, words[start:position], words[end:stop]):
-            for statement in guessed.statements(subject):
-                if not statement.is_limited and not statement.obstacle:
-                    # A formula seldom fits its columns by chance.
-                    is_formula = (
-                        isinstance(guessed, Compare)
-                        and guessed.other.has_operator
-                        and statement.topic == "formula"
-                        and end == stop
-                    )
-                    yield replace(
-                        statement,
-                        certainty="likely"
-                        if is_formula and not _NEGATIONS & set(words[start:position])
-                        else "guessed",
-                        excerpt=parser.sentence.text,
-                    )
+        before = words[max((start for start in starts if start < position), default=0) : position]
+        after = words[end : min((start for start in starts if start >= end), default=len(words))]
+        if words[position] in ("emptied", "wiped", "cleared", "suppressed", "redacted", "stripped"):
+            after = [*after, "entirely"]
+        guess = _in_context(predicate, subject, before, after)
+        # A whole formula in symbols seldom fits its columns by chance.
+        is_formula = (
+            guess == predicate and isinstance(guess, Compare) and guess.other.has_operator and not after
+        )
+        for statement in guess.statements(subject) if guess else []:
+            if not statement.is_limited and not statement.obstacle:
+                yield replace(
+                    statement,
+                    certainty="likely" if is_formula and statement.topic == "formula" else "guessed",
+                )
         position = end
 
 
-def _in_context(predicate: Predicate, subject: Term, before: list[str], after: list[str]) -> Predicate | None:
+def _in_context(
+    predicate: Predicate, subject: Term, before: Sequence[str], after: Sequence[str]
+) -> Predicate | None:
     """Return the predicate or its negation, whichever the rest of its clause suggests, if either."""
-    around = [*before, *after]
-    is_everywhere = not _EVERYWHERE.isdisjoint(around) or before[-2:] == ["nothing", "but"]
-    has_formula = isinstance(predicate, Compare) and predicate.other.is_formula
-    if (
-        "for" in around
-        and not (is_everywhere or has_formula)
-        and isinstance(predicate, Missing | Present | Compare)
-    ):
+    around = {*before, *after}
+    is_everywhere = bool(around & _EVERYWHERE) or list(before[-2:]) == ["nothing", "but"]
+    is_bound = isinstance(predicate, Compare) and predicate.operator != "="
+    is_about_some_rows = "for" in around and (
+        is_bound or predicate.is_one_value or isinstance(predicate, Present)
+    )
+    if around & _DOUBTS or (is_about_some_rows and not is_everywhere):
         return None
-    if not _NEGATIONS.isdisjoint(around):
-        is_bound = isinstance(predicate, Compare) and predicate.operator != "="
-        if is_bound and before[-1:] in (["no"], ["at"]):
-            return None
+    if around & _NEGATIONS and "but" not in before[-1:]:
         return predicate.negated() if is_bound or isinstance(predicate, Missing | Repeats) else None
+    if "where" in around:
+        return None
+    if predicate.is_one_value or isinstance(predicate, Present | Listed):
+        return predicate if is_everywhere else None
+    if isinstance(predicate, Refers):
+        is_key = subject.column is not None and names.is_identifier(subject.column.name)
+        names_own_table = predicate.is_own_table and not predicate.key_name
+        return predicate if (is_key or is_everywhere or "join" in around) and not names_own_table else None
     # "Baskets above $50 ship free" and "unique visitors" describe some things, and not every row.
-    is_described = (
-        bool(after) and after[0] not in ("and", "for", "in", "on", "per", "to", "at") and not is_everywhere
+    goes_on = bool(after) and after[0] not in cues.PREPOSITIONS | {"and"}
+    return (
+        None if goes_on and not is_everywhere and (is_bound or isinstance(predicate, Unique)) else predicate
     )
-    if is_described and (
-        isinstance(predicate, Unique) or (isinstance(predicate, Compare) and not predicate.other.is_formula)
-    ):
-        return None
-    is_constant = isinstance(predicate, Missing | Present | OneOf | Truth) or (
-        isinstance(predicate, Compare) and predicate.operator == "=" and predicate.other.literal is not None
-    )
-    if is_constant:
-        return predicate if is_everywhere else None
-    if isinstance(predicate, Listed):
-        return predicate if is_everywhere else None
-    is_reference = isinstance(predicate, Refers)
-    if isinstance(predicate, Refers) and predicate.is_own_table and not predicate.key_name:
-        return None
-    is_key = subject.column is not None and names.is_identifier(subject.column.name)
-    return predicate if is_key or is_everywhere or not is_reference else None

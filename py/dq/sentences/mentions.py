@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dq.model import names
 from dq.sentences.records import TIME_KINDS, Column, Table
 from dq.sentences.terms import spoken, units_differ
+from dq.sentences.tokens import word_set
 
 MAX_WORDS = 6
 
@@ -30,93 +31,14 @@ _ENDING = re.compile(r"(?<=\w{3})(?:(?:at)?(?:ion|ing|ed|e)|ment|ure|al|y|ied)$"
 _TIME_WORDS = "at on date time timestamp utc day moment"
 _NUMBER_WORDS = """amount number count n total value usd eur gbp cents dollars kg g km m cm mile kwh
     minute second hour day ms percent score"""
-FILLER_WORDS = frozenset(
-    [
-        "the",
-        "a",
-        "an",
-        "its",
-        "their",
-        "this",
-        "that",
-        "of",
-        "column",
-        "field",
-        "it",
-        "is",
-        "are",
-        "was",
-        "were",
-        "has",
-        "have",
-        "been",
-        "got",
-        "gets",
-    ]
+FILLER_WORDS = word_set(
+    "the a an its their this that of column field it is are was were has have been got gets"
 )
 # No name starts or ends with one of these, unless it is spelled out in full.
-GRAMMAR_WORDS = frozenset(
-    [
-        "and",
-        "or",
-        "but",
-        "not",
-        "no",
-        "never",
-        "always",
-        "only",
-        "must",
-        "should",
-        "can",
-        "may",
-        "will",
-        "be",
-        "if",
-        "when",
-        "whenever",
-        "where",
-        "while",
-        "unless",
-        "until",
-        "once",
-        "except",
-        "than",
-        "then",
-        "to",
-        "from",
-        "for",
-        "in",
-        "on",
-        "at",
-        "by",
-        "with",
-        "as",
-        "per",
-        "plus",
-        "minus",
-        "times",
-        "between",
-        "before",
-        "after",
-        "above",
-        "below",
-        "over",
-        "under",
-        "each",
-        "every",
-        "all",
-        "any",
-        "which",
-        "who",
-        "whether",
-        "so",
-        "because",
-        "there",
-        "otherwise",
-        "else",
-        "null",
-        "up",
-    ]
+GRAMMAR_WORDS = word_set(
+    """and or but not no never always only must should can may will be if when whenever where while unless
+    until once except than then to from for in on at by with as per plus minus times between before after
+    above below over under each every all any which who whether so because there otherwise else null up"""
 )
 
 
@@ -202,6 +124,7 @@ def _scored_names(table: Table, words: Sequence[str]) -> Iterator[tuple[Column, 
         words[0] in GRAMMAR_WORDS or words[-1] in GRAMMAR_WORDS or words[-1] in ("is", "are", "of")
     )
     said = stems(" ".join(words)) - _FILLERS
+    row_stems = stems(" ".join(names.row_subject(table.name)))
     index = _names_by_stem(table)
     for name in {name.column.name: name for word in said for name in index.get(word, ())}.values():
         if name.words == singular_words:
@@ -217,9 +140,9 @@ def _scored_names(table: Table, words: Sequence[str]) -> Iterator[tuple[Column, 
             shared = (said & name.stems) - name.optional
             if shared or said == name.stems:
                 yield name.column, 2
-            elif len(said) > 1 or not said <= stems(" ".join(names.row_subject(table.name))):
+            elif len(said) > 1 or not said <= row_stems:
                 yield name.column, 2 if len(said & name.stems) > 1 or len(said) > 1 else 4
-        elif (said & name.stems) - name.optional:
+        elif (said & name.stems) - name.optional or (said < name.stems and not said & row_stems):
             unsaid = name.stems - said - name.optional
             yield name.column, 4 if unsaid == {"id"} else 6
 

@@ -19,7 +19,7 @@ _END_OF_NOUN_PHRASE = re.compile(
 )
 _ADJECTIVE_OR_ARTICLE = re.compile(
     r".{3,}(ed|ing)|the|an?|unique|distinct|single|individual|active|current|calendar|each|valid|known"
-    r"|every|this"
+    r"|every|this|separate"
 )
 # The "placed" in "order placed online".
 _PARTICIPLE = re.compile(r".{3,}(ed|ing)|made|sent|sold|paid|ever")

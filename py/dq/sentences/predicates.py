@@ -35,6 +35,11 @@ class Predicate:
     # True if it allows something, so that there is nothing to test.
     is_allowance: ClassVar[bool] = False
 
+    @property
+    def is_one_value(self) -> bool:
+        """Whether it only names a value, such as null, true or 0."""
+        return isinstance(self, Missing | OneOf | Truth)
+
     def sql(self, subject: Term) -> str | None:
         """Return the predicate as a SQL condition, if it has such a form."""
         return None
@@ -169,7 +174,7 @@ class OneOf(Predicate):
 
     def statements(self, subject: Term) -> list[Statement]:
         values = self.values
-        if subject.kind == "number" and len(values) > 1:
+        if subject.column and subject.column.decimals == 0 and len(values) > 1:
             values = tuple(number for value in values for number in _whole_numbers(value))
         if not replace(self, values=values, is_open=False).sql(subject):
             return []
@@ -245,6 +250,10 @@ class Compare(Predicate):
     # "Before" is said only of times.
     needs_time: bool = False
 
+    @property
+    def is_one_value(self) -> bool:
+        return self.operator == "=" and self.other.literal is not None
+
     def _as_value(self, subject: Term) -> Predicate | None:
         if (
             self.other.literal is None
@@ -268,7 +277,8 @@ class Compare(Predicate):
             return value.sql(subject)
         other = self._other_for(subject)
         left, right = subject.sql, other.sql
-        if left == right or not _are_comparable(subject, other, self.operator):
+        is_circular = subject.column and re.search(rf"(?<![\w'])({re.escape(left)})(?![\w'])", right)
+        if is_circular or not _are_comparable(subject, other, self.operator):
             return None
         if self.needs_time and not (subject.is_a(*TIME_KINDS) or _holds_years(subject)):
             return None

@@ -15,6 +15,9 @@ from dq.sentences.predicates import Allowed, Missing
 from dq.sentences.records import CERTAINTIES, Allowance, Column, Reading, Statement, Table, Unread
 from dq.sentences.tokens import Sentence, split_sentences
 
+# This is room for a list of 250 values.
+MAX_TOKENS = 600
+
 
 class _ReadSentence(NamedTuple):
     parser: Parser
@@ -30,10 +33,19 @@ class _ReadSentence(NamedTuple):
 
 def read(text: str, table: Table, column: Column | None = None) -> Reading:
     """Return what a text claims about a column of the table, or with no column about the table itself."""
-    sentences = [_read_sentence(sentence, table, column) for sentence in split_sentences(text)]
+    all_sentences = split_sentences(text)
+    sentences = [
+        _read_sentence(sentence, table, column)
+        for sentence in all_sentences
+        if len(sentence.tokens) <= MAX_TOKENS
+    ]
     statements: list[Statement] = []
     allowances: list[Allowance] = []
-    unread: list[Unread] = []
+    unread = [
+        Unread(sentence.text, "it is too long")
+        for sentence in all_sentences
+        if len(sentence.tokens) > MAX_TOKENS
+    ]
     for sentence in sentences:
         if sentence.parser.sentence.word_at(0) in cues.EXCEPTIONS:
             statements = [replace(statement, is_limited=True) for statement in statements]
@@ -46,7 +58,12 @@ def read(text: str, table: Table, column: Column | None = None) -> Reading:
 
     if column:
         values = [value for sentence in sentences for value in sentence.values]
-        words = {token.word for sentence in sentences for token in sentence.parser.tokens}
+        last_with_value = max(
+            (index for index, sentence in enumerate(sentences) if sentence.values), default=0
+        )
+        words = {
+            token.word for sentence in sentences[: last_with_value + 1] for token in sentence.parser.tokens
+        }
         if (with_list := with_list_of(values, statements, column, words)) is not None:
             statements = with_list
             for sentence in sentences:
@@ -58,7 +75,7 @@ def read(text: str, table: Table, column: Column | None = None) -> Reading:
         tokens = [
             token for position, token in enumerate(sentence.parser.tokens) if position not in sentence.settled
         ]
-        if cues.looks_like_claim(tokens, table, column):
+        if cues.looks_like_claim(tokens, table, column, is_definition=sentence is sentences[0]):
             unread.append(
                 Unread(sentence.text, f"dq could not read {'all of ' if sentence.clauses else ''}it")
             )
@@ -68,15 +85,12 @@ def read(text: str, table: Table, column: Column | None = None) -> Reading:
         clauses = [clause for sentence in sentences for clause in sentence.clauses]
         exceptions = Exceptions(column, clauses, [value.item.text for value in values])
         statements = list(map(exceptions.applied_to, statements))
-    # "A share from 0 to 1, shown as a percentage" is stored as a fraction.
-    if any(statement.check == "range" and statement.arguments.get("max") == "1" for statement in statements):
-        statements = [statement for statement in statements if not statement.is_percentage]
-    return Reading(_without_repeats(statements), allowances, unread)
+    return Reading(_without_repeats(_without_overruled(statements)), allowances, unread)
 
 
 def _read_sentence(sentence: Sentence, table: Table, column: Column | None) -> _ReadSentence:
     parser = Parser(sentence, table, column)
-    values = list(explained_values(parser)) if column else []
+    values = list(explained_values(parser, column)) if column else []
     reader = SentenceReader(parser)
     # What a bullet says after its value is about that value.
     is_about_value = sentence.is_bullet and values and values[0].start == 0
@@ -96,6 +110,21 @@ def _allowances(read: ReadClause, excerpt: str) -> Iterator[Allowance]:
         yield Allowance("nulls", excerpt)
     elif isinstance(predicate, Repeats):
         yield Allowance("duplicates", excerpt)
+
+
+def _without_overruled(statements: list[Statement]) -> list[Statement]:
+    arguments = [statement.arguments for statement in statements]
+    # "A share from 0 to 1, shown as a percentage" is stored as a fraction.
+    if any(argument.get("max") == "1" for argument in arguments):
+        statements = [statement for statement in statements if not statement.is_percentage]
+    # The codes of countries and currencies are in upper case.
+    if {"style": "lower"} in arguments:
+        statements = [
+            statement
+            for statement in statements
+            if not statement.arguments.get("class", "").endswith("_code")
+        ]
+    return statements
 
 
 def _without_repeats(statements: list[Statement]) -> list[Statement]:

@@ -111,6 +111,16 @@ class Statement:
         """A text that is the same for statements that one check tests."""
         return repr((self.check, sorted(self.columns), self.arguments, self.where, self.obstacle))
 
+    def columns_read(self, table: Table) -> set[str]:
+        """Return the names of the check's columns, and of those in its SQL."""
+        sql = re.sub(r"'[^']*'", "", f"{self.arguments.get('expression', '')} {self.where or ''}")
+        names_in_sql = set(re.findall(r'"(?:[^"]|"")*"|\w+', sql))
+        return (
+            {*self.columns, *(column.name for column in table.columns if column.sql in names_in_sql)}
+            if names_in_sql
+            else set(self.columns)
+        )
+
     def check_arguments(self, dialect: str | None) -> dict[str, Any]:
         """Return the check's arguments for a warehouse with this sqlglot dialect."""
         if self.check == "expression":

@@ -36,6 +36,8 @@ class Term(NamedTuple):
     tolerance: Decimal | None = None
     # True for a difference whose sign the words leave open.
     is_unsigned: bool = False
+    # True for a time that is given as "3 days before the end", and not with a minus sign.
+    is_in_words: bool = False
     # True if the SQL needs brackets inside a larger formula.
     has_operator: bool = False
 

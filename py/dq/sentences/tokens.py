@@ -4,9 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-# No claim is this long, so a longer sentence is cut into pieces.
-MAX_SENTENCE_LENGTH = 20_000
-
 TokenKind = Literal["word", "number", "date", "quoted", "symbol"]
 
 _PLAIN_PUNCTUATION = str.maketrans(
@@ -20,12 +17,13 @@ _MARKDOWN_TABLE_HEADER = re.compile(r"(?m)^.*\n[ \t]*\|? *:?-{3}.*$")
 _QUOTED = r"""`[^`\n]{1,400}`|"[^"\n]{0,80}"|(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w)){0,80}'(?!\w)"""
 # A blank line, or a line break before a bullet, a row of a table, or a line such as "2 = sent".
 _BLOCK_BREAK = re.compile(
-    r"\n[ \t]*\n|\n(?=[ \t]*(?:[-*+] |\||\d{1,3}(?:[.)] |  |\t)|\S{1,30} ?(?:=|: | - )|[A-Z][a-z]* ))"
+    r"\n[ \t]*\n|\n(?=[ \t]*(?:[-*+] |\||\d{1,3}(?:[.)] |  |\t| \.[A-Z])"
+    r"|\S{1,30} ?(?:=|: | - )|[A-Z][a-z]* ))"
 )
 _BULLET = re.compile(r"(?:[-*+] |\||\d{1,2}[.)] )\s*")
 # A full stop ends a sentence unless it is quoted or belongs to an abbreviation.
 _SENTENCE_END = re.compile(
-    rf"(?i){_QUOTED}(?<![.!?]['\"])|\b(?:e\.g|i\.e|vs|incl|excl|approx|max|min|cf|u\.s)\.|\.\.\.?"
+    rf"(?i){_QUOTED}(?<![.!?]['\"])|\b(?:e\.?g|i\.?e|vs|incl|excl|approx|max|min|cf|u\.s)\.|\.\.\.?"
     r"|(?P<end>(?:[.!?]|\.['\"])(?= |$))"
 )
 _TOKEN = re.compile(
@@ -52,11 +50,16 @@ _EXPANSIONS = {
     "there'll": ("there", "will"),
     "it'll": ("it", "will"),
     "reqd": ("required",),
+    "ie": ("i.e.",),
     "eg": ("e.g.",),
     "e.g": ("e.g.",),
     "==": ("=",),
     "!=": ("<>",),
 }
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 class Token(NamedTuple):
@@ -87,6 +90,9 @@ class Sentence(NamedTuple):
     def word_at(self, position: int) -> str | None:
         return self.tokens[position].word if 0 <= position < len(self.tokens) else None
 
+    def words(self, start: int = 0, end: int | None = None) -> list[str]:
+        return [token.word for token in self.tokens[start:end]]
+
     def is_joined(self, position: int) -> bool:
         """Return whether no space stands between this token and the one before it."""
         if not 0 < position < len(self.tokens):
@@ -99,13 +105,11 @@ def split_sentences(text: str) -> list[Sentence]:
     sentences = []
     for block in _BLOCK_BREAK.split(_MARKDOWN_TABLE_HEADER.sub("", text)):
         # "1  Emergency" is a row of a table of codes.
-        block = " ".join(re.sub(r"^\s*(\d{1,3})(?:  |\t)", r"- \1: ", block).split())
+        block = " ".join(re.sub(r"^\s*(\d{1,3})(?:  |\t| \.(?=[A-Z]))", r"- \1: ", block).split())
         bullet = _BULLET.match(block)
         for index, sentence in enumerate(_sentences_of_block(block[bullet.end() :] if bullet else block)):
-            for start in range(0, len(sentence), MAX_SENTENCE_LENGTH):
-                piece = sentence[start : start + MAX_SENTENCE_LENGTH]
-                if tokens := tokenize(piece):
-                    sentences.append(Sentence(piece, tokens, is_bullet=bool(bullet) and index == 0))
+            if tokens := tokenize(sentence):
+                sentences.append(Sentence(sentence, tokens, is_bullet=bool(bullet) and index == 0))
     return sentences
 
 

@@ -11,7 +11,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dq.dbt.artifacts import read_metrics
-from dq.features.dictionary.detectors import contracts, keys, metadata, ranges, structure, usefulness, values
+from dq.features.dictionary.detectors import (
+    contracts,
+    keys,
+    metadata,
+    statements,
+    structure,
+    usefulness,
+    values,
+)
 from dq.features.dictionary.detectors.audited import (
     AuditContext,
     AuditedEntry,
@@ -20,12 +28,13 @@ from dq.features.dictionary.detectors.audited import (
     Detections,
     PendingClaim,
 )
-from dq.features.dictionary.records import KINDS, LEVELS, Dictionary, Finding, Summary
+from dq.features.dictionary.records import KINDS, LEVELS, Dictionary, Finding, Summary, Untested
+from dq.features.dictionary.reliability import ColumnKey, find_reliable_columns, find_untested
 from dq.features.profile.profiler import Profiler
+from dq.features.statements import tables_for_reading
 from dq.model.errors import DqError
-from dq.model.records import VERDICTS, Outcome
+from dq.model.records import VERDICTS, Outcome, Run
 from dq.model.words import count
-from dq.project.asset_finder import AssetFinder
 from dq.project.workspace import Workspace
 from dq.scoring.coverage import coverage_percent
 from dq.warehouse.tables import Relation, Warehouse
@@ -40,13 +49,8 @@ TABLE_DETECTORS: list[Callable[[AuditedTable], Detections]] = [
 ]
 ENTRY_DETECTORS: list[Callable[[AuditedEntry], Detections]] = [
     structure.detect_type_mismatch,
-    keys.detect_nullability_mismatch,
-    keys.detect_uniqueness_mismatch,
-    keys.detect_grain_mismatch,
-    keys.detect_reference_mismatch,
+    statements.detect_false_statements,
     values.detect_value_set_mismatch,
-    ranges.detect_range_mismatch,
-    ranges.detect_unit_mismatch,
     contracts.detect_type_conflict,
     contracts.detect_guarantee_conflict,
     contracts.detect_parent_conflict,
@@ -69,9 +73,11 @@ class Audit(NamedTuple):
     tables: list[AuditedTable]
     # The most serious comes first. The undecided ones, which dq could not test, come last.
     findings: list[Finding]
+    untested: list[Untested]
     summary: Summary
-    # The asset id and the name of each documented column that has an owner and no finding.
-    reliable_columns: set[tuple[str, str]]
+    reliable_columns: set[ColumnKey]
+    # The project's checks, with their latest results.
+    run: Run
     # For each table that could not be read, its label and the reason.
     unread: dict[str, str]
 
@@ -86,20 +92,28 @@ class Audit(NamedTuple):
 
 
 def audit(
-    dictionary: Dictionary, workspace: Workspace, warehouse: Warehouse, artifacts: Path, *, shows_values: bool
+    dictionary: Dictionary,
+    workspace: Workspace,
+    warehouse: Warehouse,
+    artifacts: Path,
+    run: Run,
+    *,
+    shows_values: bool,
 ) -> Audit:
     """Test every claim of the dictionary. With `shows_values`, findings may quote stored values.
 
-    `artifacts` is the folder with dbt's manifest, which defines the semantic layer's metrics.
+    `artifacts` is the folder with dbt's manifest, which defines the semantic layer's metrics. `run` has the
+    latest result of each check.
     """
     metrics_by_column = defaultdict(list)
     for metric in read_metrics(artifacts):
         for column_key in metric.columns:
             metrics_by_column[column_key].append(metric)
-    context = AuditContext(workspace, warehouse, AssetFinder(workspace), metrics_by_column, dictionary.file)
+    context = AuditContext(workspace, warehouse, metrics_by_column, dictionary.file)
     assets = [workspace.run.assets[asset_id] for asset_id in dictionary.entries]
     profiles = Profiler(warehouse, workspace).profile(assets, wants_values=lambda _: shows_values)
     relations = warehouse.relations(list(dictionary.entries))
+    for_reading = tables_for_reading(workspace, warehouse, profiles)
 
     tables = []
     findings = list(_unknown_table_findings(dictionary))
@@ -108,7 +122,7 @@ def audit(
         if profile.error or not isinstance(relation, Relation):
             findings.append(_unreadable_table_finding(dictionary, asset.id, profile.error))
             continue
-        table = AuditedTable(context, asset, relation, profile)
+        table = AuditedTable(context, asset, relation, profile, for_reading[asset.id])
         table.entries = [
             AuditedEntry(table, entry, table.find_column(entry.column) if entry.column else None)
             for entry in dictionary.entries[asset.id]
@@ -117,16 +131,23 @@ def audit(
 
     detections = list(_run_detectors(tables))
     pending_claims = [detection for detection in detections if isinstance(detection, PendingClaim)]
-    detections += filter(None, _settle(warehouse, pending_claims))
+    guessed = []
+    for pending, verdict in zip(pending_claims, _settle(warehouse, pending_claims), strict=True):
+        is_contradicted = isinstance(verdict, Finding) and verdict.proof != "undecided"
+        if verdict and (is_contradicted or not pending.is_guess):
+            detections.append(verdict)
+        if pending.is_guess and isinstance(verdict, Finding) and is_contradicted:
+            guessed.append(verdict)
     # dict.fromkeys drops a finding that was made twice, and keeps the order.
     findings += dict.fromkeys(detection for detection in detections if isinstance(detection, Finding))
     findings.sort(key=_report_order)
-    true_claim_count = sum(isinstance(detection, Claim) for detection in detections)
+    true_claims = [detection for detection in detections if isinstance(detection, Claim)]
 
-    reliable_columns = _reliable_columns(tables, findings)
-    summary = _summarize(dictionary, tables, findings, true_claim_count, len(reliable_columns))
+    untested = find_untested(tables, findings, guessed)
+    reliable_columns = find_reliable_columns(tables, true_claims, [*findings, *untested], run)
+    summary = _summarize(dictionary, tables, findings, len(true_claims), len(untested), len(reliable_columns))
     unread = {profile.label: profile.error for profile in profiles if profile.error}
-    return Audit(dictionary, tables, findings, summary, reliable_columns, unread)
+    return Audit(dictionary, tables, findings, untested, summary, reliable_columns, run, unread)
 
 
 def _unknown_table_findings(dictionary: Dictionary) -> Iterator[Finding]:
@@ -196,21 +217,12 @@ def _report_order(finding: Finding) -> tuple[bool, int, str, int]:
     return is_undecided, LEVELS.index(finding.level), finding.asset or "", KINDS.index(finding.kind)
 
 
-def _reliable_columns(tables: Sequence[AuditedTable], findings: Sequence[Finding]) -> set[tuple[str, str]]:
-    owned_columns = {
-        (table.asset.id, audited.column.name)
-        for table in tables
-        for audited in table.entries
-        if audited.column and audited.documents_column and usefulness.has_owner(audited)
-    }
-    return owned_columns.difference((finding.asset, finding.column) for finding in findings)
-
-
 def _summarize(
     dictionary: Dictionary,
     tables: Sequence[AuditedTable],
     findings: Sequence[Finding],
     true_claim_count: int,
+    untested_count: int,
     reliable_column_count: int,
 ) -> Summary:
     column_count = sum(len(table.relation.columns) for table in tables)
@@ -226,6 +238,7 @@ def _summarize(
         documented_columns=documented_count,
         column_coverage_percent=coverage_percent(documented_count, column_count),
         claims_tested=true_claim_count + false_claim_count,
+        claims_untested=untested_count,
         claims_undecided=len(findings) - len(decided),
         reliable_columns=reliable_column_count,
         rows_not_read=len(dictionary.unread_rows),

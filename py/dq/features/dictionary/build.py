@@ -18,7 +18,7 @@ from dq.features.dictionary.measuring import find_keys, find_value_sets
 from dq.features.dictionary.records import JUDGEMENT_FIELDS, Entry
 from dq.features.dictionary.render import finding_json
 from dq.features.profile.disclosure import NOT_PUBLIC_REASON
-from dq.model.records import Check, Run
+from dq.model.records import Check
 from dq.scoring import problems
 from dq.warehouse.tables import Warehouse
 
@@ -26,12 +26,13 @@ _PAGE_FOLDER = Path(__file__).parent / "page"
 _REPORT_PAGE_FOLDER = Path(__file__).parents[1] / "report/page"
 
 
-def describe(audit: Audit, warehouse: Warehouse, run: Run) -> dict[str, Any]:
+def describe(audit: Audit, warehouse: Warehouse) -> dict[str, Any]:
     """Return the generated dictionary, in the JSON format that docs/dictionary.md describes.
 
-    `run` holds the latest result of each check. page/page.html reads the same keys.
+    page/page.html reads the same keys.
     """
-    describer = _TableDescriber(audit, warehouse, run)
+    run = audit.run
+    describer = _TableDescriber(audit, warehouse)
     notices = [*run.notices, *audit.filter_notices]
     column_profiles = (profile for table in audit.tables for profile in table.profile.columns)
     if any(profile.withheld == NOT_PUBLIC_REASON for profile in column_profiles):
@@ -43,6 +44,7 @@ def describe(audit: Audit, warehouse: Warehouse, run: Run) -> dict[str, Any]:
         "summary": audit.summary,
         "notices": notices,
         "unread": audit.unread,
+        "untested": audit.untested,
         "tables": [describer.describe_table(table) for table in audit.tables],
     }
 
@@ -50,7 +52,7 @@ def describe(audit: Audit, warehouse: Warehouse, run: Run) -> dict[str, Any]:
 class _TableDescriber:
     """Gathers the measurements, findings and checks of all the tables, and describes one at a time."""
 
-    def __init__(self, audit: Audit, warehouse: Warehouse, run: Run) -> None:
+    def __init__(self, audit: Audit, warehouse: Warehouse) -> None:
         self._reliable_columns = audit.reliable_columns
         self._column_entries = {table.asset.id: _entry_for_every_column(table) for table in audit.tables}
         self._keys = find_keys(warehouse, audit.tables)
@@ -63,9 +65,13 @@ class _TableDescriber:
             column_name = None if finding.kind == "ghost_column" else finding.column
             self._findings[finding.asset, column_name].append(finding_json(finding))
 
+        self._untested = defaultdict(list)
+        for item in audit.untested:
+            self._untested[item.asset, item.column].append({"text": item.text, "reason": item.reason})
+
         # The keys are an asset id and a lower-case column name, which is "" for the table itself.
         self._checks = defaultdict(list)
-        for check in run.checks:
+        for check in audit.run.checks:
             for checked_column in check.columns or [""]:
                 self._checks[check.asset, checked_column.lower()].append(_describe_check(check))
 
@@ -83,6 +89,7 @@ class _TableDescriber:
             "contract": entry.place if table.document.has_contract else None,
             "checks": self._checks[asset.id, ""],
             "findings": self._findings[asset.id, None],
+            "untested": self._untested[asset.id, None],
             "columns": [self._describe_column(audited) for audited in self._column_entries[asset.id]],
         }
 
@@ -111,6 +118,7 @@ class _TableDescriber:
             "metrics": [{"name": metric.name, "file": metric.file} for metric in metrics],
             "checks": self._checks[lower_case_key],
             "findings": self._findings[column_key],
+            "untested": self._untested[column_key],
             "reliable": column_key in self._reliable_columns,
         }
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from dq.config.paths import history_file
 from dq.dbt.compat.session import Session, open_session
 from dq.dbt.connection import Connection
 from dq.features.profile.filters import declared_filters
@@ -35,6 +36,9 @@ class DictionarySession:
     is_whole_project: bool
     # True if findings may quote values from the tables' rows.
     shows_values: bool
+    # Where the latest results of the checks are.
+    target_path: Path
+    history_file: Path
 
     def audit(
         self, file: Path | None = None, header_pairs: tuple[str, ...] = (), *, for_import: bool = False
@@ -44,14 +48,24 @@ class DictionarySession:
         `header_pairs` are the FIELD=HEADER values of --map. `for_import` prepares for import_definitions.
         """
         from dq.features.dictionary.audit import audit
+        from dq.history.latest import with_latest_results
 
         dictionary = self._read(file, header_pairs)
         if for_import:
             from dq.features.dictionary.importing import separate_descriptions
 
             dictionary = separate_descriptions(dictionary)
+        workspace, session = self.workspace, self.session
+        run = with_latest_results(
+            workspace.run,
+            workspace.settings,
+            session.project,
+            self.target_path,
+            self.history_file,
+            session.target,
+        )
         return audit(
-            dictionary, self.workspace, self.warehouse, self.session.artifacts, shows_values=self.shows_values
+            dictionary, workspace, self.warehouse, session.artifacts, run, shows_values=self.shows_values
         )
 
     def _read(self, file: Path | None, header_pairs: tuple[str, ...]) -> "Dictionary":
@@ -103,17 +117,6 @@ class DictionarySession:
         )
         return verdict, audit
 
-    def describe(self, audit: "Audit", target_path: Path, history_file: Path) -> dict[str, Any]:
-        """Return the generated dictionary as JSON data, with each check's latest result in it."""
-        from dq.features.dictionary.build import describe
-        from dq.history.latest import with_latest_results
-
-        workspace, session = self.workspace, self.session
-        run = with_latest_results(
-            workspace.run, workspace.settings, session.project, target_path, history_file, session.target
-        )
-        return describe(audit, self.warehouse, run)
-
     def import_definitions(self, audit: "Audit", *, dry_run: bool) -> tuple[list["FieldImport"], list[str]]:
         """Write the audited definitions into the YAML. Return what became of each, and the changed files."""
         from dq.features.dictionary.importing import import_fields
@@ -130,10 +133,13 @@ def open_dictionary_session(
     connection: Connection,
     select: Sequence[str],
     exclude: Sequence[str],
+    history_path: Path | None,
     *,
     shows_values: bool,
     shows_database_messages: bool,
 ) -> Iterator[DictionarySession]:
+    target_path = connection.target_path.absolute()
+    history = history_file(connection.project, history_path).absolute()
     with open_session(connection) as session:
         workspace = read_workspace(session.project, session.artifacts)
         assets = workspace.selected(select, exclude)
@@ -148,4 +154,6 @@ def open_dictionary_session(
                 assets,
                 is_whole_project=not select and not exclude,
                 shows_values=shows_values,
+                target_path=target_path,
+                history_file=history,
             )

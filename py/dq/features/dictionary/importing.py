@@ -39,7 +39,9 @@ def separate_descriptions(dictionary: Dictionary) -> Dictionary:
     def split(entry: Entry) -> list[Entry]:
         if "description" not in entry.fields:
             return [entry]
-        description_entry = Entry(entry.place, entry.column, {"description": entry.get("description")})
+        description_entry = replace(
+            entry, fields={"description": entry.get("description")}, values=[], ambiguities={}
+        )
         other_fields = {field: text for field, text in entry.fields.items() if field != "description"}
         return [description_entry, replace(entry, fields=other_fields)]
 

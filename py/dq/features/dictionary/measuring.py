@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations, islice
 
 from dq.features.dictionary.detectors.audited import AuditedEntry, AuditedTable
-from dq.features.dictionary.detectors.keys import claimed_grain, claimed_primary_keys
+from dq.features.dictionary.detectors.keys import claimed_grains, claimed_primary_keys
 from dq.features.profile.records import ColumnProfile
 from dq.model import names
 from dq.project.writer.spelling import dbt_arguments
@@ -78,9 +78,7 @@ def _composite_candidates(table: AuditedTable) -> list[KeyColumns]:
     def existing_columns(column_names: Iterable[str]) -> KeyColumns:
         return tuple(column.name for name in column_names if (column := table.find_column(name)))
 
-    grains = filter(None, map(claimed_grain, table.table_entries))
-    candidates = [tuple(column.name for column in grain.columns) for grain in grains]
-    candidates += (existing_columns(key.column_names) for key in claimed_primary_keys(table))
+    candidates = [key.column_names for key in (*claimed_grains(table), *claimed_primary_keys(table))]
     candidates += (
         existing_columns(constraint.columns)
         for constraint in table.document.constraints

@@ -21,6 +21,9 @@ Kind = Literal[
     "value_set_mismatch",
     "range_mismatch",
     "unit_mismatch",
+    "format_mismatch",
+    "formula_mismatch",
+    "order_mismatch",
     "reference_mismatch",
     "contract_conflict",
     "owner_conflict",
@@ -131,8 +134,20 @@ class Finding(Struct, frozen=True):
     # What dq found instead or, if the claim is undecided, why it could not be tested.
     measured: str
     place: str
-    # The field of the entry that made the claim.
+    # The field of the entry that made the claim, and its words. The outputs leave these out.
     field: str | None = None
+    sentence: str | None = None
+
+
+class Untested(Struct, frozen=True):
+    """A sentence or a field that looks like a claim, and that dq could not read or could not test."""
+
+    # None if the project has no such table.
+    asset: str | None
+    column: str | None
+    text: str
+    reason: str
+    place: str
 
 
 class Summary(Struct, frozen=True):
@@ -143,7 +158,9 @@ class Summary(Struct, frozen=True):
     documented_columns: int
     column_coverage_percent: float | None
     claims_tested: int
+    # These include the undecided ones, which dq could read but not test.
+    claims_untested: int
     claims_undecided: int
-    # The documented columns that have an owner and no finding.
+    # See reliability.py.
     reliable_columns: int
     rows_not_read: int

@@ -23,7 +23,7 @@ from dq.project.workspace import Workspace
 
 MAX_LISTED = 20
 
-_LEVEL_STYLES = {"blocking": "bold red", "major": "yellow", "minor": "dim", "undecided": "magenta"}
+_LEVEL_STYLES = {"blocking": "bold red", "major": "yellow", "minor": "dim", "untested": "magenta"}
 
 
 def _subject_label(workspace: Workspace, asset: str | None, column: str | None) -> str:
@@ -47,7 +47,7 @@ def _unread_row_messages(audit: Audit) -> list[str]:
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:
-    return {key: value for key, value in asdict(finding).items() if key != "field"}
+    return {key: value for key, value in asdict(finding).items() if key not in ("field", "sentence")}
 
 
 def audit_to_json(audit: Audit) -> bytes:
@@ -56,6 +56,7 @@ def audit_to_json(audit: Audit) -> bytes:
             "format": 1,
             "summary": audit.summary,
             "findings": list(map(finding_json, audit.findings)),
+            "untested": audit.untested,
             "rows_not_read": [
                 {"place": place, "reason": reason} for place, reason in audit.dictionary.unread_rows
             ],
@@ -66,20 +67,28 @@ def audit_to_json(audit: Audit) -> bytes:
 
 
 def _finding_title(level: str, subject: str, kind: str) -> Text:
-    return line((f"{level.upper():<10}", _LEVEL_STYLES[level]), (subject, "bold"), f"  {kind}")
+    return line((f"{level.upper():<10}", _LEVEL_STYLES[level]), (subject, "bold"), f"  {kind}".rstrip())
 
 
 def _finding_lines(workspace: Workspace, finding: Finding, width: int) -> Iterator[Text]:
-    is_undecided = finding.proof == "undecided"
-    level = "undecided" if is_undecided else finding.level
-    title = _finding_title(level, _subject_label(workspace, finding.asset, finding.column), finding.kind)
+    title = _finding_title(
+        finding.level, _subject_label(workspace, finding.asset, finding.column), finding.kind
+    )
     if finding.proof == "screen":
         title += line(("  screen: confirm it", "dim"))
     yield title
     if finding.claimed != NOTHING_CLAIMED:
         yield from paragraph(f"says: {finding.claimed}", width, indent=4)
-    label = "why" if is_undecided else "found"
-    yield from paragraph(f"{label}: {finding.measured} [{finding.place}]", width, indent=4)
+    yield from paragraph(f"found: {finding.measured} [{finding.place}]", width, indent=4)
+
+
+def _untested_lines(audit: Audit, workspace: Workspace, width: int) -> Iterator[Text]:
+    for item in audit.untested[:MAX_LISTED]:
+        yield _finding_title("untested", _subject_label(workspace, item.asset, item.column), "")
+        yield from paragraph(f"says: {words.shorten(item.text, 200)}", width, indent=4)
+        yield from paragraph(f"why: {item.reason} [{item.place}]", width, indent=4)
+    if unlisted := audit.untested[MAX_LISTED:]:
+        yield _finding_title("untested", f"and {len(unlisted):,} more", "--format json lists all")
 
 
 def _summary_lines(audit: Audit, width: int) -> Iterator[Text]:
@@ -91,13 +100,12 @@ def _summary_lines(audit: Audit, width: int) -> Iterator[Text]:
         f"documented{share}, in {words.count(summary.tables, 'table')}"
     )
     yield line(
-        f"{words.count(summary.claims_tested, 'claim')} tested, {summary.claims_undecided:,} "
-        "UNDECIDED; findings: " + ", ".join(f"{level_counts[level]:,} {level}" for level in LEVELS)
+        f"{words.count(summary.claims_tested, 'claim')} tested, {summary.claims_untested:,} "
+        "UNTESTED; findings: " + ", ".join(f"{level_counts[level]:,} {level}" for level in LEVELS)
     )
-    conclusion = (
-        f"You can rely on {words.count(summary.reliable_columns, 'column')}: true claims, an owner, and a "
-        "unit where one applies."
-    )
+    reliable = words.count(summary.reliable_columns, "column")
+    conclusion = f"You can rely on {reliable}" if summary.reliable_columns else "No column is reliable"
+    conclusion += ". That takes an owner, a tested claim, and no finding, untested sentence or failing check."
     yield from paragraph(conclusion, width, style="bold")
 
 
@@ -107,12 +115,13 @@ def audit_to_lines(audit: Audit, workspace: Workspace, width: int) -> Iterator[T
     for finding in audit.findings:
         if finding.kind == "undocumented_column":
             undocumented_by_asset.setdefault(finding.asset, []).append(finding.column or "")
-        else:
+        elif finding.proof != "undecided":
             yield from _finding_lines(workspace, finding, width)
     for asset, columns in undocumented_by_asset.items():
         yield _finding_title("major", _subject_label(workspace, asset, None), "undocumented_column")
         yield from paragraph(", ".join(columns), width, indent=4)
-    if audit.findings:
+    yield from _untested_lines(audit, workspace, width)
+    if audit.findings or audit.untested:
         yield BLANK
     if unread_rows := _unread_row_messages(audit):
         yield line((f"{words.count(len(unread_rows), 'row')} NOT READ:", "magenta"))
@@ -132,6 +141,7 @@ def _verdict_sentence(verdict: DictionaryVerdict, audit: Audit) -> str:
         "added column": len(verdict.drift) - len(verdict.breaking),
     }
     counts = [f"{words.count(audit.summary.claims_tested, 'claim')} tested"]
+    counts += [f"{len(audit.untested):,} UNTESTED"] if audit.untested else []
     counts += [words.count(count, noun) for noun, count in counts_by_noun.items() if count]
     sentence = f"{'PASS' if verdict.passed else 'FAIL'}: {', '.join(counts)}"
 
@@ -150,6 +160,7 @@ def verdict_to_json(verdict: DictionaryVerdict, audit: Audit) -> bytes:
             "passed": verdict.passed,
             "verdict": _verdict_sentence(verdict, audit),
             "summary": audit.summary,
+            "untested": audit.untested,
             **verdict._asdict(),
             # This replaces the verdict's own "blocking".
             "blocking": list(map(finding_json, verdict.blocking)),

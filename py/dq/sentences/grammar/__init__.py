@@ -9,6 +9,26 @@ Most modules add to three rules. A `predicate` follows a verb or stands alone ("
 its own verb ("exceeds zero"). A `phrase` may also stand inside a definition ("on a scale of 1 to 5").
 """
 
-from dq.sentences.grammar import clauses, comparisons, conditions, formats, formulas, keys, lists, literals
+from dq.sentences.grammar import (
+    claims,
+    clauses,
+    comparisons,
+    conditions,
+    formats,
+    formulas,
+    keys,
+    lists,
+    literals,
+)
 
-__all__ = ["clauses", "comparisons", "conditions", "formats", "formulas", "keys", "lists", "literals"]
+__all__ = [
+    "claims",
+    "clauses",
+    "comparisons",
+    "conditions",
+    "formats",
+    "formulas",
+    "keys",
+    "lists",
+    "literals",
+]

@@ -39,7 +39,8 @@ ENGLISH.words(
     "specified",
     "defined | known | there | captured | entered | assigned | stamped | informed",
 )
-ENGLISH.means("predicate", Present(), "[fully | 100 %] $filled")
+ENGLISH.means("predicate", Present(), "$filled")
+ENGLISH.means("predicate", Required(), "(fully | 100 %) $filled")
 ENGLISH.means("predicate", Present(), "completed", doubt=1)
 ENGLISH.means(
     "predicate",
@@ -48,14 +49,13 @@ ENGLISH.means(
     "a (required | mandatory) (field | column | value | attribute)",
 )
 ENGLISH.means(
-    "predicate", Present(counts_blanks=False), "non (null | nullable) | not nullable | not_null | notnull"
+    "predicate", Required(counts_blanks=False), "non (null | nullable) | not nullable | not_null | notnull"
 )
-ENGLISH.means("predicate", Present(), "non (empty | blank) | nonempty")
+ENGLISH.means("predicate", Required(), "non (empty | blank) | nonempty")
 ENGLISH.means(
     "action",
     Present(),
     "$have (a value | one | a non null value)",
-    "exist | exists | appear | appears | apply | applies",
 )
 ENGLISH.means("action", Missing(counts_blanks=True), "$have no (value | values | data)")
 ENGLISH.means("action", Missing(), "$have (only nulls | nulls only | nothing but nulls)")
@@ -69,6 +69,12 @@ ENGLISH.means(
     "action",
     Missing(counts_blanks=True),
     "$have [any] (blanks | gaps | (missing | empty | blank) (values | strings))",
+)
+ENGLISH.means(
+    "assertion",
+    Present(),
+    "(missing [values | cases] | nulls | nullable) : (none | no | 0 [cases | %])",
+    "required : yes",
 )
 ENGLISH.words(
     "forbidden",
@@ -125,7 +131,7 @@ ENGLISH.means(
     "= | equal [to] | [exactly] the same as | same as | identical to | exactly | a copy of | copy of",
 )
 ENGLISH.means("comparison", "<>", "<> | (different | distinct) (from | to | than) | other than")
-ENGLISH.means("time_order", ">", "after | later than | newer than | past")
+ENGLISH.means("time_order", ">", "after | later than | newer than | past | subsequent to")
 ENGLISH.means("time_order", "<", "before | earlier than | prior to | ahead of | anterior to")
 ENGLISH.words("same_time", "on | at | equal to | [on] [the] same [day | date | time] [as]")
 ENGLISH.means(
@@ -143,8 +149,9 @@ ENGLISH.means("time_order", "=", "on the same (day | date) as")
 
 @ENGLISH.rule("predicate", "[strictly] <operator:comparison> <term>")
 @ENGLISH.rule("action", "<operator:comparing_verb> <term>")
-def comparison(operator: str, term: Term) -> Compare:
-    return Compare(operator, term)
+def comparison(operator: str, term: Term) -> Compare | None:
+    # gap_in_time reads "at least 3 days before the end".
+    return None if term.is_in_words and operator != "=" else Compare(operator, term)
 
 
 @ENGLISH.rule("predicate", "[strictly] [dated | set] <operator:time_order> <term>")
@@ -153,9 +160,17 @@ def order_in_time(operator: str, term: Term) -> Compare:
     return Compare(operator, term, needs_time=True)
 
 
+@ENGLISH.rule("predicate", "<operator:comparison> <duration:number> <direction> <moment:factor>")
+def gap_in_time(operator: str, duration: Term, direction: str, moment: Term) -> Compare | None:
+    """Read "at least 3 days before the end". Going further back makes a time smaller."""
+    shifted = terms.combine(moment, direction, duration) if moment.kind in TIME_KINDS else None
+    mirrored = operator.translate(str.maketrans("<>", "><"))
+    return shifted and Compare(operator if direction == "+" else mirrored, shifted, needs_time=True)
+
+
 ENGLISH.means("comparing_verb", ">", "exceed | exceeds | surpass | surpasses | outnumber | outnumbers")
-ENGLISH.means("comparing_verb", "=", "equal | equals | match | matches | mirror | mirrors | $adds_up_to")
-ENGLISH.words("adds_up_to", "(add | adds | sum | sums) [up] to | total | totals")
+ENGLISH.means("comparing_verb", "=", "equal | equals | match | matches | mirror | mirrors")
+ENGLISH.words("adds_up_to", "(add | adds | sum | sums) [up] to")
 ENGLISH.means("comparing_verb", "<>", "(differ | differs) from")
 ENGLISH.means(
     "comparing_verb",
@@ -229,7 +244,7 @@ ENGLISH.means("inclusion", (False, False), "[,] exclusive | '(' exclusive ')'")
 
 @ENGLISH.rule(
     "interval",
-    "between <low:term> [$label_of_end] (and | to | -) <high:term> [$label_of_end] [<inclusion>]",
+    "between <low:term> [$label_of_end] (and | to | - | &) <high:term> [$label_of_end] [<inclusion>]",
     "[from] <low:end> (to | through | thru | until | up to | - | .. | ...) <high:end> [<inclusion>]",
     "'[' <low:literal> (, | ;) <high:literal> ']'",
 )
@@ -239,6 +254,7 @@ def interval(low: Term, high: Term, inclusion: tuple[bool, bool] = (True, True))
     return Between(low, high, *inclusion) if "text" not in (low.kind, high.kind) else None
 
 
+ENGLISH.rule("phrase", "(bounded by | [within the] limits of) <low:literal> and <high:literal>")(interval)
 ENGLISH.rule("interval", "strictly <interval>")(
     lambda interval: Between(interval.low, interval.high, False, False)
 )
@@ -261,7 +277,9 @@ ENGLISH.passes_on(
     "(ranging | bounded | clamped | clipped | constrained | restricted | limited | scaled"
     " | normalized | normalised | rated | scored | graded | numbered) [to] [the range] <interval>",
 )
-ENGLISH.passes_on("loose_phrase", "<interval>")
+ENGLISH.rule("loose_phrase", "<interval>")(
+    lambda interval: interval if interval.low.literal or interval.high.literal else None
+)
 ENGLISH.passes_on(
     "action", "(range | ranges | run | runs | go | goes | vary | varies | span | spans) <interval>"
 )

@@ -5,11 +5,22 @@ from typing import NamedTuple
 
 from dq.model import names
 from dq.sentences import mentions, terms
-from dq.sentences.grammar.clauses import Claim, Condition
+from dq.sentences.grammar.claims import Claim
 from dq.sentences.patterns import ENGLISH, Match, Parser
 from dq.sentences.predicates import Compare, Missing, OneOf, Predicate, Present, Truth
 from dq.sentences.records import Column
 from dq.sentences.terms import Term
+
+
+class Condition(NamedTuple):
+    sql: str
+    # True if it names a value of a column such as status.
+    is_by_value: bool = False
+    # True if more rows may be meant than the SQL selects, so that nothing follows for the others.
+    is_partial: bool = False
+
+    def negated(self) -> "Condition":
+        return Condition(f"not ({self.sql})", self.is_by_value)
 
 
 class State(NamedTuple):
@@ -30,7 +41,11 @@ def _states_named(parser: Parser, start: int, end: int) -> Iterator[tuple[State,
     text = token.text if token.kind == "quoted" else parser.sentence.span(start, end)
     stored = mentions.columns_by_value(parser.table)
     words = terms.spoken(text).split() or [""]
-    spellings = [" ".join(words), " ".join([*words[:-1], names.singular(words[-1])])]
+    spellings = [
+        " ".join(words),
+        " ".join(words).removesuffix("s"),
+        " ".join([*words[:-1], names.singular(words[-1])]),
+    ]
     for spelling in [spelling for spelling in spellings if spelling in stored][:1]:
         for column in stored[spelling]:
             yield State(column, OneOf((spelling,), must_be_stored=True)), 0

@@ -11,6 +11,7 @@ from dq.sentences.predicates import AllOf, AnyOf, Checked, Predicate, Satisfies
 from dq.sentences.records import Statement
 from dq.sentences.terms import Term
 
+_LONGEST_CODE = 66
 _TEXT_OR_NUMBER = ("text", "number")
 
 
@@ -134,7 +135,14 @@ def bounded_length(count: int, operator: str) -> HasLength | None:
 ENGLISH.passes_on("predicate", "<length>")
 ENGLISH.passes_on("action", "$have <length>")
 ENGLISH.passes_on("phrase", "(of | with) <length>")
-ENGLISH.rule("adjective", "<count> (character | char)")(lambda count: HasLength(Size(count, count)))
+
+
+@ENGLISH.rule("adjective", "<size> (character | char)")
+def described_length(size: Size) -> HasLength:
+    # "A 200 character description" has room for that many.
+    return HasLength(size._replace(least=None) if (size.most or 0) > _LONGEST_CODE else size)
+
+
 ENGLISH.rule(
     "phrase", "(truncated | cut [off] | trimmed | clipped) (to | at | after) [the first] <count> $characters"
 )(lambda count: HasLength(Size(None, count)))
@@ -315,7 +323,7 @@ ENGLISH.means(
 )
 ENGLISH.means("action", _TRIMMED.negated(), "$have $outer_spaces")
 
-ENGLISH.words("starts", "(starts | start | begins | begin) [always] (with | by)")
+ENGLISH.words("starts", "(starts | start | begins | begin) [always] [with | by]")
 ENGLISH.means("phrase", matches(r"^\p{Lu}"), "(starting | beginning) with a capital [letter]")
 ENGLISH.words("ends", "(ends | end | finishes | finish) [always] (with | in | by)")
 
@@ -352,7 +360,7 @@ def ending_with(alternatives: tuple[str, ...]) -> Predicate:
     return AnyOf(tuple(_has_text(text, at_end=True) for text in alternatives))
 
 
-@ENGLISH.rule("action", "(contains | contain | includes | include) [any] <alternatives>")
+@ENGLISH.rule("action", "(contains | contain | must include) [any] <alternatives>")
 def containing(alternatives: tuple[str, ...]) -> Predicate:
     return AnyOf(tuple(map(_has_text, alternatives)))
 
@@ -463,7 +471,7 @@ ENGLISH.means(
     matches(r"^v?[0-9]+\.[0-9]+\.[0-9]+([-+].*)?$"),
     "semver | semantic version | major.minor.patch",
 )
-ENGLISH.means("standard", matches("^#?[0-9a-fA-F]{6}$"), "hex (color | colour)")
+ENGLISH.means("standard", matches("^#?[0-9a-fA-F]{6}$"), "hex (color | colour) | # rrggbb")
 ENGLISH.passes_on("adjective", "<standard>")
 ENGLISH.words("standard_noun", "code | codes | $format | string | hash | digest | address | number")
 ENGLISH.passes_on("predicate", "[a | an | in] [$valid] <standard> [$noun] [$standard_noun]")
@@ -485,9 +493,11 @@ ENGLISH.words(
 )
 ENGLISH.passes_on("adjective", "$valid <kind_of_value>")
 ENGLISH.passes_on("predicate", "[a | an] $valid <kind_of_value>", "[a | an] <kind_of_value> $format")
-ENGLISH.passes_on("complement", "[a | an] <kind_of_value>")
+ENGLISH.passes_on("noun_complement", "[a | an] <kind_of_value>")
 ENGLISH.passes_on("action", "(look | looks) like [a | an] [$valid] <kind_of_value>")
-ENGLISH.means("complement", Checked("data_type", "a number", (("type", "decimal"),)), "numeric | a number")
+ENGLISH.means(
+    "noun_complement", Checked("data_type", "a number", (("type", "decimal"),)), "numeric | a number"
+)
 
 
 @ENGLISH.rule("predicate", "[a | an] <first:adjective> [,] <second:adjective> [$noun]")
@@ -495,4 +505,4 @@ def two_adjectives(first: Predicate, second: Predicate) -> AllOf:
     return AllOf((first, second))
 
 
-ENGLISH.passes_on("complement", "[a | an] <adjective> [$noun]")
+ENGLISH.passes_on("noun_complement", "[a | an] <adjective> [$noun]")

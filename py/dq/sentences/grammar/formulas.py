@@ -105,10 +105,14 @@ def extreme_of(extreme: str, first: Term, second: Term) -> Term | None:
     return Term(f"{extreme}({first.sql}, {second.sql})", first.kind) if first.kind == second.kind else None
 
 
-@ENGLISH.rule("factor", "[the] difference (between | of) <first:factor> and <second:factor>", doubt=1)
-def difference_of(first: Term, second: Term) -> Term | None:
+@ENGLISH.rule(
+    "factor",
+    "[the] (difference | gap) (between | of) <first:factor> and <second:factor> [[,] in <unit:time_unit>]",
+    doubt=1,
+)
+def difference_of(first: Term, second: Term, unit: str | None = None) -> Term | None:
     """The words do not say which is taken from which, so the result is compared without its sign."""
-    difference = terms.combine(first, "-", second)
+    difference = terms.time_between(first, second, unit) if unit else terms.combine(first, "-", second)
     return difference and difference._replace(
         sql=f"abs({difference.sql})", has_operator=False, is_unsigned=True
     )
@@ -168,7 +172,7 @@ def scan_time_unit(parser: Parser, start: int) -> Iterator[Match]:
 
 ENGLISH.words("whole", "whole | full | calendar | completed | complete | elapsed")
 ENGLISH.words("elapsed", "elapsed | passed | that passed | spent | taken | it took | counted | measured")
-ENGLISH.words("time_span", "[the] [elapsed] (time | gap | difference | duration | interval) [$elapsed]")
+ENGLISH.words("time_span", "[the] [elapsed] (time | duration | interval) [$elapsed]")
 _SPAN = "(between <start:factor> and | from <start:factor> (to | until | till | through)) <end:factor>"
 
 
@@ -195,7 +199,8 @@ ENGLISH.means("direction", "-", "before | prior to | earlier than | ahead of")
 @ENGLISH.rule("bare_term", "<duration:mention> [$time_unit] <direction> <moment:mention>")
 def shifted_time(duration: Term, direction: str, moment: Term) -> Term | None:
     is_duration = moment.kind in TIME_KINDS and terms.time_unit_of(duration)
-    return terms.combine(moment, direction, duration) if is_duration else None
+    shifted = terms.combine(moment, direction, duration) if is_duration else None
+    return shifted and shifted._replace(is_in_words=True)
 
 
 @ENGLISH.rule("bare_term", "the <unit:time_unit> <direction> <moment:mention>")
@@ -267,7 +272,8 @@ def in_letter_case(style: str, mention: Term) -> Term | None:
     return Term(f"{style}({mention.sql})", "text") if is_possible else None
 
 
-ENGLISH.passes_on("glue", "[a | an] [single] <separator>", "<quoted>")
+ENGLISH.passes_on("glue", "[a | an] [single] <separator>")
+ENGLISH.rule("glue", "<quoted>")(lambda quoted: None if any(map(str.isalnum, quoted)) else quoted)
 ENGLISH.words("joined", "joined | concatenated | separated | combined | glued together")
 
 

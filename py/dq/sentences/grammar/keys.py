@@ -11,6 +11,7 @@ from dq.sentences.patterns import ENGLISH, Match, Parser
 from dq.sentences.predicates import Allowed, Predicate, on_column
 from dq.sentences.records import Certainty, Column, Parent, Statement, Table
 from dq.sentences.terms import Term
+from dq.sentences.tokens import word_set
 
 
 class Things(NamedTuple):
@@ -113,70 +114,74 @@ class Grain(Predicate):
         if not columns:
             obstacle = "dq cannot tell which columns that means; name them, as in `one row per order_id`"
             return [replace(statement, check="", obstacle=obstacle)]
-        return [replace(statement, certainty=self.certainty)]
+        return [replace(statement, certainty=self.certainty, is_primary_key=self.is_primary_key)]
 
 
 ENGLISH.words(
     "next_thing",
     "[,] (and | per | and per) | , | + | / | & | * | x | by",
     "(for | in | within | on | of | at | from) (each | every)",
-    "(in | within | on | of | at | from) (a | an)",
+    "(in | within | on | of | at | from) (a | an | one) | for one",
     "'(' (per | and)",
 )
-_WORDS_AFTER_THINGS = """
-    with including showing that which who where whether so even is are must should can will may form forms
+_WORDS_AFTER_THINGS = word_set(
+    """with including showing that which who where whether so even is are must should can will may form forms
     make makes together uniquely combination pair level grain but except unless when if while once has
     have like there appears appear"""
+)
+_MAX_KEY_COLUMNS = 8
 
 
 @ENGLISH.scanner("things")
 def scan_things(parser: Parser, start: int) -> Iterator[Match]:
-    sentence, tokens = parser.sentence, parser.tokens
-    position = start + (sentence.word_at(start) == "(")
-    phrases: list[str] = []
-    columns: list[Column | None] = []
-    end = position
-    while len(phrases) < 8:
-        phrase_end = position
-        while phrase_end < len(tokens) and tokens[phrase_end].kind != "symbol":
-            is_after = tokens[phrase_end].word in _WORDS_AFTER_THINGS.split()
-            if is_after or (phrase_end > position and parser.match("next_thing", phrase_end)):
-                break
-            phrase_end += 1
+    sentence, table = parser.sentence, parser.table
+    end = position = start + (sentence.word_at(start) == "(")
+    columns_by_phrase: dict[str, Column | None] = {}
+    while len(columns_by_phrase) < _MAX_KEY_COLUMNS:
+        phrase_end = _end_of_phrase(parser, position)
         phrase = sentence.span(position, phrase_end).replace("`", "")
-        column = nouns.column_for_phrase(phrase, parser.table) if phrase else None
+        column = nouns.column_for_phrase(phrase, table) if phrase else None
         # After a comma, the sentence may go on with something else.
-        goes_on = (
-            sentence.word_at(position - 1) == ","
-            and not column
-            and sentence.word_at(phrase_end) not in ("and", "per", ")")
+        is_in_list = sentence.word_at(position - 1) != "," or sentence.word_at(phrase_end) in (
+            "and",
+            "per",
+            ")",
         )
-        if not phrase or goes_on:
+        if not phrase or not (column or is_in_list):
             break
-        phrases.append(phrase)
-        columns.append(column)
-        end = phrase_end
+        columns_by_phrase[phrase], end = column, phrase_end
         if not (separators := parser.match("next_thing", end)):
             break
         position = max(match.end for match in separators)
+    if not columns_by_phrase:
+        return
     # In "one row per account (`crm_id`)", the brackets name the key.
-    if (
-        phrases
-        and sentence.word_at(end) == "("
-        and (named := parser.match("things", end))
-        and named[0].meaning.columns
-        and all("_" in phrase for phrase in named[0].meaning.phrases)
-    ):
-        yield named[0]
-    elif phrases:
-        has_open_bracket = "(" in (token.word for token in tokens[start:end])
-        end += has_open_bracket and sentence.word_at(end) == ")"
-        known_columns = tuple(dict.fromkeys(filter(None, columns))) if all(columns) else ()
-        are_rows = len(phrases) == 1 and nouns.means_row_of(nouns.main_noun(phrases[0]), parser.table.name)
-        is_own_key = len(known_columns) == 1 and nouns.means_row_of(
-            nouns.noun_of_key(known_columns[0].name), parser.table.name
-        )
-        yield Match(end, Things(tuple(phrases), known_columns, are_rows, is_own_key))
+    for named in parser.match("things", end) if sentence.word_at(end) == "(" else []:
+        if (
+            named.meaning.columns
+            and not sentence.is_joined(named.end)
+            and all("_" in phrase for phrase in named.meaning.phrases)
+        ):
+            yield named
+            return
+    end += "(" in sentence.words(start, end) and sentence.word_at(end) == ")"
+    phrases, columns = tuple(columns_by_phrase), list(columns_by_phrase.values())
+    known_columns = tuple(dict.fromkeys(filter(None, columns))) if all(columns) else ()
+    is_single = len(phrases) == 1
+    is_elsewhere = re.search(r"(?i)\b(linked|related|parent|other|another|original)\b| in \w+_", phrases[0])
+    are_rows = is_single and not is_elsewhere and nouns.means_row_of(nouns.main_noun(phrases[0]), table.name)
+    is_own_key = is_single and any(
+        nouns.means_row_of(nouns.noun_of_key(key.name), table.name) for key in known_columns
+    )
+    yield Match(end, Things(phrases, known_columns, are_rows, is_own_key))
+
+
+def _end_of_phrase(parser: Parser, start: int) -> int:
+    for end, token in enumerate(parser.tokens[start:], start):
+        is_next_thing = end > start and parser.match("next_thing", end)
+        if token.kind == "symbol" or token.word in _WORDS_AFTER_THINGS or is_next_thing:
+            return end
+    return len(parser.tokens)
 
 
 @ENGLISH.scanner("table_name")
@@ -243,7 +248,7 @@ ENGLISH.rule(
     "no $thing_word $appear (twice | more than once)",
     "(each | every) (value | $noun) [only] $appear [only | exactly | just | at most] once [only]"
     " [$whole_table | <group>]",
-    "$every_row (has | gets) (its | their) own [$noun]",
+    "$every_row (has | gets | receives) ((its | their) own | a (different | distinct | unique)) [$noun]",
     "two $thing_word [<group>] (can not | never | may not | must not) (share | have | use | get)"
     " (the same [$noun] | (a | an) $noun | it | one) [<group>]",
 )
@@ -291,7 +296,6 @@ ENGLISH.means(
     "predicate",
     PrimaryKey(),
     "[the | a] [table | model] [surrogate | natural | unique] $primary_key [$this_table]",
-    "pri | primary",
     "[the] key $this_table",
     "the grain [$this_table]",
 )
@@ -348,6 +352,12 @@ def meaning_of_row(things: Things) -> Grain:
     """Two rows may each stand for a caption and yet have the same text, so only ids are sure to be a key."""
     is_sure = all(names.is_identifier(column.name) or column.kind == "date" for column in things.columns)
     return Grain(things, certainty="certain" if is_sure else "possible")
+
+
+ENGLISH.rule(
+    "table_claim",
+    "[exactly | only | at most | just] (one | a single) $row (per | for (each | every)) <things>",
+)(grain)
 
 
 @ENGLISH.rule("table_claim", "per <things>", doubt=2)
@@ -473,7 +483,8 @@ ENGLISH.passes_on(
 @ENGLISH.rule(
     "parent",
     "<parent_table> ('(' [field | column] <name> ')' | . <name> | (on | via | by | using) <name>)",
-    "[the | a | an] [valid | existing] <name> [column | field] (in | of | on | from) <parent_table>",
+    "[the | a | an | another] [valid | existing] <name> [column | field] (in | of | on | from)"
+    " <parent_table>",
 )
 def parent_with_key(parent_table: Refers, name: str) -> Refers | None:
     column_names = parent_table.parent and parent_table.parent.column_names
@@ -504,11 +515,13 @@ ENGLISH.passes_on(
 )
 ENGLISH.passes_on(
     "predicate",
-    "(present | found | listed | existing) in <parent>",
+    "[can be] (present | found | listed | existing) in <parent>",
     "(a | an) [valid | existing | known] $thing_word (in | from) <parent>",
     "join key (to | for) <parent>",
 )
 ENGLISH.passes_on(
-    "complement", "[one of [the] $thing_word] in <parent>", "(a | an) (valid | existing | known) <parent>"
+    "noun_complement",
+    "[one of [the] $thing_word] in <parent>",
+    "(a | an) (valid | existing | known) <parent>",
 )
 ENGLISH.means("adjective", Refers(None), "$foreign_key")

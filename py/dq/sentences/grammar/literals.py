@@ -91,6 +91,7 @@ ENGLISH.passes_on(
     "mention",
     "[$the] [(column | field | value of | value in) [the]] <column> [$noun_for_column]",
     "$the $noun '(' <exact_column> ')'",
+    "[$the] <exact_column> (date | time | timestamp | amount | flag)",
     "[$the] $row <column> [$noun_for_column]",
     "[$the] <column> (of | on | for) ($the | each | every) $row",
 )
@@ -220,6 +221,8 @@ def scan_code_of_digits(parser: Parser, start: int) -> Iterator[Match]:
         yield Match(start + 1, terms.of_text(word))
 
 
-ENGLISH.passes_on("literal", "<number>", "<date>")
+ENGLISH.passes_on(
+    "literal", "<number>", "<date>", "(the | a) <number> (floor | cap | limit | minimum | maximum | ceiling)"
+)
 ENGLISH.means("moment", Term("current_date", "date"), "today [date] | [the] current date | current_date")
 ENGLISH.means("moment", Term("current_timestamp", "timestamp"), "now | [the] current (time | timestamp)")

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from dq.features.dictionary.claims.text import Excerpt, is_about_something_else, sentences, whole_field
+from dq.features.dictionary.claims.text import Excerpt, sentences, whole_field
 from dq.features.dictionary.records import Entry
 from dq.model import names
 
@@ -12,6 +12,7 @@ _OWNED_BY = re.compile(
     r"(?i:\b(?:owner:|steward:)|(?:^|[,;(] ?|\bis )(?:owned|maintained) by) (?:the )?([^,;:()]+?)"
     r"(?:\.?$|[,;()])"
 )
+_OTHER_SUBJECT = re.compile(r"(?i)\b(unlike|whereas|whether|if|when)\b")
 _NOBODY = re.compile(r"(?i)tb[adc]|todo|unknown|nobody|unassigned|n/?a|none|\W*")
 _EMAIL_DOMAIN = re.compile(r"(?<=\w)@[\w.-]+")
 _OWNER_SEPARATOR = re.compile(r"[,;/&]| and ")
@@ -32,7 +33,7 @@ def owner_claims(entry: Entry) -> list[OwnerClaim]:
     claims = [OwnerClaim(whole_field(entry, "owner"), entry.get("owner"))]
     for sentence in sentences(entry):
         match = _OWNED_BY.search(sentence.text)
-        if match and not is_about_something_else(sentence.text[: match.start()], column_name=None):
+        if match and not _OTHER_SUBJECT.search(sentence.text[: match.start()]):
             claims.append(OwnerClaim(sentence, match[1]))
     return [claim for claim in claims if not _NOBODY.fullmatch(claim.name)]
 

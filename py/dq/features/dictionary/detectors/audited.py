@@ -9,15 +9,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
+from dq import sentences
+from dq.features.dictionary.claims.statements import EntryClaims, Stated, read_claims
 from dq.features.dictionary.claims.text import Excerpt, all_prose
 from dq.features.dictionary.records import Entry, Finding, Kind, Level, Proof
 from dq.features.profile.records import ColumnProfile, TableProfile
 from dq.model import names
 from dq.model.documents import DeclaredTest, Document, Metric
 from dq.model.records import Asset, Outcome
-from dq.project.asset_finder import AssetFinder
+from dq.model.words import shorten
 from dq.project.privacy.marks import is_described_as_personal, is_marked
 from dq.project.workspace import Workspace
 from dq.project.writer.spelling import dbt_arguments
@@ -34,7 +36,6 @@ class AuditContext(NamedTuple):
 
     workspace: Workspace
     warehouse: Warehouse
-    asset_finder: AssetFinder
     # The semantic layer's metrics, by the asset id and the lower-case name of each column that they use.
     metrics: dict[tuple[str, str], list[Metric]]
     # The name of the legacy file, which is a dictionary kept outside dbt. None if the YAML itself is audited.
@@ -50,6 +51,8 @@ class AuditedTable:
     # The table's columns and types, and its measured statistics.
     relation: Relation
     profile: TableProfile
+    # The table as the reader of sentences knows it. It holds stored values, which must not be shown.
+    for_reading: sentences.Table
     entries: list["AuditedEntry"] = field(default_factory=list)
 
     @property
@@ -123,6 +126,15 @@ class AuditedEntry:
     def profile(self) -> ColumnProfile | None:
         return self.table.column_profiles[self.column.name] if self.column else None
 
+    @cached_property
+    def claims(self) -> EntryClaims:
+        """What the entry states. Nothing can be tested of a column that does not exist."""
+        if self.entry.column and not self.column:
+            return EntryClaims([], {}, [])
+        table = self.table.for_reading
+        column = table.columns[self.table.relation.columns.index(self.column)] if self.column else None
+        return read_claims(self.entry, table, column)
+
     @property
     def column_name(self) -> str | None:
         """The column's name as the warehouse spells it or, if it does not exist, as the entry does."""
@@ -154,6 +166,16 @@ class AuditedEntry:
 
     def claim(self, kind: Kind, text: str, excerpt: Excerpt | None = None) -> "Claim":
         return Claim(self, kind, text, excerpt)
+
+    def claim_of(self, stated: Stated) -> "Claim":
+        statement = stated.statement
+        text = f"{statement.text} where {statement.where}" if statement.where else statement.text
+        # The other kinds of claim can repeat a value that the entry gives as an example.
+        if self.is_personal and (
+            statement.where or statement.topic in ("value_set", "format", "formula", "range")
+        ):
+            text = f"a rule on its {'values' if statement.topic == 'value_set' else statement.topic}"
+        return Claim(self, cast(Kind, f"{statement.topic}_mismatch"), shorten(text, 200), stated.excerpt)
 
     def question(self, check: str, **arguments: Any) -> Question:
         """Return a request to run one of dq's checks, such as "range", with no bad rows allowed.
@@ -190,6 +212,7 @@ class Claim(NamedTuple):
             measured=measured,
             place=audited.entry.place,
             field=excerpt.field if excerpt else None,
+            sentence=excerpt.text if excerpt else None,
         )
 
     def conflict(self, other_document_says: str) -> Finding:
@@ -209,6 +232,8 @@ class PendingClaim(NamedTuple):
     # This is called with the questions' outcomes, if all of them passed, warned or failed. It returns the
     # claim if it is true, a finding if not, or None if the data shows that the words were no claim at all.
     judge: Callable[[Sequence[Outcome]], Finding | Claim | None]
+    # True if dq only guessed the claim. Its sentence then stays untested, unless the guess gives a finding.
+    is_guess: bool = False
 
 
 # A detector yields a bare Claim to say that it tested the claim and found it true.

@@ -8,19 +8,18 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from dq.features.dictionary.claims.nulls import null_claims
-from dq.features.dictionary.claims.ranges import range_claims
+from dq.features.dictionary.claims.statements import Stated
 from dq.features.dictionary.claims.text import Excerpt
 from dq.features.dictionary.claims.types import parse_type, type_difference
-from dq.features.dictionary.claims.uniqueness import uniqueness_claim
-from dq.features.dictionary.claims.values import value_lists
 from dq.features.dictionary.detectors.audited import AuditedEntry, AuditedTable, Detections
-from dq.features.dictionary.detectors.keys import claimed_grain, claimed_parents, claimed_primary_keys
-from dq.features.dictionary.detectors.ranges import fits_column
-from dq.features.dictionary.detectors.values import describe_values, storable_values
+from dq.features.dictionary.detectors.keys import claimed_grains, claimed_primary_keys
+from dq.features.dictionary.detectors.values import describe_values
+from dq.features.statements import column_for_reading
 from dq.model import names
 from dq.model.catalogue import equivalent_check
 from dq.model.documents import DeclaredTest
+from dq.sentences import terms
+from dq.sentences.predicates import storable
 from dq.warehouse.tables import NUMBER_KINDS, Column
 
 # Tests like dbt_utils.not_null_proportion resemble one of dq's checks, but promise something different.
@@ -88,16 +87,22 @@ def detect_guarantee_conflict(audited: AuditedEntry) -> Detections:
     table, column = audited.table, audited.column
     if not column:
         return
-    for stated in null_claims(audited.entry):
-        if stated.is_required is not False:
-            continue
-        if guarantee := _describe_guarantee(table, column, "completeness", "not_null"):
-            yield audited.claim("contract_conflict", "may be null", stated.excerpt).conflict(guarantee)
-    uniqueness = uniqueness_claim(audited.entry)
-    if not uniqueness or uniqueness.kind != "repeats":
-        return
-    if guarantee := _describe_guarantee(table, column, "uniqueness", "unique"):
-        yield audited.claim("contract_conflict", "may repeat", uniqueness.excerpt).conflict(guarantee)
+    for allowed, claim_text, check, constraint_type in (
+        ("nulls", "may be null", "completeness", "not_null"),
+        ("duplicates", "may repeat", "uniqueness", "unique"),
+    ):
+        excerpt = audited.claims.allowed.get(allowed)
+        if excerpt and (guarantee := _describe_guarantee(table, column, check, constraint_type)):
+            yield audited.claim("contract_conflict", claim_text, excerpt).conflict(guarantee)
+
+
+def _firm_claims(audited: AuditedEntry, check: str) -> Iterator[Stated]:
+    """Yield the entry's claims of one check that are certain, and are about every row of its own column."""
+    for stated in audited.claims.stated:
+        statement = stated.statement
+        is_firm = statement.certainty == "certain" and not statement.where and not statement.is_limited
+        if is_firm and (statement.check, statement.columns) == (check, (audited.column_name,)):
+            yield stated
 
 
 def detect_parent_conflict(audited: AuditedEntry) -> Detections:
@@ -116,9 +121,9 @@ def detect_parent_conflict(audited: AuditedEntry) -> Detections:
         return
     # Tables about the same thing, such as raw.customers and dim_customers, hold the same keys.
     declared_nouns = [names.row_subject(label.rpartition(".")[2]) for label in labels]
-    for excerpt, parent, _ in claimed_parents(audited):
-        if parent:
-            claim = audited.claim("contract_conflict", f"refers to {parent.label}", excerpt)
+    for stated in _firm_claims(audited, "referential_integrity"):
+        if parent := stated.statement.parent:
+            claim = audited.claim("contract_conflict", stated.statement.text, stated.excerpt)
             agrees = parent.id in declared_ids or names.row_subject(parent.name) in declared_nouns
             yield claim if agrees else claim.conflict(f"the YAML says {labels[0]}")
 
@@ -132,20 +137,15 @@ def detect_value_set_conflict(audited: AuditedEntry) -> Detections:
         argument = test.arguments.get("values") or test.arguments.get("value_set")
         if not isinstance(argument, list) or "{{" in str(argument):
             continue
-        allowed = storable_values(column, [str(value) for value in argument if value is not None])
-        for value_list in value_lists(audited.entry):
-            listed = storable_values(column, value_list.values)
-            overlaps = not set(map(str.lower, listed)).isdisjoint(map(str.lower, allowed))
-            # A list that may be about something else counts only if it shares a value with the test.
-            if not listed or not (value_list.is_definite or overlaps):
+        tested_values = tuple(str(value) for value in argument if value is not None)
+        allowed = storable(terms.of_column(column_for_reading(column)), tested_values)
+        for stated in _firm_claims(audited, "possible_values"):
+            listed = stated.statement.arguments["values"]
+            if stated.statement.is_open:
                 continue
-            if value_list.is_open:
-                # The list only gives examples, so the test may allow more.
-                agrees = not value_list.is_definite or set(listed) <= set(allowed)
-            else:
-                agrees = set(listed) == set(allowed)
+            agrees = set(listed) == set(allowed)
             claim_text = f"one of {describe_values(audited, listed)}"
-            claim = audited.claim("contract_conflict", claim_text, value_list.excerpt)
+            claim = audited.claim("contract_conflict", claim_text, stated.excerpt)
             test_says = f"its test {test.test} allows {describe_values(audited, allowed)}"
             yield claim if agrees else claim.conflict(test_says)
 
@@ -157,14 +157,12 @@ def detect_range_conflict(audited: AuditedEntry) -> Detections:
         return
     for test in tests_of_every_row(audited.table, column, "range"):
         limits = _numeric_limits(test)
-        for stated in range_claims(audited.entry):
-            if not fits_column(stated, column) or not stated.is_definite or stated.is_conditional:
-                continue
-            # An exclusive bound is not compared, because "> 0" and a minimum of 1 may well mean the same.
-            ends = [end for end, bound in stated.bounds.items() if end in limits and bound.is_inclusive]
-            if ends:
-                claim = audited.claim("contract_conflict", str(stated), stated.excerpt)
-                agrees = all(Decimal(stated.bounds[end].value) == limits[end] for end in ends)
+        for stated in _firm_claims(audited, "range"):
+            bounds = stated.statement.arguments
+            ends = [end for end in bounds if end in limits]
+            if ends and stated.statement.topic == "range":
+                claim = audited.claim_of(stated)._replace(kind="contract_conflict")
+                agrees = all(Decimal(bounds[end]) == limits[end] for end in ends)
                 test_limits = ", ".join(f"{end} {limits[end]}" for end in ends)
                 yield claim if agrees else claim.conflict(f"its test {test.test} has {test_limits}")
 
@@ -191,11 +189,14 @@ def detect_primary_key_conflict(table: AuditedTable) -> Detections:
         return
     contract_says = f"the contract's primary key is {', '.join(contract_key)}"
     for key in claimed_primary_keys(table):
-        claim = key.audited.claim("contract_conflict", key.claim_text, key.excerpt)
+        claim = key.audited.claim_of(key.stated)._replace(kind="contract_conflict")
         agrees = set(map(str.lower, key.column_names)) == set(contract_key)
         yield claim if agrees else claim.conflict(contract_says)
-    for audited in table.table_entries:
-        grain = claimed_grain(audited)
+    for grain in claimed_grains(table):
         # A grain on other columns can be right too, but one on a part of the primary key cannot.
-        if grain and grain.columns and {column.name.lower() for column in grain.columns} < set(contract_key):
-            yield audited.claim("contract_conflict", grain.claim_text, grain.excerpt).conflict(contract_says)
+        if set(map(str.lower, grain.column_names)) < set(contract_key):
+            yield (
+                grain.audited.claim_of(grain.stated)
+                ._replace(kind="contract_conflict")
+                .conflict(contract_says)
+            )

@@ -4,56 +4,29 @@ A detector yields a Claim that it found true, a Finding, or a PendingClaim that 
 audited.py defines these, and ../records.py explains a finding's proof and level.
 """
 
-import re
 from collections.abc import Sequence
-from decimal import Decimal
 from functools import partial
 
-from dq.features.dictionary.claims.text import parse_flag
-from dq.features.dictionary.claims.values import ValueList, value_lists
 from dq.features.dictionary.detectors.audited import AuditedEntry, Claim, Detections, PendingClaim
 from dq.features.dictionary.records import Finding
 from dq.model.records import Outcome
 from dq.model.words import count, shorten
 from dq.project.privacy.marks import may_be_card, may_hold_personal_data
-from dq.warehouse.tables import DATE_AND_TIME_KINDS, NUMBER_KINDS, Column, Question
+from dq.sentences import Statement
+from dq.sentences.terms import parse_flag
+from dq.warehouse.tables import NUMBER_KINDS, Question
 
 MAX_LISTED_VALUES = 1_000
 MAX_SHOWN_VALUES = 8
 MAX_FETCHED_VALUES = 1_200
 
-NUMBER_LITERAL = re.compile(r"[-+]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})")
-DATE_LITERAL = re.compile(r"\d{4}-\d\d-\d\d")
-# "1-5", "1 to 5"
-_SHORT_INTEGER_RANGE = re.compile(r"(\d{1,3}) ?(?:[-\u2013]|to) ?(\d{1,3})")
-_RANGE_IN_TEXT = re.compile(r"\d ?([-\u2013]|to) ?\d")
-
 _NONE_OCCURS = "none of these occurs in the column, so they may be a list of something else"
 
 
-def storable_values(column: Column, values: Sequence[str]) -> list[str]:
-    """Return the values that fit the column's type, with one spelling for each boolean and number."""
-    # Among other values, as in "0, 1-5, 99", a range stands for its whole numbers.
-    return _storable_values(column, values, expands_ranges=len(values) > 1)
-
-
-def _storable_values(column: Column, values: Sequence[str], *, expands_ranges: bool) -> list[str]:
-    if column.kind == "boolean":
-        flags = map(parse_flag, values)
-        return list(dict.fromkeys(str(flag).lower() for flag in flags if flag is not None))
-    if column.kind in NUMBER_KINDS:
-        if expands_ranges:
-            values = [number for value in values for number in _expand_range(value)]
-        numbers = filter(NUMBER_LITERAL.fullmatch, values)
-        return list(dict.fromkeys(f"{Decimal(number).normalize():f}" for number in numbers))
-    if column.kind in DATE_AND_TIME_KINDS:
-        return list(filter(DATE_LITERAL.match, values))
-    return list(values)
-
-
-def _expand_range(value: str) -> list[str]:
-    match = _SHORT_INTEGER_RANGE.fullmatch(value)
-    return list(map(str, range(int(match[1]), int(match[2]) + 1))) if match else [value]
+def is_plain_list(statement: Statement) -> bool:
+    """Return whether the statement lists the values of a column, for all rows. This module tests those."""
+    is_for_all_rows = not statement.where and not statement.is_limited
+    return statement.check == "possible_values" and is_for_all_rows and statement.certainty != "guessed"
 
 
 def describe_values(audited: AuditedEntry, values: Sequence[str], row_counts: Sequence[int] = ()) -> str:
@@ -78,40 +51,33 @@ def _describe_stored_values(audited: AuditedEntry, rows_by_value: dict[str, int]
 
 
 def detect_value_set_mismatch(audited: AuditedEntry) -> Detections:
-    column, profile = audited.column, audited.profile
-    if not column or not profile:
-        return
-    for value_list in value_lists(audited.entry):
-        values = storable_values(column, value_list.values)
-        all_fit = all(_storable_values(column, [value], expands_ranges=True) for value in value_list.values)
-        # An "opaque" column is binary or nested.
-        is_categorical = column.kind != "opaque" and (profile.distinct or 0) <= max(60, 3 * len(values))
-        # A list that may be about something else is tested only if it could well be this column's.
-        if not value_list.is_definite and not (all_fit and is_categorical):
+    for stated in audited.claims.stated:
+        statement = stated.statement
+        if not is_plain_list(statement):
             continue
-        lead_in = "among others" if value_list.is_open else "one of"
-        listing = describe_values(audited, values) if values else "its list"
-        claim = audited.claim("value_set_mismatch", f"{lead_in} {listing}", value_list.excerpt)
-        if not all_fit:
-            yield claim.undecided(f"not every listed value fits {column.type}")
-        elif len(values) > MAX_LISTED_VALUES:
+        # A table's entry, or another column's, may list a column's values too.
+        listed = AuditedEntry(audited.table, audited.entry, audited.table.relation.find(statement.columns[0]))
+        values = statement.arguments["values"]
+        claim_text = f"{'among others' if statement.is_open else 'one of'} {describe_values(listed, values)}"
+        claim = listed.claim("value_set_mismatch", claim_text, stated.excerpt)
+        if len(values) > MAX_LISTED_VALUES:
             yield claim.undecided(f"the list has over {MAX_LISTED_VALUES:,} values")
-        else:
-            list_question = audited.question("possible_values", values=values)
-            value_questions = [audited.question("possible_values", values=[value]) for value in values]
-            judge = partial(_judge_values, claim, value_list._replace(values=values), list_question)
-            yield PendingClaim(claim, [list_question, *value_questions], judge)
+            continue
+        list_question = listed.question("possible_values", values=values)
+        value_questions = [listed.question("possible_values", values=[value]) for value in values]
+        judge = partial(_judge_values, claim, statement, list_question)
+        yield PendingClaim(claim, [list_question, *value_questions], judge)
 
 
 def _judge_values(
-    claim: Claim, value_list: ValueList, list_question: Question, outcomes: Sequence[Outcome]
+    claim: Claim, statement: Statement, list_question: Question, outcomes: Sequence[Outcome]
 ) -> Finding | Claim | None:
     """Compare the listed values with the stored ones. Return None if the list is about something else.
 
     The first outcome is that of the whole list. Each other is that of a check that allows just one of the
     values, so every row fails it if that value is never stored.
     """
-    audited, values = claim.audited, value_list.values
+    audited, values = claim.audited, statement.arguments["values"]
     list_outcome, *value_outcomes = outcomes
     total_rows = list_outcome.rows_scanned or 0
 
@@ -120,7 +86,7 @@ def _judge_values(
     normalized_values = set(map(_normalize, values))
     wrong_case = {value: rows for value, rows in rejected.items() if _normalize(value) in normalized_values}
     unlisted = {value: rows for value, rows in rejected.items() if value not in wrong_case}
-    if value_list.is_open:
+    if statement.is_open:
         # The list only gives examples.
         unlisted = {}
 
@@ -132,22 +98,22 @@ def _judge_values(
     ]
 
     # The data may show that the list is not a list of the column's values at all.
+    is_certain = statement.certainty == "certain"
     if len(never_stored) == len(values):
-        if not value_list.is_definite:
-            has_plausible_size = len(values) >= 3 and len(rejected) <= len(values) + 1
-            return claim.undecided(_NONE_OCCURS) if has_plausible_size and not value_list.is_open else None
-        if len(rejected) > MAX_SHOWN_VALUES * 3 or any(" " in value for value in values):
+        if statement.is_open:
+            return None
+        has_phrases = any(" " in value for value in values)
+        if statement.certainty == "possible" or len(rejected) > MAX_SHOWN_VALUES * 3 or has_phrases:
             return claim.undecided(_NONE_OCCURS)
-    if not value_list.is_definite and len(unlisted) > len(values) and 2 * sum(unlisted.values()) > total_rows:
-        # The list only explains a few special values, as in "-1 = unknown, 0 = no wait".
-        return None
+    if not is_certain and len(unlisted) > len(values) and 2 * sum(unlisted.values()) > total_rows:
+        return claim.undecided("most rows have other values, so it may explain only a few special ones")
 
     faults = []
     if wrong_case:
         faults.append(f"stored in another case: {_describe_stored_values(audited, wrong_case)}")
     if unlisted:
         faults.append(f"not on the list: {_describe_stored_values(audited, unlisted)}")
-    if never_stored and not _may_be_absent(never_stored, value_list, audited):
+    if never_stored and not _may_be_absent(never_stored, statement, audited):
         faults.append(f"never stored: {describe_values(audited, never_stored)}")
     if not faults:
         return claim
@@ -157,7 +123,7 @@ def _judge_values(
     is_undercount = unlisted and len(rejected) >= MAX_FETCHED_VALUES - 1
     summary = f"{'over ' if is_undercount else ''}{bad_rows:,} of {count(total_rows, 'row')} differ"
     measured = "; ".join([summary, *faults])
-    if value_list.is_definite or 2 * len(never_stored) <= len(values):
+    if is_certain:
         return claim.finding("measured", "blocking" if bad_rows else "minor", measured)
     return claim.finding("screen", "major" if bad_rows else "minor", measured)
 
@@ -166,13 +132,13 @@ def _normalize(value: str) -> str:
     return value.strip().lower()
 
 
-def _may_be_absent(never_stored: list[str], value_list: ValueList, audited: AuditedEntry) -> bool:
+def _may_be_absent(never_stored: list[str], statement: Statement, audited: AuditedEntry) -> bool:
     """Return whether the values need not occur: examples, the numbers of a range, or one answer of a flag."""
-    values = value_list.values
+    values = statement.arguments["values"]
     is_numeric = audited.column is not None and audited.column.kind in NUMBER_KINDS
-    has_range = is_numeric and bool(_RANGE_IN_TEXT.search(value_list.excerpt.text))
+    are_in_range = is_numeric and any(value not in statement.excerpt for value in values)
     is_flag = len(values) == 2 and all(parse_flag(value) is not None for value in values)
-    return value_list.is_open or has_range or (is_flag and len(never_stored) == 1)
+    return statement.is_open or are_in_range or (is_flag and len(never_stored) == 1)
 
 
 def _fetch_rejected_values(audited: AuditedEntry, values: list[str], question: Question) -> dict[str, int]:

@@ -1,0 +1,97 @@
+"""Lists what an audit could not test, and the columns that can be relied on in spite of that."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from dq.features.dictionary.detectors.audited import AuditedEntry, AuditedTable, Claim
+from dq.features.dictionary.detectors.usefulness import has_owner
+from dq.features.dictionary.records import Finding, Untested
+from dq.model.records import ISSUE_STATUSES, Run
+from dq.model.words import shorten
+
+# An asset's id and the name of one of its columns.
+ColumnKey = tuple[str, str]
+
+_MAX_TEXT_LENGTH = 500
+# From here on, a sentence about a personal column may give a real value.
+_START_OF_VALUES = re.compile(
+    r"""(?i)["`(:=]|(?<!\w)'|\S*[\d@]|\b(e\.g\.|such as|like|example|one of|either)"""
+)
+
+
+def find_untested(
+    tables: Sequence[AuditedTable], findings: Sequence[Finding], guessed: Collection[Finding]
+) -> list[Untested]:
+    """Return the sentences that dq could not read, and the claims that it read but could not decide.
+
+    `guessed` are the findings that came from a guess at a sentence, which is then reported as a finding.
+    """
+    reported = {(finding.asset, finding.place, finding.sentence) for finding in guessed}
+    untested: dict[tuple[str | None, str | None, str], Untested] = {}
+    for item in (*_undecided(tables, findings), *_unread(tables, reported)):
+        untested.setdefault((item.asset, item.column, item.text), item)
+    return list(untested.values())
+
+
+def _undecided(tables: Sequence[AuditedTable], findings: Sequence[Finding]) -> Iterator[Untested]:
+    personal = {(table.asset.id, name) for table in tables for name in table.personal_columns}
+    for finding in findings:
+        if finding.proof == "undecided":
+            is_personal = (finding.asset, finding.column) in personal
+            is_prose = finding.field in ("description", "notes")
+            text = _shown(finding.sentence, is_personal) if finding.sentence and is_prose else finding.claimed
+            yield Untested(finding.asset, finding.column, text, finding.measured, finding.place)
+
+
+def _unread(
+    tables: Sequence[AuditedTable], reported: Collection[tuple[str | None, str, str | None]]
+) -> Iterator[Untested]:
+    entries: Iterator[AuditedEntry] = (audited for table in tables for audited in table.entries)
+    for audited in entries:
+        asset_id, place = audited.table.asset.id, audited.entry.place
+        for excerpt, reason in audited.claims.unread:
+            if (asset_id, place, excerpt.text) not in reported:
+                text, shown_reason = (_shown(words, audited.is_personal) for words in (excerpt.text, reason))
+                yield Untested(asset_id, audited.column_name, text, shown_reason, place)
+
+
+def _shown(text: str, is_personal: bool) -> str:
+    if is_personal and (values := _START_OF_VALUES.search(text)):
+        return text[: values.start()] + "..."
+    return shorten(text, _MAX_TEXT_LENGTH)
+
+
+def find_reliable_columns(
+    tables: Sequence[AuditedTable],
+    true_claims: Sequence[Claim],
+    doubts: Sequence[Finding | Untested],
+    run: Run,
+) -> set[ColumnKey]:
+    """Return the columns with an owner and a claim that the data bore out, if nothing speaks against them.
+
+    A finding, an untested sentence and a failing check each speak against a column.
+    """
+    # The other kinds of claim only compare one document with another.
+    tested = {
+        (claim.audited.table.asset.id, claim.audited.column_name)
+        for claim in true_claims
+        if claim.kind.endswith("_mismatch")
+    }
+    doubted = {(doubt.asset, doubt.column) for doubt in doubts}
+    failing = {
+        (check.asset, column_name.lower())
+        for check in run.checks
+        if check.status in ISSUE_STATUSES or check.outcome.is_error
+        for column_name in check.columns
+    }
+    owned = {
+        (table.asset.id, audited.column.name)
+        for table in tables
+        for audited in table.entries
+        if audited.column and audited.documents_column and has_owner(audited)
+    }
+    return {
+        key
+        for key in owned
+        if key in tested and key not in doubted and (key[0], key[1].lower()) not in failing
+    }
