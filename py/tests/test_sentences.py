@@ -75,11 +75,11 @@ status      | Always 'EUR'.                                  | one of EUR
 answer      | We put “Y” if it was paid. If not, we put “N.” | one of Y, N
 answer      | A true/false marker for presents.              | likely one of TRUE, FALSE
 quantity    | Set to 1 for renewals and to 0 otherwise.      | one of 1, 0
-is_gift     | True iff total = 0.                            | true where total = 0; false where not (total = 0)
+is_gift     | True iff total = 0.                     | true where total = 0; false where not (total = 0)
 quantity    | Score, 1 to 10.                                | >= 1 and <= 10
 quantity    | On a 1\u201310 scale.                          | >= 1 and <= 10
 quantity    | Must be >= -5 and <= 5                         | >= -5; <= 5
-quantity    | Effort, 1-5, or 99 if not answered.            | one of 1, 2, 3, 4, 5, 99
+quantity    | Effort, 1-5, or 99 if not answered.            | >= 1 and <= 5 where not (quantity = 99)
 total       | From 1 to 5. 99 means no answer.               | >= 1 and <= 5 where not (total = 99)
 total       | Never negative.                                | >= 0
 total       | Can't be zero or less.                         | > 0
@@ -90,7 +90,7 @@ share       | The discount as a fraction.                    | likely fraction
 total       | Equals quantity * unit_price - discount.       | total = quantity * unit_price - discount
 total       | Quantity times unit price.                     | likely total = quantity * unit_price
 discount    | Never more than the total.                     | discount <= total
-wait_days   | Days from `due_on` to `end`.                   | wait_days = date_diff('day', due_on, "end")
+wait_days   | Days from `due_on` to `end`.            | wait_days = date_diff('day', due_on, "end")
 shipped_at  | On or after the order date.                    | shipped_at >= ordered_at
 shipped_at  | Always before `end`.                           | shipped_at < "end"
 due_on      | Always 30 days after ordered_at.               | due_on = ordered_at + interval 30 day

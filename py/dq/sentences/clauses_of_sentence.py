@@ -191,8 +191,10 @@ class SentenceReader:
                 statements=tuple(replace(statement, where=where) for statement in clause.statements)
             )
         # "Revenue less refunds" may only say what the column is, roughly.
-        is_formula_in_prose = clause.claim.form == "alone" and not re.search(
-            r"[_`+*/=-]", self._sentence.span(start, end)
+        is_formula_in_prose = (
+            clause.claim.form == "alone"
+            and clause.claim.subject is not None
+            and not re.search(r"[_`+*/=-]", self._sentence.span(start, end))
         )
         doubt = (
             match.doubt

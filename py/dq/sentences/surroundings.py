@@ -134,7 +134,13 @@ def is_taken_back(parser: Parser, end: int) -> bool:
 
 
 # These only look like conditions.
-ENGLISH.words("aside", "(where | with) $amount", "(in | with) $unit", "for $noun (reasons | purposes)")
+ENGLISH.words(
+    "aside",
+    "(where | with) $amount",
+    "(in | with) $unit",
+    "for $noun (reasons | purposes)",
+    "or $amount (if | when | for)",
+)
 
 
 @ENGLISH.scanner("aside")

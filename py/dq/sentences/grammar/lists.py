@@ -63,6 +63,7 @@ class Listed(Predicate):
 ENGLISH.words("list_separator", ", [or | and] | or | and | / | '|' | ->")
 ENGLISH.words(
     "and_more",
+    ", say $clause_end",
     "[,] (etc [.] | ... | and so on | (and | or) (others | more | similar) | among others | and the like"
     " | and (a few | many | several) (more | others))",
 )
