@@ -155,7 +155,7 @@ def test_two_dates_are_ordered_only_if_their_names_say_how(names, pairs):
 
 
 @pytest.mark.parametrize(
-    ("label", "name", "may_fail"),
+    ("label", "name", "can_stop_build"),
     [
         ("raw.orders", "order_id", True),
         ("stg_shop__orders.v2", "OrderId", True),
@@ -164,11 +164,11 @@ def test_two_dates_are_ordered_only_if_their_names_say_how(names, pairs):
         ("products", "sku", False),
     ],
 )
-def test_only_a_key_that_is_named_so_may_stop_a_build(label, name, may_fail):
+def test_only_a_key_that_is_named_so_may_stop_a_build(label, name, can_stop_build):
     candidates = profile_candidates(table_of(column(name, distinct=1000), label=label))
-    assert [(candidate.check, candidate.may_fail) for candidate in candidates] == [
-        ("uniqueness", may_fail),
-        ("completeness", may_fail),
+    assert [(candidate.check, candidate.can_stop_build) for candidate in candidates] == [
+        ("uniqueness", can_stop_build),
+        ("completeness", can_stop_build),
     ]
 
 
@@ -220,7 +220,7 @@ def test_a_short_list_is_varied_and_keeps_what_found_a_fault():
         *(trial_of("range", Priority.HIGH) for _ in range(9)),
         trial_of("completeness", Priority.MEDIUM),
         trial_of("format", Priority.EXTRA, "failed"),
-        trial_of("data_type", Priority.IF_FAILING, "failed"),
+        trial_of("data_type", Priority.MINOR, "failed"),
         trial_of("uniqueness", Priority.KEY),
     ]
     listed_checks = [entry.trial.candidate.check for entry in rank(trials) if entry.is_on_short_list]

@@ -167,7 +167,7 @@ def gap_rows(card: Scorecard) -> CsvRows:
         command = gap_phrases.suggest_command([asset_score.asset])
         for gap in asset_score.gaps:
             yield (
-                *(gap.asset, gap.dimension, gap.test, gap.column, reach.models, reach.exposures, owners),
+                *(gap.asset, gap.dimension, gap.test, None, reach.models, reach.exposures, owners),
                 *(gap.dimension in dimensions_to_close_first, command),
             )
 

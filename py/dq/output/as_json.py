@@ -251,7 +251,12 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
             }
             for asset_score in card.first_gaps
         ],
-        "gaps": [gap for asset_score in card.assets_with_gaps for gap in asset_score.gaps],
+        # No column is named, because only the data can tell which one suits.
+        "gaps": [
+            msgspec.structs.asdict(gap) | {"column": None}
+            for asset_score in card.assets_with_gaps
+            for gap in asset_score.gaps
+        ],
         "unchecked_assets": [
             asset_score.asset.id for asset_score in card.assets_with_gaps if asset_score.unchecked
         ],

@@ -11,7 +11,7 @@ from msgspec import Struct
 from dq.model.records import Dimension, Run
 
 # How a table gets its rows. "loaded": it is a source that the project does not build.
-Origin = Literal["loaded", "seed", "built"]
+RowOrigin = Literal["loaded", "seed", "built"]
 
 # Why a dimension does not apply. models/views/dq_coverage.sql has the same words.
 DECLARED = "meta.dq_not_applicable lists it"
@@ -41,7 +41,7 @@ _WEIGHTS_IF_LOADED: dict[Dimension, int] = {
     "accuracy": 1,
 }
 _WEIGHTS_IF_BUILT = dict(sorted((_WEIGHTS_IF_LOADED | {"timeliness": 2}).items(), key=lambda item: -item[1]))
-GAP_WEIGHTS: dict[Origin, dict[Dimension, int]] = {
+GAP_WEIGHTS: dict[RowOrigin, dict[Dimension, int]] = {
     "loaded": _WEIGHTS_IF_LOADED,
     "seed": _WEIGHTS_IF_LOADED,
     "built": _WEIGHTS_IF_BUILT,
@@ -53,7 +53,7 @@ class TableCoverage(Struct, frozen=True, gc=False):
 
     # The assets that are this table. The main one is first.
     asset_ids: tuple[str, ...]
-    origin: Origin
+    origin: RowOrigin
     # The dimensions of its checks. None stands for the unclassified ones.
     covered: set[Dimension | None]
     # The reason for each dimension that does not apply.
@@ -63,14 +63,12 @@ class TableCoverage(Struct, frozen=True, gc=False):
 
 
 class Gap(Struct, frozen=True, gc=False):
-    """A dimension in which an asset has no check. The fields are keys in the JSON of `dq score`."""
+    """A dimension in which an asset has no check."""
 
     asset: str
     dimension: Dimension
     # A type of check that would close the gap.
     test: str
-    # No column is named, because only the data can tell which one suits.
-    column: None = None
 
 
 def gap_in(asset_id: str, dimension: Dimension) -> Gap:
@@ -94,7 +92,9 @@ def find_coverage(run: Run) -> dict[str, TableCoverage]:
 def _table_coverage(run: Run, asset_ids: tuple[str, ...], covered: set[Dimension | None]) -> TableCoverage:
     # The node that builds the table may belong to a package, and be no asset.
     builder_kind = (run.graph.builder_of(asset_ids[0]) or asset_ids[0]).partition(".")[0]
-    origin: Origin = "loaded" if builder_kind == "source" else "seed" if builder_kind == "seed" else "built"
+    origin: RowOrigin = (
+        "loaded" if builder_kind == "source" else "seed" if builder_kind == "seed" else "built"
+    )
     assets = [run.assets[asset_id] for asset_id in asset_ids]
     not_applicable = {
         dimension: DECLARED

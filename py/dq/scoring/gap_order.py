@@ -1,7 +1,7 @@
 """Decides which gaps to close first. A gap is a dimension in which a table has no check."""
 
 from dq.model.records import Dimension
-from dq.scoring.coverage import GAP_WEIGHTS, Origin, TableCoverage
+from dq.scoring.coverage import GAP_WEIGHTS, RowOrigin, TableCoverage
 from dq.scoring.graph import Reach
 
 # The outputs lead with the gaps of this many tables.
@@ -9,7 +9,7 @@ FIRST_TABLE_COUNT = 5
 
 _MODELS_PER_EXPOSURE = 5
 # Most faults come in with the data. A seed's file is at least reviewed.
-_FACTOR_BY_ORIGIN: dict[Origin, int] = {"loaded": 3, "seed": 2, "built": 1}
+_FACTOR_BY_ORIGIN: dict[RowOrigin, int] = {"loaded": 3, "seed": 2, "built": 1}
 _FACTOR_WITHOUT_CHECK = 2
 _MAX_MINOR_WEIGHT = 2
 

@@ -1,19 +1,28 @@
 """Gathers the candidates of every origin for the tables that can be read."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from dq.features.profile.records import TableProfile
 from dq.features.suggest import from_keys
+from dq.features.suggest.allowances import Allowances
+from dq.features.suggest.column_paths import ColumnPaths
+from dq.features.suggest.from_descriptions import read_descriptions
 from dq.features.suggest.from_key_names import guess_foreign_keys
 from dq.features.suggest.from_load_times import find_load_time, load_time_candidates
 from dq.features.suggest.from_profile import profile_candidates
 from dq.features.suggest.from_terms import term_candidates
 from dq.features.suggest.records import Candidate, Priority
+from dq.features.suggest.slots import ExistingTests
+from dq.features.suggest.table_keys import key_candidates
+from dq.features.suggest.tables import ReadTables
+from dq.features.suggest.usage import Usage
+from dq.project.lineage import ColumnLineage
 from dq.project.workspace import Workspace
-from dq.scoring.coverage import find_coverage
+from dq.scoring.coverage import TableCoverage
+from dq.scoring.graph import walk
 from dq.warehouse.tables import Relation, Warehouse
 
 MIN_RUNS_FOR_STABILITY = 10
@@ -21,13 +30,9 @@ MIN_RUNS_FOR_STABILITY = 10
 _NEEDS_A_TABLE = ("suspect_values", "historical_stability")
 
 
-def declared_candidates(
-    workspace: Workspace, asset_ids: Sequence[str], notices: list[str]
-) -> list[Candidate]:
+def declared_candidates(workspace: Workspace, asset_ids: Sequence[str]) -> list[Candidate]:
     """Return the checks that terms, constraints and relationship tests call for."""
-    candidates = [
-        candidate for asset_id in asset_ids for candidate in term_candidates(workspace, asset_id, notices)
-    ]
+    candidates = [candidate for asset_id in asset_ids for candidate in term_candidates(workspace, asset_id)]
     foreign_keys = list(from_keys.declared_foreign_keys(workspace))
     term_keys = [
         key for candidate in candidates for key in from_keys.foreign_keys_of_term(workspace, candidate)
@@ -43,13 +48,66 @@ def declared_candidates(
 def inferred_candidates(
     workspace: Workspace,
     warehouse: Warehouse,
+    lineage: ColumnLineage,
+    tables: ReadTables,
+    coverage: Mapping[str, TableCoverage],
+    run_count: int,
+) -> list[Candidate]:
+    """Return the checks that descriptions and profiles point to. `run_count` counts the recorded runs."""
+    usage = Usage(workspace.run, lineage, tables.relations)
+    descriptions = read_descriptions(workspace, warehouse, _tables_to_read(workspace, tables, usage))
+    stated = [candidate for candidate in descriptions.candidates if candidate.asset in tables.relations]
+    guesses = [
+        *_key_candidates(workspace, lineage, tables.profiles, stated),
+        *_guesses(workspace, warehouse, tables.relations, tables.profiles, coverage, run_count),
+        *(candidate for table in tables.profiles for candidate in usage.list_candidates(table)),
+    ]
+    allowances = Allowances(ColumnPaths(workspace.run, lineage), descriptions.columns)
+    return stated + [candidate for guess in guesses for candidate in allowances.apply(usage.weigh(guess))]
+
+
+def _tables_to_read(workspace: Workspace, tables: ReadTables, usage: Usage) -> list[TableProfile]:
+    """Return the tables whose descriptions count: those selected, and all upstream or downstream of them."""
+    if "description" not in workspace.settings.suggest.origins:
+        return []
+    run = workspace.run
+    related_ids = walk(set(tables.relations), run.graph.parents, depth=None) | usage.downstream_ids
+    # Descriptions can be read without a profile, only less well.
+    unprofiled_ids = (related_ids & run.assets.keys()) - {table.asset for table in tables.profiles}
+    return tables.profiles + [
+        TableProfile(asset_id, asset_id) for asset_id in sorted(unprofiled_ids - tables.errors.keys())
+    ]
+
+
+def _key_candidates(
+    workspace: Workspace, lineage: ColumnLineage, tables: Sequence[TableProfile], stated: Sequence[Candidate]
+) -> Iterator[Candidate]:
+    tests = ExistingTests(workspace)
+    lineage.trace(table.asset for table in tables)
+    joining_ids = {
+        asset_id
+        for asset_id, traced in lineage.traced_assets.items()
+        if any(use.kind == "join" for use in traced.uses)
+    }
+    for table in tables:
+        yield from key_candidates(
+            table,
+            [candidate for candidate in stated if candidate.is_key and candidate.asset == table.asset],
+            has_tested_key=tests.declares_key(table.asset),
+            follows_join=bool(joining_ids & walk({table.asset}, workspace.run.graph.parents, depth=None)),
+        )
+
+
+def _guesses(
+    workspace: Workspace,
+    warehouse: Warehouse,
     relations: dict[str, Relation],
     tables: Sequence[TableProfile],
+    coverage: Mapping[str, TableCoverage],
     run_count: int,
 ) -> Iterator[Candidate]:
-    """Yield the checks that the tables' profiles point to. `run_count` is the number of recorded runs."""
+    """Yield the checks that the tables' profiles point to, other than those of their keys."""
     documents = workspace.documents.assets
-    coverage = find_coverage(workspace.run)
     changing_tables = [table for table in tables if "timeliness" not in coverage[table.asset].not_applicable]
     load_times = [find_load_time(table, documents[table.asset].loaded_at) for table in changing_tables]
     static_ids = workspace.run.graph.static_ids

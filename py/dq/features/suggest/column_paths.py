@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from dq.features.suggest.records import Candidate
 from dq.model.records import Run
-from dq.project.lineage import ColumnLineage, Copy
+from dq.project.lineage import ColumnLineage, ColumnRef, Copy
 
 
 class Columns(NamedTuple):
@@ -63,6 +63,20 @@ class ColumnPaths:
             Columns(self.table_of(table), tuple(names[table] for names in names_by_table))
             for table in names_by_table[0]
         ]
+
+    def with_origins(self, columns: Columns, check: str) -> list[Columns]:
+        """Return the columns, and then all those upstream that they are passed on from."""
+        reached = [columns]
+        for step in reached:
+            reached += [origin for origin in self.origins_of(step, check) if origin not in reached]
+        return reached
+
+    def inputs_of(self, columns: Columns) -> list[Columns]:
+        """Return each of the columns, and every column upstream that goes into them, by a formula too."""
+        if columns.table_id in self._run.assets:
+            self._lineage.trace([columns.table_id])
+        inputs = self._lineage.upstream(ColumnRef(columns.table_id, name) for name in columns.names)
+        return [Columns(self.table_of(table), (name,)) for table, name in sorted(inputs)]
 
     def upstream_of(self, candidate: Candidate) -> Iterator[list[Columns]]:
         """Yield the columns that the candidate's are passed on from. A union makes a path for each branch."""

@@ -12,7 +12,7 @@ from dq.features.suggest import decisions
 from dq.features.suggest.records import Suggestions
 from dq.features.suggest.runs import count_recorded_runs
 from dq.features.suggest.suggester import Suggester
-from dq.features.suggest.tables import related_assets
+from dq.features.suggest.tables import one_asset_per_table, related_assets
 from dq.project.workspace import read_workspace
 from dq.warehouse.tables import open_warehouse
 
@@ -52,6 +52,8 @@ def suggest_checks(
         assets = [
             asset for asset in workspace.selected(select, exclude) if workspace.is_in_root_project(asset.id)
         ]
+        # This is the command that `dq score` prints beside a gap.
+        closes_gaps = bool(select) and len(one_asset_per_table(workspace, assets)) == 1
         if only:
             # Where a check belongs depends on the tables that its column comes from and goes to.
             named_ids = {asset.id for asset in decisions.named_assets(assets, only)}
@@ -63,7 +65,9 @@ def suggest_checks(
         ) as warehouse:
             run_count = count_recorded_runs(session, warehouse, workspace.run, history_database)
             suggester = Suggester(workspace, warehouse, run_count, lists_values=lists_values)
-            suggestions = suggester.suggest(assets, sample_rows, only, lists_all=lists_all)
+            suggestions = suggester.suggest(
+                assets, sample_rows, only, lists_all=lists_all, closes_gaps=closes_gaps
+            )
         if not applies:
             return SuggestOutcome(suggestions, len(assets), written_files=None, not_added={})
         written_files, not_added = decisions.apply(session, workspace, suggestions.suggested)

@@ -1,9 +1,9 @@
 """Proposes checks for the claims in the project's descriptions. Only one that is true today is kept."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from dq import sentences
 from dq.features.profile.records import TableProfile
@@ -24,32 +24,68 @@ _DIMENSIONS_BY_TOPIC: dict[str, Dimension] = {
 }
 
 
-def description_candidates(
+class DescribedColumn(NamedTuple):
+    asset_id: str
+    name: str
+    description: str
+    reading: sentences.Reading
+
+
+class Descriptions(NamedTuple):
+    """What the descriptions of some tables come to."""
+
+    candidates: list[Candidate]
+    columns: list[DescribedColumn]
+
+
+def read_descriptions(
     workspace: Workspace, warehouse: Warehouse, profiles: Sequence[TableProfile]
-) -> Iterator[Candidate]:
+) -> Descriptions:
     documents = workspace.documents.assets
     described = [profile for profile in profiles if _has_description(documents[profile.asset])]
+    descriptions = Descriptions([], [])
     for asset_id, table in tables_for_reading(workspace, warehouse, described).items():
-        for statement in _certain_statements(documents[asset_id], table):
-            candidate = _candidate_for(statement, asset_id, table, warehouse)
-            # A formula in which a column is made from itself cannot fail.
-            if statement.topic != "formula" or candidate.other_columns:
-                yield candidate
+        document = documents[asset_id]
+        statements = list(sentences.read(document.description, table).statements)
+        for column in table.columns:
+            if description := document.column(column.name).description:
+                reading = sentences.read(description, table, column)
+                descriptions.columns.append(DescribedColumn(asset_id, column.name, description, reading))
+                statements += reading.statements
+        descriptions.candidates.extend(
+            _candidate_for(statement, asset_id, table, warehouse)
+            for statement in _certain_statements(statements, table)
+        )
+    return descriptions
+
+
+def stated_values(reading: sentences.Reading) -> Iterator[tuple[list[Any], str]]:
+    """Yield each whole list of values that a description gives, with the evidence for it."""
+    for statement in reading.statements:
+        if statement.check == "possible_values" and not (_is_partial(statement) or statement.where):
+            yield statement.arguments["values"], _evidence_for(statement)
 
 
 def _has_description(document: Document) -> bool:
     return bool(document.description) or any(column.description for column in document.columns.values())
 
 
-def _certain_statements(document: Document, table: sentences.Table) -> Iterator[sentences.Statement]:
+def _is_partial(statement: sentences.Statement) -> bool:
+    return statement.is_limited or bool(statement.obstacle) or statement.is_open
+
+
+def _evidence_for(statement: sentences.Statement) -> str:
+    excerpt = words.shorten(" ".join(statement.excerpt.split()), 100)
+    return f'the description says "{excerpt}"'
+
+
+def _certain_statements(
+    statements: Sequence[sentences.Statement], table: sentences.Table
+) -> Iterator[sentences.Statement]:
     """Yield what the descriptions of a table and its columns claim beyond doubt."""
-    statements = sentences.read(document.description, table).statements
-    for column in table.columns:
-        statements += sentences.read(document.column(column.name).description, table, column).statements
     key_columns = {name for statement in statements if statement.is_primary_key for name in statement.columns}
     boolean_names = {column.name for column in table.columns if column.kind == "boolean"}
     for statement in statements:
-        is_doubtful = statement.is_limited or statement.obstacle or statement.is_open
         # Several columns that are each called the primary key are unique only together.
         is_part_of_key = (
             statement.check == "uniqueness"
@@ -58,7 +94,7 @@ def _certain_statements(document: Document, table: sentences.Table) -> Iterator[
         )
         cannot_fail = statement.check == "possible_values" and boolean_names.issuperset(statement.columns)
         is_useful = statement.topic != "unit" and not is_part_of_key and not cannot_fail
-        if statement.certainty == "certain" and not is_doubtful and is_useful:
+        if statement.certainty == "certain" and not _is_partial(statement) and is_useful:
             yield statement
 
 
@@ -68,11 +104,8 @@ def _candidate_for(
     arguments = statement.check_arguments(dialect_name(warehouse.adapter))
     columns, other_columns = statement.columns, tuple[str, ...]()
     if statement.check == "expression":
-        named = [
-            column.name
-            for column in table.columns
-            if re.search(rf"(?<!\w){re.escape(column.name)}(?!\w)", statement.arguments["expression"])
-        ]
+        names_read = replace(statement, where=None).columns_read(table)
+        named = [column.name for column in table.columns if column.name in names_read]
         columns = (*columns, *named)[:1]
         other_columns = tuple(name for name in named if name not in columns)
     elif len(columns) > 1:
@@ -81,20 +114,17 @@ def _candidate_for(
         arguments["failure"] = 0
     elif any(column.name in columns and column.kind == "number" for column in table.columns):
         arguments = {name: _as_numbers(value) for name, value in arguments.items()}
-    elif statement.check == "possible_values":
-        stored_values = next(column.values for column in table.columns if column.name in columns)
-        # A value that no row has yet will be written like the others, whatever the case of the sentence.
-        if stored_values and all(value.isupper() for value in stored_values):
-            arguments["values"] = [value.upper() for value in arguments["values"]]
-    excerpt = words.shorten(" ".join(statement.excerpt.split()), 100)
+    is_key = statement.check == "uniqueness" and (statement.topic == "grain" or statement.is_primary_key)
     return Candidate(
         asset_id,
         columns,
         statement.check,
         arguments,
         origin="description",
-        evidence=f'the description says "{excerpt}"',
-        priority=Priority.HIGH,
+        evidence=_evidence_for(statement),
+        priority=Priority.ESSENTIAL if is_key else Priority.HIGH,
+        is_key=is_key,
+        can_stop_build=is_key,
         max_bad_share=0,
         other_columns=other_columns,
         parent_id=statement.parent.id if statement.parent else None,

@@ -84,13 +84,16 @@ def _layer_of(workspace: Workspace, asset_id: str) -> str:
 
 
 def _likeliest_parent(workspace: Workspace, child_id: str, asset_ids: Sequence[str]) -> str | None:
-    """Return an asset in the child's own layer, or else one upstream of it, but never a later one."""
+    """Return an asset in the child's own layer, or else an earlier one. A source may refer to a seed."""
     run = workspace.run
     upstream = walk({child_id}, run.graph.parents, depth=None) if asset_ids else set()
     child_words = set(names.split_words(" ".join(run.assets[child_id].fqn)))
 
     def is_beside(asset_id: str) -> bool:
         return _layer_of(workspace, asset_id) == _layer_of(workspace, child_id)
+
+    def is_lookup(asset_id: str) -> bool:
+        return run.assets[asset_id].kind == "seed" and run.assets[child_id].kind == "source"
 
     def likeness(asset_id: str) -> tuple[bool, int, str]:
         shared_words = child_words.intersection(names.split_words(" ".join(run.assets[asset_id].fqn)))
@@ -99,7 +102,7 @@ def _likeliest_parent(workspace: Workspace, child_id: str, asset_ids: Sequence[s
     parent_ids = [
         asset_id
         for asset_id in asset_ids
-        if (is_beside(asset_id) or asset_id in upstream)
+        if (is_beside(asset_id) or asset_id in upstream or is_lookup(asset_id))
         and child_id not in walk({asset_id}, run.graph.parents, depth=None)
     ]
     return max(parent_ids, key=likeness, default=None)

@@ -5,14 +5,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from dq.features.suggest.from_profile.keys import is_named_as_key
+from dq.features.suggest.from_profile.keys import MAX_BAD_KEY_SHARE, is_named_as_key
 from dq.features.suggest.naming import is_suggested_name
 from dq.features.suggest.records import Candidate, Priority
 from dq.model.catalogue import equivalent_check
 from dq.project.workspace import Workspace
-
-# If a larger share of rows has no parent or repeats, the column only happens to look like a key.
-MAX_BAD_KEY_SHARE = 0.05
 
 _CHECKS_BY_CONSTRAINT = {
     "primary_key": ("uniqueness", "completeness"),
@@ -63,9 +60,15 @@ def parent_candidates(workspace: Workspace, key: ForeignKey) -> Iterator[Candida
     # A snapshot has a row for each version of a key, so the key is not unique there.
     checks = ["completeness"] if key.parent_id.startswith("snapshot.") else ["uniqueness", "completeness"]
     # A relationships test may point to any column, so only its name shows that this one is the key.
-    may_fail = is_named_as_key(workspace.label(key.parent_id), "_".join(key.parent_columns))
+    can_stop_build = is_named_as_key(workspace.label(key.parent_id), "_".join(key.parent_columns))
     for candidate in _key_candidates(key.parent_id, key.parent_columns, evidence, checks):
-        yield replace(candidate, priority=Priority.KEY, max_bad_share=MAX_BAD_KEY_SHARE, may_fail=may_fail)
+        yield replace(
+            candidate,
+            is_declared=False,
+            is_key=True,
+            max_bad_share=MAX_BAD_KEY_SHARE,
+            can_stop_build=can_stop_build,
+        )
 
 
 def child_candidate(workspace: Workspace, key: ForeignKey, *, is_declared: bool) -> Candidate:
@@ -88,9 +91,10 @@ def child_candidate(workspace: Workspace, key: ForeignKey, *, is_declared: bool)
             if is_declared
             else f"it is named after the key of {label}"
         ),
-        priority=Priority.DECLARED if is_declared else Priority.HIGH,
+        priority=Priority.ESSENTIAL,
+        is_declared=is_declared,
         max_bad_share=1 if is_declared else MAX_BAD_KEY_SHARE,
-        may_fail=is_declared,
+        can_stop_build=is_declared,
         parent_id=key.parent_id,
     )
 
@@ -107,27 +111,19 @@ def constraint_candidates(workspace: Workspace, asset_id: str) -> Iterator[Candi
 def _key_candidates(
     asset_id: str, columns: tuple[str, ...], evidence: str, checks: Sequence[str]
 ) -> Iterator[Candidate]:
+    uniqueness = Candidate(
+        asset_id,
+        columns,
+        "uniqueness",
+        {"columns": list(columns)} if len(columns) > 1 else {},
+        origin="relationship",
+        evidence=evidence,
+        priority=Priority.ESSENTIAL,
+        is_declared=True,
+        can_stop_build=True,
+    )
     if "uniqueness" in checks:
-        arguments = {"columns": list(columns)} if len(columns) > 1 else {}
-        yield Candidate(
-            asset_id,
-            columns,
-            "uniqueness",
-            arguments,
-            "relationship",
-            evidence,
-            Priority.DECLARED,
-            may_fail=True,
-        )
+        yield uniqueness
     if "completeness" in checks:
         for column in columns:
-            yield Candidate(
-                asset_id,
-                (column,),
-                "completeness",
-                {"failure": 0},
-                "relationship",
-                evidence,
-                Priority.DECLARED,
-                may_fail=True,
-            )
+            yield replace(uniqueness, columns=(column,), check="completeness", arguments={"failure": 0})

@@ -8,27 +8,30 @@ from dq.project.glossary import terms_of
 from dq.project.workspace import Workspace
 
 
-def term_candidates(workspace: Workspace, asset_id: str, notices: list[str]) -> Iterator[Candidate]:
-    """Yield the checks of each term on the asset's columns. An unknown term adds a line to `notices`."""
+def term_candidates(workspace: Workspace, asset_id: str) -> Iterator[Candidate]:
+    """Yield the checks of each term on the asset's columns."""
     for column in workspace.documents.assets[asset_id].columns.values():
-        for term_name in terms_of(column):
-            term = workspace.glossary.get(term_name.lower())
-            if term is None:
-                guess = closest_match(term_name.lower(), workspace.glossary, cutoff=0.6)
-                notices.append(
-                    f"{workspace.label(asset_id)}.{column.name} has the term '{term_name}', "
-                    "but no glossary does." + (f" Did you mean '{guess}'?" if guess else "")
-                )
-                continue
-            evidence = f"the term '{term.name}' asks for it"
+        for term in filter(None, (workspace.glossary.get(name.lower()) for name in terms_of(column))):
             for check, arguments in term.constraints.items():
                 yield Candidate(
                     asset_id,
                     (column.name,),
                     check,
                     arguments,
-                    "term",
-                    evidence,
-                    Priority.DECLARED,
-                    may_fail=True,
+                    origin="term",
+                    evidence=f"the term '{term.name}' asks for it",
+                    priority=Priority.ESSENTIAL,
+                    is_declared=True,
+                    can_stop_build=True,
+                )
+
+
+def unknown_term_notices(workspace: Workspace, asset_id: str) -> Iterator[str]:
+    for column in workspace.documents.assets[asset_id].columns.values():
+        for term_name in terms_of(column):
+            if term_name.lower() not in workspace.glossary:
+                guess = closest_match(term_name.lower(), workspace.glossary, cutoff=0.6)
+                yield (
+                    f"{workspace.label(asset_id)}.{column.name} has the term '{term_name}', "
+                    "but no glossary does." + (f" Did you mean '{guess}'?" if guess else "")
                 )

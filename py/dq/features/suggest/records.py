@@ -13,18 +13,23 @@ from dq.model.records import Dimension, Outcome
 
 
 class Priority(IntEnum):
-    """How much a check protects. short_list.py turns this into each table's short list."""
+    """How much a check protects. short_list.py decides from this which checks are listed."""
 
-    # The user asked for the check, with a term or a constraint. It is always listed, and never moved.
-    DECLARED = 100
-    KEY = 90
+    # It guards a table's key, a reference, its main category, its main amount or its time.
+    ESSENTIAL = 80
     HIGH = 70
     MEDIUM = 60
     LOW = 50
-    # The check is listed only if it finds bad rows today, or with --all.
-    IF_FAILING = 20
-    # The check is listed only with --all.
+    # It seldom finds anything, but what it finds is a fault.
+    MINOR = 20
+    # It repeats another check, or its findings may well be no faults.
     EXTRA = 0
+
+    def raised(self) -> "Priority":
+        return min((priority for priority in Priority if priority > self), default=self)
+
+    def lowered(self) -> "Priority":
+        return max((priority for priority in Priority if priority < self), default=self)
 
 
 class Candidate(Struct, frozen=True):
@@ -41,8 +46,14 @@ class Candidate(Struct, frozen=True):
     priority: Priority
     # If a larger share of the whole table's rows is bad, the guess was wrong and the candidate is dropped.
     max_bad_share: float = 1
-    # True for a key, and for what the user declared. Any other check only ever warns.
-    may_fail: bool = False
+    # Whether a term, a constraint or a relationships test asks for this very check.
+    is_declared: bool = False
+    # Whether it is the uniqueness or the completeness of the table's key.
+    is_key: bool = False
+    # Whether its column is the time at which the table's rows happened.
+    is_on_event_time: bool = False
+    # True for a certain key, and for what the user declared. Any other check only ever warns.
+    can_stop_build: bool = False
     # The columns that the arguments name, such as the earlier of two dates.
     other_columns: tuple[str, ...] = ()
     # For a foreign key: the id of the asset that it refers to.
@@ -57,6 +68,11 @@ class Candidate(Struct, frozen=True):
         if self.check == "expression":
             return self.expression_dimension
         return known_test_dimension(f"dq.{self.check}", self.arguments)
+
+    @property
+    def is_table_wide(self) -> bool:
+        """Return whether the check is about the table's size or age, and not about a column's values."""
+        return not self.columns or self.check == "freshness"
 
     @property
     def column(self) -> str | None:
@@ -102,7 +118,7 @@ class Suggestion(Struct, frozen=True):
     @property
     def severity(self) -> str:
         """Return the test's severity in dbt. One that does not pass today must not break the build."""
-        return "error" if self.candidate.may_fail and self.holds else "warn"
+        return "error" if self.candidate.can_stop_build and self.holds else "warn"
 
 
 class Suggestions(Struct, frozen=True):

@@ -1,16 +1,20 @@
 """Ranks the checks of each table, and picks those that are listed without --all."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from dq.features.suggest.records import Priority, Trial
 
-CHECKS_PER_TABLE = 5
-# Each further check of one type on a table is worth this much less, which keeps a list varied.
+# The most checks on columns that a table's list has. Data enters the project in a source or a seed.
+CHECKS_PER_MODEL = 5
+CHECKS_PER_ENTRY_TABLE = 9
+# Each further check of one type and priority on a table is worth this much less, which keeps a list varied.
 REPEAT_PENALTY = 6
 # A check that is worth less than this is not listed, even if its table has room.
 MIN_WORTH = Priority.LOW - REPEAT_PENALTY
+# These come before every priority.
+_WORTH_OF_DECLARED, _WORTH_OF_KEY, _WORTH_OF_FAULT = 100, 90, 89
 
 
 class Ranked(NamedTuple):
@@ -20,27 +24,53 @@ class Ranked(NamedTuple):
 
 
 def rank(trials: Sequence[Trial]) -> list[Ranked]:
-    """Return the trials with the most valuable first. Equals keep their order.
-
-    A table's short list has its best five, all that the user declared, and all that found a fault today.
-    """
-    repeats = Counter[tuple[str, str]]()
-    worths_by_asset = defaultdict(list)
-    for trial in sorted(trials, key=lambda trial: -trial.candidate.priority):
-        candidate = trial.candidate
-        worth = int(candidate.priority)
-        if candidate.priority < Priority.KEY:
-            worth -= REPEAT_PENALTY * repeats[candidate.asset, candidate.check]
-            repeats[candidate.asset, candidate.check] += 1
-        worths_by_asset[candidate.asset].append((trial, worth))
-
+    """Return the trials with the most valuable first. Equals keep their order."""
+    trials_by_asset = defaultdict(list)
+    for trial in trials:
+        trials_by_asset[trial.candidate.asset].append(trial)
     ranked = []
-    for worths in worths_by_asset.values():
-        worths.sort(key=lambda trial_and_worth: -trial_and_worth[1])
-        for position, (trial, worth) in enumerate(worths):
-            priority = trial.candidate.priority
-            finds_fault = trial.holds is False and priority >= Priority.IF_FAILING
-            is_among_best = position < CHECKS_PER_TABLE and worth >= MIN_WORTH
-            is_listed = is_among_best or finds_fault or priority >= Priority.KEY
-            ranked.append(Ranked(trial, max(worth, Priority.KEY - 1) if finds_fault else worth, is_listed))
+    for asset_id, table_trials in trials_by_asset.items():
+        is_entry_table = asset_id.startswith(("source.", "seed."))
+        ranked += _rank_table(table_trials, CHECKS_PER_ENTRY_TABLE if is_entry_table else CHECKS_PER_MODEL)
     return sorted(ranked, key=lambda entry: (not entry.is_on_short_list, -entry.worth))
+
+
+def _rank_table(trials: Sequence[Trial], room: int) -> list[Ranked]:
+    """List the best checks that there is room for, and beyond them all that are required or find a fault."""
+    ranked = []
+    for trial, worth in sorted(zip(trials, _worths(trials), strict=True), key=lambda pair: -pair[1]):
+        candidate = trial.candidate
+        is_listed = worth >= _WORTH_OF_KEY or (worth >= MIN_WORTH and (room > 0 or candidate.is_table_wide))
+        if is_listed and not candidate.is_table_wide:
+            room -= 1
+        if trial.holds is False and candidate.priority > Priority.EXTRA:
+            worth, is_listed = max(worth, _WORTH_OF_FAULT), True
+        ranked.append(Ranked(trial, worth, is_listed))
+    return ranked
+
+
+def _worths(trials: Sequence[Trial]) -> list[int]:
+    repeats = Counter[tuple[str, Priority]]()
+    worths = []
+    for candidate, _ in trials:
+        if candidate.is_declared:
+            worths.append(_WORTH_OF_DECLARED)
+        elif candidate.is_key and candidate.priority > Priority.EXTRA:
+            worths.append(_WORTH_OF_KEY)
+        else:
+            worths.append(candidate.priority - REPEAT_PENALTY * repeats[candidate.check, candidate.priority])
+            repeats[candidate.check, candidate.priority] += 1
+    return worths
+
+
+def close_gaps(ranked: Sequence[Ranked], gaps: Collection[str]) -> list[Ranked]:
+    """Also list one table's best check in each of these dimensions, unless its list has one."""
+    open_gaps = set(gaps) - {entry.trial.candidate.dimension for entry in ranked if entry.is_on_short_list}
+    entries = []
+    for entry in sorted(
+        ranked, key=lambda entry: (not entry.is_on_short_list, not entry.trial.candidate.is_key)
+    ):
+        dimension = entry.trial.candidate.dimension
+        entries.append(entry._replace(is_on_short_list=True) if dimension in open_gaps else entry)
+        open_gaps.discard(dimension)
+    return entries

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from dq.features.suggest.naming import is_suggested_name
 from dq.features.suggest.records import Candidate
 from dq.model.catalogue import equivalent_check
 from dq.model.checks import CHECK_TYPES
@@ -42,6 +43,9 @@ def slot_of(run: Run, asset_id: str, columns: Iterable[str], check: str) -> Slot
 
 def stronger_checks(candidate: Candidate) -> tuple[str, ...]:
     """Return the types of check beside which the candidate is not worth having."""
+    if candidate.check == "missing_representation" and candidate.max_bad_share == 0:
+        # It has found nothing yet, and only watches for words that these checks would refuse too.
+        return ("possible_values", "referential_integrity", "data_class")
     return _STRONGER_CHECKS.get(candidate.check, ()) if candidate.origin == "profile" else ()
 
 
@@ -61,7 +65,7 @@ class ExistingTests:
             if rule.test == SOURCE_FRESHNESS and rule.asset:
                 self._tests_by_slot[slot_of(run, rule.asset, (), "freshness")].append(SOURCE_FRESHNESS)
 
-    def like(self, candidate: Candidate, asset_id: str, columns: Iterable[str]) -> list[str]:
+    def equivalents_on(self, candidate: Candidate, asset_id: str, columns: Iterable[str]) -> list[str]:
         """Return the types of the tests that ask the candidate's question of these columns of an asset."""
         if candidate.check == "expression" and candidate.other_columns:
             # Any test that names all the columns is taken to compare them.
@@ -75,6 +79,13 @@ class ExistingTests:
         slots = (slot_of(self._run, asset_id, columns, check) for check in checks)
         return [test for slot in slots for test in self._tests_by_slot.get(slot, ())]
 
+    def declares_key(self, asset_id: str) -> bool:
+        """Return whether the user has written a test of uniqueness for the table."""
+        return any(
+            equivalent_check(test.test) == "uniqueness" and not is_suggested_name(test)
+            for test in self._tests_by_table.get(self._run.assets_of_table(asset_id)[0], ())
+        )
+
     def leaves_optional(self, candidate: Candidate) -> bool:
         """Return whether the user has tested a column and required others of its table, but not this one."""
         tests = self._tests_by_table.get(self._run.assets_of_table(candidate.asset)[0], ())
@@ -84,9 +95,9 @@ class ExistingTests:
         )
         return is_tested and sum(equivalent_check(test.test) == "completeness" for test in own_tests) > 1
 
-    def of(self, candidate: Candidate) -> list[str]:
+    def equivalents(self, candidate: Candidate) -> list[str]:
         """Return the types of the tests that already do the candidate's job on its own table."""
-        return self.like(candidate, candidate.asset, candidate.columns + candidate.other_columns)
+        return self.equivalents_on(candidate, candidate.asset, candidate.columns + candidate.other_columns)
 
 
 def _mentions(test: DeclaredTest, column: str) -> bool:

@@ -1,7 +1,7 @@
 """Finds the columns that a query merely passes on.
 
 A copy holds the values of the columns that it is read from. It may be renamed, cast, trimmed, rounded, given
-a default or put into another unit, but a wrong value in it was wrong before.
+a default or put into another unit or letter case, but a wrong value in it was wrong before.
 """
 
 from collections.abc import Mapping
@@ -21,6 +21,8 @@ _MERGES_VALUES = (
     exp.TimestampTrunc,
     exp.Date,
     exp.Round,
+    exp.Lower,
+    exp.Upper,
 )
 _ROW_DROPPING_CLAUSES = ("where", "group", "having", "qualify", "distinct", "limit")
 
@@ -48,24 +50,33 @@ _NO_SOURCE = Copy(frozenset())
 _Outputs = list[tuple[str, Copy | None]]
 
 
-def find_copies(tree: exp.Expr, keys_by_table_name: Mapping[str, str]) -> dict[str, Copy]:
-    """Return the copies among the columns of a query whose names sqlglot has qualified."""
-    outputs_by_query: dict[int, _Outputs] = {}
-    outputs: _Outputs = []
-    for scope in traverse_scope(tree):
+class CopyFinder:
+    """Finds the copies in a query whose names sqlglot has qualified."""
+
+    def __init__(self, tree: exp.Expr, keys_by_table_name: Mapping[str, str]) -> None:
+        self._keys_by_table_name = keys_by_table_name
+        self._outputs_by_query: dict[int, _Outputs] = {}
+        # A scope comes after those that it reads, so the whole query is last.
+        self.scopes = traverse_scope(tree)
+        for scope in self.scopes:
+            self._outputs_by_query[id(scope.expression)] = self._outputs_of(scope)
+
+    def output_copies(self) -> dict[str, Copy]:
+        """Return the copies among the columns of the whole query."""
+        outputs = self._outputs_by_query[id(self.scopes[-1].expression)] if self.scopes else []
+        return {name: copy for name, copy in outputs if copy and copy.sources}
+
+    def copy_of(self, expression: exp.Expr, scope: Scope) -> Copy | None:
+        return _copy_of(expression, scope, self._keys_by_table_name, self._outputs_by_query)
+
+    def _outputs_of(self, scope: Scope) -> _Outputs:
         query = scope.expression
         if isinstance(query, exp.Union) and not query.args.get("by_name"):
-            left, right = (outputs_by_query.get(id(side.unnest()), []) for side in (query.left, query.right))
-            outputs = _union_outputs(left, right)
-        elif isinstance(query, exp.Select) and not scope.pivots:
-            outputs = [
-                (select.alias_or_name.lower(), _copy_of(select, scope, keys_by_table_name, outputs_by_query))
-                for select in query.selects
-            ]
-        else:
-            outputs = []
-        outputs_by_query[id(query)] = outputs
-    return {name: copy for name, copy in outputs if copy and copy.sources}
+            sides = (query.left, query.right)
+            return _union_outputs(*(self._outputs_by_query.get(id(side.unnest()), []) for side in sides))
+        if isinstance(query, exp.Select) and not scope.pivots:
+            return [(select.alias_or_name.lower(), self.copy_of(select, scope)) for select in query.selects]
+        return []
 
 
 def _union_outputs(left: _Outputs, right: _Outputs) -> _Outputs:

@@ -17,6 +17,7 @@ from dq.project.lineage.query import (
     merge_sources,
     parse_query,
 )
+from dq.project.lineage.uses import Use
 
 _SNAPSHOT_TIME_COLUMNS = ("dbt_valid_from", "dbt_valid_to", "dbt_updated_at")
 
@@ -39,6 +40,8 @@ class TracedAsset(NamedTuple):
     is_origin: bool = False
     # The columns that the asset merely passes on. copies.py says what counts as that.
     copies: Mapping[str, Copy] = {}
+    # What its SQL does with the columns of its parents.
+    uses: frozenset[Use] = frozenset()
 
     def sources_of(self, column: str) -> frozenset[ColumnRef] | None:
         """Return the columns that a column is directly made from, or None if they are unknown."""
@@ -165,7 +168,8 @@ class ColumnLineage:
                 columns[name] = merge_sources([sources, columns.get(name, frozenset())])
         if columns and asset_id.startswith("snapshot."):
             columns = dict.fromkeys(_SNAPSHOT_TIME_COLUMNS, frozenset()) | columns
-        return TracedAsset(parents, columns or None, copies=_copies_of(asset_id, queries))
+        uses = frozenset(use for query in queries for use in query.uses())
+        return TracedAsset(parents, columns or None, copies=_copies_of(asset_id, queries), uses=uses)
 
     def _trace_query(
         self, asset_id: str, query: ParsedQuery, parents: frozenset[str]

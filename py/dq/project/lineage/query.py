@@ -17,7 +17,8 @@ from sqlglot.optimizer.scope import Scope, traverse_scope
 from sqlglot.schema import MappingSchema
 
 from dq.model.names import EPHEMERAL_PREFIX
-from dq.project.lineage.copies import Copy, find_copies
+from dq.project.lineage.copies import Copy, CopyFinder
+from dq.project.lineage.uses import Use, find_uses
 from dq.project.sql_dialects import dialect_name, parse_statement
 
 # The result of these expressions holds no value of their arguments.
@@ -137,7 +138,11 @@ class ParsedQuery:
 
     def copies(self) -> dict[str, Copy]:
         """Return the output columns that are merely passed on. Call it only once `trace` has succeeded."""
-        return find_copies(self._tree, self._keys_by_placeholder)
+        return CopyFinder(self._tree, self._keys_by_placeholder).output_copies()
+
+    def uses(self) -> set[Use]:
+        """Return what the query does with the columns that it reads. `trace` must have succeeded."""
+        return set(find_uses(self._tree, self._keys_by_placeholder))
 
 
 def parse_query(sql: str, adapter: str, key_of: Callable[[TableName], str]) -> ParsedQuery | None:

@@ -13,15 +13,17 @@ from dq.features.suggest.from_profile.proposal import Proposal
 from dq.features.suggest.records import Candidate
 
 RULES: list[Callable[[TableProfile, ColumnProfile], Iterator[Proposal]]] = [
-    keys.uniqueness,
+    keys.second_key,
     completeness.always_filled,
     completeness.missing_representation,
     categories.flag,
+    categories.sex,
     categories.possible_values,
     categories.spelling,
     numbers.natural_bounds,
     numbers.not_negative,
     dates.order,
+    dates.not_in_future,
     text.data_class,
     text.data_type,
     text.format_,
@@ -34,7 +36,8 @@ def profile_candidates(table: TableProfile) -> Iterator[Candidate]:
     """Yield what the rules propose for each column that has a value."""
     for column in table.columns:
         # dbt itself maintains the columns that it adds to a snapshot.
-        rules = [keys.uniqueness] if column.name.lower().startswith("dbt_") else RULES
-        for rule in rules if column.nulls + (column.blanks or 0) < (table.rows or 0) else ():
+        if column.name.lower().startswith("dbt_") or column.nulls + (column.blanks or 0) >= (table.rows or 0):
+            continue
+        for rule in RULES:
             for proposal in rule(table, column):
                 yield Candidate(table.asset, (column.name,), origin="profile", **proposal._asdict())

@@ -15,6 +15,7 @@ from dq.project.privacy.marks import has_sensitive_subject
 MAX_POSSIBLE_VALUES = 12
 # A set counts as settled once it has this many rows for each of its values, and for five at least.
 MIN_ROWS_FOR_EACH_VALUE = 10
+_MIN_ROWS_FOR_LABELS = 200
 # docs/privacy.md promises that a rarer value is never listed.
 MIN_ROWS_OF_LISTED_VALUE = 3
 
@@ -51,7 +52,7 @@ def is_category(column: ColumnProfile) -> bool:
     return (has_category_name and not has_sensitive_subject(column.name)) or is_flag
 
 
-def _may_grow(table: TableProfile, column: ColumnProfile) -> bool:
+def may_grow(table: TableProfile, column: ColumnProfile) -> bool:
     is_part_of_address = names.contains_any_phrase(column.name, "state province") and any(
         names.contains_any_phrase(sibling.name, _ADDRESS_PHRASES) for sibling in table.columns
     )
@@ -61,6 +62,37 @@ def _may_grow(table: TableProfile, column: ColumnProfile) -> bool:
         or column.data_class is not None
         or names.contains_any_phrase(_category_name(column), _GROWING_SET_PHRASES)
     )
+
+
+def _holds_labels(column: ColumnProfile) -> bool:
+    """Return whether the column is text that sorts many rows into a few groups."""
+    return (
+        column.kind == "text"
+        and column.values >= _MIN_ROWS_FOR_LABELS
+        # A status may have only one value so far.
+        and (1 if is_category(column) else 2) <= (column.distinct or 0) <= column.values / 10
+        and (not column.inferred_type or roles.is_code(column))
+        and not (roles.is_reference(column) or roles.is_hash(column) or roles.may_name_people(column))
+    )
+
+
+def is_main_category(table: TableProfile, column: ColumnProfile) -> bool:
+    """Return whether the column is the table's status, or else its first known category or set of labels."""
+    if column.kind != "text":
+        return False
+    categories = [
+        other
+        for other in table.columns
+        if other.kind == "text"
+        and (other.distinct or 0) <= 2 * MAX_POSSIBLE_VALUES
+        and (_holds_labels(other) or (is_category(other) and has_few_values(other)))
+    ]
+
+    def precedence(other: ColumnProfile) -> tuple[bool, bool, bool]:
+        is_status = names.contains_any_phrase(other.name, "status$")
+        return is_status, is_category(other), not may_grow(table, other)
+
+    return column is max(categories, key=precedence, default=None)
 
 
 def is_flag(column: ColumnProfile) -> bool:
@@ -80,6 +112,14 @@ def flag(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
         yield Proposal("possible_values", {"values": [0, 1]}, "a flag is 0 or 1", Priority.MEDIUM)
 
 
+def sex(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
+    """Propose the usual two codes. They come from the column's name, and are tried without being read."""
+    has_two_letters = column.kind == "text" and column.distinct == 2 and column.max_length == 1
+    if has_two_letters and names.contains_any_phrase(column.name, "gender$ sex$"):
+        evidence = "it is coded as F or M, and a model may not expect another code"
+        yield Proposal("possible_values", {"values": ["F", "M"]}, evidence, Priority.HIGH, max_bad_share=0)
+
+
 def _is_misspelling(rare: FrequentValue, common: FrequentValue) -> bool:
     """Return whether a value looks like a misspelling of a far more common one."""
     rare_text, common_text = (" ".join(frequent.value.lower().split()) for frequent in (rare, common))
@@ -97,7 +137,7 @@ def _is_misspelling(rare: FrequentValue, common: FrequentValue) -> bool:
 
 def _settled_values(table: TableProfile, column: ColumnProfile) -> list[FrequentValue]:
     """Return all of a closed set's values but misspellings and words for missing, or none if it is open."""
-    if not column.lists_all_values or (column.max_length or 0) > 40 or _may_grow(table, column):
+    if not column.lists_all_values or (column.max_length or 0) > 40 or may_grow(table, column):
         return []
     if column.kind == "exact":
         has_integers = all(re.fullmatch("-?[0-9]+", frequent.value) for frequent in column.frequent)
@@ -125,35 +165,30 @@ def possible_values(table: TableProfile, column: ColumnProfile) -> Iterator[Prop
     allowed = sorted(int(frequent.value) if column.kind == "exact" else frequent.value for frequent in values)
     share = sum(frequent.rows for frequent in values) / column.values
     evidence = f"{len(allowed)} values make up {words.percent(100 * share)} of the column"
+    priority = Priority.ESSENTIAL if is_main_category(table, column) else Priority.HIGH
     # Any further bad row has a value that the sample missed, and that may be valid.
-    yield Proposal("possible_values", {"values": allowed}, evidence, Priority.HIGH, 2 * (1 - share))
+    yield Proposal("possible_values", {"values": allowed}, evidence, priority, max_bad_share=2 * (1 - share))
 
 
 def spelling(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
     """Propose a watch on the spelling of labels that have no list. A new label passes it."""
-    if (
-        column.kind != "text"
-        or column.values < 200
-        or not 2 <= (column.distinct or 0) <= column.values / 10
-        or (column.inferred_type and not roles.is_code(column))
-        or column.data_class
-        or roles.is_reference(column)
-        or roles.is_hash(column)
-        or roles.may_name_people(column)
-        or _settled_values(table, column)
-    ):
+    if not _holds_labels(column) or column.data_class or _settled_values(table, column):
         return
+    label_count = column.distinct or 0
     max_labels = 50 if is_category(column) else MAX_POSSIBLE_VALUES
-    is_worth_listing = (column.distinct or 0) <= max_labels and not roles.is_code(column)
     # Labels are misspelt where they enter, and not by a model.
-    priority = Priority.LOW if is_worth_listing and not roles.is_model(table) else Priority.EXTRA
-    evidence = (
-        f"a misspelling of one of its {column.distinct} labels would split a group, and a new one passes"
-    )
-    yield Proposal("suspect_values", {}, evidence, priority, max_bad_share=0.05)
+    is_main = is_main_category(table, column) and not roles.is_model(table)
+    is_worth_listing = label_count <= max_labels and not roles.is_code(column) and not roles.is_model(table)
+    if label_count > 1:
+        priority = Priority.HIGH if is_main else Priority.LOW if is_worth_listing else Priority.EXTRA
+        evidence = (
+            f"a misspelling of one of its {label_count} labels would split a group, and a new one passes"
+        )
+        yield Proposal("suspect_values", {}, evidence, priority, max_bad_share=0.05)
     # suspect_values sees only rare spellings. Names that people chose, as of stores, follow no style.
     style = column.capitalization
-    is_chosen_freely = _may_grow(table, column) or (column.distinct or 0) > max_labels
+    is_chosen_freely = may_grow(table, column) or label_count > max_labels
     if style and style.share >= 0.95 and (style.name in ("lower", "upper") or not is_chosen_freely):
+        priority = Priority.MEDIUM if is_main and style.share == 1 else Priority.EXTRA
         evidence = f"{words.percent(100 * style.share)} of its labels are in {style.name} case"
-        yield Proposal("capitalization", {"style": style.name}, evidence, Priority.EXTRA, max_bad_share=0.05)
+        yield Proposal("capitalization", {"style": style.name}, evidence, priority, max_bad_share=0.05)

@@ -69,3 +69,15 @@ def order(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
             max_bad_share=0.05,
             other_columns=(earlier.name,),
         )
+
+
+def not_in_future(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
+    """Propose that nobody is born after today."""
+    if column.kind == "date" and names.contains_any_phrase(column.name, "birth(date|day)? dob"):
+        yield Proposal(
+            "expression",
+            {"expression": "{0} <= current_date"},
+            "a date of birth cannot be in the future",
+            Priority.HIGH,
+            expression_dimension="validity",
+        )

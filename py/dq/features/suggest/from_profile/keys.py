@@ -8,6 +8,8 @@ from dq.features.suggest.from_profile.proposal import Proposal
 from dq.features.suggest.records import Priority
 from dq.model import names, words
 
+# If a larger share of rows has no parent or repeats, the column only happens to look like a key.
+MAX_BAD_KEY_SHARE = 0.05
 # A table with such a column has a row for each version of a key, as a snapshot does.
 _ROW_VERSION_PHRASES = "(valid|effective)_(to|until) is_current"
 # With fewer rows than this, a column that is not named as the key may be unique by chance.
@@ -29,13 +31,17 @@ def _distinct_share(column: ColumnProfile) -> float:
     return (column.distinct or 0) / max(1, column.values)
 
 
+def is_nearly_unique(column: ColumnProfile) -> bool:
+    return column.values > 1 and _distinct_share(column) >= 1 - MAX_BAD_KEY_SHARE
+
+
 def _keeps_versions(table: TableProfile) -> bool:
     return any(names.contains_any_phrase(column.name, _ROW_VERSION_PHRASES) for column in table.columns)
 
 
-def primary_key(table: TableProfile) -> ColumnProfile | None:
-    """Return the column that identifies a row: one that is named so, or else the first if it can."""
-    columns = [column for column in table.columns if column.values > 1 and _distinct_share(column) >= 0.95]
+def likely_key(table: TableProfile) -> ColumnProfile | None:
+    """Return the column that seems to identify a row: one that is named so, or else the first if it can."""
+    columns = [column for column in table.columns if is_nearly_unique(column)]
     if _keeps_versions(table):
         # Only the key of a version stays unique. Any other key repeats as soon as a row changes.
         named = [
@@ -63,25 +69,26 @@ def primary_key(table: TableProfile) -> ColumnProfile | None:
 
 
 def is_certain_key(table: TableProfile, column: ColumnProfile) -> bool:
-    """Return whether the column is the primary key by its name, so that its checks may stop a build."""
+    """Return whether the likely key is the key by its name, so that its checks may stop a build."""
     is_named_so = is_named_as_key(table.label, column.name) or _keeps_versions(table)
-    return is_named_so and column is primary_key(table) and column.values >= 5
+    return is_named_so and column.values >= 5
 
 
-def uniqueness(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
-    counts = f"{column.distinct or 0:,} distinct in {words.count(column.values, 'value')}"
-    if column is primary_key(table):
-        may_fail = is_certain_key(table, column)
-        yield Proposal("uniqueness", {}, f"it looks like the key: {counts}", Priority.KEY, 0.05, may_fail)
-    if column is primary_key(table) or _keeps_versions(table) or _distinct_share(column) < 0.95:
+def second_key(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
+    """Propose uniqueness for a slug, an email address or a code. table_keys.py proposes the key's own."""
+    if not is_nearly_unique(column) or _keeps_versions(table):
         return
+    counts = f"{column.distinct or 0:,} distinct in {words.count(column.values, 'value')}"
     if names.contains_any_phrase(column.name, "slug$ permalink$ ^handle$ ^sku$") and column.values >= 5:
-        yield Proposal("uniqueness", {}, f"it should name one row: {counts}", Priority.HIGH, 0.05)
+        evidence = f"it should name one row: {counts}"
+        yield Proposal("uniqueness", {}, evidence, Priority.HIGH, max_bad_share=MAX_BAD_KEY_SHARE)
     elif column.values < 50:
         return
     elif column.data_class and column.data_class.name == "email":
         yield Proposal("uniqueness", {}, f"an address should belong to one row: {counts}", Priority.LOW)
     elif roles.is_code(column) and not names.contains_any_phrase(column.name, "phone zip post[a-z]*"):
         # A handful of repeats among thousands is likely to be a fault, such as an order that was paid twice.
-        priority = Priority.IF_FAILING if column.values >= 1000 else Priority.EXTRA
-        yield Proposal("uniqueness", {}, f"it looks like a second key: {counts}", priority, 0.005)
+        priority = Priority.MINOR if column.values >= 1000 else Priority.EXTRA
+        yield Proposal(
+            "uniqueness", {}, f"it looks like a second key: {counts}", priority, max_bad_share=0.005
+        )

@@ -19,6 +19,8 @@ class Scale(NamedTuple):
     phrases: str
     # The usual bounds, the narrowest first.
     bounds: list[tuple[int, int]]
+    # Machines write coordinates and the parts of dates, and seldom get them wrong.
+    priority: Priority = Priority.MEDIUM
 
 
 def _calendar_phrases(part: str) -> str:
@@ -38,15 +40,24 @@ SCALES = [
     Scale("a quarter", _calendar_phrases("quarter"), [(1, 4)]),
     Scale("an hour of the day", _calendar_phrases("hour"), [(0, 23)]),
     Scale("a minute", "^minute$ minute_of_hour", [(0, 59)]),
-    Scale("a percentage", "pct percent(age|ile)?", [(0, 1), (0, 100)]),
-    Scale("a share", "share fraction proportion probability prob likelihood confidence", [(0, 1), (0, 100)]),
+    Scale("a percentage", "pct percent(age|ile)?", [(0, 1), (0, 100)], Priority.HIGH),
+    Scale(
+        "a share",
+        "share fraction proportion probability prob likelihood confidence",
+        [(0, 1), (0, 100)],
+        Priority.HIGH,
+    ),
     Scale(
         "a rate",
         "(tax|vat|discount|conversion|churn|bounce|open|click|success|error|take|retention|win)_(rate|ratio)",
         [(0, 1), (0, 100)],
+        Priority.HIGH,
     ),
     Scale(
-        "a rating", "rating$ stars$ (review|satisfaction|csat)_score$", [(1, 5), (0, 5), (0, 10), (0, 100)]
+        "a rating",
+        "rating$ stars$ (review|satisfaction|csat)_score$",
+        [(1, 5), (0, 5), (0, 10), (0, 100)],
+        Priority.HIGH,
     ),
 ]
 # With such a word, the number is not on the scale that the rest of its name suggests.
@@ -70,7 +81,9 @@ def natural_bounds(table: TableProfile, column: ColumnProfile) -> Iterator[Propo
             is_widened = high > scale.bounds[0][1]
             if max_bad_share or not is_widened:
                 evidence = f"{scale.noun} lies between {low} and {high}"
-                yield Proposal("range", {"min": low, "max": high}, evidence, Priority.HIGH, max_bad_share)
+                yield Proposal(
+                    "range", {"min": low, "max": high}, evidence, scale.priority, max_bad_share=max_bad_share
+                )
 
 
 def not_negative(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
@@ -82,20 +95,23 @@ def not_negative(table: TableProfile, column: ColumnProfile) -> Iterator[Proposa
     if roles.is_measure(column):
         # A model's lesser amounts are mostly worked out from those of its parents, which have the check.
         lesser_priority = Priority.EXTRA if roles.is_model(table) else Priority.LOW
-        priority = Priority.HIGH if roles.is_main_measure(table, column) else lesser_priority
+        priority = Priority.ESSENTIAL if roles.is_main_measure(table, column) else lesser_priority
         evidence, max_bad_share = "an amount or a count should not be negative", 0.01
     elif column.values >= MIN_VALUES_FOR_PATTERN:
-        priority, evidence, max_bad_share = Priority.EXTRA, "no value is below 0", 0
+        priority = (
+            Priority.LOW if roles.is_measurement(column) and not roles.is_model(table) else Priority.EXTRA
+        )
+        evidence, max_bad_share = "no value is below 0", 0
     else:
         return
     bounds = {"min": 0}
-    if column.digits and _shows_its_size(table, column):
+    if column.digits and _has_settled_size(table, column):
         bounds["max"] = 10 ** (column.digits + 1)
         evidence += ", and over ten times today's largest would point to a wrong unit"
-    yield Proposal("range", bounds, evidence, priority, max_bad_share)
+    yield Proposal("range", bounds, evidence, priority, max_bad_share=max_bad_share)
 
 
-def _shows_its_size(table: TableProfile, column: ColumnProfile) -> bool:
+def _has_settled_size(table: TableProfile, column: ColumnProfile) -> bool:
     """Return whether today's largest number says how large those to come will be."""
     if names.contains_any_phrase(column.name, _CUMULATIVE_PHRASES):
         return False

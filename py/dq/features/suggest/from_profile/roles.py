@@ -11,15 +11,16 @@ from dq.project.privacy.marks import has_personal_name
 from dq.warehouse.tables import DATE_AND_TIME_KINDS, NUMBER_KINDS
 
 # A name may lack its underscores, as PATIENTID and REASONCODE do.
-_CODE_PHRASES = (
-    "[a-z]{5,}(?<!val)(?<!pa)id$ [a-z]*code$ (sku|number|no|num|nr|ref|reference|isbn|ean|upc|zip|phone|ssn)$"
-)
+_CODE_PHRASES = "[a-z]{5,}id$ [a-z]*code$ (sku|number|no|num|nr|ref|reference|isbn|ean|upc|zip|phone|ssn)$"
+# These words only happen to end in "id", as invalid and prepaid do.
+_NOT_CODE_PHRASES = "[a-z]*(valid|paid)$"
 _MEASURE_PHRASES = """amount amt price [a-z]*cost total subtotal revenue sales spend fee fare tax tip paid
     payments? expenses? budget salary quantity qty units count cnt ^(n|num|number) volume duration seconds
     minutes hours days distance weight height width length age"""
 _SIGNED_PHRASES = """lat(itude)? lon(g|gitude)? lng delta change diff(erence)? balance profit margin net
     offset temp(erature)? growth variance adjustments? gain pnl delay refunds? return until x y z"""
-# A row is complete without such a value, even if every row has one today.
+# A row is complete without such a value, even if every row has one today. That goes for last_login, but not
+# for last_name, and for a numbered column such as address_2.
 _OPTIONAL_PHRASES = """death[a-z]* deceased died end(s|ed)? stop(ped)? to(date)? until expir[a-z]+ deleted
     cancell?ed closed completed finished resolved shipped delivered returned refunded
     approved discharged? terminat[a-z]+ churned archived last_(?!name)[a-z]+ next previous preceding parent
@@ -30,6 +31,8 @@ _PERSON_NAME_PHRASES = "^name$ ^(first|last|middle|maiden|author|owner)$"
 
 def is_code(column: ColumnProfile) -> bool:
     """Return whether the column identifies something, so that its size and spelling mean nothing."""
+    if names.contains_any_phrase(column.name, _NOT_CODE_PHRASES):
+        return False
     return is_reference(column) or names.contains_any_phrase(column.name, _CODE_PHRASES)
 
 
@@ -53,6 +56,12 @@ def is_measure(column: ColumnProfile) -> bool:
         and not is_code(column)
         and names.contains_any_phrase(column.name, _MEASURE_PHRASES)
     )
+
+
+def is_measurement(column: ColumnProfile) -> bool:
+    """Return whether the column holds many different fractional numbers, whatever its name."""
+    is_fractional = column.kind in NUMBER_KINDS and column.kind != "exact"
+    return is_fractional and (column.distinct or 0) >= 50 and not is_code(column)
 
 
 def may_be_negative(column: ColumnProfile) -> bool:

@@ -13,6 +13,8 @@ from dq.model import names, words
 _FREE_TEXT_PHRASES = (
     "description notes? comments? review text body message summary title subject bio feedback"
 )
+# Such a number counts up, and gets another digit sooner or later.
+_SERIAL_PHRASES = "serial seq(uence)? (number|no|num|nr)$"
 
 
 def _has_enough_text(column: ColumnProfile) -> bool:
@@ -25,9 +27,11 @@ def data_class(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]
     evidence = f"{words.percent(100 * fit.share)} are of the class {fit.name}"
     # A machine writes UUIDs, and seldom gets one wrong.
     if fit.name != "uuid":
-        yield Proposal("data_class", {"class": fit.name}, evidence, Priority.HIGH, max_bad_share=0.1)
-    elif column is keys.primary_key(table):
-        yield Proposal("data_class", {"class": fit.name}, evidence, Priority.IF_FAILING)
+        # People write a phone number in many ways, and models seldom read it.
+        priority = Priority.EXTRA if "phone" in fit.name else Priority.HIGH
+        yield Proposal("data_class", {"class": fit.name}, evidence, priority, max_bad_share=0.1)
+    elif keys.is_named_as_key(table.label, column.name):
+        yield Proposal("data_class", {"class": fit.name}, evidence, Priority.MINOR)
 
 
 def data_type(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
@@ -35,7 +39,7 @@ def data_type(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
     if not _has_enough_text(column) or not (fit := column.inferred_type) or fit.share < 0.9:
         return
     if not roles.is_code(column) and not column.data_class:
-        priority = Priority.IF_FAILING if fit.name in ("integer", "bigint") else Priority.MEDIUM
+        priority = Priority.MINOR if fit.name in ("integer", "bigint") else Priority.MEDIUM
         evidence = f"{words.percent(100 * fit.share)} of the text reads as {fit.name}"
         yield Proposal("data_type", {"type": fit.name}, evidence, priority, max_bad_share=0.1)
 
@@ -53,6 +57,7 @@ def format_(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
     has_digits = all("9" in pattern and not re.search("a{3}|a ", pattern) for pattern in patterns)
     # Masks that differ only in their number of digits belong to a counter, which will outgrow them.
     is_counter = len({re.sub("9+", "9", pattern) for pattern in patterns}) < len(patterns)
+    is_counter |= keys.is_nearly_unique(column) and names.contains_any_phrase(column.name, _SERIAL_PHRASES)
     if not (is_abbreviation or has_digits) or is_counter or not all(map(is_plain_mask, patterns)):
         return
     # The next entry of a small catalogue may well have another shape.
@@ -86,6 +91,6 @@ def garbled_characters(table: TableProfile, column: ColumnProfile) -> Iterator[P
     if (is_named_as_text or has_words) and all(
         mask.share < 0.5 or "9" not in mask.name for mask in column.formats
     ):
-        priority = Priority.LOW if is_named_as_text else Priority.IF_FAILING
+        priority = Priority.LOW if is_named_as_text else Priority.MINOR
         evidence = "in free text it finds garbled characters, which a wrong encoding leaves"
         yield Proposal("suspect_values", {}, evidence, priority, max_bad_share=0.2)
