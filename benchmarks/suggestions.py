@@ -15,7 +15,7 @@ from harness.warehouses import DuckDB
 
 CSV_AS_TEXT = "header = true, all_varchar = true"
 ALARMING_RESULTS = ("warning", "failed", "error")
-# The planted faults in the main columns that were caught at commit fcf6c86, which had no short list.
+# The planted faults in the main columns that are caught by suggesting every check that fits each column.
 FAULTS_TO_CATCH = 85
 # Each fault has a pattern for the column types that it applies to, and SQL that spoils a value.
 FAULTS = {
@@ -179,8 +179,8 @@ def _judge_planted_faults(warehouse: Any, trial: _Trial, clean_results: dict[str
             }
             caught_counts[title] += len(caught)
             print(f"planted, {fault}, {title}: caught in {len(caught)} of {len(planted)} main columns")
-    print(f"planted faults caught by the short list: {caught_counts['short list']}")
-    return at_least("planted faults caught with --all", caught_counts["--all"], FAULTS_TO_CATCH)
+    print(f"planted faults caught with --all: {caught_counts['--all']}")
+    return at_least("planted faults caught by the short list", caught_counts["short list"], FAULTS_TO_CATCH)
 
 
 def _plant_fault(warehouse: Any, fault: str, table: str, schema: str) -> list[str]:

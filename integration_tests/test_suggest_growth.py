@@ -49,7 +49,17 @@ TABLE_NAMES = ("products", "stores", "orders", "regions")
 YAML = {
     "sources": [{"name": "shop", "schema": "raw", "tables": [{"name": name} for name in TABLE_NAMES]}],
     "models": [
-        {"name": "stg_orders", "columns": [{"name": "order_id", "data_tests": ["unique", "not_null"]}]}
+        {
+            "name": "stg_orders",
+            "columns": [
+                {"name": "order_id", "data_tests": ["unique", "not_null"]},
+                {"name": "store_id", "description": "Null for an online order."},
+            ],
+        },
+        {
+            "name": "stg_products",
+            "columns": [{"name": "product_price", "description": "Negative for coupons."}],
+        },
     ],
 }
 
@@ -81,7 +91,8 @@ def shop(tmp_path_factory):
     project.dbt("run", "--exclude", "package:dq")
     shop = SimpleNamespace(mart_alone=project.json("suggest", "--select", "orders"))
     shop.applied = project.json("suggest", "--apply")
-    shop.again = project.json("suggest", "--only", "*", "--only", "shop.orders.is_gift:possible_values")
+    shop.again = project.json("suggest", "--only", "*", "--only", "shop.orders.is_gift")
+    shop.gaps_of_source = project.json("suggest", "--select", "source:shop.orders")
     build = ("build", "--exclude", "package:dq", "resource_type:seed")
     warehouse.run(GROWTH_SQL)
     project.dbt(*build)
@@ -95,10 +106,12 @@ def shop(tmp_path_factory):
 def test_each_check_stands_once_where_its_fault_would_enter(shop):
     assert set(ids_of(shop.applied)) == {
         *(f"shop.{key}:{check}" for key in KEYS for check in ("uniqueness", "completeness")),
-        *("shop.products.price:range", "shop.products:row_count", "shop.stores:row_count"),
+        *("shop.products:row_count", "shop.stores:row_count"),
         *("shop.orders.loaded_at:freshness", "shop.orders:historical_stability"),
         *("shop.orders.status:possible_values", "shop.orders.shipped_at:expression"),
-        "shop.orders.store_id:referential_integrity",
+        *("shop.orders.store_id:referential_integrity", "shop.orders.sku:referential_integrity"),
+        *(f"shop.orders.{column}:completeness" for column in ("sku", "status", "ordered_at")),
+        *("shop.orders.is_gift:possible_values", "shop.orders:row_count"),
         # The join could repeat an order.
         "orders.order_id:uniqueness",
     }
@@ -106,12 +119,22 @@ def test_each_check_stands_once_where_its_fault_would_enter(shop):
 
 def test_a_model_that_is_selected_alone_gets_the_checks_of_its_columns(shop):
     assert "orders.status:possible_values" in ids_of(shop.mart_alone)
-    assert "orders.order_id:completeness" not in ids_of(shop.mart_alone)
+    assert "orders.order_id:uniqueness" in ids_of(shop.mart_alone)
 
 
-def test_a_second_command_offers_only_what_is_asked_for_by_its_whole_id(shop):
-    assert ids_of(shop.again) == ["shop.orders.is_gift:possible_values"]
+def test_a_second_command_offers_only_what_is_asked_for_by_its_column(shop):
+    assert ids_of(shop.again) == ["shop.orders.is_gift:completeness"]
     assert (shop.again["more"], shop.again["rejected"]) == (shop.applied["more"] - 1, 1)
+
+
+def test_a_description_downstream_overrules_a_guess_on_the_source(shop):
+    assert not {"shop.products.price:range", "shop.orders.store_id:completeness"} & set(ids_of(shop.applied))
+
+
+def test_the_command_of_a_gap_closes_it_or_says_why_not(shop):
+    assert ids_of(shop.gaps_of_source) == ["shop.orders.id:uniqueness"]
+    (notice,) = shop.gaps_of_source["notices"]
+    assert notice.startswith("STILL OPEN shop.orders: there is no suggestion for accuracy")
 
 
 def test_a_new_product_and_a_new_store_raise_no_alarm(shop):

@@ -208,3 +208,24 @@ def test_a_copy_knows_what_may_happen_to_its_rows(sql, effects):
     flags = {f"may_{effect}": True for effect in (effects or "").split()}
     expected = None if effects is None else Copy(frozenset({("source.people", "id")}), **flags)
     assert lineage.traced_assets["model.m"].copies.get("x") == expected
+
+
+@pytest.mark.parametrize(
+    ("sql", "uses"),
+    [
+        ("select note, sum(id) as x from people group by 1", {("note", "group", ()), ("id", "sum", ())}),
+        (
+            "with a as (select lower(note) as n from people) select n from a where n in ('x', 'y')",
+            {("note", "filter", ("x", "y"))},
+        ),
+        (
+            "select p.id from people p join shops s on p.note = s.name",
+            {("note", "join", ()), ("name", "join", ())},
+        ),
+        ("select id from people where note is null", set()),
+    ],
+)
+def test_a_model_tells_how_it_uses_the_columns_of_its_parents(sql, uses):
+    lineage = lineage_of({"m": sql})
+    lineage.trace(["model.m"])
+    assert {(use.source[1], use.kind, use.literals) for use in lineage.traced_assets["model.m"].uses} == uses

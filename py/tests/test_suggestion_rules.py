@@ -12,7 +12,8 @@ from dq.features.suggest.from_profile import profile_candidates
 from dq.features.suggest.from_profile.categories import is_category
 from dq.features.suggest.naming import name_test
 from dq.features.suggest.records import Candidate, Priority, Trial
-from dq.features.suggest.short_list import CHECKS_PER_TABLE, rank
+from dq.features.suggest.short_list import CHECKS_PER_ENTRY_TABLE, CHECKS_PER_MODEL, close_gaps, rank
+from dq.features.suggest.table_keys import key_candidates
 from dq.model.catalogue import EQUIVALENTS, KNOWN_TESTS
 from dq.model.identity import is_generated_name
 from dq.model.records import Asset, Outcome
@@ -40,6 +41,10 @@ def candidates_for(check, *columns, label="things"):
     return [candidate for candidate in profile_candidates(table) if candidate.check == check]
 
 
+def keys_of(table, stated=(), has_tested_key=False, follows_join=False):
+    return list(key_candidates(table, stated, has_tested_key=has_tested_key, follows_join=follows_join))
+
+
 def first_arguments(check, *columns):
     return next((candidate.arguments for candidate in candidates_for(check, *columns)), None)
 
@@ -55,6 +60,7 @@ def first_arguments(check, *columns):
         ("uniqueness", column("full_name", distinct=1000)),
         ("format", column("race", distinct=12, formats=[Share("aaaaa", 1)])),
         ("format", column("invoice", formats=[Share("A-999", 0.9), Share("A-99", 0.1)])),
+        ("format", column("serial_number", distinct=1000, formats=[Share("AA-9999", 1)])),
         ("completeness", column("death_date", "date")),
         ("completeness", column("cancelled_at", "timestamp")),
         ("completeness", column("nickname", nulls=400)),
@@ -140,16 +146,16 @@ def test_what_a_column_is_for_decides_its_check(check, profile, arguments):
 @pytest.mark.parametrize(
     ("names", "pairs"),
     [
-        ("BIRTHDATE DEATHDATE", [("DEATHDATE", "BIRTHDATE")]),
+        ("BIRTHDATE DEATHDATE", [("BIRTHDATE",), ("DEATHDATE", "BIRTHDATE")]),
         (
             "ordered_at shipped_at delivered_at",
             [("shipped_at", "ordered_at"), ("delivered_at", "shipped_at")],
         ),
         ("trial_start_date plan_end_date trial_end_date", [("trial_end_date", "trial_start_date")]),
-        ("created_at birth_date", []),
+        ("created_at birth_date", [("birth_date",)]),
     ],
 )
-def test_two_dates_are_ordered_only_if_their_names_say_how(names, pairs):
+def test_dates_are_ordered_only_if_their_names_say_how(names, pairs):
     candidates = candidates_for("expression", *(column(name, "date") for name in names.split()))
     assert [candidate.columns + candidate.other_columns for candidate in candidates] == pairs
 
@@ -165,7 +171,7 @@ def test_two_dates_are_ordered_only_if_their_names_say_how(names, pairs):
     ],
 )
 def test_only_a_key_that_is_named_so_may_stop_a_build(label, name, can_stop_build):
-    candidates = profile_candidates(table_of(column(name, distinct=1000), label=label))
+    candidates = keys_of(table_of(column(name, distinct=1000), label=label))
     assert [(candidate.check, candidate.can_stop_build) for candidate in candidates] == [
         ("uniqueness", can_stop_build),
         ("completeness", can_stop_build),
@@ -179,8 +185,16 @@ def test_only_a_known_category_gets_a_list():
 
 def test_in_a_snapshot_only_the_key_of_a_version_is_unique():
     keys = [column(name, distinct=1000) for name in ("id", "dbt_scd_id")]
-    candidates = candidates_for("uniqueness", *keys, column("dbt_valid_to", "timestamp"))
-    assert [candidate.column for candidate in candidates] == ["dbt_scd_id"]
+    candidates = keys_of(table_of(*keys, column("dbt_valid_to", "timestamp")))
+    assert {candidate.column for candidate in candidates} == {"dbt_scd_id"}
+
+
+def test_a_guessed_key_yields_to_a_declared_one_and_to_a_join():
+    table = table_of(column("bike_id", distinct=1000), column("repair_id", distinct=1000))
+    stated = Candidate("a", ("repair_id",), "uniqueness", {}, "description", "", Priority.ESSENTIAL)
+    assert {candidate.column for candidate in keys_of(table)} == {"bike_id"}
+    assert {candidate.column for candidate in keys_of(table, [stated])} == {"repair_id"}
+    assert keys_of(table, has_tested_key=True) == keys_of(table, follows_join=True) == []
 
 
 def test_only_a_load_time_shows_a_tables_age():
@@ -211,8 +225,22 @@ def test_only_a_table_that_keeps_getting_rows_is_watched(kind, days_ago, daily_r
     assert [candidate.check for candidate in candidates if candidate.priority] == listed_checks
 
 
-def trial_of(check, priority, result="passed", name="x"):
-    return Trial(Candidate("a", (name,), check, {}, "profile", "", priority), Outcome(result))
+def trial_of(check, priority, result="passed", name="x", asset="a", **fields):
+    return Trial(Candidate(asset, (name,), check, {}, "profile", "", priority, **fields), Outcome(result))
+
+
+def test_a_source_has_more_room_and_its_freshness_takes_none():
+    checks = ["freshness", *["range", "format", "completeness"] * 4]
+    ranked = rank([trial_of(check, Priority.ESSENTIAL, asset="source.a") for check in checks])
+    assert sum(entry.is_on_short_list for entry in ranked) == CHECKS_PER_ENTRY_TABLE + 1
+
+
+def test_a_gap_gets_one_check_and_prefers_the_key():
+    trials = [
+        trial_of("uniqueness", Priority.EXTRA, name=name, is_key=name == "id") for name in ("sku", "id")
+    ]
+    entries = close_gaps(rank([*trials, trial_of("range", Priority.EXTRA)]), ["uniqueness"])
+    assert [entry.trial.candidate.column for entry in entries if entry.is_on_short_list] == ["id"]
 
 
 def test_a_short_list_is_varied_and_keeps_what_found_a_fault():
@@ -221,18 +249,18 @@ def test_a_short_list_is_varied_and_keeps_what_found_a_fault():
         trial_of("completeness", Priority.MEDIUM),
         trial_of("format", Priority.EXTRA, "failed"),
         trial_of("data_type", Priority.MINOR, "failed"),
-        trial_of("uniqueness", Priority.KEY),
+        trial_of("uniqueness", Priority.ESSENTIAL, is_key=True),
     ]
     listed_checks = [entry.trial.candidate.check for entry in rank(trials) if entry.is_on_short_list]
     assert listed_checks == ["uniqueness", "data_type", "range", "range", "completeness", "range"]
 
 
 @settings(derandomize=True)
-@given(st.lists(st.tuples(st.sampled_from(["range", "format"]), st.sampled_from(list(Priority)[2:]))))
+@given(st.lists(st.tuples(st.sampled_from(["range", "format"]), st.sampled_from(list(Priority)))))
 def test_checks_that_hold_never_overfill_a_short_list(checks):
     ranked = rank([trial_of(*check) for check in checks])
     assert len(ranked) == len(checks)
-    assert sum(entry.is_on_short_list for entry in ranked) <= CHECKS_PER_TABLE
+    assert sum(entry.is_on_short_list for entry in ranked) <= CHECKS_PER_MODEL
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def suggest(
     """Propose checks, and say whether each holds on today's data.
 
     The suggestions come from each table's profile, keys, descriptions and business terms. A table gets
-    about five, the most valuable first. A check that is only inferred warns, and never stops a build.
+    a few, those that protect the most first. A check that is only inferred warns, and never stops a build.
     """
     from dq.features.suggest import render
     from dq.features.suggest.command import reject_suggestions, suggest_checks

@@ -67,7 +67,7 @@ def _key_of(parent_label: str, parent: Relation, child_column: str) -> str | Non
     )
 
 
-def _layer_of(workspace: Workspace, asset_id: str) -> str:
+def layer_of(workspace: Workspace, asset_id: str) -> str:
     """Return a name that is equal for the assets that stand side by side in the project's flow of data."""
     asset = workspace.run.assets[asset_id]
     if asset.kind != "model":
@@ -90,7 +90,7 @@ def _likeliest_parent(workspace: Workspace, child_id: str, asset_ids: Sequence[s
     child_words = set(names.split_words(" ".join(run.assets[child_id].fqn)))
 
     def is_beside(asset_id: str) -> bool:
-        return _layer_of(workspace, asset_id) == _layer_of(workspace, child_id)
+        return layer_of(workspace, asset_id) == layer_of(workspace, child_id)
 
     def is_lookup(asset_id: str) -> bool:
         return run.assets[asset_id].kind == "seed" and run.assets[child_id].kind == "source"

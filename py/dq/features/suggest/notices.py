@@ -22,7 +22,8 @@ _REASONS_FOR_NO_CHECK: dict[Dimension, str] = {
 def about_tables(workspace: Workspace, tables: ReadTables) -> Iterator[str]:
     for asset_id, relation in tables.relations.items():
         if relation.where:
-            yield f"FILTERED {workspace.label(asset_id)}: its checks read only the rows where {relation.where}"
+            label = workspace.label(asset_id)
+            yield f"FILTERED {label}: its checks read only the rows where {relation.where}"
     if empty_labels := [table.label for table in tables.profiles if not table.rows]:
         examples = ", ".join(empty_labels[:5]) + words.and_more(len(empty_labels[5:]))
         yield f"EMPTY {examples}: there are no rows to learn from."

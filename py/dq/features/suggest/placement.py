@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 from dq.features.profile.records import TableProfile
 from dq.features.suggest.column_paths import ColumnPaths, Columns
+from dq.features.suggest.from_key_names import layer_of
 from dq.features.suggest.from_profile.proposal import MIN_VALUES_FOR_PATTERN
 from dq.features.suggest.records import Candidate, Priority, Trial
 from dq.features.suggest.slots import ExistingTests, stronger_checks
-from dq.model.records import Run
 from dq.project.lineage import ColumnLineage
+from dq.project.workspace import Workspace
 from dq.warehouse.tables import DATE_AND_TIME_KINDS, Relation, Warehouse
 
 # These checks can be true of a model and not of its parent, as when the model removes duplicates.
@@ -37,18 +38,17 @@ class Placement:
 
     def __init__(
         self,
-        run: Run,
+        workspace: Workspace,
         warehouse: Warehouse,
         lineage: ColumnLineage,
         tests: ExistingTests,
         tables: Sequence[TableProfile],
     ) -> None:
-        self._paths = ColumnPaths(run, lineage)
+        self._paths = ColumnPaths(workspace.run, lineage)
+        self._workspace = workspace
         self._warehouse = warehouse
         self._lineage = lineage
         self._tests = tests
-        self._asset_ids = run.assets.keys()
-        self._read_ids = {parent for asset_id in run.assets for parent in run.graph.parents.get(asset_id, ())}
         self._column_kinds = {
             (self._paths.table_of(table.asset), column.name.lower()): column.kind
             for table in tables
@@ -100,9 +100,23 @@ class Placement:
         return priorities
 
     def _is_done_upstream(self, candidate: Candidate, candidates: dict[_Position, Candidate]) -> bool:
+        if _is_date_order(candidate) and layer_of(self._workspace, candidate.asset) == "mart":
+            return all(
+                self._is_order_checked_on(path, candidate, candidates)
+                for path in self._paths.upstream_of(candidate)
+            )
         return not candidate.is_declared and all(
             _stand_ins(candidate, path, candidates) or self._is_settled_upstream(candidate, path)
             for path in self._paths.upstream_of(candidate)
+        )
+
+    def _is_order_checked_on(
+        self, path: list[Columns], candidate: Candidate, candidates: dict[_Position, Candidate]
+    ) -> bool:
+        """Return whether a test or a check that stays orders a mart's dates. Nothing less will do there."""
+        return any(self._tests.equivalents_on(candidate, *step) for step in path) or any(
+            not self._is_done_upstream(candidates[position], candidates)
+            for position in _stand_ins(candidate, path, candidates)
         )
 
     def _cannot_fail(self, candidate: Candidate) -> bool:
@@ -127,7 +141,7 @@ class Placement:
         """Return whether a number is a part of a date, or the time between two."""
         traced = self._lineage.traced_assets.get(column.table_id)
         sources = traced and traced.sources_of(*column.names)
-        if not sources or any(source.table not in self._asset_ids for source in sources):
+        if not sources or any(source.table not in self._workspace.run.assets for source in sources):
             return False
         relations = self._warehouse.relations([source.table for source in sources])
         return all(
@@ -169,9 +183,6 @@ class Placement:
         if candidate.check in _DEPENDS_ON_ROWS:
             # Such a table only has too few rows to get the check, which a join or a union hides.
             return not candidate.is_key and any(step.table_id in self._small_table_ids for step in path)
-        if _is_date_order(candidate) and candidate.asset not in self._read_ids:
-            # A final model's dates need an order, whatever they were called upstream.
-            return False
         # A model that only renames or casts a column can reveal what it is for. A pattern that appears after
         # a filter or a join says nothing new.
         own = self._paths.columns_of(candidate)

@@ -72,5 +72,5 @@ def close_gaps(ranked: Sequence[Ranked], gaps: Collection[str]) -> list[Ranked]:
     ):
         dimension = entry.trial.candidate.dimension
         entries.append(entry._replace(is_on_short_list=True) if dimension in open_gaps else entry)
-        open_gaps.discard(dimension)
+        open_gaps -= {dimension}
     return entries

@@ -112,9 +112,7 @@ class Suggester:
         )
         trials, broken = try_candidates(workspace.run, warehouse, tables.relations, usable)
         gaps = self._coverage[gap_table_id].missing if gap_table_id else []
-        placed = Placement(workspace.run, warehouse, lineage, self._tests, tables.profiles).place(
-            trials, gaps
-        )
+        placed = Placement(workspace, warehouse, lineage, self._tests, tables.profiles).place(trials, gaps)
         entries = [entry for entry in rank(placed) if not self._tests.equivalents(entry.trial.candidate)]
         return close_gaps(entries, gaps) if gaps else entries, unusable + broken
 

@@ -58,8 +58,11 @@ class Usage:
         used = Columns(self._paths.table_of(table_id), (name,))
         for column in self._paths.inputs_of(used):
             self._kinds[column].add(use.kind)
-        for column in self._paths.with_origins(used, "possible_values") if use.literals else ():
-            self._literals[column].update(use.literals)
+        # Beyond a union, a value may belong to another branch.
+        origins = [used] if use.literals else []
+        while len(origins) == 1:
+            self._literals[origins[0]].update(use.literals)
+            origins = self._paths.origins_of(origins[0], "possible_values")
 
     def list_candidates(self, table: TableProfile) -> Iterator[Candidate]:
         """Yield a list for each column of which the models' SQL may name every value."""
@@ -86,7 +89,9 @@ class Usage:
         column = Columns(self._paths.table_of(candidate.asset), (candidate.columns[0].lower(),))
         kinds = self._kinds.get(column, set())
         priority = candidate.priority
-        if kinds and candidate.check == "completeness":
+        # A model may well join on an address or group by a result that some rows rightly lack.
+        is_required = "sum" in kinds or (kinds and priority > Priority.EXTRA)
+        if is_required and candidate.check == "completeness":
             harm = next(harm for kind, harm in _HARM_OF_NULL.items() if kind in kinds)
             return replace(candidate, priority=max(priority, Priority.MEDIUM), evidence=harm)
         if "sum" in kinds and candidate.check == "range":

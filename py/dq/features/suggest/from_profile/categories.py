@@ -85,7 +85,8 @@ def is_main_category(table: TableProfile, column: ColumnProfile) -> bool:
         for other in table.columns
         if other.kind == "text"
         and (other.distinct or 0) <= 2 * MAX_POSSIBLE_VALUES
-        and (_holds_labels(other) or (is_category(other) and has_few_values(other)))
+        and (is_category(other) or (_holds_labels(other) and not roles.is_code(other)))
+        and (has_few_values(other) or _holds_labels(other))
     ]
 
     def precedence(other: ColumnProfile) -> tuple[bool, bool, bool]:

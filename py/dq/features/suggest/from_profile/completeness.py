@@ -19,15 +19,15 @@ def always_filled(table: TableProfile, column: ColumnProfile) -> Iterator[Propos
     if is_event_time:
         priority, evidence = Priority.ESSENTIAL, "a row without it falls into no period"
     elif roles.is_main_measure(table, column):
-        priority, evidence = Priority.HIGH, "it is the main amount, and no row lacks it"
+        priority, evidence = Priority.HIGH, "it is the main number, and no row lacks it"
     elif categories.is_main_category(table, column):
         priority, evidence = Priority.HIGH, "it is the main category, and no row lacks it"
     elif roles.is_reference(column) and (column.distinct or 0) > 1:
         priority, evidence = Priority.HIGH, "it is an id, and no row lacks it"
-    elif not roles.is_model(table) and (
-        roles.is_measure(column) or roles.is_measurement(column) or _identifies_rows(column)
-    ):
+    elif not roles.is_model(table) and _identifies_rows(column):
         priority, evidence = Priority.LOW, "no row lacks it"
+    elif roles.is_code(column) or categories.is_category(column):
+        priority, evidence = Priority.MINOR, "no row lacks it"
     else:
         priority, evidence = Priority.EXTRA, "no row lacks it"
     yield Proposal(

@@ -4,6 +4,7 @@ Each list of phrases holds regular expressions, separated by spaces, that must m
 """
 
 import re
+from itertools import chain
 
 from dq.features.profile.records import ColumnProfile, TableProfile
 from dq.model import names
@@ -77,18 +78,20 @@ def may_name_people(column: ColumnProfile) -> bool:
 
 
 def is_event_time(table: TableProfile, column: ColumnProfile) -> bool:
-    """Return whether the column is the table's first date that every row should have."""
+    """Return whether the column is the table's first date that every row should have, or else its year."""
     dates = (other for other in table.columns if other.kind in DATE_AND_TIME_KINDS and not is_optional(other))
-    return column is next(dates, None)
+    years = (other for other in table.columns if other.name.lower() == "year")
+    return column is next(chain(dates, years), None)
 
 
 def is_main_measure(table: TableProfile, column: ColumnProfile) -> bool:
-    """Return whether the column is the table's total or amount, or else its first measure."""
+    """Return whether the column is the table's total or amount, or else its first measure or measurement."""
     measures = [other for other in table.columns if is_measure(other) and (other.distinct or 0) > 1]
     for phrases in ("^(total|amount)$", "total[a-z]* amount"):
         if totals := [measure for measure in measures if names.contains_any_phrase(measure.name, phrases)]:
             return column is totals[0]
-    return bool(measures) and column is measures[0]
+    measurements = (other for other in table.columns if is_measurement(other) and not may_be_negative(other))
+    return column is next(chain(measures, () if is_model(table) else measurements), None)
 
 
 def is_model(table: TableProfile) -> bool:

@@ -66,6 +66,9 @@ def format_(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
         len(masks) == 1 and share >= 0.999 and column.values >= 100 and (is_abbreviation or is_large_set)
     )
     priority = Priority.LOW if is_settled else Priority.EXTRA
+    if is_settled and roles.is_reference(column):
+        # An id in another form would match nothing in a join.
+        priority = Priority.HIGH
     evidence = f"{words.percent(100 * share)} have the mask {' or '.join(patterns)}"
     pattern = patterns if len(patterns) > 1 else patterns[0]
     # A mask is a habit and no rule, so the odd exception is not worth a warning.
