@@ -223,6 +223,7 @@ def test_a_copy_knows_what_may_happen_to_its_rows(sql, effects):
             {("note", "join", ()), ("name", "join", ())},
         ),
         ("select id from people where note is null", set()),
+        ("select case when note = '0' then null else note end as x from people", set()),
     ],
 )
 def test_a_model_tells_how_it_uses_the_columns_of_its_parents(sql, uses):

@@ -50,6 +50,10 @@ def _kind_of_use(column: exp.Column) -> UseKind | None:
         return None
     clause = column.find_ancestor(exp.Select, *_KINDS_BY_CLAUSE)
     condition = column.find_ancestor(exp.Select, exp.Predicate)
+    # `case when id = '0' then null` shows that a value may be missing.
+    branch = condition and condition.parent
+    if isinstance(branch, exp.If) and isinstance(branch.args.get("true"), exp.Null):
+        return None
     kind = _KINDS_BY_CLAUSE.get(type(clause))
     # `case when status = 'paid'` picks rows as a filter does, even inside a sum.
     if _literals_in(condition) or (kind == "sum" and isinstance(condition, exp.Predicate)):

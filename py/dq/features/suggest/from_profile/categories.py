@@ -87,6 +87,7 @@ def is_main_category(table: TableProfile, column: ColumnProfile) -> bool:
         and (other.distinct or 0) <= 2 * MAX_POSSIBLE_VALUES
         and (is_category(other) or (_holds_labels(other) and not roles.is_code(other)))
         and (has_few_values(other) or _holds_labels(other))
+        and not roles.is_optional(other)
     ]
 
     def precedence(other: ColumnProfile) -> tuple[bool, bool, bool]:

@@ -28,7 +28,7 @@ def data_class(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]
     # A machine writes UUIDs, and seldom gets one wrong.
     if fit.name != "uuid":
         # People write a phone number in many ways, and models seldom read it.
-        priority = Priority.EXTRA if "phone" in fit.name else Priority.HIGH
+        priority = Priority.MINOR if "phone" in fit.name else Priority.HIGH
         yield Proposal("data_class", {"class": fit.name}, evidence, priority, max_bad_share=0.1)
     elif keys.is_named_as_key(table.label, column.name):
         yield Proposal("data_class", {"class": fit.name}, evidence, Priority.MINOR)
