@@ -9,6 +9,7 @@ from dq.features.profile.records import TableProfile
 from dq.features.suggest.column_paths import ColumnPaths, Columns
 from dq.features.suggest.from_profile.categories import MAX_POSSIBLE_VALUES, may_grow
 from dq.features.suggest.records import Candidate, Priority
+from dq.model import names
 from dq.model.records import Run
 from dq.project.lineage import ColumnLineage, Use, UseKind
 from dq.scoring.graph import walk
@@ -100,7 +101,9 @@ class Usage:
             return candidate
         if kinds or column in self._reported:
             return replace(candidate, priority=priority.raised())
-        if column.table_id not in self._read_table_ids:
+        # People read a final model in ways that the project does not show. A staging model is not one.
+        is_staging = names.contains_any_phrase(candidate.asset.rpartition(".")[2], "^(stg|staging)")
+        if column.table_id not in self._read_table_ids and not is_staging:
             return candidate
         is_minor = candidate.check == "completeness" and not candidate.is_on_event_time
         return replace(candidate, priority=Priority.MINOR if is_minor else priority.lowered())
