@@ -1,6 +1,7 @@
 """The reader of sentences: what each wording claims, what it does not, and what is reported as unread."""
 
 import re
+from pathlib import Path
 
 import pytest
 import sqlglot
@@ -249,3 +250,22 @@ def test_any_text_gives_statements_on_real_columns_with_valid_sql(tokens, separa
                 sqlglot.exp.Column
             )
             assert {column.name for column in referenced} <= set(COLUMNS)
+
+
+def examples_in_manual():
+    page = (Path(__file__).parents[2] / "docs/sentences.md").read_text(encoding="utf-8")
+    return re.findall(r"(?m)^\| [a-z ]+ \| (?:`(\w+)`|the table) \| (.+) \|$", page)
+
+
+def test_the_manual_has_examples():
+    assert len(examples_in_manual()) > 20
+
+
+@pytest.mark.parametrize(("column_name", "text"), examples_in_manual())
+def test_the_examples_of_the_manual_are_read(column_name, text):
+    reading = reading_of({"email": "note"}.get(column_name, column_name), text)
+    assert reading.statements and not reading.unread
+    assert all(
+        statement.certainty in ("certain", "likely") and not statement.is_limited
+        for statement in reading.statements
+    )

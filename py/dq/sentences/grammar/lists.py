@@ -30,8 +30,12 @@ class Listed(Predicate):
         stored = subject.column.values if subject.column else ()
         # A bare word takes the spelling of the stored values, even if it is not among them.
         restyle = str.upper if stored and all(map(str.isupper, stored)) else str
+        # In "Yes or No", the first capital is not only that of the sentence.
+        keeps_capitals = any(item.is_exact and item.text.istitle() for item in self.items)
         values = (
-            item.text if item.is_exact else terms.stored_spelling(subject, item.text) or restyle(item.text)
+            item.text
+            if item.is_exact or (keeps_capitals and item.text.istitle())
+            else terms.stored_spelling(subject, item.text) or restyle(item.text)
             for item in self.items
         )
         return OneOf(tuple(dict.fromkeys(values)), self.is_open)
