@@ -102,6 +102,8 @@ sku         | Two capital letters, a dash and four digits.   | matches ^[A-Z]{2}
 sku         | In the format INV-####.                        | matches ^INV-[0-9]{4}$
 sku         | Starts with 'a.b'.                             | matches ^a\\.b
 sku         | ISO 3166-1 alpha-2 code.                       | a valid country code
+share       | A fraction, in [0, 1].                         | likely fraction; >= 0 and <= 1
+note        | Neither null nor blank.                        | never null; always has a value
 total       | You should not ever see a negative here.       | guessed >= 0
 """
 
@@ -123,6 +125,8 @@ total       | A positive number means that they are behind.
 customer_id | Not the primary key.
 customer_id | It references customers nearby and far away.
 status      | Shipped or not
+status      | Only `shipped` orders count towards the target.
+quantity    | A count. Bulk orders (500 and above) are out of scope.
 status      | Mostly placed or shipped.
 due_on      | The date on which the payment is due.
 sku         | Hashed on `order_id`, `status`, and `note`.

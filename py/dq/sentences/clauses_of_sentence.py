@@ -42,14 +42,17 @@ class ReadClause(NamedTuple):
                 certainty=CERTAINTIES[min(2, max(self.doubt, CERTAINTIES.index(statement.certainty)))],
                 is_limited=self.is_limited or statement.is_limited,
                 excerpt=excerpt,
+                has_verb=self.clause.claim.form == "verb",
             )
             for statement in self.clause.statements
         ]
 
 
 class SentenceReader:
-    def __init__(self, parser: Parser) -> None:
+    def __init__(self, parser: Parser, *, is_definition: bool) -> None:
+        """`is_definition` is true for the first sentence of a description."""
         self._parser = parser
+        self._is_definition = is_definition
         self._sentence = parser.sentence
         self._words = parser.sentence.words()
         # The positions of the tokens that were read, or that claim nothing.
@@ -177,6 +180,16 @@ class SentenceReader:
             return None
         # A column's description seldom gives the grain of its table.
         before += 2 * bool(parser.column and clause.claim.subject is None and self._lead)
+        # A later sentence may have a subject of its own, as in "Older batches, prefixed B23, are gone".
+        has_own_subject = not self._is_definition and any(
+            position not in self.settled for position in range(start)
+        )
+        if (
+            has_own_subject
+            and clause.claim.form != "verb"
+            and not {"is", "are", "have", "were", "was"}.isdisjoint(self._words[end : end + 2])
+        ):
+            return None
         has_unread_condition = surroundings.is_followed_by_condition(parser, clause, end)
         if clause.claim.form == "answer" and not (clause.condition or has_unread_condition):
             return None

@@ -1,17 +1,18 @@
 """The words which show that a clause is a claim, is hedged or limited, or is about something else."""
 
 import re
-from collections.abc import Sequence
 
+from dq.model import names
 from dq.sentences import mentions
-from dq.sentences.patterns import ENGLISH
+from dq.sentences.patterns import ENGLISH, Parser
 from dq.sentences.records import TIME_KINDS, Column, Table
 from dq.sentences.tokens import Token, word_set
 
 # What follows these holds for most rows, or only gives examples.
 ENGLISH.words(
     "hedge",
-    "typically | typical | usually | usual | generally | normally | mostly | almost | nearly | roughly",
+    "typically | usually | (typical | usual) (values | range | ones | suspects) | generally | normally",
+    "mostly | almost | nearly | roughly",
     "commonly | rarely | seldom | approximately | approx | tends | tend | ideally | mainly | occasionally",
     "e.g. | [for] example | examples | for instance | such as | (about | around) $amount",
     "(^ | is | are | , | '(' | but) (often | frequently)",
@@ -53,13 +54,14 @@ _CLAIM_WORDS = word_set(
     adds iso whole integer percent percentage fraction scale twice once starts ends begins multiple
     grain missing earliest nulled absolute signed unsigned repeat repeats reused distinct nothing
     limit cap max min lower upper precede predates orphans orphaned hardcoded coded
-    emptied wiped cleared suppressed redacted hex"""
+    emptied wiped cleared suppressed redacted hex
+    subset complete here apart https summed aggregated"""
 )
 # Either word of these pairs is common in definitions, but together they make a claim.
 _CLAIM_PAIR = re.compile(
     r"\b((just|is|has|have) one|one (of|per|to|row|record|line)"
     r"|(natural|surrogate|business|composite|is (a|the)) key"
-    r"|all (the |of the )?(values|rows|records|of these)"
+    r"|(first|last) day|all (the |of the )?(values|rows|records|of these)"
     r"|(can|may|will|does) not|without (the|a|an|any|it|one))\b"
 )
 # "When it must be back" says what a date is, and claims nothing.
@@ -73,10 +75,13 @@ _WEAK_CLAIM_WORDS = word_set("all each any not one single different just key wit
 _GRAIN_WORDS = word_set("one single per each")
 
 
-def looks_like_claim(
-    tokens: Sequence[Token], table: Table, column: Column | None, *, is_definition: bool
-) -> bool:
-    """Return whether these tokens, which no rule read, may state something that the data could contradict."""
+def looks_like_claim(parser: Parser, settled: set[int], *, is_definition: bool) -> bool:
+    """Return whether the tokens that are not settled may state something that the data could contradict."""
+    table, column = parser.table, parser.column
+    positions = [position for position in range(len(parser.tokens)) if position not in settled]
+    if any(_names_comparable_column(parser, position) for position in positions):
+        return True
+    tokens = [parser.tokens[position] for position in positions]
     words = [token.word for token in tokens]
     if is_definition:
         words = _MODAL_IN_DEFINITION.sub(r"\1", " ".join(words)).split(" ")
@@ -105,3 +110,20 @@ def _names_data(token: Token, word_before: str, table: Table, column: Column | N
         return named_column != column and (is_exact_name or word_before in _WORDS_BEFORE_COLUMNS)
     is_quoted_value = token.kind == "quoted" and not re.search(r"[._]", token.text)
     return is_quoted_value or (is_exact_name and table.find_parent(token.text.partition(".")[0]) is not None)
+
+
+def _names_comparable_column(parser: Parser, position: int) -> bool:
+    """Return whether a number or a time is described by another, as in "the part of the total"."""
+    column = parser.column
+    return (
+        column is not None
+        and column.kind in ("number", *TIME_KINDS)
+        and any(
+            match.meaning.kind == column.kind
+            and match.meaning.column != column
+            and not names.is_identifier(match.meaning.sql)
+            and tuple(map(names.singular, parser.sentence.words(position, match.end)))
+            == names.singular_words(match.meaning.column.name)
+            for match in parser.match("column", position)
+        )
+    )

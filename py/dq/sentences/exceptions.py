@@ -35,7 +35,7 @@ class Exceptions:
     def applied_to(self, statement: Statement) -> Statement:
         if statement.where or statement.is_limited or statement.columns != (self._column.name,):
             return statement
-        if statement.topic in self._excepted_topics:
+        if ("range" if statement.topic == "unit" else statement.topic) in self._excepted_topics:
             return replace(statement, is_limited=True)
         if statement.topic in ("nullability", "value_set", "grain"):
             return statement

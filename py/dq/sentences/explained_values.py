@@ -6,6 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
+from dq.model import names
 from dq.sentences import cues, mentions, terms
 from dq.sentences.grammar.items import Item
 from dq.sentences.grammar.lists import Listed
@@ -20,6 +21,7 @@ ENGLISH.words(
     "stands for | represents | yes | no",
 )
 ENGLISH.words("applies", "for | if | when | where | $otherwise | is (used | set | returned | stored)")
+ENGLISH.rule("short_label", "<noun> $clause_end")(lambda noun: None if names.is_unit(noun) else noun)
 _WORDS_FOR_OTHERWISE = word_set("otherwise else")
 _WORDS_BEFORE_VALUE = (
     cues.BREAKS
@@ -65,7 +67,11 @@ def _explained_value_at(parser: Parser, column: Column, start: int) -> Explained
             return None
         # "yes (1) or no (0)", "absent = 1, present = 0"
         is_after_label = column.kind == "number" and before in ("(", "=") and after in (")", ",", None)
-        if parser.match("defines", end) or (is_bullet and end == len(parser.tokens)):
+        # "1 adult, 2 child"
+        is_labelled = (
+            token.kind == "number" and before in ("(", ",", ":", ";") and parser.match("short_label", end)
+        )
+        if parser.match("defines", end) or is_labelled or (is_bullet and end == len(parser.tokens)):
             stops = (
                 stop
                 for stop in range(end + 1, len(parser.tokens))
@@ -128,6 +134,7 @@ def with_list_of(
         all_values = [value for statement in (own_list, *further) for value in statement.arguments["values"]]
         # The sentence may go on with values that could not be told from its words.
         if cues.OTHER_SUBJECTS.isdisjoint(words):
+            all_values += [value for value in column.values if len(value) > 3 and value.lower() in words]
             all_values += [
                 value
                 for value in column.values

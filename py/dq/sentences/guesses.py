@@ -13,7 +13,7 @@ from dq.sentences.grammar.claims import equal_to
 from dq.sentences.grammar.keys import Refers, Repeats, Unique
 from dq.sentences.grammar.lists import Listed
 from dq.sentences.patterns import ENGLISH, Parser
-from dq.sentences.predicates import Compare, Missing, Predicate, Present
+from dq.sentences.predicates import Compare, Missing, Predicate, Present, Required
 from dq.sentences.records import Column, Statement
 from dq.sentences.terms import Term
 from dq.sentences.tokens import word_set
@@ -30,7 +30,9 @@ _CONDITIONS = word_set("if when whenever until till while once whether")
 _DOUBTS = cues.PAST | word_set(
     "may might could some sometimes most previously formerly unlike means indicates"
 )
-_CLAUSE_STARTS = word_set(", ; : ( ) - so but because")
+_CLAUSE_STARTS = word_set(", ; : ( ) - so but because since")
+# These say by themselves that every row is null.
+_WORDS_FOR_ERASED = word_set("emptied wiped cleared blanked nulled suppressed redacted")
 _MAX_TOKENS_ABOUT_KEY = 35
 _WORDS_FOR_KEYS = word_set("once single unique uniquely duplicates duplicate deduplicated twice identified")
 
@@ -53,11 +55,15 @@ ENGLISH.means(
     Unique(),
     "(exactly | only | just) once | (belongs | belong | tied | maps) to (just | only | exactly) one",
 )
-ENGLISH.means("fragment", Unique(), "(a | their own) (different | distinct) $noun")
+ENGLISH.means("fragment", Unique(), "(a | their own) (different | distinct) $noun | apart from all")
 ENGLISH.means(
     "fragment",
     Missing(counts_blanks=True),
-    "emptied | wiped | cleared | stripped out | suppressed | redacted",
+    *_WORDS_FOR_ERASED,
+)
+ENGLISH.means("fragment", Required(counts_blanks=False), "(coalesced | falls back) to | without exception")
+ENGLISH.rule("fragment", "(subset | part | portion | those | how many) of <mention>")(
+    lambda mention: Compare("<=", mention)
 )
 ENGLISH.words("filler", "$noun | the | a | an | it | this | them | us")
 
@@ -150,7 +156,7 @@ def _guesses_about_column(parser: Parser, subject: Term, settled: set[int]) -> I
         end, predicate, _ = max(fitting, key=lambda match: (match.end, -match.doubt))
         before = words[max((start for start in starts if start < position), default=0) : position]
         after = words[end : min((start for start in starts if start >= end), default=len(words))]
-        if words[position] in ("emptied", "wiped", "cleared", "suppressed", "redacted", "stripped"):
+        if words[position] in _WORDS_FOR_ERASED:
             after = [*after, "entirely"]
         guess = _in_context(predicate, subject, before, after)
         # A whole formula in symbols seldom fits its columns by chance.
@@ -180,6 +186,8 @@ def _in_context(
         return None
     if around & _NEGATIONS and "but" not in before[-1:]:
         return predicate.negated() if is_bound or isinstance(predicate, Missing | Repeats) else None
+    if isinstance(predicate, Required):
+        return predicate
     if "where" in around:
         return None
     if predicate.is_one_value or isinstance(predicate, Present | Listed):
@@ -189,7 +197,5 @@ def _in_context(
         names_own_table = predicate.is_own_table and not predicate.key_name
         return predicate if (is_key or is_everywhere or "join" in around) and not names_own_table else None
     # "Baskets above $50 ship free" and "unique visitors" describe some things, and not every row.
-    goes_on = bool(after) and after[0] not in cues.PREPOSITIONS | {"and"}
-    return (
-        None if goes_on and not is_everywhere and (is_bound or isinstance(predicate, Unique)) else predicate
-    )
+    goes_on = bool(after) and after[0] not in cues.PREPOSITIONS | {"and", "that"} and not is_everywhere
+    return None if goes_on and (is_bound or isinstance(predicate, Unique)) else predicate

@@ -56,7 +56,9 @@ def escape(text: str) -> str:
 def chunk_at(sentence: Sentence, start: int) -> Chunk | None:
     """Return the text from this token up to the next space, without the sentence's own punctuation."""
     tokens = sentence.tokens
-    if start >= len(tokens) or (sentence.is_joined(start) and tokens[start - 1].word not in ("(", ":")):
+    if sentence.word_at(start) in (None, "(") or (
+        sentence.is_joined(start) and tokens[start - 1].word not in ("(", ":")
+    ):
         return None
     end = start + 1
     while sentence.is_joined(end) and end - start < 200:

@@ -130,7 +130,7 @@ def _scored_names(table: Table, words: Sequence[str]) -> Iterator[tuple[Column, 
         if name.words == singular_words:
             yield name.column, 0
         elif (
-            has_loose_end
+            (has_loose_end and words[-1] not in name.words[1:-1])
             or not (said - name.stems) <= name.optional
             or units_differ(name.column.name, " ".join(words))
         ):

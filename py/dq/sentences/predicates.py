@@ -437,7 +437,7 @@ class Satisfies(Predicate):
 
 @dataclass(frozen=True)
 class Scale(Predicate):
-    name: Literal["percent", "fraction", "cents"]
+    name: Literal["percent", "share in percent", "fraction", "cents"]
 
     def statements(self, subject: Term) -> list[Statement]:
         # The words about a column such as discount_id describe the thing, and not the number.
@@ -452,9 +452,16 @@ class Scale(Predicate):
         if self.name == "fraction":
             (statement,) = on_column(subject, "unit", "range", "fraction", min="-1", max="1")
             return [replace(statement, certainty="likely", is_limited=is_change)]
-        # A percentage may rightly be negative or above 100, so no bad row disproves it.
+        # Other percentages than shares may rightly be negative or above 100, so no bad row disproves them.
         (statement,) = on_column(subject, "unit", "range", "percent", min="0", max="100")
-        return [replace(statement, is_limited=True, is_percentage=True)]
+        return [
+            replace(
+                statement,
+                is_limited=self.name == "percent" or is_change,
+                certainty="possible",
+                is_percentage=True,
+            )
+        ]
 
 
 @dataclass(frozen=True)

@@ -35,8 +35,8 @@ def read(text: str, table: Table, column: Column | None = None) -> Reading:
     """Return what a text claims about a column of the table, or with no column about the table itself."""
     all_sentences = split_sentences(text)
     sentences = [
-        _read_sentence(sentence, table, column)
-        for sentence in all_sentences
+        _read_sentence(sentence, table, column, is_definition=index == 0)
+        for index, sentence in enumerate(all_sentences)
         if len(sentence.tokens) <= MAX_TOKENS
     ]
     statements: list[Statement] = []
@@ -72,10 +72,7 @@ def read(text: str, table: Table, column: Column | None = None) -> Reading:
                 )
 
     for sentence in sentences:
-        tokens = [
-            token for position, token in enumerate(sentence.parser.tokens) if position not in sentence.settled
-        ]
-        if cues.looks_like_claim(tokens, table, column, is_definition=sentence is sentences[0]):
+        if cues.looks_like_claim(sentence.parser, sentence.settled, is_definition=sentence is sentences[0]):
             unread.append(
                 Unread(sentence.text, f"dq could not read {'all of ' if sentence.clauses else ''}it")
             )
@@ -88,10 +85,12 @@ def read(text: str, table: Table, column: Column | None = None) -> Reading:
     return Reading(_without_repeats(_without_overruled(statements)), allowances, unread)
 
 
-def _read_sentence(sentence: Sentence, table: Table, column: Column | None) -> _ReadSentence:
+def _read_sentence(
+    sentence: Sentence, table: Table, column: Column | None, *, is_definition: bool
+) -> _ReadSentence:
     parser = Parser(sentence, table, column)
     values = list(explained_values(parser, column)) if column else []
-    reader = SentenceReader(parser)
+    reader = SentenceReader(parser, is_definition=is_definition)
     # What a bullet says after its value is about that value.
     is_about_value = sentence.is_bullet and values and values[0].start == 0
     return _ReadSentence(parser, [] if is_about_value else list(reader.clauses()), values, reader.settled)

@@ -88,6 +88,8 @@ class Statement:
     # True if the claim has a condition or an exception that dq could not read. If the check passes the claim
     # is true, but a bad row proves nothing.
     is_limited: bool = False
+    # False for a bare description, such as "two-letter code", which may be meant loosely.
+    has_verb: bool = True
     # The reason why dq knows the kind of claim but cannot test it.
     obstacle: str | None = None
     # True if a list of values only gives examples, which shows no more than their spelling.

@@ -80,7 +80,7 @@ def doubt_after(parser: Parser, clause: Clause, end: int) -> int | None:
         return 2 if has_verb and clause.statements[0].topic in ("format", "range") else 0
     if parser.sentence.is_joined(end) and word not in cues.BREAKS:
         return None
-    if word == "and" and stands_alone and isinstance(claim.predicate, Compare):
+    if word == "and" and stands_alone and clause.statements[0].topic in ("range", "order", "format"):
         # "Above 3 and we are happy" is a condition.
         return 0 if parser.match("clause", end + 1) else 2
     if isinstance(claim.predicate, Present) and word in ("to", "as"):
@@ -91,7 +91,7 @@ def doubt_after(parser: Parser, clause: Clause, end: int) -> int | None:
         return 1
     if word in cues.REASONS | {"where", "with"}:
         return None if stands_alone and word in ("by", "as", "with") else 0
-    if stands_alone or isinstance(claim.predicate, Listed):
+    if stands_alone or isinstance(claim.predicate, Listed) or (claim.verb.is_only and not clause.condition):
         return None
     return 1 if claim.form == "phrase" or claim.verb.is_strong else 2
 

@@ -17,7 +17,7 @@ _MARKDOWN_TABLE_HEADER = re.compile(r"(?m)^.*\n[ \t]*\|? *:?-{3}.*$")
 _QUOTED = r"""`[^`\n]{1,400}`|"[^"\n]{0,80}"|(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w)){0,80}'(?!\w)"""
 # A blank line, or a line break before a bullet, a row of a table, or a line such as "2 = sent".
 _BLOCK_BREAK = re.compile(
-    r"\n[ \t]*\n|\n(?=[ \t]*(?:[-*+] |\||\d{1,3}(?:[.)] |  |\t| \.[A-Z])"
+    r"\n[ \t]*\n|\n(?=[ \t]*(?:[-*+] |\||\d{1,3}(?:[.)] |  |\t| \.?[A-Z])"
     r"|\S{1,30} ?(?:=|: | - )|[A-Z][a-z]* ))"
 )
 _BULLET = re.compile(r"(?:[-*+] |\||\d{1,2}[.)] )\s*")
@@ -103,9 +103,13 @@ class Sentence(NamedTuple):
 def split_sentences(text: str) -> list[Sentence]:
     text = _MARKDOWN_EMPHASIS.sub(r"\2", _MARKDOWN_LINK.sub(r"\1", text.translate(_PLAIN_PUNCTUATION)))
     sentences = []
-    for block in _BLOCK_BREAK.split(_MARKDOWN_TABLE_HEADER.sub("", text)):
+    for block_index, block in enumerate(_BLOCK_BREAK.split(_MARKDOWN_TABLE_HEADER.sub("", text))):
         # "1  Emergency" is a row of a table of codes.
-        block = " ".join(re.sub(r"^\s*(\d{1,3})(?:  |\t| \.(?=[A-Z]))", r"- \1: ", block).split())
+        block = " ".join(
+            re.sub(r"^\s*(\d{1,3})(?:  |\t| \.?(?=[A-Z][a-z]))", r"- \1: ", block).split()
+            if block_index
+            else block.split()
+        )
         bullet = _BULLET.match(block)
         for index, sentence in enumerate(_sentences_of_block(block[bullet.end() :] if bullet else block)):
             if tokens := tokenize(sentence):

@@ -57,7 +57,7 @@ ENGLISH.words(
     " | represented) [as]",
     "falls | fall | lies | lie | stays | stay | remains | remain | goes | go | drops | drop | comes | come",
     "gets | get | occurs | occur | happens | happen | lands | land",
-    "returns | return | evaluates to | resolves to | reads | shows | [be | is | are] left",
+    "returns | return | evaluates to | reads | shows | [be | is | are] left",
     "[be | is | are] set [to | as]",
 )
 ENGLISH.words(
@@ -123,7 +123,7 @@ ENGLISH.passes_on("after_verb", "<predicates>", "<noun_complement>")
 
 @ENGLISH.rule(
     "predicates",
-    "[either | neither] <first:any_predicate> (or | nor | , or | /) [be] <rest:predicates>",
+    "[either] <first:any_predicate> (or | nor | , or | /) [be] <rest:predicates>",
     "<first:any_predicate> , <rest:alternative_predicates>",
 )
 def any_of(first: Predicate, rest: Predicate) -> AnyOf | None:
@@ -139,6 +139,9 @@ def _is_equality(predicate: Predicate) -> bool:
     return isinstance(predicate, Compare) and predicate.operator == "=" and not predicate.other.is_formula
 
 
+ENGLISH.rule("predicates", "neither <predicates:alternative_predicates>")(
+    lambda predicates: predicates.negated()
+)
 ENGLISH.rule("alternative_predicates", "<predicates>")(
     lambda predicates: predicates if isinstance(predicates, AnyOf) else None
 )
@@ -241,6 +244,9 @@ def computed_as(term: Term) -> Compare | None:
 def bare_claim(subject: Term, predicate: Predicate) -> Claim | None:
     needs_condition = predicate.is_one_value or _is_equality(predicate) or type(predicate) is Present
     return Claim(subject, predicate, "answer" if needs_condition else "alone")
+
+
+ENGLISH.passes_on("assertion", "[is] (hard coded | hardcoded | pinned | fixed) (to | as | at) <complement>")
 
 
 @ENGLISH.rule("claim", "<subject:described> [there (is | are)] <assertion>")

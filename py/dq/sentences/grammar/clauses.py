@@ -25,7 +25,8 @@ ENGLISH.words(
     "(for | on | in | across) (every | each | all) [single] ($row | $plain_noun) [$this_table]",
     "for any $row | (for | on | in) 100 % of [the] $thing_word",
     "(for | in | across | throughout) the (whole | entire) $noun",
-    "throughout | everywhere | for everyone | at all times | without exception | always | $whole_table",
+    "throughout | everywhere | for (everyone | everybody) | for the whole of (this | the) $noun",
+    "at all times | without exception | always | $whole_table",
     "$this_table",
 )
 # These add nothing to a claim. The checks skip nulls, so "if there is one" is no condition.
@@ -116,6 +117,7 @@ def only_when(claim: Claim, when: Condition) -> Clause | None:
     "clause",
     "<subject:described> only <when:row_sets> [can | will | ever] ($have | get | gets)"
     " (one | it | a value | this [$filled])",
+    "<subject:described> universe : <when:condition>",
     "<subject:described> [it | this] (only (appears | applies | exists)"
     " | (appears | applies | exists | applicable) only) <when>",
 )

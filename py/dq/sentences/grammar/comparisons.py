@@ -40,6 +40,7 @@ ENGLISH.words(
     "defined | known | there | captured | entered | assigned | stamped | informed",
 )
 ENGLISH.means("predicate", Present(), "$filled")
+ENGLISH.means("adjective", Required(counts_blanks=False), "^ [a] non (null | nullable)")
 ENGLISH.means("predicate", Required(), "(fully | 100 %) $filled")
 ENGLISH.means("predicate", Present(), "completed", doubt=1)
 ENGLISH.means(
@@ -122,7 +123,7 @@ ENGLISH.means(
     "<= | at most | $less [than] or equal [to] | (equal to | at) or ($less than | below) | no $more than",
     "[a | with a] (max | maximum | cap | ceiling) [.] [value | allowed] [of | is | : | =]",
     "up to [a maximum of]",
-    "(capped | limited | top coded) (at | to | by)",
+    "(capped | limited | bounded | top coded) (at | to | by)",
     "[the] (highest | largest) [possible | allowed] [value] is",
 )
 ENGLISH.means(
@@ -160,7 +161,11 @@ def order_in_time(operator: str, term: Term) -> Compare:
     return Compare(operator, term, needs_time=True)
 
 
-@ENGLISH.rule("predicate", "<operator:comparison> <duration:number> <direction> <moment:factor>")
+@ENGLISH.rule(
+    "predicate",
+    "(<operator:comparison> <duration:number> | <duration:number> <operator:or_beyond>) <direction>"
+    " <moment:factor>",
+)
 def gap_in_time(operator: str, duration: Term, direction: str, moment: Term) -> Compare | None:
     """Read "at least 3 days before the end". Going further back makes a time smaller."""
     shifted = terms.combine(moment, direction, duration) if moment.kind in TIME_KINDS else None
@@ -195,7 +200,7 @@ ENGLISH.means(
 )
 
 
-@ENGLISH.rule("predicate", "[[valid] from] <term:factor> <operator:or_beyond>")
+@ENGLISH.rule("predicate", "[[valid] from] <term:factor> [$label_of_end] <operator:or_beyond>")
 def bound_with_end(term: Term, operator: str) -> Compare:
     return Compare(operator, term)
 
@@ -234,6 +239,7 @@ def scan_label_of_end(parser: Parser, start: int) -> Iterator[Match]:
 
 
 ENGLISH.passes_on("end", "<literal> [$label_of_end]")
+ENGLISH.rule("end", "[the] <day>")(lambda day: terms.of_number(day))
 ENGLISH.means(
     "inclusion",
     (True, True),
@@ -317,7 +323,7 @@ ENGLISH.means("phrase", Scale("fraction"), "as a ($fraction | decimal | share)",
 ENGLISH.means("adjective", Scale("fraction"), "^ [the | a] [predicted | estimated | modelled] ($fraction)")
 ENGLISH.means("predicate", Scale("percent"), "[a] (percent | percentage | pct | %)")
 ENGLISH.means("phrase", Scale("percent"), "(in | as [a]) [whole] (percent | percentage | pct | %) [points]")
-ENGLISH.means("adjective", Scale("percent"), "^ [the | a] (percent | percentage) of")
+ENGLISH.means("adjective", Scale("share in percent"), "^ [the | a] (percent | percentage) of")
 ENGLISH.means("predicate", Scale("cents"), "cents | pence")
 ENGLISH.means(
     "phrase",

@@ -225,5 +225,5 @@ def from_then_on(condition: Condition) -> Condition:
 @ENGLISH.scanner("plain_noun")
 def scan_plain_noun(parser: Parser, start: int) -> Iterator[Match]:
     """Match one word that may stand for the rows, and that names no state of them."""
-    is_state = parser.match("state", start) or parser.sentence.word_at(start) == "other"
+    is_state = parser.match("state", start) or parser.sentence.word_at(start) in ("other", "others")
     return (match for match in parser.match("noun", start) if match.end == start + 1 and not is_state)

@@ -454,6 +454,7 @@ ENGLISH.means(
 )
 ENGLISH.means("standard", _in_class("uuid"), "[v4] (uuid | guid | uuidv4 | uuid4) [v4]")
 ENGLISH.means("standard", _in_class("ipv4"), "ipv4 | dotted quad")
+ENGLISH.means("standard", matches("^([0-9][- ]?){13}$"), "isbn 13 | isbn13 | ean 13 | ean13")
 ENGLISH.means("standard", matches("^[0-9a-fA-F]{32}$"), "md5")
 ENGLISH.means("standard", matches("^[0-9a-fA-F]{40}$"), "sha 1 | sha1")
 ENGLISH.means("standard", matches("^[0-9a-fA-F]{64}$"), "sha 256 | sha256")

@@ -69,6 +69,7 @@ def _joined(operator: str, operands: tuple[Term, ...]) -> Term | None:
 @ENGLISH.rule(
     "factor",
     "[the] (sum | total | addition) of <addends>",
+    "(made up | composed) of <addends>",
     "(adding | summing) [up | together] <addends>",
     "<addends> (added | summed) [up | together]",
     "<addends> (combined | together)",
@@ -107,7 +108,8 @@ def extreme_of(extreme: str, first: Term, second: Term) -> Term | None:
 
 @ENGLISH.rule(
     "factor",
-    "[the] (difference | gap) (between | of) <first:factor> and <second:factor> [[,] in <unit:time_unit>]",
+    "[the] (difference | gap | spread) (between | of) <first:factor> and <second:factor>"
+    " [[,] in <unit:time_unit>]",
     doubt=1,
 )
 def difference_of(first: Term, second: Term, unit: str | None = None) -> Term | None:
@@ -246,6 +248,18 @@ def length_of(mention: Term) -> Term | None:
 ENGLISH.rule("factor", "<mention> (squared | '^' 2 | * * 2)", "the square of <mention>")(
     lambda mention: terms.combine(mention, "*", mention)
 )
+
+
+_SECONDS_BY_UNIT = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
+
+
+@ENGLISH.rule("bare_term", "<mention:exact_column> (expressed in | converted to) <unit:time_unit>")
+def in_other_unit(mention: Term, unit: str) -> Term | None:
+    old_size, new_size = _SECONDS_BY_UNIT.get(terms.time_unit_of(mention) or ""), _SECONDS_BY_UNIT.get(unit)
+    if not old_size or not new_size or old_size >= new_size:
+        return None
+    converted = terms.combine(mention, "/", terms.of_number(new_size // old_size))
+    return converted and converted._replace(tolerance=Decimal("0.5"))
 
 
 @ENGLISH.rule("factor", "[the] absolute value of <factor>")

@@ -110,16 +110,31 @@ def scan_items(parser: Parser, start: int) -> Iterator[Match]:
 
 
 @ENGLISH.scanner("predicate")
+@ENGLISH.scanner("loose_phrase")
 def scan_range_of_letters(parser: Parser, start: int) -> Iterator[Match]:
-    """Match a range such as "A-G" or "letters A to G"."""
-    start += parser.sentence.word_at(start) in ("letter", "letters", "from")
-    for end in (start + 2, start + 3):
-        if match := re.fullmatch(r"([A-Z])(?: ?- ?| to | through )([A-Z])", parser.sentence.span(start, end)):
+    """Match a range such as "A-G" or "letters from A (best) to G"."""
+    start += parser.sentence.word_at(start) in ("letter", "letters")
+    start += parser.sentence.word_at(start) == "from"
+    if not re.fullmatch("[A-Z]", parser.sentence.span(start, start + 1)):
+        return
+    for end in range(start + 2, start + 8):
+        written = parser.sentence.span(start, end)
+        if match := re.fullmatch(r"([A-Z])(?: \([^()]*\))?(?: ?- ?| to | through )([A-Z])", written):
             letters = map(chr, range(ord(match[1]), ord(match[2]) + 1))
-            yield Match(end, Listed(tuple(Item(letter, is_exact=True) for letter in letters)))
+            yield Match(
+                after_brackets(parser, end), Listed(tuple(Item(letter, is_exact=True) for letter in letters))
+            )
 
 
-ENGLISH.passes_on("list", "<items>", "'(' <items> ')'", "'[' <items> ']'", "{ <items> }")
+ENGLISH.passes_on("list", "<items>", "'(' <items> ')'", "{ <items> }")
+
+
+@ENGLISH.rule("list", "'[' <items> ']'")
+def list_in_square_brackets(items: Listed) -> Listed | None:
+    is_interval = len(items.items) == 2 and all(terms.NUMBER.fullmatch(item.text) for item in items.items)
+    return None if is_interval else items
+
+
 ENGLISH.words(
     "valid_values",
     "[the] [only] [allowed | allowable | possible | valid | accepted | acceptable | permitted | expected"
@@ -134,7 +149,7 @@ ENGLISH.words("these", "[the following | these] [$count] [$noun]")
     "(restricted | limited | constrained) to [$these] [:] <list>",
     "enum [of | :] <list>",
     "in '(' <list:items> ')'",
-    "in ([the] (set | list) <list> | { <list:items> } | '[' <list:items> ']')",
+    "in ([the] (set | list) <list> | { <list:items> })",
 )
 @ENGLISH.rule(
     "action",
@@ -205,6 +220,12 @@ def scan_code(parser: Parser, start: int) -> Iterator[Match]:
 )
 def flag() -> Flag:
     return Flag()
+
+
+@ENGLISH.rule("adjective", "^ [a | the] <first:stored_value> / <second:stored_value> $noun")
+def pair_of_values(first: str, second: str) -> Listed:
+    """Read "Pass/fail outcome"."""
+    return Listed((Item(first, is_exact=False), Item(second, is_exact=False)))
 
 
 @ENGLISH.rule("adjective", "<items> (flag | indicator | marker | field | value | boolean)")

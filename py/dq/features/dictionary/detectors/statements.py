@@ -57,7 +57,10 @@ def _judge(claim: Claim, statement: Statement, outcomes: Sequence[Outcome]) -> F
     measured = _describe_bad_rows(claim.audited, statement, bad_rows, rows)
     if statement.is_limited:
         return claim.undecided(f"{measured}, and dq cannot tell whether they are meant")
-    if statement.certainty == "certain" and statement.topic != "unit":
+    may_be_loose = (
+        not statement.has_verb and statement.topic in ("format", "formula", "order") and 2 * bad_rows > rows
+    )
+    if statement.certainty == "certain" and statement.topic != "unit" and not may_be_loose:
         return claim.finding("measured", "blocking", measured)
     refuting_share = _SHARES_THAT_REFUTE_READING.get(statement.certainty)
     if refuting_share and statement.check == "uniqueness":
