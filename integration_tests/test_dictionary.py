@@ -255,7 +255,9 @@ def test_a_column_is_reliable_only_if_it_was_tested_and_nothing_speaks_against_i
     columns = [
         {"name": "loan_id", "description": "Printed on the slip. Never null."},
         {"name": "branch_id", "description": "Who lent it. Never null.", "data_tests": ["unique"]},
-        {"name": "state", "description": "Where the book is at the moment."},
+        {"name": "state", "description": "Where the book is at the moment.", "data_type": "text"},
+        {"name": "fee", "description": "What is paid. Never null."},
+        {"name": "note", "description": "What the desk wrote. Required for SECRET1 rows."},
         {"name": "days", "description": "How long it may be kept. Never null. Increases with every renewal."},
         {
             "name": "diagnosis",
@@ -263,7 +265,7 @@ def test_a_column_is_reliable_only_if_it_was_tested_and_nothing_speaks_against_i
             "config": {"meta": {"pii": True}},
         },
     ]
-    properties["sources"][0]["tables"][0]["columns"] = columns
+    properties["sources"][0]["tables"][0] |= {"columns": columns, "description": "The fee is never above 1."}
     project.write("models/schema.yml", properties)
     project.install_package()
     project.dq("run")
@@ -274,7 +276,8 @@ def test_a_column_is_reliable_only_if_it_was_tested_and_nothing_speaks_against_i
         ("days", "Increases with every renewal."),
         ("diagnosis", "Always ..."),
     ]
-    assert "3 claims tested, 2 UNTESTED" in project.dq("dictionary", "gate").stdout.splitlines()[-1]
+    gate = project.dq("dictionary", "gate").stdout
+    assert "7 claims tested, 2 UNTESTED" in gate.splitlines()[-1] and "secret" not in gate
 
 
 def test_every_kind_has_a_mutation():
@@ -313,7 +316,7 @@ def test_the_gate_on_findings_and_drift(warehouse, tmp_path):
         summary["column_coverage_percent"],
         summary["reliable_columns"],
         summary["claims_untested"],
-    ) == (100, 10, 0)
+    ) == (100, 8, 0)
     assert "no baseline" in gate("true.csv", 0)["not_compared"][0]
     assert [finding["kind"] for finding in gate("false.csv", 1)["blocking"]] == ["nullability_mismatch"]
     assert project.dq("dictionary", "baseline").returncode == 0

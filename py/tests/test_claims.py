@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dq.features.dictionary.claims.entry_claims import read_claims
 from dq.features.dictionary.claims.owners import is_same_owner, owner_claims
-from dq.features.dictionary.claims.statements import read_claims
 from dq.features.dictionary.claims.types import parse_type, type_claim, type_difference
 from dq.features.dictionary.claims.zones import zone_claims
 from dq.features.dictionary.detectors.usefulness import weak_definition_reason

@@ -104,6 +104,10 @@ sku         | Starts with 'a.b'.                             | matches ^a\\.b
 sku         | ISO 3166-1 alpha-2 code.                       | a valid country code
 share       | A fraction, in [0, 1].                         | likely fraction; >= 0 and <= 1
 note        | Neither null nor blank.                        | never null; always has a value
+quantity    | Usually 2, max 3.                              | <= 3
+quantity    | May be null or between 1 and 3.                | >= 1 and <= 3
+sku         | Unique ID.                                     | likely unique
+sku         | Unique identifier for this record.             | unique
 total       | You should not ever see a negative here.       | guessed >= 0
 """
 
@@ -125,6 +129,9 @@ total       | A positive number means that they are behind.
 customer_id | Not the primary key.
 customer_id | It references customers nearby and far away.
 status      | Shipped or not
+quantity    | Number of children (0-2 years).
+sku         | A two-digit bay and a one-digit level.
+note        | Required, in theory.
 status      | Only `shipped` orders count towards the target.
 quantity    | A count. Bulk orders (500 and above) are out of scope.
 status      | Mostly placed or shipped.
@@ -174,6 +181,7 @@ def test_what_only_looks_like_a_claim_is_never_read_as_a_likely_one(column_name,
         ),
         ("total", "What was paid. Increases with every order.", ["Increases with every order."]),
         ("total", "Never null, and sums to 100 per customer.", ["Never null, and sums to 100 per customer."]),
+        ("total", "Не больше трёх.", ["Не больше трёх."]),  # noqa: RUF001
         ("sku", "Always in upper case.", []),
         ("note", "What the clerk wrote about the parcel.", []),
         ("note", "a, " * 400, [("a, " * 400).strip()]),

@@ -15,13 +15,13 @@ from dq.project.sql_dialects import dialect_name
 from dq.project.workspace import Workspace
 from dq.project.writer.spelling import dbt_arguments
 from dq.scoring.graph import walk
-from dq.sentences.records import Kind, in_dialect
+from dq.sentences.records import TermKind, in_dialect
 from dq.warehouse.tables import NUMBER_KINDS, Column, Question, Relation, Warehouse
 
 # A text column with more values than this is not a category, and its values are not fetched.
 MAX_CATEGORY_SIZE = 40
 
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, TermKind] = {
     **dict.fromkeys(NUMBER_KINDS, "number"),
     "text": "text",
     "other": "text",

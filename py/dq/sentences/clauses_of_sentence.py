@@ -1,6 +1,5 @@
 """Goes through one sentence from left to right, and picks the reading of each clause."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,8 +7,11 @@ from typing import NamedTuple
 from dq.sentences import cues, surroundings
 from dq.sentences.grammar.clauses import Clause
 from dq.sentences.grammar.conditions import Condition
+from dq.sentences.grammar.lists import Listed
 from dq.sentences.patterns import ENGLISH, Match, Parser
+from dq.sentences.predicates import Missing
 from dq.sentences.records import CERTAINTIES, Statement
+from dq.sentences.surroundings import Doubt
 
 # A new clause starts after these, even in the middle of a definition.
 ENGLISH.words("consequence", "meaning [that] | (so | such) that | which means [that] | so")
@@ -30,16 +32,29 @@ class ReadClause(NamedTuple):
         return bool(self.clause.condition or self.is_limited or self.clause.claim.verb.is_permission)
 
     @property
+    def least_doubt(self) -> int:
+        """The doubt of the surest statement, which may be more than that of the words."""
+        doubts = (CERTAINTIES.index(statement.certainty) for statement in self.clause.statements)
+        return max(self.doubt, min(doubts, default=0))
+
+    @property
     def rank(self) -> tuple[int, int, int, bool]:
         """The best reading is the longest, and then the least doubtful."""
         condition = self.clause.condition
-        return self.end, -self.doubt, len(self.clause.statements), bool(condition and condition.is_by_value)
+        return (
+            self.end,
+            -self.least_doubt,
+            len(self.clause.statements),
+            bool(condition and condition.is_by_value),
+        )
 
     def statements(self, excerpt: str) -> list[Statement]:
         return [
             replace(
                 statement,
-                certainty=CERTAINTIES[min(2, max(self.doubt, CERTAINTIES.index(statement.certainty)))],
+                certainty=CERTAINTIES[
+                    min(Doubt.STRONG, max(self.doubt, CERTAINTIES.index(statement.certainty)))
+                ],
                 is_limited=self.is_limited or statement.is_limited,
                 excerpt=excerpt,
                 has_verb=self.clause.claim.form == "verb",
@@ -115,24 +130,33 @@ class SentenceReader:
         return has_strong_verb or bool(self._parser.match("assertion", position))
 
     def _end_of_hedge(self, start: int) -> int:
-        """Return where the hedged part ends: with its brackets or its clause, or before a firm rule."""
+        """Return where the hedged part ends: with its brackets or its clause, or before a rule."""
         depth = 0
         for position in range(start, len(self._words)):
             word = self._words[position]
             depth += {"(": 1, ")": -1}.get(word, 0)
-            is_firm = self._starts_rule(position + 1) or self._sentence.word_at(position + 1) in (
-                "nothing",
-                "none",
-                "no",
-            )
-            if (
-                depth < 0
-                or word == ";"
-                or (word == ":" and position > start + 1)
-                or (is_firm and word in (",", "but", "and", "-"))
-            ):
+            is_before_rule = word in (",", "but", "and", "-") and self._may_start_claim(position + 1)
+            if depth < 0 or word == ";" or (word == ":" and position > start + 1) or is_before_rule:
                 return position
         return len(self._words)
+
+    def _may_start_claim(self, position: int) -> bool:
+        """Return whether more follows than further examples."""
+        if self._starts_rule(position) or self._sentence.word_at(position) in (
+            "nothing",
+            "none",
+            "no",
+            "one",
+        ):
+            return True
+        claims = (
+            match.meaning.claim
+            for match in self._parser.match("clause", position)
+            if match.meaning.statements
+        )
+        return any(
+            claim.form in ("alone", "verb") and not isinstance(claim.predicate, Listed) for claim in claims
+        )
 
     def _end_of_remark(self, read: ReadClause) -> int:
         """Return the position after the clause and its reason, or after all of "may be null for guests"."""
@@ -144,7 +168,9 @@ class SentenceReader:
         stops = (
             end for end in range(start, len(self._words)) if self._words[end] in cues.BREAKS | {"but", "and"}
         )
-        return next(stops, len(self._words))
+        end = next(stops, len(self._words))
+        has_rule = not {"always", "never", "must", "between"}.isdisjoint(self._words[start:end])
+        return read.end if has_rule else end
 
     def _best_clause(self, start: int) -> ReadClause | None:
         readings = [
@@ -172,23 +198,8 @@ class SentenceReader:
         """Return the match as a clause of the sentence, or None if the words around it rule that out."""
         parser, end = self._parser, match.end
         clause: Clause = match.meaning
-        before = surroundings.doubt_before(clause.claim, self._lead)
-        after = surroundings.doubt_after(parser, clause, end)
-        if before is None or after is None or end == start:
-            return None
-        if surroundings.has_other_unit(parser, clause.claim, start):
-            return None
-        # A column's description seldom gives the grain of its table.
-        before += 2 * bool(parser.column and clause.claim.subject is None and self._lead)
-        # A later sentence may have a subject of its own, as in "Older batches, prefixed B23, are gone".
-        has_own_subject = not self._is_definition and any(
-            position not in self.settled for position in range(start)
-        )
-        if (
-            has_own_subject
-            and clause.claim.form != "verb"
-            and not {"is", "are", "have", "were", "was"}.isdisjoint(self._words[end : end + 2])
-        ):
+        doubt = match.doubt + surroundings.doubt_of(parser, clause, self._lead, start, end)
+        if doubt >= Doubt.RULED_OUT or end == start or self._is_aside_on_other_subject(clause, start, end):
             return None
         has_unread_condition = surroundings.is_followed_by_condition(parser, clause, end)
         if clause.claim.form == "answer" and not (clause.condition or has_unread_condition):
@@ -196,29 +207,31 @@ class SentenceReader:
         is_off_topic = (
             parser.column and clause.statements and parser.column.name not in self._column_names(clause)
         )
-        if is_off_topic and not clause.claim.verb.is_strong:
+        # "Null until there is a decision" says nothing of a column called decision.
+        is_circular = (
+            parser.column
+            and clause.condition
+            and isinstance(clause.claim.predicate, Missing)
+            and clause.condition.sql.count(parser.column.sql)
+            and len(self._column_names(clause)) == 1
+        )
+        if is_circular or (is_off_topic and not clause.claim.verb.is_strong):
             return None
         if self._opening_condition and not clause.condition:
             where = self._opening_condition.sql
             clause = clause._replace(
                 statements=tuple(replace(statement, where=where) for statement in clause.statements)
             )
-        # "Revenue less refunds" may only say what the column is, roughly.
-        is_formula_in_prose = (
-            clause.claim.form == "alone"
-            and clause.claim.subject is not None
-            and not re.search(r"[_`+*/=-]", self._sentence.span(start, end))
-        )
-        doubt = (
-            match.doubt
-            + before
-            + after
-            + (is_formula_in_prose and any(statement.topic == "formula" for statement in clause.statements))
-        )
         is_limited = (
             self._has_unread_opening or has_unread_condition or surroundings.is_taken_back(parser, end)
         )
         return ReadClause(clause, start, end, doubt, is_limited)
+
+    def _is_aside_on_other_subject(self, clause: Clause, start: int, end: int) -> bool:
+        """A later sentence may have a subject of its own, as in "Older batches, prefixed B23, are gone"."""
+        has_own_subject = not self._is_definition and not self.settled.issuperset(range(start))
+        is_before_verb = not {"is", "are", "have", "were", "was"}.isdisjoint(self._words[end : end + 2])
+        return has_own_subject and is_before_verb and clause.claim.form != "verb"
 
     def _column_names(self, clause: Clause) -> set[str]:
         return {

@@ -14,7 +14,8 @@ ENGLISH.words(
     "typically | usually | (typical | usual) (values | range | ones | suspects) | generally | normally",
     "mostly | almost | nearly | roughly",
     "commonly | rarely | seldom | approximately | approx | tends | tend | ideally | mainly | occasionally",
-    "e.g. | [for] example | examples | for instance | such as | (about | around) $amount",
+    "e.g. | for example | (example | examples) (: | are | include | values) | for instance | such as",
+    "(about | around) $amount",
     "(^ | is | are | , | '(' | but) (often | frequently)",
     "^ most ($row | $noun (are | have | use)) | most (common | of | are | is | have | use)",
     "(big | main | common | popular | top) (ones | values)",
@@ -30,7 +31,8 @@ EXCEPTIONS = word_set(
 # What follows these in a clause is not said of the column as it is today.
 OTHER_SUBJECTS = word_set(
     """whether unlike whereas if filter filters filtered filtering previously formerly originally historically
-    not no never nor neither than assume earlier older legacy"""
+    not no never nor neither than assume earlier older legacy
+    plus followed target goal threshold sla"""
 )
 PAST = word_set("was were used")
 RELATIVE_WORDS = word_set("who whose that which where when whom how what")
@@ -53,15 +55,16 @@ _CLAIM_WORDS = word_set(
     exist every no none sequential consecutive increasing monotonic monotonically contiguous gaps sums
     adds iso whole integer percent percentage fraction scale twice once starts ends begins multiple
     grain missing earliest nulled absolute signed unsigned repeat repeats reused distinct nothing
-    limit cap max min lower upper precede predates orphans orphaned hardcoded coded
-    emptied wiped cleared suppressed redacted hex
-    subset complete here apart https summed aggregated"""
+    limit cap max min lower upper precede predates orphans orphaned hardcoded coded emptied wiped
+    cleared suppressed redacted hex subset complete here apart https summed aggregated future even odd
+    identifies removing deducting subtracting"""
 )
 # Either word of these pairs is common in definitions, but together they make a claim.
 _CLAIM_PAIR = re.compile(
     r"\b((just|is|has|have) one|one (of|per|to|row|record|line)"
     r"|(natural|surrogate|business|composite|is (a|the)) key"
-    r"|(first|last) day|all (the |of the )?(values|rows|records|of these)"
+    r"|(single|same) value|(first|last) day|of the total|all \w+ (\w+ )?(have|has)"
+    r"|all (the |of the )?(values|rows|records|of these)"
     r"|(can|may|will|does) not|without (the|a|an|any|it|one))\b"
 )
 # "When it must be back" says what a date is, and claims nothing.
@@ -79,7 +82,7 @@ def looks_like_claim(parser: Parser, settled: set[int], *, is_definition: bool) 
     """Return whether the tokens that are not settled may state something that the data could contradict."""
     table, column = parser.table, parser.column
     positions = [position for position in range(len(parser.tokens)) if position not in settled]
-    if any(_names_comparable_column(parser, position) for position in positions):
+    if not settled and any(_names_comparable_column(parser, position) for position in positions):
         return True
     tokens = [parser.tokens[position] for position in positions]
     words = [token.word for token in tokens]
@@ -93,8 +96,10 @@ def looks_like_claim(parser: Parser, settled: set[int], *, is_definition: bool) 
         claim_words |= {"before", "after"}
     if column and (column.values or column.kind == "number"):
         # The words may be a list.
-        claim_words |= {"or", "/", "|"} | ({","} if words.count(",") > 1 else set())
-    if not claim_words.isdisjoint(words) or _CLAIM_PAIR.search(" ".join(words)):
+        claim_words |= {"or", "/", "|"} | ({","} if words.count(",") + ("(" in words) > 1 else set())
+    # Text in another script may claim anything.
+    is_foreign = any(word.isalpha() for word in words) and not re.search("[a-z]", "".join(words))
+    if is_foreign or not claim_words.isdisjoint(words) or _CLAIM_PAIR.search(" ".join(words)):
         return True
     return any(
         _names_data(token, before, table, column) for token, before in zip(tokens, ["", *words], strict=False)

@@ -28,7 +28,9 @@ _WORDS_BEFORE_VALUE = (
     | _WORDS_FOR_OTHERWISE
     | word_set("and or to is be where with while put use either / = equals returns holds as code value of")
 )
-_WORDS_OF_OPEN_LISTS = word_set("include includes including etc others common examples e.g. ...")
+_WORDS_OF_OPEN_LISTS = word_set(
+    "include includes including etc others common frequent typical some see examples e.g. ..."
+)
 
 
 class ExplainedValue(NamedTuple):

@@ -10,7 +10,8 @@ from dataclasses import replace
 from dq.model import names
 from dq.sentences import cues, nouns, terms
 from dq.sentences.grammar.claims import equal_to
-from dq.sentences.grammar.keys import Refers, Repeats, Unique
+from dq.sentences.grammar.comparisons import interval
+from dq.sentences.grammar.keys import Refers, Repeats, Unique, parent_with_key
 from dq.sentences.grammar.lists import Listed
 from dq.sentences.patterns import ENGLISH, Parser
 from dq.sentences.predicates import Compare, Missing, Predicate, Present, Required
@@ -48,14 +49,19 @@ ENGLISH.means(
     "fragment",
     Repeats(),
     "twice | duplicate | duplicates | collide | collisions | share | shares | reuse",
-    "(with | have | be) the same | to more than one",
+    "(with | have | be) the same | to more than one | a second (row | time)",
 )
 ENGLISH.means(
     "fragment",
     Unique(),
     "(exactly | only | just) once | (belongs | belong | tied | maps) to (just | only | exactly) one",
 )
-ENGLISH.means("fragment", Unique(), "(a | their own) (different | distinct) $noun | apart from all")
+ENGLISH.means(
+    "fragment",
+    Unique(),
+    "(a | their own) (different | distinct) $noun | apart from all | all different",
+    "(id | value | out) once | no other $noun",
+)
 ENGLISH.means(
     "fragment",
     Missing(counts_blanks=True),
@@ -84,6 +90,19 @@ def upper_limit(number: Term) -> Compare:
 )
 def lower_limit(literal: Term) -> Compare:
     return Compare(">=", literal)
+
+
+ENGLISH.words(
+    "best_or_worst", "[is | being | =] [the] (lowest | highest | best | worst | minimum | maximum) [possible]"
+)
+ENGLISH.rule(
+    "fragment",
+    "<low:number> $best_or_worst [,] [and] <high:number> $best_or_worst",
+    "from <low:number> for $filler $filler [$filler] to <high:number>",
+)(interval)
+ENGLISH.rule("fragment", "<exact_column> [$filler] [$filler] (in | from | of) <parent_table>")(
+    lambda exact_column, parent_table: parent_with_key(parent_table, exact_column.column.name)
+)
 
 
 @ENGLISH.rule("month_start", "<month> <year:count>")
@@ -184,8 +203,13 @@ def _in_context(
     )
     if around & _DOUBTS or (is_about_some_rows and not is_everywhere):
         return None
+    is_never_filled = type(predicate) is Present and list(before[-1:]) == ["never"]
     if around & _NEGATIONS and "but" not in before[-1:]:
-        return predicate.negated() if is_bound or isinstance(predicate, Missing | Repeats) else None
+        return (
+            predicate.negated()
+            if is_bound or isinstance(predicate, Missing | Repeats) or is_never_filled
+            else None
+        )
     if isinstance(predicate, Required):
         return predicate
     if "where" in around:
@@ -195,7 +219,8 @@ def _in_context(
     if isinstance(predicate, Refers):
         is_key = subject.column is not None and names.is_identifier(subject.column.name)
         names_own_table = predicate.is_own_table and not predicate.key_name
-        return predicate if (is_key or is_everywhere or "join" in around) and not names_own_table else None
+        is_meant = is_key or is_everywhere or predicate.key_name or {"join", "member", "key", "up"} & around
+        return predicate if is_meant and not names_own_table else None
     # "Baskets above $50 ship free" and "unique visitors" describe some things, and not every row.
     goes_on = bool(after) and after[0] not in cues.PREPOSITIONS | {"and", "that"} and not is_everywhere
     return None if goes_on and (is_bound or isinstance(predicate, Unique)) else predicate

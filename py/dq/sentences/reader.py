@@ -1,5 +1,6 @@
 """Reads a whole description. Its sentences bear on each other: one may give an exception to another."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from dq.sentences.predicates import Allowed, Missing
 from dq.sentences.records import CERTAINTIES, Allowance, Column, Reading, Statement, Table, Unread
 from dq.sentences.tokens import Sentence, split_sentences
 
-# This is room for a list of 250 values.
+# A longer sentence would take seconds to read.
 MAX_TOKENS = 600
 
 
@@ -98,7 +99,8 @@ def _read_sentence(
 
 def _describe_ambiguity(read: ReadClause) -> str:
     readings = (" and ".join(map(str, clause.statements)) for clause in (read.clause, read.rival) if clause)
-    return f"it could mean {', or '.join(readings)}"
+    # A condition may hold a value as the table spells it.
+    return re.sub(r"'[^']*'", "'...'", f"it could mean {', or '.join(readings)}")
 
 
 def _allowances(read: ReadClause, excerpt: str) -> Iterator[Allowance]:
@@ -123,7 +125,18 @@ def _without_overruled(statements: list[Statement]) -> list[Statement]:
             for statement in statements
             if not statement.arguments.get("class", "").endswith("_code")
         ]
-    return statements
+    # In "a two-digit bay and a one-digit level", each size is that of a part.
+    sizes = [
+        statement
+        for statement in statements
+        if not statement.has_verb
+        and re.fullmatch(r"\^\[[^]]+\](\{.*\})?\$", statement.arguments.get("pattern", ""))
+    ]
+    are_parts = len({re.sub(r".*\]", "", statement.arguments["pattern"]) for statement in sizes}) > 1
+    return [
+        replace(statement, is_limited=True) if are_parts and statement in sizes else statement
+        for statement in statements
+    ]
 
 
 def _without_repeats(statements: list[Statement]) -> list[Statement]:

@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple, get_args
 import sqlglot
 
 # "any" is the kind of a piece of SQL, whose type dq does not work out.
-Kind = Literal["number", "text", "date", "timestamp", "boolean", "other", "any"]
-TIME_KINDS: tuple[Kind, ...] = ("date", "timestamp")
+TermKind = Literal["number", "text", "date", "timestamp", "boolean", "other", "any"]
+TIME_KINDS: tuple[TermKind, ...] = ("date", "timestamp")
 
 Topic = Literal[
     "nullability",
@@ -36,7 +36,7 @@ _KEYWORDS = sqlglot.Dialect.get_or_raise(SQL_DIALECT).tokenizer_class.KEYWORDS
 
 class Column(NamedTuple):
     name: str
-    kind: Kind
+    kind: TermKind
     # The digits after the decimal point, if the type fixes them.
     decimals: int | None = None
     # All the values of a text column that has only a few. They tell "shipped orders" from other wording, and

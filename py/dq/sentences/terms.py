@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from dq.model import names
-from dq.sentences.records import TIME_KINDS, Column, Kind
+from dq.sentences.records import TIME_KINDS, Column, TermKind
 
 NUMBER = re.compile(r"[-+]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})")
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -24,7 +24,7 @@ def parse_flag(text: str) -> bool | None:
 
 class Term(NamedTuple):
     sql: str
-    kind: Kind
+    kind: TermKind
     # At most one of these two is set. If neither is, the term is a formula.
     column: Column | None = None
     literal: str | None = None
@@ -54,7 +54,7 @@ class Term(NamedTuple):
     def operand(self) -> str:
         return f"({self.sql})" if self.has_operator else self.sql
 
-    def is_a(self, *kinds: Kind) -> bool:
+    def is_a(self, *kinds: TermKind) -> bool:
         return self.kind == "any" or self.kind in kinds
 
 
@@ -117,6 +117,8 @@ def combine(left: Term, operator: str, right: Term) -> Term | None:
         factor = {"+": 1 + share, "-": 1 - share}.get(operator, share)
         return combine(left, "/" if operator == "/" else "*", of_number(factor))
     is_inexact = left.is_inexact or right.is_inexact or operator in "*/"
+    if operator == "/" and right.sql == "0":
+        return None
     if operator == "/":
         sql = f"{left.operand} / {right.sql if right.literal else f'nullif({right.sql}, 0)'}"
     else:

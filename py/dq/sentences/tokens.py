@@ -13,11 +13,11 @@ _PLAIN_PUNCTUATION = str.maketrans(
 )
 _MARKDOWN_LINK = re.compile(r"\[([^\]\n]{1,200})\]\([^)\s]{1,500}\)")
 _MARKDOWN_EMPHASIS = re.compile(r"(?<![\w*])(\*\*|\*|__)(?=[\w`'\"])([^*\n]{1,200}?)(?<=\S)\1(?![\w*])")
-_MARKDOWN_TABLE_HEADER = re.compile(r"(?m)^.*\n[ \t]*\|? *:?-{3}.*$")
+_MARKDOWN_TABLE_HEADER = re.compile(r"(?m)^[^|\n]*\|.*\n[ \t]*\|? *:?-{3}.*$|^[ \t]*-{3,}$")
 _QUOTED = r"""`[^`\n]{1,400}`|"[^"\n]{0,80}"|(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w)){0,80}'(?!\w)"""
 # A blank line, or a line break before a bullet, a row of a table, or a line such as "2 = sent".
 _BLOCK_BREAK = re.compile(
-    r"\n[ \t]*\n|\n(?=[ \t]*(?:[-*+] |\||\d{1,3}(?:[.)] |  |\t| \.?[A-Z])"
+    r"\n[ \t]*\n|\n(?=[ \t]*(?:[-*+] |\||-?\d{1,3}(?:[.)] |  |\t| \.?[A-Z])"
     r"|\S{1,30} ?(?:=|: | - )|[A-Z][a-z]* ))"
 )
 _BULLET = re.compile(r"(?:[-*+] |\||\d{1,2}[.)] )\s*")
@@ -106,7 +106,7 @@ def split_sentences(text: str) -> list[Sentence]:
     for block_index, block in enumerate(_BLOCK_BREAK.split(_MARKDOWN_TABLE_HEADER.sub("", text))):
         # "1  Emergency" is a row of a table of codes.
         block = " ".join(
-            re.sub(r"^\s*(\d{1,3})(?:  |\t| \.?(?=[A-Z][a-z]))", r"- \1: ", block).split()
+            re.sub(r"^\s*(-?\d{1,3})(?:  |\t| \.?(?=[A-Z][a-z]))", r"- \1: ", block).split()
             if block_index
             else block.split()
         )

@@ -144,7 +144,7 @@ def audit(
     true_claims = [detection for detection in detections if isinstance(detection, Claim)]
 
     untested = find_untested(tables, findings, guessed)
-    reliable_columns = find_reliable_columns(tables, true_claims, [*findings, *untested], run)
+    reliable_columns = find_reliable_columns(tables, true_claims, findings, untested, run)
     summary = _summarize(dictionary, tables, findings, len(true_claims), len(untested), len(reliable_columns))
     unread = {profile.label: profile.error for profile in profiles if profile.error}
     return Audit(dictionary, tables, findings, untested, summary, reliable_columns, run, unread)

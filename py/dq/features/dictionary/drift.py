@@ -187,7 +187,7 @@ def decide_verdict(
 
 def _describe_unchecked(audit: Audit, assets: Sequence[Asset]) -> list[str]:
     """Return lines that list the untested claims, the file's unread rows, and what is not documented."""
-    lines = [f"{item.place}: {item.text}; {item.reason}" for item in audit.untested]
+    lines = [f'{item.place}: "{item.text}": {item.reason}' for item in audit.untested]
     lines += (f"{place}: not read, as {reason}" for place, reason in audit.dictionary.unread_rows)
     lines += audit.filter_notices
     if undocumented_assets := [asset for asset in assets if asset.id not in audit.dictionary.entries]:

@@ -134,9 +134,11 @@ class Finding(Struct, frozen=True):
     # What dq found instead or, if the claim is undecided, why it could not be tested.
     measured: str
     place: str
-    # The field of the entry that made the claim, and its words. The outputs leave these out.
+    # The field of the entry that made the claim, its words, and the columns that were tested for it.
+    # The outputs leave these out.
     field: str | None = None
     sentence: str | None = None
+    tested_columns: tuple[str, ...] = ()
 
 
 class Untested(Struct, frozen=True):

@@ -15,7 +15,7 @@ ColumnKey = tuple[str, str]
 _MAX_TEXT_LENGTH = 500
 # From here on, a sentence about a personal column may give a real value.
 _START_OF_VALUES = re.compile(
-    r"""(?i)["`(:=]|(?<!\w)'|\S*[\d@]|\b(e\.g\.|such as|like|example|one of|either)"""
+    r"""(?i)["`(:=]|(?<!\w)'|\S*[\d@]|(?-i:(?<= )[A-Z])|\b(e\.g\.|such as|like|example|one of|either)"""
 )
 
 
@@ -64,20 +64,26 @@ def _shown(text: str, is_personal: bool) -> str:
 def find_reliable_columns(
     tables: Sequence[AuditedTable],
     true_claims: Sequence[Claim],
-    doubts: Sequence[Finding | Untested],
+    findings: Sequence[Finding],
+    untested: Sequence[Untested],
     run: Run,
 ) -> set[ColumnKey]:
     """Return the columns with an owner and a claim that the data bore out, if nothing speaks against them.
 
     A finding, an untested sentence and a failing check each speak against a column.
     """
-    # The other kinds of claim only compare one document with another.
-    tested = {
-        (claim.audited.table.asset.id, claim.audited.column_name)
-        for claim in true_claims
-        if claim.kind.endswith("_mismatch")
+    tested = {(claim.audited.table.asset.id, name) for claim in true_claims for name in claim.tested_columns}
+    doubted = {
+        (finding.asset, name) for finding in findings for name in (finding.column, *finding.tested_columns)
     }
-    doubted = {(doubt.asset, doubt.column) for doubt in doubts}
+    doubted |= {(item.asset, item.column) for item in untested}
+    # A table's sentence speaks of the columns that it names.
+    named = {
+        (item.asset, word)
+        for item in untested
+        if not item.column
+        for word in re.findall(r"\w+", item.text.lower())
+    }
     failing = {
         (check.asset, column_name.lower())
         for check in run.checks
@@ -93,5 +99,5 @@ def find_reliable_columns(
     return {
         key
         for key in owned
-        if key in tested and key not in doubted and (key[0], key[1].lower()) not in failing
+        if key in tested and key not in doubted and (key[0], key[1].lower()) not in failing | named
     }

@@ -47,7 +47,11 @@ def _unread_row_messages(audit: Audit) -> list[str]:
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:
-    return {key: value for key, value in asdict(finding).items() if key not in ("field", "sentence")}
+    return {
+        key: value
+        for key, value in asdict(finding).items()
+        if key not in ("field", "sentence", "tested_columns")
+    }
 
 
 def audit_to_json(audit: Audit) -> bytes:
@@ -91,7 +95,7 @@ def _untested_lines(audit: Audit, workspace: Workspace, width: int) -> Iterator[
         yield _finding_title("untested", f"and {len(unlisted):,} more", "--format json lists all")
 
 
-def _summary_lines(audit: Audit, width: int) -> Iterator[Text]:
+def _summary_lines(audit: Audit, workspace: Workspace, width: int) -> Iterator[Text]:
     summary = audit.summary
     level_counts = Counter(finding.level for finding in audit.findings if finding.proof != "undecided")
     share = "" if summary.column_coverage_percent is None else f" ({summary.column_coverage_percent:g}%)"
@@ -107,6 +111,11 @@ def _summary_lines(audit: Audit, width: int) -> Iterator[Text]:
     conclusion = f"You can rely on {reliable}" if summary.reliable_columns else "No column is reliable"
     conclusion += ". That takes an owner, a tested claim, and no finding, untested sentence or failing check."
     yield from paragraph(conclusion, width, style="bold")
+    labels = sorted(_subject_label(workspace, *column_key) for column_key in audit.reliable_columns)
+    if labels:
+        yield from paragraph(
+            ", ".join(labels[:MAX_LISTED]) + words.and_more(len(labels[MAX_LISTED:])), width, indent=4
+        )
 
 
 def audit_to_lines(audit: Audit, workspace: Workspace, width: int) -> Iterator[Text]:
@@ -130,7 +139,7 @@ def audit_to_lines(audit: Audit, workspace: Workspace, width: int) -> Iterator[T
         yield from paragraph(notice, width, style="dim")
     for notice in audit.filter_notices:
         yield from paragraph(notice, width, style="yellow")
-    yield from _summary_lines(audit, width)
+    yield from _summary_lines(audit, workspace, width)
 
 
 def _verdict_sentence(verdict: DictionaryVerdict, audit: Audit) -> str:

@@ -31,7 +31,7 @@ class Verb(NamedTuple):
     is_only: bool = False
 
 
-class Claim(NamedTuple):
+class Proposition(NamedTuple):
     # None in a sentence about the table.
     subject: Term | None
     predicate: Predicate
@@ -44,7 +44,7 @@ class Claim(NamedTuple):
         subject = self.subject or Term("", "other")
         return [replace(statement, where=where) for statement in self.predicate.statements(subject)]
 
-    def opposite(self) -> "Claim":
+    def opposite(self) -> "Proposition":
         return self._replace(predicate=self.predicate.negated())
 
 
@@ -68,7 +68,8 @@ ENGLISH.words(
 )
 ENGLISH.words(
     "always",
-    "always | consistently | strictly | invariably | guaranteed | therefore always | by definition",
+    "always | consistently | uniformly | strictly | invariably | guaranteed | therefore always",
+    "by definition",
     "currently always | all",
 )
 ENGLISH.means("adverb", Verb(is_strong=True), "[$must | can] $always [$must]", "$must")
@@ -180,11 +181,12 @@ def named_subject(term: Term) -> Term | None:
 # Claims
 
 
-def _claim(subject: Term, predicate: Predicate, verb: Verb, form: Form, is_named: bool) -> Claim:
+def _claim(subject: Term, predicate: Predicate, verb: Verb, form: Form, is_named: bool) -> Proposition:
     # "Can be a, b or c" lists all that it can be, and so does "can range from 1 to 5".
-    if verb.is_permission and predicate.is_exhaustive:
+    alternatives = predicate.predicates if isinstance(predicate, AnyOf) else (predicate,)
+    if verb.is_permission and any(alternative.is_exhaustive for alternative in alternatives):
         verb = Verb()
-    return Claim(subject, predicate.negated() if verb.is_negated else predicate, form, verb, is_named)
+    return Proposition(subject, predicate.negated() if verb.is_negated else predicate, form, verb, is_named)
 
 
 @ENGLISH.rule(
@@ -192,7 +194,7 @@ def _claim(subject: Term, predicate: Predicate, verb: Verb, form: Form, is_named
     "<subject:own_subject> (<verb> <predicate:after_verb> | <verb:adverb> <predicate:action>"
     " | <predicate:action>)",
 )
-def own_claim(subject: Term, predicate: Predicate, verb: Verb = Verb()) -> Claim:  # noqa: B008
+def own_claim(subject: Term, predicate: Predicate, verb: Verb = Verb()) -> Proposition:  # noqa: B008
     return _claim(subject, predicate, verb, "verb", is_named=False)
 
 
@@ -202,12 +204,12 @@ def own_claim(subject: Term, predicate: Predicate, verb: Verb = Verb()) -> Claim
     " | <predicate:action>)",
     "<subject:named_subject> <predicate:symbolic>",
 )
-def named_claim(subject: Term, predicate: Predicate, verb: Verb = Verb()) -> Claim:  # noqa: B008
+def named_claim(subject: Term, predicate: Predicate, verb: Verb = Verb()) -> Proposition:  # noqa: B008
     return _claim(subject, predicate, verb, "verb", is_named=True)
 
 
 @ENGLISH.rule("claim", "<subject:own_subject> <verb> <predicate:both_predicates>")
-def two_claims(subject: Term, verb: Verb, predicate: Predicate) -> Claim | None:
+def two_claims(subject: Term, verb: Verb, predicate: Predicate) -> Proposition | None:
     # In "not null and unique", the "not" belongs to the first only.
     return None if verb.is_negated else own_claim(subject, predicate, verb)
 
@@ -241,32 +243,32 @@ def computed_as(term: Term) -> Compare | None:
 
 
 @ENGLISH.rule("claim", "<subject:described> <predicate:predicates>")
-def bare_claim(subject: Term, predicate: Predicate) -> Claim | None:
+def bare_claim(subject: Term, predicate: Predicate) -> Proposition | None:
     needs_condition = predicate.is_one_value or _is_equality(predicate) or type(predicate) is Present
-    return Claim(subject, predicate, "answer" if needs_condition else "alone")
+    return Proposition(subject, predicate, "answer" if needs_condition else "alone")
 
 
 ENGLISH.passes_on("assertion", "[is] (hard coded | hardcoded | pinned | fixed) (to | as | at) <complement>")
 
 
 @ENGLISH.rule("claim", "<subject:described> [there (is | are)] <assertion>")
-def asserted(subject: Term, assertion: Predicate) -> Claim:
-    return Claim(subject, assertion, "verb", Verb(is_strong=True))
+def asserted(subject: Term, assertion: Predicate) -> Proposition:
+    return Proposition(subject, assertion, "verb", Verb(is_strong=True))
 
 
-ENGLISH.rule("claim", "<subject:described> <predicate:phrase>")(partial(Claim, form="phrase"))
-ENGLISH.rule("claim", "<subject:described> <predicate:loose_phrase>")(partial(Claim, form="loose"))
-ENGLISH.rule("claim", "<subject:described> (<predicate:adjective> | <predicate:examples>)")(
-    partial(Claim, form="adjective")
+ENGLISH.rule("claim", "<subject:described> <predicate:phrase>")(partial(Proposition, form="phrase"))
+ENGLISH.rule("claim", "<subject:described> <predicate:loose_phrase>")(partial(Proposition, form="loose"))
+ENGLISH.rule("claim", "<subject:described> ([a | an] <predicate:adjective> | <predicate:examples>)")(
+    partial(Proposition, form="adjective")
 )
 ENGLISH.rule("claim", "<table_claim>")(
-    lambda table_claim: Claim(None, table_claim, "adjective", Verb(is_strong=True))
+    lambda table_claim: Proposition(None, table_claim, "adjective", Verb(is_strong=True))
 )
 
 
 @ENGLISH.rule("claim", "$every_row [always | $must] ($have | needs | need | requires | require) <mention>")
-def every_row_has(mention: Term) -> Claim:
-    return Claim(mention, Present(), "verb", Verb(is_strong=True), is_named=True)
+def every_row_has(mention: Term) -> Proposition:
+    return Proposition(mention, Present(), "verb", Verb(is_strong=True), is_named=True)
 
 
 @ENGLISH.rule(
@@ -274,13 +276,13 @@ def every_row_has(mention: Term) -> Claim:
     "$it [<verb:adverb> | (is | are) [<verb:adverb>]] [be | get] <event:event_verb> <operator:time_order>"
     " (<term> | <term:event_verb>)",
 )
-def event_in_order(event: Term, operator: str, term: Term, verb: Verb | None = None) -> Claim:
+def event_in_order(event: Term, operator: str, term: Term, verb: Verb | None = None) -> Proposition:
     """Read "an order never ships before it is placed"."""
     return _claim(event, Compare(operator, term, needs_time=True), verb or Verb(), "verb", is_named=True)
 
 
 @ENGLISH.rule("claim", "<addends> [together] [<verb:adverb>] ($adds_up_to | total | equal) <term>")
-def adding_up(addends: tuple[Term, ...], term: Term, verb: Verb | None = None) -> Claim | None:
+def adding_up(addends: tuple[Term, ...], term: Term, verb: Verb | None = None) -> Proposition | None:
     total = terms.fold([part for addend in addends for part in ("+", addend)][1:])
     return (
         _claim(total, Compare("=", term), verb or Verb(), "verb", is_named=True)
@@ -294,5 +296,5 @@ def adding_up(addends: tuple[Term, ...], term: Term, verb: Verb | None = None) -
     "(no | none of the) <subject:named_subject> [can | may | should | will | must] [ever]"
     " ($be <predicate:predicates> | <predicate:action>)",
 )
-def true_of_none(subject: Term, predicate: Predicate) -> Claim:
-    return Claim(subject, predicate.negated(), "verb", Verb(is_strong=True), is_named=True)
+def true_of_none(subject: Term, predicate: Predicate) -> Proposition:
+    return Proposition(subject, predicate.negated(), "verb", Verb(is_strong=True), is_named=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from dq.sentences.grammar.claims import Claim, Verb
+from dq.sentences.grammar.claims import Proposition, Verb
 from dq.sentences.grammar.conditions import Condition
 from dq.sentences.grammar.keys import Grain, Things
 from dq.sentences.patterns import ENGLISH, Match, Parser
@@ -14,7 +14,7 @@ from dq.sentences.terms import Term
 
 
 class Clause(NamedTuple):
-    claim: Claim
+    claim: Proposition
     statements: tuple[Statement, ...]
     # The rows that the claim is about, if it has a condition.
     condition: Condition | None = None
@@ -22,9 +22,10 @@ class Clause(NamedTuple):
 
 ENGLISH.words(
     "everywhere",
-    "(for | on | in | across) (every | each | all) [single] ($row | $plain_noun) [$this_table]",
+    "(for | on | in | across) (every | each [and every] | all) [single] ($row | $plain_noun) [$this_table]",
     "for any $row | (for | on | in) 100 % of [the] $thing_word",
     "(for | in | across | throughout) the (whole | entire) $noun",
+    "across the board",
     "throughout | everywhere | for (everyone | everybody) | for the whole of (this | the) $noun",
     "at all times | without exception | always | $whole_table",
     "$this_table",
@@ -52,28 +53,30 @@ def scan_clause_end(parser: Parser, start: int) -> Iterator[Match]:
         yield Match(start, True)
 
 
-def _clause(claim: Claim, statements: list[Statement], condition: Condition | None = None) -> Clause | None:
+def _clause(
+    claim: Proposition, statements: list[Statement], condition: Condition | None = None
+) -> Clause | None:
     return Clause(claim, tuple(statements), condition) if statements else None
 
 
 @ENGLISH.rule("clause", "<claim> [,] $everywhere [$idle_words]", "<claim> only $clause_end")
-def for_every_row(claim: Claim) -> Clause | None:
+def for_every_row(claim: Proposition) -> Clause | None:
     return unconditional(claim._replace(form="verb", verb=claim.verb._replace(is_strong=True)))
 
 
 @ENGLISH.rule("clause", "<claim> $idle_words", "$if_present [,] <claim>")
-def if_present(claim: Claim) -> Clause | None:
+def if_present(claim: Proposition) -> Clause | None:
     return None if isinstance(claim.predicate, Present | Missing) else unconditional(claim)
 
 
 @ENGLISH.rule("clause", "<claim>")
-def unconditional(claim: Claim) -> Clause | None:
+def unconditional(claim: Proposition) -> Clause | None:
     if claim.verb.is_permission or claim.predicate.is_allowance:
         return Clause(claim, ())
     return _clause(claim, claim.statements())
 
 
-def _elsewhere(claim: Claim, condition: Condition) -> list[Statement]:
+def _elsewhere(claim: Proposition, condition: Condition) -> list[Statement]:
     """Return the statements that the claim holds for the rows that do not meet the condition."""
     statements = claim.statements(condition.negated().sql)
     return [
@@ -89,7 +92,7 @@ def _elsewhere(claim: Claim, condition: Condition) -> list[Statement]:
     "<when> [, | :] [then] <claim>",
     "<when:condition> (=> | implies) <claim>",
 )
-def conditional(claim: Claim, when: Condition) -> Clause | None:
+def conditional(claim: Proposition, when: Condition) -> Clause | None:
     if claim.verb.is_only:
         return only_when(claim, when)
     if claim.verb.is_permission or claim.predicate.is_allowance:
@@ -109,7 +112,7 @@ def conditional(claim: Claim, when: Condition) -> Clause | None:
     "only <when> [,] <claim>",
     "<claim> <when> only",
 )
-def only_when(claim: Claim, when: Condition) -> Clause | None:
+def only_when(claim: Proposition, when: Condition) -> Clause | None:
     return _clause(claim, _elsewhere(claim.opposite(), when), when)
 
 
@@ -122,11 +125,14 @@ def only_when(claim: Claim, when: Condition) -> Clause | None:
     " | (appears | applies | exists | applicable) only) <when>",
 )
 def only_some_have_one(subject: Term, when: Condition) -> Clause | None:
-    return only_when(Claim(subject, Present(), "verb", Verb(is_strong=True)), when)
+    return only_when(Proposition(subject, Present(), "verb", Verb(is_strong=True)), when)
 
 
 ENGLISH.means(
-    "having", Present(), "[always | $must] ($have | get | gets | need | needs) (one | it | a value)"
+    "having",
+    Present(),
+    "[always | $must] ($have | get | gets | need | needs | (come | comes) with)"
+    " (one | it | a value | this $noun)",
 )
 ENGLISH.means(
     "having",
@@ -140,7 +146,7 @@ ENGLISH.passes_on("having_value", "($have | get | gets | show) [a value of] <com
 
 @ENGLISH.rule("clause", "<subject:described> <when:row_sets> (<having> | [always] <having:having_value>)")
 def some_rows_have(subject: Term, when: Condition, having: Predicate) -> Clause | None:
-    return conditional(Claim(subject, having, "verb", Verb(is_strong=True)), when)
+    return conditional(Proposition(subject, having, "verb", Verb(is_strong=True)), when)
 
 
 ENGLISH.words(
@@ -168,14 +174,15 @@ ENGLISH.rule("kept_rows", "<excluded_rows>")(lambda excluded_rows: excluded_rows
     "(each | every) <things> has $one_row (with | where) <condition>",
     "$one_row (with | where) <condition> per <things>",
 )
+@ENGLISH.rule("clause", "(each | every) <things> has [exactly | only | at most | just] one <condition:rows>")
 def one_such_row(things: Things, condition: Condition) -> Clause | None:
-    return conditional(Claim(None, Grain(things), "verb", Verb(is_strong=True)), condition)
+    return conditional(Proposition(None, Grain(things), "verb", Verb(is_strong=True)), condition)
 
 
 @ENGLISH.rule("clause", "[(this | the) (table | model | view)] [is] <kept_rows>", doubt=1)
 def filtered_to(kept_rows: Condition) -> Clause:
     statement = Statement("formula", "expression", (), kept_rows.sql, {"expression": kept_rows.sql})
-    return Clause(Claim(None, Predicate(), "alone", Verb(is_strong=True)), (statement,))
+    return Clause(Proposition(None, Predicate(), "alone", Verb(is_strong=True)), (statement,))
 
 
 ENGLISH.passes_on(
@@ -188,14 +195,14 @@ ENGLISH.passes_on(
 @ENGLISH.rule(
     "clause", "<claim> [,] <when:exactly_when>", "<claim> <when> [,] and only (then | for (those | them))"
 )
-def exactly_when(claim: Claim, when: Condition) -> Clause | None:
+def exactly_when(claim: Proposition, when: Condition) -> Clause | None:
     return _clause(claim, claim.statements(when.sql) + _elsewhere(claim.opposite(), when), when)
 
 
 @ENGLISH.rule(
     "clause", "<claim> [$everywhere] [,] <unless>", "<claim> '(' <unless> ')'", "<unless> , <claim>"
 )
-def with_exception(claim: Claim, unless: Condition) -> Clause | None:
+def with_exception(claim: Proposition, unless: Condition) -> Clause | None:
     return None if claim.verb.is_permission else _clause(claim, _elsewhere(claim, unless), unless.negated())
 
 
@@ -214,7 +221,7 @@ ENGLISH.passes_on("other_case", "[, | ;] [and | but] ($otherwise [,] <claim> | [
     "<when> [,] [then] <claim> <other_case>",
     "<claim> <when:exactly_when> <other_case>",
 )
-def either_way(claim: Claim, when: Condition, other_case: Claim) -> Clause | None:
+def either_way(claim: Proposition, when: Condition, other_case: Proposition) -> Clause | None:
     first, second = claim.statements(when.sql), _elsewhere(other_case, when)
     return _clause(claim, first + second, when) if first and second else None
 
@@ -237,4 +244,4 @@ ENGLISH.words(
 def flag_of(subject: Term, condition: Condition) -> Clause | None:
     if subject.sql in condition.sql:
         return None
-    return exactly_when(Claim(subject, Truth(is_on=True), "alone"), condition)
+    return exactly_when(Proposition(subject, Truth(is_on=True), "alone"), condition)

@@ -52,7 +52,7 @@ ENGLISH.means(
 ENGLISH.means(
     "predicate", Required(counts_blanks=False), "non (null | nullable) | not nullable | not_null | notnull"
 )
-ENGLISH.means("predicate", Required(), "non (empty | blank) | nonempty")
+ENGLISH.means("predicate", Required(), "non (empty | blank | missing) | nonempty")
 ENGLISH.means(
     "action",
     Present(),
@@ -105,7 +105,9 @@ ENGLISH.words("every_row", "(every | each | all) [single] $thing_word")
 
 # Bounds and order
 
-ENGLISH.words("more", "more | greater | higher | larger | bigger | longer | heavier")
+ENGLISH.words(
+    "more", "more | greater | higher | larger | bigger | longer | heavier | steeper | taller | deeper | wider"
+)
 ENGLISH.words("less", "less | lower | smaller | fewer | shorter | lighter")
 ENGLISH.means("comparison", ">", "> | $more than | above | over | in excess of | exceeding")
 ENGLISH.means("comparison", "<", "< | $less than | below | under")
@@ -132,13 +134,15 @@ ENGLISH.means(
     "= | equal [to] | [exactly] the same as | same as | identical to | exactly | a copy of | copy of",
 )
 ENGLISH.means("comparison", "<>", "<> | (different | distinct) (from | to | than) | other than")
-ENGLISH.means("time_order", ">", "after | later than | newer than | past | subsequent to")
-ENGLISH.means("time_order", "<", "before | earlier than | prior to | ahead of | anterior to")
+ENGLISH.means(
+    "time_order", ">", "after | later than | newer than | past | subsequent to | beyond | following"
+)
+ENGLISH.means("time_order", "<", "before | earlier than | prior to | ahead of | anterior to | sooner than")
 ENGLISH.words("same_time", "on | at | equal to | [on] [the] same [day | date | time] [as]")
 ENGLISH.means(
     "time_order",
     ">=",
-    "$same_time or (after | later than) | (after | later than) or $same_time | no earlier than",
+    "$same_time or (after | later than) | (after | later than) or $same_time | no (earlier | sooner) than",
 )
 ENGLISH.means(
     "time_order",
@@ -182,8 +186,8 @@ ENGLISH.means(
     ">=",
     "(start | starts | starting | begin | begins | counts | counting | numbered) [up] (at | from)",
 )
-ENGLISH.means("predicate", Compare(">=", terms.of_number(1)), "(1 | one) (based | indexed)")
-ENGLISH.means("predicate", Compare(">=", ZERO), "(0 | zero) (based | indexed)")
+ENGLISH.means("adjective", Compare(">=", terms.of_number(1)), "(1 | one) (based | indexed)")
+ENGLISH.means("adjective", Compare(">=", ZERO), "(0 | zero) (based | indexed)")
 ENGLISH.means("comparing_verb", "<=", "(tops | maxes) out at")
 ENGLISH.means("ordering_verb", "<", "precede | precedes | predate | predates | pre date")
 ENGLISH.means("ordering_verb", ">", "follow | follows | postdate | postdates")
@@ -207,7 +211,7 @@ def bound_with_end(term: Term, operator: str) -> Compare:
 
 ENGLISH.words(
     "number_noun",
-    "number | numbers | integer | integers | amount | amounts | value | values | decimal | count",
+    "number | numbers | figure | integer | integers | amount | amounts | value | values | decimal | count",
 )
 ENGLISH.means("sign", Compare(">", ZERO), "[strictly] positive")
 ENGLISH.means("sign", Compare("<", ZERO), "[strictly] negative")
@@ -251,7 +255,7 @@ ENGLISH.means("inclusion", (False, False), "[,] exclusive | '(' exclusive ')'")
 @ENGLISH.rule(
     "interval",
     "between <low:term> [$label_of_end] (and | to | - | &) <high:term> [$label_of_end] [<inclusion>]",
-    "[from] <low:end> (to | through | thru | until | up to | - | .. | ...) <high:end> [<inclusion>]",
+    "[from] <low:end> (to | through | thru | until | (up | down) to | - | .. | ...) <high:end> [<inclusion>]",
     "'[' <low:literal> (, | ;) <high:literal> ']'",
 )
 def interval(low: Term, high: Term, inclusion: tuple[bool, bool] = (True, True)) -> Between | None:
@@ -319,7 +323,9 @@ ENGLISH.means("predicate", Truth(is_on=False), "[set to] false")
 
 ENGLISH.words("fraction", "[decimal] fraction | proportion | probability")
 ENGLISH.means("predicate", Scale("fraction"), "[a] $fraction", "[a] ratio")
-ENGLISH.means("phrase", Scale("fraction"), "as a ($fraction | decimal | share)", "multiply by 100")
+ENGLISH.means(
+    "phrase", Scale("fraction"), "as a ($fraction | decimal | share) [of (1 | one)]", "multiply by 100"
+)
 ENGLISH.means("adjective", Scale("fraction"), "^ [the | a] [predicted | estimated | modelled] ($fraction)")
 ENGLISH.means("predicate", Scale("percent"), "[a] (percent | percentage | pct | %)")
 ENGLISH.means("phrase", Scale("percent"), "(in | as [a]) [whole] (percent | percentage | pct | %) [points]")

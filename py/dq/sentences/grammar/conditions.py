@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dq.model import names
 from dq.sentences import mentions, terms
-from dq.sentences.grammar.claims import Claim
+from dq.sentences.grammar.claims import Proposition
 from dq.sentences.patterns import ENGLISH, Match, Parser
 from dq.sentences.predicates import Compare, Missing, OneOf, Predicate, Present, Truth
 from dq.sentences.records import Column
@@ -39,6 +39,9 @@ def _states_named(parser: Parser, start: int, end: int) -> Iterator[tuple[State,
     """Yield the stored values, flags and events that the words may name, each with its doubt."""
     token = parser.tokens[start]
     text = token.text if token.kind == "quoted" else parser.sentence.span(start, end)
+    # The "a" of "for a student" is no grade.
+    if token.word in mentions.FILLER_WORDS and not token.text.isupper():
+        return
     stored = mentions.columns_by_value(parser.table)
     words = terms.spoken(text).split() or [""]
     spellings = [
@@ -124,7 +127,7 @@ def rows_in_state(states: State, holds: bool = True, mention: Term | None = None
 
 
 @ENGLISH.rule("fact", "<claim>")
-def claim_as_condition(claim: Claim) -> Condition | None:
+def claim_as_condition(claim: Proposition) -> Condition | None:
     sql = claim.predicate.sql(claim.subject) if claim.subject and claim.is_named else None
     return Condition(sql, is_by_value=isinstance(claim.predicate, OneOf)) if sql else None
 

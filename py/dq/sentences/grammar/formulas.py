@@ -158,6 +158,7 @@ def percentage(left: Term, right: Term) -> Term | None:
 
 ENGLISH.passes_on("share", "<number> of")
 ENGLISH.means("share", terms.of_number(50, "%"), "half [of]")
+ENGLISH.means("share", terms.of_number(25, "%"), "(a | one) quarter of")
 ENGLISH.means("share", terms.of_number(200, "%"), "twice | double")
 
 
@@ -245,9 +246,9 @@ def length_of(mention: Term) -> Term | None:
     return Term(f"length({mention.sql})", "number") if mention.kind == "text" else None
 
 
-ENGLISH.rule("factor", "<mention> (squared | '^' 2 | * * 2)", "the square of <mention>")(
-    lambda mention: terms.combine(mention, "*", mention)
-)
+ENGLISH.rule(
+    "factor", "(<mention> | '(' <mention:term> ')') (squared | '^' 2 | * * 2)", "the square of <mention>"
+)(lambda mention: terms.combine(mention, "*", mention))
 
 
 _SECONDS_BY_UNIT = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
@@ -319,7 +320,8 @@ ENGLISH.passes_on("term", "<bare_term>")
 
 @ENGLISH.rule(
     "term",
-    "<term:scaled> [,] [and] [then] (rounded | truncated | floored) [up | down] [to <decimals>]",
+    "<term:scaled> [,] [and] [then] (rounded | truncated) [[up | down] to <decimals>]",
+    "<term:scaled> , (shown | given | stored | kept) (with | to) <decimals>",
     "<term:scaled> '(' rounded [up | down] [to <decimals>] ')'",
     "<term:scaled> [,] to <decimals>",
     "<term:scaled> , <decimals:decimal_places>",
@@ -327,6 +329,15 @@ ENGLISH.passes_on("term", "<bare_term>")
 def rounded(term: Term, decimals: int = 0) -> Term | None:
     is_possible = term.kind == "number" and term.literal is None
     return term._replace(tolerance=Decimal(1).scaleb(-decimals), column=None) if is_possible else None
+
+
+ENGLISH.means("rounding", "ceil", "rounded up")
+ENGLISH.means("rounding", "floor", "rounded down | floored")
+
+
+@ENGLISH.rule("term", "<term:scaled> [,] [and] [then] <rounding> $clause_end")
+def rounded_one_way(term: Term, rounding: str) -> Term | None:
+    return Term(f"{rounding}({term.sql})", "number") if term.kind == "number" and term.is_formula else None
 
 
 ENGLISH.passes_on("scaled", "<bare_term>", "<percent_term>")

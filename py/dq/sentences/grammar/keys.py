@@ -71,12 +71,8 @@ class Identifies(Predicate):
             return []
         noun_in_name = nouns.noun_of_key(subject.column.name)
         is_own_key = self.thing.are_rows if self.thing else nouns.means_row_of(noun_in_name, self.table_name)
-        return [
-            replace(
-                _key_statement((subject.column.name,), "unique"),
-                certainty="certain" if is_own_key else "possible",
-            )
-        ]
+        certainty: Certainty = "certain" if is_own_key else "possible"
+        return [replace(_key_statement((subject.column.name,), "unique"), certainty=certainty)]
 
 
 @dataclass(frozen=True)
@@ -122,12 +118,12 @@ ENGLISH.words(
     "[,] (and | per | and per) | , | + | / | & | * | x | by",
     "(for | in | within | on | of | at | from) (each | every)",
     "(in | within | on | of | at | from) (a | an | one) | for one",
-    "'(' (per | and)",
+    "'(' (per | and) | plus | (in combination | together | combined | along) with",
 )
 _WORDS_AFTER_THINGS = word_set(
     """with including showing that which who where whether so even is are must should can will may form forms
     make makes together uniquely combination pair level grain but except unless when if while once has
-    have like there appears appear"""
+    have like there appears appear no not"""
 )
 _MAX_KEY_COLUMNS = 8
 
@@ -160,7 +156,7 @@ def scan_things(parser: Parser, start: int) -> Iterator[Match]:
         if (
             named.meaning.columns
             and not sentence.is_joined(named.end)
-            and all("_" in phrase for phrase in named.meaning.phrases)
+            and parser.match("exact_column", end + 1)
         ):
             yield named
             return
@@ -210,7 +206,7 @@ ENGLISH.rule(
     "[globally] (unique | distinct | uq) [values | key]"
     " [$whole_table | across $thing_word | across all $thing_word | <group>]",
 )(lambda group=None: Unique(group))
-ENGLISH.rule("predicate", "different (for | in | on) (each | every) <things>")(
+ENGLISH.rule("predicate", "(different | differs) (for | in | on) (each | every) <things>")(
     lambda things: Unique() if things.are_rows else None
 )
 ENGLISH.rule(
@@ -288,6 +284,12 @@ def identifier_within(things: Things) -> Unique:
 ENGLISH.rule("adjective", "^ [a | the] unique $noun <table_name>", doubt=1)(
     lambda table_name: Identifies(None, table_name)
 )
+ENGLISH.means(
+    "predicate",
+    Unique(),
+    "[a | the] unique $identifier [(for | of) (this | the | each) (row | record)]",
+    doubt=1,
+)
 ENGLISH.words("primary_key", "primary key | primary_key | pk")
 ENGLISH.words(
     "this_table", "(of | for | on | in) (this | the) (table | model | view | dataset | row | record)"
@@ -326,7 +328,7 @@ ENGLISH.rule(
 
 ENGLISH.words(
     "one_row",
-    "[exactly | only | at most | just] (one | 1 | a | a single | single) [unique]"
+    "[exactly | precisely | only | at most | just] (one | 1 | a | a single | single) [unique]"
     " (row | record | rec | line | entry | observation)",
 )
 ENGLISH.words("combination", "[unique | distinct] (combination | pair | pairing | tuple) [of]")
@@ -360,6 +362,18 @@ ENGLISH.rule(
 )(grain)
 
 
+@ENGLISH.rule(
+    "table_claim",
+    "(each | every | a | an) <first:things> [can | may] (has | have) $one_row"
+    " (per | by | for (each | every)) <second:things>",
+    "(each | every | a | an) <first:things> [can | may] $appear [only | exactly | at most | no more than]"
+    " once (per | in each) <second:things>",
+)
+def one_row_for_both(first: Things, second: Things) -> Grain:
+    columns = first.columns + second.columns if first.columns and second.columns else ()
+    return Grain(Things(first.phrases + second.phrases, columns, are_rows=False))
+
+
 @ENGLISH.rule("table_claim", "per <things>", doubt=2)
 def summed_per(things: Things) -> Grain | None:
     return Grain(things) if len(things.columns) > 1 else None
@@ -370,7 +384,7 @@ def summed_per(things: Things) -> Grain | None:
     "(each | every) <things> (is | are) (reported | listed | included | present | stored | represented)"
     " [only | exactly | just] once",
     "<things> (is | are) [a | the] [natural | unique | composite] key [$this_table]",
-    "(unique | keyed | deduplicated | deduped) (on | by) [the] [$combination] <things>",
+    "(unique | keyed | deduplicated | deduped | uniquely identified) (on | by) [the] [$combination] <things>",
     "[the | each] $combination <things> [must be | is | should be] [always] unique",
     "[the | each] <things> (together | combination | pair) (must be | is | are | should be) [always] unique",
     "[the | each] <things> (must be | is | are | should be) [always] unique together",
@@ -459,7 +473,7 @@ def scan_own_table(parser: Parser, start: int) -> Iterator[Match]:
         yield Match(parser.match("own_table", start)[0].end, refers)
 
 
-ENGLISH.words("own_table", "(this | the) [same] (table | model)")
+ENGLISH.words("own_table", "(this | the) [same] (table | model | dimension | dataset)")
 
 
 @ENGLISH.scanner("name")

@@ -68,8 +68,9 @@ ENGLISH.words("list_separator", ", [or | and] | or | and | / | '|' | ->")
 ENGLISH.words(
     "and_more",
     ", say $clause_end",
-    "[,] (etc [.] | ... | and so on | (and | or) (others | more | similar) | among others | and the like"
-    " | and (a few | many | several) (more | others))",
+    "[,] (and | or) [$the] [$noun] [of] (others | more)",
+    "[,] (etc [.] | ... | and so (on | forth) | (and | or) similar | among others"
+    " | and the like | and (a few | many | several) (more | others))",
 )
 
 
@@ -156,8 +157,9 @@ ENGLISH.words("these", "[the following | these] [$count] [$noun]")
     "(takes | take | $have) [on] [only] (the values | values | one of [$these] | $count [possible] values)"
     " [: | - | ,] <list>",
 )
-def introduced_list(list: Listed) -> Listed:
-    return replace(list, is_introduced=True)
+def introduced_list(list: Listed) -> Listed | None:
+    # "One of three values:" introduces a list that follows in bullets.
+    return replace(list, is_introduced=True) if len(list.items) > 1 or list.is_quoted else None
 
 
 @ENGLISH.rule(

@@ -85,7 +85,7 @@ def scan_exact_column(parser: Parser, start: int) -> Iterator[Match]:
         yield from (match for match in parser.match("column", start) if match.end == start + 1)
 
 
-ENGLISH.words("the", "the | its | their | this | that | a | an")
+ENGLISH.words("the", "the | its | their | this | that | those | a | an")
 ENGLISH.words("noun_for_column", "column | field | value | values | attribute")
 ENGLISH.passes_on(
     "mention",
@@ -210,7 +210,9 @@ def scan_quoted_literal(parser: Parser, start: int) -> Iterator[Match]:
         is_in_backticks = parser.sentence.text[parser.tokens[start].start] == "`"
         if is_in_backticks and terms.NUMBER.fullmatch(text):
             yield Match(end, Term(text, "number", literal=text))
-        elif not (is_in_backticks and text.lower() in mentions.columns_by_name(parser.table)):
+        elif not text.startswith("^") and not (
+            is_in_backticks and text.lower() in mentions.columns_by_name(parser.table)
+        ):
             yield Match(end, terms.of_text(text))
 
 

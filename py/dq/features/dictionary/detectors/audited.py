@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 from dq import sentences
-from dq.features.dictionary.claims.statements import EntryClaims, Stated, read_claims
+from dq.features.dictionary.claims.entry_claims import EntryClaims, Stated, read_claims
 from dq.features.dictionary.claims.text import Excerpt, all_prose
 from dq.features.dictionary.records import Entry, Finding, Kind, Level, Proof
 from dq.features.profile.records import ColumnProfile, TableProfile
@@ -28,6 +28,7 @@ from dq.warehouse.tables import Column, Question, Relation, Warehouse
 # The `claimed` text of a finding about something that the dictionary leaves out. The outputs hide it.
 NOTHING_CLAIMED = "nothing"
 
+_SUBJECTS_BY_TOPIC = {"value_set": "values", "nullability": "nulls", "range": "bounds"}
 _WHITESPACE = re.compile(r"\s+")
 
 
@@ -168,14 +169,20 @@ class AuditedEntry:
         return Claim(self, kind, text, excerpt)
 
     def claim_of(self, stated: Stated) -> "Claim":
-        statement = stated.statement
-        text = f"{statement.text} where {statement.where}" if statement.where else statement.text
-        # The other kinds of claim can repeat a value that the entry gives as an example.
-        if self.is_personal and (
-            statement.where or statement.topic in ("value_set", "format", "formula", "range")
-        ):
-            text = f"a rule on its {'values' if statement.topic == 'value_set' else statement.topic}"
-        return Claim(self, cast(Kind, f"{statement.topic}_mismatch"), shorten(text, 200), stated.excerpt)
+        statement, table = stated.statement, self.table
+        column_names = statement.columns_read(table.for_reading)
+        is_on_other_column = len(statement.columns) == 1 and statement.columns[0] != self.column_name
+        text = str(statement) if is_on_other_column or statement.where else statement.text
+        text = text.removeprefix(f"{self.column_name}: ")
+        has_values = statement.where or statement.topic in ("value_set", "format", "formula", "range")
+        if has_values and column_names & table.personal_columns:
+            # The statement may repeat a value that the entry gives, or show which column holds it.
+            text = f"a rule on its {_SUBJECTS_BY_TOPIC.get(statement.topic, statement.topic)}"
+        elif statement.where and any(table.column_profiles[name].withheld for name in column_names):
+            # The condition has a value as the table spells it.
+            text = text.replace(statement.where, re.sub(r"'[^']*'", "'...'", statement.where))
+        kind = cast(Kind, f"{statement.topic}_mismatch")
+        return Claim(self, kind, shorten(text, 200), stated.excerpt, statement.columns)
 
     def question(self, check: str, **arguments: Any) -> Question:
         """Return a request to run one of dq's checks, such as "range", with no bad rows allowed.
@@ -196,6 +203,8 @@ class Claim(NamedTuple):
     text: str
     # The words of the dictionary that make the claim.
     excerpt: Excerpt | None
+    # The columns whose rows a check tests for it. A type, or a comparison with the YAML, has none.
+    tested_columns: tuple[str, ...] = ()
 
     def finding(self, proof: Proof, level: Level, measured: str) -> Finding:
         """Return a finding against the claim. `measured` says what dq found instead."""
@@ -213,6 +222,7 @@ class Claim(NamedTuple):
             place=audited.entry.place,
             field=excerpt.field if excerpt else None,
             sentence=excerpt.text if excerpt else None,
+            tested_columns=self.tested_columns,
         )
 
     def conflict(self, other_document_says: str) -> Finding:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from dq.features.dictionary.claims.statements import Stated
+from dq.features.dictionary.claims.entry_claims import Stated
 from dq.features.dictionary.claims.text import Excerpt
 from dq.features.dictionary.claims.types import parse_type, type_difference
 from dq.features.dictionary.detectors.audited import AuditedEntry, AuditedTable, Detections
@@ -161,7 +161,7 @@ def detect_range_conflict(audited: AuditedEntry) -> Detections:
             bounds = stated.statement.arguments
             ends = [end for end in bounds if end in limits]
             if ends and stated.statement.topic == "range":
-                claim = audited.claim_of(stated)._replace(kind="contract_conflict")
+                claim = audited.claim_of(stated)._replace(kind="contract_conflict", tested_columns=())
                 agrees = all(Decimal(bounds[end]) == limits[end] for end in ends)
                 test_limits = ", ".join(f"{end} {limits[end]}" for end in ends)
                 yield claim if agrees else claim.conflict(f"its test {test.test} has {test_limits}")
@@ -189,7 +189,7 @@ def detect_primary_key_conflict(table: AuditedTable) -> Detections:
         return
     contract_says = f"the contract's primary key is {', '.join(contract_key)}"
     for key in claimed_primary_keys(table):
-        claim = key.audited.claim_of(key.stated)._replace(kind="contract_conflict")
+        claim = key.audited.claim_of(key.stated)._replace(kind="contract_conflict", tested_columns=())
         agrees = set(map(str.lower, key.column_names)) == set(contract_key)
         yield claim if agrees else claim.conflict(contract_says)
     for grain in claimed_grains(table):
@@ -197,6 +197,6 @@ def detect_primary_key_conflict(table: AuditedTable) -> Detections:
         if set(map(str.lower, grain.column_names)) < set(contract_key):
             yield (
                 grain.audited.claim_of(grain.stated)
-                ._replace(kind="contract_conflict")
+                ._replace(kind="contract_conflict", tested_columns=())
                 .conflict(contract_says)
             )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from dq.features.dictionary.claims.statements import Stated
+from dq.features.dictionary.claims.entry_claims import Stated
 from dq.features.dictionary.detectors.audited import AuditedEntry, AuditedTable, Detections
 from dq.features.dictionary.detectors.statements import pending_claim
 

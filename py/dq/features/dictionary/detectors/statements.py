@@ -7,10 +7,12 @@ and lists of values have detectors of their own. audited.py defines what a detec
 from collections.abc import Sequence
 from functools import partial
 
+from dq.features.dictionary.claims.text import PROSE_FIELDS
 from dq.features.dictionary.detectors.audited import AuditedEntry, Claim, Detections, PendingClaim
 from dq.features.dictionary.detectors.values import is_plain_list
 from dq.features.dictionary.records import Finding
 from dq.features.statements import question_of
+from dq.model import names
 from dq.model.records import Outcome
 from dq.model.words import count
 from dq.sentences import Statement
@@ -24,7 +26,8 @@ _SHARE_THAT_REFUTES_KEY = 0.05
 def detect_false_statements(audited: AuditedEntry) -> Detections:
     for stated in audited.claims.stated:
         statement, claim = stated.statement, audited.claim_of(stated)
-        if statement.obstacle and statement.arguments.get("field"):
+        is_firm = statement.certainty == "certain" and not statement.is_limited
+        if statement.obstacle and statement.arguments.get("field") and is_firm:
             # The entry names a column that the other table lacks.
             yield claim.finding("measured", "blocking", statement.obstacle)
         elif statement.obstacle:
@@ -58,7 +61,11 @@ def _judge(claim: Claim, statement: Statement, outcomes: Sequence[Outcome]) -> F
     if statement.is_limited:
         return claim.undecided(f"{measured}, and dq cannot tell whether they are meant")
     may_be_loose = (
-        not statement.has_verb and statement.topic in ("format", "formula", "order") and 2 * bad_rows > rows
+        claim.excerpt is not None
+        and claim.excerpt.field in PROSE_FIELDS
+        and not statement.has_verb
+        and statement.topic in ("format", "formula", "order", "range")
+        and 2 * bad_rows > rows
     )
     if statement.certainty == "certain" and statement.topic != "unit" and not may_be_loose:
         return claim.finding("measured", "blocking", measured)
@@ -67,15 +74,20 @@ def _judge(claim: Claim, statement: Statement, outcomes: Sequence[Outcome]) -> F
         refuting_share = _SHARE_THAT_REFUTES_KEY
     if not refuting_share or bad_rows < refuting_share * rows:
         return claim.finding("screen", "major", measured)
-    is_later_column = claim.audited.column not in (None, claim.audited.table.relation.columns[0])
-    if statement.topic == "uniqueness" and is_later_column:
-        # This is the "unique identifier" of some other thing than the table's rows.
+    if statement.topic == "uniqueness" and _looks_like_foreign_key(claim.audited):
+        # It is the "unique identifier" of some other thing than the table's rows.
         return None
     return claim.undecided(f"{measured}, so the words may be about something else")
 
 
+def _looks_like_foreign_key(audited: AuditedEntry) -> bool:
+    is_first = audited.column == audited.table.relation.columns[0]
+    return names.is_identifier(audited.column_name or "") and not is_first
+
+
 def _describe_bad_rows(audited: AuditedEntry, statement: Statement, bad_rows: int, rows: int) -> str:
     if statement.check == "uniqueness":
+        # The bad rows are the repeats, so the others are the distinct keys.
         key = ", ".join(statement.columns)
         key = key if len(statement.columns) == 1 else f"({key})"
         return f"{count(rows, 'row')} over {rows - bad_rows:,} {key}"

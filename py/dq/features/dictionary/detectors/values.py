@@ -18,6 +18,7 @@ from dq.warehouse.tables import NUMBER_KINDS, Question
 
 MAX_LISTED_VALUES = 1_000
 MAX_SHOWN_VALUES = 8
+MAX_VALUES_OF_CATEGORY = 24
 MAX_FETCHED_VALUES = 1_200
 
 _NONE_OCCURS = "none of these occurs in the column, so they may be a list of something else"
@@ -58,8 +59,13 @@ def detect_value_set_mismatch(audited: AuditedEntry) -> Detections:
         # A table's entry, or another column's, may list a column's values too.
         listed = AuditedEntry(audited.table, audited.entry, audited.table.relation.find(statement.columns[0]))
         values = statement.arguments["values"]
+        if listed.column and listed.column.kind == "boolean" and len(values) == 2:
+            # No boolean could contradict the list.
+            continue
         claim_text = f"{'among others' if statement.is_open else 'one of'} {describe_values(listed, values)}"
-        claim = listed.claim("value_set_mismatch", claim_text, stated.excerpt)
+        claim = listed.claim("value_set_mismatch", claim_text, stated.excerpt)._replace(
+            tested_columns=statement.columns
+        )
         if len(values) > MAX_LISTED_VALUES:
             yield claim.undecided(f"the list has over {MAX_LISTED_VALUES:,} values")
             continue
@@ -72,7 +78,7 @@ def detect_value_set_mismatch(audited: AuditedEntry) -> Detections:
 def _judge_values(
     claim: Claim, statement: Statement, list_question: Question, outcomes: Sequence[Outcome]
 ) -> Finding | Claim | None:
-    """Compare the listed values with the stored ones. Return None if the list is about something else.
+    """Compare the listed values with the stored ones. Return None for examples of which none occurs.
 
     The first outcome is that of the whole list. Each other is that of a check that allows just one of the
     values, so every row fails it if that value is never stored.
@@ -103,10 +109,15 @@ def _judge_values(
         if statement.is_open:
             return None
         has_phrases = any(" " in value for value in values)
-        if statement.certainty == "possible" or len(rejected) > MAX_SHOWN_VALUES * 3 or has_phrases:
+        if statement.certainty == "possible" or len(rejected) > MAX_VALUES_OF_CATEGORY or has_phrases:
             return claim.undecided(_NONE_OCCURS)
-    if not is_certain and len(unlisted) > len(values) and 2 * sum(unlisted.values()) > total_rows:
-        return claim.undecided("most rows have other values, so it may explain only a few special ones")
+    is_partly_stored = len(never_stored) < len(values)
+    if (
+        not is_certain
+        and (is_partly_stored or len(unlisted) > len(values))
+        and 2 * sum(unlisted.values()) > total_rows
+    ):
+        return claim.undecided("most rows have other values, so the words may be about only some of them")
 
     faults = []
     if wrong_case:

@@ -42,11 +42,11 @@ class EntryClaims(NamedTuple):
     unread: list[tuple[Excerpt, str]]
 
 
-class _Wording(NamedTuple):
+class _FieldSentence(NamedTuple):
     """What a field says, as a sentence, and the kind of claim that it must turn out to be."""
 
     field: str
-    sentence: str
+    text: str
     topic: Topic | None = None
     # The reason to give if it does not.
     problem: str = ""
@@ -56,22 +56,24 @@ def read_claims(entry: Entry, table: sentences.Table, column: sentences.Column |
     """Return the claims of an entry about the column or, if that is None, about the table."""
     claims = EntryClaims([], {}, [])
     if column:
-        claims.stated.extend(_listed_values(entry, table, column))
-    for wording in _column_wordings(entry) if column else _table_wordings(entry):
-        written = _written_text(entry, wording.field)
-        reading = sentences.read(wording.sentence, table, column)
+        claims.stated.extend(_listed_values(entry, column))
+    for sentence in _column_sentences(entry) if column else _table_sentences(entry):
+        written = _written_text(entry, sentence.field)
+        reading = sentences.read(sentence.text, table, column)
         statements = [statement for statement in reading.statements if statement.certainty != "guessed"]
-        if wording.topic and not reading.allowances and (reading.unread or not statements):
-            statements = [Statement(wording.topic, "", (), wording.field, obstacle=wording.problem)]
+        if sentence.topic and not reading.allowances and (reading.unread or not statements):
+            statements = [Statement(sentence.topic, "", (), sentence.field, obstacle=sentence.problem)]
+        elif reading.unread:
+            claims.unread.append((Excerpt(sentence.field, written), reading.unread[0].reason))
         claims.stated.extend(
-            Stated(wording.field, replace(statement, excerpt=written)) for statement in statements
+            Stated(sentence.field, replace(statement, excerpt=written)) for statement in statements
         )
         claims.allowed.update(
-            (allowance.of, Excerpt(wording.field, written)) for allowance in reading.allowances
+            (allowance.of, Excerpt(sentence.field, written)) for allowance in reading.allowances
         )
 
     in_fields = {stated.statement.identity for stated in claims.stated}
-    for field in PROSE_FIELDS:
+    for field in (*PROSE_FIELDS, "gotcha"):
         text = _with_decimal_points(entry.get(field)) if entry.has_decimal_comma else entry.get(field)
         reading = sentences.read(text, table, column)
         claims.stated.extend(
@@ -102,55 +104,56 @@ def _written_text(entry: Entry, field: str) -> str:
     return ", ".join(entry.values) if field == "values" else entry.get(field)
 
 
-def _table_wordings(entry: Entry) -> Iterator[_Wording]:
+def _table_sentences(entry: Entry) -> Iterator[_FieldSentence]:
     no_columns = "dq cannot tell which columns that means; name them, as in `one row per order_id`"
     if grain := entry.get("grain"):
-        yield _Wording("grain", f"Grain: {grain}", "grain", no_columns)
+        yield _FieldSentence("grain", f"Grain: {grain}", "grain", no_columns)
     if key := entry.get("primary"):
-        yield _Wording("primary", f"Primary key: {key}", "uniqueness", no_columns)
-    for sentence in re.findall(r"(?i)\b(?:one|1) row per [^.;]*", entry.get("gotcha")):
-        yield _Wording("gotcha", sentence)
+        yield _FieldSentence("primary", f"Primary key: {key}", "uniqueness", no_columns)
 
 
-def _column_wordings(entry: Entry) -> Iterator[_Wording]:
-    yield from _null_wordings(entry)
-    yield from _key_wordings(entry)
+def _column_sentences(entry: Entry) -> Iterator[_FieldSentence]:
+    yield from _null_sentences(entry)
+    yield from _key_sentences(entry)
+    # People also write a range such as "1-5", or a remark, where the allowed values belong.
+    if (value_list := list_in_field(entry)) and not value_list.is_definite:
+        yield _FieldSentence("values", value_list.excerpt.text)
     for field in ("references", "foreign"):
         text = entry.get(field)
         if parse_flag(text):
-            yield _Wording(field, "Foreign key")
+            yield _FieldSentence(field, "Foreign key")
         elif text and parse_flag(text) is None:
             target = _FILLER_IN_REFERENCE.sub("", text) + (
                 f".{key}" if (key := entry.get("referenced")) else ""
             )
-            yield _Wording(
+            yield _FieldSentence(
                 field, f"Foreign key to {target}", "reference", "it names no table of this project"
             )
     for field, comparison in (("min", "At least "), ("max", "At most "), ("range", "")):
         if reason := entry.ambiguities.get(field):
-            yield _Wording(field, "", "range", reason)
+            yield _FieldSentence(field, "", "range", reason)
         elif text := entry.get(field):
-            yield _Wording(
+            yield _FieldSentence(
                 field, comparison + text, "range", "dq cannot read this as a range of the column's type"
             )
     if re.fullmatch(
         r"(?i)%|pct|per ?cent(age)?|fraction|proportion|probability|cents|pence", unit := entry.get("unit")
     ):
-        yield _Wording("unit", unit)
+        yield _FieldSentence("unit", unit)
 
 
-def _null_wordings(entry: Entry) -> Iterator[_Wording]:
+def _null_sentences(entry: Entry) -> Iterator[_FieldSentence]:
     for field in ("nullable", "required"):
         text, flag = entry.get(field), parse_flag(entry.get(field))
         if flag is (field == "required") or _REQUIRED_WORD.fullmatch(text):
-            yield _Wording(field, "Never null")
+            yield _FieldSentence(field, "Never null")
         elif flag is not None or _OPTIONAL_WORD.fullmatch(text):
-            yield _Wording(field, "Optional")
+            yield _FieldSentence(field, "Optional")
         elif text:
-            yield _Wording(field, "", "nullability", "dq does not know the word; write yes or no")
+            yield _FieldSentence(field, "", "nullability", "dq does not know the word; write yes or no")
 
 
-def _key_wordings(entry: Entry) -> Iterator[_Wording]:
+def _key_sentences(entry: Entry) -> Iterator[_FieldSentence]:
     for field in ("primary", "key"):
         text = entry.get(field)
         # A number is the column's position in a composite key.
@@ -159,36 +162,28 @@ def _key_wordings(entry: Entry) -> Iterator[_Wording]:
             or text.lower() in ("pri", "primary")
             or (field == "primary" and text.isdecimal() and text != "0")
         ):
-            yield _Wording(field, "Primary key")
+            yield _FieldSentence(field, "Primary key")
         elif text and parse_flag(text) is None:
-            yield _Wording(field, "Unique" if text.lower() in ("uk", "uni") else text.replace("/", ", "))
+            yield _FieldSentence(
+                field, "Unique" if text.lower() in ("uk", "uni") else text.replace("/", ", ")
+            )
     if unique := entry.get("unique"):
         by_flag = {
             True: "Unique",
             False: "Not unique",
             None: re.sub(r"(?i)^(yes|y)\W+|^(?=per|within)", "Unique ", unique).rstrip(")"),
         }
-        yield _Wording(
+        yield _FieldSentence(
             "unique", by_flag[parse_flag(unique)], "uniqueness", "dq does not know the word; write yes or no"
         )
     for constraint in _CONSTRAINT_IN_TYPE.findall(entry.get("type")):
-        yield _Wording("type", constraint)
+        yield _FieldSentence("type", constraint)
 
 
-def _listed_values(entry: Entry, table: sentences.Table, column: sentences.Column) -> Iterator[Stated]:
+def _listed_values(entry: Entry, column: sentences.Column) -> Iterator[Stated]:
     value_list = list_in_field(entry)
-    if not value_list or not value_list.values:
-        return
-    excerpt = value_list.excerpt.text
-    if value_list.is_definite:
+    if value_list and value_list.values and value_list.is_definite:
         statements = OneOf(tuple(value_list.values), value_list.is_open).statements(terms.of_column(column))
-        misfit = Statement(
-            "value_set", "", (), "one of its list", obstacle="not every listed value fits the column's type"
-        )
-        yield from (
-            Stated("values", replace(statement, excerpt=excerpt)) for statement in statements or [misfit]
-        )
-    else:
-        # People also write a range such as "1-5" where the allowed values belong.
-        for statement in sentences.read(excerpt, table, column).statements:
-            yield Stated("values", replace(statement, excerpt=excerpt))
+        obstacle = "not every listed value fits the column's type"
+        for statement in statements or [Statement("value_set", "", (), "one of its list", obstacle=obstacle)]:
+            yield Stated("values", replace(statement, excerpt=value_list.excerpt.text))
