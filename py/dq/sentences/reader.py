@@ -125,6 +125,9 @@ def _without_overruled(statements: list[Statement]) -> list[Statement]:
             for statement in statements
             if not statement.arguments.get("class", "").endswith("_code")
         ]
+    # Examples claim only their spelling, and a letter case says more about that.
+    if any("style" in argument for argument in arguments):
+        statements = [statement for statement in statements if not statement.is_open]
     # In "a two-digit bay and a one-digit level", each size is that of a part.
     sizes = [
         statement

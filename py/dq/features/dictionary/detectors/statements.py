@@ -18,7 +18,7 @@ from dq.model.words import count
 from dq.sentences import Statement
 
 # If at least this share of the rows contradicts a doubtful reading, the words probably mean something else.
-_SHARES_THAT_REFUTE_READING = {"possible": 0.5, "guessed": 0.2}
+_SHARES_THAT_REFUTE_READING = {"possible": 0.25, "guessed": 0.1}
 # The key of another table repeats freely, so a doubtful key must be very nearly unique.
 _SHARE_THAT_REFUTES_KEY = 0.05
 

@@ -9,6 +9,7 @@ from functools import partial
 
 from dq.features.dictionary.detectors.audited import AuditedEntry, Claim, Detections, PendingClaim
 from dq.features.dictionary.records import Finding
+from dq.model import names
 from dq.model.records import Outcome
 from dq.model.words import count, shorten
 from dq.project.privacy.marks import may_be_card, may_hold_personal_data
@@ -126,6 +127,10 @@ def _judge_values(
         faults.append(f"not on the list: {_describe_stored_values(audited, unlisted)}")
     if never_stored and not _may_be_absent(never_stored, statement, audited):
         faults.append(f"never stored: {describe_values(audited, never_stored)}")
+    if not faults and list_outcome.failed_rows and not rejected and not _mentions_blanks(statement):
+        return claim.undecided(
+            f"{count(list_outcome.failed_rows, 'row')} hold blank text, which it does not mention"
+        )
     if not faults:
         return claim
 
@@ -137,6 +142,10 @@ def _judge_values(
     if is_certain:
         return claim.finding("measured", "blocking" if bad_rows else "minor", measured)
     return claim.finding("screen", "major" if bad_rows else "minor", measured)
+
+
+def _mentions_blanks(statement: Statement) -> bool:
+    return statement.is_open or names.contains_any_phrase(statement.excerpt, "blanks? empty missing")
 
 
 def _normalize(value: str) -> str:
