@@ -70,7 +70,7 @@ def test_fields(column, fields, expected):
     ("column", "cells", "expected"),
     [
         ("status", ["A = active; B = barred"], ["one of A, B"]),
-        ("status", ["['a b' 'c' nan]"], ["one of a b, c"]),
+        ("status", ["['a b' nan 'c' nan]"], ["one of a b, c"]),
         ("status", ["e.g. a, b"], ["among others a, b"]),
         ("status", ["free text"], []),
         ("quantity", ["0", "1-3"], ["one of 0, 1, 2, 3"]),

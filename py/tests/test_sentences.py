@@ -129,6 +129,9 @@ total       | A positive number means that they are behind.
 customer_id | Not the primary key.
 customer_id | It references customers nearby and far away.
 status      | Shipped or not
+total       | Barrels for this quantity/discount.
+customer_id | Unique identifier for each geography
+customer_id | This is a sub-table from customers
 quantity    | Number of children (0-2 years).
 sku         | A two-digit bay and a one-digit level.
 note        | Required, in theory.

@@ -110,7 +110,9 @@ def _may_be_value(parser: Parser, column: Column, start: int, text: str, *, is_s
         parser.table
     ) or text.lower() in mentions.columns_by_name(parser.table)
     is_code = re.fullmatch(r"(?!NULL)[A-Z0-9_]{1,12}|[a-z]+_\w+", text) is not None
-    return not is_known and (is_set_apart or is_code or is_flag_word or parser.tokens[start].kind == "quoted")
+    return is_flag_word or (
+        not is_known and (is_set_apart or is_code or parser.tokens[start].kind == "quoted")
+    )
 
 
 def with_list_of(

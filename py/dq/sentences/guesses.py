@@ -4,6 +4,7 @@ A guess looks only for a predicate somewhere in a clause, and for words that neg
 when it holds, and the sentence stays unread. It is worth reporting only if nearly all rows agree with it.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -178,9 +179,13 @@ def _guesses_about_column(parser: Parser, subject: Term, settled: set[int]) -> I
         if words[position] in _WORDS_FOR_ERASED:
             after = [*after, "entirely"]
         guess = _in_context(predicate, subject, before, after)
-        # A whole formula in symbols seldom fits its columns by chance.
+        # A whole formula with exact names seldom fits its columns by chance.
         is_formula = (
-            guess == predicate and isinstance(guess, Compare) and guess.other.has_operator and not after
+            guess == predicate
+            and isinstance(guess, Compare)
+            and guess.other.has_operator
+            and not after
+            and bool(re.search("[_`]", parser.sentence.span(position, end)))
         )
         for statement in guess.statements(subject) if guess else []:
             if not statement.is_limited and not statement.obstacle:

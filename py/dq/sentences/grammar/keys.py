@@ -287,7 +287,7 @@ ENGLISH.rule("adjective", "^ [a | the] unique $noun <table_name>", doubt=1)(
 ENGLISH.means(
     "predicate",
     Unique(),
-    "[a | the] unique $identifier [(for | of) (this | the | each) (row | record)]",
+    "[a | the] unique $identifier [(for | of) (this | the | each) (row | record)] $clause_end",
     doubt=1,
 )
 ENGLISH.words("primary_key", "primary key | primary_key | pk")
@@ -530,7 +530,7 @@ ENGLISH.passes_on(
 ENGLISH.passes_on(
     "predicate",
     "[can be] (present | found | listed | existing) in <parent>",
-    "(a | an) [valid | existing | known] $thing_word (in | from) <parent>",
+    "(a | an) (valid | existing | known) $thing_word (in | from) <parent>",
     "join key (to | for) <parent>",
 )
 ENGLISH.passes_on(
