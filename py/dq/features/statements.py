@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from msgspec.structs import replace
-
 from dq import sentences
 from dq.features.profile.records import TableProfile
 from dq.model.errors import DqError
@@ -121,9 +119,7 @@ def where_of(statement: sentences.Statement, warehouse: Warehouse) -> str | None
 
 def question_of(statement: sentences.Statement, relation: Relation, warehouse: Warehouse) -> Question:
     """Return a request to run the statement's check on the rows that it is about, with no bad row allowed."""
-    if where := where_of(statement, warehouse):
-        rows = f"(select * from {relation.model} where {where}) dq_claimed"
-        relation = replace(relation, model=rows, source=rows)
+    relation = relation.narrowed(where_of(statement, warehouse))
     arguments = statement.check_arguments(dialect_name(warehouse.adapter))
     if len(statement.columns) > 1:
         arguments["columns"] = list(statement.columns)

@@ -66,6 +66,14 @@ class Relation(Struct, frozen=True, dict=True):
         documented_name = document.column(name).name
         return documented_name if self.find(documented_name) is self.find(name) else name
 
+    def narrowed(self, where: str | None) -> "Relation":
+        """Return the rows of this relation that meet a SQL condition, or all if there is none."""
+        if not where:
+            return self
+        # The line break ends any comment in the condition.
+        rows = f"(select * from {self.model} where {where}\n) dq_narrowed"
+        return replace(self, model=rows, source=rows)
+
     def hint(self, name: str) -> str:
         """Return a sentence that suggests a column with a similar name, or an empty string."""
         guess = closest_match(name.lower(), self._columns_by_name, cutoff=0.6)

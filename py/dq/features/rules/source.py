@@ -23,14 +23,15 @@ class Problem(NamedTuple):
 class SourceFile:
     """A parsed YAML file. Those who read its `values` call `report` for each problem that they find."""
 
-    def __init__(self, path: Path, project: Path) -> None:
+    def __init__(self, path: Path, project: Path, text: str | None = None) -> None:
+        """`text` stands in for the file's content, for rules that have not been written yet."""
         self.name = (path.relative_to(project) if path.is_relative_to(project) else path).as_posix()
         self.problems: list[Problem] = []
         # None if the file cannot be read as YAML.
         self.values: dict[Any, Any] | None = None
         self._root: YamlNode | None = None
         try:
-            self._root = parse_tree(read_small_file(path), Path(self.name))
+            self._root = parse_tree(read_small_file(path) if text is None else text, Path(self.name))
             self.values = mapping_of(self._root, Path(self.name), unique_keys=True)
         except YamlError as error:
             self.problems.append(Problem(self.name, error.line, "", error.problem))
