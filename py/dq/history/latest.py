@@ -51,6 +51,16 @@ def complete_from_history(run: Run, path: Path, max_age: timedelta, *, alone: bo
         return replace(_with_notice(run, notice), out_of_date_alerts=(*run.out_of_date_alerts, *alerts))
 
 
+def complete_without_recording(run: Run, path: Path, max_age: timedelta) -> Run:
+    """Return the run as `complete_from_history` would, but neither create nor change the history file."""
+    if run.unfit_reason or run.at is None:
+        # Such a run is never recorded.
+        return complete_from_history(run, path, max_age, alone=False)
+    with database.reading(path, scratch=True) as connection:
+        completed_run, _ = _record_and_complete(run, Store(connection), max_age, alone=False)
+        return completed_run
+
+
 def last_recorded_run(project: Run, target: str | None, path: Path, max_age: timedelta) -> Run | None:
     """Return the project's checks as they stood after the last run on its schema, or None if it has none.
 

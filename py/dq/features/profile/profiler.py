@@ -71,11 +71,13 @@ class Profiler:
         assets: Sequence[Asset],
         sample_rows: int | None = None,
         wants_values: Callable[[ColumnProfile], bool] = lambda _: False,
+        only_columns: list[Column] | None = None,
     ) -> list[TableProfile]:
         """Return a profile of each asset. One that cannot be read has only its `error`.
 
         A column keeps its values only if it is public, or if it is not personal and `wants_values` is true
-        for it. `sample_rows` is None for the default size of sample, and 0 for all rows.
+        for it. `sample_rows` is None for the default size of sample, and 0 for all rows. With a single
+        asset, `only_columns` limits the profile to some of its columns.
         """
         tables = [TableProfile(asset.id, asset.label) for asset in assets]
         relations = self._warehouse.relations([asset.id for asset in assets])
@@ -86,7 +88,7 @@ class Profiler:
                 table.error = relation
             else:
                 table.where = relation.where
-                readable_tables.append((table, relation))
+                readable_tables.append((table, replace(relation, columns=only_columns or relation.columns)))
         self._measure(readable_tables, sample_rows)
         for table in tables:
             if table.error:

@@ -31,7 +31,7 @@ def _share_json(share: Share | None) -> dict[str, Any] | None:
     return {"name": share.name, "percent": float(words.percent(100 * share.share).removesuffix("%"))}
 
 
-def _column_json(column: ColumnProfile) -> dict[str, Any]:
+def column_json(column: ColumnProfile) -> dict[str, Any]:
     return asdict(column) | {
         "capitalization": _share_json(column.capitalization),
         "inferred_type": _share_json(column.inferred_type),
@@ -44,7 +44,7 @@ def _column_json(column: ColumnProfile) -> dict[str, Any]:
 def _table_json(table: TableProfile) -> dict[str, Any]:
     return asdict(table) | {
         "sampled": table.sample_rows is not None,
-        "columns": list(map(_column_json, table.columns)),
+        "columns": list(map(column_json, table.columns)),
     }
 
 

@@ -26,6 +26,8 @@ class ScoreRequest(NamedTuple):
     shows_database_messages: bool = False
     # Whether to accept the artifacts of a command that ran no tests, and take the results from the history.
     after_any_command: bool = False
+    # Whether to take earlier results from the history without recording this run in it.
+    read_only: bool = False
 
 
 class ScoredRun(NamedTuple):
@@ -47,11 +49,14 @@ def score_last_run(request: ScoreRequest) -> ScoredRun:
     )
     history = None
     if not request.no_history:
-        from dq.history.latest import complete_from_history
+        from dq.history.latest import complete_from_history, complete_without_recording
 
         history = history_file(project_dir, request.history_path)
         # Unless the run is scored alone, checks that it left out keep their latest results.
-        run = complete_from_history(run, history, settings.max_age, alone=request.this_run)
+        if not request.read_only:
+            run = complete_from_history(run, history, settings.max_age, alone=request.this_run)
+        elif not request.this_run:
+            run = complete_without_recording(run, history, settings.max_age)
     if request.shows_database_messages:
         run = with_error_messages(run)
     card = build_scorecard(run, settings, FaultTracer(run), request.select, request.exclude)
