@@ -1,7 +1,7 @@
 # Sourced by the launchers. `prepare EXTRAS` makes .venv hold dq with those extras, at the pinned versions.
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv="$root/.venv"
-test_extras=dev,duckdb,postgres,spark,trino,stand-ins
+test_extras=dev,duckdb,mcp,postgres,spark,trino,stand-ins
 export DO_NOT_TRACK=1 DBT_SEND_ANONYMOUS_USAGE_STATS=false
 
 find_python() {

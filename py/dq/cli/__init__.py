@@ -15,6 +15,7 @@ from dq.cli.docs import docs
 from dq.cli.gate import gate
 from dq.cli.history import history
 from dq.cli.init import init
+from dq.cli.mcp import mcp
 from dq.cli.printing import printable_lines
 from dq.cli.profile import profile
 from dq.cli.report import report
@@ -78,6 +79,7 @@ class _RootGroup(click.Group):
         suggest,
         rules,
         dictionary,
+        mcp,
         init,
         demo,
     ],
