@@ -117,7 +117,8 @@ def query_error_reason(error: Exception, project_text: str = "", *, with_message
     """
     first_line, _, other_lines = str(error).partition("\n")
     message = error_message(other_lines if re.match(r"\w+ Error in ", first_line) else error)
-    reason = message if with_message else safe_reason(message, project_text)
+    # A query can make the database's message end as a safe reason does.
+    reason = message if with_message else safe_reason(message.replace(WITHHELD, "?"), project_text)
     return shorten(reason, 400).replace(WITHHELD, "; --error-messages shows the database's message")
 
 

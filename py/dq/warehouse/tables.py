@@ -123,6 +123,15 @@ class Warehouse:
         """Say why a query failed. The error can quote the data, so only names in `project_text` are kept."""
         return query_error_reason(error, str(project_text), with_message=self._shows_messages)
 
+    @contextmanager
+    def withholding_messages(self) -> Iterator[None]:
+        """Let `explain` give only the kind of each error for a while, even in a terminal."""
+        shows_messages, self._shows_messages = self._shows_messages, False
+        try:
+            yield
+        finally:
+            self._shows_messages = shows_messages
+
     def relations(self, asset_ids: Sequence[str]) -> dict[str, Relation | str]:
         """Return each asset's relation, or the reason why it cannot be read."""
         models: dict[str, object] = {}
