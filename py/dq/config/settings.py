@@ -15,6 +15,7 @@ from msgspec import Struct, field
 from dq.config.alerts import Destination, hide_urls, read_destinations
 from dq.config.dbt_vars import find_var
 from dq.config.gate import GateRules, read_gate_rules
+from dq.config.language_model import ModelSettings, read_model_settings
 from dq.config.suggest import SuggestPreferences, read_preferences
 from dq.config.vocabulary import read_dimension, read_keys, read_severity
 from dq.model.errors import DqError
@@ -33,6 +34,7 @@ _DQ_YML_ONLY_PARSERS: dict[str, Callable[[Any], object]] = {
     "suggest": read_preferences,
     "glossary": str,
     "rulesets": str,
+    "language_model": read_model_settings,
 }
 _KEYS = (*SCORING_KEYS, *_DQ_YML_ONLY_PARSERS)
 
@@ -62,6 +64,8 @@ class Settings(Struct, frozen=True):
     # The glossary's path and the folder of rulesets (docs/rules.md), both relative to the project's folder.
     glossary: str | None = None
     rulesets: str = "rulesets"
+    # None if no model is to be asked.
+    language_model: ModelSettings | None = None
     origin: SettingsOrigin = field(default_factory=SettingsOrigin)
 
     @property

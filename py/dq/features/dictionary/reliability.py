@@ -8,15 +8,12 @@ from dq.features.dictionary.detectors.usefulness import has_owner
 from dq.features.dictionary.records import Finding, Untested
 from dq.model.records import ISSUE_STATUSES, Run
 from dq.model.words import shorten
+from dq.project.privacy.examples import without_examples
 
 # An asset's id and the name of one of its columns.
 ColumnKey = tuple[str, str]
 
 _MAX_TEXT_LENGTH = 500
-# From here on, a sentence about a personal column may give a real value.
-_START_OF_VALUES = re.compile(
-    r"""(?i)["`(:=]|(?<!\w)'|\S*[\d@]|(?-i:(?<= )[A-Z])|\b(e\.g\.|such as|like|example|one of|either)"""
-)
 
 
 def find_untested(
@@ -56,9 +53,7 @@ def _unread(
 
 
 def _shown(text: str, is_personal: bool) -> str:
-    if is_personal and (values := _START_OF_VALUES.search(text)):
-        return text[: values.start()] + "..."
-    return shorten(text, _MAX_TEXT_LENGTH)
+    return shorten(without_examples(text) if is_personal else text, _MAX_TEXT_LENGTH)
 
 
 def find_reliable_columns(
