@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NotRequired, Unpack
 import click
 
 from dq.cli import options, printing
+from dq.model.errors import DqError
 
 if TYPE_CHECKING:
     from dq.features.dictionary.command import DictionarySession
@@ -81,9 +82,17 @@ def dictionary() -> None:
 
 @dictionary.command("audit", cls=options.TakesSelectors)
 @click.argument("file", required=False, type=_DICTIONARY_FILE)
+@click.option(
+    "--with-model",
+    is_flag=True,
+    help="Have the language model in dq.yml read the untested sentences. You must confirm what it finds.",
+)
+@click.option("--dry-run", is_flag=True, help="Print what --with-model would send, and send nothing.")
 @_audit_options
 def audit_dictionary(
     file: Path | None,
+    with_model: bool,
+    dry_run: bool,
     header_pairs: tuple[str, ...],
     format_: str,
     output: Path | None,
@@ -94,16 +103,32 @@ def audit_dictionary(
     The audit also says which claims could not be tested. It exits 0 whatever it finds.
     """
     from dq.features.dictionary import render
+    from dq.output.as_json import encode_json
 
     _refuse_to_replace_input(output, file)
     _refuse_map_without_file(file, header_pairs)
+    if dry_run and not with_model:
+        raise click.UsageError("--dry-run shows what --with-model would send. Give both, or neither.")
+    endpoint_failure = None
     with _open_session(session_options, format_, output) as session:
+        if with_model:
+            from dq.features.dictionary import model_reading
+            from dq.features.language_model.translator import require_model
+
+            require_model(session.workspace)
         audit = session.audit(file, header_pairs)
+        if dry_run:
+            printing.emit(encode_json({"requests": model_reading.requests_for(audit)}), output)
+            return
+        if with_model:
+            audit, endpoint_failure = model_reading.read_with_model(audit)
     if format_ == "json":
         printing.emit(render.audit_to_json(audit), output)
     else:
         printing.emit_lines(lambda width: render.audit_to_lines(audit, session.workspace, width), output)
     printing.report_unread(audit.unread, len(audit.dictionary.entries))
+    if endpoint_failure:
+        raise DqError(endpoint_failure)
 
 
 @dictionary.command("baseline", cls=options.TakesSelectors)

@@ -140,7 +140,7 @@ def audit(
             guessed.append(verdict)
     # dict.fromkeys drops a finding that was made twice, and keeps the order.
     findings += dict.fromkeys(detection for detection in detections if isinstance(detection, Finding))
-    findings.sort(key=_report_order)
+    findings.sort(key=report_order)
     true_claims = [detection for detection in detections if isinstance(detection, Claim)]
 
     untested = find_untested(tables, findings, guessed)
@@ -212,7 +212,7 @@ def _judge(pending: PendingClaim, outcomes: list[Outcome]) -> Finding | Claim | 
     return pending.claim.undecided(inconclusive.reason or inconclusive.result)
 
 
-def _report_order(finding: Finding) -> tuple[bool, int, str, int]:
+def report_order(finding: Finding) -> tuple[bool, int, str, int]:
     is_undecided = finding.proof == "undecided"
     return is_undecided, LEVELS.index(finding.level), finding.asset or "", KINDS.index(finding.kind)
 
