@@ -112,7 +112,7 @@ def test_frames_are_typed_and_hold_na_for_what_was_not_checked(project):
         ),
         **dict.fromkeys(["scored", "carried"], "bool"),
         **dict.fromkeys(["measured_at", "since"], TIMESTAMP),
-        "metric": "Float64",
+        **dict.fromkeys(["metric", "good_rows_percent"], "Float64"),
     }
     assert list(checks.loc["=has_emails", ["result", "rows_scanned", "failed_rows"]]) == ["failed", 10, 3]
     assert checks.loc["skipped", ["failed_rows", "metric", "owners"]].isna().all()

@@ -14,13 +14,15 @@ from dq.model.records import DIMENSIONS, RESULTS, UNDECIDED, Check, result_of_st
 from dq.output import gap_phrases, incident_phrases
 from dq.output.matrix import matrix_row
 from dq.scoring.gap_order import FIRST_TABLE_COUNT, first_dimensions
+from dq.scoring.good_rows import GOOD_ROWS_KEYS, good_rows_percent
 from dq.scoring.problems import describe_limit, describe_problem
 from dq.scoring.scorecard import Scorecard
-from dq.scoring.slices import slices
+from dq.scoring.slices import Slice, slices
 from dq.scoring.tally import Tally
 
 # A Tally is the score of a set of checks, and their number for each result.
 TALLY_HEADINGS = ("score", "checks", "scored", *RESULTS)
+_GROUP_HEADINGS = ("label", *TALLY_HEADINGS, *GOOD_ROWS_KEYS)
 _WAIVER_HEADINGS = ("waiver_reason", "waiver_expires", "waiver_lapsed")
 
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
@@ -73,7 +75,7 @@ def check_rows(card: Scorecard, checks: list[Check]) -> CsvRows:
         *("id", "name", "test", "asset", "column", "dimension", "severity", "scored", "result", "reason"),
         *("rows_scanned", "failed_rows", "metric", "unit", "thresholds", "owners", "tags", "file"),
         *("problem", "downstream_models", "downstream_exposures"),
-        *("measured_at", "carried", "state", "since", "incident", *_WAIVER_HEADINGS),
+        *("measured_at", "carried", "state", "since", "good_rows_percent", "incident", *_WAIVER_HEADINGS),
     )
     incident_ids = {check.id: incident.id for incident in card.incidents for check in incident.checks}
     reach_by_issue = {issue.check.id: issue.reach for issue in card.issues}
@@ -89,7 +91,8 @@ def check_rows(card: Scorecard, checks: list[Check]) -> CsvRows:
             "; ".join(map(describe_limit, outcome.limits)),
             *(", ".join(check.owners), ", ".join(check.tags), check.file),
             *issue_cells,
-            *(outcome.measured_at, check.carried, check.state, check.since, incident_ids.get(check.id)),
+            *(outcome.measured_at, check.carried, check.state, check.since, good_rows_percent(outcome)),
+            incident_ids.get(check.id),
             *_waiver_cells(card.waivers.holding.get(check.id), card.waivers.lapsed.get(check.id)),
         )
 
@@ -121,23 +124,28 @@ def incident_rows(card: Scorecard) -> CsvRows:
         )
 
 
+def _group_cells(group: Slice) -> tuple[object, ...]:
+    """Return the cells that go under _GROUP_HEADINGS."""
+    return (group.label, *tally_cells(group.tally), group.good_rows.percent, group.good_rows.is_maximum)
+
+
 def asset_rows(card: Scorecard) -> CsvRows:
-    yield ("asset", "label", *TALLY_HEADINGS, "same_table_as", "fed_by")
+    yield ("asset", *_GROUP_HEADINGS, "same_table_as", "fed_by")
     last_cells: dict[str | None, tuple[str, str]] = {
         score.asset.id: (", ".join(score.same_table_ids), incident_phrases.upstream_id_words(score.fed_by))
         for score in card.assets
     }
     for group in slices(card, "asset"):
-        yield (group.key, group.label, *tally_cells(group.tally), *last_cells.get(group.key, (None, None)))
+        yield (group.key, *_group_cells(group), *last_cells.get(group.key, (None, None)))
 
 
 def _group_rows(card: Scorecard, by: str) -> CsvRows:
     # A column's name means nothing without its asset.
     with_asset = by == "column"
-    headings = (by, "label", *TALLY_HEADINGS)
+    headings = (by, *_GROUP_HEADINGS)
     yield ("asset", *headings) if with_asset else headings
     for group in slices(card, by):
-        cells = (group.key, group.label, *tally_cells(group.tally))
+        cells = (group.key, *_group_cells(group))
         yield (group.asset, *cells) if with_asset else cells
 
 

@@ -12,6 +12,7 @@ from dq.output.incident_phrases import incident_lapse, incident_waiver
 from dq.scoring.builds import describe_broken_build
 from dq.scoring.change import ScoreChange
 from dq.scoring.gap_order import first_dimensions
+from dq.scoring.good_rows import good_rows_percent
 from dq.scoring.graph import Reach
 from dq.scoring.incidents.records import Incident
 from dq.scoring.problems import describe_problem
@@ -37,6 +38,7 @@ class _CheckJson(msgspec.Struct, gc=False):
     reason: str | None
     rows_scanned: int | None
     failed_rows: int | None
+    good_rows_percent: float | None
     metric: float | None
     unit: str | None
     thresholds: tuple[Limit, ...]
@@ -85,6 +87,7 @@ def _check_json(check: Check, issue: Issue | None, waivers: AppliedWaivers) -> _
         outcome.reason,
         outcome.rows_scanned,
         outcome.failed_rows,
+        good_rows_percent(outcome),
         outcome.metric,
         outcome.unit,
         outcome.limits,
@@ -176,6 +179,7 @@ def _asset_json(asset_score: AssetScore) -> dict[str, Any]:
         "label": asset.label,
         "kind": asset.kind,
         **asset_score.tally.as_json(),
+        **asset_score.good_rows.as_json(),
         "gaps": sorted(gap.dimension for gap in asset_score.gaps),
         "not_applicable": sorted(asset_score.coverage.not_applicable),
         "not_applicable_reasons": asset_score.coverage.not_applicable,
@@ -203,6 +207,7 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
             **card.total.as_json(),
             # If nothing was scored, the project's score is documented as 0, while other scores are null.
             "score": card.total.score or 0,
+            **card.good_rows.as_json(),
             "coverage_percent": card.coverage_percent,
         },
         "run": {
@@ -219,12 +224,13 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
         "dimensions": {
             dimension: {
                 **score.tally.as_json(),
+                **score.good_rows.as_json(),
                 "assets_covered": score.assets_covered,
                 "assets_applicable": score.assets_applicable,
             }
             for dimension, score in card.dimensions.items()
         },
-        "unclassified": card.unclassified.as_json(),
+        "unclassified": card.unclassified.as_json() | card.unclassified_good_rows.as_json(),
         "assets": [_asset_json(asset_score) for asset_score in card.assets],
         "checks": [_check_json(check, issues_by_id.get(check.id), card.waivers) for check in card.checks],
         "issues": list(issues_by_id),
@@ -264,7 +270,13 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
     if by:
         document["by"] = by
         document["groups"] = [
-            {"key": group.key, "asset": group.asset, "label": group.label, **group.tally.as_json()}
+            {
+                "key": group.key,
+                "asset": group.asset,
+                "label": group.label,
+                **group.tally.as_json(),
+                **group.good_rows.as_json(),
+            }
             for group in slices(card, by)
         ]
     return encode_json(document)

@@ -11,7 +11,7 @@ from dq.model import words
 from dq.model.records import UNDECIDED, Check
 from dq.output import incident_phrases
 from dq.output.incident_phrases import waiver_words
-from dq.output.phrases import result_words
+from dq.output.phrases import good_rows_figure, result_words
 from dq.scoring.builds import describe_broken_build
 from dq.scoring.change import describe_unfixed
 from dq.scoring.gate.comparison import BaselineComparison, Regression
@@ -132,14 +132,14 @@ def _dimension_table(card: Scorecard) -> list[str]:
         (
             dimension,
             "none" if score.tally.score is None else str(score.tally.score),
+            good_rows_figure(score.good_rows) or "unknown",
             f"{score.tally.scored} of {score.tally.checks}",
             f"{score.assets_covered} of {score.assets_applicable}",
         )
         for dimension, score in card.dimensions.items()
     ]
-    return _table(
-        "Dimensions", ["Dimension", "Score", "Checks scored", "Assets covered"], rows, collapsed=True
-    )
+    headings = ["Dimension", "Score", "Good rows", "Checks scored", "Assets covered"]
+    return _table("Dimensions", headings, rows, collapsed=True)
 
 
 def _issue_tables(card: Scorecard, comparison: BaselineComparison | None) -> list[str]:
@@ -194,6 +194,8 @@ def to_markdown(card: Scorecard, comparison: BaselineComparison | None) -> str:
     counts = [f"{card.total.results['passed']:,} passed", *other_counts]
     if card.coverage_percent is not None:
         counts.append(f"coverage {card.coverage_percent:g}%")
+    if share := good_rows_figure(card.good_rows):
+        counts.append(f"good rows {share}")
     lines = [
         f"## Data quality of {escape(card.run.project, 60)}: {score}",
         "",

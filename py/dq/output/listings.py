@@ -25,6 +25,7 @@ from dq.scoring.problems import describe_result, full_label
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.slices import slices
 
+_ROOMY_WIDTH = 100
 _WORST_FIRST: tuple[Result, ...] = ("failed", "warning", *UNDECIDED, "passed")
 # The text and style of a cell of the coverage table that has no score.
 _UNSCORED_CELL_MARKS: dict[CellState, Span] = {
@@ -155,7 +156,11 @@ def list_coverage(card: Scorecard, width: int) -> Iterator[Text]:
 
 def _check_lines(card: Scorecard, check: Check, width: int) -> Iterator[Text]:
     yield parts.check_title(card, check, width)
-    details = [describe_with_waiver(card, check), *phrases.history_phrases(card, check)]
+    details = [
+        describe_with_waiver(card, check),
+        *phrases.good_rows_phrases(check),
+        *phrases.history_phrases(card, check),
+    ]
     if detail := " | ".join(filter(None, details)):
         yield from paragraph(detail, width, indent=2)
 
@@ -193,17 +198,26 @@ def list_unchecked(card: Scorecard, width: int) -> Iterator[Text]:
 
 def list_groups(card: Scorecard, by: str, width: int) -> Iterator[Text]:
     """List the score and counts of each asset, dimension, column, owner, tag or ruleset."""
-    yield from parts.heading(f"By {by}", "Lowest first. A dash means that nothing was scored.", width)
     groups = slices(card, by)
+    has_good_rows = any(group.good_rows.percent is not None for group in groups)
+    legend = "Lowest first. A dash means that nothing was scored"
+    legend += (
+        ", or that the share of good rows is unknown. <=: more rows may be bad." if has_good_rows else "."
+    )
+    yield from parts.heading(f"By {by}", legend, width)
     note_by_asset = _asset_notes(card) if by == "asset" else {}
     notes = [note_by_asset.get(group.key or "") for group in groups]
     rows: list[TableRow] = []
     for group, note in zip(groups, notes, strict=True):
         check_count = f"{group.tally.checks:,}" if group.tally.checks else ("none", parts.UNDECIDED_STYLE)
         score = parts.score_span(group.tally, is_in_doubt=_is_caution(note))
-        rows.append([group.label, score, check_count, *parts.count_spans(group.tally)])
-    headings = [by, "score", "checks", "passed", "warning", "failed", "not checked"]
-    yield from _with_notes(long_table(headings, rows, width), notes, width)
+        share = [parts.good_rows_span(group.good_rows)] if has_good_rows else []
+        rows.append([group.label, score, *share, check_count, *parts.count_spans(group.tally)])
+    share_heading = ["good rows"] if has_good_rows else []
+    headings = [by, "score", *share_heading, "checks", "passed", "warning", "failed", "not checked"]
+    # Narrower gaps leave the names about as much room as they have without the share.
+    gap = 1 if has_good_rows and width < _ROOMY_WIDTH else 2
+    yield from _with_notes(long_table(headings, rows, width, gap), notes, width)
 
 
 # The listing for each value of --show.

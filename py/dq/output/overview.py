@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
+from msgspec.structs import replace
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -18,7 +19,8 @@ from dq.output import gap_phrases, incident_phrases, parts, phrases
 from dq.output.incident_views import brief_lines
 from dq.output.margins import cut_end, with_margin_note
 from dq.output.safe_text import BLANK, cut_middle, line
-from dq.output.tables import TableRow, table_lines
+from dq.output.tables import table_lines
+from dq.scoring.good_rows import GoodRows
 from dq.scoring.problems import full_label
 from dq.scoring.scorecard import AssetScore, Scorecard
 from dq.scoring.tally import Tally
@@ -108,45 +110,72 @@ def _waived_lines(card: Scorecard, width: int) -> list[Text]:
     return lines
 
 
-def _dimension_row(dimension: str, tally: Tally, assets_covered: str) -> TableRow:
-    if not tally.checks:
-        return [dimension, parts.score_span(tally), "none", assets_covered]
-    checks_scored = (f"{tally.scored}/{tally.checks}", parts.UNDECIDED_STYLE if tally.undecided else "")
-    return [dimension, parts.score_span(tally), checks_scored, assets_covered]
+def _dimension_row(dimension: str, tally: Tally, share: GoodRows, assets_covered: str) -> dict[str, Text]:
+    """Return a dimension's cells by their headings."""
+    score, score_style = parts.score_span(tally)
+    checks_scored = f"{tally.scored}/{tally.checks}" if tally.checks else "none"
+    if share.percent is not None and 0 < share.percent < 100:
+        # There is room for one decimal only.
+        share = replace(share, percent=min(max(round(share.percent, 1), 0.1), 99.9))
+    return {
+        # The name and the score share a cell, so that the longest names can reach under the word "score".
+        "dimension  score": line(f"{dimension:<13}", (f"{score:>3}", score_style)),
+        "good": line(parts.good_rows_span(share)),
+        "scored": line((checks_scored, parts.UNDECIDED_STYLE if tally.undecided else "")),
+        "covered": line(assets_covered),
+    }
 
 
-def _dimension_table(rows: Sequence[TableRow], spacing: int, width: int) -> list[Text]:
+def _dimension_table(
+    rows: Sequence[dict[str, Text]], headings: Sequence[str], spacing: int, width: int
+) -> list[Text]:
     table = Table(
-        "dimension",
-        *(Column(heading, justify="right") for heading in ("score", "scored", "covered")),
+        *(Column(heading, justify="right") for heading in headings),
         box=None,
         header_style="dim",
         padding=(0, 0, 0, spacing),
         pad_edge=False,
     )
     for row in rows:
-        table.add_row(*map(line, row))
+        table.add_row(*(row[heading] for heading in headings))
     return table_lines(table, width)
 
 
+def _side_by_side(rows: Sequence[dict[str, Text]], headings: Sequence[str], width: int) -> list[Text]:
+    """Return the table in two halves, or no lines if they do not fit."""
+    half = len(rows) // 2
+    for spacing in (2, 1):
+        halves = (_dimension_table(part, headings, spacing, width) for part in (rows[:half], rows[half:]))
+        lines = [Text("  " * spacing).join(pair) for pair in zip(*halves, strict=True)]
+        if lines[0].cell_len <= width:
+            return lines
+    return []
+
+
 def _dimension_lines(card: Scorecard, width: int) -> list[Text]:
-    """Tabulate the dimensions' scores, in two halves side by side if they fit."""
+    """Tabulate the dimensions' scores, in two halves side by side if they fit.
+
+    If the halves fit only without their shares of good rows, a line says where to find those.
+    """
     rows = [
         _dimension_row(
             dimension,
             score.tally,
+            score.good_rows,
             f"{score.assets_covered}/{score.assets_applicable}" if score.assets_applicable else "n/a",
         )
         for dimension, score in card.dimensions.items()
     ]
-    rows.append(_dimension_row("unclassified", card.unclassified, ""))
-    half = len(rows) // 2
-    for spacing in (2, 1):
-        halves = _dimension_table(rows[:half], spacing, width), _dimension_table(rows[half:], spacing, width)
-        lines = [Text("  " * spacing).join(pair) for pair in zip(*halves, strict=True)]
-        if lines[0].cell_len <= width:
-            return lines
-    return _dimension_table(rows, 2, width)
+    rows.append(_dimension_row("unclassified", card.unclassified, card.unclassified_good_rows, ""))
+    shares = [card.unclassified_good_rows, *(score.good_rows for score in card.dimensions.values())]
+    has_shares = any(share.percent is not None for share in shares)
+    headings = [heading for heading in rows[0] if has_shares or heading != "good"]
+    if lines := _side_by_side(rows, headings, width):
+        return lines
+    if has_shares and (lines := _side_by_side(rows, [name for name in headings if name != "good"], width)):
+        project_share = line("good rows: ", phrases.good_rows_figure(card.good_rows) or "known only in part")
+        return [*lines, with_margin_note(project_share, "--by dimension", width)]
+    return _dimension_table(rows, headings, 2, width)
 
 
 def _lowest_assets(card: Scorecard, width: int) -> list[Text]:

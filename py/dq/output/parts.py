@@ -16,6 +16,7 @@ from dq.output.margins import cut_end, paragraph, with_margin_note
 from dq.output.safe_text import BLANK, Span, cut_middle, line
 from dq.scoring import problems
 from dq.scoring.change import ScoreChange
+from dq.scoring.good_rows import GoodRows
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.tally import Tally
 
@@ -47,6 +48,11 @@ def score_span(tally: Tally, is_in_doubt: bool = False) -> Span:
     if is_in_doubt and style == "green":
         style = CAUTION_STYLE
     return "-" if tally.score is None else str(tally.score), style
+
+
+def good_rows_span(share: GoodRows) -> Span:
+    """Return a share of good rows. It has no colour, because only a check's thresholds say what is enough."""
+    return phrases.good_rows_figure(share, at_most="<=") or "-", ""
 
 
 def count_spans(tally: Tally) -> list[Span]:

@@ -9,6 +9,7 @@ from dq.model import words
 from dq.model.records import Check, Definition, Status
 from dq.scoring import handles
 from dq.scoring.change import ChangeCause
+from dq.scoring.good_rows import GoodRows, good_rows_percent
 from dq.scoring.graph import Reach
 from dq.scoring.scorecard import Scorecard
 
@@ -29,6 +30,19 @@ def target_words(card: Scorecard, check: Check) -> str:
 
 def severity_words(check: Check | Definition) -> str:
     return check.severity if check.scored else "not scored"
+
+
+def good_rows_figure(share: GoodRows, at_most: str = "at most ") -> str:
+    """Return a figure such as "98%" or "at most 97.5%", or "" if the share is unknown."""
+    if share.percent is None:
+        return ""
+    return f"{at_most if share.is_maximum else ''}{share.percent:g}%"
+
+
+def good_rows_phrases(check: Check) -> list[str]:
+    """Give the check's share of good rows, if it is known."""
+    percent = good_rows_percent(check.outcome)
+    return [] if percent is None else [f"good rows {percent:g}%"]
 
 
 def history_phrases(card: Scorecard, check: Check) -> list[str]:

@@ -13,6 +13,7 @@ from dq.scoring.builds import broken_build_notices, broken_builds
 from dq.scoring.change import ChangeCause, ScoreChange, compare_with_previous_run
 from dq.scoring.coverage import Gap, TableCoverage, coverage_percent, find_coverage, gap_in
 from dq.scoring.gap_order import FIRST_TABLE_COUNT, gap_rank
+from dq.scoring.good_rows import GoodRows, good_rows
 from dq.scoring.graph import AssetGraph, Reach
 from dq.scoring.incidents.records import NO_INCIDENTS, Incident, UpstreamIncidents
 from dq.scoring.incidents.summary import find_incidents, incidents_upstream, within_selection
@@ -27,6 +28,7 @@ class AssetScore(Struct, frozen=True, gc=False):
     asset: Asset
     checks: list[Check]
     tally: Tally
+    good_rows: GoodRows
     coverage: TableCoverage
     # A table's coverage counts once, under the first of its selected assets. The others have that one's id
     # here, have no `gaps`, and are never `unchecked`.
@@ -53,6 +55,7 @@ class DimensionScore(Struct, frozen=True):
     """One dimension's score, and its coverage: how many tables have a check in it, of those that should."""
 
     tally: Tally
+    good_rows: GoodRows
     assets_covered: int
     assets_applicable: int
 
@@ -75,9 +78,11 @@ class Scorecard(Struct, frozen=True):
     selection: str
     checks: list[Check]
     total: Tally
+    good_rows: GoodRows
     dimensions: dict[Dimension, DimensionScore]
-    # The tally of the checks that have no dimension.
+    # The figures of the checks that have no dimension.
     unclassified: Tally
+    unclassified_good_rows: GoodRows
     assets: list[AssetScore]
     coverage_percent: float | None
     # The issue that lost most weight comes first.
@@ -139,6 +144,7 @@ def build_scorecard(
         applicable_tables = [table for table in tables if dimension not in table.not_applicable]
         dimensions[dimension] = DimensionScore(
             tally(checks_by_dimension[dimension], weights),
+            good_rows(checks_by_dimension[dimension], run.graph),
             assets_covered=sum(dimension in table.covered for table in applicable_tables),
             assets_applicable=len(applicable_tables),
         )
@@ -163,8 +169,10 @@ def build_scorecard(
         selection=" ".join(selection_words),
         checks=selection.checks,
         total=total,
+        good_rows=good_rows(selection.checks, run.graph),
         dimensions=dimensions,
         unclassified=tally(checks_by_dimension[None], weights),
+        unclassified_good_rows=good_rows(checks_by_dimension[None], run.graph),
         assets=list(asset_scores.values()),
         coverage_percent=coverage_percent(
             sum(score.assets_covered for score in dimensions.values()),
@@ -221,6 +229,7 @@ def _score_assets(
             asset=asset,
             checks=checks,
             tally=tally(checks, weights),
+            good_rows=good_rows(checks, run.graph),
             coverage=coverage,
             counted_under=counted_under,
             gaps=[] if counted_under else [gap_in(asset.id, dimension) for dimension in coverage.missing],

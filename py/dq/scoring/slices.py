@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from dq.model.records import DIMENSIONS, Asset, Check
+from dq.scoring.good_rows import GoodRows, good_rows
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.tally import Tally, tally
 
@@ -17,6 +18,7 @@ class Slice(NamedTuple):
     asset: str | None
     label: str
     tally: Tally
+    good_rows: GoodRows
 
 
 class _Grouping(NamedTuple):
@@ -75,7 +77,13 @@ def slices(card: Scorecard, by: str) -> list[Slice]:
         return key or grouping.label_without_key
 
     scored_groups = [
-        Slice(key, asset_id, label(asset_id, key), tally(checks, card.weights))
+        Slice(
+            key,
+            asset_id,
+            label(asset_id, key),
+            tally(checks, card.weights),
+            good_rows(checks, card.run.graph),
+        )
         for (asset_id, _), (key, checks) in groups.items()
     ]
     return sorted(

@@ -19,6 +19,7 @@ _CHECK_DTYPES = {
     "scored": _BOOLEAN,
     "rows_scanned": _INTEGER,
     "failed_rows": _INTEGER,
+    "good_rows_percent": _FLOAT,
     "metric": _FLOAT,
     "downstream_models": _INTEGER,
     "downstream_exposures": _INTEGER,
@@ -38,6 +39,7 @@ _INCIDENT_DTYPES = {
 _GAP_DTYPES = {"downstream_models": _INTEGER, "downstream_exposures": _INTEGER, "first": _BOOLEAN}
 _COVERAGE_DTYPES: dict[str, str] = dict.fromkeys((*DIMENSIONS, "unclassified"), _INTEGER)
 _TALLY_DTYPES: dict[str, str] = dict.fromkeys((*_TALLY_COLUMNS, *RESULTS), _INTEGER)
+_ASSET_DTYPES = {**_TALLY_DTYPES, "good_rows_percent": _FLOAT, "good_rows_is_maximum": "boolean"}
 _DAY_DTYPES = {"date": _TIMESTAMP, **_TALLY_DTYPES}
 
 
@@ -79,7 +81,7 @@ def tabulate_incidents(card: Scorecard) -> FrameSource:
 
 
 def tabulate_assets(card: Scorecard) -> FrameSource:
-    return _frame_source(asset_rows(card), _TALLY_DTYPES)
+    return _frame_source(asset_rows(card), _ASSET_DTYPES)
 
 
 def tabulate_gaps(card: Scorecard) -> FrameSource:

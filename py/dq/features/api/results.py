@@ -24,6 +24,8 @@ class ScoreResult:
 
     Attributes:
         score: The score from 0 to 100, or None if nothing was scored.
+        good_rows_percent: The share of the counted rows that are not known to be bad, or None if it is
+            unknown.
         coverage_percent: The percentage of (table, quality dimension) pairs that have a check, or None if
             no dimension applies to any asset.
         notices: What to know before trusting the score, such as that the artifacts are out of date.
@@ -31,6 +33,7 @@ class ScoreResult:
 
     def __init__(self, card: Scorecard) -> None:
         self.score: int | None = card.total.score
+        self.good_rows_percent: float | None = card.good_rows.percent
         self.coverage_percent: float | None = card.coverage_percent
         self.notices: list[str] = list(card.notices)
         self._json = scorecard_to_json(card)

@@ -10,7 +10,7 @@ from dq.model.records import Check, DocsSiteNotes
 from dq.output.as_markdown import escape
 from dq.output.gap_phrases import not_applicable_words, same_table_words
 from dq.output.incident_phrases import asset_cautions, describe_with_waiver, waiver_words
-from dq.output.phrases import result_words
+from dq.output.phrases import good_rows_figure, result_words
 from dq.scoring.problems import describe_result, label
 from dq.scoring.scorecard import AssetScore, Scorecard
 
@@ -61,6 +61,8 @@ def _asset_meta(
         "score": _describe_score(asset_score) + (f"; {caution}" if caution else ""),
         "gaps": ", ".join(sorted(asset_score.coverage.missing)) or "none",
     }
+    if share := good_rows_figure(asset_score.good_rows):
+        meta["good rows"] = share
     if not_applicable := not_applicable_words(asset_score):
         meta["not applicable"] = not_applicable
     if same_table := same_table_words(card, asset_score):

@@ -13,8 +13,9 @@ from dq.model import words
 from dq.model.records import VERDICTS, Check
 from dq.output import gap_phrases, incident_phrases
 from dq.output.matrix import matrix_row
-from dq.output.phrases import cause_words, reach_words, selection_and_non_alert_notices
+from dq.output.phrases import cause_words, good_rows_figure, reach_words, selection_and_non_alert_notices
 from dq.scoring.change import ScoreChange
+from dq.scoring.good_rows import GoodRows, good_rows_percent
 from dq.scoring.handles import Handles
 from dq.scoring.incidents.records import Incident
 from dq.scoring.problems import describe_limit, describe_result, full_label, label
@@ -61,6 +62,7 @@ def build_summary(card: Scorecard, history: DailyHistory | None) -> dict[str, An
         "incidentCount": len(unwaived_incidents),
         "waivedIncidentCount": len(card.incidents) - len(unwaived_incidents),
         "total": _pack_tally(card.total),
+        "goodRows": good_rows_figure(card.good_rows),
         "coveragePercent": card.coverage_percent,
         "dimensions": _dimension_summaries(card, history),
         "history": history and _history_summary(history),
@@ -86,20 +88,26 @@ def build_summary(card: Scorecard, history: DailyHistory | None) -> dict[str, An
 
 
 def _dimension_summaries(card: Scorecard, history: DailyHistory | None) -> list[dict[str, object]]:
-    def summarize(name: str, tally: Tally, covered: int, applicable: int) -> dict[str, object]:
+    def summarize(
+        name: str, tally: Tally, share: GoodRows, covered: int, applicable: int
+    ) -> dict[str, object]:
         return {
             "name": name,
             "tally": _pack_tally(tally),
+            "goodRows": good_rows_figure(share),
             "assetsCovered": covered,
             "assetsApplicable": applicable,
             "dailyScores": history and history.scores[name],
         }
 
     summaries = [
-        summarize(dimension, score.tally, score.assets_covered, score.assets_applicable)
+        summarize(dimension, score.tally, score.good_rows, score.assets_covered, score.assets_applicable)
         for dimension, score in card.dimensions.items()
     ]
-    return [*summaries, summarize("unclassified", card.unclassified, covered=0, applicable=0)]
+    unclassified = summarize(
+        "unclassified", card.unclassified, card.unclassified_good_rows, covered=0, applicable=0
+    )
+    return [*summaries, unclassified]
 
 
 def _history_summary(history: DailyHistory) -> dict[str, object]:
@@ -161,6 +169,7 @@ def _asset_summary(card: Scorecard, asset_score: AssetScore, caution: str | None
         owners=asset.owners,
         tags=asset.tags,
         tally=_pack_tally(asset_score.tally),
+        goodRows=good_rows_figure(asset_score.good_rows),
         cells=[_pack_tally(cell.tally) if cell.tally.checks else cell.state for cell in cells],
         gapCount=len(asset_score.gaps),
         hasNoCheck=asset_score.unchecked,
@@ -205,7 +214,9 @@ def build_details(card: Scorecard, history: DailyHistory | None) -> dict[str, An
     columns_by_asset = defaultdict(list)
     for column in slices(card, "column"):
         if column.key:
-            columns_by_asset[column.asset].append([column.key, column.tally.score])
+            columns_by_asset[column.asset].append(
+                [column.key, column.tally.score, good_rows_figure(column.good_rows)]
+            )
     handles = Handles(card.run)
     return {
         "assets": [
@@ -247,6 +258,7 @@ def _check_details(check: Check, handles: Handles, history: DailyHistory | None)
         measuredAt=outcome.measured_at,
         rowsScanned=outcome.rows_scanned,
         failedRows=outcome.failed_rows,
+        goodRowsPercent=good_rows_percent(outcome),
         isGrouped=outcome.bad_groups is not None or None,
         metric=outcome.metric,
         unit=outcome.unit,

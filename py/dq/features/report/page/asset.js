@@ -48,17 +48,18 @@ function dimensionLink(check) {
 function columnsCard(asset, columnScores = []) {
   const note = sideNote("those named in the YAML");
   if (!columnScores.length) return card("Columns", note, emptyNote("No column is documented or checked."));
-  function row([column, score]) {
+  function row([column, score, goodRows]) {
     const links = asset.tableChecks.filter((check) => testsColumn(check, column)).map(dimensionLink);
     return element(
       "tr",
       element("td", element("code", column)),
       element("td", score ?? element("span.soft", "none")),
+      element("td", goodRows || element("span.soft", "unknown")),
       element("td", element("div.line", links.length ? links : element("span.tone.unchecked", "no check"))),
     );
   }
   const body = element("tbody");
-  const table = element("table.columns", tableHead(["Column", "Score", "Checks"]), body);
+  const table = element("table.columns", tableHead(["Column", "Score", "Good rows", "Checks"]), body);
   return card("Columns", note, table, paginate(body, columnScores, row));
 }
 
@@ -109,7 +110,7 @@ function assetScoresCard(asset, dailyScores) {
     ),
   );
   const noCheckWords = asset.tableChecks.length ? "No check of its own" : "No check";
-  const score = scoreBlock(asset.tally, { asset: asset.label }, null, noCheckWords);
+  const score = scoreBlock(asset.tally, { asset: asset.label }, goodRowsNote(asset), noCheckWords);
   return element(
     asset.caution ? "section.card.stack.in-doubt" : "section.card.stack",
     asset.caution && element("p.tone.warning", `! ${capitalize(asset.caution)}`),

@@ -64,10 +64,10 @@ function metricBlock(check, details) {
   );
 }
 
-function goodRowsBlock({ rowsScanned, failedRows }) {
+function goodRowsBlock({ rowsScanned, failedRows, goodRowsPercent }) {
   const heading = element("h3", "Good rows");
   if (rowsScanned === 0) return element("div", heading, element("p.soft", "There were no rows to judge."));
-  if (rowsScanned === undefined || failedRows === undefined) {
+  if (goodRowsPercent === undefined) {
     return element(
       "div",
       heading,
@@ -75,8 +75,6 @@ function goodRowsBlock({ rowsScanned, failedRows }) {
     );
   }
   const goodRows = rowsScanned - failedRows;
-  // The share is rounded down, so that 100% means every row.
-  const percent = Math.floor((10_000 * goodRows) / rowsScanned) / 100;
   const segments = [
     goodRows > 0 && element("span.passed", { style: `flex: ${goodRows}` }),
     failedRows > 0 && element("span.failed", { style: `flex: ${failedRows}` }),
@@ -84,7 +82,7 @@ function goodRowsBlock({ rowsScanned, failedRows }) {
   return element(
     "div",
     heading,
-    element("b", `${percent}%`),
+    element("b", `${goodRowsPercent}%`),
     element("div.bar", { "aria-hidden": "true" }, segments),
     element("p.soft.small", `${formatNumber(failedRows)} bad of ${formatCount(rowsScanned, "row")} judged`),
   );

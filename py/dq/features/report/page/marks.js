@@ -44,6 +44,9 @@ function tallyBar(tally) {
   return element("div.bar", { role: "img", "aria-label": tallyWords(tally) || "no check" }, segments);
 }
 
+/** Show the share of good rows of the project, a dimension or an asset, if it is known. */
+const goodRowsNote = ({ goodRows }) => (goodRows ? element("p.small", `Good rows: ${goodRows}`) : null);
+
 /** Show the score, its bar and its counts. A count links to its checks, narrowed by `query`. */
 function scoreBlock(tally, query, caption, noCheckWords = "No check") {
   const counts = TALLY_PARTS.map(({ tone, sign, words }) => {

@@ -98,6 +98,7 @@ function dimensionTile(dimension) {
     element("div.figure", figure),
     tallyBar(tally),
     element("p.soft.small", extent),
+    goodRowsNote(dimension),
     tally.unchecked > 0 &&
       element("p.small.tone.unchecked", `? ${formatNumber(tally.unchecked)} not checked`),
   );
@@ -215,7 +216,8 @@ function worstGapsCard() {
 
 function overviewPage() {
   const sentences = [report.invocation, ...report.notices].map((notice) => notice.replace(/\.?$/, ". "));
-  const score = scoreBlock(report.total, {}, report.change && scoreChangeCaption(report.change));
+  const captions = [report.change && scoreChangeCaption(report.change), goodRowsNote(report)];
+  const score = scoreBlock(report.total, {}, captions);
   const dailyScores = dailyHistory?.tallies.map((tally) => tally && tally.score);
   const trend = scoreTrend(dailyScores, (day) => `; ${tallyWords(dailyHistory.tallies[day])}`);
   return [
