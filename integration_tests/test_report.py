@@ -201,7 +201,7 @@ def test_searching_and_sorting_survive_going_back(visit):
 def test_an_asset_and_a_check(visit):
     page = visit("asset?id=model.shop.orders")
     expect(section(page, "Columns").locator("tbody tr")).to_have_text(
-        ["email0✕ completeness", "id100✓ uniqueness", "notenoneno check"]
+        ["email093%✕ completeness", "id100unknown✓ uniqueness", "notenoneunknownno check"]
     )
     expect(section(page, "Downstream").locator("li")).to_have_text(
         ["dashboardexposure", "linesmodel", "baremodel"]
