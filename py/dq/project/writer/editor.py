@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from dq.config.yaml_files import YamlNode, mapping_of, parse_tree, value_of
 from dq.model.errors import DqError
-from dq.project.writer.spelling import BlockList, Indentation, flow, literal
+from dq.project.writer.spelling import BlockList, Commented, Indentation, flow, literal
 
 # A new key is inserted before the keys that follow it here.
 _KEY_ORDER = ("name", "description", "meta", "config", "data_tests", "tests", "columns", "versions", "tables")
@@ -97,9 +97,12 @@ class Editor:
         is_spelt_out_null = node.is_null and node.end > node.start
         return int(node.is_flow or is_spelt_out_null)
 
-    def append(self, path: YamlPath, value: Any) -> None:
-        """Add an item to the list at the path. Missing parts of the path are created."""
-        self._additions_at(path, BlockList()).append(value)
+    def append(self, path: YamlPath, value: Any, mark: str = "") -> None:
+        """Add an item to the list at the path. Missing parts of the path are created.
+
+        Each item that is created on the way gets the `mark` as a comment, for `remove_emptied`.
+        """
+        self._additions_at(path, BlockList(), mark).append(value)
 
     def put(self, path: YamlPath, key: str, value: Any) -> None:
         """Set a key of the map at the path. Missing parts of the path are created."""
@@ -111,6 +114,24 @@ class Editor:
 
     def remove(self, list_item: YamlNode) -> None:
         self._removals.add(list_item)
+
+    def remove_emptied(self, mark: str) -> None:
+        """Remove each item with this mark of which the other edits leave nothing but its name."""
+        # In reverse, an item comes before the one that holds it.
+        for node in reversed(list(self.root.walk())):
+            if node.kind != "map" or node.is_flow or node.is_shared or "name" not in node.pairs:
+                continue
+            name = node.pairs["name"][1]
+            if self._body[name.end : self._line_end(name.end)].strip() != f"# {mark}":
+                continue
+            lists = [value for key, (_, value) in node.pairs.items() if key != "name"]
+            is_emptied = lists and all(
+                value.items and self._removals.issuperset(value.items) for value in lists
+            )
+            has_additions = any(part in self._additions for part in (node, *lists))
+            has_own_comment = re.search(r"\n\s*#", self._body[node.start : node.end])
+            if is_emptied and not has_additions and not has_own_comment:
+                self._removals.add(node)
 
     def replace(self, node: YamlNode, value: Any) -> None:
         self._replacements[node] = value
@@ -140,7 +161,7 @@ class Editor:
         # dq itself may have written the value, escaped for Jinja.
         return index.get(step.value) or index.get(literal(step.value))
 
-    def _additions_at(self, path: YamlPath, empty: Any) -> Any:
+    def _additions_at(self, path: YamlPath, empty: Any, mark: str = "") -> Any:
         """Return the dict or list that collects the additions at the path. It starts as `empty`."""
         node, missing_steps = self.root, list(path)
         while missing_steps and (child := self._child(node, missing_steps[0])):
@@ -157,7 +178,8 @@ class Editor:
                 container = container.setdefault(step, container_for(missing_steps[depth:]))
                 continue
             if (id(container), step) not in self._new_items:
-                container.append({step.key: literal(step.value)})
+                name = literal(step.value)
+                container.append({step.key: Commented.of(name, mark) if mark else name})
                 self._new_items[id(container), step] = container[-1]
             container = self._new_items[id(container), step]
         return container
@@ -246,7 +268,8 @@ class Editor:
 
     def _delete_lines(self, start: int, end: int) -> _Splice:
         """Delete the whole lines from `start` to `end`, with the line break before them."""
-        return self._line_end(self._body.rfind("\n", 0, start)), self._line_end(end), ""
+        line_break = self._body.rfind("\n", 0, start)
+        return self._line_end(line_break) if line_break >= 0 else 0, self._line_end(end), ""
 
     def _line_end(self, position: int) -> int:
         """Return the index before the line's break, so that a file without a final break gains none."""

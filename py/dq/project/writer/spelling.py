@@ -59,6 +59,18 @@ class DoubleQuoted(str):
     """A text that is written in double quotes."""
 
 
+class Commented(str):
+    """A text that is followed by a comment where it is a value in a block."""
+
+    comment: str
+
+    @classmethod
+    def of(cls, text: str, comment: str) -> "Commented":
+        commented = cls(text)
+        commented.comment = comment
+        return commented
+
+
 class _Dumper(yaml.SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
@@ -70,6 +82,7 @@ class _Dumper(yaml.SafeDumper):
 
 _Dumper.add_representer(str, _Dumper.represent_text)
 _Dumper.add_representer(DoubleQuoted, _Dumper.represent_text)
+_Dumper.add_representer(Commented, _Dumper.represent_text)
 _Dumper.add_representer(InlineMap, _Dumper.represent_dict)
 _Dumper.add_representer(BlockList, _Dumper.represent_list)
 
@@ -116,4 +129,5 @@ class Indentation(NamedTuple):
                 yield f"{margin}{flow(key)}:"
                 yield from self.lines(child, column + self.under_key(child))
             else:
-                yield f"{margin}{flow(key)}: {flow(child)}"
+                comment = f"  # {child.comment}" if isinstance(child, Commented) else ""
+                yield f"{margin}{flow(key)}: {flow(child)}{comment}"

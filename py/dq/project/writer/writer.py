@@ -18,6 +18,7 @@ from dq.dbt.compat.session import Session
 from dq.model.documents import DeclaredTest
 from dq.model.errors import DqError
 from dq.model.identity import digest
+from dq.model.records import RULE_META_KEY
 from dq.project.workspace import Workspace
 from dq.project.writer.editor import Editor, ItemKey, YamlPath
 from dq.project.writer.spelling import InlineMap, dbt_arguments, escape_jinja_again, flow, literal
@@ -25,6 +26,8 @@ from dq.project.writer.spelling import InlineMap, dbt_arguments, escape_jinja_ag
 # dbt names a table of stored failures after its test, and PostgreSQL cuts a name at 63 characters.
 MAX_NAME_LENGTH = 60
 _TEST_KEYS = ("data_tests", "tests")
+# The comment on an entry that was created only to hold the tests of rules. It goes with the last of them.
+_RULES_MARK = "added by dq rules"
 
 
 class UnsafeEditError(DqError):
@@ -70,17 +73,20 @@ class Writer:
         editor, _ = self._locate_asset(test.asset)
         uses_only_old_key = "tests" in editor.keys_in_use and "data_tests" not in editor.keys_in_use
         default_key = "tests" if uses_only_old_key else "data_tests"
+        mark = _RULES_MARK if RULE_META_KEY in test.config.get("meta", {}) else ""
         placements = []
         for parent, is_under_column in self._possible_parents(test):
             key = next((key for key in _TEST_KEYS if editor.find([*parent, key])), default_key)
             if (cost := editor.cost([*parent, key])) is not None:
+                # An entry inside brackets cannot have the mark, and so would stay for ever.
+                cost += bool(mark and cost and not editor.find(parent))
                 placements.append((cost, [*parent, key], is_under_column))
         if not placements:
             raise UnsafeEditError(
                 "its tests are shared with another table or version; give it a `data_tests` list of its own"
             )
         _, path, is_under_column = min(placements, key=lambda placement: placement[0])
-        editor.append(path, self._declaration(test, is_under_column=is_under_column))
+        editor.append(path, self._declaration(test, is_under_column=is_under_column), mark)
         self._added_tests.append(test)
 
     def differences(self, old: DeclaredTest | None, new: NewTest) -> dict[str, tuple[Any, Any]]:
@@ -132,6 +138,9 @@ class Writer:
 
     def commit(self) -> list[str]:
         """Write the edits and return the changed files. If dbt does not accept them, restore every file."""
+        if self._removed_test_ids:
+            for editor in self._editors.values():
+                editor.remove_emptied(_RULES_MARK)
         edited_texts = {
             file: text for file, editor in self._editors.items() if (text := editor.text()) != editor.original
         }
@@ -144,7 +153,10 @@ class Writer:
                 if (content or b"") != self._editors[file].original.encode():
                     raise DqError(f"{file} changed while dq ran.")
                 backups[path] = content
-                write_atomically(path, text.encode())
+                if text.strip():
+                    write_atomically(path, text.encode())
+                else:
+                    path.unlink()
             if edited_texts:
                 self._session.parse()
                 self._verify_tests()
@@ -152,7 +164,7 @@ class Writer:
             for path, content in backups.items():
                 if content is None:
                     path.unlink(missing_ok=True)
-                elif path.read_bytes() != content:
+                elif not path.exists() or path.read_bytes() != content:
                     write_atomically(path, content)
             if isinstance(error, DqError):
                 raise DqError(f"Nothing was written: every file is as it was. {error}") from error
