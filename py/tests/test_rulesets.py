@@ -79,6 +79,11 @@ def read(tmp_path):
             "possible_values",
             {"values": ["010", "1:30"], "evaluate": False},
         ),
+        ("check: {type: row_count_minimum, value: 5, max: 9}", "row_count", {"min": 5, "max": 9}),
+        ("check: {type: range, min: 1}", "range", {"min": 1, "failure": 0}),
+        ("check: {type: range_check, comparator: lte, value: 1}", "range", {"max": 1, "failure": 0}),
+        ("check: {type: data_type, data_type: date}", "data_type", {"type": "date", "evaluate": False}),
+        ("template: {id: email, version: 1}", "data_class", {"class": "email", "failure": 0}),
         ("check: {type: row_count, max: 9}", "row_count", {"max": 9}),
         ("check: {type: schema_compliance}", "schema_compliance", {"evaluate": False}),
         ("check: {type: schema_compliance}, thresholds: {failure: 0}", "schema_compliance", {}),
@@ -113,6 +118,11 @@ def test_a_rule_becomes_a_check(read, tmp_path, rule, check, arguments):
             "check.secondary_value",
             True,
         ),
+        ("{alias: a, check: {type: data_type}}", "check.data_type", False),
+        ("{alias: a, template: {version: 1}}", "template", True),
+        ("{alias: a, template: email, owner: true}", "owner", True),
+        ("{alias: a, template: email, scored: maybe}", "scored", True),
+        ("{alias: a, template: email, enabled: false}", "enabled", True),
         ("{alias: a, check: {type: nulls}}", "check.type", True),
         (
             "{alias: a, check: {type: row_count_minimum, value: 9}, thresholds: {failure: 1}}",
@@ -128,6 +138,78 @@ def test_a_problem_names_its_field(read, rule, field, schema_sees_it):
     source = read(rule).source
     assert [problem[:3] for problem in source.problems] == [("orders.yml", 3, f"rules[0].{field}")]
     assert jsonschema.Draft7Validator(SCHEMA).is_valid(source.values) is not schema_sees_it
+
+
+@pytest.mark.parametrize(
+    ("check", "thresholds", "expected"),
+    [
+        (
+            "range_check",
+            "between, value: 0, secondary_value: 5, unit: count",
+            {"min": 0, "max": 5, "failure": 0},
+        ),
+        ("range_check", "'>=', value: 1, warning: 2%", {"min": 1, "warning": "2%"}),
+        ("range_check", "eq, value: 1", {"min": 1, "max": 1, "failure": 0}),
+        ("range, min: 0, max: 9", "lte, value: 3", {"min": 0, "max": 9, "failure": 3}),
+        ("range, min: 0", "lte, value: 3%", {"min": 0, "failure": "3%"}),
+        ("length", "lt, value: 9", {"max": 8, "failure": 0}),
+        ("row_count", "between, value: 1, secondary_value: 9", {"min": 1, "max": 9}),
+        ("row_count", "gt, value: 0", {"min": 1}),
+        ("row_count_minimum", "gte, value: 5, warning: 9", {"min": 5, "warn_min": 9}),
+        ("row_count_minimum", "lt, failure: 5, warning: 9", {"min": 5, "warn_min": 9}),
+        ("duplicate_count", "eq, value: 0", {"failure": 0}),
+        ("duplicate_count", "gt, warning: 1, failure: 5", {"warning": 1, "failure": 5}),
+        ("duplicate_count", "gte, value: 5", {"failure": 4}),
+        ("uniqueness", "less_than, value: 5, unit: percent", {"failure": "4.999999%"}),
+        ("uniqueness", "between, value: 0, secondary_value: 2", {"failure": 2}),
+        ("freshness", "lte, value: 90, unit: minutes", {"failure": 1.5}),
+        ("freshness", "gt, warning: 1, failure: 2, unit: days", {"warning": 24, "failure": 48}),
+        # A text is the key at which the one problem is reported.
+        ("completeness", "gte, value: 95%", "comparator"),
+        ("uniqueness", "eq, value: 3", "comparator"),
+        ("custom_query", "between, value: 0, secondary_value: 3", "comparator"),
+        ("row_count", "neq, value: 3", "comparator"),
+        ("row_count", "lt, failure: 3", "comparator"),
+        ("range_check", "about, value: 3", "comparator"),
+        ("range_check", "gt, value: 2024-01-01", "value"),
+        ("range_check", "gte", "value"),
+        ("range_check", "gte, value: 1, secondary_value: 2", "secondary_value"),
+        ("range, min: 0", "lte, value: 3", "value"),
+        ("range, min: 0, max: 9", "between, value: 0, secondary_value: 9", "value"),
+        ("uniqueness", "lte, value: 3, failure: 4", "value"),
+        ("uniqueness", "lte, value: nan", "value"),
+    ],
+)
+def test_a_comparator_is_honoured_or_refused(read, check, thresholds, expected):
+    ruleset = read(f"{{alias: a, check: {{type: {check}}}, thresholds: {{comparator: {thresholds}}}}}")
+    problem_fields = [problem.field for problem in ruleset.source.problems]
+    if isinstance(expected, str):
+        assert problem_fields == [f"rules[0].thresholds.{expected}"]
+    else:
+        assert (problem_fields, ruleset.rules[0].checks[0].arguments) == ([], expected)
+        jsonschema.validate(ruleset.source.values, SCHEMA)
+
+
+def test_a_rule_takes_its_rulesets_owner_unless_it_has_its_own(read):
+    ruleset = read(
+        "{alias: a, template: email}",
+        "{alias: b, template: email, owner: [ann, {email: b@x.org}], scored: false, status: paused}",
+        head="owner: sales\n",
+    )
+    assert [(rule.meta, rule.status) for rule in ruleset.rules] == [
+        ({"severity": "medium", "owner": "sales"}, "active"),
+        ({"severity": "medium", "owner": ["ann", "b@x.org"], "scored": False}, "paused"),
+    ]
+
+
+def test_the_library_prints_rules_that_can_be_pasted(tmp_path):
+    printed = dq("rules", "library", "--project-dir", tmp_path).stdout
+    filled_in = printed.replace("MIN", "1").replace("MAX", "2").replace("TIMEZONE", "UTC")
+    (tmp_path / "orders.yml").write_text("entity_alias: orders\nrules:\n" + filled_in)
+    library = Library(tmp_path)
+    ruleset = read_ruleset(SourceFile(tmp_path / "orders.yml", tmp_path), library)
+    assert ruleset.source.problems == []
+    assert [rule.template for rule in ruleset.rules] == library.search([], None, None)
 
 
 def test_all_problems_are_reported_at_once(read):
@@ -180,8 +262,10 @@ def test_triggers(read, trigger, tags):
 
 
 def test_the_schema_has_every_key():
-    ruleset_keys = "entity_alias name description version status trigger rules"
-    rule_keys = "alias name description severity dimension thresholds check template binding"
+    ruleset_keys = "entity_alias entity_id entity_type name description version owner status trigger rules"
+    rule_keys = (
+        "alias name description severity dimension owner status scored thresholds check template binding"
+    )
     assert list(SCHEMA["properties"]) == ruleset_keys.split()
     assert list(SCHEMA["properties"]["rules"]["items"]["properties"]) == rule_keys.split()
 

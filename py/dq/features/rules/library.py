@@ -18,7 +18,7 @@ from dq.model.records import Dimension
 
 _TEMPLATES_FOLDER = "rule_templates"
 # The kinds of column, as macros/dialects/base.sql names them, that each of a template's types covers.
-_KINDS_BY_COLUMN_TYPE = {
+KINDS_BY_COLUMN_TYPE = {
     "text": ("text", "other", "parsed"),
     "number": ("exact", "numeric", "real", "double"),
     "date": ("date", "timestamp", "timestamptz"),
@@ -61,7 +61,7 @@ class Template(Struct, frozen=True):
     def fits(self, column_kind: str) -> bool:
         """Return whether the template suits this kind of column. "any" and "table" suit every kind."""
         return any(
-            column_type not in _KINDS_BY_COLUMN_TYPE or column_kind in _KINDS_BY_COLUMN_TYPE[column_type]
+            column_type not in KINDS_BY_COLUMN_TYPE or column_kind in KINDS_BY_COLUMN_TYPE[column_type]
             for column_type in self.column_types
         )
 

@@ -1,5 +1,6 @@
 """Writes the problems in rulesets, the changes that they make and the templates, as text and as JSON."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -12,8 +13,8 @@ from dq.features.rules.validation import ResolvedRuleset
 from dq.model.words import count
 from dq.output.as_json import encode_json
 from dq.output.margins import paragraph
-from dq.output.safe_text import line
-from dq.project.writer.spelling import flow
+from dq.output.safe_text import BLANK, line
+from dq.project.writer.spelling import Indentation, InlineMap, flow
 
 _ACTION_LABELS = {
     "create": ("+ create", "green"),
@@ -56,10 +57,16 @@ def _ruleset_notices(resolved: ResolvedRuleset, with_schedule: bool, width: int)
     # A rule without thresholds becomes a test with `evaluate: false`.
     if unjudged_aliases := dict.fromkeys(rule.alias for rule, test in tests if "evaluate" in test.arguments):
         notice = f"{name}: no thresholds, so not_evaluated: {', '.join(unjudged_aliases)}"
+        notice += ". To allow no bad row, add `thresholds: {failure: 0}`."
         yield from paragraph(notice, width, style="yellow")
     if ruleset.status != "active":
         yield from paragraph(f"{name}: {ruleset.status}, so its rules do not run.", width, style="yellow")
-    elif ruleset.cron and with_schedule:
+        return
+    if paused_aliases := [rule.alias for rule in ruleset.rules if rule.status != "active"]:
+        yield from paragraph(
+            f"{name}: paused, so not run: {', '.join(paused_aliases)}", width, style="yellow"
+        )
+    if ruleset.cron and with_schedule:
         yield line(f"{name}: at '{ruleset.cron}', run `dbt test --select tag:{ruleset.tags[-1]}`")
 
 
@@ -89,7 +96,21 @@ def to_lines(
 def _template_json(template: Template) -> dict[str, Any]:
     keys = ("name", "version", "description", "origin", "dimensions", "column_types", "parameters", "checks")
     thresholds = template.thresholds.levels | {"unit": template.thresholds.unit}
-    return {key: getattr(template, key) for key in keys} | {"thresholds": thresholds}
+    return {key: getattr(template, key) for key in keys} | {
+        "thresholds": thresholds,
+        "rule": _rule_to_paste(template),
+    }
+
+
+def _rule_to_paste(template: Template) -> dict[str, Any]:
+    """Return a rule that uses the template, with a word in capitals for each value to fill in."""
+    binding_keys = (
+        template.parameters if template.column_types == ["table"] else ["column", *template.parameters]
+    )
+    rule: dict[str, Any] = {"alias": template.name, "template": f"{template.name}@{template.version}"}
+    if binding_keys:
+        rule["binding"] = InlineMap({key: key.upper() for key in binding_keys})
+    return rule
 
 
 def templates_to_json(templates: Sequence[Template]) -> bytes:
@@ -97,15 +118,16 @@ def templates_to_json(templates: Sequence[Template]) -> bytes:
 
 
 def templates_to_lines(templates: Sequence[Template], width: int) -> Iterator[Text]:
+    """List the templates as YAML: a rule for each, under comments that describe it."""
+    if not templates:
+        yield line("# No template matches. `dq rules library` alone lists them all.")
+        return
+    yield line(("# Paste a rule under `rules:`, and replace the words in capitals.", "dim"))
     for template in templates:
         dimensions = ", ".join(template.dimensions) or "unclassified"
         facts = " | ".join([dimensions, ", ".join(template.column_types), template.origin])
-        yield line((f"{template.name}@{template.version}", "bold"), (f"  {facts}", "dim"))
-        # These are the keys that a rule gives under `binding` to use the template.
-        binding_keys = list(template.parameters)
-        if template.column_types != ["table"]:
-            binding_keys.insert(0, "column")
-        binding = f" Binding: {', '.join(binding_keys)}." if binding_keys else ""
-        yield from paragraph(template.description + binding, width, indent=4)
-    if not templates:
-        yield line("No template matches. `dq rules library` alone lists them all.")
+        yield BLANK
+        for comment in (template.description, facts):
+            for comment_line in textwrap.wrap(" ".join(comment.split()), max(width - 4, 20)):
+                yield line((f"  # {comment_line}", "dim"))
+        yield from map(line, Indentation(maps=2, lists=2).lines([_rule_to_paste(template)], column=2))

@@ -19,8 +19,8 @@ from dq.features.rules.schema import (
 )
 from dq.features.rules.shapes import anything, mapping
 from dq.features.rules.source import Field, SourceFile
+from dq.model.checks import CHECK_TYPES
 from dq.model.errors import DqError
-from dq.model.records import Dimension, Severity
 
 _CRON_NICKNAMES = ("@hourly", "@daily", "@weekly", "@monthly", "@yearly")
 # A cron expression becomes a tag, and a dbt selector cannot hold these characters.
@@ -33,20 +33,26 @@ class Rule(NamedTuple):
     # The alias identifies the rule in its file, and the name becomes its tests' description.
     alias: str
     name: str
-    # The severity and the dimension for the test's meta. A dimension of None makes the test unclassified.
-    meta: dict[str, Dimension | Severity | None]
+    # For the test's meta: its severity, and any dimension, owner and `scored`. A dimension of None makes the
+    # test unclassified.
+    meta: dict[str, Any]
+    status: str
     checks: list[RuleCheck]
     template: Template | None
 
 
 class Ruleset(NamedTuple):
     source: SourceFile
-    # The name of the model, seed, snapshot or source table, or None if the file gives none.
-    asset_name: str | None
+    # What `entity_alias` and `entity_id` give, by these keys. Each names a model, seed, snapshot or source.
+    asset_names: dict[str, str]
     status: str
     trigger: str
     cron: str | None
     rules: list[Rule]
+
+    @property
+    def asset_name(self) -> str | None:
+        return next(iter(self.asset_names.values()), None)
 
     @property
     def tags(self) -> list[str]:
@@ -60,7 +66,7 @@ def read_ruleset(source: SourceFile, library: Library) -> Ruleset:
     rules = []
     index_by_alias: dict[str, int] = {}
     for index, rule_values in enumerate(values.get("rules", [])):
-        rule = _build_rule(source, ("rules", index), rule_values, library)
+        rule = _build_rule(source, ("rules", index), {"owner": values.get("owner")} | rule_values, library)
         first_index = index_by_alias.setdefault(rule.alias, index)
         if rule.alias and first_index != index:
             source.report(
@@ -71,7 +77,7 @@ def read_ruleset(source: SourceFile, library: Library) -> Ruleset:
     trigger = values.get("trigger", {})
     return Ruleset(
         source=source,
-        asset_name=values.get("entity_alias"),
+        asset_names={key: values[key] for key in ("entity_id", "entity_alias") if values.get(key)},
         status=values.get("status") or "active",
         trigger=trigger.get("type") or "after_dataset_transaction",
         cron=_read_cron(source, trigger),
@@ -122,11 +128,18 @@ def _build_rule(source: SourceFile, field: Field, values: dict[str, Any], librar
         meta["dimension"] = values["dimension"]
     elif template and template.dimension:
         meta["dimension"] = template.dimension
+    elif any(check.condition for check in checks):
+        meta["dimension"] = CHECK_TYPES["range"].dimension
+    if values["owner"]:
+        meta["owner"] = values["owner"]
+    if values.get("scored") is False:
+        meta["scored"] = False
     return Rule(
         field=field,
         alias=values["alias"] or "",
         name=values.get("name", "").strip(),
         meta=meta,
+        status=values.get("status") or "active",
         checks=checks,
         template=template,
     )
@@ -135,9 +148,10 @@ def _build_rule(source: SourceFile, field: Field, values: dict[str, Any], librar
 def _find_template(
     source: SourceFile, field: Field, reference: dict[str, Any], library: Library
 ) -> Template | None:
-    if reference["name"] is None:
+    written_name = reference.get("id") or reference.get("name")
+    if written_name is None:
         return None
-    name, _, version = reference["name"].partition("@")
+    name, _, version = written_name.partition("@")
     version = str(reference.get("version", version))
     try:
         return library.find(name, version.strip().removeprefix("v") or None)
@@ -163,8 +177,11 @@ def _bind_template(
         return []
     # A template's threshold for row_count is a minimum too, and would contradict the binding's.
     binds_minimum = template.checks[0]["type"] == "row_count" and "min" in binding
-    if not thresholds.levels and not binds_minimum:
+    if not thresholds.levels and not thresholds.comparison and not binds_minimum:
         thresholds = template.thresholds
+        # A problem with the template's comparison is reported at the rule that uses it.
+        if thresholds.comparison:
+            thresholds = thresholds._replace(comparison=thresholds.comparison._replace(field=field))
 
     checks = []
     for template_check in template.checks:

@@ -8,7 +8,8 @@ import json
 import re
 from typing import Any, NamedTuple, get_args
 
-from dq.config.vocabulary import read_dimension, read_severity
+from dq.config.vocabulary import read_dimension, read_flag, read_severity
+from dq.features.rules.comparisons import Comparison
 from dq.features.rules.shapes import (
     Shape,
     anything,
@@ -48,6 +49,10 @@ class RuleThresholds(NamedTuple):
     # The keys are "warning" and "failure".
     levels: dict[str, int | float]
     unit: str | None
+    comparison: Comparison | None = None
+    # What a number of the file is multiplied by to be in `unit`: 24 if the file gives days.
+    scale: float = 1
+    has_problem: bool = False
 
 
 def _parse_level(value: object) -> tuple[int | float, bool] | None:
@@ -62,13 +67,84 @@ def _parse_level(value: object) -> tuple[int | float, bool] | None:
 _LEVEL = scalar(
     _parse_level, "Give a number, such as 5 or 0.5.", type=["number", "string"], pattern="^[0-9.]+ *%?$"
 )
-_THRESHOLD_KEYS = mapping({"warning": _LEVEL, "failure": _LEVEL, "unit": choice(get_args(Unit))})
+_HOURS_BY_UNIT = {"seconds": 1 / 3600, "minutes": 1 / 60, "days": 24}
+_UNIT_SYNONYMS = {"percentage": "percent", "%": "percent", "rows": "count"}
+_COMPARATOR_SPELLINGS = {
+    "between": "",
+    "not_between": "",
+    "gt": "> greater_than",
+    "gte": ">= ge greater_than_or_equal greater_than_or_equal_to greater_or_equal",
+    "lt": "< less_than",
+    "lte": "<= le less_than_or_equal less_than_or_equal_to less_or_equal",
+    "eq": "= == equal equals equal_to",
+    "neq": "!= <> ne not_equal not_equals not_equal_to",
+}
+_TWO_SIDED_COMPARATORS = ("between", "not_between")
+
+
+def _compared_value(description: str) -> Shape:
+    return scalar(
+        lambda value: None if isinstance(value, list | dict | bool) else value,
+        "Give a number or a date.",
+        type=["number", "string"],
+        description=description,
+    )
+
+
+_COMPARISON_KEYS = {
+    "comparator": choice(
+        list(_COMPARATOR_SPELLINGS),
+        synonyms={word: name for name, words in _COMPARATOR_SPELLINGS.items() for word in words.split()},
+    ),
+    "value": _compared_value("What the comparator compares with; for `between`, the lower bound."),
+    "secondary_value": _compared_value("The upper bound of `between`."),
+}
+_COMPARISON_SCHEMA = {
+    "if": {"properties": {"comparator": {"enum": _TWO_SIDED_COMPARATORS}}, "required": ["comparator"]},
+    "then": {"required": ["value", "secondary_value"]},
+}
+
+
+def take_comparison(source: SourceFile, field: Field, values: dict[str, Any]) -> Comparison | None:
+    """Remove a comparison's keys from the values. Return None if there are none, or they have a problem."""
+    written = {key: values.pop(key) for key in _COMPARISON_KEYS if key in values}
+    if not written or None in written.values():
+        return None
+    comparison = Comparison(field, *map(written.get, _COMPARISON_KEYS))
+    is_two_sided = comparison.comparator in _TWO_SIDED_COMPARATORS
+    if is_two_sided and len(written) < len(_COMPARISON_KEYS):
+        missing_key = "secondary_value" if "value" in written else "value"
+        problem = missing_key, f"is missing. {comparison.comparator} needs `value` and `secondary_value`."
+    elif "secondary_value" in written and not is_two_sided:
+        problem = "secondary_value", "is for `comparator: between`. Give that, or remove it."
+    elif "value" not in written and values.keys().isdisjoint(LEVELS):
+        problem = "value", f"is missing. Give what {comparison.comparator} compares with."
+    else:
+        return comparison
+    source.report((*field, problem[0]), problem[1])
+    return None
+
+
+_THRESHOLD_KEYS = mapping(
+    {
+        "warning": _LEVEL,
+        "failure": _LEVEL,
+        "unit": choice([*get_args(Unit), *_HOURS_BY_UNIT], synonyms=_UNIT_SYNONYMS),
+        **_COMPARISON_KEYS,
+    }
+)
 
 
 def _read_thresholds(source: SourceFile, field: Field, written: object) -> RuleThresholds:
-    """Read the levels and their unit, which a percent sign can give too."""
+    """Read the levels, any comparison, and their unit, which a percent sign can give too."""
+    problem_count = len(source.problems)
     values = _THRESHOLD_KEYS.read(source, field, written)
     unit = values.get("unit")
+    for key in ("value", "secondary_value"):
+        number, is_percent = _parse_level(values.get(key)) or (None, False)
+        if is_percent and unit in (None, "percent"):
+            values[key], unit = number, "percent"
+    comparison = take_comparison(source, field, values)
     levels = {}
     has_percentage = has_plain_number = False
     for level in LEVELS:
@@ -85,14 +161,40 @@ def _read_thresholds(source: SourceFile, field: Field, written: object) -> RuleT
             has_plain_number |= not is_percent
     if unit is None and has_percentage and has_plain_number:
         source.report(field, "mixes a percentage with a plain number. Give one `unit` for both.")
-    return RuleThresholds(levels, unit or ("percent" if has_percentage else None))
+    return RuleThresholds(
+        levels=levels,
+        unit="hours" if unit in _HOURS_BY_UNIT else unit or ("percent" if has_percentage else None),
+        comparison=comparison,
+        scale=_HOURS_BY_UNIT.get(str(unit), 1),
+        has_problem=len(source.problems) > problem_count,
+    )
 
 
-_THRESHOLDS = Shape(_read_thresholds, _THRESHOLD_KEYS.schema)
+_THRESHOLDS = Shape(_read_thresholds, _THRESHOLD_KEYS.schema | _COMPARISON_SCHEMA)
 _DIMENSION = vocabulary(read_dimension, [*DIMENSIONS, None])
 _DESCRIPTION = text("A note for readers of this file.")
 _CHECK_TYPE = choice((*CHECK_NAMES, *DATAZONE_CHECKS), optional_prefix="dq.")
-_RANGE_FIX = "range_check needs `value` and `secondary_value`."
+_STATUS = choice(["active", "paused", "draft"])
+_PAUSE_HINTS = dict.fromkeys(("enabled", "active", "paused"), "Give `status: paused` or `status: active`.")
+_FLAG = vocabulary(read_flag, [True, False])
+
+
+def _parse_owner(owner: object) -> str | list[str] | None:
+    """Return one name, or a list of them. As in dbt's groups, an owner may have a `name` or an `email`."""
+    if isinstance(owner, dict):
+        return _parse_owner(owner.get("name") or owner.get("email"))
+    if isinstance(owner, list):
+        names = [name for name in map(_parse_owner, owner) if isinstance(name, str)]
+        return names if names and len(names) == len(owner) else None
+    return None if owner is None or isinstance(owner, bool) else str(owner).strip() or None
+
+
+_OWNER = scalar(
+    _parse_owner,
+    "Give a name, or a list of names.",
+    type=["string", "array", "object"],
+    description="Who answers for it. A rule's owner replaces the ruleset's, and that the table's.",
+)
 
 # Both a rule's `check` and its `binding`, which fills in a template, take these keys.
 COLUMN_AND_WHERE_KEYS = {
@@ -109,9 +211,8 @@ _CHECK_KEYS = mapping(
         "type": _CHECK_TYPE,
         **COLUMN_AND_WHERE_KEYS,
         "pattern": anything(description="A regular expression; for `format`, a mask or a list of masks."),
-        "comparator": choice(["between"]),
-        "value": anything(_RANGE_FIX, description="The lower bound of range_check."),
-        "secondary_value": anything(_RANGE_FIX, description="The upper bound of range_check."),
+        "data_type": text("The type that each value must fit, such as integer, for the check data_type."),
+        **_COMPARISON_KEYS,
         "expression": anything(
             "Give a condition in SQL, such as shipped_at >= ordered_at.",
             type="string",
@@ -123,10 +224,7 @@ _CHECK_KEYS = mapping(
         ),
     },
     required=["type"],
-    required_by_type={
-        "range_check": ["comparator", "value", "secondary_value"],
-        "expression": ["expression"],
-    },
+    required_by_type={"expression": ["expression"]},
     allows_other_keys=True,
 )
 
@@ -141,13 +239,17 @@ def _read_check(source: SourceFile, field: Field, written: object) -> tuple[str 
         arguments["column"] = arguments.pop("column_name", None)
     arguments = _CHECK_KEYS.read(source, field, arguments)
     check_type = arguments.pop("type")
-    # The check data_type has an argument that is called `type` too, and can take it only under `arguments`.
+    # The argument `type` of the check data_type would collide with the check's own, so it has another key.
     if "type" in nested_arguments:
         arguments["type"] = nested_arguments["type"]
+    elif check_type == "data_type":
+        arguments["type"] = arguments.pop("data_type", None)
+        if arguments["type"] is None:
+            source.report((*field, "data_type"), "is missing. Give the type to fit, such as integer or date.")
     return check_type, arguments
 
 
-CHECK = Shape(_read_check, _CHECK_KEYS.schema)
+CHECK = Shape(_read_check, _CHECK_KEYS.schema | _COMPARISON_SCHEMA)
 
 _ALIAS_TEXT = scalar(
     lambda alias: alias if re.fullmatch(_ALIAS_PATTERN, alias) else None,
@@ -173,10 +275,20 @@ _RULE = mapping(
         "description": _DESCRIPTION,
         "severity": vocabulary(read_severity, SEVERITIES),
         "dimension": _DIMENSION,
+        "owner": _OWNER,
+        "status": _STATUS,
+        "scored": _FLAG,
         "thresholds": _THRESHOLDS,
         "check": CHECK,
         "template": with_shorthand(
-            mapping({"name": _TEMPLATE_NAME, "version": anything(type="integer")}, required=["name"]),
+            mapping(
+                {
+                    "id": _TEMPLATE_NAME,
+                    "name": _TEMPLATE_NAME,
+                    "version": anything(type=["integer", "string"]),
+                },
+                either=("id", "name"),
+            ),
             expand=lambda name: {"name": name},
             short_schema=_TEMPLATE_NAME.schema,
         ),
@@ -185,6 +297,7 @@ _RULE = mapping(
     },
     required=["alias"],
     either=("check", "template"),
+    hints=_PAUSE_HINTS | {"trigger": "A trigger is for the whole ruleset. Put it beside `rules`."},
 )
 _TRIGGER = with_shorthand(
     mapping(
@@ -194,6 +307,10 @@ _TRIGGER = with_shorthand(
         },
         required=["type"],
         required_by_type={"on_schedule": ["expression"]},
+        hints={
+            "timezone": "dq schedules nothing, so set the time zone in your scheduler.",
+            "cron": "Give the cron fields as `expression`.",
+        },
     ),
     expand=lambda trigger: {"type": trigger},
     short_schema={"enum": ["after_dataset_transaction", "manual_only"]},
@@ -206,6 +323,8 @@ RULESET_FILE = mapping(
             type="string",
             description="A model, seed or snapshot, or SOURCE.TABLE.",
         ),
+        "entity_id": text("In place of entity_alias: dbt's unique_id, such as model.shop.orders."),
+        "entity_type": choice(["dataset"], synonyms={"table": "dataset", "view": "dataset"}),
         "name": text("A title for readers of this file."),
         "description": _DESCRIPTION,
         "version": scalar(
@@ -213,11 +332,15 @@ RULESET_FILE = mapping(
             "Give a number or a word.",
             type=["number", "string"],
         ),
-        "status": choice(["active", "paused", "draft"]),
+        "owner": _OWNER,
+        "status": _STATUS,
         "trigger": _TRIGGER,
         "rules": list_of(_RULE, "Start each rule with `- alias:`. For none, give []."),
     },
-    required=["entity_alias", "rules"],
+    required=["rules"],
+    either=("entity_alias", "entity_id"),
+    allows_both=True,
+    hints=_PAUSE_HINTS,
 )
 
 _TEMPLATE = mapping(

@@ -48,11 +48,12 @@ def text(description: str, fix: str = "") -> Shape:
     return scalar(str, fix, type="string", description=description)
 
 
-def choice(choices: Sequence[str], optional_prefix: str = "") -> Shape:
-    """One of the `choices`. Letter case is ignored, and `-` or a space may stand for `_`."""
+def choice(choices: Sequence[str], optional_prefix: str = "", synonyms: Mapping[str, str] = {}) -> Shape:
+    """One of the `choices`, or a synonym. Letter case is ignored, and `-` or a space may stand for `_`."""
 
     def read(source: SourceFile, field: Field, value: object) -> str | None:
         word = normalize_word(value).removeprefix(optional_prefix)
+        word = synonyms.get(word, word)
         if word in choices:
             return word
         guess = None if value is None else closest_match(word[:80], choices, cutoff=0.6)
@@ -60,13 +61,13 @@ def choice(choices: Sequence[str], optional_prefix: str = "") -> Shape:
         source.report(field, f"{_describe_value(value)} {hint}")
         return None
 
-    return Shape(read, {"enum": choices})
+    return Shape(read, {"enum": [*choices, *synonyms]})
 
 
-def vocabulary(reader: Callable[[object, str], str], choices: Sequence[str | None]) -> Shape:
-    """A dimension or severity. The `reader`, from dq/config/vocabulary.py, also reads `meta` and dq.yml."""
+def vocabulary(reader: Callable[[object, str], object], choices: Sequence[object]) -> Shape:
+    """A dimension, severity or flag. The `reader`, from dq/config/vocabulary.py, also reads `meta`."""
 
-    def read(source: SourceFile, field: Field, value: object) -> str | None:
+    def read(source: SourceFile, field: Field, value: object) -> object:
         try:
             return None if value is None else reader(value, "")
         except DqError as error:
@@ -95,12 +96,15 @@ def mapping(
     required: Sequence[str] = (),
     required_by_type: Mapping[str, Sequence[str]] = {},
     either: tuple[str, str] | None = None,
+    allows_both: bool = False,
     allows_other_keys: bool = False,
+    hints: Mapping[str, str] = {},
 ) -> Shape:
     """A mapping with the keys of `shapes`. A value that has a problem reads as None.
 
     `required_by_type` gives the further keys that are required with a value of the key `type`.
-    Of the two keys in `either`, exactly one must be there.
+    Of the two keys in `either`, exactly one must be there, or with `allows_both` at least one.
+    `hints` says what to do instead of a key that users may expect, but that dq cannot honour.
     """
 
     def read(source: SourceFile, field: Field, written: object) -> dict[str, Any]:
@@ -114,13 +118,13 @@ def mapping(
             if shape is None:
                 guess = closest_match(str(key).lower(), shapes, cutoff=0.5)
                 hint = f"Did you mean '{guess}'?" if guess else f"The keys are {', '.join(shapes)}."
-                source.report((*field, str(key)), f"is not a key here. {hint}")
+                source.report((*field, str(key)), f"is not a key here. {hints.get(key, hint)}")
             elif value is not None or shape.is_nullable:
                 values[str(key)] = shape.read(source, (*field, str(key)), value)
         for key in (*required, *required_by_type.get(str(values.get("type")), ())):
             if key not in values:
                 values[key] = shapes[key].read(source, (*field, key), None)
-        if either and all(key in values for key in either):
+        if either and not allows_both and all(key in values for key in either):
             source.report((*field, either[1]), f"cannot stand beside `{either[0]}`. Give one of them.")
         elif either and not any(key in values for key in either):
             source.report(field, f"has no `{either[0]}` and no `{either[1]}`. Give one of them.")
@@ -138,7 +142,7 @@ def mapping(
             for type_name, keys in required_by_type.items()
         ]
     if either:
-        schema["oneOf"] = [{"required": [key]} for key in either]
+        schema["anyOf" if allows_both else "oneOf"] = [{"required": [key]} for key in either]
     return Shape(read, schema)
 
 

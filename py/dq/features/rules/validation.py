@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dq.features.rules.checks import RuleCheck
-from dq.features.rules.library import Library
+from dq.features.rules.library import KINDS_BY_COLUMN_TYPE, Library
 from dq.features.rules.ruleset import Rule, Ruleset, read_ruleset
 from dq.features.rules.schema import LEVELS, SQL_ARGUMENTS
 from dq.features.rules.source import Field, SourceFile, find_yaml_files
 from dq.model.checks import CHECK_TYPES
-from dq.model.errors import DqError
+from dq.model.errors import DqError, closest_match
 from dq.model.records import RULE_META_KEY, RULESET_META_KEY, Asset
 from dq.project.workspace import Workspace
 from dq.project.writer.spelling import InlineMap, dbt_arguments
@@ -23,7 +23,7 @@ class ResolvedRuleset(NamedTuple):
     """A ruleset with its asset, and with the tests that its valid rules become."""
 
     ruleset: Ruleset
-    # The model, seed, snapshot or source that the file's `entity_alias` names. None if that has a problem.
+    # The model, seed, snapshot or source that the file names. None if that has a problem.
     asset: Asset | None
     tests: list[tuple[Rule, NewTest]]
 
@@ -67,7 +67,8 @@ class RulesetValidator:
                 relation = relations[asset.id]
                 if isinstance(relation, str):
                     ruleset.source.report(
-                        ("entity_alias",), f"its columns cannot be read; is it built? {relation}"
+                        (next(iter(ruleset.asset_names)),),
+                        f"its columns cannot be read; is it built? {relation}",
                     )
                 else:
                     tests = list(self._build_tests(ruleset, asset, relation))
@@ -76,19 +77,32 @@ class RulesetValidator:
         return resolved
 
     def _find_asset(self, ruleset: Ruleset) -> Asset | None:
-        if not ruleset.asset_name:
-            return None
+        asset = None
         try:
-            asset = self._workspace.asset_named(ruleset.asset_name)
+            for key, name in ruleset.asset_names.items():
+                field = (key,)
+                # Beside an id, a name may fit other assets too.
+                if asset and asset not in self._workspace.assets_named(name):
+                    raise DqError(f"is '{name}', but `entity_id` names {asset.label}. Give one of them.")
+                if key == "entity_id" and not self._workspace.assets_named(name):
+                    raise DqError(self._unknown_id_message(name))
+                asset = asset or self._workspace.asset_named(name)
+            if asset is None:
+                return None
             first_file = self._file_by_asset.setdefault(asset.id, ruleset.source.name)
             if first_file != ruleset.source.name:
                 raise DqError(f"{asset.label} has a ruleset already, in {first_file}. Join the two.")
             if not self._workspace.is_in_root_project(asset.id):
                 raise DqError(f"{asset.label} belongs to another package, whose YAML dq does not change.")
         except DqError as error:
-            ruleset.source.report(("entity_alias",), str(error))
+            ruleset.source.report(field, str(error))
             return None
         return asset
+
+    def _unknown_id_message(self, asset_id: str) -> str:
+        guess = closest_match(asset_id, self._workspace.run.assets, cutoff=0.6)
+        example = guess or f"model.{self._workspace.run.project}.NAME"
+        return f"dbt has no '{asset_id}'. Give a unique_id, such as {example}, or give `entity_alias`."
 
     def _build_tests(
         self, ruleset: Ruleset, asset: Asset, relation: Relation
@@ -99,6 +113,9 @@ class RulesetValidator:
                 # Freshness defaults to the asset's declared loaded_at column.
                 if check.name == "freshness" and not check.column and relation.find(document.loaded_at or ""):
                     check = check._replace(column=document.loaded_at)
+                if check.condition and (column := relation.find(check.column or "")):
+                    expression = f"{column.sql} {check.condition}"
+                    check = check._replace(arguments={"expression": expression} | check.arguments)
                 if not self._validate_check(ruleset.source, rule, check, relation):
                     continue
                 # The first check has no suffix, so it keeps its name if the template later gains another.
@@ -175,6 +192,8 @@ def _column_problem(rule: Rule, check: RuleCheck, relation: Relation) -> str | N
         return f"the table has no column '{check.column}'.{relation.hint(check.column)}"
     if not check.name:
         return None
+    if check.condition and not (column and column.kind in (*KINDS_BY_COLUMN_TYPE["number"], "unknown")):
+        return "must be a column of numbers for this comparator. For a date, use gte, lte or between."
     if not check.column and "columns" not in check.arguments and CHECK_TYPES[check.name].needs_column:
         return f"is missing. {check.name} checks a column."
     if column and rule.template and not rule.template.fits(column.kind):
@@ -184,7 +203,7 @@ def _column_problem(rule: Rule, check: RuleCheck, relation: Relation) -> str | N
 
 
 def _test_config(ruleset: Ruleset, asset: Asset, rule: Rule, check: RuleCheck) -> dict[str, Any]:
-    config: dict[str, Any] = {} if ruleset.status == "active" else {"enabled": False}
+    config: dict[str, Any] = {} if ruleset.status == rule.status == "active" else {"enabled": False}
     if check.where:
         config["where"] = check.where
     return config | {
@@ -197,5 +216,7 @@ def _field_to_blame(rule: Rule, check: RuleCheck, message: str) -> Field:
     """Return the field that a macro's error is about. Macros put the name of a bad argument in backticks."""
     if match := re.search(r"`(\w+)`", message):
         argument = match[1]
+        if argument in check.moved_arguments:
+            return check.moved_arguments[argument]
         return (*rule.field, "thresholds", argument) if argument in LEVELS else (*check.field, argument)
     return (*check.field, "column") if "column" in message else check.field
