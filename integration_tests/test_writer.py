@@ -202,6 +202,61 @@ def test_rules_are_created_updated_and_removed(project):
     assert changes("apply") == [("remove", "a", {})] and project.files() == before
 
 
+STEWARDS_RULESET = """\
+entity_id: model.writer.bare
+entity_type: dataset
+owner: "R&D {{ team }}'s"
+rules:
+  - alias: between
+    check: {type: range_check, column: id}
+    thresholds: {comparator: between, value: 0, secondary_value: 50, unit: count}
+  - {alias: above, check: {type: range_check, column: team}, thresholds: {comparator: gt, value: 1}}
+  - {alias: bounds, check: {type: range, column: id, min: 1}, owner: ann, scored: false}
+  - {alias: typed, check: {type: data_type, column: kind, data_type: date}, thresholds: {warning: 0}}
+  - {alias: resting, template: {id: primary_key, version: 1}, binding: {column: id}, status: paused}
+"""
+
+
+def test_a_stewards_rulesets_are_judged_and_leave_nothing_behind(project):
+    table = {"name": "teams", "columns": [{"name": "id"}]}
+    project.write("models/own.yml", {"sources": [{"name": "raw", "schema": "main", "tables": [table]}]})
+    before = project.files()
+    project.write("rulesets/bare.yaml", STEWARDS_RULESET)
+    rules = [
+        {"alias": column, "template": "not_null", "binding": {"column": column}} for column in ("id", "kind")
+    ]
+    project.write("rulesets/one.yml", {"entity_alias": "raw.teams", "status": "draft", "rules": rules})
+    project.json("rules", "apply")
+    project.dbt("test", "-s", "bare", exits=[1])
+    card = project.score("--no-history", "-s", "ruleset:*")
+    team = ["R&D {{ team }}'s"]
+    assert {
+        check["name"]: (
+            check["result"],
+            check["failed_rows"],
+            check["dimension"],
+            check["owners"],
+            check["scored"],
+        )
+        for check in card["checks"]
+    } == {
+        "bare__between": ("failed", 10, "validity", team, True),
+        "bare__above": ("failed", 12, "validity", team, True),
+        "bare__bounds": ("passed", 0, "validity", ["ann"], False),
+        "bare__typed": ("warning", 60, "validity", team, True),
+    }
+    assert [(check["asset"], check["rule"]) for check in card["paused"]] == [
+        *[("model.writer.bare", "resting")] * 2,
+        ("source.writer.raw.teams", "id"),
+        ("source.writer.raw.teams", "kind"),
+    ]
+
+    for name in ("bare.yaml", "one.yml"):
+        (project.folder / "rulesets" / name).unlink()
+    project.json("rules", "apply")
+    assert project.files() == before
+
+
 def test_jinja_in_the_expression_of_a_rule_stays_text(project):
     rule = {
         "alias": "text",

@@ -28,7 +28,9 @@ from dq.features.history.days import DEFAULT_DAYS
 @click.option("--check", metavar="CHECK", help="Show the results of one check, named as for `dq rows`.")
 @options.selectors
 @click.option(
-    "--by", type=options.choice("asset", "dimension", "check"), help="Show a line for each of these."
+    "--by",
+    type=options.choice("asset", "dimension", "check", "ruleset"),
+    help="Show a line for each of these.",
 )
 @click.option(
     "--show", type=options.choice("incidents"), help="List all the incidents, in place of the days."

@@ -70,6 +70,7 @@ def complete_run(
         run,
         checks=checks,
         builds=builds,
+        paused=completer.complete_paused(),
         previous=completer.previous_run(check_slots),
         notices=(*run.notices, *notices),
         out_of_date_alerts=(*run.out_of_date_alerts, *alerts),
@@ -262,6 +263,22 @@ class _RunCompleter:
                 loosening = "it no longer gives a verdict"
         since = timeline.runs[previous_reading.began_index].at
         return replace(check, state="loosened" if loosening else "resolved", since=since, loosening=loosening)
+
+    def complete_paused(self) -> list[Check]:
+        """Return the paused checks, each with the issue that it had, since a pause does not end a fault."""
+        timeline = self._timeline
+        definitions = list(map(self._run.definition_of, self._run.paused))
+        slots = timeline.slots_of(definitions, self.current_index) if definitions else []
+        checks = []
+        for slot, check in zip(slots, self._run.paused, strict=True):
+            reading = timeline.reading(slot, self.current_index)
+            if reading.issue_index >= 0:
+                outcome = timeline.outcome(slot, reading.issue_index)
+                since = timeline.runs[reading.began_index].at
+                is_emptied = outcome.result == "no_data"
+                check = replace(check, outcome=outcome, carried=True, emptied=is_emptied, since=since)
+            checks.append(check)
+        return checks
 
     def complete_builds(self, slots: list[int]) -> list[Build]:
         """Return the run's builds with any standing failures. `slots` is for those that have `is_lasting`."""

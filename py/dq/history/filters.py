@@ -42,11 +42,13 @@ def read_trend(
     by: str | None,
     settings: Settings,
     read_project: Callable[[], Run | None] | None = None,
+    project_checks: Sequence[Check] = (),
 ) -> tuple[Environment, Trend, list[str]]:
     """Return the chosen environment (such as dev or prod), its trend over `dates`, and notices to show.
 
-    `by` is the value of --by: "asset", "dimension", "check" or None. The trend lists the incidents only if
-    `read_project` is given, which returns today's project for its lineage.
+    `by` is the value of --by: "asset", "dimension", "check", "ruleset" or None. The trend lists the incidents
+    only if `read_project` is given, which returns today's project for its lineage. `project_checks` are
+    today's, and give the rulesets that the stored runs lack.
     """
     with database.reading(path) as connection:
         store = Store(connection)
@@ -70,7 +72,13 @@ def read_trend(
             return all(predicate(check) for predicate in predicates)
 
         is_included = matches_all if predicates else None
-        trend = build_trend(timeline, dates, is_included, by, settings.weights, settings.max_age)
+        known_checks: list[Check | Definition] = (
+            [*timeline.all_checks(), *project_checks] if by == "ruleset" else []
+        )
+        ruleset_by_key = {check.key: check.ruleset for check in known_checks if check.ruleset}
+        trend = build_trend(
+            timeline, dates, is_included, by, settings.weights, settings.max_age, ruleset_by_key
+        )
         incidents = find_past_incidents(timeline, dates[0], is_included, read_project) if read_project else []
 
     runs = [run for run, _ in trend.runs]

@@ -9,6 +9,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from functools import cache, lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dq.history.past_incidents import PastIncident
 from dq.history.timeline import Timeline
@@ -24,6 +25,7 @@ _GROUP_KEYS: dict[str, Callable[[int, Definition], Hashable]] = {
     "asset": lambda _, check: check.asset,
     "dimension": lambda _, check: check.dimension,
     "check": lambda slot, _: slot,
+    "ruleset": lambda _, check: check.ruleset,
 }
 
 
@@ -91,8 +93,12 @@ def build_trend(
     by: str | None,
     weights: Mapping[Severity, int],
     max_age: timedelta,
+    ruleset_by_key: Mapping[str, str] = {},
 ) -> Trend:
-    """Score each run as `dq score` showed it, and each day as it stood after the day's last run."""
+    """Score each run as `dq score` showed it, and each day as it stood after the day's last run.
+
+    `ruleset_by_key` gives the ruleset of checks that were stored without one.
+    """
 
     @lru_cache(maxsize=1)
     def statuses_after(run_index: int) -> dict[int, tuple[Definition, Status]]:
@@ -125,6 +131,8 @@ def build_trend(
         if by:
             groups = defaultdict(list)
             for slot, (check, status) in statuses_after(run_index).items():
+                if not check.ruleset and check.key in ruleset_by_key:
+                    check = replace(check, ruleset=ruleset_by_key[check.key])
                 groups[_GROUP_KEYS[by](slot, check)].append((check, status))
             for group_key, statuses in groups.items():
                 group_members[group_key] = statuses[0][0]

@@ -204,8 +204,9 @@ class Check(Struct, frozen=True, gc=False):
     package: str = ""
     # The SQL that dbt compiled in this run. Empty if it did not, or if the SQL might hold a row's value.
     sql: str = ""
-    # If a ruleset generated the check: the name of the dataset that the ruleset is about.
+    # If a ruleset generated the check: the name of the ruleset's dataset, and the rule's alias.
     ruleset: str | None = None
+    rule: str | None = None
     # Identifies the check in the history. Unlike `id`, it survives a change of thresholds. See identity.py.
     key: str = ""
     # A hash that changes with anything that could change the verdict on the same data.
@@ -290,6 +291,8 @@ class Definition(Struct, frozen=True, gc=False, array_like=True):
     scored: bool
     # None in runs stored in the history file's first format, and in those that `dq history pull` copied.
     settings: dict[str, str] | None = None
+    # None also in runs that were stored without it, and in those that `dq history pull` copied.
+    ruleset: str | None = None
 
     def as_asset(self) -> Asset | None:
         """Return as much of the check's asset as the history knows."""
@@ -468,6 +471,9 @@ class Run(Struct, frozen=True):
     unproven_source_ids: frozenset[str] = frozenset()
     # None without a history, or if it has no earlier run.
     previous: PreviousRun | None = None
+    # The checks of paused and draft rules, which dbt has disabled. They are in no score and give no coverage.
+    # If one was an issue when it was paused, the history gives it that outcome.
+    paused: list[Check] = []
 
     def assets_of_table(self, asset_id: str) -> tuple[str, ...]:
         """Return the ids of all the assets that are this asset's table. The main one is first."""
@@ -489,4 +495,5 @@ class Run(Struct, frozen=True):
             severity=check.severity,
             scored=check.scored,
             settings=check.settings,
+            ruleset=check.ruleset,
         )

@@ -113,6 +113,14 @@ def _check_json(check: Check, issue: Issue | None, waivers: AppliedWaivers) -> _
     )
 
 
+def _paused_json(check: Check) -> dict[str, Any]:
+    fields = ("id", "name", "ruleset", "rule", "asset", "dimension", "severity", "owners", "since")
+    return {field: getattr(check, field) for field in fields} | {
+        "column": ", ".join(check.columns) or None,
+        "issue": check.outcome.result if check.carried else None,
+    }
+
+
 def _build_json(build: Build, waivers: AppliedWaivers) -> dict[str, Any]:
     return {
         "id": build.id,
@@ -233,6 +241,7 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
         "unclassified": card.unclassified.as_json() | card.unclassified_good_rows.as_json(),
         "assets": [_asset_json(asset_score) for asset_score in card.assets],
         "checks": [_check_json(check, issues_by_id.get(check.id), card.waivers) for check in card.checks],
+        "paused": list(map(_paused_json, card.paused)),
         "issues": list(issues_by_id),
         "incidents": [_incident_json(card, incident) for incident in card.incidents],
         "resolved": [check.id for check in card.checks if check.state == "resolved"],

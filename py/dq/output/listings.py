@@ -182,6 +182,12 @@ def list_unchecked(card: Scorecard, width: int) -> Iterator[Text]:
     for check in undecided:
         yield from _check_lines(card, check, width)
 
+    if card.paused:
+        note = "Their rules are paused or drafts. They are in no score, and give no coverage."
+        yield from parts.heading(words.count(len(card.paused), "paused check"), note, width)
+        for check in card.paused:
+            yield from _check_lines(card, check, width)
+
     unchecked_assets = [asset_score for asset_score in card.assets_with_gaps if asset_score.unchecked]
     note = "Those that matter most come first."
     yield from parts.heading(f"{words.count(len(unchecked_assets), 'asset')} with no check", note, width)

@@ -17,6 +17,7 @@ from dq.output.safe_text import BLANK, Span, cut_middle, line
 from dq.scoring import problems
 from dq.scoring.change import ScoreChange
 from dq.scoring.good_rows import GoodRows
+from dq.scoring.paused import rule_labels
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.tally import Tally
 
@@ -96,7 +97,7 @@ def heading(title: str, note: str, width: int) -> Iterator[Text]:
 
 def header(card: Scorecard, width: int) -> list[Text]:
     """Return the lines above every view: the score, the counts of results, the alerts and the notices."""
-    lines = [_score_line(card, width), *_count_lines(card.total, width)]
+    lines = [_score_line(card, width), *_count_lines(card.total, len(rule_labels(card.paused)), width)]
     for alert in card.alerts:
         lines += paragraph(alert, width, style="bold red")
 
@@ -130,7 +131,7 @@ def _score_line(card: Scorecard, width: int) -> Text:
     return with_margin_note(title, invocation, width)
 
 
-def _count_lines(total: Tally, width: int) -> list[Text]:
+def _count_lines(total: Tally, paused_rule_count: int, width: int) -> list[Text]:
     """Count the checks with a verdict and those without one, on one line if they fit and else on two."""
     counts = total.results
     decided = line(words.count(total.checks, "check") + ": ")
@@ -147,6 +148,10 @@ def _count_lines(total: Tally, width: int) -> list[Text]:
             f"{counts[result]:,} {phrases.result_words(result)}" for result in UNDECIDED if counts[result]
         )
         undecided = line((f"{total.undecided:,} NOT CHECKED", f"bold {UNDECIDED_STYLE}"), f" ({breakdown})")
+    if paused_rule_count:
+        undecided += line(
+            ", ", (f"{words.count(paused_rule_count, 'rule')} PAUSED", f"bold {UNDECIDED_STYLE}")
+        )
 
     one_line = decided + line(", ") + undecided
     return [one_line] if one_line.cell_len <= width else [cut_end(decided, width), cut_end(undecided, width)]

@@ -60,7 +60,7 @@ def cause_words(cause: ChangeCause) -> str:
     """Say how a check changed between two runs, such as "passed to failed"."""
     before = cause.result_before and result_words(cause.result_before)
     if cause.result is None:
-        return f"removed, was {before}"
+        return f"{'paused' if cause.is_paused else 'removed'}, was {before}"
     now = result_words(cause.result)
     if cause.check_before is None:
         return f"added, {now}"

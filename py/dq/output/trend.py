@@ -42,13 +42,15 @@ _OUTCOME_FIELDS = (
 
 
 def _key_and_label(group: TrendLine, by: str | None) -> tuple[str | None, str]:
-    """Return the key and the label of the asset, dimension or check that the group stands for."""
+    """Return the key and the label of the asset, dimension, ruleset or check that the group stands for."""
     # `member` is one of the group's checks. Only `Trend.whole` has none.
     assert group.member
     if by == "asset":
         return group.member.asset, group.member.asset_label or "(no single asset)"
     if by == "dimension":
         return group.member.dimension, group.member.dimension or "unclassified"
+    if by == "ruleset":
+        return group.member.ruleset, group.member.ruleset or "(no ruleset)"
     return group.member.id, full_label(group.member)
 
 

@@ -22,10 +22,14 @@ class ChangeCause(Struct, gc=False):
     points: float | None = None
     # How the check was made less strict, if that is why it stopped warning or failing.
     loosening: str | None = None
+    # True if the check counts as removed because its rule was paused.
+    is_paused: bool = False
 
 
 def describe_unfixed(cause: ChangeCause) -> str:
     """Say why an issue ended without a fix."""
+    if cause.is_paused:
+        return "its rule was paused"
     return cause.loosening or "its check was removed, disabled or renamed, or its table moved"
 
 
@@ -76,8 +80,9 @@ def compare_with_previous_run(
                     run.definition_of(check), check.status, old_check, old_status, loosening=check.loosening
                 )
             )
+    paused_keys = {check.key for check in selection.paused}
     causes += [
-        ChangeCause(removed_check, result=None, check_before=removed_check, result_before=status)
+        ChangeCause(removed_check, None, removed_check, status, is_paused=removed_check.key in paused_keys)
         for removed_check, status in unmatched_results.values()
     ]
     if old_total.score is None or total.score is None:

@@ -17,6 +17,7 @@ from dq.scoring.good_rows import GoodRows, good_rows
 from dq.scoring.graph import AssetGraph, Reach
 from dq.scoring.incidents.records import NO_INCIDENTS, Incident, UpstreamIncidents
 from dq.scoring.incidents.summary import find_incidents, incidents_upstream, within_selection
+from dq.scoring.paused import paused_notices
 from dq.scoring.selection import CheckPredicate, Selection, select
 from dq.scoring.tally import Tally, tally, weight_lost
 from dq.scoring.waivers import AppliedWaivers, apply_waivers
@@ -77,6 +78,8 @@ class Scorecard(Struct, frozen=True):
     # The --select and --exclude options as the user typed them. It is empty for the whole project.
     selection: str
     checks: list[Check]
+    # The checks of paused rules, which are not in `checks`.
+    paused: list[Check]
     total: Tally
     good_rows: GoodRows
     dimensions: dict[Dimension, DimensionScore]
@@ -168,6 +171,7 @@ def build_scorecard(
         weights=weights,
         selection=" ".join(selection_words),
         checks=selection.checks,
+        paused=selection.paused,
         total=total,
         good_rows=good_rows(selection.checks, run.graph),
         dimensions=dimensions,
@@ -189,7 +193,12 @@ def build_scorecard(
         else incidents,
         waivers=waivers,
         alerts=alerts,
-        notices=alerts + run.notices + selection.notices + waivers.ambiguities + incident_notices,
+        notices=alerts
+        + paused_notices(selection.paused)
+        + run.notices
+        + selection.notices
+        + waivers.ambiguities
+        + incident_notices,
         change=compare_with_previous_run(run, selection, total, weights),
         is_selected=selection.is_selected,
     )

@@ -25,7 +25,7 @@ _TERM = re.compile(
     r"(?P<at>@)?(?:(?P<up>\d{0,4})\+)?(?:(?P<method>config\.[^:]+|[\w.]+):)?"
     r"(?P<value>.+?)(?:\+(?P<down>\d{0,4}))?"
 )
-_METHODS = ("tag", "path", "file", "source", "fqn", "group", "owner")
+_METHODS = ("tag", "path", "file", "source", "fqn", "group", "owner", "ruleset")
 _FILE_EXTENSIONS = (".sql", ".py", ".csv", ".yml", ".yaml")
 # A path or a dotted name also selects all that lies under it.
 _DESCENDANT_GLOBS = {"path": "/*", "fqn": ".*", "source": ".*"}
@@ -40,13 +40,18 @@ class Selection(Struct, frozen=True):
     # Says whether a check of an earlier run, which may have been removed since, is in the selection.
     # It is None when the whole project is selected.
     is_selected: CheckPredicate | None = None
+    # The selected checks of paused rules, which are not in `checks`.
+    paused: list[Check] = []
 
 
 def select(run: Run, graph: AssetGraph, include: Sequence[str], exclude: Sequence[str]) -> Selection:
     """Apply the selectors. One that matches nothing is an error in `include`, and a notice in `exclude`."""
     if not include and not exclude:
-        return Selection(list(run.assets.values()), run.checks)
+        return Selection(list(run.assets.values()), run.checks, paused=run.paused)
 
+    # A paused check is matched like any other, so that pausing a rule does not make a selector an error.
+    paused_ids = {check.id for check in run.paused}
+    run = replace(run, checks=run.checks + run.paused)
     asset_ids = set() if include else set(run.assets)
     check_ids = set() if include else {check.id for check in run.checks}
     for selector in " ".join(include).split():
@@ -80,7 +85,13 @@ def select(run: Run, graph: AssetGraph, include: Sequence[str], exclude: Sequenc
         is_id_selected = selected_by_key_or_id.get(old_check.id, is_asset_selected)
         return selected_by_key_or_id.get(old_check.key, is_id_selected)
 
-    return Selection(assets, checks, tuple(notices), is_selected)
+    return Selection(
+        assets=assets,
+        checks=[check for check in checks if check.id not in paused_ids],
+        notices=tuple(notices),
+        is_selected=is_selected,
+        paused=[check for check in checks if check.id in paused_ids],
+    )
 
 
 def select_assets(run: Run, graph: AssetGraph, include: Sequence[str], exclude: Sequence[str]) -> list[Asset]:
@@ -92,8 +103,14 @@ def select_assets(run: Run, graph: AssetGraph, include: Sequence[str], exclude: 
 def _selectors_to_suggest(run: Run) -> set[str]:
     tags = {tag for asset in run.assets.values() for tag in asset.tags}
     tags |= {tag for check in run.checks for tag in check.tags}
-    owners = {f"owner:{owner}" for asset in run.assets.values() for owner in asset.owners}
-    return {asset.label for asset in run.assets.values()} | {f"tag:{tag}" for tag in tags} | owners
+    owners = {owner for asset in run.assets.values() for owner in asset.owners}
+    owners |= {owner for check in run.checks for owner in check.owners}
+    return {
+        *(asset.label for asset in run.assets.values()),
+        *(f"tag:{tag}" for tag in tags),
+        *(f"owner:{owner}" for owner in owners),
+        *(f"ruleset:{check.ruleset}" for check in run.checks if check.ruleset),
+    }
 
 
 def _match_selector(run: Run, graph: AssetGraph, selector: str) -> tuple[set[str], set[str]]:
@@ -195,6 +212,8 @@ def _asset_names(asset: Asset, method: str) -> Sequence[str]:
 
 def _check_names(check: Check, method: str) -> Sequence[str]:
     """Return the names by which a method can select a check."""
+    if method == "ruleset":
+        return [check.ruleset] if check.ruleset else []
     return [check.name] if method == "fqn" else _node_names(check, method, [check.file])
 
 

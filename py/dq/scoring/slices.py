@@ -65,6 +65,8 @@ def slices(card: Scorecard, by: str) -> list[Slice]:
 
     for asset_score in card.assets:
         ensure_groups(asset_score.asset.id, grouping.keys_of_asset(asset_score.asset))
+    for check in card.paused:
+        ensure_groups(check.asset, grouping.keys_of_check(check))
     for check in card.checks:
         for group_checks in ensure_groups(check.asset, grouping.keys_of_check(check) or [None]):
             group_checks.append(check)

@@ -4,7 +4,10 @@ An asset is a model, seed, snapshot or source. A check is a data test, or a sour
 macros/history/catalog.sql follows the same rules for the history in the warehouse.
 """
 
+from contextlib import suppress
 from pathlib import Path
+
+import msgspec
 
 from dq.config.settings import Settings
 from dq.dbt.artifacts import classify, invocation, nodes, outcomes
@@ -13,7 +16,17 @@ from dq.dbt.artifacts.freshness import FreshnessResults
 from dq.dbt.artifacts.shapes import Manifest, Node, RunResults
 from dq.model import identity
 from dq.model.errors import DqError
-from dq.model.records import RULESET_META_KEY, SOURCE_FRESHNESS, Asset, Check, Dimension, Outcome
+from dq.model.records import (
+    RULE_META_KEY,
+    RULESET_META_KEY,
+    SOURCE_FRESHNESS,
+    Asset,
+    Check,
+    Dimension,
+    Outcome,
+)
+
+_PAUSED = Outcome("not_evaluated", "its rule is paused")
 
 
 class CheckReader:
@@ -75,6 +88,31 @@ class CheckReader:
             except DqError as error:
                 raise DqError(f"test {node.name} ({node.file()}): {error}") from None
         return identity.deduplicate_keys(checks)
+
+    def paused_checks(self) -> list[Check]:
+        """Return a check for each disabled test that was written from a rule, if its asset is enabled."""
+        tests = {
+            test_id: node
+            for test_id, node in self._manifest.nodes.items()
+            if node.config.enabled is False and node.resource_type == "test"
+        }
+        for test_id, variants in (self._manifest.disabled or {}).items():
+            if test_id.startswith("test.") and test_id not in self._manifest.nodes and variants:
+                with suppress(msgspec.ValidationError):
+                    tests[test_id] = msgspec.convert(variants, list[Node])[0]
+        # dbt does not say which source a disabled test is on, but a ruleset is named after its asset.
+        source_ids = {asset.label: asset.id for asset in self.assets.values() if asset.kind == "source"}
+        checks = []
+        for test_id, node in sorted(tests.items()):
+            meta = node.all_meta()
+            asset_id = node.attached_node or source_ids.get(str(meta.get(RULESET_META_KEY)))
+            if RULE_META_KEY in meta and asset_id in self.assets:
+                attached = msgspec.structs.replace(node, attached_node=asset_id)
+                try:
+                    checks.append(self._test_check(test_id, attached, _PAUSED, None))
+                except DqError as error:
+                    raise DqError(f"test {node.name} ({node.file()}): {error}") from None
+        return checks
 
     def freshness_checks(self, results: FreshnessResults) -> list[Check]:
         """Return a check for each source that has a freshness rule that dbt can run, or has run."""
@@ -160,6 +198,7 @@ class CheckReader:
             package=node.package_name,
             sql=compiled_sql if compiled_sql and is_sql_safe_to_show else "",
             ruleset=str(meta[RULESET_META_KEY]) if RULESET_META_KEY in meta else None,
+            rule=str(meta[RULE_META_KEY]) if RULE_META_KEY in meta else None,
             key=key,
             version=identity.digest(
                 test_id, config.where, config.warn_if, config.error_if, config.severity, checksum

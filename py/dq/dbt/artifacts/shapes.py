@@ -165,6 +165,8 @@ class Manifest(Artifact):
     unit_tests: dict[str, UnitTest] | None = None
     groups: dict[str, ManifestGroup] | None = None
     macros: dict[str, IgnoredObject] | None = None
+    # The variants of each disabled node. They are of every kind, so only those that matter become a Node.
+    disabled: dict[str, Any] | None = None
 
 
 class ManifestConstraint(Struct):

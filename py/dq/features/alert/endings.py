@@ -51,6 +51,8 @@ class EndingJudge:
             return None if build.outcome.result == "failed" else Ending("resolved", f"{member.label} builds")
 
         check = self._checks_by_key.get(member.key)
+        if check is None and any(paused.key == member.key for paused in self._run.paused):
+            return Ending("unfixed", f"{member.label} was paused")
         if check is None:
             return Ending("unfixed", f"{member.label} was removed, disabled or renamed")
         return _ending_of_error(member, check) if member.kind == "error" else _ending_of_issue(member, check)

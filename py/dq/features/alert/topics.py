@@ -61,7 +61,8 @@ class Audience:
         for selector in destination.select:
             with suppress(DqError):
                 asset_ids.update(
-                    asset.id for asset in select(replace(run, checks=[]), graph, [selector], ()).assets
+                    asset.id
+                    for asset in select(replace(run, checks=[], paused=[]), graph, [selector], ()).assets
                 )
         self._selected_or_upstream = walk(asset_ids, graph.parents, depth=None)
 

@@ -1,6 +1,7 @@
 """Reads the score of each day from the local history."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -67,6 +68,11 @@ def read_daily_scores(request: TrendRequest) -> tuple[Environment, Trend, list[s
     if request.select or request.exclude:
         project = read_todays_project()
         is_selected = select(project, AssetGraph(project.graph), request.select, request.exclude).is_selected
+    project_checks = []
+    if request.by == "ruleset":
+        # Runs that were pulled from the warehouse do not name their rulesets, but the manifest does.
+        with suppress(DqError):
+            project_checks = read_todays_project().checks + read_todays_project().paused
     environment, trend, notices = read_trend(
         history_file(project_dir, request.history_path),
         HistoryFilter(request.target, request.asset, request.dimension, request.check, is_selected),
@@ -74,5 +80,6 @@ def read_daily_scores(request: TrendRequest) -> tuple[Environment, Trend, list[s
         request.by,
         settings,
         read_project_if_parsed if request.with_incidents else None,
+        project_checks,
     )
     return environment, trend, notices + lineage_notices
