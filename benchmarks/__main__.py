@@ -24,6 +24,7 @@ from benchmarks import (
     synthea,
 )
 from benchmarks.incidents import accuracy, speed
+from benchmarks.requests import accuracy as request_accuracy
 from benchmarks.sentences import accuracy as sentence_accuracy
 from benchmarks.verdicts import TargetVerdict, not_measured
 from harness.warehouses import Unavailable
@@ -50,6 +51,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "suspects": suspects.measure,
     "dictionaries": dictionaries.measure,
     "sentences": sentence_accuracy.measure,
+    "requests": request_accuracy.measure,
     "profile": profile.measure,
     "suggestions": suggestions.measure,
     "suggestions-synthea": suggestions.measure_on_synthea,

@@ -4,17 +4,17 @@ Of the held-out set it prints only counts. DQ_SENTENCES names another file, in t
 describes, for which it also prints each miss and each wrong flag.
 """
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
+from benchmarks.held_out import judge_set
 from benchmarks.sentences.judging import Judgement, judge_descriptions
 from benchmarks.sentences.labelled import find_mislabelled, load_tables, read_labelled_set
-from benchmarks.sentences.sources import SOURCES_FILE, declare_sources
+from benchmarks.sentences.sources import create_project, declare_sources
 from benchmarks.verdicts import TargetVerdict, at_least, at_most, not_measured
-from harness.projects import Project
 from harness.warehouses import DuckDB
 
 HELD_OUT_FILE = Path(__file__).with_name("held_out.yml")
@@ -22,21 +22,11 @@ TRUTH_NAMES = {False: "false", True: "true", None: "null (no claim)"}
 
 
 def measure(folder: Path) -> Iterator[TargetVerdict]:
-    path = Path(os.environ.get("DQ_SENTENCES") or HELD_OUT_FILE)
-    if not path.is_file():
-        yield not_measured(f"DQ_SENTENCES is {path}, which is not a file.")
+    judged_set = judge_set(partial(_audit, folder), HELD_OUT_FILE, "DQ_SENTENCES", "the audit")
+    if isinstance(judged_set, TargetVerdict):
+        yield judged_set
         return
-    is_held_out = path.read_bytes() == HELD_OUT_FILE.read_bytes()
-    try:
-        judgements = _audit(folder, path)
-    except Exception as error:
-        if not is_held_out:
-            raise
-        yield not_measured(
-            f"the audit ended with {type(error).__name__}. Its message is withheld, since it may quote the "
-            "held-out set. To see such messages, set DQ_SENTENCES to another file."
-        )
-        return
+    judgements, is_held_out = judged_set
     if not is_held_out:
         _print_mistakes(judgements)
     _print_counts(judgements)
@@ -55,11 +45,7 @@ def _audit(folder: Path, path: Path) -> list[Judgement]:
         raise ValueError(f"No query bears out the labels of {labels}.")
 
     sources = declare_sources(labelled_set)
-    project = Project(folder).create("sentences")
-    project.write(SOURCES_FILE, sources.yaml_text)
-    project.connect(warehouse.profile("main"))
-    project.install_package()
-    audit = project.json("dictionary", "audit")
+    audit = create_project(folder, warehouse, sources).json("dictionary", "audit")
     if audit["unread"]:
         raise ValueError(f"dq could not read some tables: {audit['unread']}")
     return judge_descriptions(sources.descriptions_by_place, audit)

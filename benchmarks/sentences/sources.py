@@ -1,9 +1,12 @@
 """Declares the tables of a labelled set as dbt sources, with its texts as their descriptions."""
 
 import json
+from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.sentences.labelled import Description, LabelledSet
+from harness.projects import Project
+from harness.warehouses import DuckDB
 
 SOURCES_FILE = "models/sources.yml"
 
@@ -38,6 +41,15 @@ def declare_sources(labelled_set: LabelledSet) -> Sources:
         for column, description in descriptions_by_column.items():
             declare(" " * 10, str(column), description)
     return Sources("\n".join(lines) + "\n", descriptions_by_place)
+
+
+def create_project(folder: Path, warehouse: DuckDB, sources: Sources) -> Project:
+    """Return a dbt project that has these sources and dq's package, and nothing else."""
+    project = Project(folder).create("labelled")
+    project.write(SOURCES_FILE, sources.yaml_text)
+    project.connect(warehouse.profile("main"))
+    project.install_package()
+    return project
 
 
 def _quote(text: str) -> str:
