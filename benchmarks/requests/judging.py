@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from benchmarks.requests.labelled import Request
+from dq.sentences.tokens import split_sentences
 
 Grade = Literal["right", "refused", "wrong"]
 
@@ -55,5 +56,6 @@ def _answer_with(sentence: str, answers: Sequence[Answer]) -> Answer:
 
 
 def _bare(text: str) -> str:
-    """Remove the spaces, the Markdown and the closing punctuation, which dq may drop from a sentence."""
-    return re.sub(r"[\s`*]", "", text).rstrip(".,;!?")
+    """Return the text with dq's plain punctuation, and without spaces, backticks or a closing mark."""
+    plain_text = "".join(sentence.text for sentence in split_sentences(text))
+    return re.sub(r"[\s`]", "", plain_text).rstrip(".,;!?")

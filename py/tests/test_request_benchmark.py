@@ -53,14 +53,14 @@ def test_each_sentence_counts_for_its_own_request():
     requests = [
         ask("`weight` > 1."),
         ask("weight > 10"),
-        ask("Ids are unique. They look fine."),
+        ask("Ids are unique. They\u2019re fine."),
         ask("Hello"),
     ]
     output = {
         "proposals": [
             {"sentence": text, "rule": RULE} for text in ("weight > 1", "weight > 1", "Ids are unique")
         ],
-        "unread": [{"sentence": text, "reason": "why"} for text in ("weight > 10", "They look fine")],
+        "unread": [{"sentence": text, "reason": "why"} for text in ("weight > 10", "They're fine")],
     }
     counts = [(len(answer.rules), len(answer.refusals)) for answer in find_answers(requests, output)]
     assert counts == [(2, 0), (0, 1), (1, 1), (0, 0)]
