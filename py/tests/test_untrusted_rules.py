@@ -71,6 +71,14 @@ EVERYDAY_RULES = [
     expression("shipped_at <= ordered_at + interval '30' day and coalesce(length(status), 0) % 2 = 0"),
     metric("100.0 * sum(case when amount < 0 then 1 else 0 end) / nullif(count(*), 0)"),
     metric("count(*) - count(distinct id)"),
+    metric("count(*) filter (where amount < 0)"),
+    metric(
+        "sum(case when amount < earlier then 1 else 0 end)",
+        "(select amount, lag(amount) over (partition by customer_id order by id) as earlier from dq_model) a"
+        " where not exists (select 1 from customers c join raw.payments using (id) where c.id = a.amount)",
+    ),
+    expression("date_trunc('day', ordered_at) = date(shipped_at) and position('@' in left(status, 9)) > 0"),
+    metric("cast(count(*) as decimal(10, 2))", "dq_model where not (id > 0 and (amount > 0 or (id in (1))))"),
     metric("count(c.id)", "dq_model o left join customers c on c.id = o.customer_id"),
     query(
         "with days as (select ordered_at, case when sum(amount) < 0 then 1 else 0 end as is_bad "
@@ -124,6 +132,11 @@ UNSAFE_RULES = [
         for call in (
             *("getenv('HOME')", "current_setting('x')", "pg_read_file('x')", "nextval('s')", "version()"),
             *("current_user", "user", "current_role", "status.getenv()", "other.lower(status)", "@x"),
+            *(
+                "date_trunc('day', ordered_at, getenv('TZ'))",
+                "now((select 1 from secrets))",
+                '"lower"(status)',
+            ),
             *("error(status)", "dq_row", "cast(status as regclass)", "reflect('a', 'b')"),
         )
     ),
@@ -144,6 +157,7 @@ UNSAFE_RULES = [
     metric("max(amount)"),
     metric("sum(case when id = 1 then amount else 0 end)"),
     metric("max(case when amount = 7 then 7 when amount = 8 then 8 end)"),
+    metric("max(case amount when 6 then (6) when 7 then (7) when 8 then (8) when 9 then (9) end)"),
     metric("count(id) + 2 * count(amount) + 4 * count(status) + 8 * count(shipped_at)"),
     metric("(select amount from dq_model limit 1)"),
     metric("max(n)", "(select amount as n from dq_model) a"),

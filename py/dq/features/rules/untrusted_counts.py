@@ -1,17 +1,19 @@
 """Decides whether a custom query gives only counts of rows, so that its result cannot be a row's value."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
 
 from sqlglot import exp
 
-from dq.features.rules.untrusted_sql import UnsafeSql
+from dq.features.rules.untrusted_sql import UnsafeSql, function_name
 
 # This allows `(a - b) / a`. With many counts, each could stand for one digit of a value.
 _MAX_COUNTS = 3
 _MAX_DEPTH = 30
-_ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.SafeDivide, exp.Coalesce, exp.Nullif, exp.Round)
-_WRAPPERS = (exp.Alias, exp.Paren, exp.Cast, exp.Abs, exp.Filter, exp.Sum, exp.Avg, exp.Min, exp.Max)
+_COUNTING_FUNCTIONS = ("count", "count_if", "countif")
+# The results of these are made of nothing but their arguments.
+_ARITHMETIC_FUNCTIONS = re.compile("abs|avg|coalesce|ifnull|max|min|nullif|nvl|round|safe_divide|sum")
 
 
 def require_only_counts(query: exp.Expr, table_columns: Collection[str]) -> None:
@@ -52,27 +54,36 @@ class _CountReader:
             return float("inf")
         if isinstance(node, exp.Literal | exp.Null):
             return 0
-        if isinstance(node, exp.Count | exp.CountIf | exp.Predicate | exp.Connector | exp.Not):
+        name = function_name(node) or ""
+        if name in _COUNTING_FUNCTIONS or isinstance(node, exp.Predicate | exp.Connector | exp.Not):
             return 1
         if isinstance(node, exp.Column):
             return self._counts_in_name(node.name.lower(), depth)
+        if name == "iff":
+            return self._counts_in_choice(node.expressions[1:], depth)
         if isinstance(node, exp.Case | exp.If):
             branches = node.args["ifs"] if isinstance(node, exp.Case) else [node]
             results = [branch.args["true"] for branch in branches]
             results += filter(None, [node.args.get("default"), node.args.get("false")])
-            constants = {result.sql() for result in results if isinstance(result, exp.Literal)}
-            if not constants <= {"0", "1", "0.0", "1.0", "100", "100.0"}:
-                return float("inf")
-            return max(1, sum(self.counts_in(result, depth + 1) for result in results))
+            return self._counts_in_choice(results, depth)
         if isinstance(node, exp.Subquery) and isinstance(node.this, exp.Select):
             parts = node.this.expressions
-        elif isinstance(node, _WRAPPERS) and not node.expressions:
+        elif isinstance(node, exp.Alias | exp.Paren | exp.Cast | exp.Filter):
             parts = [node.this]
-        elif isinstance(node, _ARITHMETIC):
+        elif isinstance(node, exp.Add | exp.Sub | exp.Mul | exp.Div) or _ARITHMETIC_FUNCTIONS.fullmatch(name):
             parts = list(node.iter_expressions())
         else:
             return float("inf")
         return sum(self.counts_in(part, depth + 1) for part in parts)
+
+    def _counts_in_choice(self, results: list[exp.Expr], depth: int) -> float:
+        """A choice among other constants than these could give each value a number of its own."""
+        constants = {result.sql() for result in results if isinstance(result, exp.Literal)}
+        if not constants <= {"0", "1", "0.0", "1.0", "100", "100.0"}:
+            return float("inf")
+        # A result such as (7) or 3 + 4 is a constant too, so it counts for one.
+        others = [result for result in results if not isinstance(result, exp.Literal | exp.Null)]
+        return max(1, sum(max(1, self.counts_in(result, depth + 1)) for result in others))
 
     def _counts_in_name(self, name: str, depth: int) -> float:
         if name not in self._counts_by_name:
