@@ -58,7 +58,7 @@ class _Completion(msgspec.Struct):
 
 
 def plain_text(text: str, width: int = 200) -> str:
-    """Return a server's or a model's words on one line, without the characters that steer a terminal."""
+    """Return another's words on one line, without the characters that steer a terminal."""
     return shorten(printable(" ".join(text.split())), width)
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from dq.features.language_model.client import Message
+from dq.features.language_model.client import Message, plain_text
 from dq.features.profile.records import ColumnProfile, TableProfile
 from dq.features.rules.library import Library
 from dq.model import names
@@ -82,7 +82,7 @@ def first_messages(
     templates = {template.name: template for template in Library(workspace.folder).search([], None, None)}
     facts = {
         "table": asset.label,
-        "description": shorten(document.description, _MAX_DESCRIPTION_LENGTH),
+        "description": plain_text(document.description, _MAX_DESCRIPTION_LENGTH),
         "rows": profile.rows,
         "columns": [_column_facts(column, document, sends_values) for column in profile.columns],
         # The tests' arguments are left out, as they can list values.
@@ -133,7 +133,7 @@ def _column_facts(column: ColumnProfile, document: Document, sends_values: bool)
     facts: dict[str, Any] = {
         "name": column.name,
         "type": column.type,
-        "description": shorten(description, _MAX_DESCRIPTION_LENGTH) or None,
+        "description": plain_text(description, _MAX_DESCRIPTION_LENGTH) or None,
         "nulls": column.nulls,
         "distinct": column.distinct,
     }
