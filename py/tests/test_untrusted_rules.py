@@ -23,6 +23,9 @@ templates:
     parameters: [prefix]
     dimension: validity
     checks: [{type: expression, expression: "$column like '$prefix%'"}]
+  - name: total
+    dimension: validity
+    checks: [{type: custom_query, sql: "select sum(amount) as metric_value from dq_model"}]
   - name: highest
     dimension: validity
     checks: [{type: custom_query, sql: "select max($column) as metric_value from dq_model"}]
@@ -89,6 +92,7 @@ EVERYDAY_RULES = [
     {"check": {"type": "referential_integrity", "column": "customer_id", "to": "customers", "field": "id"}},
     {"check": {"type": "comparison", "to": "ref('customers')", "key": "id", "to_where": "id > 0"}},
     {"check": {"type": "freshness", "column": "ordered_at"}},
+    {"template": "total"},
     {"template": "email@1", "binding": {"column": "status"}},
     {"template": "at_least", "binding": {"column": "amount", "floor": 5}},
     {"template": {"id": "has_prefix"}, "binding": {"column": "status", "prefix": "A-"}},
@@ -166,6 +170,7 @@ UNSAFE_RULES = [
     metric("max(n)", "(select amount, 0 as n from dq_model) a (n, m)"),
     metric("max(sum)", "(select sum(amount) from dq_model) a where exists (select 0 as sum)"),
     query("select * from (select amount as metric_value from dq_model) a"),
+    {"template": "total", "binding": {"where": "id = 1"}},
     {"template": "highest", "binding": {"column": "amount"}},
     {"check": {"type": "freshness", "column": "ordered_at", "where": "id = 1"}},
     {"check": {"type": "freshness", "column": "birth_date"}},

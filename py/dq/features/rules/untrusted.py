@@ -102,7 +102,7 @@ class _Inspector:
 
     def template_reasons(self, reference: object, binding: object) -> Iterator[str]:
         """Check the binding with each version of the template. The template itself is the project's."""
-        name = reference.get("name", reference.get("id")) if isinstance(reference, dict) else reference
+        name = reference.get("id") or reference.get("name") if isinstance(reference, dict) else reference
         name = normalize_word(str(name).partition("@")[0])
         library = Library(self._workspace.folder).search([], None, None)
         templates = [template for template in library if template.name == name]
@@ -123,7 +123,10 @@ class _Inspector:
             names = set(code.get_identifiers()) & binding.keys()
             placeholders |= names
             # A number, or a column in a condition, cannot change what the project's SQL does.
-            if not all(self._is_plain(binding[name], allows_column=key == "expression") for name in names):
+            is_plain = all(self._is_plain(binding[name], allows_column=key == "expression") for name in names)
+            # A filter could narrow the project's query to one row, whose value its metric would then be.
+            is_narrowed = key == "sql" and key in template_check and binding.get("where")
+            if not is_plain or is_narrowed:
                 sql = code.safe_substitute(check)
                 yield from self._argument_reasons(key, sql, check, allows_other_tables=False)
         for key, value in _flat_check(binding).items():
