@@ -112,14 +112,13 @@ def _waived_lines(card: Scorecard, width: int) -> list[Text]:
 
 def _dimension_row(dimension: str, tally: Tally, share: GoodRows, assets_covered: str) -> dict[str, Text]:
     """Return a dimension's cells by their headings."""
-    score, score_style = parts.score_span(tally)
     checks_scored = f"{tally.scored}/{tally.checks}" if tally.checks else "none"
     if share.percent is not None and 0 < share.percent < 100:
         # There is room for one decimal only.
         share = replace(share, percent=min(max(round(share.percent, 1), 0.1), 99.9))
     return {
-        # The name and the score share a cell, so that the longest names can reach under the word "score".
-        "dimension  score": line(f"{dimension:<13}", (f"{score:>3}", score_style)),
+        "dimension": line(dimension),
+        "score": line(parts.score_span(tally)),
         "good": line(parts.good_rows_span(share)),
         "scored": line((checks_scored, parts.UNDECIDED_STYLE if tally.undecided else "")),
         "covered": line(assets_covered),
@@ -129,7 +128,11 @@ def _dimension_row(dimension: str, tally: Tally, share: GoodRows, assets_covered
 def _dimension_table(
     rows: Sequence[dict[str, Text]], headings: Sequence[str], spacing: int, width: int
 ) -> list[Text]:
+    """Lay out the names, the scores, and then the figures that `headings` names."""
+    # A name and its score share a cell, so that the longest names can reach under the word "score".
+    name_width = 13 if spacing == 1 else 16
     table = Table(
+        "dimension".ljust(name_width - 2) + "score",
         *(Column(heading, justify="right") for heading in headings),
         box=None,
         header_style="dim",
@@ -137,7 +140,8 @@ def _dimension_table(
         pad_edge=False,
     )
     for row in rows:
-        table.add_row(*(row[heading] for heading in headings))
+        padding = " " * (name_width + 3 - row["dimension"].cell_len - row["score"].cell_len)
+        table.add_row(row["dimension"] + padding + row["score"], *(row[heading] for heading in headings))
     return table_lines(table, width)
 
 
@@ -169,10 +173,10 @@ def _dimension_lines(card: Scorecard, width: int) -> list[Text]:
     rows.append(_dimension_row("unclassified", card.unclassified, card.unclassified_good_rows, ""))
     shares = [card.unclassified_good_rows, *(score.good_rows for score in card.dimensions.values())]
     has_shares = any(share.percent is not None for share in shares)
-    headings = [heading for heading in rows[0] if has_shares or heading != "good"]
+    headings = ["good", "scored", "covered"] if has_shares else ["scored", "covered"]
     if lines := _side_by_side(rows, headings, width):
         return lines
-    if has_shares and (lines := _side_by_side(rows, [name for name in headings if name != "good"], width)):
+    if has_shares and (lines := _side_by_side(rows, headings[1:], width)):
         project_share = line("good rows: ", phrases.good_rows_figure(card.good_rows) or "known only in part")
         return [*lines, with_margin_note(project_share, "--by dimension", width)]
     return _dimension_table(rows, headings, 2, width)

@@ -110,7 +110,7 @@ function assetScoresCard(asset, dailyScores) {
     ),
   );
   const noCheckWords = asset.tableChecks.length ? "No check of its own" : "No check";
-  const score = scoreBlock(asset.tally, { asset: asset.label }, goodRowsNote(asset), noCheckWords);
+  const score = scoreBlock(asset, { asset: asset.label }, null, noCheckWords);
   return element(
     asset.caution ? "section.card.stack.in-doubt" : "section.card.stack",
     asset.caution && element("p.tone.warning", `! ${capitalize(asset.caution)}`),

@@ -45,10 +45,10 @@ function tallyBar(tally) {
 }
 
 /** Show the share of good rows of the project, a dimension or an asset, if it is known. */
-const goodRowsNote = ({ goodRows }) => (goodRows ? element("p.small", `Good rows: ${goodRows}`) : null);
+const goodRowsNote = (goodRows) => (goodRows ? element("p.small", `Good rows: ${goodRows}`) : null);
 
-/** Show the score, its bar and its counts. A count links to its checks, narrowed by `query`. */
-function scoreBlock(tally, query, caption, noCheckWords = "No check") {
+/** Show the score, its bar, counts and good rows. A count links to its checks, narrowed by `query`. */
+function scoreBlock({ tally, goodRows }, query, caption, noCheckWords = "No check") {
   const counts = TALLY_PARTS.map(({ tone, sign, words }) => {
     const text = `${sign} ${formatNumber(tally[tone])} ${words}`;
     const href = pageAddress("checks", { ...query, result: tone });
@@ -66,6 +66,7 @@ function scoreBlock(tally, query, caption, noCheckWords = "No check") {
     caption,
     tallyBar(tally),
     hasChecks && element("ul.counts", counts),
+    goodRowsNote(goodRows),
   );
 }
 

@@ -98,7 +98,7 @@ function dimensionTile(dimension) {
     element("div.figure", figure),
     tallyBar(tally),
     element("p.soft.small", extent),
-    goodRowsNote(dimension),
+    goodRowsNote(dimension.goodRows),
     tally.unchecked > 0 &&
       element("p.small.tone.unchecked", `? ${formatNumber(tally.unchecked)} not checked`),
   );
@@ -216,8 +216,8 @@ function worstGapsCard() {
 
 function overviewPage() {
   const sentences = [report.invocation, ...report.notices].map((notice) => notice.replace(/\.?$/, ". "));
-  const captions = [report.change && scoreChangeCaption(report.change), goodRowsNote(report)];
-  const score = scoreBlock(report.total, {}, captions);
+  const caption = report.change && scoreChangeCaption(report.change);
+  const score = scoreBlock({ tally: report.total, goodRows: report.goodRows }, {}, caption);
   const dailyScores = dailyHistory?.tallies.map((tally) => tally && tally.score);
   const trend = scoreTrend(dailyScores, (day) => `; ${tallyWords(dailyHistory.tallies[day])}`);
   return [
