@@ -5,6 +5,7 @@ its *fault*, such as "no value in 3 rows", followed by the *limit* that it cross
 """
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from dq.model import words
@@ -139,6 +140,10 @@ def _describe_fault_in_groups(check: Check) -> str:
 def _describe_fault(check: Check) -> str:
     """Say what a check that warned or failed found in the data."""
     outcome = check.outcome
+    known_test = KNOWN_TESTS.get(check.test or "")
+    if known_test and "{n}" in known_test.fault and outcome.failed_rows is not None and not outcome.details:
+        # This is the commonest case, and it needs none of the work below.
+        return _fill_placeholders(known_test.fault, check)
     measured = describe_measurement(outcome)
     if outcome.details and measured and not groups.is_grouped(outcome):
         return measured
@@ -155,7 +160,7 @@ def _describe_fault(check: Check) -> str:
     if outcome.unit == "rows" and outcome.failed_rows is None and measured:
         return f"the table has {measured}"
 
-    if known_test := KNOWN_TESTS.get(check.test or ""):
+    if known_test:
         fault = _fill_placeholders(known_test.fault, check)
         if "{n}" in known_test.fault:
             # The text includes the count already.
@@ -183,17 +188,20 @@ def _count_failures(outcome: Outcome, noun: str) -> str:
     return ("at least " if outcome.capped else "") + words.count(outcome.metric, noun)
 
 
+# How to fill in each placeholder. They are functions, because a fault has few of them and each takes time.
+_PLACEHOLDER_WORDS: dict[str, Callable[[Check], str]] = {
+    "n": lambda check: _count_bad_rows(check.outcome, "row"),
+    "values": lambda check: _count_failures(check.outcome, "distinct value"),
+    "parent": lambda check: " in " + words.shorten(check.parent, 60) if check.parent else "",
+    "bounds": lambda check: _describe_bounds(check.arguments),
+    "type": lambda check: words.shorten(str(check.arguments.get("type", "type")), 30),
+    "class": lambda check: words.shorten(str(check.arguments.get("class", "class")), 30),
+    "expression": lambda check: _describe_expression(check.arguments),
+}
+
+
 def _fill_placeholders(template: str, check: Check) -> str:
-    replacements = {
-        "n": _count_bad_rows(check.outcome, "row"),
-        "values": _count_failures(check.outcome, "distinct value"),
-        "parent": " in " + words.shorten(check.parent, 60) if check.parent else "",
-        "bounds": _describe_bounds(check.arguments),
-        "type": words.shorten(str(check.arguments.get("type", "type")), 30),
-        "class": words.shorten(str(check.arguments.get("class", "class")), 30),
-        "expression": _describe_expression(check.arguments),
-    }
-    return _PLACEHOLDER.sub(lambda match: replacements[match[1]], template)
+    return _PLACEHOLDER.sub(lambda match: _PLACEHOLDER_WORDS[match[1]](check), template)
 
 
 def _describe_bounds(arguments: dict[str, Any]) -> str:
