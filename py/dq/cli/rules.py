@@ -1,5 +1,6 @@
 """The `dq rules` commands."""
 
+import os
 from pathlib import Path
 from typing import Literal, Unpack
 
@@ -82,6 +83,65 @@ def _run_step(step: Literal["validate", "preview", "apply"], ruleset_options: _R
         raise DqError(f"The rulesets have {count(len(problems), 'problem')}. Nothing was written.")
     if written_files:
         printing.notify(f"Wrote {', '.join(written_files)}. Next: `dbt test`, then `dq score --by ruleset`.")
+
+
+@rules.command()
+@click.argument("asset")
+@click.argument("text", required=False)
+@click.option(
+    "--file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A file with a request on each line.",
+)
+@click.option("--apply", "applies", is_flag=True, help="Add the rules to the asset's ruleset, and apply it.")
+@options.format_("text", "json")
+@options.output
+@options.error_messages
+@options.connection
+def propose(
+    asset: str,
+    text: str | None,
+    file: Path | None,
+    applies: bool,
+    format_: str,
+    output: Path | None,
+    error_messages: bool,
+    **connection_options: Unpack[options.ConnectionOptions],
+) -> None:
+    """Turn a request in plain words into rules for ASSET, and try them.
+
+    TEXT is a sentence such as "an order never ships before it is placed", or the name of a file of them.
+    Without it, dq proposes what the table most lacks.
+    """
+    from dq.features.propose import render, requests
+    from dq.features.propose.command import propose_rules
+
+    if text and not file and os.path.isfile(text):  # noqa: PTH113 (Path.is_file raises on a long text)
+        file, text = Path(text), None
+    if file and output and output.resolve() == file.resolve():
+        raise click.UsageError(f"--output would replace {output}, which is read. Choose another name.")
+    sentences = None
+    if text is not None or file:
+        sentences = requests.split_requests("\n".join([text or "", requests.read_file(file) if file else ""]))
+        if not sentences:
+            raise click.UsageError(
+                "There is no request. Give a sentence, or none to see what the table lacks."
+            )
+    proposals = propose_rules(
+        options.connection_of(connection_options),
+        asset,
+        sentences,
+        applies=applies,
+        shows_database_messages=printing.shows_database_messages(error_messages, format_, output),
+    )
+    if format_ == "json":
+        printing.emit(render.to_json(proposals), output)
+    else:
+        printing.emit_lines(lambda width: render.to_lines(proposals, width), output)
+    if proposals.written_files:
+        printing.notify(
+            f"Wrote {', '.join(proposals.written_files)}. Next: `dbt test`, then `dq score --by ruleset`."
+        )
 
 
 @rules.command()

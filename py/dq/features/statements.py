@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from dq import sentences
 from dq.features.profile.records import TableProfile
 from dq.model.errors import DqError
-from dq.model.records import Asset
+from dq.model.records import Asset, Dimension
 from dq.project.asset_finder import AssetFinder
 from dq.project.sql_dialects import dialect_name
 from dq.project.workspace import Workspace
@@ -19,6 +21,11 @@ from dq.warehouse.tables import NUMBER_KINDS, Column, Question, Relation, Wareho
 # A text column with more values than this is not a category, and its values are not fetched.
 MAX_CATEGORY_SIZE = 40
 
+_DIMENSIONS_BY_TOPIC: dict[str, Dimension] = {
+    "formula": "consistency",
+    "order": "consistency",
+    "nullability": "completeness",
+}
 _KINDS: dict[str, TermKind] = {
     **dict.fromkeys(NUMBER_KINDS, "number"),
     "text": "text",
@@ -126,3 +133,30 @@ def question_of(statement: sentences.Statement, relation: Relation, warehouse: W
     elif statement.columns:
         arguments["column_name"] = statement.columns[0]
     return Question(relation, statement.check, dbt_arguments(arguments | {"failure": 0}))
+
+
+def dimension_of(statement: sentences.Statement) -> Dimension:
+    """Return the dimension for a statement's expression, which has none of its own."""
+    return _DIMENSIONS_BY_TOPIC.get(statement.topic, "validity")
+
+
+def yaml_arguments(
+    statement: sentences.Statement, table: sentences.Table, warehouse: Warehouse
+) -> dict[str, Any]:
+    """Return the check's arguments, with numbers as numbers, so that they need no quotes."""
+    arguments = statement.check_arguments(dialect_name(warehouse.adapter))
+    is_on_numbers = any(
+        column.name in statement.columns and column.kind == "number" for column in table.columns
+    )
+    return {name: _as_numbers(value) if is_on_numbers else value for name, value in arguments.items()}
+
+
+def _as_numbers(value: Any) -> Any:
+    """Turn '5' into 5. A text that would lose a digit stays as it is."""
+    if isinstance(value, list):
+        return list(map(_as_numbers, value))
+    for number_type in (int, float):
+        with suppress(TypeError, ValueError):
+            if str(number_type(value)) == value:
+                return number_type(value)
+    return value

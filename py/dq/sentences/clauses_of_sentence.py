@@ -104,7 +104,11 @@ class SentenceReader:
     def _pass_over(self, position: int) -> int:
         """Note a word that starts no clause, and return the next position."""
         word = self._words[position]
-        self._has_unread_opening |= self._opens_with_condition(position)
+        # "When the order shipped" is how a definition starts.
+        starts_definition = (
+            self._is_definition and position == 0 and self._parser.column and word in ("when", "where")
+        )
+        self._has_unread_opening |= self._opens_with_condition(position) and not starts_definition
         if word == ";":
             self._opening_condition, self._has_unread_opening = None, False
         if consequences := self._parser.match("consequence", position):
@@ -231,7 +235,20 @@ class SentenceReader:
         """A later sentence may have a subject of its own, as in "Older batches, prefixed B23, are gone"."""
         has_own_subject = not self._is_definition and not self.settled.issuperset(range(start))
         is_before_verb = not {"is", "are", "have", "were", "was"}.isdisjoint(self._words[end : end + 2])
-        return has_own_subject and is_before_verb and clause.claim.form != "verb"
+        is_in_its_predicate = (
+            bool(self._lead)
+            and clause.claim.form == "adjective"
+            and not {"send", "use", "have", "are"}.isdisjoint(self._lead)
+        )
+        is_some_of_values = isinstance(clause.claim.predicate, Listed) and self._lead[-2:] in (
+            ["are", "on"],
+            ["are", "in"],
+        )
+        return (
+            has_own_subject
+            and clause.claim.form != "verb"
+            and (is_before_verb or is_in_its_predicate or is_some_of_values)
+        )
 
     def _column_names(self, clause: Clause) -> set[str]:
         return {

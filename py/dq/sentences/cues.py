@@ -19,6 +19,7 @@ ENGLISH.words(
     "(^ | is | are | , | '(' | but) (often | frequently)",
     "^ most ($row | $noun (are | have | use)) | most (common | of | are | is | have | use)",
     "(big | main | common | popular | top) (ones | values)",
+    "(common | typical | frequent | popular) $noun (are | include) | ex :",
 )
 # These limit a claim to some rows.
 CONDITIONS = word_set(

@@ -75,6 +75,10 @@ def chunks_at(sentence: Sentence, start: int) -> Iterator[Chunk]:
     """Yield what may be a mask at this token: a quoted text, a date and its time, or a chunk."""
     if start < len(sentence.tokens) and sentence.tokens[start].kind == "quoted":
         yield Chunk(sentence.tokens[start].text, start + 1)
+    elif area_code := re.fullmatch(
+        r"\(([NXnx#9])\1\1\)", sentence.span(start, start + 3).replace("# ", "#")
+    ) and chunk_at(sentence, start + 3):
+        yield Chunk(sentence.span(start, area_code.end), area_code.end)
     elif chunk := chunk_at(sentence, start):
         second = chunk_at(sentence, chunk.end)
         if (

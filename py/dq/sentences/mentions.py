@@ -15,7 +15,10 @@ MAX_WORDS = 6
 # Each group's words stand for its first one.
 _SYNONYM_GROUPS = """
     quantity qty | amount amt | number num no nr nbr | date dt | timestamp ts datetime
-    percent pct percentage
+    percent pct percentage | previous prev prior | current curr cur | pick pickup | drop dropoff | total tot
+    employee emp | department dept | appointment appt | reference ref | estimate est | original orig
+    schedule sched | temperature temp | message msg | balance bal | manager mgr | code cd | product prod
+    withdraw withdrawn | take taken | write written | give given | enrol enroll | flag flg | insure insurance
     id identifier | count cnt | average avg | minimum min | maximum max | description desc | address addr
     pay paid | birth born dob | death die died | send sent | sale sell sold | spend spent | start begin began
     lose lost | win won | leave left | buy bought | admit admission | submit submission | resolve resolution
@@ -27,8 +30,15 @@ _MAIN_WORD = {
 }
 _ENDING = re.compile(r"(?<=\w{3})(?:(?:at)?(?:ion|ing|ed|e)|ment|ure|al|y|ied)$")
 
+
+def _shorten(word: str) -> str:
+    return re.sub(r"(\w)\1$", r"\1", _ENDING.sub("", word).removesuffix("e") if len(word) > 3 else word)
+
+
+_MAIN_STEM = {_shorten(word): _shorten(main_word) for word, main_word in _MAIN_WORD.items() if len(word) > 4}
+
 # People leave these words of a name out, or add them, without meaning another column.
-_TIME_WORDS = "at on date time timestamp utc day moment"
+_TIME_WORDS = "at on date time timestamp utc day moment dttm up"
 _NUMBER_WORDS = """amount number count n total value usd eur gbp cents dollars kg g km m cm mile kwh
     minute second hour day ms percent score"""
 FILLER_WORDS = word_set(
@@ -46,8 +56,8 @@ GRAMMAR_WORDS = word_set(
 def stem(word: str) -> str:
     """Return what "ship", "ships", "shipped" and "shipment" have in common."""
     word = _MAIN_WORD.get(word) or _MAIN_WORD.get(names.singular(word)) or names.singular(word)
-    shortened = _ENDING.sub("", word)
-    return re.sub(r"(\w)\1$", r"\1", shortened)
+    shortened = _shorten(word)
+    return _MAIN_STEM.get(shortened, shortened)
 
 
 def stems(text: str) -> frozenset[str]:
@@ -106,8 +116,9 @@ def is_word_of_number(table: Table, word: str) -> bool:
 
 def columns_meant(table: Table, words: Sequence[str]) -> list[tuple[Column, int]]:
     """Return the columns that fit the words best, each with the doubt of that guess."""
-    if len(words) == 1 and (column := columns_by_name(table).get(words[0].lower())):
-        return [(column, 0)]
+    for name in (words[0], words[0].removesuffix("s")) if len(words) == 1 else ():
+        if column := columns_by_name(table).get(name.lower()):
+            return [(column, 0)]
     # A name with an underscore is meant exactly.
     if any("_" in word for word in words):
         return []
@@ -120,7 +131,7 @@ def columns_meant(table: Table, words: Sequence[str]) -> list[tuple[Column, int]
 def _scored_names(table: Table, words: Sequence[str]) -> Iterator[tuple[Column, int]]:
     """Yield the columns that the words may mean, each with its distance from them."""
     singular_words = names.singular_words(" ".join(words))
-    has_loose_end = (
+    has_loose_end = words[0] == "flag" or (
         words[0] in GRAMMAR_WORDS or words[-1] in GRAMMAR_WORDS or words[-1] in ("is", "are", "of")
     )
     said = stems(" ".join(words)) - _FILLERS
@@ -155,7 +166,9 @@ def event_columns(table: Table, verb_words: Sequence[str]) -> list[Column]:
 
     def named(wanted: frozenset[str]) -> list[Column]:
         events = {column: stems(column.name) - _OPTIONAL_STEMS_BY_KIND["date"] for column in times}
-        return [column for column, event in events.items() if wanted in (event, event - row_stems)]
+        return [column for column, event in events.items() if wanted in (event, event - row_stems)] or [
+            column for column, event in events.items() if wanted and wanted < event
+        ]
 
     if columns := named(said):
         return columns

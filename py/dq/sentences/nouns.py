@@ -11,7 +11,7 @@ Noun = tuple[str, ...]
 
 # The last word of a key column's name is often one of these, as in order_id or, less surely, order_code.
 _ID_SUFFIXES = ("id", "key", "sk", "uuid")
-_NATURAL_KEY_SUFFIXES = ("code", "number", "no", "num", "name", "ref")
+_NATURAL_KEY_SUFFIXES = ("code", "number", "no", "num", "name", "ref", "serial")
 
 _END_OF_NOUN_PHRASE = re.compile(
     r"(?i)\b(?:that|who|which|whose|where|when|with|in|on|at|from|as|of"
@@ -96,6 +96,15 @@ def column_for_phrase(phrase: str, table: Table) -> Column | None:
             if ending
         )
         candidates = next(filter(None, matching), [])
+    if not candidates and noun:
+        # The name may be abbreviated, as emp_id is.
+        wanted = mentions.stems(" ".join(noun))
+        candidates = [
+            column
+            for column in table.columns
+            if names.singular_words(column.name)[-1:] != noun_of_key(column.name)[-1:]
+            and mentions.stems(" ".join(noun_of_key(column.name))) == wanted
+        ]
     if not candidates and noun and not is_table_noun:
         candidates = [column for column, doubt in mentions.columns_meant(table, noun) if not doubt]
     return candidates[0] if len(candidates) == 1 else None

@@ -40,6 +40,10 @@ class Predicate:
         """Whether it only names a value, such as null, true or 0."""
         return isinstance(self, Missing | OneOf | Truth)
 
+    @property
+    def is_mere_presence(self) -> bool:
+        return isinstance(self, Present) or self == Truth(is_on=True)
+
     def sql(self, subject: Term) -> str | None:
         """Return the predicate as a SQL condition, if it has such a form."""
         return None

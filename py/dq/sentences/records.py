@@ -22,6 +22,9 @@ Topic = Literal[
     "formula",
     "order",
     "reference",
+    # Only a request can be about these two.
+    "freshness",
+    "volume",
 ]
 # "certain": the words can mean nothing else. "likely": they are a claim, but dq had to guess a part of it.
 # "possible": they may be about something else, which is so if most rows contradict them.
@@ -99,6 +102,8 @@ class Statement:
     # True if the numbers are called percentages.
     is_percentage: bool = False
     parent: Parent | None = None
+    # How many bad rows are allowed, such as "5" or "2%". For freshness it is the hours.
+    tolerance: str = "0"
     # The words that make the claim.
     excerpt: str = ""
 
@@ -111,7 +116,9 @@ class Statement:
     @property
     def identity(self) -> str:
         """A text that is the same for statements that one check tests."""
-        return repr((self.check, sorted(self.columns), self.arguments, self.where, self.obstacle))
+        return repr(
+            (self.check, sorted(self.columns), self.arguments, self.where, self.obstacle, self.tolerance)
+        )
 
     def columns_read(self, table: Table) -> set[str]:
         """Return the names of the check's columns, and of those in its SQL."""
@@ -151,5 +158,11 @@ class Reading(NamedTuple):
 
 
 def in_dialect(sql: str, dialect: str | None) -> str:
-    """Translate a statement's SQL for a warehouse. Names are quoted, so that their letter case is kept."""
-    return sqlglot.parse_one(sql, read=SQL_DIALECT).sql(dialect, identify=True)
+    """Translate a statement's SQL for a warehouse. A name is quoted unless that surely changes nothing."""
+    tree = sqlglot.parse_one(sql, read=SQL_DIALECT)
+    for identifier in tree.find_all(sqlglot.exp.Identifier):
+        name = identifier.name
+        # A reserved word has no underscore, except for a few such as current_user.
+        is_plain = re.fullmatch(r"(?i)(?!current_|session_|system_)[a-z][a-z0-9]*(_[a-z0-9]+)+", name)
+        identifier.set("quoted", not is_plain or sqlglot.Dialect.get_or_raise(dialect).case_sensitive(name))
+    return tree.sql(dialect)

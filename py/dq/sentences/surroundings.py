@@ -122,6 +122,9 @@ def _doubt_after(parser: Parser, clause: Clause, end: int) -> Doubt:
     stands_alone = claim.form in ("alone", "answer")
     if word is None or not clause.statements:
         return Doubt.NONE
+    if claim.subject is None and word in ("has", "have", "is", "can", "may", "must"):
+        # "One row per policy is current" is about some rows.
+        return Doubt.RULED_OUT
     if claim.form == "adjective":
         return _doubt_after_adjective(parser, clause, end)
     is_inside_word = parser.sentence.is_joined(end) and word not in cues.BREAKS
@@ -202,7 +205,7 @@ ENGLISH.words("reservation", "other than | in theory | in principle | on paper |
 ENGLISH.words(
     "aside",
     "(where | with) $amount",
-    "(in | with) $unit",
+    "(in | with) $unit | on (file | record)",
     "for $noun (reasons | purposes)",
     "or $amount (if | when | for)",
 )

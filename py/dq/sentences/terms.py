@@ -130,7 +130,7 @@ def combine(left: Term, operator: str, right: Term) -> Term | None:
 TIME_UNITS = ("millisecond", "second", "minute", "hour", "day", "week", "month", "year")
 
 
-_SHORT_TIME_UNITS = ("ms|millis", "secs?", "mins?", "hrs?", "nights?", "wks?", "mths?", "yrs?")
+_SHORT_TIME_UNITS = ("ms|millis", "secs?", "mins?", "h|hrs?", "nights?", "wks?", "mths?", "yrs?")
 
 
 def time_unit_named(word: str) -> str | None:

@@ -40,6 +40,15 @@ class Rule(NamedTuple):
     checks: list[RuleCheck]
     template: Template | None
 
+    @property
+    def meaning(self) -> str:
+        """A text that is the same for two rules that give the same checks."""
+        checks = [
+            (check.name, (check.column or "").lower(), sorted(check.arguments.items()), check.where)
+            for check in self.checks
+        ]
+        return repr(checks)
+
 
 class Ruleset(NamedTuple):
     source: SourceFile

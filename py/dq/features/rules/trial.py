@@ -29,6 +29,8 @@ class Trial(NamedTuple):
     rows_scanned: int | None = None
     failed_rows: int | None = None
     reason: str | None = None
+    # The same for two rules that give the same checks.
+    meaning: str = ""
 
 
 def try_rules(
@@ -51,11 +53,15 @@ def try_rules(
             f"{field}: {problem.message}" if field else problem.message
         )
     tests = [(int(rule.field[1]), test) for rule, test in resolved.tests if not problems[int(rule.field[1])]]
+    meanings = {rule.field[1]: rule.meaning for rule in ruleset.rules}
     outcomes: dict[int, list[Outcome]] = defaultdict(list)
     for (index, _), outcome in zip(tests, _run(warehouse, asset, [test for _, test in tests]), strict=True):
         outcomes[index].append(outcome)
     return [
-        _trial(rule, problems[None] + problems[index], outcomes[index]) for index, rule in enumerate(rules)
+        _trial(rule, problems[None] + problems[index], outcomes[index])._replace(
+            meaning=meanings.get(index, "")
+        )
+        for index, rule in enumerate(rules)
     ]
 
 

@@ -1,27 +1,17 @@
 """Proposes checks for the claims in the project's descriptions. Only one that is true today is kept."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from dq import sentences
 from dq.features.profile.records import TableProfile
-from dq.features.statements import tables_for_reading, where_of
+from dq.features.statements import dimension_of, tables_for_reading, where_of, yaml_arguments
 from dq.features.suggest.records import Candidate, Priority
 from dq.model import words
 from dq.model.documents import Document
-from dq.model.records import Dimension
-from dq.project.sql_dialects import dialect_name
 from dq.project.workspace import Workspace
 from dq.warehouse.tables import Warehouse
-
-# The dimension of an expression about one of these topics. For any other it is validity.
-_DIMENSIONS_BY_TOPIC: dict[str, Dimension] = {
-    "formula": "consistency",
-    "order": "consistency",
-    "nullability": "completeness",
-}
 
 
 class DescribedColumn(NamedTuple):
@@ -101,7 +91,7 @@ def _certain_statements(
 def _candidate_for(
     statement: sentences.Statement, asset_id: str, table: sentences.Table, warehouse: Warehouse
 ) -> Candidate:
-    arguments = statement.check_arguments(dialect_name(warehouse.adapter))
+    arguments = yaml_arguments(statement, table, warehouse)
     columns, other_columns = statement.columns, tuple[str, ...]()
     if statement.check == "expression":
         names_read = replace(statement, where=None).columns_read(table)
@@ -112,8 +102,6 @@ def _candidate_for(
         arguments["columns"] = list(columns)
     elif statement.check == "completeness":
         arguments["failure"] = 0
-    elif any(column.name in columns and column.kind == "number" for column in table.columns):
-        arguments = {name: _as_numbers(value) for name, value in arguments.items()}
     is_key = statement.check == "uniqueness" and (statement.topic == "grain" or statement.is_primary_key)
     return Candidate(
         asset_id,
@@ -129,16 +117,5 @@ def _candidate_for(
         other_columns=other_columns,
         parent_id=statement.parent.id if statement.parent else None,
         where=where_of(statement, warehouse),
-        expression_dimension=_DIMENSIONS_BY_TOPIC.get(statement.topic, "validity"),
+        expression_dimension=dimension_of(statement),
     )
-
-
-def _as_numbers(value: Any) -> Any:
-    """Turn '5' into 5, so that the YAML needs no quotes. A text that would lose a digit stays as it is."""
-    if isinstance(value, list):
-        return list(map(_as_numbers, value))
-    for number_type in (int, float):
-        with suppress(TypeError, ValueError):
-            if str(number_type(value)) == value:
-                return number_type(value)
-    return value

@@ -55,6 +55,7 @@ ENGLISH.words(
     "be | is | are",
     "[is | are | be] (stored | kept | recorded | saved | written | expressed | held | shown | reported"
     " | represented) [as]",
+    "sits | sit | say | says",
     "falls | fall | lies | lie | stays | stay | remains | remain | goes | go | drops | drop | comes | come",
     "gets | get | occurs | occur | happens | happen | lands | land",
     "returns | return | evaluates to | reads | shows | [be | is | are] left",
@@ -62,7 +63,7 @@ ENGLISH.words(
 )
 ENGLISH.words(
     "must",
-    "must | should | shall | will | (has | have | needs | need | ought) to",
+    "(must | should | shall | will) [also | both | all] | (has | have | needs | need | ought) to",
     "[is | are] (expected | guaranteed | required | supposed | meant | validated | enforced | constrained)"
     " to",
 )
@@ -101,6 +102,7 @@ ENGLISH.passes_on("predicate", "<phrase>", "[a | an] $number_noun <predicate>")
 ENGLISH.passes_on("complement", "<word_value>")
 ENGLISH.words(
     "set_to",
+    "coded [as]",
     "(set | hard coded | hardcoded | forced | pinned | defaults | defaulted) (to | as) | fixed (at | to)",
     "just | simply | literally | a [flat | constant] | constant | flat",
 )
@@ -124,7 +126,7 @@ ENGLISH.passes_on("after_verb", "<predicates>", "<noun_complement>")
 
 @ENGLISH.rule(
     "predicates",
-    "[either] <first:any_predicate> (or | nor | , or | /) [be] <rest:predicates>",
+    "[either] <first:any_predicate> (or | nor | , or | /) [$be] <rest:predicates>",
     "<first:any_predicate> , <rest:alternative_predicates>",
 )
 def any_of(first: Predicate, rest: Predicate) -> AnyOf | None:

@@ -46,7 +46,8 @@ ENGLISH.means("predicate", Present(), "completed", doubt=1)
 ENGLISH.means(
     "predicate",
     Required(),
-    "(required | mandatory | compulsory | obligatory) [field | column | value | attribute | entry]",
+    "(required | mandatory | compulsory | obligatory | needed | a must have | a must)"
+    " [field | column | value | attribute | entry]",
     "a (required | mandatory) (field | column | value | attribute)",
 )
 ENGLISH.means(
@@ -56,7 +57,7 @@ ENGLISH.means("predicate", Required(), "non (empty | blank | missing) | nonempty
 ENGLISH.means(
     "action",
     Present(),
-    "$have (a value | one | a non null value)",
+    "($have | need | needs | require | requires) (a value | one | a non null value)",
 )
 ENGLISH.means("action", Missing(counts_blanks=True), "$have no (value | values | data)")
 ENGLISH.means("action", Missing(), "$have (only nulls | nulls only | nothing but nulls)")
@@ -117,7 +118,7 @@ ENGLISH.means(
     ">= | => | at least [as (large | big | high | much) as] | $more [than] or equal [to]",
     "(equal to | at) or ($more than | above)",
     "no $less than | [a | with a] (min | minimum) [.] [value | allowed] [of | is | : | =] | floored at",
-    "[the] (lowest | smallest) [possible | allowed] [value] is",
+    "[the] (lowest | smallest) [possible | allowed] [value | we $noun] is",
 )
 ENGLISH.means(
     "comparison",
@@ -137,7 +138,7 @@ ENGLISH.means("comparison", "<>", "<> | (different | distinct) (from | to | than
 ENGLISH.means(
     "time_order", ">", "after | later than | newer than | past | subsequent to | beyond | following"
 )
-ENGLISH.means("time_order", "<", "before | earlier than | prior to | ahead of | anterior to | sooner than")
+ENGLISH.means("time_order", "<", "before | earlier than | prior to | anterior to | sooner than")
 ENGLISH.words("same_time", "on | at | equal to | [on] [the] same [day | date | time] [as]")
 ENGLISH.means(
     "time_order",
@@ -177,9 +178,12 @@ def gap_in_time(operator: str, duration: Term, direction: str, moment: Term) -> 
     return shifted and Compare(operator if direction == "+" else mirrored, shifted, needs_time=True)
 
 
-ENGLISH.means("comparing_verb", ">", "exceed | exceeds | surpass | surpasses | outnumber | outnumbers")
+ENGLISH.means(
+    "comparing_verb", ">", "exceed | exceeds | surpass | surpasses | top | tops | outnumber | outnumbers"
+)
 ENGLISH.means("comparing_verb", "=", "equal | equals | match | matches | mirror | mirrors")
-ENGLISH.words("adds_up_to", "(add | adds | sum | sums) [up] to")
+ENGLISH.words("adds_up_to", "(add | adds | sum | sums) [up] to | (make | makes) up | (come | comes) to")
+ENGLISH.means("comparing_verb", ">=", "reach | reaches")
 ENGLISH.means("comparing_verb", "<>", "(differ | differs) from")
 ENGLISH.means(
     "comparing_verb",
@@ -188,13 +192,14 @@ ENGLISH.means(
 )
 ENGLISH.means("adjective", Compare(">=", terms.of_number(1)), "(1 | one) (based | indexed)")
 ENGLISH.means("adjective", Compare(">=", ZERO), "(0 | zero) (based | indexed)")
-ENGLISH.means("comparing_verb", "<=", "(tops | maxes) out at")
+ENGLISH.means("comparing_verb", "<=", "(top | tops | max | maxes) out at")
 ENGLISH.means("ordering_verb", "<", "precede | precedes | predate | predates | pre date")
 ENGLISH.means("ordering_verb", ">", "follow | follows | postdate | postdates")
 ENGLISH.means(
     "or_beyond",
     ">=",
-    "(or | and) ($more | above | over | up | upwards | later | after | older | positive) | + | onwards",
+    "(or | and) ($more | above | over | up | upwards | later | after | older | newer | positive) | +",
+    "onwards",
     "onward",
 )
 ENGLISH.means(
@@ -218,6 +223,7 @@ ENGLISH.means("sign", Compare("<", ZERO), "[strictly] negative")
 ENGLISH.means("sign", Compare(">=", ZERO), "non negative | nonnegative | unsigned | positive or (zero | 0)")
 ENGLISH.means("sign", Compare("<=", ZERO), "non positive | negative or (zero | 0)")
 ENGLISH.means("sign", Compare("<>", ZERO), "non zero | nonzero")
+ENGLISH.rule("action", "<operator:comparing_verb> <term:factor> or (more | less)")(comparison)
 ENGLISH.passes_on("predicate", "[a | an] <sign> [$number_noun] [only]")
 ENGLISH.passes_on("adjective", "^ [a | an] <sign> [whole] $number_noun", "as [a] <sign> $number_noun")
 ENGLISH.means("predicate", Compare("<=", ZERO), "negatives")
@@ -292,6 +298,10 @@ ENGLISH.rule("loose_phrase", "<interval>")(
 )
 ENGLISH.passes_on(
     "action", "(range | ranges | run | runs | go | goes | vary | varies | span | spans) <interval>"
+)
+ENGLISH.passes_on("predicate", "[a] ($fraction | percentage | score | rating) <interval>")
+ENGLISH.rule("predicate", "within <mention>")(
+    lambda mention: Compare("<=", mention) if mention.kind == "number" else None
 )
 ENGLISH.rule("predicate", "outside [of] [the range [of]] <interval>")(lambda interval: interval.negated())
 

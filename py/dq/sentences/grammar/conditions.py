@@ -40,7 +40,7 @@ def _states_named(parser: Parser, start: int, end: int) -> Iterator[tuple[State,
     token = parser.tokens[start]
     text = token.text if token.kind == "quoted" else parser.sentence.span(start, end)
     # The "a" of "for a student" is no grade.
-    if token.word in mentions.FILLER_WORDS and not token.text.isupper():
+    if token.word in mentions.FILLER_WORDS and (start == 0 or not token.text.isupper()):
         return
     stored = mentions.columns_by_value(parser.table)
     words = terms.spoken(text).split() or [""]
@@ -52,7 +52,10 @@ def _states_named(parser: Parser, start: int, end: int) -> Iterator[tuple[State,
     for spelling in [spelling for spelling in spellings if spelling in stored][:1]:
         for column in stored[spelling]:
             yield State(column, OneOf((spelling,), must_be_stored=True)), 0
-    if token.kind == "quoted" or words[0] in mentions.GRAMMAR_WORDS or words[-1] in mentions.GRAMMAR_WORDS:
+    is_name = "_".join(words) in mentions.columns_by_name(parser.table)
+    if token.kind == "quoted" or (
+        not is_name and not mentions.GRAMMAR_WORDS.isdisjoint((words[0], words[-1]))
+    ):
         return
     for column in mentions.flag_columns(parser.table, words):
         yield State(column, Truth(is_on=True)), 0
@@ -77,7 +80,8 @@ def scan_state(parser: Parser, start: int) -> Iterator[Match]:
         for state, doubt in _states_named(parser, start, end):
             # "Null until it ships" says nothing that could be tested of shipped_at itself.
             if state.column != parser.column:
-                yield Match(end, state, doubt)
+                # In a table of agents, "agents" are more likely all rows than those with that role.
+                yield Match(end, state, doubt + any(match.end == end for match in parser.match("row", start)))
         if token.kind == "quoted":
             return
 
@@ -97,14 +101,14 @@ def alternative_states(state: State, states: State | None = None) -> State | Non
     return None
 
 
-ENGLISH.words("it", "it | they | [$the | all | every | any | each] $row")
-ENGLISH.means("it", True, "[$the | all | every | any | each] $noun", doubt=1)
+ENGLISH.words("it", "it | they | anyone | anything | everyone | [$the | all | every | any | each] $row")
+ENGLISH.means("it", True, "[$the | all | every | any | each] $plain_noun", doubt=1)
 ENGLISH.means(
     "is",
     True,
     "[that | which | who] $was [still | already | currently | marked [as] | flagged [as] | in]"
     " [a | an | the]",
-    "(with | in) [status | type]",
+    "(with | in) [status | type] | marked [as] | flagged [as] | that | which | who",
 )
 ENGLISH.means("is", False, "[that | which | who] $was (not | never) [yet] [been] [a | an]")
 

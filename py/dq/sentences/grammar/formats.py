@@ -19,7 +19,7 @@ def matches(pattern: str, kinds: tuple[str, ...] = ("text",)) -> Checked:
     return Checked("regex", f"matches {pattern}", (("pattern", pattern),), kinds)
 
 
-def _in_class(name: str) -> Checked:
+def in_class(name: str) -> Checked:
     return Checked("data_class", f"a valid {name.replace('_', ' ')}", (("class", name),))
 
 
@@ -88,6 +88,7 @@ def bounded_size(operator: str, count: int) -> Size | None:
 
 @dataclass(frozen=True)
 class HasLength(Predicate):
+    is_exhaustive = True
     size: Size
 
     def sql(self, subject: Term) -> str | None:
@@ -207,7 +208,7 @@ def scan_fixed_text(parser: Parser, start: int) -> Iterator[Match]:
         yield Match(end, text)
     chunk = masks.chunk_at(parser.sentence, start)
     if chunk and re.fullmatch(
-        r"[A-Z0-9]+[-_:/]?|\w+[-_:/]|[^\w\s()]{1,2}\d*|0x|[.@][\w.]+|https?(://)?", chunk.text
+        r"[A-Z0-9]+[-_:/]?|\w+[-_:/]|[^\w\s()]{1,2}\d*|0x|[.@][\w.]+|https?(://)?|www\.", chunk.text
     ):
         yield Match(chunk.end, chunk.text)
 
@@ -290,6 +291,9 @@ def only_characters(characters_allowed: str) -> Checked:
     return matches(f"^[{characters_allowed}]*$")
 
 
+ENGLISH.rule("assertion", "(can | may) (contain | have | use) only <characters_allowed>")(only_characters)
+
+
 ENGLISH.means("predicate", only_characters("A-Za-z0-9"), "alphanumeric")
 
 
@@ -352,6 +356,9 @@ def alternative_texts(fixed_piece: str, alternatives: tuple[str, ...] = ()) -> t
 )
 def starting_with(alternatives: tuple[str, ...]) -> Predicate:
     return AnyOf(tuple(_has_text(text, at_start=True) for text in alternatives))
+
+
+ENGLISH.rule("action", "[all] $have (the | a | an) <alternatives> prefix")(starting_with)
 
 
 @ENGLISH.rule("action", "$ends [either] <alternatives>")
@@ -423,7 +430,7 @@ class IsoCode(Predicate):
         stored = subject.column.values if subject.column else ()
         if stored and all(map(str.islower, stored)):
             return matches(f"^[a-z]{{{self.length}}}$").statements(subject)
-        return _in_class(self.class_name).statements(subject)
+        return in_class(self.class_name).statements(subject)
 
 
 _COUNTRY = IsoCode("country_code", 2)
@@ -452,8 +459,8 @@ ENGLISH.means(
     matches(f"^{masks.ISO_DATE}([T ][0-9]{{2}}:[0-9]{{2}}.*)?$"),
     "iso 8601 | iso8601 | iso (date | timestamp)",
 )
-ENGLISH.means("standard", _in_class("uuid"), "[v4] (uuid | guid | uuidv4 | uuid4) [v4]")
-ENGLISH.means("standard", _in_class("ipv4"), "ipv4 | dotted quad")
+ENGLISH.means("standard", in_class("uuid"), "[v4] (uuid | guid | uuidv4 | uuid4) [v4]")
+ENGLISH.means("standard", in_class("ipv4"), "ipv4 | dotted quad")
 ENGLISH.means("standard", matches("^([0-9][- ]?){13}$"), "isbn 13 | isbn13 | ean 13 | ean13")
 ENGLISH.means("standard", matches("^[0-9a-fA-F]{32}$"), "md5")
 ENGLISH.means("standard", matches("^[0-9a-fA-F]{40}$"), "sha 1 | sha1")
@@ -478,14 +485,14 @@ ENGLISH.words("standard_noun", "code | codes | $format | string | hash | digest 
 ENGLISH.passes_on("predicate", "[a | an | in] [$valid] <standard> [$noun] [$standard_noun]")
 
 # These name what a column holds in any definition, so they claim a form only if it is called valid.
-ENGLISH.means("kind_of_value", _in_class("email"), "(email | emails | e mail) [address | addresses]")
-ENGLISH.means("kind_of_value", _in_class("url"), "[absolute | full] (url | urls | web address | link)")
-ENGLISH.means("kind_of_value", _in_class("phone"), "(phone | telephone) [number | numbers]")
-ENGLISH.means("kind_of_value", _in_class("iban"), "iban | ibans")
-ENGLISH.means("kind_of_value", _in_class("credit_card"), "[credit] card (number | numbers)")
-ENGLISH.means("kind_of_value", _in_class("us_zip"), "[us] zip [code | codes]")
-ENGLISH.means("kind_of_value", _in_class("uk_postcode"), "uk (postcode | postcodes)")
-ENGLISH.means("kind_of_value", _in_class("ipv4"), "ip [address | addresses]")
+ENGLISH.means("kind_of_value", in_class("email"), "(email | emails | e mail) [address | addresses]")
+ENGLISH.means("kind_of_value", in_class("url"), "[absolute | full] (url | urls | web address | link)")
+ENGLISH.means("kind_of_value", in_class("phone"), "(phone | telephone) [number | numbers]")
+ENGLISH.means("kind_of_value", in_class("iban"), "iban | ibans")
+ENGLISH.means("kind_of_value", in_class("credit_card"), "[credit] card (number | numbers)")
+ENGLISH.means("kind_of_value", in_class("us_zip"), "[us] zip [code | codes]")
+ENGLISH.means("kind_of_value", in_class("uk_postcode"), "uk (postcode | postcodes)")
+ENGLISH.means("kind_of_value", in_class("ipv4"), "ip [address | addresses]")
 ENGLISH.means("kind_of_value", _COUNTRY, "country (code | codes)")
 ENGLISH.means("kind_of_value", IsoCode("currency_code", 3), "currency (code | codes)")
 ENGLISH.means("kind_of_value", Checked("data_type", "a valid date", (("type", "date"),)), "date | dates")

@@ -148,6 +148,9 @@ ENGLISH.rule("bare_term", "(multiplying | multiply) <left:factor> (by | with | f
 ENGLISH.rule("bare_term", "(adding | add) <right:factor> to <left:factor>")(
     lambda left, right: terms.combine(left, "+", right)
 )
+ENGLISH.rule("bare_term", "<left:number> per <right:mention>")(
+    lambda left, right: terms.combine(left, "*", right)
+)
 ENGLISH.rule("bare_term", "<left:mention> per <right:mention>", doubt=1)(ratio)
 
 

@@ -24,6 +24,8 @@ class Things(NamedTuple):
     are_rows: bool
     # True if they name the table's own key, as order_id does there.
     is_own_key: bool = False
+    # True for "a + b", which surely means both together.
+    is_sum: bool = False
 
 
 def _key_statement(columns: tuple[str, ...], text: str) -> Statement:
@@ -32,6 +34,7 @@ def _key_statement(columns: tuple[str, ...], text: str) -> Statement:
 
 @dataclass(frozen=True)
 class Unique(Predicate):
+    is_exhaustive = True
     within: Things | None = None
 
     def statements(self, subject: Term) -> list[Statement]:
@@ -123,7 +126,7 @@ ENGLISH.words(
 _WORDS_AFTER_THINGS = word_set(
     """with including showing that which who where whether so even is are must should can will may form forms
     make makes together uniquely combination pair level grain but except unless when if while once has
-    have like there appears appear no not"""
+    have like there appears appear no not twice cannot never"""
 )
 _MAX_KEY_COLUMNS = 8
 
@@ -169,7 +172,9 @@ def scan_things(parser: Parser, start: int) -> Iterator[Match]:
     is_own_key = is_single and any(
         nouns.means_row_of(nouns.noun_of_key(key.name), table.name) for key in known_columns
     )
-    yield Match(end, Things(phrases, known_columns, are_rows, is_own_key))
+    yield Match(
+        end, Things(phrases, known_columns, are_rows, is_own_key, is_sum="+" in sentence.words(start, end))
+    )
 
 
 def _end_of_phrase(parser: Parser, start: int) -> int:
@@ -253,6 +258,8 @@ def unique(group: Things | None = None) -> Unique:
 
 
 ENGLISH.means("predicate", Allowed("duplicates"), "non unique")
+ENGLISH.means("predicate", Unique(), "one of a kind")
+ENGLISH.means("action", Unique(), "(identifies | identify) (exactly | only | just) one $row")
 ENGLISH.means(
     "predicate", Unique(), "[a | the] (natural | candidate | business | alternate) key [$this_table]"
 )
@@ -467,13 +474,14 @@ def scan_named_parent(parser: Parser, start: int) -> Iterator[Match]:
             yield Match(end, refers)
 
 
-@ENGLISH.scanner("parent_table")
-def scan_own_table(parser: Parser, start: int) -> Iterator[Match]:
-    if refers := parser.match("own_table", start) and _find(parser.table, parser.table.name, None):
-        yield Match(parser.match("own_table", start)[0].end, refers)
+@ENGLISH.scanner("own_table")
+def scan_table_itself(parser: Parser, start: int) -> Iterator[Match]:
+    """Match no words, for a reference to the table that the sentence is about."""
+    if refers := _find(parser.table, parser.table.name, None):
+        yield Match(start, refers)
 
 
-ENGLISH.words("own_table", "(this | the) [same] (table | model | dimension | dataset)")
+ENGLISH.passes_on("parent_table", "(this | the) [same] (table | model | dimension | dataset) <own_table>")
 
 
 @ENGLISH.scanner("name")

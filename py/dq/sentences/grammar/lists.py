@@ -127,7 +127,7 @@ def scan_range_of_letters(parser: Parser, start: int) -> Iterator[Match]:
             )
 
 
-ENGLISH.passes_on("list", "<items>", "'(' <items> ')'", "{ <items> }")
+ENGLISH.passes_on("list", "<items> $time_unit", "<items>", "'(' <items> ')'", "{ <items> }")
 
 
 @ENGLISH.rule("list", "'[' <items> ']'")
@@ -191,7 +191,7 @@ def list_in_definition(list: Listed) -> Listed | None:
 
 @ENGLISH.rule(
     "examples",
-    "[$valid_values] (e.g. | i.e. [.] | such as | for example | for instance | like"
+    "[$valid_values] (e.g. | ex : | i.e. [.] | such as | for example | for instance | like"
     " | including | include | includes"
     " | examples [are | include]) [[,] but [are | is] not limited to] [, | :] <list>",
 )

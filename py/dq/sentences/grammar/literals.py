@@ -141,6 +141,9 @@ def scan_amount(parser: Parser, position: int) -> Iterator[Match]:
     else:
         return
     factor = _FACTORS_BY_WORD.get(sentence.word_at(position + 1) or "")
+    if sentence.word_at(position + 1) == "m" and not mentions.is_word_of_number(parser.table, "m"):
+        # It is millions, unless the table measures something in metres or minutes.
+        factor = None if mentions.is_word_of_number(parser.table, "minute") else 10**6
     end = position + (2 if factor else 1)
     if factor and sentence.word_at(end) in _NUMBERS_BY_WORD:
         return

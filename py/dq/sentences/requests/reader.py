@@ -1,0 +1,70 @@
+"""Reads a request for a rule, which must be understood as a whole, and in only one way."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dq.sentences import mentions
+from dq.sentences.patterns import Match, Parser
+from dq.sentences.reader import MAX_TOKENS
+from dq.sentences.records import Certainty, Statement, Table, Unread
+from dq.sentences.tokens import Sentence
+
+# A reading with more guesses than this is refused.
+MAX_DOUBT = 5
+
+
+def read_request(sentence: Sentence, table: Table) -> list[Statement] | Unread:
+    """Return the statements that the sentence asks for, or the reason why dq will not guess them."""
+    if len(sentence.tokens) > MAX_TOKENS:
+        return Unread(sentence.text, "it is too long")
+    parser = Parser(sentence, table, None)
+    matches = [
+        match
+        for match in parser.match("request", 0)
+        if match.end == len(sentence.tokens) and match.doubt <= MAX_DOUBT
+    ]
+    readings = [match for match in matches if not any(map(_obstacle, match.meaning))]
+    if not readings:
+        obstacles = (_obstacle(statement) for match in matches for statement in match.meaning)
+        return Unread(sentence.text, next(filter(None, obstacles), None) or _explain_failure(parser))
+    best = min(readings, key=lambda match: (match.doubt, len(match.meaning)))
+    for rival in readings:
+        if rival.doubt == best.doubt and _differ(rival, best, table):
+            meanings = (" and ".join(map(str, match.meaning)) for match in (best, rival))
+            return Unread(sentence.text, f"it could mean {', or '.join(meanings)}")
+    certainty: Certainty = "likely" if best.doubt else "certain"
+    statements = {statement.identity: statement for statement in best.meaning}.values()
+    return [replace(statement, excerpt=sentence.text, certainty=certainty) for statement in statements]
+
+
+def _obstacle(statement: Statement) -> str | None:
+    if statement.is_open:
+        return "its list only gives examples"
+    if statement.is_limited and not statement.is_percentage:
+        return "dq cannot tell which rows it is about"
+    return statement.obstacle
+
+
+def _differ(first: Match, second: Match, table: Table) -> bool:
+    """Return whether two readings are about different columns. Two spellings of one rule do not differ."""
+
+    def columns(statements: Sequence[Statement]) -> set[str]:
+        return {name for statement in statements for name in statement.columns_read(table)}
+
+    return columns(first.meaning) != columns(second.meaning)
+
+
+def _explain_failure(parser: Parser) -> str:
+    if not any(parser.match("column", position) for position in range(len(parser.tokens))):
+        return f"it names no column of {parser.table.name}"
+    unknown = (
+        token.text
+        for token in parser.tokens
+        if "_" in token.word
+        and token.word not in mentions.columns_by_name(parser.table)
+        and not parser.table.find_parent(token.word.partition(".")[0])
+        and not parser.match("stored_value", parser.tokens.index(token))
+    )
+    if name := next(unknown, None):
+        return f"{parser.table.name} has no column {name}"
+    return "dq does not know this wording; name the columns as they are spelled, or say it more simply"
