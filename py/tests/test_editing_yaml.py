@@ -152,3 +152,36 @@ def test_removing_keeps_comments(text, expected):
     editor = Editor(text, FILE)
     editor.remove(editor.find(["tests"]).items[-1])
     assert editor.text() == expected
+
+
+def remove_new_tests(text):
+    editor = Editor(text, FILE)
+    for node in editor.root.walk():
+        if "dq.range" in node.pairs:
+            editor.remove(node)
+    editor.remove_emptied("by dq")
+    return editor.text()
+
+
+@given(
+    files,
+    st.lists(st.tuples(names, names), min_size=1, max_size=4),
+    st.tuples(st.sampled_from([2, 4]), st.just(False), st.booleans(), st.just(False)),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_marked_entries_go_with_their_tests_and_the_users_own_stay(document, targets, style, newline):
+    text = dump(document, *style).replace("\n", newline)
+    editor = Editor(text, FILE)
+    for model, column in targets:
+        editor.append(["models", ItemKey(model), "columns", ItemKey(column), "data_tests"], TEST, "by dq")
+    assert remove_new_tests(editor.text()) == text
+
+
+@pytest.mark.parametrize("addition", ["description: Mine.", "# Mine."])
+def test_a_marked_entry_stays_once_the_user_has_added_to_it(addition):
+    editor = Editor("", FILE)
+    editor.append(PATH, TEST, "by dq")
+    assert not remove_new_tests(editor.text()).strip()
+    edited = editor.text().replace("        data_tests:", f"        {addition}\n        data_tests:")
+    remaining = remove_new_tests(edited)
+    assert addition in remaining and yaml.safe_load(remaining)["models"][0]["columns"][0]["name"] == "x"
