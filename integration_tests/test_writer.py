@@ -227,7 +227,7 @@ def test_a_stewards_rulesets_are_judged_and_leave_nothing_behind(project):
     ]
     project.write("rulesets/one.yml", {"entity_alias": "raw.teams", "status": "draft", "rules": rules})
     project.json("rules", "apply")
-    project.dbt("test", "-s", "bare", exits=[1])
+    assert project.dq("run", "--no-history", "-s", "ruleset:bare").returncode == 1
     card = project.score("--no-history", "-s", "ruleset:*")
     team = ["R&D {{ team }}'s"]
     assert {

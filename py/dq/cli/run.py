@@ -1,5 +1,6 @@
 """The `dq run` and `dq build` commands."""
 
+import re
 import sys
 from functools import partial
 from pathlib import Path
@@ -143,10 +144,20 @@ def _connection_of(run_options: _RunOptions) -> "Connection":
 def _flags_of(run_options: _RunOptions) -> list[str]:
     flags = list(run_options["dbt_flags"])
     if run_options["select"]:
-        flags += ["--select", *run_options["select"]]
+        flags += ["--select", *map(_in_dbts_syntax, run_options["select"])]
     if run_options["exclude"]:
-        flags += ["--exclude", *run_options["exclude"]]
+        flags += ["--exclude", *map(_in_dbts_syntax, run_options["exclude"])]
     return flags
+
+
+def _in_dbts_syntax(selector: str) -> str:
+    """Replace `ruleset:`, which dbt does not know, with the key of meta that a ruleset's tests have."""
+    from dq.model.records import RULESET_META_KEY
+
+    method = r"(?<![^\s,+@])ruleset:"
+    if re.search(method + r"[^\s,]*[*?]", selector):
+        raise DqError(f"dbt cannot match the wildcard in '{selector}'. Name each ruleset.")
+    return re.sub(method, f"config.meta.{RULESET_META_KEY}:", selector)
 
 
 def _notify(text: str) -> None:
