@@ -152,6 +152,13 @@ def test_a_problem_names_its_field(read, rule, field, schema_sees_it):
         ("range_check", "eq, value: 1", {"min": 1, "max": 1, "failure": 0}),
         ("range, min: 0, max: 9", "lte, value: 3", {"min": 0, "max": 9, "failure": 3}),
         ("range, min: 0", "lte, value: 3%", {"min": 0, "failure": "3%"}),
+        ("range_check", "gt, value: 0", {"expression": "> 0", "failure": 0}),
+        (
+            "range_check",
+            "not_between, value: -1, secondary_value: 1.5",
+            {"expression": "not between -1 and 1.5", "failure": 0},
+        ),
+        ("range_check, comparator: gt, value: 0", "lte, value: 9", "value"),
         ("length", "lt, value: 9", {"max": 8, "failure": 0}),
         ("row_count", "between, value: 1, secondary_value: 9", {"min": 1, "max": 9}),
         ("row_count", "gt, value: 0", {"min": 1}),

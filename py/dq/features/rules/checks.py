@@ -14,8 +14,6 @@ from dq.features.rules.source import Field, SourceFile
 from dq.model.checks import CHECK_TYPES
 
 _ROW_COUNT_BOUNDS = {"min", "max", "warn_min", "warn_max"}
-# The checks whose `min` and `max` a comparison can give.
-_CHECKS_WITH_BOUNDS = ("range", "length", "row_count")
 _LEVELS_ARE_MINIMUMS = (
     "does not fit `warning` and `failure`, which are the fewest rows allowed. Give `value`."
 )
@@ -31,11 +29,19 @@ class RuleCheck(NamedTuple):
     where: str | None
     # Where the column and the arguments are in the file: at the rule's `check`, or its template's `binding`.
     field: Field
-    # For a range that inclusive bounds cannot express: the SQL that follows the column's name, such as "> 0".
-    # The check is then `expression`, and gets its SQL once the column's quoting is known.
-    condition: str | None = None
+    # True for a range that inclusive bounds cannot express, and which has become an expression such as "> 0".
+    is_range_in_sql: bool = False
     # Where the arguments are that the file has under another name or in another mapping.
     moved_arguments: Mapping[str, Field] = MappingProxyType({})
+
+    @property
+    def takes_bounds(self) -> bool:
+        return self.name in ("range", "length", "row_count") or self.is_range_in_sql
+
+    @property
+    def own_bounds(self) -> set[str]:
+        """The arguments that give the check a bound."""
+        return {"min", "max", "expression"} & self.arguments.keys()
 
 
 def translate_check(
@@ -104,9 +110,9 @@ def translate_check(
 
 def _gives_bounds(comparison: Comparison, check: RuleCheck, unit: str | None) -> bool:
     """Return whether a comparison under `thresholds` is about the values, and not about the bad rows."""
-    if comparison.value is None or check.name not in _CHECKS_WITH_BOUNDS:
+    if comparison.value is None or not check.takes_bounds:
         return False
-    bound_count = len({"min", "max"} & check.arguments.keys())
+    bound_count = len(check.own_bounds)
     if check.name == "row_count" or bound_count == 0:
         return True
     # Whatever could be another bound counts as one, so that `_with_bounds` refuses it.
@@ -116,23 +122,23 @@ def _gives_bounds(comparison: Comparison, check: RuleCheck, unit: str | None) ->
 def _with_bounds(source: SourceFile, check: RuleCheck, check_type: str, comparison: Comparison) -> RuleCheck:
     """Return the check with the bounds that a comparison gives to its values, lengths or number of rows."""
     value_field = (*comparison.field, "value")
-    if check.name not in _CHECKS_WITH_BOUNDS:
+    if not check.takes_bounds:
         source.report(value_field, f"is not an argument of {check_type}. Put it under `thresholds`.")
         return check
-    own_bounds = {"min", "max"} & check.arguments.keys()
-    if check.name == "range":
-        bounds = comparisons.value_bounds(comparison) or {}
-    else:
+    if check.name in ("length", "row_count"):
         bounds = comparisons.count_bounds(source, comparison, check_type) or {}
+    else:
+        bounds = comparisons.value_bounds(comparison) or {}
     # Only for row_count is it certain that the value is the other bound, and not a number of bad rows.
-    if own_bounds and (check.name != "row_count" or not own_bounds.isdisjoint(bounds)):
+    if check.own_bounds and (check.name != "row_count" or not check.own_bounds.isdisjoint(bounds)):
         source.report(
             value_field,
             "stands beside the check's own bound. Give the bounds in one place, and bad rows as `failure`.",
         )
         return check
     if check.name == "range" and not bounds:
-        return check._replace(name="expression", condition=comparisons.value_condition(source, comparison))
+        arguments = {"expression": comparisons.value_condition(source, comparison)} | check.arguments
+        return check._replace(name="expression", arguments=arguments, is_range_in_sql=True)
     upper_field = (
         value_field if comparison.secondary_value is None else (*comparison.field, "secondary_value")
     )

@@ -137,7 +137,7 @@ def _build_rule(source: SourceFile, field: Field, values: dict[str, Any], librar
         meta["dimension"] = values["dimension"]
     elif template and template.dimension:
         meta["dimension"] = template.dimension
-    elif any(check.condition for check in checks):
+    elif any(check.is_range_in_sql for check in checks):
         meta["dimension"] = CHECK_TYPES["range"].dimension
     if values["owner"]:
         meta["owner"] = values["owner"]

@@ -113,9 +113,6 @@ class RulesetValidator:
                 # Freshness defaults to the asset's declared loaded_at column.
                 if check.name == "freshness" and not check.column and relation.find(document.loaded_at or ""):
                     check = check._replace(column=document.loaded_at)
-                if check.condition and (column := relation.find(check.column or "")):
-                    expression = f"{column.sql} {check.condition}"
-                    check = check._replace(arguments={"expression": expression} | check.arguments)
                 if not self._validate_check(ruleset.source, rule, check, relation):
                     continue
                 # The first check has no suffix, so it keeps its name if the template later gains another.
@@ -192,8 +189,10 @@ def _column_problem(rule: Rule, check: RuleCheck, relation: Relation) -> str | N
         return f"the table has no column '{check.column}'.{relation.hint(check.column)}"
     if not check.name:
         return None
-    if check.condition and not (column and column.kind in (*KINDS_BY_COLUMN_TYPE["number"], "unknown")):
-        return "must be a column of numbers for this comparator. For a date, use gte, lte or between."
+    if check.is_range_in_sql and not check.column:
+        return "is missing. A range checks a column."
+    if check.is_range_in_sql and column and column.kind not in (*KINDS_BY_COLUMN_TYPE["number"], "unknown"):
+        return f"{column.name} is {column.type}, but this comparator is for numbers."
     if not check.column and "columns" not in check.arguments and CHECK_TYPES[check.name].needs_column:
         return f"is missing. {check.name} checks a column."
     if column and rule.template and not rule.template.fits(column.kind):
