@@ -72,6 +72,7 @@ NEEDED_FOR_SESSIONS = NEEDED_FOR_QUERIES | {
     f"{_MANIFEST}.metadata": "Names the adapter and dbt's version.",
     **_several("dbt.contracts.graph.manifest:ManifestMetadata", "adapter_type dbt_version", "Hold those."),
     **_several(_NODE, "unique_id tags", "Let `dq rows` select one test."),
+    f"{_CONFIG}.credentials": "Has the path of a DuckDB file.",
     f"{_CONFIG}.args": "Says whether a test's arguments go under `arguments`.",
     "dbt.artifacts.schemas.run:RunExecutionResult.results": "Holds the results of a command.",
     "dbt.artifacts.schemas.catalog:CatalogArtifact.errors": "Says why `dbt docs generate` failed.",

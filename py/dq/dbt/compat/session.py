@@ -138,6 +138,15 @@ class Session:
         return FACTORY.lookup_adapter(self._manifest.metadata.adapter_type)
 
     @property
+    def database_file(self) -> Path | None:
+        """The profile's DuckDB file, which a connection creates if it is missing. Else None."""
+        if self._manifest.metadata.adapter_type != "duckdb":
+            return None
+        path = str(self._adapter().config.credentials.path)
+        # This leaves out :memory: and addresses such as md:shop, but not a drive letter.
+        return None if path.startswith(":") or ":" in path[2:] or not path else Path(path).expanduser()
+
+    @property
     def renders_versions_twice(self) -> bool:
         """Whether dbt also renders the tests under a model's `versions` as it loads their file."""
         require_internals(NEEDED_FOR_WRITING_YAML)
