@@ -19,7 +19,7 @@ def search_library(options: ServerOptions, call: LibraryCall) -> dict[str, Any]:
     templates = Library(options.connection.project).search(words, None, None)
     manuals = {name: _manual_of(name) for name in CHECK_TYPES}
     names = [name for name in manuals if all(word in f"{name} {manuals[name]}".lower() for word in words)]
-    names.sort(key=lambda name: name not in words)
+    names.sort(key=lambda name: not any(word in name for word in words))
     checks = [
         _describe_check(name, manuals[name], in_full=name in words or len(names) <= _MAX_CHECKS_IN_FULL)
         for name in names

@@ -1,12 +1,14 @@
 """Answers the tools that parse the project with dbt and query the warehouse."""
 
-from contextlib import ExitStack
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from typing import Any
 
 from dq.config.paths import require_project
-from dq.dbt.compat.session import open_session
+from dq.dbt.compat.session import Session, open_session
 from dq.features.mcp.options import ServerOptions
 from dq.features.mcp.pages import first_few, fit_page, requested_items, without_blanks
 from dq.features.mcp.tools import ProfileCall, SaveRulesCall, TryRulesCall
@@ -15,7 +17,7 @@ from dq.features.profile.filters import declared_filters
 from dq.features.profile.profiler import Profiler
 from dq.features.profile.records import ColumnProfile
 from dq.features.profile.render import column_json
-from dq.features.rules.adding import add_rules
+from dq.features.rules.adding import add_rules, find_ruleset
 from dq.features.rules.trial import Trial, try_rules
 from dq.features.rules.untrusted import unsafe_reasons, with_references
 from dq.model.errors import DqError
@@ -26,6 +28,8 @@ from dq.project.privacy.policy import Sensitivity
 from dq.project.workspace import Workspace, read_workspace
 from dq.warehouse.tables import Column, Relation, Warehouse, open_warehouse
 
+_PARTIAL_PARSE = "partial_parse.msgpack"
+_NO_THRESHOLDS = 'it has no `thresholds`; {"failure": 0} allows no bad row'
 _MAX_FREQUENT = 10
 _MAX_VALUE_LENGTH = 100
 _NO_VALUES_REASON = "the server was started without --values"
@@ -34,22 +38,15 @@ _NO_VALUES_REASON = "the server was started without --values"
 def answer_from_warehouse(
     options: ServerOptions, call: ProfileCall | TryRulesCall | SaveRulesCall
 ) -> dict[str, Any]:
-    require_project(options.connection.project)
     with ExitStack() as stack:
-        session = stack.enter_context(open_session(options.connection))
+        session = stack.enter_context(_parse_project(options))
         workspace = read_workspace(session.project, session.artifacts)
         asset = workspace.asset_named(call.asset)
+        if isinstance(call, SaveRulesCall):
+            _require_new_aliases(workspace, asset, call.rules)
         # A rule is judged on every row, as its test will be.
         filters = declared_filters(workspace) if isinstance(call, ProfileCall) else None
-        try:
-            warehouse = stack.enter_context(open_warehouse(session, filters=filters))
-        except DqError as error:
-            if not isinstance(error.__cause__, DqError):
-                raise
-            raise DqError(
-                f"dbt cannot reach the warehouse ({kind_of_error(error.__cause__)}). `dbt debug` says why. "
-                "If it is a DuckDB file, another program may have it open."
-            ) from error
+        warehouse = stack.enter_context(_connect(session, filters))
         relation = warehouse.relations([asset.id])[asset.id]
         if isinstance(relation, str):
             raise DqError(
@@ -71,6 +68,38 @@ def answer_from_warehouse(
         "measured_at": datetime.now(UTC).replace(microsecond=0),
         **answer,
     }
+
+
+@contextmanager
+def _parse_project(options: ServerOptions) -> Iterator[Session]:
+    """Open a session. Only the server's first one may have to parse every file."""
+    connection, cache = options.connection, options.parse_cache
+    require_project(connection.project)
+    if cache and (cache / _PARTIAL_PARSE).exists():
+        # A session takes only this file from the target folder.
+        connection = connection._replace(target_path=cache)
+    with open_session(connection) as session:
+        if cache:
+            with suppress(OSError):
+                shutil.copy(session.artifacts / _PARTIAL_PARSE, cache)
+        yield session
+
+
+@contextmanager
+def _connect(session: Session, filters: dict[str, str] | None) -> Iterator[Warehouse]:
+    """Open the warehouse, without creating a DuckDB file or passing on the database's message."""
+    if session.database_file and not session.database_file.exists():
+        raise DqError(f"There is no DuckDB file {session.database_file.resolve()}. Run `dbt build` first.")
+    with ExitStack() as stack:
+        try:
+            warehouse = stack.enter_context(open_warehouse(session, filters=filters))
+        except DqError as error:
+            if not isinstance(error.__cause__, DqError):
+                raise
+            hint = " Another program may have its file open." if session.database_file else ""
+            kind = kind_of_error(error.__cause__)
+            raise DqError(f"dbt cannot reach the warehouse: {kind}.{hint} `dbt debug` says why.") from error
+        yield warehouse
 
 
 def _profile(
@@ -122,12 +151,12 @@ def _describe_column(column: ColumnProfile, description: str, shows_values: bool
     del fields["kind"], fields["values"]
     frequent_values = [
         {"value": shorten(frequent.value, _MAX_VALUE_LENGTH), "rows": frequent.rows}
-        for frequent in fields["frequent"]
+        for frequent in fields["frequent"][:_MAX_FREQUENT]
     ]
     fields |= {
         "description": shorten(description, 300),
         "formats": fields["formats"][:3],
-        "frequent": first_few(frequent_values, _MAX_FREQUENT),
+        "frequent": frequent_values,
         "withheld": _NO_VALUES_REASON if column.withheld == NOT_PUBLIC_REASON else column.withheld,
     }
     return without_blanks(**fields)
@@ -159,9 +188,20 @@ def _describe_trial(trial: Trial) -> dict[str, Any]:
             problems=first_few(trial.problems),
             rows_scanned=trial.rows_scanned,
             failed_rows=trial.failed_rows,
-            why_not_judged=trial.reason,
+            why_not_judged=_NO_THRESHOLDS if trial.reason == "evaluate is false" else trial.reason,
         ),
     }
+
+
+def _require_new_aliases(workspace: Workspace, asset: Asset, rules: list[dict[str, Any]]) -> None:
+    """Keep an assistant that repeats a call, as after a time-out, from saving its rules twice."""
+    aliases = {str(rule.get("alias")).lower() for rule in rules}
+    ruleset = find_ruleset(workspace, asset)
+    if ruleset and (taken := [rule.alias for rule in ruleset.rules if rule.alias.lower() in aliases]):
+        raise DqError(
+            f"Nothing was saved, as {ruleset.source.name} already has these aliases: {', '.join(taken)}. "
+            "If yours is a different rule, give it another."
+        )
 
 
 def require_savable(trials: list[Trial], *, even_if_failing: bool) -> None:

@@ -1,4 +1,4 @@
-"""What the user chose when starting the server. An assistant can change none of it."""
+"""The settings of a running server. An assistant can change none of them."""
 
 from pathlib import Path
 
@@ -12,3 +12,5 @@ class ServerOptions(Struct, frozen=True):
     history_path: Path | None = None
     shows_values: bool = False
     allows_writing: bool = False
+    # A temporary folder that lasts as long as the server, in which one call leaves dbt's parse for the next.
+    parse_cache: Path | None = None

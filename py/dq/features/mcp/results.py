@@ -21,6 +21,7 @@ from dq.model.records import ISSUE_STATUSES, RESULTS, UNDECIDED, Check, Outcome,
 from dq.model.words import shorten
 from dq.output import gap_phrases, incident_phrases
 from dq.scoring.builds import describe_broken_build
+from dq.scoring.good_rows import GoodRows
 from dq.scoring.handles import Handles
 from dq.scoring.incidents.records import Incident
 from dq.scoring.problems import describe_measurement, describe_result
@@ -69,16 +70,16 @@ def answer_from_results(
     return {"results": describe_results(scored), **answer}
 
 
-def _describe_tally(tally: Tally) -> dict[str, Any]:
+def _describe_tally(tally: Tally, good_rows: GoodRows) -> dict[str, Any]:
     counts = {str(result): count for result, count in tally.results.items() if count}
-    return {"score": tally.score, "checks": tally.checks, **counts}
+    return {"score": tally.score, "checks": tally.checks, **counts, **without_blanks(**good_rows.as_json())}
 
 
 def _scorecard(card: Scorecard, call: ScorecardCall) -> dict[str, Any]:
     def describe_asset(asset_score: AssetScore) -> dict[str, Any]:
         return {
             "asset": asset_score.asset.label,
-            **_describe_tally(asset_score.tally),
+            **_describe_tally(asset_score.tally, asset_score.good_rows),
             **without_blanks(incidents_upstream=asset_score.fed_by.count or None),
         }
 
@@ -88,16 +89,17 @@ def _scorecard(card: Scorecard, call: ScorecardCall) -> dict[str, Any]:
         return 99.5 if score is None else score, asset_score.asset.id
 
     dimensions = {
-        name: _describe_tally(dimension.tally)
+        name: _describe_tally(dimension.tally, dimension.good_rows)
         | {"tables_covered": f"{dimension.assets_covered} of {dimension.assets_applicable}"}
         for name, dimension in card.dimensions.items()
     }
     return {
-        **_describe_tally(card.total),
+        **_describe_tally(card.total, card.good_rows),
         **without_blanks(points_since_previous_run=card.change and card.change.points),
         "incidents": len(card.incidents),
         "coverage_percent": card.coverage_percent,
-        "dimensions": dimensions | {"unclassified": _describe_tally(card.unclassified)},
+        "dimensions": dimensions
+        | {"unclassified": _describe_tally(card.unclassified, card.unclassified_good_rows)},
         **page_of(sorted(card.assets, key=rank), call, describe_asset),
     }
 

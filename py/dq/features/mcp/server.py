@@ -6,6 +6,7 @@ no connection or lock on a DuckDB file outlives a call, and no crash ends the se
 
 import os
 import sys
+import tempfile
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -30,7 +31,8 @@ _MAX_READERS_OF_RESULTS = 4
 
 def serve(options: ServerOptions) -> None:
     """Answer calls until the assistant closes stdin."""
-    anyio.run(_serve, options)
+    with tempfile.TemporaryDirectory(prefix="dq-") as folder:
+        anyio.run(_serve, msgspec.structs.replace(options, parse_cache=Path(folder)))
 
 
 async def _serve(options: ServerOptions) -> None:

@@ -55,6 +55,7 @@ class ScorecardCall(PagedCall, frozen=True, tag="scorecard"):
     """Get the score from 0 to 100, overall, by dimension and by asset. The lowest assets come first.
 
     A score covers only the checks that have a verdict. A null score means that nothing was checked.
+    `good_rows_percent` is given where rows were counted.
     """
 
     select: _Selector = ""
