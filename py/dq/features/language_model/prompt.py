@@ -111,7 +111,11 @@ def first_messages(
         facts=json.dumps(facts, ensure_ascii=False),
     )
     return [
-        [{"role": "system", "content": instructions}, {"role": "user", "content": sentence}]
+        [
+            {"role": "system", "content": instructions},
+            # Given the bare sentence, a small model repeats it.
+            {"role": "user", "content": f"Give the JSON object for this sentence:\n{sentence}"},
+        ]
         for sentence in sentences
     ]
 
