@@ -193,6 +193,13 @@ def test_any_other_answer_is_bad(text):
         read_answer(text)
 
 
+def test_an_argument_cannot_have_two_values():
+    arguments = [{"name": "max", "value": 5}, {"name": "max", "value": 9}]
+    answer = read_answer(json.dumps({"rules": [{"kind": "check", "type": "range", "arguments": arguments}]}))
+    with pytest.raises(BadAnswer, match="two values for `max`"):
+        answer.rules[0].as_rule()
+
+
 def test_the_model_is_offered_only_real_checks():
     assert set(CHECKS) <= set(CHECK_NAMES)
 

@@ -45,6 +45,8 @@ class AnsweredRule(msgspec.Struct, forbid_unknown_fields=True):
         for argument in self.arguments:
             if argument.name == "type" and self.kind == "check":
                 raise BadAnswer("`type` is not an argument.")
+            if keys.get(argument.name) not in (None, argument.value):
+                raise BadAnswer(f"It gives two values for `{argument.name}`.")
             keys[argument.name] = argument.value
         given = {key: value for key, value in keys.items() if value is not None}
         rule: dict[str, Any]
