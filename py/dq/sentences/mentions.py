@@ -23,11 +23,20 @@ _SYNONYM_GROUPS = """
     pay paid | birth born dob | death die died | send sent | sale sell sold | spend spent | start begin began
     lose lost | win won | leave left | buy bought | admit admission | submit submission | resolve resolution
     receive receipt | renew renewal | expire expiry | end finish | latitude lat | longitude lon lng
-    minute mins | second sec secs | hour hr hrs | customer cust | account acct | transaction txn
+    passenger pax | square sq | foot feet ft | destination dest | postal post | vehicle veh | minute mins | second sec secs | hour hr hrs | customer cust | account acct | transaction txn
     """
 _MAIN_WORD = {
     word: group.split()[0] for group in re.split(r"[|\n]", _SYNONYM_GROUPS) for word in group.split()
 }
+# Names often hold these in place of a longer word that starts with them.
+_ABBREVIATIONS = word_set(
+    """acc act adj admin alloc alt amort app appr arr auth avail bill calc cap cat cert chem coll comm comp conf
+    config conv corr cred cum dec del dep dept dest dev diag diam diff dir disc dist doc dup dur eff elig emp env
+    equip eval exp ext fin freq gen gov hist hosp imp inc info init insp inst int inv lang lic loc maint man mat
+    med mem mod mort nom occ op opt org out part perf pol pop pos pref prem pres prim prin prob proc prog proj
+    prom prop prov pub purch qual rec ref reg rel rem rep req res resp ret rev sal sec seq serv ship spec stat sub
+    subj supp sys tech tel term tot trans util val var ver vol"""
+)
 _ENDING = re.compile(r"(?<=\w{3})(?:(?:at)?(?:ion|ing|ed|e)|ment|ure|al|y|ied)$")
 
 
@@ -41,6 +50,17 @@ _MAIN_STEM = {_shorten(word): _shorten(main_word) for word, main_word in _MAIN_W
 _TIME_WORDS = "at on date time timestamp utc day moment dttm up"
 _NUMBER_WORDS = """amount number count n total value usd eur gbp cents dollars kg g km m cm mile kwh
     minute second hour day ms percent score"""
+# People say "gross weight" for gross_kg, and "the demurrage charge" for demurrage_usd.
+_UNITS_BY_MEASURES = {
+    "weight mass": "kg g gram lb ton tonne oz",
+    "charge cost price fee": "usd eur gbp cents dollars amount",
+    "distance length": "km mile m cm mm ft",
+    "duration time length": "ms second minute hour day",
+    "energy consumption reading": "kwh",
+    "size": "ft m cm mm",
+    "volume": "litre liter l ml m3 gallon",
+    "rate share level content": "percent",
+}
 FILLER_WORDS = word_set(
     "the a an its their this that of column field it is are was were has have been got gets"
 )
@@ -88,6 +108,9 @@ def _names_by_stem(table: Table) -> dict[str, list[_Name]]:
     index: dict[str, list[_Name]] = {}
     for column in table.columns:
         optional = _OPTIONAL_STEMS_BY_KIND.get(column.kind, frozenset()) | row_stems
+        for measures, units in _UNITS_BY_MEASURES.items():
+            if column.kind == "number" and stems(units) & stems(column.name):
+                optional |= stems(measures) | (stems(units) & stems(column.name))
         name = _Name(column, names.singular_words(column.name), stems(column.name) - _FILLERS, optional)
         for name_stem in stems(column.name):
             index.setdefault(name_stem, []).append(name)
@@ -114,6 +137,19 @@ def is_word_of_number(table: Table, word: str) -> bool:
     return any(name.column.kind == "number" for name in _names_by_stem(table).get(stem(word), ()))
 
 
+def _said_stems(table: Table, words: Sequence[str]) -> frozenset[str]:
+    """Return the words' stems. One that no name has may be abbreviated there, as "language" is in lang."""
+    known = _names_by_stem(table)
+    said = set()
+    for word in names.split_words(" ".join(words)):
+        prefixes = (word[:length] for length in range(len(word) - 3, 2, -1))
+        abbreviations = (
+            stem(prefix) for prefix in prefixes if prefix in _ABBREVIATIONS and stem(prefix) in known
+        )
+        said.add(stem(word) if stem(word) in known else next(abbreviations, stem(word)))
+    return frozenset(said)
+
+
 def columns_meant(table: Table, words: Sequence[str]) -> list[tuple[Column, int]]:
     """Return the columns that fit the words best, each with the doubt of that guess."""
     for name in (words[0], words[0].removesuffix("s")) if len(words) == 1 else ():
@@ -125,6 +161,10 @@ def columns_meant(table: Table, words: Sequence[str]) -> list[tuple[Column, int]
     scored = sorted(_scored_names(table, words), key=lambda pair: pair[1])
     if scored and scored[0][1] == 0:
         return [(scored[0][0], 0)]
+    # "Claim number" is claim_no, even if claimed_amt fits without its last word.
+    said = _said_stems(table, words) - _FILLERS
+    if same := [column for column, distance in scored if distance == 2 and stems(column.name) == said]:
+        return [(column, 0) for column in same]
     return [(column, distance // 3) for column, distance in scored if distance // 2 == scored[0][1] // 2]
 
 
@@ -134,7 +174,7 @@ def _scored_names(table: Table, words: Sequence[str]) -> Iterator[tuple[Column, 
     has_loose_end = words[0] == "flag" or (
         words[0] in GRAMMAR_WORDS or words[-1] in GRAMMAR_WORDS or words[-1] in ("is", "are", "of")
     )
-    said = stems(" ".join(words)) - _FILLERS
+    said = _said_stems(table, words) - _FILLERS
     row_stems = stems(" ".join(names.row_subject(table.name)))
     index = _names_by_stem(table)
     for name in {name.column.name: name for word in said for name in index.get(word, ())}.values():
@@ -160,7 +200,7 @@ def _scored_names(table: Table, words: Sequence[str]) -> Iterator[tuple[Column, 
 
 def event_columns(table: Table, verb_words: Sequence[str]) -> list[Column]:
     """Return the dates and timestamps that are named after an event: shipped_at for "ships"."""
-    said = stems(" ".join(verb_words))
+    said = _said_stems(table, verb_words)
     row_stems = stems(" ".join(names.row_subject(table.name)))
     times = [column for column in table.columns if column.kind in TIME_KINDS]
 

@@ -109,7 +109,7 @@ ENGLISH.words(
 ENGLISH.rule("complement", "[$set_to] <term:exact_column>")(lambda term: Compare("=", term))
 
 
-@ENGLISH.rule("complement", "[$set_to] <term>", "(take | start (from | with)) <term>")
+@ENGLISH.rule("complement", "[$set_to] <term>", "(take | start from) <term>")
 def equal_to(term: Term) -> Compare | None:
     # "The payment is due" does not say that two dates are equal.
     return Compare("=", term) if term.literal is not None or (term.is_formula and term.reads_row) else None

@@ -149,9 +149,15 @@ ENGLISH.rule("bare_term", "(adding | add) <right:factor> to <left:factor>")(
     lambda left, right: terms.combine(left, "+", right)
 )
 ENGLISH.rule("bare_term", "<left:number> per <right:mention>")(
-    lambda left, right: terms.combine(left, "*", right)
+    lambda left, right: None if _is_identifier(right) else terms.combine(left, "*", right)
 )
-ENGLISH.rule("bare_term", "<left:mention> per <right:mention>", doubt=1)(ratio)
+ENGLISH.rule("bare_term", "<left:mention> per <right:mention>", doubt=1)(
+    lambda left, right: None if _is_identifier(right) else ratio(left, right)
+)
+
+
+def _is_identifier(term: Term) -> bool:
+    return bool(term.column and names.is_identifier(term.column.name))
 
 
 @ENGLISH.rule("bare_term", "<left:mention> as a (percentage | percent | %) of <right:factor>")

@@ -73,13 +73,15 @@ ENGLISH.passes_on(
 
 ENGLISH.words(
     "flag",
-    "flag [up] | catch | report | find | highlight | reject | block | detect | list | spot | show [me]",
-    "identify",
+    "flag [up] | catch | find | highlight | reject | detect | show [me] | identify",
+    "(raise | send | throw) (a | an) (alert | warning | error | flag) (for | on) | fail on | error on",
     "(check | look | watch [out]) for | (alert | warn | notify | tell) [me | us] (about | on | of | to)",
     "[we] (do not | never) (allow | accept | want | have | do | take | permit)",
     "there (is | should be) no [such thing as] | disallow | forbid | prevent",
     "no | (there (must | should | can) (be no | (not | never) be) | (there are | we have) no)",
 )
+# These also start the names of columns, as in "list price".
+ENGLISH.means("flag", True, "report | block | list | spot", doubt=2)
 ENGLISH.words(
     "alert_if",
     "(alert | warn | notify | tell | ping | page | flag | fail | complain | error) [me | us | it]"

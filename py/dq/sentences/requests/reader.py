@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from dq.sentences import mentions
 from dq.sentences.patterns import Match, Parser
 from dq.sentences.reader import MAX_TOKENS
 from dq.sentences.records import Certainty, Statement, Table, Unread
+from dq.sentences.requests.idle_words import without_idle_words
 from dq.sentences.tokens import Sentence
 
 # A reading with more guesses than this is refused.
@@ -18,11 +20,8 @@ def read_request(sentence: Sentence, table: Table) -> list[Statement] | Unread:
     if len(sentence.tokens) > MAX_TOKENS:
         return Unread(sentence.text, "it is too long")
     parser = Parser(sentence, table, None)
-    matches = [
-        match
-        for match in parser.match("request", 0)
-        if match.end == len(sentence.tokens) and match.doubt <= MAX_DOUBT
-    ]
+    simpler_parsers = (Parser(simpler, table, None) for simpler in without_idle_words(sentence))
+    matches = next(filter(None, map(_whole_matches, chain([parser], simpler_parsers))), [])
     readings = [match for match in matches if not any(map(_obstacle, match.meaning))]
     if not readings:
         obstacles = (_obstacle(statement) for match in matches for statement in match.meaning)
@@ -35,6 +34,14 @@ def read_request(sentence: Sentence, table: Table) -> list[Statement] | Unread:
     certainty: Certainty = "likely" if best.doubt else "certain"
     statements = {statement.identity: statement for statement in best.meaning}.values()
     return [replace(statement, excerpt=sentence.text, certainty=certainty) for statement in statements]
+
+
+def _whole_matches(parser: Parser) -> list[Match]:
+    return [
+        match
+        for match in parser.match("request", 0)
+        if match.end == len(parser.tokens) and match.doubt <= MAX_DOUBT
+    ]
 
 
 def _obstacle(statement: Statement) -> str | None:

@@ -42,6 +42,15 @@ def scan_word_for_rows(parser: Parser, start: int) -> Iterator[Match]:
         is_in_key = parser.table.columns and mentions.stem(noun) in mentions.stems(
             parser.table.columns[0].name
         )
+        # In a table of journal lines, "each journal" is a group of rows.
+        key = nouns.column_for_phrase(noun, parser.table)
+        is_group = (
+            key
+            and key != parser.table.columns[0]
+            and nouns.noun_of_key(key.name) != names.singular_words(key.name)
+        )
+        if is_group and parser.sentence.word_at(start - 2) in ("for", "in", "on", "within"):
+            continue
         is_in_name = mentions.stem(noun) in mentions.stems(parser.table.name)
         if mentions.stem(noun) in _WORDS_FOR_ROWS or is_in_key or is_in_name:
             yield Match(end, True)
@@ -58,7 +67,7 @@ ENGLISH.words(
 ENGLISH.words(
     "all_rows",
     "[every | each | all [the | our] | a | an | the | any | our] [single] $any_row [$in_table]",
-    "everyone | everybody | everything | anything | anyone | it | they | you",
+    "someone | everyone | everybody | everything | anything | anyone | it | they | you",
 )
 ENGLISH.means("who", Who(), "$all_rows")
 ENGLISH.means("who", Who(is_none=True), "(no $any_row | nobody | no one | nothing) [$in_table | we $noun]")
@@ -82,6 +91,14 @@ def rows_in_state_holding(states: State, demand: Demand) -> Condition | None:
     return combined(first, "and", second) if first and second else None
 
 
+ENGLISH.rule("rows", "$all_rows [(that | which | who) (is | are)] <sized>")(
+    lambda sized: sized.as_condition()
+)
+ENGLISH.rule("rows", "[a | an | any] <mention> [of] <predicate:predicates>", doubt=1)(
+    lambda mention, predicate: (
+        demand_that(mention, predicate).as_condition() if isinstance(predicate, Compare | Between) else None
+    )
+)
 ENGLISH.words("with_what", "with | having | [that | which | who] (has | have)")
 
 # What a row has
@@ -89,15 +106,37 @@ ENGLISH.words("with_what", "with | having | [that | which | who] (has | have)")
 ENGLISH.words("in_place", "set | $filled | on (file | record) | assigned | attached | of some kind")
 
 
+@dataclass(frozen=True)
+class Has(Present):
+    def negated(self) -> Predicate:
+        return HasNone(self.counts_blanks)
+
+
+@dataclass(frozen=True)
+class HasNone(Missing):
+    """A row with "no fine" has 0 in some tables, and null in others."""
+
+    def sql(self, subject: Term) -> str:
+        is_amount = (
+            subject.kind == "number" and subject.column and not names.is_identifier(subject.column.name)
+        )
+        return f"coalesce({subject.sql}, 0) = 0" if is_amount else super().sql(subject)
+
+
 @ENGLISH.rule("holding", "[both] <addends> [$in_place]")
 def has_values(addends: tuple[Term, ...]) -> Demand:
-    parts = (
-        demand_that(term, Truth(is_on=True) if term.kind == "boolean" else Present()) for term in addends
-    )
+    parts = (demand_that(term, Truth(is_on=True) if term.kind == "boolean" else Has()) for term in addends)
     return Demand(tuple(proposition for part in parts for proposition in part.propositions))
 
 
-@ENGLISH.rule("holding", "no <mention> [$in_place]", "[a | an] (missing | blank | empty | null) <mention>")
+@ENGLISH.rule("holding", "no <mention> [$in_place]")
+def has_no(mention: Term) -> Demand:
+    return demand_that(
+        mention, Truth(is_on=False) if mention.kind == "boolean" else HasNone(counts_blanks=True)
+    )
+
+
+@ENGLISH.rule("holding", "[a | an] (missing | blank | empty | null) <mention>")
 def has_none(mention: Term) -> Demand:
     return demand_that(
         mention, Truth(is_on=False) if mention.kind == "boolean" else Missing(counts_blanks=True)
@@ -203,7 +242,7 @@ ENGLISH.words(
     "has",
     "$have",
     "(need | needs | require | requires | get | gets | show | shows | list | lists | record | records"
-    " | state | specify)",
+    " | state | specify | report | reports | store | stores | keep | keeps)",
     "(come | comes) with",
     "(is | are | be) (assigned [to] | given | linked to)",
 )
@@ -233,6 +272,22 @@ _VERBS_UNLIKE_HAVE = mentions.stems(
     grow"""
 )
 ENGLISH.passes_on("deed", "$has <holding>", "<measured>", "<listed_deed>", "<referring_deed>")
+
+
+@ENGLISH.scanner("own_time")
+def scan_own_time(parser: Parser, start: int) -> Iterator[Match]:
+    """Match no words, for the time that is named after the table's rows, as visit_date is in visits."""
+    for column in mentions.event_columns(parser.table, names.row_subject(parser.table.name)):
+        yield Match(start, terms.of_column(column), doubt=1)
+
+
+ENGLISH.rule(
+    "deed", "$be [dated | logged | recorded | timestamped] [for] <event:own_time> <predicate:time_predicate>"
+)(
+    lambda event, predicate: (
+        demand_that(event, predicate) if isinstance(predicate, Compare) and predicate.needs_time else None
+    )
+)
 ENGLISH.rule("deed", "($be (missing | without) | lack | lacks) <mention>")(has_none)
 
 
@@ -266,8 +321,9 @@ def scan_measurement(parser: Parser, start: int) -> Iterator[Match]:
             )
         ):
             return
+        measure = _measure_named_at(parser, start + 1) or verb
         for end, predicate, doubt in parser.match("bounds", position):
-            for column in _columns_measured(parser, verb, predicate):
+            for column in _columns_measured(parser, measure, predicate):
                 yield Match(end, demand_that(terms.of_column(column), predicate), doubt + 1)
         yield from (
             match._replace(doubt=match.doubt + 1) for match in parser.match("counted_holding", position)
@@ -278,11 +334,28 @@ def scan_measurement(parser: Parser, start: int) -> Iterator[Match]:
 def scan_size(parser: Parser, start: int) -> Iterator[Match]:
     """Match a bound whose unit names the column, with no verb: "heavier than 45,000 lbs"."""
     for end, predicate, doubt in parser.match("bounds", start):
-        for column in _columns_measured(parser, "", predicate):
+        for column in _columns_measured(parser, _measure_named_at(parser, start), predicate):
             yield Match(end, demand_that(terms.of_column(column), predicate), doubt + 1)
 
 
-ENGLISH.passes_on("bounds", "<predicates> [$per_period]")
+def _measure_named_at(parser: Parser, start: int) -> str:
+    """Return what a word such as "older" compares, or nothing."""
+    words = parser.sentence.words(start)
+    is_age = {"aged", "older", "younger", "old"} & set(words[:6])
+    return "age" if is_age else _MEASURES_BY_COMPARATIVE.get(words[0] if words else "", "")
+
+
+_MEASURES_BY_COMPARATIVE = {
+    "heavier": "weight",
+    "lighter": "weight",
+    "longer": "duration",
+    "shorter": "duration",
+}
+
+
+ENGLISH.passes_on("bounds", "[aged] <predicates> [$per_period | [years] old]")
+ENGLISH.rule("bounds", "younger than <number>")(lambda number: Compare("<", number))
+ENGLISH.rule("bounds", "older than <number>")(lambda number: Compare(">", number))
 ENGLISH.rule("counted_holding", "<predicate:quality> <mention> [$per_period]")(
     lambda predicate, mention: (
         demand_that(mention, predicate)
@@ -406,7 +479,8 @@ def rows_do(who: Who, deed: Demand, verb: Verb | None = None) -> Demand | None:
     if who.is_only or (verb.is_only and who.condition and deed.as_condition() is None):
         opposite = deed.opposite()
         return opposite and who.condition and opposite.within(who.condition.negated())
-    if who.is_none and verb.is_negated:
+    is_state = isinstance(deed.propositions[0].predicate, Present | Truth)
+    if (who.is_none and verb.is_negated) or (verb.is_only and is_state):
         return None
     if verb.is_permission and not who.is_none and not _is_limit(deed):
         return None
@@ -455,4 +529,4 @@ def no_two_alike(
     )
 
 
-ENGLISH.words("share_verb", "(share | have | use | get) the same | share [a | an]")
+ENGLISH.words("share_verb", "(share | $have | use | get) the same | share [a | an]")

@@ -68,7 +68,7 @@ _ROWS = "<predicate:number_of_rows> ($any_row | <row_sets>) [$in_table]"
 ENGLISH.words(
     "row_count", "[the] [total] (row count | (number | count) of $any_row | $any_row count) [$in_table]"
 )
-ENGLISH.words("holds", "$have | be | see | get | expect")
+ENGLISH.words("holds", "$have | be | see | get | expect | fall | drop | go | grow [to] | shrink [to]")
 
 
 @ENGLISH.rule(
@@ -76,7 +76,7 @@ ENGLISH.words("holds", "$have | be | see | get | expect")
     f"($table | there) [<verb:modal>] ($holds | is | are) {_ROWS}",
     f"[(i | we) [always]] expect [to (see | have)] {_ROWS}",
     "$row_count <verb> <predicate:predicates>",
-    _ROWS,
+    f"{_ROWS} [[are | is] (expected | required | needed)]",
 )
 def size(
     predicate: Predicate, verb: Verb | None = None, row_sets: Condition | None = None
@@ -85,9 +85,9 @@ def size(
 
 
 ENGLISH.rule("table_size", "$table <verb> empty")(lambda verb: size(Compare("<", terms.of_number(1)), verb))
-ENGLISH.rule("table_size", "$table [<verb:modal>] $have [some | any] (rows | data)")(
-    lambda verb=None: size(Compare(">=", terms.of_number(1)), verb)
-)
+ENGLISH.rule(
+    "table_size", "($table | there) [<verb:modal>] ($have | be) [some | any] (rows | data) [in $table]"
+)(lambda verb=None: size(Compare(">=", terms.of_number(1)), verb))
 ENGLISH.rule("table_size", f"$table (drops | falls | shrinks | grows | goes) [to] {_ROWS}")(size)
 ENGLISH.rule("table_size", "$table $have no (rows | data)")(lambda: size(Compare("<", terms.of_number(1))))
 ENGLISH.rule("table_size", "$table [<verb:modal>] $holds <amount> $any_row <operator:or_beyond>")(
@@ -99,7 +99,9 @@ ENGLISH.rule("statements", "$alert_if <size:table_size>")(lambda size: _row_coun
 # The age
 
 _HOURS_BY_UNIT = {"minute": Decimal(1) / 60, "hour": Decimal(1), "day": Decimal(24), "week": Decimal(168)}
-_LOAD_TIME_WORDS = "load(ed)? sync(ed)? etl ingest(ed|ion)? refresh(ed)? insert(ed)? extract(ed)? import(ed)?"
+_LOAD_TIME_WORDS = (
+    "load(ed)? sync(ed)? etl ingest(ed|ion)? refresh(ed)? insert(ed)? extract(ed)? (im|ex)port(ed)?"
+)
 
 
 @ENGLISH.rule("hours", "<number>", "<unit:time_unit>")
@@ -117,7 +119,7 @@ ENGLISH.passes_on("frequency", "[at least] [once] every <hours>", "at least once
 def scan_load_time(parser: Parser, start: int) -> Iterator[Match]:
     """Match no words, for each column that may be the time at which a row was loaded."""
     times = [column for column in parser.table.columns if column.kind in TIME_KINDS]
-    for words in (_LOAD_TIME_WORDS, "updated? modified"):
+    for words in (_LOAD_TIME_WORDS, "updated? modified", "received"):
         if columns := [column for column in times if names.contains_any_phrase(column.name, words)]:
             yield from (Match(start, terms.of_column(column)) for column in columns)
             return
@@ -126,12 +128,13 @@ def scan_load_time(parser: Parser, start: int) -> Iterator[Match]:
 ENGLISH.words(
     "loaded",
     "loaded | synced | refreshed | updated | run | ran | ingested | landed | arrived | received | come in",
-    "came in | imported | added | succeeded",
+    "came in | imported | added | succeeded | extracted | exported | inserted | written | built | rebuilt",
 )
 ENGLISH.words("newest", "[the] (latest | newest | most recent | last | max)")
 ENGLISH.words(
     "load",
-    "$table | a file | [the] [last | latest] (sync | load | etl | refresh | feed | pipeline | job | import)",
+    "$table | a file",
+    "[the] [last | latest | warehouse | data] (sync | load | etl | refresh | feed | pipeline | job | import)",
     "[new | fresh] (data | rows | $row) | something | $row data | $noun data",
 )
 ENGLISH.passes_on("whose_age", "$load <load_time>", "$newest <mention>", "<load_time> $newest $any_row")
@@ -186,6 +189,14 @@ ENGLISH.rule(
     " [over | more than] <hours>",
     "$alert_if (there (is | are | has been | have been) | we (get | have | see)) no new (data | $any_row)"
     " <whose_age:load_time> $recent <hours>",
+    "$alert_if <whose_age> (has been | is | goes | stays) (silent | quiet | idle) for [over | more than]"
+    " <hours>",
+    "$table is stale (if | when) (nothing | no [new] (data | $any_row)) <whose_age:load_time> [$was] $loaded"
+    " $recent <hours>",
+    "$table is stale after <hours> <whose_age:load_time>",
+    "<whose_age> (can | may) be (<hours> old at most | (at most | up to) <hours> old)",
+    "<whose_age> $affirmed a (value | timestamp | row) <hours:young>",
+    "we $affirmed $loaded (something | [new] (data | $any_row)) <whose_age:load_time> <hours:young>",
     "(we | there) $affirmed [get | see | receive] (new | fresh) (data | $any_row) <whose_age:load_time>"
     " (<hours:young> | <hours:frequency>)",
 )(_freshness)

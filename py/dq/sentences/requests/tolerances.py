@@ -123,3 +123,35 @@ ENGLISH.rule(
 )
 def not_beyond_share(mention: Term, predicate: Predicate, portion: Portion) -> Demand | None:
     return alert_on_share((demand_that(mention, predicate), portion))
+
+
+ENGLISH.words("gaps", "nulls | blanks | gaps | (null | missing | empty | blank) [values]")
+ENGLISH.words("rate", "rate | share | percentage | proportion | ratio")
+ENGLISH.rule("bounded_share", "[$must] [$be | to | at] <portion>")(lambda portion: portion)
+ENGLISH.rule("bounded_share", "$cannot ([$be] <portion> | <portion:exceeded_portion>)")(
+    lambda portion: portion.opposite()
+)
+ENGLISH.rule("exceeded_portion", "exceed <amount> (% | percent)")(lambda amount: portion(amount, ">"))
+ENGLISH.rule(
+    "share_demand",
+    "[keep] [the] <mention> ($gaps [$rate] | $gaps $rate) <portion:bounded_share> [$of_rows]",
+    "[keep] [the] ($gaps [$rate] | $rate of $gaps) (in | of | for | on) <mention> <portion:bounded_share>",
+    "[$tolerate] <portion:portion_allowed> $gaps [are (ok | fine | allowed | acceptable)] (in | for | on)"
+    " <mention>",
+    "<mention> [$may] $have <portion> $gaps",
+)(lambda mention, portion: (demand_that(mention, Present().negated()), portion))
+ENGLISH.rule("share_demand", "[keep] [the] $rate of <demand:fault> <portion:bounded_share>")(
+    lambda demand, portion: (opposite := demand.opposite()) and (opposite, portion)
+)
+ENGLISH.rule("share_demand", "keep [the $rate of] <condition:row_sets> <portion:bounded_share> [$of_rows]")(
+    share_of_rows_are
+)
+ENGLISH.rule("portion", "<operator:comparison> (a | one) <amount:fraction_in_words>")(portion)
+ENGLISH.means("fraction_in_words", Decimal(25), "quarter")
+ENGLISH.means("fraction_in_words", Decimal(20), "fifth")
+ENGLISH.means("fraction_in_words", Decimal(10), "tenth")
+ENGLISH.rule("portion", "<operator:comparison> half")(lambda operator: portion(Decimal(50), operator))
+ENGLISH.words("of_rows", "of the total")
+ENGLISH.rule(
+    "whole_demand", "<condition:row_sets> $cannot (be | make up | account for) <portion:portion_of_rows>"
+)(lambda condition, portion: alert_on_share(share_of_rows_are(condition, portion)))

@@ -7,9 +7,9 @@ from dq.sentences.grammar.claims import Proposition, Verb
 from dq.sentences.grammar.clauses import Clause
 from dq.sentences.grammar.conditions import Condition
 from dq.sentences.grammar.keys import Grain, Refers, Things, Unique
-from dq.sentences.grammar.lists import introduced_list
+from dq.sentences.grammar.lists import Listed, introduced_list
 from dq.sentences.patterns import ENGLISH, Match, Parser
-from dq.sentences.predicates import AllOf, Compare, Predicate, Present
+from dq.sentences.predicates import AllOf, Compare, Missing, OneOf, Predicate, Present, Truth
 from dq.sentences.records import Statement
 from dq.sentences.requests.demands import Demand, demand_that
 from dq.sentences.requests.rows import Valid, Who, has_none
@@ -32,6 +32,9 @@ def said_with_verb(predicate: Predicate, verb: Verb | None = None) -> Predicate 
     verb = verb or Verb()
     is_limit = predicate.is_exhaustive or (isinstance(predicate, Compare) and predicate.operator == "<=")
     if (verb.is_permission and not is_limit) or (verb.is_negated and isinstance(predicate, AllOf)):
+        return None
+    # "Can only be set" says where it is not set, which needs a condition.
+    if verb.is_only and isinstance(predicate, Present | Truth | Missing):
         return None
     return predicate.negated() if verb.is_negated else predicate
 
@@ -62,7 +65,11 @@ def several_sayings(said: Predicate, sayings: tuple[Predicate, ...] = ()) -> tup
 
 ENGLISH.rule("subjects", "<named_subject>")(lambda named_subject: (named_subject,))
 ENGLISH.rule("subjects", "[both] <addends> [both]")(lambda addends: addends if len(addends) > 1 else None)
-ENGLISH.words("if_any", "[,] $if_present [,] | '(' $if_present ')'")
+ENGLISH.words(
+    "if_any",
+    "[,] $if_present [,] | '(' $if_present ')'",
+    "[,] (where | when | if) (we have | there is | there are) (them | one | it | any) [,]",
+)
 
 
 @ENGLISH.rule(
@@ -76,6 +83,9 @@ ENGLISH.words("if_any", "[,] $if_present [,] | '(' $if_present ')'")
 def columns_are(subjects: tuple[Term, ...], sayings: tuple[Predicate, ...]) -> Demand | None:
     # "A and B must be unique" may mean each of them, or both together.
     if len(subjects) > 1 and any(isinstance(predicate, Unique) for predicate in sayings):
+        return None
+    # "Must be coded F, M or X" is one list.
+    if sum(isinstance(predicate, Listed | OneOf) for predicate in sayings) > 1:
         return None
     return Demand(
         tuple(
@@ -180,6 +190,17 @@ def implied_by(holding: Demand, demand: Demand) -> Demand | None:
 )
 def allowed_only_if(mention: Term, when: Condition) -> Demand:
     return has_none(mention).within(when.negated())
+
+
+@ENGLISH.rule(
+    "whole_demand",
+    "<mention> (can | may | should | must | is | are) only [ever] [$be] <predicate:predicates> <when>",
+    "<mention> [can | may | should | must] $be <predicate:predicates> only <when>",
+)
+def so_only_if(mention: Term, predicate: Predicate, when: Condition) -> Demand | None:
+    if not isinstance(predicate, Present | Truth | Missing):
+        return None
+    return demand_that(mention, predicate.negated()).within(when.negated())
 
 
 ENGLISH.rule("deed", "$be <states>")(
