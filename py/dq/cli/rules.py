@@ -94,6 +94,9 @@ def _run_step(step: Literal["validate", "preview", "apply"], ruleset_options: _R
     help="A file with a request on each line.",
 )
 @click.option("--apply", "applies", is_flag=True, help="Add the rules to the asset's ruleset, and apply it.")
+@click.option(
+    "--dry-run", is_flag=True, help="Print what would be sent to the language model, and send nothing."
+)
 @options.format_("text", "json")
 @options.output
 @options.error_messages
@@ -103,6 +106,7 @@ def propose(
     text: str | None,
     file: Path | None,
     applies: bool,
+    dry_run: bool,
     format_: str,
     output: Path | None,
     error_messages: bool,
@@ -114,8 +118,11 @@ def propose(
     Without it, dq proposes what the table most lacks.
     """
     from dq.features.propose import render, requests
-    from dq.features.propose.command import propose_rules
+    from dq.features.propose.command import open_proposer
+    from dq.output.as_json import encode_json
 
+    if applies and dry_run:
+        raise click.UsageError("--dry-run writes nothing, so it does not go with --apply.")
     if text and not file and os.path.isfile(text):  # noqa: PTH113 (Path.is_file raises on a long text)
         file, text = Path(text), None
     if file and output and output.resolve() == file.resolve():
@@ -127,13 +134,15 @@ def propose(
             raise click.UsageError(
                 "There is no request. Give a sentence, or none to see what the table lacks."
             )
-    proposals = propose_rules(
+    with open_proposer(
         options.connection_of(connection_options),
         asset,
-        sentences,
-        applies=applies,
         shows_database_messages=printing.shows_database_messages(error_messages, format_, output),
-    )
+    ) as proposer:
+        if dry_run:
+            printing.emit(encode_json({"requests": proposer.requests_for_model(sentences or [])}), output)
+            return
+        proposals = proposer.propose(sentences, applies=applies)
     if format_ == "json":
         printing.emit(render.to_json(proposals), output)
     else:
@@ -142,6 +151,8 @@ def propose(
         printing.notify(
             f"Wrote {', '.join(proposals.written_files)}. Next: `dbt test`, then `dq score --by ruleset`."
         )
+    if proposals.endpoint_failure:
+        raise DqError(proposals.endpoint_failure)
 
 
 @rules.command()

@@ -23,19 +23,21 @@ _SYNONYM_GROUPS = """
     pay paid | birth born dob | death die died | send sent | sale sell sold | spend spent | start begin began
     lose lost | win won | leave left | buy bought | admit admission | submit submission | resolve resolution
     receive receipt | renew renewal | expire expiry | end finish | latitude lat | longitude lon lng
-    passenger pax | square sq | foot feet ft | destination dest | postal post | vehicle veh | minute mins | second sec secs | hour hr hrs | customer cust | account acct | transaction txn
+    passenger pax | square sq | foot feet ft | destination dest | postal post | vehicle veh
+    minute mins | second sec secs | hour hr hrs | customer cust | account acct | transaction txn
     """
 _MAIN_WORD = {
     word: group.split()[0] for group in re.split(r"[|\n]", _SYNONYM_GROUPS) for word in group.split()
 }
 # Names often hold these in place of a longer word that starts with them.
 _ABBREVIATIONS = word_set(
-    """acc act adj admin alloc alt amort app appr arr auth avail bill calc cap cat cert chem coll comm comp conf
-    config conv corr cred cum dec del dep dept dest dev diag diam diff dir disc dist doc dup dur eff elig emp env
-    equip eval exp ext fin freq gen gov hist hosp imp inc info init insp inst int inv lang lic loc maint man mat
-    med mem mod mort nom occ op opt org out part perf pol pop pos pref prem pres prim prin prob proc prog proj
-    prom prop prov pub purch qual rec ref reg rel rem rep req res resp ret rev sal sec seq serv ship spec stat sub
-    subj supp sys tech tel term tot trans util val var ver vol"""
+    """acc act adj admin alloc alt amort app appr arr auth avail bill calc cap cat cert chem coll comm comp
+    conf config conv corr cred cum dec del dep dept dest dev diag diam diff dir disc dist doc dup dur
+    eff elig emp env equip eval exp ext fin freq gen gov hist hosp imp inc info init insp inst int inv
+    lang lic loc maint man mat med mem mod mort nom occ op opt org out part perf pol pop pos pref prem
+    pres prim prin prob proc prog proj prom prop prov pub purch qual rec ref reg rel rem rep req res
+    resp ret rev sal sec seq serv ship spec stat sub subj supp sys tech tel term tot trans util val var
+    ver vol"""
 )
 _ENDING = re.compile(r"(?<=\w{3})(?:(?:at)?(?:ion|ing|ed|e)|ment|ure|al|y|ied)$")
 

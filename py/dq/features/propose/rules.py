@@ -96,7 +96,7 @@ def as_rules(
     rule = {
         "alias": _alias(subject, check.type)
         if subject and check.type != "expression"
-        else _alias(subject, name),
+        else _alias(None, name),
         "name": name,
         "dimension": check.dimension,
         "check": {key: value for key, value in keys.items() if value is not None},

@@ -198,14 +198,17 @@ ENGLISH.means("ordering_verb", ">", "follow | follows | postdate | postdates")
 ENGLISH.means(
     "or_beyond",
     ">=",
-    "(or | and) ($more | above | over | up | upwards | later | after | older | newer | positive) | +",
+    "(or | and) ($more | above | over | up | upwards | later | after | older | newer | positive | better)",
+    "+",
+    "minimum | at (least | the least)",
     "onwards",
     "onward",
 )
 ENGLISH.means(
     "or_beyond",
     "<=",
-    "(or | and) ($less | below | under | earlier | before | younger | negative) | at most | max",
+    "(or | and) ($less | below | under | earlier | before | younger | negative) | at [the [very]] most",
+    "max | maximum",
 )
 
 

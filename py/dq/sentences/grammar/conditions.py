@@ -60,7 +60,10 @@ def _states_named(parser: Parser, start: int, end: int) -> Iterator[tuple[State,
     for column in mentions.flag_columns(parser.table, words):
         yield State(column, Truth(is_on=True)), 0
     # A status says where a row is now, and a time only that it has been there, so that is more of a guess.
-    for column in mentions.event_columns(parser.table, words):
+    is_word_for_rows = any(match.end == end for match in parser.match("row", start)) and not words[
+        -1
+    ].endswith("ed")
+    for column in [] if is_word_for_rows else mentions.event_columns(parser.table, words):
         yield State(column, Present(counts_blanks=False)), 1
     if len(words) == 1:
         for value, columns in stored.items():

@@ -118,7 +118,10 @@ def scan_count(parser: Parser, start: int) -> Iterator[Match]:
     word = parser.sentence.word_at(start) or ""
     if word in _NUMBERS_BY_WORD:
         yield Match(start + 1, _NUMBERS_BY_WORD[word])
-    elif word.isascii() and word.isdecimal() and len(word) <= 4:
+    # The 3 of "3G" counts nothing.
+    elif re.fullmatch("[0-9]{1,4}", word) and not re.match(
+        "[0-9]+[A-Z]", parser.sentence.span(start, start + 2)
+    ):
         yield Match(start + 1, int(word))
 
 

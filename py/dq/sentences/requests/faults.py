@@ -93,8 +93,8 @@ ENGLISH.words(
 )
 ENGLISH.words(
     "is_wrong",
-    "(is | are) (an error | errors | a (mistake | problem | bug | fault) | wrong | invalid | bad [data]"
-    " | impossible | not (ok | okay | acceptable))",
+    "(is | are) (an error | errors | a (mistake | problem | bug | fault) | wrong | invalid | broken"
+    " | bad [data] | impossible | not (ok | okay | acceptable))",
     "$forbidden | (should | must | needs to | need to) be (flagged | reported | rejected | caught)",
     "(should | must) (fail | not (exist | happen | be $in_table))",
     "(makes | make) no sense",

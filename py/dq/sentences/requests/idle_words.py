@@ -6,11 +6,12 @@ from itertools import combinations, islice
 from dq.sentences.tokens import Sentence, word_set
 
 _IDLE_WORDS = word_set(
-    """a an the our my its their any all both each every single also too still always ever even really actually
-    simply just obviously definitely absolutely certainly basically naturally properly correctly somewhere
-    anywhere please kindly itself themselves already then that value values timestamp timestamps column columns
-    field fields figure figures entry entries record records row rows data string strings text given listed
-    recorded stated dated made own whole overall there here currently :"""
+    """
+    a an the our my its their any all both each every single also too still always ever even really actually
+    simply just obviously definitely absolutely certainly basically naturally properly correctly
+    somewhere anywhere please kindly itself themselves already then that value values timestamp
+    timestamps column columns field fields figure figures entry entries record records row rows data
+    string strings text given listed recorded stated dated made own whole overall there here currently :"""
 )
 _MAX_ATTEMPTS = 40
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dq.sentences import terms
 from dq.sentences.grammar.claims import Verb
 from dq.sentences.grammar.conditions import flag_is_on
-from dq.sentences.grammar.formats import without_characters
+from dq.sentences.grammar.formats import only_characters, without_characters
 from dq.sentences.grammar.keys import Grain, Repeats, Things, Unique
 from dq.sentences.grammar.lists import introduced_list
 from dq.sentences.patterns import ENGLISH, Match, Parser
 from dq.sentences.predicates import Between, Compare, Missing, Present, Satisfies
 from dq.sentences.requests.demands import Demand, demand_that
-from dq.sentences.requests.rows import happens
+from dq.sentences.requests.rows import happens, has_at_least
+from dq.sentences.requests.wordings import are_equal, one_row_per
 from dq.sentences.terms import Term
 
 # A value is there
@@ -173,8 +174,10 @@ def gap_between(
     operator: str, duration: Term, start: Term, end: Term, verb: Verb | None = None
 ) -> Demand | None:
     moment = terms.combine(start, "+", duration) if terms.time_unit_of(duration) else None
-    predicate = moment and Compare(operator, moment, needs_time=True)
-    return predicate and demand_that(end, predicate.negated() if verb and verb.is_negated else predicate)
+    if not moment:
+        return None
+    predicate = Compare(operator, moment, needs_time=True)
+    return demand_that(end, predicate.negated() if verb and verb.is_negated else predicate)
 
 
 @ENGLISH.scanner("request_complement")
@@ -252,10 +255,10 @@ ENGLISH.passes_on("mention", "(payment | contact | current) <column>", "<column>
 ENGLISH.passes_on("unless", "for (everything | everyone | all) (but | except [for] | other than) <row_sets>")
 ENGLISH.rule(
     "demand",
-    "we $cannot <first:amount_verb> <operator:comparative> than [was | what was | we | what we]"
-    " <second:term>",
+    "(we | you) $cannot <first:amount_verb> <operator:comparative> [$noun] than"
+    " [was | what was | [what] (we | you)] <second:term>",
 )(lambda first, operator, second: demand_that(first, Compare(operator, second).negated()))
-ENGLISH.passes_on("amount_verb", "<column>")
+ENGLISH.rule("amount_verb", "<column>")(lambda column: column if column.kind == "number" else None)
 ENGLISH.rule("deed", "<mention:amount_verb> nothing")(
     lambda mention: demand_that(mention, Compare("=", terms.of_number(0)))
 )
@@ -324,3 +327,20 @@ ENGLISH.rule("rows", "$all_rows (outside [of] | not in | not from) <states>")(
 ENGLISH.rule("fact", "<mention> $was (on | enabled | ticked | checked)")(flag_is_on)
 ENGLISH.words("belongs_to", "(post | posts | charge | charges | book | books) to")
 ENGLISH.words("that_exists", "listed in | found in")
+ENGLISH.words("closing", ", no more [,] [and] no less")
+ENGLISH.rule(
+    "demand",
+    "(a | an | one) <first:things> $cannot $noun the same <second:things> (twice | more than once)",
+)(no_two_with_both)
+ENGLISH.rule("demand", "<first:mention> and <second:mention> <verb> the same $noun")(are_equal)
+ENGLISH.rule("demand", "(dedupe | duplicate | uniqueness) check (on | by | for) <things>")(one_row_per)
+ENGLISH.rule("action", "(is | are) (on | in) [only | just | exactly] one $any_row [only]")(lambda: Unique())
+ENGLISH.rule("demand", "<amount> <mention> <operator:or_beyond>")(has_at_least)
+ENGLISH.rule("said", "(= | :) <predicate:stated_list>")(lambda predicate: predicate)
+ENGLISH.rule("said", "(can | may | must | should) only (contain | have | use) <characters_allowed>")(
+    only_characters
+)
+ENGLISH.rule("said", "$cannot (run | go | get) (past | beyond) <number>")(
+    lambda number: Compare("<=", number)
+)
+ENGLISH.rule("deed", "<event:event_verb> <operator:time_order> (it | they) <other:event_verb>")(happens)

@@ -37,25 +37,31 @@ class Who(NamedTuple):
 @ENGLISH.scanner("any_row")
 def scan_word_for_rows(parser: Parser, start: int) -> Iterator[Match]:
     """Match a word for all rows. An unknown one might be a word for only some, as "contractors" is."""
+    if _is_group(parser, start):
+        return
     yield from parser.match("row", start)
     for end, noun, _ in parser.match("plain_noun", start):
         is_in_key = parser.table.columns and mentions.stem(noun) in mentions.stems(
             parser.table.columns[0].name
         )
-        # In a table of journal lines, "each journal" is a group of rows.
-        key = nouns.column_for_phrase(noun, parser.table)
-        is_group = (
-            key
-            and key != parser.table.columns[0]
-            and nouns.noun_of_key(key.name) != names.singular_words(key.name)
-        )
-        if is_group and parser.sentence.word_at(start - 2) in ("for", "in", "on", "within"):
-            continue
         is_in_name = mentions.stem(noun) in mentions.stems(parser.table.name)
         if mentions.stem(noun) in _WORDS_FOR_ROWS or is_in_key or is_in_name:
             yield Match(end, True)
         elif parser.sentence.word_at(start - 1) in ("every", "each", "all", "no", "two"):
             yield Match(end, True, doubt=1)
+
+
+def _is_group(parser: Parser, start: int) -> bool:
+    """In a table of journal lines, "for each journal" is about groups of rows."""
+    noun = (names.singular(parser.sentence.word_at(start) or ""),)
+    if parser.sentence.word_at(start - 2) not in ("for", "within") or start >= len(parser.tokens):
+        return False
+    is_whole_name = parser.match("row", start + 1) or noun == names.row_subject(parser.table.name)[-1:]
+    has_key = any(
+        nouns.noun_of_key(column.name) == noun != names.singular_words(column.name)
+        for column in parser.table.columns[1:]
+    )
+    return has_key and not is_whole_name
 
 
 ENGLISH.words(

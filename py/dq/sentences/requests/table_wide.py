@@ -66,7 +66,7 @@ ENGLISH.rule("number_of_rows", "<amount> <operator:or_beyond>")(
 )
 _ROWS = "<predicate:number_of_rows> ($any_row | <row_sets>) [$in_table]"
 ENGLISH.words(
-    "row_count", "[the] [total] (row count | (number | count) of $any_row | $any_row count) [$in_table]"
+    "row_count", "[the] [total] (row count | (number | count) of $any_row | $row count) [$in_table]"
 )
 ENGLISH.words("holds", "$have | be | see | get | expect | fall | drop | go | grow [to] | shrink [to]")
 
@@ -93,6 +93,7 @@ ENGLISH.rule("table_size", "$table $have no (rows | data)")(lambda: size(Compare
 ENGLISH.rule("table_size", "$table [<verb:modal>] $holds <amount> $any_row <operator:or_beyond>")(
     lambda amount, operator, verb=None: size(Compare(operator, terms.of_number(amount)), verb)
 )
+ENGLISH.rule("table_size", f"we (need | want) {_ROWS}")(size)
 ENGLISH.rule("statements", "<size:table_size>")(lambda size: _row_count(*size))
 ENGLISH.rule("statements", "$alert_if <size:table_size>")(lambda size: _row_count(size[0].negated(), size[1]))
 
@@ -193,6 +194,8 @@ ENGLISH.rule(
     " <hours>",
     "$table is stale (if | when) (nothing | no [new] (data | $any_row)) <whose_age:load_time> [$was] $loaded"
     " $recent <hours>",
+    "$table is stale (if | when) <whose_age> $be <hours:stale>",
+    "<whose_age> $affirmed (show | have | hold) (data | rows | values) <hours:young>",
     "$table is stale after <hours> <whose_age:load_time>",
     "<whose_age> (can | may) be (<hours> old at most | (at most | up to) <hours> old)",
     "<whose_age> $affirmed a (value | timestamp | row) <hours:young>",
