@@ -16,6 +16,7 @@ from hatchling.build import build_wheel
 from harness.browser import watched_page
 from harness.parity import verdicts
 from harness.projects import REPOSITORY, Project
+from test_tutorial import STEP_IN_DEMO, run_line
 
 
 @pytest.fixture(scope="module")
@@ -118,6 +119,15 @@ def test_dq_run_gives_what_dbt_test_gives(demo, tmp_path):
     completed = project.dq("run")
     assert completed.returncode == 1 and completed.stdout.startswith("shop  score 66/100")
     assert verdicts(project.results()) == expected
+
+
+def test_the_tutorials_sentence_becomes_a_rule_that_catches_a_planted_fault(demo, tmp_path):
+    project = Project(shutil.copytree(demo.folder, tmp_path / "copy"))
+    proposing, printed, running = re.findall(r"```\w+\n(.*?)```", STEP_IN_DEMO, re.DOTALL)
+    assert printed in run_line(project, proposing.splitlines()[-1])
+    run_line(project, running.strip())
+    (check,) = project.json("score", "--select", "ruleset:raw.order_items")["checks"]
+    assert (check["column"], check["result"], check["failed_rows"]) == ("quantity", "failed", 25)
 
 
 def test_the_audit_finds_the_planted_faults_and_nothing_else(demo):

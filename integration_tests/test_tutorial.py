@@ -1,4 +1,4 @@
-"""Follows docs/tutorial.md from its first dbt command to the steps of its workflow.
+"""Follows docs/tutorial.md from its first dbt command to its workflow. test_demo.py does the last step.
 
 By default it runs on a small shop with the same names as the tutorial's project. Set DQ_TUTORIAL_PROJECT to a
 clone of that project to run on it instead, and to compare the output that the page quotes.
@@ -13,6 +13,7 @@ import yaml
 
 from harness.projects import REPOSITORY, Project
 
+STEPS_IN_SHOP, _, STEP_IN_DEMO = (REPOSITORY / "docs/tutorial.md").read_text().partition("## 7. ")
 SECOND_ORDER = "2,3,2018-01-02,completed"
 SHOP = {
     "seeds/raw_orders.csv": f"id,user_id,order_date,status\n1,1,2018-01-01,returned\n{SECOND_ORDER}\n",
@@ -63,8 +64,7 @@ def test_the_tutorial_leads_to_a_working_gate(tmp_path):
     clean_seed = seed_file.read_bytes()
 
     output = ""
-    page = (REPOSITORY / "docs/tutorial.md").read_text()
-    for language, block in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", STEPS_IN_SHOP, re.DOTALL):
         if language == "sh":
             output = "".join(run_line(project, line) for line in block.splitlines())
         elif language == "text" and real_project:

@@ -327,6 +327,10 @@ class Compare(Predicate):
         if self.operator in (">=", "<=") and subject.column:
             end = "min" if self.operator == ">=" else "max"
             return on_column(subject, "range", "range", text, **{end: other.literal})
+        # A range includes its ends, and the first whole number above 0 is 1.
+        if subject.column and subject.column.decimals == 0 and re.fullmatch("-?[0-9]+", other.literal):
+            end, step = ("min", 1) if self.operator == ">" else ("max", -1)
+            return on_column(subject, "range", "range", text, **{end: str(int(other.literal) + step)})
         return as_expression(subject, "range", sql, text if subject.column else None)
 
     def negated(self) -> Predicate:

@@ -39,7 +39,7 @@ def check_for_statement(
     if statement.check == "completeness" and column:
         is_text = any(known.name == column and known.kind == "text" for known in table.columns)
         # The check counts blank text by default, and only text can be blank.
-        arguments = {} if is_text and arguments["empty_is_missing"] else {"empty_is_missing": False}
+        arguments = {"empty_is_missing": False} if is_text and not arguments["empty_is_missing"] else {}
     conditions = list(filter(None, (where_of(statement, warehouse), relation.where)))
     where = (
         " and ".join(f"({condition})" for condition in conditions)
@@ -130,7 +130,8 @@ def _binding_for(
         return None
     binding = {"column": first.column} if column else {}
     for template_check in template.checks:
-        fixed = {key: value for key, value in template_check.items() if key != "type"}
+        idle_keys = ("type",) if column and column.kind == "text" else ("type", "empty_is_missing")
+        fixed = {key: value for key, value in template_check.items() if key not in idle_keys}
         arguments = wanted[template_check["type"]]
         free = {key: value for key, value in arguments.items() if key not in fixed}
         if any(arguments.get(key) != value for key, value in fixed.items()) or not free.keys() <= set(

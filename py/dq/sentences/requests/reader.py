@@ -62,16 +62,16 @@ def _differ(first: Match, second: Match, table: Table) -> bool:
 
 
 def _explain_failure(parser: Parser) -> str:
-    if not any(parser.match("column", position) for position in range(len(parser.tokens))):
-        return f"it names no column of {parser.table.name}"
     unknown = (
         token.text
         for token in parser.tokens
         if "_" in token.word
         and token.word not in mentions.columns_by_name(parser.table)
-        and not parser.table.find_parent(token.word.partition(".")[0])
+        and not any(map(parser.table.find_parent, (token.word, token.word.partition(".")[0])))
         and not parser.match("stored_value", parser.tokens.index(token))
     )
     if name := next(unknown, None):
         return f"{parser.table.name} has no column {name}"
+    if not any(parser.match("column", position) for position in range(len(parser.tokens))):
+        return f"it names no column of {parser.table.name}"
     return "dq does not know this wording; name the columns as they are spelled, or say it more simply"

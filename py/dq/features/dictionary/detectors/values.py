@@ -65,7 +65,8 @@ def detect_value_set_mismatch(audited: AuditedEntry) -> Detections:
             continue
         claim_text = f"{'among others' if statement.is_open else 'one of'} {describe_values(listed, values)}"
         claim = listed.claim("value_set_mismatch", claim_text, stated.excerpt)._replace(
-            tested_columns=statement.columns
+            # Examples rule out no value, so they show little about the column.
+            tested_columns=() if statement.is_open else statement.columns
         )
         if len(values) > MAX_LISTED_VALUES:
             yield claim.undecided(f"the list has over {MAX_LISTED_VALUES:,} values")
