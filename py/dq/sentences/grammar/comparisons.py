@@ -303,8 +303,8 @@ ENGLISH.passes_on(
     "action", "(range | ranges | run | runs | go | goes | vary | varies | span | spans) <interval>"
 )
 ENGLISH.passes_on("predicate", "[a] ($fraction | percentage | score | rating) <interval>")
-ENGLISH.rule("predicate", "within <mention>")(
-    lambda mention: Compare("<=", mention) if mention.kind == "number" else None
+ENGLISH.rule("predicate", "within ((the | its | their) <column> | <column:exact_column>)")(
+    lambda column: Compare("<=", column) if column.kind == "number" else None
 )
 ENGLISH.rule("predicate", "outside [of] [the range [of]] <interval>")(lambda interval: interval.negated())
 
