@@ -1,11 +1,39 @@
 """Reads a request for a rule, such as "cancelled orders need a reason", with the grammar of descriptions.
 
 A request is about the table, so it names its columns, and often has the rows as its subject. Importing a
-module adds its wordings: rows.py what rows have and do, faults.py what to flag, table_wide.py the table's
-size and age, tolerances.py shares of rows, paraphrases.py other ways to ask for one kind of rule, and
-wordings.py the whole sentence. reader.py picks one reading.
+module adds its wordings:
+
+    rows.py         what rows have and do
+    faults.py       what to flag
+    table_wide.py   the table's size and age
+    tolerances.py   shares of rows
+    presence.py, uniqueness.py, values.py and bounds.py
+                    other ways to ask for one kind of rule
+    wordings.py     the whole sentence
+
+reader.py picks one reading. If there is none, it tries again without the words of idle_words.py.
 """
 
-from dq.sentences.requests import faults, paraphrases, rows, table_wide, tolerances, wordings
+from dq.sentences.requests import (
+    bounds,
+    faults,
+    presence,
+    rows,
+    table_wide,
+    tolerances,
+    uniqueness,
+    values,
+    wordings,
+)
 
-__all__ = ["faults", "paraphrases", "rows", "table_wide", "tolerances", "wordings"]
+__all__ = [
+    "bounds",
+    "faults",
+    "presence",
+    "rows",
+    "table_wide",
+    "tolerances",
+    "uniqueness",
+    "values",
+    "wordings",
+]

@@ -4,7 +4,7 @@ The meaning of a `fault` is the demand that rules it out.
 """
 
 from dq.sentences.patterns import ENGLISH
-from dq.sentences.predicates import Predicate
+from dq.sentences.predicates import Compare, Predicate
 from dq.sentences.requests.demands import Demand, demand_that
 from dq.sentences.requests.rows import Who, has_none
 from dq.sentences.terms import Term
@@ -107,3 +107,23 @@ ENGLISH.rule(
     "[$all_rows (for | with | whose | from)] [any] <mention> [that | which | who] [is | are | do | does]"
     " not [found | exist | listed] in <predicate:parent>",
 )(lambda mention, predicate: demand_that(mention, predicate))
+ENGLISH.words(
+    "is_wrong",
+    "(is | are) [always] (a | an) (data | input | entry) (error | problem | mistake | issue)",
+    "(is | are) (a typo | typos | never (ok | okay | acceptable | valid | allowed | right) | unacceptable"
+    " | not (valid | right | real) | nonsense | a red flag | suspicious | implausible)",
+    "(means | indicates) (bad data | (a | an) (error | problem | bug | typo) | something (is | went) wrong)",
+)
+ENGLISH.words(
+    "flag",
+    "(we | i) ($cannot | do not (want | expect) to) (see | have | find) | i do not want",
+    "we $cannot have",
+)
+ENGLISH.passes_on("fault", "(anything | everything) <fault:sized_fault>")
+ENGLISH.rule("sized_fault", "<counted_holding>")(lambda counted_holding: counted_holding.opposite())
+ENGLISH.means(
+    "verb_phrase",
+    Compare(">", Term("current_date", "date"), needs_time=True),
+    "(has | have) not (come | happened) yet",
+)
+ENGLISH.passes_on("demand", "(are | is) there [any] <fault>")

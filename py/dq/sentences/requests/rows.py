@@ -436,6 +436,9 @@ ENGLISH.words(
     "reference | references | match | matches | $have",
     "$be (for | linked to | tied to | assigned to | attached to)",
 )
+ENGLISH.words("belongs_to", "$be [$noun] (against | under | on | by | to | with | from)")
+ENGLISH.words("belongs_to", "(post | posts | charge | charges | book | books) to")
+ENGLISH.words("that_exists", "listed in | found in")
 ENGLISH.words("known", "valid | existing | known | real | actual | matching")
 ENGLISH.words(
     "that_exists",

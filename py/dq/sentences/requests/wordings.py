@@ -5,11 +5,19 @@ from collections.abc import Iterator
 from dq.sentences import cues, terms
 from dq.sentences.grammar.claims import Proposition, Verb
 from dq.sentences.grammar.clauses import Clause
-from dq.sentences.grammar.conditions import Condition
+from dq.sentences.grammar.conditions import Condition, flag_is_on
 from dq.sentences.grammar.keys import Grain, Refers, Things, Unique
 from dq.sentences.grammar.lists import Listed, introduced_list
 from dq.sentences.patterns import ENGLISH, Match, Parser
-from dq.sentences.predicates import AllOf, Compare, Missing, OneOf, Predicate, Present, Truth
+from dq.sentences.predicates import (
+    AllOf,
+    Compare,
+    Missing,
+    OneOf,
+    Predicate,
+    Present,
+    Truth,
+)
 from dq.sentences.records import Statement
 from dq.sentences.requests.demands import Demand, demand_that
 from dq.sentences.requests.rows import Valid, Who, has_none
@@ -224,6 +232,32 @@ def only_if(who: Who, deed: Demand, when: Condition) -> Demand | None:
 
 
 ENGLISH.passes_on("whole_demand", "<demand> [$each_row]")
+
+ENGLISH.rule(
+    "demand",
+    "(we | you) [can | may] only $noun [out] <mention> $that_exists <predicate:parent>",
+    "(is | are) [every | each | all] <mention> <predicate:predicates>",
+    "(does | do) [every | each | all] <mention> <predicate:action>",
+)(lambda mention, predicate: demand_that(mention, predicate))
+ENGLISH.rule("demand", "[the] <mention> (for | of | on) <row_sets> <predicate:said>")(
+    lambda mention, row_sets, predicate: demand_that(mention, predicate).within(row_sets)
+)
+ENGLISH.passes_on("mention", "(payment | contact | current) <column>", doubt=2)
+ENGLISH.rule("mention", "<column> in <time_unit>", doubt=2)(
+    lambda column, time_unit: column if terms.time_unit_of(column) == time_unit else None
+)
+ENGLISH.passes_on("unless", "for (everything | everyone | all) (but | except [for] | other than) <row_sets>")
+ENGLISH.words("closing", "per $any_row", "$if_any")
+ENGLISH.passes_on("mention", "<column> per $any_row", "<column> [that] we $noun", doubt=1)
+ENGLISH.rule("demand", "(do not | never) (let | allow) <mention> [to] $be <predicate:after_verb>")(
+    lambda mention, predicate: demand_that(mention, predicate.negated())
+)
+ENGLISH.passes_on("said", "$cannot be (anything | something) (but | except | other than) <predicates>")
+ENGLISH.rule("rows", "$all_rows (outside [of] | not in | not from) <states>")(
+    lambda states: states.condition and states.condition.negated()
+)
+ENGLISH.rule("fact", "<mention> $was (on | enabled | ticked | checked)")(flag_is_on)
+ENGLISH.words("closing", ", no more [,] [and] no less")
 
 # The sentence
 
