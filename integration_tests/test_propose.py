@@ -20,6 +20,7 @@ TRIPS = Table(
     ],
 )
 HOSTILE = "Status must be 'paid', 'void' or '{{ 1 + 1 }}'."
+REPEAT = "The fare is greater than 0."
 UNKNOWN = "Fares respect the tariff."
 # For each sentence: its template or check, whether it holds, and its bad rows.
 EXPECTED = {
@@ -41,7 +42,7 @@ def taxi(warehouse, tmp_path_factory):
     project.connect(warehouse.profile("proposed"))
     source = {"name": "given", "schema": "proposed", "tables": [{"name": "trips"}, {"name": "zones"}]}
     project.write("models/schema.yml", {"sources": [source]})
-    project.write("requests.txt", "\n".join([*EXPECTED, UNKNOWN]))
+    project.write("requests.txt", "\n".join([*EXPECTED, REPEAT, UNKNOWN]))
     project.install_package()
     propose = ("rules", "propose", "given.trips")
 
@@ -93,4 +94,5 @@ def test_the_model_gets_only_what_dq_cannot_read_and_no_rule_comes_twice(taxi):
     assert UNKNOWN in json.dumps(body) and "void" not in json.dumps(body)
     (proposal,) = taxi.again["proposals"]
     assert (proposal["sentence"], proposal["read_by"], proposal["failed_rows"]) == (UNKNOWN, "model", 2)
-    assert ["says that already" in unread["reason"] for unread in taxi.again["unread"]] == [True] * 8
+    assert [rule["sentence"] for rule in taxi.again["existing"]] == [*EXPECTED, REPEAT]
+    assert taxi.again["unread"] == []

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from dq.features.propose.requests import MAX_REQUESTS, read_file, split_requests
 from dq.model.errors import DqError
-from dq.sentences import Column, Table, read_request
+from dq.sentences import Column, Table, read_request, with_qualifiers
 from dq.sentences.records import Unread, in_dialect
 from test_sentences import COLUMNS, ORDERS, TOKENS
 
@@ -94,6 +94,16 @@ orders  | International orders need a note.            | does not know this word
 orders  | The note is optional.                        | does not know this wording
 orders  | The total is usually positive.               | does not know this wording
 orders  | The note and the SKU must be unique.         | does not know this wording
+orders  | The total is not always positive.            | does not know this wording
+orders  | The SKU is not always unique.                | what may happen
+orders  | Not every order has a note.                  | does not know this wording
+orders  | The total is at most 10% above the discount. | does not know this wording
+orders  | Each customer has at least one order.        | count rows
+orders  | The share must be at most 20%.               | as 20 or as 0.2
+orders  | The total must be at most 500 cents.         | its unit may not be
+orders  | The total must be under 10,5.                | one number or two
+orders  | The total quantity must be below 1000.       | a sum over rows
+orders  | An order cannot be placed unless it is shipped. | no rule
 orders  | The average total must be above 20.          | does not know this wording
 """
 
@@ -102,6 +112,33 @@ orders  | The average total must be above 20.          | does not know this word
 def test_a_request_that_is_unclear_gives_a_reason_and_no_rule(table_name, text, reason):
     answer = meaning(text, {"orders": ORDERS, "flights": FLIGHTS}[table_name])
     assert answer.startswith("no rule") and reason in answer
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Flag orders where the total is 0 and the discount is 0.",
+        "Alert me if the total is 0 and the discount is 0.",
+        "The total and the discount can't both be 0.",
+    ],
+)
+def test_a_fault_of_two_parts_is_one_rule(text):
+    assert meaning(text) == "not coalesce((total = 0 and discount = 0), false)"
+
+
+def test_a_condition_outside_a_request_stays_with_it():
+    text = """Rules:
+        A note is required. Except for gifts.
+        Shipped orders:
+        - The total must be positive.
+        The SKU is required. Only for gifts.
+        Unless the order is a gift, the total is required."""
+    assert [meaning(sentence.text)[:50] for sentence in with_qualifiers(split_requests(text), ORDERS)] == [
+        "note: always has a value where not (is_gift = true",
+        "total: > 0 where status = 'shipped'",
+        "no rule: dq does not know this wording; say it mor",
+        "total: always has a value where not (is_gift = tru",
+    ]
 
 
 def test_the_examples_of_the_manual_are_read():

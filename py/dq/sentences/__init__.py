@@ -17,6 +17,7 @@ cues.py        has the words which show that a clause is a claim, a guess, or ab
 
 from dq.sentences.reader import read
 from dq.sentences.records import Column, Parent, Reading, Statement, Table
+from dq.sentences.requests.qualifiers import with_qualifiers
 from dq.sentences.requests.reader import read_request
 
-__all__ = ["Column", "Parent", "Reading", "Statement", "Table", "read", "read_request"]
+__all__ = ["Column", "Parent", "Reading", "Statement", "Table", "read", "read_request", "with_qualifiers"]

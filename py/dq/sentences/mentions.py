@@ -43,6 +43,8 @@ _ENDING = re.compile(r"(?<=\w{3})(?:(?:at)?(?:ion|ing|ed|e)|ment|ure|al|y|ied)$"
 
 
 def _shorten(word: str) -> str:
+    if word.endswith("ee"):
+        return word
     return re.sub(r"(\w)\1$", r"\1", _ENDING.sub("", word).removesuffix("e") if len(word) > 3 else word)
 
 

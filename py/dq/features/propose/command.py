@@ -21,7 +21,7 @@ from dq.features.suggest.suggester import Suggester
 from dq.model.errors import DqError
 from dq.model.records import Asset
 from dq.project.workspace import Workspace, read_workspace
-from dq.sentences import read_request
+from dq.sentences import read_request, with_qualifiers
 from dq.sentences.records import Unread
 from dq.sentences.tokens import Sentence
 from dq.warehouse.tables import Relation, Warehouse, open_warehouse
@@ -49,9 +49,17 @@ class Proposal(NamedTuple):
     trial: Trial
 
 
+class Repeat(NamedTuple):
+    """A sentence that a rule of the ruleset, or an earlier proposal, says already."""
+
+    sentence: str
+    alias: str
+
+
 class Proposals(NamedTuple):
     asset: Asset
     proposed: list[Proposal]
+    repeats: list[Repeat]
     # The sentences that gave no rule.
     unread: list[Unread]
     # None unless the rules were applied.
@@ -105,12 +113,12 @@ class Proposer:
             endpoint_failure = next(
                 (found.reason for found in translations if found.has_endpoint_failed), None
             )
-        proposed, refused = self._try(drafts)
+        proposed, repeats, refused = self._try(drafts)
         rules = [proposal.trial.rule for proposal in proposed]
         written_files: list[str] | None = [] if applies else None
         if applies and rules:
             written_files = add_rules(self._session, self._workspace, self._warehouse, self._asset, rules)
-        return Proposals(self._asset, proposed, unread + refused, written_files, endpoint_failure)
+        return Proposals(self._asset, proposed, repeats, unread + refused, written_files, endpoint_failure)
 
     def requests_for_model(self, requests: Sequence[Sentence]) -> list[dict[str, Any]]:
         """Return what `propose` would send to the language model, and send nothing."""
@@ -136,7 +144,7 @@ class Proposer:
     def _draft(self, requests: Sequence[Sentence]) -> tuple[list[Draft], list[Unread]]:
         table = tables_for_reading(self._workspace, self._warehouse, [self._profile])[self._asset.id]
         drafts, unread = [], []
-        for sentence in requests:
+        for sentence in with_qualifiers(requests, table):
             statements = read_request(sentence, table)
             if isinstance(statements, Unread):
                 unread.append(statements)
@@ -159,18 +167,20 @@ class Proposer:
         for suggestion in suggestions.suggested:
             # A rule is judged by its thresholds, and a monitor has better ones of its own.
             if suggestion.candidate.check != "historical_stability":
-                name = f"{suggestion.column or self._asset.label}: {suggestion.candidate.evidence}"
+                check = suggestion.candidate.check.replace("_", " ")
+                name = f"{suggestion.column or self._asset.label} {check}: {suggestion.candidate.evidence}"
                 rules = as_rules([check_for_suggestion(suggestion)], name, self._templates, self._relation)
                 drafts.append(Draft(name, rules, "profile"))
         return drafts
 
-    def _try(self, drafts: Sequence[Draft]) -> tuple[list[Proposal], list[Unread]]:
+    def _try(self, drafts: Sequence[Draft]) -> tuple[list[Proposal], list[Repeat], list[Unread]]:
         """Return the valid rules that the ruleset lacks. A sentence gives all its rules or none."""
         rules = with_free_aliases([rule for draft in drafts for rule in draft.rules], self._ruleset)
         trials = iter(try_rules(self._workspace, self._warehouse, self._asset, rules))
         existing_rules = self._ruleset.rules if self._ruleset else []
         aliases_by_meaning = {rule.meaning: rule.alias for rule in existing_rules}
         proposed: list[Proposal] = []
+        repeats: list[Repeat] = []
         refused: list[Unread] = []
         for draft in drafts:
             own_trials = [next(trials) for _ in draft.rules]
@@ -178,14 +188,14 @@ class Proposer:
             if problems := [problem for trial in own_trials for problem in trial.problems]:
                 refused.append(Unread(draft.sentence, f"its rule is not valid: {problems[0]}"))
             elif not new_trials:
-                alias = aliases_by_meaning[own_trials[0].meaning]
-                refused.append(Unread(draft.sentence, f"the rule {alias} says that already"))
+                repeats.append(Repeat(draft.sentence, aliases_by_meaning[own_trials[0].meaning]))
             elif draft.is_guess and any(map(_fails_nearly_everywhere, new_trials)):
                 reason = "dq had to guess, and its guess fails on nearly all rows; name the columns exactly"
                 refused.append(Unread(draft.sentence, reason))
             else:
                 proposed += (Proposal(draft.sentence, draft.read_by, trial) for trial in new_trials)
-        return proposed, refused
+                aliases_by_meaning |= {trial.meaning: trial.rule["alias"] for trial in new_trials}
+        return proposed, repeats, refused
 
 
 def _fails_nearly_everywhere(trial: Trial) -> bool:

@@ -36,6 +36,7 @@ def to_json(proposals: Proposals) -> bytes:
             "format": 1,
             "asset": proposals.asset.id,
             "proposals": proposed,
+            "existing": [repeat._asdict() for repeat in proposals.repeats],
             "unread": [{"sentence": text, "reason": reason} for text, reason in proposals.unread],
             "files": proposals.written_files or [],
         }
@@ -49,11 +50,18 @@ def to_lines(proposals: Proposals, width: int) -> Iterator[Text]:
         for key, value in proposal.trial.rule.items():
             if key != "name":
                 yield line((f"    {key}: {flow(value)}", "dim"))
+    for text, alias in proposals.repeats:
+        yield line(("EXISTS     ", "dim"), "  ", (text, "bold"))
+        yield from paragraph(f"the rule {alias} says that already", width, indent=4)
     for text, reason in proposals.unread:
         yield line(("NO RULE    ", "magenta"), "  ", (text, "bold"))
         yield from paragraph(reason, width, indent=4)
-    if proposals.proposed or proposals.unread:
-        yield BLANK
+    if not (proposals.proposed or proposals.repeats or proposals.unread):
+        yield from paragraph(
+            f"dq found nothing to add for {proposals.asset.label}. Give it a sentence.", width
+        )
+        return
+    yield BLANK
     summary = f"{count(len(proposals.proposed), 'rule')} for {proposals.asset.label}"
     if proposals.unread:
         summary += f"; {count(len(proposals.unread), 'sentence')} gave NO RULE"

@@ -23,8 +23,13 @@ def read_file(path: Path) -> str:
 
 def split_requests(text: str) -> list[Sentence]:
     """Return the sentences of each line. A line that starts with # is a comment or a heading."""
-    lines = (_LIST_MARK.sub("", _without_quotes(line.strip())) for line in text.splitlines())
-    requests = [sentence for line in lines if not line.startswith("#") for sentence in split_sentences(line)]
+    requests = []
+    for line in map(_without_quotes, map(str.strip, text.splitlines())):
+        content = _LIST_MARK.sub("", line)
+        if not content.startswith("#"):
+            requests += [
+                sentence._replace(is_bullet=content != line) for sentence in split_sentences(content)
+            ]
     if len(requests) > MAX_REQUESTS:
         raise DqError(
             f"There are {len(requests):,} requests, and the limit is {MAX_REQUESTS}. Split the file."

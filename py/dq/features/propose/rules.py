@@ -94,9 +94,7 @@ def as_rules(
     keys = {"type": check.type, "column": check.column, **arguments, "where": check.where}
     subject = check.column or "_".join(check.arguments.get("columns", ()))
     rule = {
-        "alias": _alias(subject, check.type)
-        if subject and check.type != "expression"
-        else _alias(None, name),
+        "alias": _alias(subject, check.type) if check.type != "expression" else _alias(None, name),
         "name": name,
         "dimension": check.dimension,
         "check": {key: value for key, value in keys.items() if value is not None},

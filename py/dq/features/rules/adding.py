@@ -96,6 +96,6 @@ def _new_path(workspace: Workspace, asset: Asset) -> Path:
     path = workspace.folder / workspace.settings.rulesets / (re.sub(r"[^\w.-]", "_", asset.label) + ".yml")
     if path.exists():
         raise DqError(
-            f"{path} exists, but is no ruleset for {asset.label}. Run `dq rules validate`, or rename it."
+            f"{path} has a mistake, or is not for {asset.label}. `dq rules validate` names any mistake."
         )
     return path

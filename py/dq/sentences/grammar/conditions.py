@@ -63,9 +63,12 @@ def _states_named(parser: Parser, start: int, end: int) -> Iterator[tuple[State,
     is_word_for_rows = any(match.end == end for match in parser.match("row", start)) and not words[
         -1
     ].endswith("ed")
-    for column in [] if is_word_for_rows else mentions.event_columns(parser.table, words):
+    # An open ticket is not any that was once opened.
+    for column in (
+        [] if is_word_for_rows or words == ["open"] else mentions.event_columns(parser.table, words)
+    ):
         yield State(column, Present(counts_blanks=False)), 1
-    if len(words) == 1:
+    if len(words) == 1 and not is_word_for_rows:
         for value, columns in stored.items():
             if (
                 value not in spellings

@@ -12,6 +12,7 @@ module adds its wordings:
     wordings.py     the whole sentence
 
 reader.py picks one reading. If there is none, it tries again without the words of idle_words.py.
+objections.py refuses risky readings, and qualifiers.py joins a request with a condition outside it.
 """
 
 from dq.sentences.requests import (

@@ -3,9 +3,10 @@
 The meaning of a `fault` is the demand that rules it out.
 """
 
+from dq.sentences.grammar.conditions import Condition, combined
 from dq.sentences.patterns import ENGLISH
 from dq.sentences.predicates import Compare, Predicate
-from dq.sentences.requests.demands import Demand, demand_that
+from dq.sentences.requests.demands import Demand, Holds, demand_that
 from dq.sentences.requests.rows import Who, has_none
 from dq.sentences.terms import Term
 
@@ -127,3 +128,32 @@ ENGLISH.means(
     "(has | have) not (come | happened) yet",
 )
 ENGLISH.passes_on("demand", "(are | is) there [any] <fault>")
+
+
+@ENGLISH.rule("fault", "<who> $whose <first:fact> <conjunction> <rest:condition>")
+@ENGLISH.rule("fault_that_happens", "<first:fact> <conjunction> <rest:condition>")
+def never_together(
+    first: Condition, conjunction: str, rest: Condition, who: Who | None = None
+) -> Demand | None:
+    together = Term(combined(first, conjunction, rest).sql, "boolean")
+    return _ruled_out(demand_that(together, Holds()), who)
+
+
+@ENGLISH.rule("fault", "<who> $with_what <first:holding> <conjunction> <second:holding>", doubt=1)
+def never_holding_both(who: Who, first: Demand, conjunction: str, second: Demand) -> Demand | None:
+    one, other = first.as_condition(), second.as_condition()
+    return one and other and never_together(one, conjunction, other, who)
+
+
+@ENGLISH.rule("demand", "<first:mention> and <second:mention> $cannot both $be <predicates>")
+def never_both(first: Term, second: Term, predicates: Predicate) -> Demand | None:
+    one, other = (demand_that(term, predicates).as_condition() for term in (first, second))
+    return one and other and never_together(one, "and", other)
+
+
+@ENGLISH.rule(
+    "demand", "neither <first:mention> nor <second:mention> [can | may | should | must] $be <predicates>"
+)
+def neither(first: Term, second: Term, predicates: Predicate) -> Demand:
+    one, other = (demand_that(term, predicates.negated()) for term in (first, second))
+    return Demand(one.propositions + other.propositions)

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
 
 from dq.sentences import mentions
 from dq.sentences.patterns import Match, Parser
 from dq.sentences.reader import MAX_TOKENS
 from dq.sentences.records import Certainty, Statement, Table, Unread
 from dq.sentences.requests.idle_words import without_idle_words
+from dq.sentences.requests.objections import objection_to
 from dq.sentences.tokens import Sentence
 
 # A reading with more guesses than this is refused.
@@ -21,11 +21,17 @@ def read_request(sentence: Sentence, table: Table) -> list[Statement] | Unread:
         return Unread(sentence.text, "it is too long")
     parser = Parser(sentence, table, None)
     simpler_parsers = (Parser(simpler, table, None) for simpler in without_idle_words(sentence))
-    matches = next(filter(None, map(_whole_matches, chain([parser], simpler_parsers))), [])
-    readings = [match for match in matches if not any(map(_obstacle, match.meaning))]
+    matches = _whole_matches(parser) or [
+        match._replace(doubt=match.doubt + 1)
+        for match in next(filter(None, map(_whole_matches, simpler_parsers)), [])
+    ]
+    objections = [
+        next(filter(None, (objection_to(statement, sentence, table) for statement in match.meaning)), None)
+        for match in matches
+    ]
+    readings = [match for match, objection in zip(matches, objections, strict=True) if not objection]
     if not readings:
-        obstacles = (_obstacle(statement) for match in matches for statement in match.meaning)
-        return Unread(sentence.text, next(filter(None, obstacles), None) or _explain_failure(parser))
+        return Unread(sentence.text, next(filter(None, objections), None) or _explain_failure(parser))
     best = min(readings, key=lambda match: (match.doubt, len(match.meaning)))
     for rival in readings:
         if rival.doubt == best.doubt and _differ(rival, best, table):
@@ -42,14 +48,6 @@ def _whole_matches(parser: Parser) -> list[Match]:
         for match in parser.match("request", 0)
         if match.end == len(parser.tokens) and match.doubt <= MAX_DOUBT
     ]
-
-
-def _obstacle(statement: Statement) -> str | None:
-    if statement.is_open:
-        return "its list only gives examples"
-    if statement.is_limited and not statement.is_percentage:
-        return "dq cannot tell which rows it is about"
-    return statement.obstacle
 
 
 def _differ(first: Match, second: Match, table: Table) -> bool:
@@ -74,4 +72,6 @@ def _explain_failure(parser: Parser) -> str:
         return f"{parser.table.name} has no column {name}"
     if not any(parser.match("column", position) for position in range(len(parser.tokens))):
         return f"it names no column of {parser.table.name}"
-    return "dq does not know this wording; name the columns as they are spelled, or say it more simply"
+    return (
+        "dq does not know this wording; say it more simply, with the columns and values as they are spelled"
+    )

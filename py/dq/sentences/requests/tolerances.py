@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dq.sentences.grammar.conditions import Condition
 from dq.sentences.patterns import ENGLISH
-from dq.sentences.predicates import Predicate, Present
+from dq.sentences.predicates import Compare, Predicate, Present
 from dq.sentences.requests.demands import Demand, Holds, demand_that
 from dq.sentences.requests.rows import Who
 from dq.sentences.terms import Term
@@ -47,6 +47,10 @@ def _tolerating(demand: Demand | None, portion: Portion) -> Demand | None:
     return demand and demand._replace(tolerance=f"{tolerance.normalize():f}%")
 
 
+# "At most 10% above the cost" is no share of rows.
+ENGLISH.rule("no_comparison", "<predicates>")(
+    lambda predicates: None if isinstance(predicates, Compare) else predicates
+)
 ENGLISH.words("may", "$must | can | may | (is | are) allowed to")
 ENGLISH.passes_on(
     "said_of_some", "[$may] [$always] $be (<after_verb> | <request_complement>)", "[$may] <action>"
@@ -63,7 +67,7 @@ def share_of_rows_do(portion: Portion, who: Who, demand: Demand) -> tuple[Demand
     "<portion> of <mention> <predicate:said_of_some>",
     "<mention> <predicate:said_of_some> (on | in | for) <portion:portion_of_rows>",
     "<mention> <predicate:said_of_some> <portion:portion_of_rows>",
-    "<mention> [$may] $be <portion> <predicate:predicates>",
+    "<mention> [$may] $be <portion> <predicate:no_comparison>",
 )
 def share_of_values_are(portion: Portion, mention: Term, predicate: Predicate) -> tuple[Demand, Portion]:
     return demand_that(mention, predicate), portion

@@ -20,7 +20,7 @@ from dq.sentences.predicates import (
 )
 from dq.sentences.records import Statement
 from dq.sentences.requests.demands import Demand, demand_that
-from dq.sentences.requests.rows import Valid, Who, has_none
+from dq.sentences.requests.rows import Valid, Who, has_either, has_none
 from dq.sentences.terms import Term
 
 Statements = tuple[Statement, ...]
@@ -71,6 +71,9 @@ def several_sayings(said: Predicate, sayings: tuple[Predicate, ...] = ()) -> tup
     return (said, *sayings)
 
 
+ENGLISH.rule("demand", "[either] <first:mention> or <second:mention> $must $be ($filled | required)")(
+    has_either
+)
 ENGLISH.rule("subjects", "<named_subject>")(lambda named_subject: (named_subject,))
 ENGLISH.rule("subjects", "[both] <addends> [both]")(lambda addends: addends if len(addends) > 1 else None)
 ENGLISH.words(
@@ -269,8 +272,18 @@ def statements_of_clause(clause: Clause) -> Statements | None:
     return clause.statements or None
 
 
+@ENGLISH.scanner("no_fault")
+def scan_no_fault(parser: Parser, start: int) -> Iterator[Match]:
+    """Match no words, unless a fault follows. In "flag A and B", B is a part of the fault, and no demand."""
+    openings = ["alert_if"] if parser.sentence.word_at(start) == "no" else ["alert_if", "flag"]
+    if not any(parser.match(opening, start) for opening in openings):
+        yield Match(start, True)
+
+
 @ENGLISH.rule(
-    "statements_and_more", "<statements> [(, and | and | ; | , but | but | , so | ,) <more:statements>]"
+    "statements_and_more",
+    "<statements> [(; | , but | but | , so) <more:statements>]",
+    "$no_fault <statements> (, and | and | ,) <more:statements>",
 )
 def several_statements(statements: Statements, more: Statements = ()) -> Statements:
     return statements + more
