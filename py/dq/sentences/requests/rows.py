@@ -47,7 +47,7 @@ def scan_word_for_rows(parser: Parser, start: int) -> Iterator[Match]:
         is_in_name = mentions.stem(noun) in mentions.stems(parser.table.name)
         if mentions.stem(noun) in _WORDS_FOR_ROWS or is_in_key or is_in_name:
             yield Match(end, True)
-        elif parser.sentence.word_at(start - 1) in ("every", "each", "all", "no", "two"):
+        elif parser.sentence.word_at(start - 1) == "two":
             yield Match(end, True, doubt=1)
 
 
