@@ -90,7 +90,7 @@ assets as (
         logged.asset_label,
         logged.asset_kind,
         logged.not_applicable,
-        case when substr(logged.not_applicable, 1, 6) in ('table:', 'alias:') then substr(logged.not_applicable, 7, 16) else logged.asset_id end as table_key,
+        case when substring(logged.not_applicable, 1, 6) in ('table:', 'alias:') then substring(logged.not_applicable, 7, 16) else logged.asset_id end as table_key,
         coalesce(logged.not_applicable, '') like 'alias:%' as is_alias
     from moments
     join {{ dq.history_ref('dq_asset_log') }} logged on logged.catalog_id = moments.catalog_id

@@ -96,7 +96,7 @@ orders  | The total is usually positive.               | does not know this word
 orders  | The note and the SKU must be unique.         | does not know this wording
 orders  | The total is not always positive.            | does not know this wording
 orders  | The SKU is not always unique.                | what may happen
-orders  | Every refund must have a note.               | does not know this wording
+orders  | Every refund must have a note.               | which rows
 orders  | Not every order has a note.                  | does not know this wording
 orders  | The total is at most 10% above the discount. | does not know this wording
 orders  | Each customer has at least one order.        | count rows

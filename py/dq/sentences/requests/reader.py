@@ -20,6 +20,8 @@ def read_request(sentence: Sentence, table: Table) -> list[Statement] | Unread:
     if len(sentence.tokens) > MAX_TOKENS:
         return Unread(sentence.text, "it is too long")
     parser = Parser(sentence, table, None)
+    if subject := _unknown_subject(parser):
+        return Unread(sentence.text, f"dq cannot tell which rows or column '{subject}' means")
     simpler_parsers = (Parser(simpler, table, None) for simpler in without_idle_words(sentence))
     matches = _whole_matches(parser) or [
         match._replace(doubt=match.doubt + 1)
@@ -40,6 +42,17 @@ def read_request(sentence: Sentence, table: Table) -> list[Statement] | Unread:
     certainty: Certainty = "likely" if best.doubt else "certain"
     statements = {statement.identity: statement for statement in best.meaning}.values()
     return [replace(statement, excerpt=sentence.text, certainty=certainty) for statement in statements]
+
+
+def _unknown_subject(parser: Parser) -> str | None:
+    """Return the word after "every" if it may stand for only some rows, as "refund" does among orders."""
+    if parser.sentence.word_at(0) not in ("every", "each", "all") or not parser.match("plain_noun", 1):
+        return None
+    rules = ("any_row", "column", "state", "combination")
+    is_known = any(
+        parser.match(rule, position) for rule in rules for position in (1, 2)[: len(parser.tokens) - 1]
+    )
+    return None if is_known or parser.sentence.word_at(1) in ("our", "single") else parser.tokens[1].text
 
 
 def _whole_matches(parser: Parser) -> list[Match]:
