@@ -22,6 +22,7 @@ from dq.sentences.records import TIME_KINDS
 from dq.sentences.terms import Term
 
 ZERO = terms.of_number(0)
+IN_FUTURE = Compare(">", Term("current_date", "date"), needs_time=True)
 
 # Being null
 
@@ -322,7 +323,7 @@ def within_time_of(duration: Term, moment: Term) -> Between | None:
 
 ENGLISH.means(
     "predicate",
-    Compare(">", Term("current_date", "date"), needs_time=True),
+    IN_FUTURE,
     "in the future | [a] future (date | dates | dated)",
 )
 ENGLISH.means("predicate", Compare("<=", Term("current_date", "date"), needs_time=True), "in the past")

@@ -307,7 +307,7 @@ def without_characters(characters_allowed: str) -> Checked:
     return matches(f"^[^{characters_allowed}]*$")
 
 
-_TRIMMED = Satisfies("{} = trim({})", "trimmed", ("text",))
+TRIMMED = Satisfies("{} = trim({})", "trimmed", ("text",))
 ENGLISH.words(
     "outer_spaces",
     "((leading | trailing) [(or | and | /) (leading | trailing)] | surrounding)"
@@ -315,17 +315,17 @@ ENGLISH.words(
 )
 ENGLISH.means(
     "predicate",
-    _TRIMMED,
+    TRIMMED,
     "[whitespace] trimmed [of (whitespace | spaces | $outer_spaces)]",
     "stripped of $outer_spaces",
 )
 ENGLISH.means(
     "assertion",
-    _TRIMMED,
+    TRIMMED,
     "(no | without | with no) $outer_spaces",
     "[with] ($outer_spaces | whitespace) [is | are] (removed | stripped | trimmed)",
 )
-ENGLISH.means("action", _TRIMMED.negated(), "$have $outer_spaces")
+ENGLISH.means("action", TRIMMED.negated(), "$have $outer_spaces")
 
 ENGLISH.words("starts", "(starts | start | begins | begin) [always] [with | by]")
 ENGLISH.means("phrase", matches(r"^\p{Lu}"), "(starting | beginning) with a capital [letter]")

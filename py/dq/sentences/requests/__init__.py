@@ -4,6 +4,7 @@ A request is about the table, so it names its columns, and often has the rows as
 module adds its wordings:
 
     rows.py         what rows have and do
+    measures.py     bounds whose verb or unit names the column
     faults.py       what to flag
     table_wide.py   the table's size and age
     tolerances.py   shares of rows
@@ -18,6 +19,7 @@ objections.py refuses risky readings, and qualifiers.py joins a request with a c
 from dq.sentences.requests import (
     bounds,
     faults,
+    measures,
     presence,
     rows,
     table_wide,
@@ -30,6 +32,7 @@ from dq.sentences.requests import (
 __all__ = [
     "bounds",
     "faults",
+    "measures",
     "presence",
     "rows",
     "table_wide",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from dq.sentences import terms
 from dq.sentences.grammar.claims import Verb
+from dq.sentences.grammar.comparisons import IN_FUTURE
 from dq.sentences.patterns import ENGLISH, Match, Parser
 from dq.sentences.predicates import Between, Compare
 from dq.sentences.requests.demands import Demand, demand_that
@@ -60,9 +61,10 @@ def scan_year(parser: Parser, start: int) -> Iterator[Match]:
 
 ENGLISH.means(
     "request_complement",
-    Compare(">", Term("current_date", "date"), needs_time=True),
+    IN_FUTURE,
     "tomorrow or later | post dated | postdated | future dated",
     "(a | an) $noun that (has not (come | happened) yet | is yet to come)",
+    "a future (time | timestamp | day) | (post dated | postdated) beyond today",
 )
 ENGLISH.rule("request_complement", "ahead of <moment>")(lambda moment: Compare(">", moment, needs_time=True))
 ENGLISH.words(
@@ -87,11 +89,6 @@ ENGLISH.rule("said", "(can | may) be <term:number> [,] but (not | never | no) <o
 )
 ENGLISH.rule("demand", "<first:mention> and <second:mention> [$must] [$always] $be different $noun")(
     lambda first, second: demand_that(first, Compare("<>", second))
-)
-ENGLISH.means(
-    "request_complement",
-    Compare(">", Term("current_date", "date"), needs_time=True),
-    "a future (time | timestamp | day) | (post dated | postdated) beyond today",
 )
 ENGLISH.rule("request_complement", "[on] the same (day | date | time) as <mention> or (later | after)")(
     lambda mention: Compare(">=", mention, needs_time=True)

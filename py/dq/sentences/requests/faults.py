@@ -3,9 +3,10 @@
 The meaning of a `fault` is the demand that rules it out.
 """
 
+from dq.sentences.grammar.comparisons import IN_FUTURE
 from dq.sentences.grammar.conditions import Condition, combined
 from dq.sentences.patterns import ENGLISH
-from dq.sentences.predicates import Compare, Predicate
+from dq.sentences.predicates import Predicate
 from dq.sentences.requests.demands import Demand, Holds, demand_that
 from dq.sentences.requests.rows import Who, has_none
 from dq.sentences.terms import Term
@@ -124,7 +125,7 @@ ENGLISH.passes_on("fault", "(anything | everything) <fault:sized_fault>")
 ENGLISH.rule("sized_fault", "<counted_holding>")(lambda counted_holding: counted_holding.opposite())
 ENGLISH.means(
     "verb_phrase",
-    Compare(">", Term("current_date", "date"), needs_time=True),
+    IN_FUTURE,
     "(has | have) not (come | happened) yet",
 )
 ENGLISH.passes_on("demand", "(are | is) there [any] <fault>")

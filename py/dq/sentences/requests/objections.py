@@ -26,7 +26,8 @@ def objection_to(statement: Statement, sentence: Sentence, table: Table) -> str 
         return "it says what may happen, and not what must"
     if number := _DECIMAL_COMMA.search(sentence.text):
         return f"{number[0]} may be one number or two; write a decimal point, or a space after the comma"
-    columns = [column for column in table.columns if column.name in statement.columns_read(table)]
+    names_read = statement.columns_read(table)
+    columns = [column for column in table.columns if column.name in names_read]
     objections = (_objection_about(column, statement, sentence) for column in columns)
     return next(filter(None, objections), None) or _objection_to_sum(columns, statement, sentence)
 

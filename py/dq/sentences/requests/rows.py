@@ -8,13 +8,14 @@ from typing import NamedTuple
 from dq.model import names
 from dq.sentences import mentions, nouns, terms
 from dq.sentences.grammar.claims import Verb
+from dq.sentences.grammar.comparisons import IN_FUTURE
 from dq.sentences.grammar.conditions import Condition, State, combined
 from dq.sentences.grammar.formats import in_class
 from dq.sentences.grammar.keys import Grain, Repeats, Things, Unique
 from dq.sentences.grammar.lists import Listed
 from dq.sentences.patterns import ENGLISH, Match, Parser
 from dq.sentences.predicates import AnyOf, Between, Compare, Missing, Predicate, Present, Truth
-from dq.sentences.records import Column, Statement
+from dq.sentences.records import Statement
 from dq.sentences.requests.demands import Demand, Holds, demand_that
 from dq.sentences.terms import Term
 
@@ -149,7 +150,7 @@ def has_none(mention: Term) -> Demand:
     )
 
 
-ENGLISH.means("quality", Compare(">", terms.Term("current_date", "date"), needs_time=True), "future")
+ENGLISH.means("quality", IN_FUTURE, "future")
 ENGLISH.means("quality", Repeats(), "duplicate | duplicated | repeated")
 ENGLISH.means("quality", Unique(), "unique | distinct | (its | their) own")
 ENGLISH.rule("quality", "<amount>")(lambda amount: Compare("=", terms.of_number(amount)))
@@ -313,90 +314,6 @@ def scan_predicate_on_times(parser: Parser, start: int) -> Iterator[Match]:
     return (match for match in parser.match("predicates", start) if not match.meaning.is_one_value)
 
 
-@ENGLISH.scanner("measured")
-def scan_measurement(parser: Parser, start: int) -> Iterator[Match]:
-    """Match a verb and a bound whose unit, or the verb itself, names the column: "weighs over 25 kg"."""
-    verb = parser.sentence.word_at(start) or ""
-    for position in (start + 1, start + 2):
-        if (
-            not verb.isalpha()
-            or verb in mentions.GRAMMAR_WORDS - {"be"}
-            or (
-                position > start + 1
-                and parser.sentence.word_at(start + 1) not in ("for", "at", "worth", "aged")
-            )
-        ):
-            return
-        measure = _measure_named_at(parser, start + 1) or verb
-        for end, predicate, doubt in parser.match("bounds", position):
-            for column in _columns_measured(parser, measure, predicate):
-                yield Match(end, demand_that(terms.of_column(column), predicate), doubt + 1)
-        yield from (
-            match._replace(doubt=match.doubt + 1) for match in parser.match("counted_holding", position)
-        )
-
-
-@ENGLISH.scanner("sized")
-def scan_size(parser: Parser, start: int) -> Iterator[Match]:
-    """Match a bound whose unit names the column, with no verb: "heavier than 45,000 lbs"."""
-    for end, predicate, doubt in parser.match("bounds", start):
-        for column in _columns_measured(parser, _measure_named_at(parser, start), predicate):
-            yield Match(end, demand_that(terms.of_column(column), predicate), doubt + 1)
-
-
-def _measure_named_at(parser: Parser, start: int) -> str:
-    """Return what a word such as "older" compares, or nothing."""
-    words = parser.sentence.words(start)
-    is_age = {"aged", "older", "younger", "old"} & set(words[:6])
-    return "age" if is_age else _MEASURES_BY_COMPARATIVE.get(words[0] if words else "", "")
-
-
-_MEASURES_BY_COMPARATIVE = {
-    "heavier": "weight",
-    "lighter": "weight",
-    "longer": "duration",
-    "shorter": "duration",
-}
-
-
-ENGLISH.passes_on("bounds", "[aged] <predicates> [$per_period | [years] old]")
-ENGLISH.rule("bounds", "younger than <number>")(lambda number: Compare("<", number))
-ENGLISH.rule("bounds", "older than <number>")(lambda number: Compare(">", number))
-ENGLISH.rule("counted_holding", "<predicate:quality> <mention> [$per_period]")(
-    lambda predicate, mention: (
-        demand_that(mention, predicate)
-        if isinstance(predicate, Compare | Between) and mention.kind == "number"
-        else None
-    )
-)
-ENGLISH.means("comparative", ">", "$more")
-ENGLISH.means("comparative", "<", "$less")
-
-
-_MEASURES_BY_VERB = {"weigh": "weight", "last": "duration", "cost": "price"}
-
-
-def _columns_measured(parser: Parser, verb: str, predicate: Predicate) -> list[Column]:
-    bounds = predicate.predicates if isinstance(predicate, AnyOf) else (predicate,)
-    ends = [
-        bound.high if isinstance(bound, Between) else bound.other
-        for bound in bounds
-        if isinstance(bound, Between | Compare)
-    ]
-    if len(ends) < len(bounds) or not ends[-1].literal:
-        return []
-    measure = _MEASURES_BY_VERB.get(verb.removesuffix("s"), verb)
-    words = (verb, measure, ends[-1].unit or "")
-    clues = {mentions.stem(word) for word in words if word} - mentions.stems("be is are")
-    numbers = [
-        column
-        for column in parser.table.columns
-        if column.kind == "number" and not names.is_identifier(column.name)
-    ]
-    best = max((len(clues & mentions.stems(column.name)) for column in numbers), default=0)
-    return [column for column in numbers if best and len(clues & mentions.stems(column.name)) == best]
-
-
 @ENGLISH.scanner("own_list")
 def scan_list_of_one_column(parser: Parser, start: int) -> Iterator[Match]:
     """Match a list whose values show which column it is about."""
@@ -491,15 +408,14 @@ def rows_do(who: Who, deed: Demand, verb: Verb | None = None) -> Demand | None:
     is_state = isinstance(deed.propositions[0].predicate, Present | Truth)
     if (who.is_none and verb.is_negated) or (verb.is_only and is_state):
         return None
-    if verb.is_permission and not who.is_none and not _is_limit(deed):
+    if verb.is_permission and not who.is_none and not is_limit(deed.propositions[0].predicate):
         return None
     demand = deed.opposite() if who.is_none or verb.is_negated else deed
     return demand and demand.within(who.condition)
 
 
-def _is_limit(deed: Demand) -> bool:
+def is_limit(predicate: Predicate) -> bool:
     """Return whether "can" before it sets a limit, as in "can have up to 5 seats"."""
-    predicate = deed.propositions[0].predicate
     return predicate.is_exhaustive or (isinstance(predicate, Compare) and predicate.operator == "<=")
 
 

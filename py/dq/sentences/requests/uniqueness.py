@@ -73,9 +73,6 @@ ENGLISH.rule(
     "no <first:things> (has | have | uses) the same <second:things> twice",
     "(a | an | each) <first:things> (can | may) [only] $noun [only] once (per | to each | for each | in each)"
     " <second:things>",
-)(no_two_with_both)
-ENGLISH.rule(
-    "demand",
     "(a | an | one) <first:things> $cannot $noun the same <second:things> (twice | more than once)",
 )(no_two_with_both)
 ENGLISH.rule("demand", "(dedupe | duplicate | uniqueness) check (on | by | for) <things>")(one_row_per)

@@ -1,9 +1,8 @@
 """Ways to say which values and characters are allowed, as in "we only sell red, green and blue"."""
 
-from dq.sentences.grammar.formats import only_characters, without_characters
+from dq.sentences.grammar.formats import TRIMMED, only_characters, without_characters
 from dq.sentences.grammar.lists import introduced_list
 from dq.sentences.patterns import ENGLISH
-from dq.sentences.predicates import Satisfies
 from dq.sentences.requests.demands import demand_that
 
 ENGLISH.words(
@@ -47,11 +46,11 @@ ENGLISH.rule("demand", "no <characters_allowed> [allowed] in <mention>")(
 )
 ENGLISH.means(
     "action",
-    Satisfies("{} = trim({})", "trimmed", ("text",)).negated(),
+    TRIMMED.negated(),
     "(start | begin) or end with [a] (space | spaces | whitespace)",
 )
 ENGLISH.passes_on("demand", "we [only] $noun [only] <own_list> as $noun")
-ENGLISH.rule("said", "(= | :) <predicate:stated_list>")(lambda predicate: predicate)
+ENGLISH.passes_on("said", "(= | :) <stated_list>")
 ENGLISH.rule("said", "(can | may | must | should) only (contain | have | use) <characters_allowed>")(
     only_characters
 )

@@ -20,7 +20,7 @@ from dq.sentences.predicates import (
 )
 from dq.sentences.records import Statement
 from dq.sentences.requests.demands import Demand, demand_that
-from dq.sentences.requests.rows import Valid, Who, has_either, has_none
+from dq.sentences.requests.rows import Valid, Who, has_either, has_none, is_limit
 from dq.sentences.terms import Term
 
 Statements = tuple[Statement, ...]
@@ -38,8 +38,7 @@ _WORDS_OF_CONDITIONS = cues.EXCEPTIONS | {"if", "when", "where", "only", "until"
 )
 def said_with_verb(predicate: Predicate, verb: Verb | None = None) -> Predicate | None:
     verb = verb or Verb()
-    is_limit = predicate.is_exhaustive or (isinstance(predicate, Compare) and predicate.operator == "<=")
-    if (verb.is_permission and not is_limit) or (verb.is_negated and isinstance(predicate, AllOf)):
+    if (verb.is_permission and not is_limit(predicate)) or (verb.is_negated and isinstance(predicate, AllOf)):
         return None
     # "Can only be set" says where it is not set, which needs a condition.
     if verb.is_only and isinstance(predicate, Present | Truth | Missing):
