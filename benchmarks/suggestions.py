@@ -179,6 +179,7 @@ def _judge_planted_faults(warehouse: Any, trial: _Trial, clean_results: dict[str
             }
             caught_counts[title] += len(caught)
             print(f"planted, {fault}, {title}: caught in {len(caught)} of {len(planted)} main columns")
+            print("  missed:", *sorted(map(".".join, planted - caught)))
     print(f"planted faults caught with --all: {caught_counts['--all']}")
     return at_least("planted faults caught by the short list", caught_counts["short list"], FAULTS_TO_CATCH)
 

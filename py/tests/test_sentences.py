@@ -187,6 +187,16 @@ def test_what_only_looks_like_a_claim_is_never_read_as_a_likely_one(column_name,
         ("total", "Не больше трёх.", ["Не больше трёх."]),  # noqa: RUF001
         ("sku", "Always in upper case.", []),
         ("note", "What the clerk wrote about the parcel.", []),
+        ("note", "The clerk's remark on size, weight and colour. Used by the depot. See the wiki.", []),
+        ("note", "The clerk's remark. We scrub it after a while.", ["We scrub it after a while."]),
+        (
+            "note",
+            "The clerk's remark, kept short for the label.",
+            ["The clerk's remark, kept short for the label."],
+        ),
+        ("is_gift", "True if the total feels big, else false.", ["True if the total feels big, else false."]),
+        ("total", "The nine-point grade.", ["The nine-point grade."]),
+        ("total", "The grade. _Big spenders get one_ here.", ["Big spenders get one here."]),
         ("note", "a, " * 400, [("a, " * 400).strip()]),
     ],
 )

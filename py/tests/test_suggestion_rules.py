@@ -316,3 +316,22 @@ def test_each_probe_is_in_one_statement_of_its_own_scan(probe_shapes):
             and len({probes[index].scan for index in batch}) == 1
         )
         assert statement.figures(selected) == [probes[index].aggregates for index in batch]
+
+
+def test_a_main_category_of_mixed_codes_gets_its_width_and_no_list():
+    masks = [Share("AA", 0.7), Share("A9", 0.3)]
+    codes = column("carrier", distinct=16, formats=masks, min_length=2, max_length=2)
+    words = column(
+        "carrier", distinct=16, formats=[Share("aa", 0.7), Share("Aa", 0.3)], min_length=2, max_length=2
+    )
+    assert first_arguments("regex", codes) == {"pattern": "^[A-Z0-9]{2}$"}
+    assert first_arguments("regex", words) is None
+
+
+@pytest.mark.parametrize(
+    ("asset", "columns"), [("source.p.raw.orders", [("store_id",)]), ("model.p.orders", [])]
+)
+def test_only_a_reference_of_a_source_is_watched_for_placeholders(asset, columns):
+    ids = [column("order_id", "exact", distinct=1000), column("store_id", "exact", distinct=40)]
+    candidates = profile_candidates(TableProfile(asset, "orders", 1000, None, ids))
+    assert [candidate.columns for candidate in candidates if candidate.check == "range"] == columns

@@ -10,9 +10,10 @@ mentions.py    finds the column that some words mean.
 terms.py       has the things that are compared: columns, literals and formulas.
 predicates.py  has what is said of a term, and turns that into checks.
 reader.py      reads a whole description. For that, clauses_of_sentence.py picks each clause's reading,
-               surroundings.py decides how certain it is, and guesses.py takes what is left.
+               surroundings.py decides how certain it is, unread_claims.py tells whether what is left
+               may be a claim, and guesses.py tries that.
 requests/      adds the wordings of requests, and reads those.
-cues.py        has the words which show that a clause is a claim, a guess, or about something else.
+cues.py        has the words which show that a clause is hedged, limited, or about something else.
 """
 
 from dq.sentences.reader import read

@@ -173,7 +173,7 @@ class SentenceReader:
             end for end in range(start, len(self._words)) if self._words[end] in cues.BREAKS | {"but", "and"}
         )
         end = next(stops, len(self._words))
-        has_rule = not {"always", "never", "must", "between"}.isdisjoint(self._words[start:end])
+        has_rule = not {"always", "never", "must", "between", "only"}.isdisjoint(self._words[start:end])
         return read.end if has_rule else end
 
     def _best_clause(self, start: int) -> ReadClause | None:

@@ -10,11 +10,13 @@ from dq.sentences.clauses_of_sentence import ReadClause, SentenceReader
 from dq.sentences.exceptions import Exceptions
 from dq.sentences.explained_values import ExplainedValue, explained_values, with_list_of
 from dq.sentences.grammar.keys import Repeats
+from dq.sentences.grammar.lists import Listed
 from dq.sentences.guesses import guesses
 from dq.sentences.patterns import Parser
 from dq.sentences.predicates import Allowed, Missing
 from dq.sentences.records import CERTAINTIES, Allowance, Column, Reading, Statement, Table, Unread
 from dq.sentences.tokens import Sentence, split_sentences
+from dq.sentences.unread_claims import has_condition_on_other_column, looks_like_claim
 
 # A longer sentence would take seconds to read.
 MAX_TOKENS = 600
@@ -73,7 +75,10 @@ def read(text: str, table: Table, column: Column | None = None) -> Reading:
                 )
 
     for sentence in sentences:
-        if cues.looks_like_claim(sentence.parser, sentence.settled, is_definition=sentence is sentences[0]):
+        has_unread_words = looks_like_claim(
+            sentence.parser, sentence.settled, is_definition=sentence is sentences[0]
+        )
+        if has_unread_words or _has_untested_rule_in_list(sentence, statements):
             unread.append(
                 Unread(sentence.text, f"dq could not read {'all of ' if sentence.clauses else ''}it")
             )
@@ -95,6 +100,17 @@ def _read_sentence(
     # What a bullet says after its value is about that value.
     is_about_value = sentence.is_bullet and values and values[0].start == 0
     return _ReadSentence(parser, [] if is_about_value else list(reader.clauses()), values, reader.settled)
+
+
+def _has_untested_rule_in_list(sentence: _ReadSentence, statements: list[Statement]) -> bool:
+    """Return whether the sentence says when each of its values applies, and only the values were read."""
+    has_list = sentence.values or any(
+        isinstance(read.clause.claim.predicate, Listed) for read in sentence.clauses
+    )
+    has_read_condition = any(
+        statement.where for statement in statements if statement.excerpt == sentence.text
+    )
+    return bool(has_list) and not has_read_condition and has_condition_on_other_column(sentence.parser)
 
 
 def _describe_ambiguity(read: ReadClause) -> str:

@@ -12,7 +12,9 @@ _PLAIN_PUNCTUATION = str.maketrans(
     | {"\u2192": "->", "\u2026": "...", "\u2022": "- "}
 )
 _MARKDOWN_LINK = re.compile(r"\[([^\]\n]{1,200})\]\([^)\s]{1,500}\)")
-_MARKDOWN_EMPHASIS = re.compile(r"(?<![\w*])(\*\*|\*|__)(?=[\w`'\"])([^*\n]{1,200}?)(?<=\S)\1(?![\w*])")
+_MARKDOWN_EMPHASIS = re.compile(
+    r"(?<![\w*])(\*\*|\*|__|_(?=\w+ ))(?=[\w`'\"])([^*\n]{1,200}?)(?<=\S)\1(?![\w*])"
+)
 _MARKDOWN_TABLE_HEADER = re.compile(r"(?m)^[^|\n]*\|.*\n[ \t]*\|? *:?-{3}.*$|^[ \t]*-{3,}$")
 _QUOTED = r"""`[^`\n]{1,400}`|"[^"\n]{0,80}"|(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w)){0,80}'(?!\w)"""
 # A blank line, or a line break before a bullet, a row of a table, or a line such as "2 = sent".

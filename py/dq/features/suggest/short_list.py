@@ -11,8 +11,8 @@ CHECKS_PER_MODEL = 5
 CHECKS_PER_ENTRY_TABLE = 9
 # Each further check of one type and priority on a table is worth this much less, which keeps a list varied.
 REPEAT_PENALTY = 6
-# A check that is worth less than this is not listed, even if its table has room.
-MIN_WORTH = Priority.LOW - REPEAT_PENALTY
+# A check with a lower priority is not listed, even if its table has room.
+MIN_PRIORITY = Priority.LOW
 # These come before every priority.
 _WORTH_OF_DECLARED, _WORTH_OF_KEY, _WORTH_OF_FAULT = 100, 90, 89
 
@@ -40,7 +40,8 @@ def _rank_table(trials: Sequence[Trial], room: int) -> list[Ranked]:
     ranked = []
     for trial, worth in sorted(zip(trials, _worths(trials), strict=True), key=lambda pair: -pair[1]):
         candidate = trial.candidate
-        is_listed = worth >= _WORTH_OF_KEY or (worth >= MIN_WORTH and (room > 0 or candidate.is_table_wide))
+        has_room = room > 0 or candidate.is_table_wide
+        is_listed = worth >= _WORTH_OF_KEY or (candidate.priority >= MIN_PRIORITY and has_room)
         if is_listed and not candidate.is_table_wide:
             room -= 1
         if trial.holds is False and candidate.priority > Priority.EXTRA:

@@ -20,10 +20,11 @@ from dq.project.workspace import Workspace
 _STRONGER_CHECKS = {
     "format": ("regex", "data_class", "possible_values", "referential_integrity"),
     "data_class": ("regex", "possible_values"),
-    "capitalization": ("possible_values", "referential_integrity", "format"),
+    "capitalization": ("possible_values", "referential_integrity", "format", "regex"),
+    "regex": ("data_class", "possible_values", "referential_integrity"),
     "suspect_values": ("possible_values", "referential_integrity"),
     "possible_values": ("referential_integrity",),
-    "range": ("possible_values",),
+    "range": ("possible_values", "referential_integrity"),
 }
 
 
@@ -45,7 +46,7 @@ def stronger_checks(candidate: Candidate) -> tuple[str, ...]:
     """Return the types of check beside which the candidate is not worth having."""
     if candidate.check == "missing_representation" and candidate.max_bad_share == 0:
         # It has found nothing yet, and only watches for words that these checks would refuse too.
-        return ("possible_values", "referential_integrity", "data_class")
+        return ("possible_values", "referential_integrity", "data_class", "regex")
     return _STRONGER_CHECKS.get(candidate.check, ()) if candidate.origin == "profile" else ()
 
 

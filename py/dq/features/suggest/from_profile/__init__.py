@@ -22,11 +22,13 @@ RULES: list[Callable[[TableProfile, ColumnProfile], Iterator[Proposal]]] = [
     categories.spelling,
     numbers.natural_bounds,
     numbers.not_negative,
+    numbers.no_placeholder_id,
     dates.order,
     dates.not_in_future,
     text.data_class,
     text.data_type,
     text.format_,
+    text.short_code,
     text.lower_case_email,
     text.garbled_characters,
 ]

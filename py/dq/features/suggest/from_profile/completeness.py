@@ -16,12 +16,14 @@ def always_filled(table: TableProfile, column: ColumnProfile) -> Iterator[Propos
     if (table.rows or 0) < MIN_VALUES_FOR_PATTERN:
         return
     is_event_time = roles.is_event_time(table, column)
+    # Where data enters, the main columns come before the ids, of which a table may have many.
+    main_priority = Priority.HIGH if roles.is_model(table) else Priority.ESSENTIAL
     if is_event_time:
         priority, evidence = Priority.ESSENTIAL, "a row without it falls into no period"
     elif roles.is_main_measure(table, column):
-        priority, evidence = Priority.HIGH, "it is the main number, and no row lacks it"
+        priority, evidence = main_priority, "it is the main number, and no row lacks it"
     elif categories.is_main_category(table, column):
-        priority, evidence = Priority.HIGH, "it is the main category, and no row lacks it"
+        priority, evidence = main_priority, "it is the main category, and no row lacks it"
     elif roles.is_reference(column) and (column.distinct or 0) > 1:
         priority, evidence = Priority.HIGH, "it is an id, and no row lacks it"
     elif not roles.is_model(table) and _identifies_rows(column):

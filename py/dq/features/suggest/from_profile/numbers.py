@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dq.features.profile.records import ColumnProfile, TableProfile
-from dq.features.suggest.from_profile import categories, roles
+from dq.features.suggest.from_profile import categories, keys, roles
 from dq.features.suggest.from_profile.proposal import MIN_VALUES_FOR_PATTERN, Proposal
 from dq.features.suggest.records import Priority
 from dq.model import names
@@ -109,6 +109,15 @@ def not_negative(table: TableProfile, column: ColumnProfile) -> Iterator[Proposa
         bounds["max"] = 10 ** (column.digits + 1)
         evidence += ", and over ten times today's largest would point to a wrong unit"
     yield Proposal("range", bounds, evidence, priority, max_bad_share=max_bad_share)
+
+
+def no_placeholder_id(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
+    """Propose a minimum for a source's numeric reference. A check against its parent replaces it."""
+    is_reference = roles.is_reference(column) and column is not keys.likely_key(table)
+    has_many_ids = column.kind == "exact" and (column.distinct or 0) >= MIN_VALUES_FOR_PATTERN
+    if is_reference and has_many_ids and table.asset.startswith("source."):
+        evidence = "a placeholder such as -1 would pass for an id, and dq knows no table to look it up in"
+        yield Proposal("range", {"min": 0}, evidence, Priority.LOW, max_bad_share=0)
 
 
 def _has_settled_size(table: TableProfile, column: ColumnProfile) -> bool:

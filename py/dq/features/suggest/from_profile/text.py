@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from dq.features.profile.disclosure import is_plain_mask
 from dq.features.profile.records import ColumnProfile, Share, TableProfile
-from dq.features.suggest.from_profile import keys, roles
+from dq.features.suggest.from_profile import categories, keys, roles
 from dq.features.suggest.from_profile.proposal import MIN_VALUES_FOR_PATTERN, Proposal
 from dq.features.suggest.records import Priority
 from dq.model import names, words
@@ -75,11 +75,24 @@ def format_(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
     yield Proposal("format", {"pattern": pattern, "failure": "1%"}, evidence, priority, max_bad_share=0.05)
 
 
+def short_code(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
+    """Propose the width and characters of a main category whose codes, such as UA and B6, share no mask."""
+    masks = [mask.name for mask in column.formats]
+    is_mixed_code = len(masks) > 1 and all(re.fullmatch("[A9]{2,4}", mask) for mask in masks)
+    has_one_width = column.min_length == column.max_length
+    if is_mixed_code and has_one_width and categories.is_main_category(table, column):
+        pattern = f"^[A-Z0-9]{{{column.max_length}}}$"
+        evidence = f"every code has {column.max_length} capitals or digits, and a new code passes"
+        yield Proposal("regex", {"pattern": pattern}, evidence, Priority.HIGH, max_bad_share=0)
+
+
 def lower_case_email(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
     is_email = column.data_class is not None and column.data_class.name == "email"
     if _has_enough_text(column) and is_email and column.capitalization == Share("lower", 1):
-        evidence = "an address in another case would not match in a join"
-        yield Proposal("capitalization", {"style": "lower"}, evidence, Priority.EXTRA, max_bad_share=0)
+        evidence = "an address in another case would not match in a join, nor count as a duplicate"
+        is_second_key = keys.is_nearly_unique(column) and not roles.is_model(table)
+        priority = Priority.LOW if is_second_key else Priority.EXTRA
+        yield Proposal("capitalization", {"style": "lower"}, evidence, priority, max_bad_share=0)
 
 
 def garbled_characters(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]:
