@@ -45,3 +45,19 @@ def watched_page(browser, allowed_prefix, **options):
         yield page
     finally:
         page.close()
+
+
+def serious_accessibility_faults(page):
+    """Return what axe finds serious or critical on the page, in light and in dark mode."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    faults = set()
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        faults.update(
+            f"{scheme}, {violation['id']}: {node['html']}"
+            for violation in Axe().run(page).response["violations"]
+            if violation["impact"] in ("serious", "critical")
+            for node in violation["nodes"]
+        )
+    return sorted(faults)

@@ -202,9 +202,7 @@ def build_dictionary(format_: str, output: Path | None, **session_options: Unpac
     if output is None:
         output = session.target_path / "dq_dictionary.html"
         printing.emit(encode_json(document), output.with_suffix(".json"))
-    printing.emit(to_html(document), output)
-    if not printing.is_stdout(output):
-        click.echo(output.absolute())
+    printing.emit_page(to_html(document), output)
 
 
 @dictionary.command("import", cls=options.TakesSelectors)

@@ -47,6 +47,16 @@ def emit(content: str | bytes, output: Path | None) -> None:
     write_atomically(output, encoded)
 
 
+def emit_page(html: str, output: Path) -> None:
+    """Write the report or the dictionary, link it with the other if that is beside it, and print its path."""
+    from dq.output.page.companions import link_with_companion
+
+    emit(html, output)
+    if not is_stdout(output):
+        link_with_companion(output)
+        click.echo(output.absolute())
+
+
 def emit_lines(lines_for_width: "Callable[[int], Iterable[Text]]", output: Path | None) -> None:
     """Write the lines that `lines_for_width` makes for the screen's width, in colour only on a terminal."""
     from dq.output.terminal import render, screen_size

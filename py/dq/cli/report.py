@@ -35,6 +35,4 @@ def report(
     scored_run = score_from_options(score_options, shows_database_messages=error_messages)
     past_days = read_daily_history(scored_run.card, scored_run.history_file, scored_run.settings.max_age)
     output = output or scored_run.target_path / "dq_report.html"
-    printing.emit(to_html(scored_run.card, past_days), output)
-    if not printing.is_stdout(output):
-        click.echo(output.absolute())
+    printing.emit_page(to_html(scored_run.card, past_days), output)

@@ -13,9 +13,16 @@ from dq.scoring.good_rows import GoodRows, good_rows_percent
 from dq.scoring.graph import Reach
 from dq.scoring.scorecard import Scorecard
 
+# Readers know one state, "not checked". page/results.js has the same words.
+_NOT_CHECKED_WORDS: dict[Status, str] = {
+    "error": "not checked (error)",
+    "no_data": "not checked (no rows)",
+    "not_evaluated": "not checked",
+}
+
 
 def result_words(result: Status) -> str:
-    return result.replace("_", " ")
+    return _NOT_CHECKED_WORDS.get(result, result)
 
 
 def time_ago(moment: datetime) -> str:

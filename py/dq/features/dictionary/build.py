@@ -23,7 +23,7 @@ from dq.scoring import problems
 from dq.warehouse.tables import Warehouse
 
 _PAGE_FOLDER = Path(__file__).parent / "page"
-_REPORT_PAGE_FOLDER = Path(__file__).parents[1] / "report/page"
+_REPORT_PAGE_FOLDER = Path(__file__).parents[2] / "output/page"
 
 
 def describe(audit: Audit, warehouse: Warehouse) -> dict[str, Any]:

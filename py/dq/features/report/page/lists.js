@@ -114,7 +114,8 @@ function checkListPage(page, introduction, listedChecks, query) {
     check.tags,
   ];
   const filters = checkFilters(page);
-  const bar = filterBar({ page, query, records: listedChecks, filters, searchableOf, redraw });
+  const placeholder = "Name, result, owner or tag";
+  const bar = filterBar({ page, query, records: listedChecks, filters, searchableOf, redraw, placeholder });
   return [
     element("div", element("h1", capitalize(page)), element("p.soft", introduction)),
     bar.nodes,

@@ -1,14 +1,4 @@
-// Draws results and scores, which look the same on every page. A tone is a CSS class that gives a colour.
-
-/** How each result is shown, worst first. */
-const RESULTS = {
-  failed: { tone: "failed", sign: "✕", words: "failed" },
-  warning: { tone: "warning", sign: "!", words: "warning" },
-  error: { tone: "unchecked", sign: "?", words: "error" },
-  no_data: { tone: "unchecked", sign: "?", words: "no data" },
-  not_evaluated: { tone: "unchecked", sign: "?", words: "not evaluated" },
-  passed: { tone: "passed", sign: "✓", words: "passed" },
-};
+// Draws scores and checks, which look the same on every page.
 
 /** How a tally's counts are shown. The tone is also the count's key, and the filter that lists its checks. */
 const TALLY_PARTS = [
@@ -17,11 +7,6 @@ const TALLY_PARTS = [
   RESULTS.failed,
   { tone: "unchecked", sign: "?", words: "not checked" },
 ];
-
-function resultPill(result) {
-  const { tone, sign, words } = RESULTS[result];
-  return element(`span.pill.${tone}`, element("span", { "aria-hidden": "true" }, `${sign} `), words);
-}
 
 /** A tally is green only when every check ran and passed. */
 function tallyTone(tally) {

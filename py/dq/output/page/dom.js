@@ -1,7 +1,7 @@
 // Builds elements and formats numbers and dates.
 // Text only ever becomes a text node or an attribute's value, so it cannot be read as HTML.
 
-const SVG_TAGS = new Set(["svg", "path", "line", "rect", "circle", "text", "title"]);
+const SVG_TAGS = new Set(["svg", "path", "line", "rect", "circle", "text", "title", "g"]);
 
 /** Make an element, as in element("a.name.soft", { href }, ...children). The attributes may be left out. */
 function element(selector, ...children) {
@@ -88,25 +88,35 @@ function codeBlock(code, description) {
   return element("div.code", block, element("button", attributes, "Copy"));
 }
 
+const MAX_ROWS_PRINTED = 2000;
+
 /**
  * Draw the first page of `records` into `container`, and return the button that draws the next.
  * A long list thus costs no more than a short one.
  */
 function paginate(container, records, drawRow, pageSize = 50) {
   /** Return the first of the new rows. */
-  function drawNextPage() {
+  function drawMore(count) {
     const start = container.children.length;
-    const rows = records.slice(start, start + pageSize).map(drawRow);
+    const rows = records.slice(start, start + count).map((record, index) => drawRow(record, start + index));
     container.append(...rows);
     const remaining = records.length - container.children.length;
     const nextCount = Math.min(remaining, pageSize);
     button.textContent = `Show ${formatNumber(nextCount)} more of ${formatNumber(remaining)}`;
-    button.style.display = remaining ? "" : "none";
+    button.hidden = !remaining;
     return rows[0];
   }
-  const showMore = () => drawNextPage()?.querySelector("a")?.focus();
-  const button = element("button.more", { type: "button", onclick: showMore });
+  const button = element("button.more", {
+    type: "button",
+    onclick: () => drawMore(pageSize)?.querySelector("a")?.focus(),
+    onprint: () => drawMore(MAX_ROWS_PRINTED - container.children.length),
+  });
   container.replaceChildren();
-  drawNextPage();
+  drawMore(pageSize);
   return button;
 }
+
+// Paper has no button to show more.
+addEventListener("beforeprint", () => {
+  for (const button of document.querySelectorAll("button.more")) button.dispatchEvent(new Event("print"));
+});

@@ -1,0 +1,20 @@
+// Lists the report's pages, and starts it.
+
+showStamp(report.ranAt);
+startNavigation({
+  pages: new Map([
+    ["", overviewPage],
+    ["issues", issuesPage],
+    ["checks", checksPage],
+    ["coverage", coveragePage],
+    ["asset", assetPage],
+    ["check", checkPage],
+  ]),
+  tabs: [
+    { page: "", title: "Overview" },
+    { page: "issues", title: "Issues", count: issues.length },
+    { page: "checks", title: "Checks", count: checks.length },
+    { page: "coverage", title: "Coverage" },
+  ],
+  companionTitle: "Dictionary",
+});
