@@ -136,7 +136,9 @@ def _match_term(run: Run, graph: AssetGraph, term: str) -> tuple[set[str], set[s
     if method == "path":
         glob = glob.removeprefix("./").rstrip("/")
     descendant_glob = glob + _DESCENDANT_GLOBS.get(method, "")
-    matches = re.compile(f"{fnmatch.translate(glob)}|{fnmatch.translate(descendant_glob)}").match
+    # "Finance" and "finance" are one owner. dbt's own methods tell letter case apart.
+    flags = re.IGNORECASE if method == "owner" else re.NOFLAG
+    matches = re.compile(f"{fnmatch.translate(glob)}|{fnmatch.translate(descendant_glob)}", flags).match
 
     named_ids = {
         asset_id for asset_id, asset in run.assets.items() if any(map(matches, _asset_names(asset, method)))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from dq.model.records import DIMENSIONS, Asset, Check
+from dq.model.records import DIMENSIONS, Asset, Check, Run
 from dq.scoring.good_rows import GoodRows, good_rows
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.tally import Tally, tally
@@ -44,12 +44,24 @@ _GROUPINGS = {
 }
 
 
+def _owner_spellings(run: Run) -> dict[str | None, str]:
+    """Map each spelling of an owner, such as "Finance" and "finance", to the one that names its group.
+
+    That is the first in sorted order, so that it depends neither on the results nor on the selection.
+    """
+    nodes: list[Asset | Check] = [*run.assets.values(), *run.checks, *run.paused]
+    owners = sorted({owner for node in nodes for owner in node.owners})
+    first_spellings = {owner.lower(): owner for owner in reversed(owners)}
+    return {owner: first_spellings[owner.lower()] for owner in owners}
+
+
 def slices(card: Scorecard, by: str) -> list[Slice]:
     """Return the groups, with the lowest score first and those that have no score last.
 
     A group that has no check is listed too. A check with two tags or owners counts in both.
     """
     grouping = _GROUPINGS[by]
+    spellings = _owner_spellings(card.run) if by == "owner" else {}
     # A value is the group's key in the letter case in which it was first seen, and the group's checks.
     groups: dict[_GroupId, tuple[str | None, list[Check]]] = {}
 
@@ -60,7 +72,7 @@ def slices(card: Scorecard, by: str) -> list[Slice]:
             # The warehouse may spell a column ID where the YAML has id.
             key_by_group_id = {(asset_id, key and key.lower()): key for key in keys}
         else:
-            key_by_group_id = {(None, key): key for key in keys}
+            key_by_group_id = {(None, key): key for key in (spellings.get(key, key) for key in keys)}
         return [groups.setdefault(group_id, (key, []))[1] for group_id, key in key_by_group_id.items()]
 
     for asset_score in card.assets:

@@ -199,7 +199,12 @@ def owner_names(owner: object) -> tuple[str, ...]:
     if isinstance(owner, dict):
         return owner_names(owner.get("name") or owner.get("email") or owner.get("team"))
     if isinstance(owner, list):
-        return tuple(dict.fromkeys(name for co_owner in owner for name in owner_names(co_owner)))
+        # "Finance" and "finance" are one owner, which keeps its first spelling.
+        spellings: dict[str, str] = {}
+        for co_owner in owner:
+            for name in owner_names(co_owner):
+                spellings.setdefault(name.lower(), name)
+        return tuple(spellings.values())
     name = str(owner).strip() if owner else ""
     return (name,) if name else ()
 
