@@ -19,7 +19,7 @@ CASES = [
     Case("average of text", WORDS, {"metric": "average"}, error("needs numbers"), ephemeral=False),
     Case("no column", WORDS, {"metric": "average"}, error("one column"), column_name=None),
     Case("no such metric", WORDS, {"metric": "median"}, error("`metric`", "row_count")),
-    Case("a share", WORDS, {"failure": "5%"}, error("`failure`", "z-score")),
+    Case("a share", WORDS, {"failure": "5%"}, error("`failure`", "number of standard deviations")),
     Case("warning above failure", WORDS, {"warning": 5, "failure": 3}, error("`warning`", "`failure`")),
     Case("another name", WORDS, {"metric": "null_percent"}, error("is called missing_percent")),
     Case("hours without times", WORDS, {"bucket": "hour"}, error("`bucket`", "`timestamp_column`")),

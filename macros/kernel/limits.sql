@@ -85,7 +85,7 @@
     {% set number = dq.read_number(value) %}
     {% set must_be_whole = unit in ('rows', 'characters') %}
     {% if number is none or (unit != 'value' and number | float < 0) or (must_be_whole and number | float % 1) %}
-        {% set expected = {'value': 'number', 'z': 'z-score, 0 or more'}.get(unit) or ('whole ' if must_be_whole else '') ~ 'number of ' ~ unit ~ ', 0 or more' %}
+        {% set expected = {'value': 'number', 'z': 'number of standard deviations, 0 or more'}.get(unit) or ('whole ' if must_be_whole else '') ~ 'number of ' ~ unit ~ ', 0 or more' %}
         {% do dq.reject(scope, '`' ~ argument ~ '` is ' ~ value ~ '. Give a ' ~ expected ~ ', such as ' ~ (4 if unit == 'z' else 24) ~ '.') %}
     {% endif %}
     {% do return(number) %}

@@ -88,7 +88,7 @@ def test_a_failure_stands_and_says_why_it_was_not_judged(shop, week, status, rea
         ["--format", "github"],
     ):
         text = " ".join(shop.text(*flags).split())
-        assert f"last judged {week.last_run_at - timedelta(minutes=1):%Y-%m-%d}" in text and reason in text
+        assert f"last checked {week.last_run_at - timedelta(minutes=1):%Y-%m-%d}" in text and reason in text
     assert [run["score"] for run in shop.history()["runs"]] == [50, 50]
     assert week.run(key="pass")["resolved"] == [week.ids["key"]] and shop.gate() == []
 

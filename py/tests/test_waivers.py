@@ -145,7 +145,11 @@ def monitored(row_count, z_score):
         (measured(990, "rows", "below", 1000), measured(400, "rows", "below", 1000), "from 990 to 400"),
         (measured(3, "rows", "below", 1000), measured(0, "rows", "below", 1000), "the table was emptied"),
         (measured(2, "rows"), measured(4, "rows"), None),
-        (measured(4, "z"), measured(9, "z"), "the z score went from 4 to 9"),
+        (
+            measured(4, "z"),
+            measured(9, "z"),
+            "the distance from the mean went from 4 to 9 standard deviations",
+        ),
         (monitored(row_count=100, z_score=90), monitored(row_count=0, z_score=100), "the table was emptied"),
         (measured(60, "percent"), measured(90, "percent"), "from 60 to 90"),
         (measured(-5, "value", "below", 0), measured(-10, "value", "below", 0), "from -5 to -10"),

@@ -1,7 +1,7 @@
 {#
     Compares a metric of a table or a column with its past, allowing for a trend and a weekly rhythm.
 
-    Bad row: none. `warning` and `failure` are z-scores. Their defaults depend on the past:
+    Bad row: none. `warning` and `failure` count standard deviations. Their defaults depend on the past:
     see [the forecast](forecast.md).
 
     - metric: `row_count`, or for a column `sum`, `average`, `distinct_count`, `unique_count` (values that occur

@@ -3,6 +3,7 @@
 There are two: dq.historical_stability watches a metric, and dq.schema_compliance watches the columns.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from dq.model import words
@@ -18,19 +19,38 @@ _COUNTED_NOUNS = {
 _OTHER_METRICS = {"sum": "a sum of {}", "average": "an average of {}", "missing_percent": "{} missing"}
 
 
-def describe_details(details: dict[str, Any]) -> str | None:
-    """Describe the `details` of either monitor's outcome. Return None if nothing was measured."""
+def describe_deviations(z_score: float, thresholds: Sequence[float] = ()) -> str:
+    """Give a z-score's size, as in "20 standard deviations". It is never rounded onto a threshold."""
+    amount = words.number(abs(z_score), thresholds)
+    return f"{amount} standard deviation{'' if amount == '1' else 's'}"
+
+
+def _describe_distance(z_score: float, thresholds: Sequence[float], centre: str) -> str:
+    """Return words such as "20 standard deviations below the mean"."""
+    if z_score == 0:
+        return f"equal to {centre}"
+    return f"{describe_deviations(z_score, thresholds)} {'below' if z_score < 0 else 'above'} {centre}"
+
+
+def describe_details(details: dict[str, Any], thresholds: Sequence[float] = ()) -> str | None:
+    """Describe the `details` of either monitor's outcome. Return None if nothing was measured.
+
+    `thresholds` are the check's limits, in standard deviations.
+    """
     if "bucket_start" in details or "unjudged_groups" in details:
-        return "; ".join(filter(None, [_describe_bucket(details), _describe_groups(details)])) or None
+        descriptions = [_describe_bucket(details, thresholds), _describe_groups(details)]
+        return "; ".join(filter(None, descriptions)) or None
     if "lost_groups" in details:
         groups = words.count(details["groups"], "group")
         if lost_count := details["lost_groups"]:
             return f"{lost_count:,} of the {groups} of earlier runs {'is' if lost_count == 1 else 'are'} gone"
-        return f"{_describe_stability(details)}, for the {groups} together"
-    return _describe_stability(details) if "actual" in details else _describe_schema_changes(details)
+        return f"{_describe_stability(details, thresholds)}, for the {groups} together"
+    return (
+        _describe_stability(details, thresholds) if "actual" in details else _describe_schema_changes(details)
+    )
 
 
-def _describe_bucket(details: dict[str, Any]) -> str | None:
+def _describe_bucket(details: dict[str, Any], thresholds: Sequence[float]) -> str | None:
     """Describe the bucket that decided, as in "2030-01-05 had 120 rows, expected 950 to 1,050"."""
     actual, bucket, metric = details.get("actual"), details["bucket"], details["metric"]
     if actual is not None:
@@ -47,12 +67,8 @@ def _describe_bucket(details: dict[str, Any]) -> str | None:
         if "expected_min" in details:
             finding += f", expected {figure('expected_min')} to {figure('expected_max')}"
     elif "z_score" in details:
-        distance = words.number(abs(details["z_score"]))
-        side = "below" if details["z_score"] < 0 else "above"
-        finding = (
-            f"its {metric} {distance} standard deviations {side} the expected one "
-            f"(the figures are withheld, as some {bucket}s have only one value)"
-        )
+        distance = _describe_distance(details["z_score"], thresholds, "the expected one")
+        finding = f"its {metric} {distance} (the figures are withheld, as some {bucket}s have only one value)"
     else:
         return None
     name = {"hour": "the hour from ", "week": "the week of "}.get(bucket, "") + details["bucket_start"]
@@ -74,11 +90,11 @@ def _describe_groups(details: dict[str, Any]) -> str | None:
     at_least = "at least " if bad_groups and details["bad_groups_is_minimum"] else ""
     description = f"{at_least}{bad_groups:,} of {words.count(details['groups'], 'group')} {verb} unusual"
     if unjudged_groups := details["unjudged_groups"]:
-        description += f" ({unjudged_groups:,} could not be judged)"
+        description += f" ({unjudged_groups:,} not checked)"
     return description
 
 
-def _describe_stability(details: dict[str, Any]) -> str | None:
+def _describe_stability(details: dict[str, Any], thresholds: Sequence[float]) -> str | None:
     if details["actual"] is None:
         return None
     standard_deviation = details.get("standard_deviation")
@@ -92,10 +108,7 @@ def _describe_stability(details: dict[str, Any]) -> str | None:
     if standard_deviation is None:
         return actual
     expected = f"{figure('expected_min')} to {figure('expected_max')}"
-    return (
-        f"{actual}, expected {expected} (mean {figure('mean')}, deviation {figure('absolute_deviation')}, "
-        f"standard deviation {figure('standard_deviation')}, z {words.number(details['z_score'])})"
-    )
+    return f"{actual}, expected {expected} ({_describe_distance(details['z_score'], thresholds, 'the mean')})"
 
 
 def _decimals_to_show(difference: float) -> int:

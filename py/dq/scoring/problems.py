@@ -77,7 +77,7 @@ def _describe_last_attempt(check: Check) -> str | None:
         target = f" with --target {check.other_target}"
     else:
         target = " on the default target"
-    return f"last judged {check.outcome.measured_at:%Y-%m-%d}{target}; since then: {check.attempt.reason}"
+    return f"last checked {check.outcome.measured_at:%Y-%m-%d}{target}; since then: {check.attempt.reason}"
 
 
 def describe_result(check: Check) -> str:
@@ -105,7 +105,7 @@ def describe_measurement(outcome: Outcome) -> str | None:
         if outcome.failed_rows is None:
             return groups.describe_groups(outcome) if outcome.bad_groups is not None else None
     elif outcome.details:
-        return monitors.describe_details(outcome.details)
+        return monitors.describe_details(outcome.details, [limit.value for limit in outcome.limits])
     if outcome.failed_rows is not None:
         return _describe_failed_rows(outcome) if outcome.rows_scanned != 0 else None
     if outcome.metric is None:
@@ -264,12 +264,12 @@ def describe_limit(limit: Limit, result: str | None = None) -> str:
     verb = "fails" if (result or limit.result) == "failed" else "warns"
     if limit.value == 0 and limit.side == "above" and limit.unit in ("rows", "percent", "columns"):
         return f"{verb} on any"
+    if limit.unit == "z":
+        return f"{verb} beyond {monitors.describe_deviations(limit.value, [limit.value])}"
     if limit.unit == "percent":
         amount = words.percent(limit.value, [limit.value])
     elif limit.unit == "value":
         amount = words.number(limit.value, [limit.value])
-    elif limit.unit == "z":
-        amount = f"z {words.number(limit.value, [limit.value])}"
     elif limit.unit == "hours":
         amount = words.count(round(limit.value, 4), "hour")
     else:

@@ -120,6 +120,8 @@ def _describe_worse_metric(outcome: Outcome, level: WaivedLevel) -> str | None:
     if step <= 0 or step < large_step:
         return None
     before, after = (words.number(metric, decimals=3) for metric in (waived_metric, outcome.metric))
+    if key == "z_score":
+        return f"the distance from the mean went from {before} to {after} standard deviations"
     return f"the {key.replace('_', ' ')} went from {before} to {after}"
 
 

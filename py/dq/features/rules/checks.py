@@ -68,7 +68,11 @@ def translate_check(
     unit = thresholds.unit or ("percent" if check_type == "missing_percent" else None)
     units = CHECK_TYPES[name].threshold_units
     if unit and unit not in units:
-        fix = f"Give {' or '.join(units)}." if units else "Its thresholds are z-scores: leave the unit out."
+        fix = (
+            f"Give {' or '.join(units)}."
+            if units
+            else "Its thresholds count standard deviations: leave the unit out."
+        )
         source.report((*thresholds_field, "unit"), f"is {unit}, which {check_type} does not measure. {fix}")
         return invalid_check
     if has_problem:

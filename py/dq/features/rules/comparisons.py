@@ -91,7 +91,7 @@ def highest_allowed(
         return numbers[-1]
     if comparator == "lt":
         return math.ceil(numbers[0]) - 1 if is_whole else round(numbers[0] - _SMALLEST_STEP, 10)
-    metric = {"custom_query": "metric", "freshness": "age", "historical_stability": "z-score"}
+    metric = {"custom_query": "metric", "freshness": "age", "historical_stability": "distance from the mean"}
     source.report(
         (*comparison.field, "comparator"),
         f"is {comparator}, but {check_type} can only limit how high its "
