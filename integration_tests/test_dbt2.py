@@ -321,7 +321,9 @@ def test_a_test_that_cannot_run_is_an_error_and_not_a_bad_row(shop):
         {"models": [{"name": "orders", "columns": [{"name": "gone", "data_tests": tests}]}]},
     )
     shop.write("models/draft.sql", "{{ config(materialized='ephemeral') }} select 1 as id")
-    assert "This run: 2 models (2 success), 2 tests (2 error)." in shop.dq("build").stderr
+    assert (
+        "This run: 2 models (2 success), 2 tests (2 not checked: 2 had an error)." in shop.dq("build").stderr
+    )
     assert results(shop.score()) == {"warn": "error", "error": "error"} and breaches(shop)
 
     shop.write("tests/lost.sql", "select * from {{ ref('nowhere') }}")

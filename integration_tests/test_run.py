@@ -237,7 +237,7 @@ def test_the_counts_of_a_run_call_no_unjudged_check_a_pass(duckdb, tmp_path):
         tmp_path, duckdb, "unjudged", [{"name": "t", "columns": [{"name": "id", "data_tests": tests}]}]
     )
     project.install_package()
-    assert "This run: 3 tests (1 not evaluated, 1 pass, 1 with no data)." in project.dq("run").stderr
+    assert "This run: 3 tests (1 pass, 2 not checked: 1 had no rows)." in project.dq("run").stderr
 
 
 def test_a_hook_finds_the_manifest_and_dbt_knows_where_the_artifacts_are(duckdb, tmp_path):
@@ -339,7 +339,7 @@ def test_a_filter_on_a_partition_keeps_its_scan_and_a_missing_table_is_not_halve
     names = [[test_id.split(".")[2] for test_id in statement["tests"]] for statement in statements]
     assert names == [["test_0"], ["test_1", "test_2", "test_3"]]
 
-    assert "4 tests (4 error)" in project.dq("run").stderr
+    assert "4 tests (4 not checked: 4 had an error)" in project.dq("run").stderr
     # The two scans, and the query that finds the table missing.
     assert count_statements(project) == 3
 

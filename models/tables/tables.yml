@@ -29,7 +29,7 @@ models:
     columns:
       - *catalog_id
       - &check_key {name: check_key, description: "The key that identifies the check in the history. It survives a change of thresholds, severity or dimension."}
-      - &check_version {name: check_version, description: A hash that changes with any edit to the check that could change its verdict.}
+      - &check_version {name: check_version, description: A hash that changes with any edit to the check that could change its result.}
       - {name: check_id, description: "dbt's unique_id of the test, or of the source for its freshness."}
       - {name: check_name, description: dbt's name for the test.}
       - {name: test_type, description: "The generic test, as package.name. Null for a singular test."}
@@ -46,7 +46,7 @@ models:
       - *check_key
       - *check_version
       - {name: result, description: "passed, warning, failed, error, no_data or not_evaluated."}
-      - {name: reason, description: "Why the check gave no verdict, or null."}
+      - {name: reason, description: "For a result that counts as not checked, the reason. Otherwise null."}
       - {name: rows_scanned, description: "The number of rows judged. For another package's test, null unless it shared a scan under dq run or dq build."}
       - {name: failed_rows, description: "The number of bad rows. For another package's test, null unless it shared a scan under dq run or dq build."}
       - {name: metric, description: The measured value that was compared with the thresholds.}

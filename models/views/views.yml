@@ -16,7 +16,7 @@ models:
       - &is_scored {name: is_scored, description: False if meta.scored keeps the check out of scores.}
       - &weight {name: weight, description: The weight that the check's severity has in scores.}
       - &result {name: result, description: "passed, warning, failed, error, no_data or not_evaluated."}
-      - &reason {name: reason, description: "Why the check gave no verdict, or null."}
+      - &reason {name: reason, description: "For a result that counts as not checked, the reason. Otherwise null."}
       - &rows_scanned {name: rows_scanned, description: "The number of rows judged. For another package's test, null unless it shared a scan under dq run or dq build."}
       - &failed_rows {name: failed_rows, description: "The number of bad rows. For another package's test, null unless it shared a scan under dq run or dq build."}
       - &metric {name: metric, description: The measured value that was compared with the thresholds.}
@@ -26,7 +26,7 @@ models:
       - &invocation_id {name: invocation_id, description: dbt's invocation_id of the run.}
       - {name: is_issue, description: "Whether the check warned or failed and has not passed since, or had rows to judge and now has none."}
       - &since {name: since, description: "When the issue began, in UTC."}
-      - &unjudged_reason {name: unjudged_reason, description: "For an issue from an earlier run, why it was not judged since."}
+      - &unjudged_reason {name: unjudged_reason, description: "For an issue from an earlier run, why it was not checked since."}
 
   - name: dq_issues
     description: The checks with a standing warning or failure, or whose table was emptied.
@@ -71,7 +71,7 @@ models:
       - &passed {name: passed, description: The number of checks that passed.}
       - &warning {name: warning, description: The number of checks that warned.}
       - &failed {name: failed, description: The number of checks that failed.}
-      - &not_checked {name: not_checked, description: The number of checks with no verdict. Show this beside the score.}
+      - &not_checked {name: not_checked, description: The number of checks that neither passed, warned nor failed. Show this beside the score.}
       - {name: build_problem, description: "Why the asset's last build failed or was skipped, or null. The score does not show this."}
       - {name: same_table_issues, description: "How many open issues the other assets of the same table have, such as a source that points at this seed."}
 

@@ -230,7 +230,7 @@ def test_a_skipped_model_that_then_fails_itself_is_news(alerting):
 
 def test_a_run_without_a_verdict_is_told_even_without_a_history(alerting):
     alerting.run(**dict.fromkeys(alerting.MODELS, "skipped"))
-    assert alerting.told("--no-history") == "1 new" and "no check gave a verdict" in alerting.message
+    assert alerting.told("--no-history") == "1 new" and "nothing was checked" in alerting.message
 
 
 def test_a_job_that_alerts_after_a_later_one_still_tells_its_fault(alerting):

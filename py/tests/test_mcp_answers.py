@@ -180,7 +180,7 @@ def test_the_library_has_templates_and_the_arguments_of_every_check(shop):
     ("trial", "even_if_failing", "complaint"),
     [
         (Trial({}, [], holds=False), False, "today's data breaks it"),
-        (Trial({}, [], reason="there were no rows"), True, "it was not judged: there were no rows"),
+        (Trial({}, [], reason="there were no rows"), True, "it was not checked: there were no rows"),
         (Trial({}, ["`sql` has Jinja."]), True, "`sql` has Jinja"),
     ],
 )

@@ -36,9 +36,9 @@ def test_the_overview_fits_one_screen(shop, models):
     add_long_named_models(shop, models)
     lines = shop.text().splitlines()
     assert len(lines) <= 24 and max(map(cell_len, lines)) <= 80
-    assert [row.split("  ")[0] for row in lines if row.startswith(("Fix", "Un"))] == [
+    assert [row.split("  ")[0] for row in lines if row.startswith(("Fix", "Not"))] == [
         "Fix first",
-        "Unchecked",
+        "Not checked",
     ]
     assert any(row.startswith("2. FAILED") for row in lines) == (models > 0)
 

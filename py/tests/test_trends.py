@@ -80,7 +80,7 @@ def test_a_filter_scores_only_the_checks_that_it_matches(month, arguments, expec
 
 def test_a_check_shows_its_measurements(month):
     assert [day["failed_rows"] for day in month.history("--check", "full")["days"][-4:]] == [3, None, 1, 0]
-    assert "passed         3 of 100 rows (3%)" in run_history(month, "--check", "full").stdout
+    assert "passed  3 of 100 rows (3%)" in run_history(month, "--check", "full").stdout
 
 
 def test_sparklines_show_gaps_and_days_with_nothing_scored(month):

@@ -25,7 +25,9 @@ from dq.cli.scoring import ScorecardOptions, score_from_options, scorecard_optio
     "[default: any failure]",
 )
 @click.option(
-    "--min-checked", metavar="PERCENT", help="Fail unless at least this share of the checks has a verdict."
+    "--min-checked",
+    metavar="PERCENT",
+    help="Fail unless at least this share of the checks passed, warned or failed.",
 )
 @click.option(
     "--require",

@@ -18,7 +18,7 @@ _FORMATS_WITHOUT_NOTICES = ("csv", "junit")
 @click.option(
     "--show",
     type=options.choice("incidents", "issues", "changes", "gaps", "coverage", "unchecked", "checks"),
-    help="Show this list in full, in place of the overview.",
+    help="Show this list in full, in place of the overview. `unchecked` lists what was not checked.",
 )
 @click.option(
     "--by",

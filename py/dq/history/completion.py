@@ -260,7 +260,7 @@ class _RunCompleter:
             if (check.outcome.details or {}).get("accepted"):
                 loosening = "its new level was accepted"
             elif not loosening:
-                loosening = "it no longer gives a verdict"
+                loosening = "it is no longer checked"
         since = timeline.runs[previous_reading.began_index].at
         return replace(check, state="loosened" if loosening else "resolved", since=since, loosening=loosening)
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from dq.model.records import Check
+from dq.model.records import Check, Result
 from dq.output.incident_phrases import describe_with_waiver
+from dq.output.phrases import result_words
 from dq.scoring.scorecard import Scorecard
 
 # JUnit has no warnings, and dbt lets a warning pass. So its case passes, and says WARNING in its output.
@@ -26,8 +27,7 @@ class _JunitCase(NamedTuple):
     name: str
     # The child element that marks the case: "failure", "error" or "skipped", or None if it passes.
     element: str | None
-    # dq's word for the result, such as "no_data".
-    result: str
+    result: Result
     message: str
     # More text for the case's system-out.
     facts: tuple[str, ...] = ()
@@ -96,5 +96,5 @@ def _add_suite(root: Element, suite_name: str, cases: list[_JunitCase]) -> None:
         testcase = SubElement(suite, "testcase", classname=suite_name, name=unique_name)
         if case.element:
             SubElement(testcase, case.element, type=case.result, message=case.message).text = case.message
-        facts = [case.result.upper(), case.message, *case.facts]
+        facts = [result_words(case.result).upper(), case.message, *case.facts]
         SubElement(testcase, "system-out").text = " | ".join(filter(None, facts))

@@ -133,7 +133,7 @@ def _cell_span(cell: MatrixCell, is_in_doubt: bool) -> Span:
 
 
 def list_coverage(card: Scorecard, width: int) -> Iterator[Text]:
-    note = "A number is the score. gap: no check. ?: checks with no verdict. n/a: does not apply."
+    note = "A number is the score. gap: no check. ?: some were not checked. n/a: does not apply."
     if card.selection:
         note += " -: not selected."
     if any(asset_score.counted_under for asset_score in card.assets):
@@ -175,10 +175,10 @@ def list_checks(card: Scorecard, width: int) -> Iterator[Text]:
 
 
 def list_unchecked(card: Scorecard, width: int) -> Iterator[Text]:
-    """List the checks with no verdict, the assets with no check, and the checks with no dimension."""
+    """List what was not checked, the assets with no check, and the checks with no dimension."""
     undecided = [check for result in UNDECIDED for check in card.checks if check.outcome.result == result]
-    note = "They are in no score, unless their table was emptied."
-    yield from parts.heading(f"{words.count(len(undecided), 'check')} with no verdict", note, width)
+    note = "These checks are in no score, unless their table was emptied."
+    yield from parts.heading(f"{len(undecided):,} not checked", note, width)
     for check in undecided:
         yield from _check_lines(card, check, width)
 

@@ -1,8 +1,8 @@
-"""The one screen that `dq score` prints: how good the data is, what to fix first, and what is unchecked.
+"""The one screen that `dq score` prints: how good the data is, what to fix first, and what was not checked.
 
 An issue is a check to fix, and an incident is the issues and broken builds that share a cause. A gap is a
-dimension in which an asset has no check. A check is "undecided" if it gave no verdict: it neither passed,
-warned nor failed. scoring/scorecard.py defines these records.
+dimension in which an asset has no check. A check is "undecided" if it neither passed, warned nor failed,
+which readers know as "not checked". scoring/scorecard.py defines these records.
 """
 
 from collections import Counter
@@ -95,9 +95,9 @@ def _fix_first_title(card: Scorecard, shown_count: int, width: int) -> Text:
             if waived_count := len(card.incidents) - unwaived_count:
                 title += line(f"; {waived_count:,} more waived")
         return with_margin_note(title, "--show incidents", width)
-    if verdict_count := card.total.checks - card.total.undecided:
-        return title + line(f"no issue in {words.count(verdict_count, 'check')} with a verdict")
-    return title + line("unknown: no check gave a verdict")
+    if card.total.checks > card.total.undecided:
+        return title + line("no issue in what was checked")
+    return title + line("unknown: nothing was checked")
 
 
 def _waived_lines(card: Scorecard, width: int) -> list[Text]:
@@ -228,23 +228,23 @@ def _change_lines(card: Scorecard, width: int) -> list[Text]:
 
 
 def _unchecked_summary(card: Scorecard, width: int) -> list[Text]:
-    """Count the gaps and the assets with no check, and give the main reason that checks had no verdict."""
+    """Count the gaps and the assets with no check, and give the main reason that some were not checked."""
     gaps = words.count(sum(len(asset_score.gaps) for asset_score in card.assets_with_gaps), "gap")
     unchecked_count = sum(asset_score.unchecked for asset_score in card.assets)
     summary = f"  {gaps}; {unchecked_count:,} of {gap_phrases.table_count_words(card)} with no check"
-    lines = [with_margin_note(line(("Unchecked", "bold"), summary), "--show gaps", width)]
+    lines = [with_margin_note(line(("Not checked", "bold"), summary), "--show gaps", width)]
 
     undecided = [check for check in card.checks if check.outcome.result in UNDECIDED]
     if not undecided:
         return lines
     # A check that could not run is the one to look at first.
     if errors := [check for check in undecided if check.outcome.result == "error"]:
-        count_words = f"{len(errors):,} error"
+        count_words = words.count(len(errors), "error")
         explanation = f": {phrases.target_words(card, errors[0])}: {errors[0].outcome.reason}"
     else:
-        reasons = Counter((check.outcome.result, check.outcome.reason) for check in undecided)
-        (result, reason), count = reasons.most_common(1)[0]
-        count_words = f"{count:,} {phrases.result_words(result)}"
+        reasons = Counter(check.outcome.reason for check in undecided)
+        reason, count = reasons.most_common(1)[0]
+        count_words = words.count(count, "check")
         explanation = f": {reason}"
     text = line("   ", (count_words, parts.UNDECIDED_STYLE), explanation)
     hint = "--show unchecked"

@@ -1,7 +1,7 @@
 """The styled pieces that the terminal's views share: the header, scores, counts and a check's title.
 
 A Span is a text with its style. A Tally is the score and the counts of a set of checks. A check is
-"undecided" if it gave no verdict: it neither passed, warned nor failed.
+"undecided" if it neither passed, warned nor failed. Readers know that as "not checked".
 """
 
 from collections.abc import Iterator
@@ -57,7 +57,7 @@ def good_rows_span(share: GoodRows) -> Span:
 
 
 def count_spans(tally: Tally) -> list[Span]:
-    """Return the numbers of checks that passed, warned, failed and gave no verdict."""
+    """Return the numbers of checks that passed, warned, failed and were not checked."""
     counts = [(tally.results[result], RESULT_STYLES[result]) for result in VERDICTS]
     counts.append((tally.undecided, UNDECIDED_STYLE))
     return [(f"{count:,}", style if count else "dim") for count, style in counts]
@@ -132,7 +132,7 @@ def _score_line(card: Scorecard, width: int) -> Text:
 
 
 def _count_lines(total: Tally, paused_rule_count: int, width: int) -> list[Text]:
-    """Count the checks with a verdict and those without one, on one line if they fit and else on two."""
+    """Count the checks by their results. Those that were not checked get a second line if they need it."""
     counts = total.results
     decided = line(words.count(total.checks, "check") + ": ")
     decided += line(", ").join(
@@ -144,10 +144,9 @@ def _count_lines(total: Tally, paused_rule_count: int, width: int) -> list[Text]
 
     undecided = line("0 not checked")
     if total.undecided:
-        breakdown = ", ".join(
-            f"{counts[result]:,} {phrases.result_words(result)}" for result in UNDECIDED if counts[result]
-        )
-        undecided = line((f"{total.undecided:,} NOT CHECKED", f"bold {UNDECIDED_STYLE}"), f" ({breakdown})")
+        undecided = line((f"{total.undecided:,} NOT CHECKED", f"bold {UNDECIDED_STYLE}"))
+    if breakdown := phrases.not_checked_breakdown(counts):
+        undecided += line(f" ({breakdown})")
     if paused_rule_count:
         undecided += line(
             ", ", (f"{words.count(paused_rule_count, 'rule')} PAUSED", f"bold {UNDECIDED_STYLE}")

@@ -3,10 +3,11 @@
 `Scorecard` in scoring/scorecard.py explains the records that they describe.
 """
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from dq.model import words
-from dq.model.records import Check, Definition, Status
+from dq.model.records import Check, Definition, Result, Status
 from dq.scoring import handles
 from dq.scoring.change import ChangeCause
 from dq.scoring.good_rows import GoodRows, good_rows_percent
@@ -19,10 +20,18 @@ _NOT_CHECKED_WORDS: dict[Status, str] = {
     "no_data": "not checked (no rows)",
     "not_evaluated": "not checked",
 }
+_NOT_CHECKED_CAUSES: dict[Result, str] = {"error": "had an error", "no_data": "had no rows"}
 
 
 def result_words(result: Status) -> str:
     return _NOT_CHECKED_WORDS.get(result, result)
+
+
+def not_checked_breakdown(counts: Mapping[Result, int]) -> str:
+    """Count the kinds of "not checked" that have a name, as in "1 had an error, 2 had no rows"."""
+    return ", ".join(
+        f"{counts[result]:,} {cause}" for result, cause in _NOT_CHECKED_CAUSES.items() if counts.get(result)
+    )
 
 
 def time_ago(moment: datetime) -> str:
@@ -73,8 +82,14 @@ def cause_words(cause: ChangeCause) -> str:
         return f"added, {now}"
     if cause.loosening:
         return f"{before} to {now}, as it was loosened"
-    transitions = [(before, now), (severity_words(cause.check_before), severity_words(cause.check))]
-    return "; ".join(f"{old} to {new}" for old, new in transitions if old != new)
+    changes = []
+    if before != now:
+        is_still_not_checked = {cause.result_before, cause.result} <= _NOT_CHECKED_WORDS.keys()
+        changes.append(f"still {now}" if is_still_not_checked else f"{before} to {now}")
+    old_severity, severity = severity_words(cause.check_before), severity_words(cause.check)
+    if old_severity != severity:
+        changes.append(f"{old_severity} to {severity}")
+    return "; ".join(changes)
 
 
 def reach_words(reach: Reach, name_exposures: bool = False) -> str:

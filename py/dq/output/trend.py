@@ -218,19 +218,20 @@ def _daily_results(trend: Trend, outcomes: list[Outcome | None], width: int) -> 
         if tally is None:
             reason = "no run"
         elif tally.checks:
-            reason = "not evaluated"
+            reason = phrases.result_words("not_evaluated")
         else:
             reason = "no such check"
         return [(reason, parts.UNDECIDED_STYLE), ("", "")]
 
-    period_width, result_width = 21, 15
+    rows = _merge_equal_days(trend.dates, list(map(day_cells, trend.whole.days, outcomes)))
+    period_width = 21
+    result_width = 2 + max(len(result) for _, (result, _), _ in rows)
     detail_width = width - period_width - result_width
     table = Table.grid(
         Column(width=period_width),
         Column(width=result_width),
         Column(max_width=detail_width, no_wrap=True),
     )
-    daily_cells = list(map(day_cells, trend.whole.days, outcomes))
-    for period, result, detail in _merge_equal_days(trend.dates, daily_cells):
+    for period, result, detail in rows:
         table.add_row(line(period), line(result), cut_end(line(detail), detail_width))
     return table_lines(table, width)

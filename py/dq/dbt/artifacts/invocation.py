@@ -50,7 +50,7 @@ def require_testing_command(results: RunResults) -> str | None:
         if statuses <= {"success"}:
             likely_source = "`dbt docs generate` or `dbt compile`" if statuses else "`dbt run` or the like"
             raise NoResults(
-                f"run_results.json holds no verdict on any test, as after {likely_source}. {_RUN_TESTS_HINT}"
+                f"run_results.json holds no result of any test, as after {likely_source}. {_RUN_TESTS_HINT}"
             )
     return command or None
 

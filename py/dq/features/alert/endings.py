@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from dq.features.alert.records import Member, NewsKind
 from dq.model.records import ISSUE_STATUSES, VERDICTS, Check, Run
+from dq.output.phrases import result_words
 from dq.scoring.strictness import describe_loosening, strictness_of
 
 
@@ -62,7 +63,7 @@ def _ending_of_error(member: Member, check: Check) -> Ending | None:
     attempt = check.last_attempt
     if attempt.result not in (*VERDICTS, "no_data"):
         return None
-    result = attempt.result.replace("_", " ")
+    result = result_words(attempt.result)
     return Ending("recovered", f"{member.label} ran, with the result '{result}'", attempt.measured_at)
 
 

@@ -28,11 +28,14 @@ from dq.scoring.strictness import strictness_of
 
 _TEST_RESULTS = Member("no results", "tests", "the results of the tests")
 _OTHER_RESULTS = Member("no results", "other", "other results")
-_NO_VERDICTS = Topic(
-    "no check gave a verdict",
+_NOTHING_CHECKED = Topic(
+    "nothing was checked",
     "critical",
-    [Member("no results", "verdicts", "the verdicts of the tests")],
-    details=("Nothing was checked. dbt may have run no test.", "Run: dq score --show unchecked"),
+    [Member("no results", "verdicts", "the results of the checks")],
+    details=(
+        "No check passed, warned or failed. dbt may have run no test.",
+        "Run: dq score --show unchecked",
+    ),
 )
 NO_RESULTS = Topic(
     "there are no results that dq can read",
@@ -100,7 +103,7 @@ class TopicFinder:
             topics.append(Topic("the results are out of date", "critical", members, details=alerts))
         total = self._card.total
         if total.undecided == total.checks and not (topics or self.about_the_data):
-            topics.append(_NO_VERDICTS)
+            topics.append(_NOTHING_CHECKED)
         if breaches := [breach for breach in self._stale_breaches if self._concerns(breach, audience)]:
             members = [Member("stale", "some", "some results are stale")]
             if breaches[0].check is None:

@@ -33,6 +33,6 @@ def prune_local_history(
     lines = [f"{verb} {count(len(runs_to_delete), 'run')} from before {cutoff:%Y-%m-%d}."]
     if kept_count:
         lines.append(
-            f"Kept {count(kept_count, 'older run')}, for an issue or error that has not been judged since."
+            f"Kept {count(kept_count, 'older run')}, for an issue or error that has not been checked since."
         )
     return lines

@@ -24,10 +24,10 @@ def describe_results(scored: ScoredRun) -> dict[str, Any]:
     stale_after_hours = scored.settings.gate.stale_after_hours
     notices = []
     if not any(card.total.results[result] for result in VERDICTS):
-        notices.append("No check has a verdict, so nothing is known of the data. `dbt test` runs the checks.")
+        notices.append("Nothing was checked, so nothing is known of the data. `dbt test` runs the checks.")
     if stale_count := sum(age > stale_after_hours for age in ages):
         notices.append(
-            f"The data may have changed, as {stale_count:,} of {words.count(len(ages), 'verdict')} "
+            f"The data may have changed, as {stale_count:,} of {words.count(len(ages), 'result')} "
             f"{'is' if stale_count == 1 else 'are'} older than {words.age(stale_after_hours)}."
         )
     if changed_files := _changed_files(scored):

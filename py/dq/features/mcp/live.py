@@ -208,7 +208,7 @@ def require_savable(trials: list[Trial], *, even_if_failing: bool) -> None:
     obstacles = []
     for position, trial in enumerate(trials):
         if trial.holds is None:
-            reasons = " ".join(first_few(trial.problems)) or f"it was not judged: {trial.reason}"
+            reasons = " ".join(first_few(trial.problems)) or f"it was not checked: {trial.reason}"
             obstacles.append(f"rules[{position}]: {reasons}")
         elif not trial.holds and not even_if_failing:
             obstacles.append(

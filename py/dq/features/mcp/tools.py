@@ -15,8 +15,8 @@ INSTRUCTIONS = """\
 dq reports the data quality of one dbt project. An asset is a table, and a check is a dbt test.
 
 For "what is broken, and why?", call `incidents`, then `check` on an incident's check. These tools read the
-results of dbt's last run, and run no test. Tell the user what `results` says about their age and about checks
-without a verdict, and pass on its `notices`. What was not checked is unknown, and never clean.
+results of dbt's last run, and run no test. Tell the user what `results` says about their age and about what
+was not checked, and pass on its `notices`. What was not checked is unknown, and never clean.
 
 To write a rule, look at `profile` and `library`, then call `try_rules`. Never loosen a rule just to make it
 hold, since the data may be what is wrong.
@@ -54,7 +54,7 @@ class PagedCall(Call, frozen=True, kw_only=True):
 class ScorecardCall(PagedCall, frozen=True, tag="scorecard"):
     """Get the score from 0 to 100, overall, by dimension and by asset. The lowest assets come first.
 
-    A score covers only the checks that have a verdict. A null score means that nothing was checked.
+    A score covers only the checks that passed, warned or failed. A null score means that nothing was checked.
     `good_rows_percent` is given where rows were counted.
     """
 
@@ -71,13 +71,13 @@ class IncidentsCall(PagedCall, frozen=True, tag="incidents"):
 
 
 class ChecksCall(PagedCall, frozen=True, tag="checks"):
-    """List checks with their results, worst first: those of an asset, say, or those without a verdict."""
+    """List checks with their results, worst first: those of an asset, say, or what was not checked."""
 
     select: _Selector = ""
     result: Annotated[
         Literal["any", "issue", "no_verdict", "passed"],
         Meta(
-            description="An issue failed, warned or lost its rows. With no verdict, a check judged nothing."
+            description="An issue failed, warned or lost its rows. `no_verdict` lists what was not checked."
         ),
     ] = "any"
     incident: Annotated[str, Meta(max_length=1000, description="List only the checks of this incident.")] = ""
@@ -142,7 +142,7 @@ class TryRulesCall(Call, frozen=True, tag="try_rules"):
     Give a `check` its `thresholds`; {"failure": 0} allows no bad row. A `check` or `binding` takes a `where`.
     Write no Jinja and no SQL comments, and no subquery in `expression` or `where`. Call other tables by their
     names, as in "to": "customers". A custom query reads `dq_model`, and may give only counts and shares of
-    rows. `holds` is null if the rule was not judged.
+    rows. `holds` is null if the rule was not checked.
     """
 
     uses_warehouse = True
@@ -154,7 +154,7 @@ class TryRulesCall(Call, frozen=True, tag="try_rules"):
 class SaveRulesCall(Call, frozen=True, tag="save_rules"):
     """Add rules to the table's ruleset, and write them as tests into the project's YAML.
 
-    Use `try_rules` first. The rules are tried again, and if one is invalid or gets no verdict, none is saved.
+    Use `try_rules` first. The rules are tried again, and if one is invalid or is not checked, none is saved.
     No rule is ever replaced.
     """
 

@@ -14,7 +14,7 @@ from dq.project.writer.spelling import flow
 _LABELS_BY_HOLDS = {
     True: ("HOLDS      ", "green"),
     False: ("FAILS TODAY", "yellow"),
-    None: ("NOT JUDGED ", "magenta"),
+    None: ("NOT CHECKED", "magenta"),
 }
 
 

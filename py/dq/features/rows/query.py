@@ -28,7 +28,7 @@ def bad_rows_sql(session: Session, check: Check) -> str:
     is_dq_check = (check.test or "").startswith("dq.")
     test_sql = session.test_sql(check.id, check.name, via_dbt_show=is_dq_check).strip()
     if is_dq_check and (not_evaluated := _NOT_EVALUATED.search(test_sql)):
-        raise DqError(f"{check.name} is not evaluated, so it has no bad rows to show: {not_evaluated[1]}.")
+        raise DqError(f"{check.name} is not checked, so it has no bad rows to show: {not_evaluated[1]}.")
 
     # The column and the `where` are the user's SQL, so they go in unquoted, as in the test itself.
     column = check.arguments.get("column_name")

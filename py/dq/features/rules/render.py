@@ -56,7 +56,7 @@ def _ruleset_notices(resolved: ResolvedRuleset, with_schedule: bool, width: int)
     name = ruleset.source.name
     # A rule without thresholds becomes a test with `evaluate: false`.
     if unjudged_aliases := dict.fromkeys(rule.alias for rule, test in tests if "evaluate" in test.arguments):
-        notice = f"{name}: no thresholds, so not_evaluated: {', '.join(unjudged_aliases)}"
+        notice = f"{name}: no thresholds, so not checked: {', '.join(unjudged_aliases)}"
         notice += ". To allow no bad row, add `thresholds: {failure: 0}`."
         yield from paragraph(notice, width, style="yellow")
     if ruleset.status != "active":

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from dq.dbt.artifacts import result_of
 from dq.dbt.finished_run import FinishedRun, NodeOutcome
 from dq.model.messages import error_message, safe_reason
+from dq.model.records import UNDECIDED
 from dq.model.words import count, shorten
+from dq.output.phrases import not_checked_breakdown
 
 MAX_LISTED_TESTS = 10
 
@@ -14,7 +16,6 @@ _COUNTED_AS = {kind: kind for kind in ("seed", "snapshot", "function", "model", 
     "unit_test": "test"
 }
 _FAULTS = ("error", "partial success", "fail")
-_UNJUDGED_LABELS = {"no_data": "with no data", "not_evaluated": "not evaluated"}
 
 
 def summary_lines(finished: FinishedRun, shows_database_messages: bool) -> Iterator[str]:
@@ -45,9 +46,14 @@ def summary_lines(finished: FinishedRun, shows_database_messages: bool) -> Itera
 
 
 def _describe_counts(kind: str, statuses: Counter[str]) -> str:
-    commonest_first = sorted(statuses, key=lambda status: (-statuses[status], status))
-    counts = ", ".join(f"{statuses[status]:,} {status}" for status in commonest_first)
-    return count(statuses.total(), kind) + (f" ({counts})" if counts else "")
+    """Return words such as "5 tests (3 pass, 2 not checked: 1 had no rows)"."""
+    not_checked = {result: statuses[result] for result in UNDECIDED} if kind == "test" else {}
+    commonest_first = sorted(statuses.keys() - not_checked, key=lambda status: (-statuses[status], status))
+    counts = [f"{statuses[status]:,} {status}" for status in commonest_first]
+    if not_checked_count := sum(not_checked.values()):
+        breakdown = not_checked_breakdown(not_checked)
+        counts.append(f"{not_checked_count:,} not checked" + (f": {breakdown}" if breakdown else ""))
+    return count(statuses.total(), kind) + (f" ({', '.join(counts)})" if counts else "")
 
 
 def _reason(outcome: NodeOutcome, shows_database_messages: bool) -> str:
@@ -61,10 +67,12 @@ def _reason(outcome: NodeOutcome, shows_database_messages: bool) -> str:
 
 
 def _status(outcome: NodeOutcome, is_empty_run: bool) -> str:
-    """Return dbt's status, or a label of dq's if the check had no rows or was not evaluated."""
+    """Return dbt's status, or dq's result for a test that was not checked."""
+    if _COUNTED_AS[outcome.resource_type] == "test" and outcome.status == "skipped":
+        return "not_evaluated"
     if outcome.resource_type == "test" and outcome.status in ("pass", "warn"):
         result = (
             "no_data" if is_empty_run else result_of(outcome.status, outcome.failures, outcome.compiled_sql)
         )
-        return _UNJUDGED_LABELS.get(result, outcome.status)
+        return result if result in UNDECIDED else outcome.status
     return outcome.status

@@ -16,7 +16,7 @@ from dq.project.writer.spelling import flow
 _RESULT_LABELS: dict[bool | None, Span] = {
     True: ("holds      ", "green"),
     False: ("FAILS TODAY", "bold red"),
-    None: ("not judged ", "yellow"),
+    None: ("not checked", "yellow"),
 }
 
 
@@ -99,7 +99,7 @@ def _summary(suggestions: Suggestions) -> str:
         summary += f", closing {words.count(len(gaps), 'gap')}"
         summary += f": {count_by_holds[True]:,} hold, {count_by_holds[False]:,} fail today"
     if count_by_holds[None]:
-        summary += f", {count_by_holds[None]:,} not judged"
+        summary += f", {count_by_holds[None]:,} not checked"
     if suggestions.more_count:
         summary += f". --all lists {suggestions.more_count:,} more"
     if suggestions.rejected_count:

@@ -11,6 +11,7 @@ from dq.model import words
 from dq.model.catalogue import KNOWN_TESTS
 from dq.model.errors import DqError, closest_match
 from dq.model.records import ISSUE_STATUSES, Build, Check
+from dq.output.phrases import result_words
 from dq.scoring.builds import describe_broken_build
 from dq.scoring.handles import Handles
 from dq.scoring.incidents.records import leading_or_failed
@@ -77,7 +78,7 @@ def _counts_only_distinct_values(check: Check) -> bool:
 
 
 def _describe_check(card: Scorecard, check: Check) -> str:
-    result = check.status.replace("_", " ")
+    result = result_words(check.status)
     return ": ".join(
         filter(None, [full_label(card.run.definition_of(check)), result, describe_result(check)])
     )

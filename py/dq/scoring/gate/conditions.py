@@ -79,7 +79,7 @@ def _out_of_date(context: GateContext) -> Iterator[Breach]:
 
 def _nothing_scored(context: GateContext) -> Iterator[Breach]:
     if not context.card.total.scored and "nothing-scored" not in context.rules.allow:
-        yield Breach("nothing-scored", "no check gave a verdict that counts")
+        yield Breach("nothing-scored", "nothing that counts in the score was checked")
 
 
 def _too_few_verdicts(context: GateContext) -> Iterator[Breach]:
@@ -89,7 +89,7 @@ def _too_few_verdicts(context: GateContext) -> Iterator[Breach]:
     if min_percent and (not total.checks or 100 * verdict_count < min_percent * total.checks):
         percent = words.percent(100 * verdict_count / max(total.checks, 1), [min_percent])
         share = f"{verdict_count:,} of {words.count(total.checks, 'check')} ({percent})"
-        yield Breach("min-checked", f"{share} have a verdict; the minimum is {min_percent:g}%")
+        yield Breach("min-checked", f"{share} passed, warned or failed; the minimum is {min_percent:g}%")
 
 
 def _stale_results(context: GateContext) -> Iterator[Breach]:
@@ -170,9 +170,8 @@ def _blocking_issues(context: GateContext) -> Iterator[Breach]:
     """Yield each issue that is new since the baseline, and each other failure of a blocking severity."""
 
     def breach_for_issue(condition: str, check: Check) -> Breach:
-        result = check.outcome.result.replace("_", " ")
         return context.breach_for_check(
-            condition, check, f"{result}, {check.severity}: {describe_result(check)}"
+            condition, check, f"{check.status}, {check.severity}: {describe_result(check)}"
         )
 
     new_issues = context.comparison.new_issues if context.comparison else []

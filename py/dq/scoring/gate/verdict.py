@@ -120,7 +120,7 @@ def _summary_line(context: GateContext, breaches: list[Breach], waived_count: in
         if breach_counts[condition]
     ]
     if breach_counts["min-checked"]:
-        phrases.append("too few checks judged")
+        phrases.append("too little was checked")
     if breach_counts["stale"]:
         phrases.append("stale results")
     phrases += summary_phrases(context.card)
