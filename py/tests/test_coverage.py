@@ -106,13 +106,13 @@ def test_the_docs_site_says_of_both_names_what_the_table_lacks_and_why(shop):
     shop.write()
     run = read_run(shop.target, Settings())
     notes = build_notes(build_scorecard(run, Settings(), FaultTracer(run))).assets
-    assert (
-        notes[source]["gaps"]
-        == notes[seed]["gaps"]
-        == "accuracy, consistency, integrity, uniqueness, validity"
+    lacks = (
+        "Gaps: accuracy, consistency, integrity, uniqueness, validity. "
+        "Not applicable: timeliness: it is a seed, which changes only with its file."
     )
-    assert notes[source]["not applicable"] == "timeliness: it is a seed, which changes only with its file"
-    assert (notes[source]["table"], notes[source]["open issues"]) == ("the same table as states", "1")
+    assert notes[seed].details[-1].endswith(lacks) and notes[source].details[-1] == lacks
+    assert notes[source].details[0] == "Warning: it is the same table as states, with 1 open issue there."
+    assert notes[source].headline["open issues"] == "1"
 
 
 def test_a_model_that_reads_its_own_table_as_a_source_is_scored(shop):

@@ -126,7 +126,9 @@ def test_an_asset_that_passes_says_that_an_incident_concerns_it(clinic):
         cells = {row["asset"]: row["fed_by"] for row in csv_rows(clinic, *view)}
         assert (cells["model.shop.summary"], cells["model.shop.site"]) == (incident_id, "")
     assert api.score(clinic.target).assets.set_index("label").loc["summary", "fed_by"] == incident_id
-    assert docs_nodes(clinic)["summary"]["meta"]["dq score"].endswith(f"1 open incident: {incident_id}")
+    nodes = docs_nodes(clinic)
+    assert nodes["summary"]["meta"]["dq warning"].endswith("fed by 1 open incident")
+    assert nodes["person"]["meta"]["dq warning"].endswith("suspected of an incident")
 
 
 def test_a_selection_that_passes_names_the_incident_that_feeds_it(clinic):
@@ -208,7 +210,7 @@ def test_the_docs_site_the_api_and_a_comparison_give_a_waiver(clinic):
     for frame in (card.issues, card.incidents):
         assert frame[["waiver_reason", "waiver_expires"]].dropna().to_numpy().tolist() == [[REASON, LAST_DAY]]
     nodes = docs_nodes(clinic)
-    assert phrase in nodes["note"]["meta"]["dq issue 1"] and phrase in nodes["has_text"]["description"]
+    assert phrase in nodes["note"]["description"] and phrase in nodes["has_text"]["description"]
 
 
 def test_a_waivers_reason_stays_text(clinic):

@@ -1,8 +1,10 @@
 """Writing notes, such as scores and issues, into the manifest.json of dbt's docs site, replacing older ones.
 
-The site shows the meta of assets and columns, but only the description of a test. The notes must not make
-`state:modified` select a node. That selector compares `config.meta`, which is left alone, and it compares
-a description only under `persist_docs`.
+They cannot go into index.html, which `dbt docs serve` replaces with its own. The site shows the meta of
+tables and columns, but only the description of a test, and its lists show only a table's description.
+
+The notes must not make `state:modified` select a node. That selector compares `config.meta`, which is left
+alone. Under `persist_docs` it also compares a table's description, or its columns' names and descriptions.
 """
 
 import json
@@ -11,16 +13,23 @@ from pathlib import Path
 from typing import Any
 
 from dq.config.atomic import write_atomically
-from dq.dbt.artifacts.nodes import NOTES_HEADING, unquoted, without_notes
+from dq.dbt.artifacts.nodes import ASSET_KINDS, DQ_PACKAGE, NOTES_HEADING, unquoted, without_notes
 from dq.model.errors import DqError
 from dq.model.messages import error_message, safe_reason
-from dq.model.records import DocsSiteNotes
+from dq.model.records import DocsSiteNotes, TableNotes
+
+# The site shows the docs block named __NAME__ at the address overview/NAME.
+TABLES_PAGE = "dq_tables"
+_FRONT_PAGE = "overview"
 
 _META_PREFIX = "dq "
-_DQ_META_KEY = re.compile(
-    _META_PREFIX + r"(score|gaps|not applicable|table|not built|checked|open issues|issue \d+|dimensions)"
-)
+_DQ_META_KEY = re.compile(_META_PREFIX + "(score|warning|checked|open issues|dimensions)")
 _STATIC_PAGE = "static_index.html"
+# Readers see none of these marks, by which a later run tells the notes from the user's text. The first is a
+# rule and then a link's definition. The others are invisible characters, as lists show a description raw.
+_END_OF_FRONT_PAGE_NOTES = "\n\n---\n\n[end of dq's notes]: #\n\n"
+_END_OF_SUMMARY = "\u2063\n\n"
+_START_OF_DETAILS = "\n\n\u2064"
 
 
 def write_notes(manifest_dir: Path, site_dir: Path, notes: DocsSiteNotes, static: bool) -> None:
@@ -39,7 +48,14 @@ def write_notes(manifest_dir: Path, site_dir: Path, notes: DocsSiteNotes, static
 
     manifest = json.loads((manifest_dir / "manifest.json").read_bytes())
     for node_id, node in (manifest["nodes"] | (manifest.get("sources") or {})).items():
-        _annotate_node(node_id, node, notes)
+        if node_id in notes.tests:
+            _annotate_test(node, notes.tests[node_id])
+        elif node_id in notes.assets:
+            _annotate_table(node, notes.assets[node_id])
+            _annotate_columns(node, notes.columns[node_id])
+        elif node["resource_type"] in ASSET_KINDS and node["package_name"] != DQ_PACKAGE:
+            _annotate_table(node, notes.package_table)
+    manifest["docs"] = _annotated_docs_blocks(manifest.get("docs") or {}, notes)
 
     _withhold_messages(site_dir / "run_results.json")
     manifest_json = json.dumps(manifest)
@@ -48,27 +64,73 @@ def write_notes(manifest_dir: Path, site_dir: Path, notes: DocsSiteNotes, static
         _write_static_page(site_dir, manifest_json)
 
 
-def _annotate_node(node_id: str, node: dict[str, Any], notes: DocsSiteNotes) -> None:
-    persists_description = ((node.get("config") or {}).get("persist_docs") or {}).get("relation")
-    if node_id in notes.descriptions and not persists_description:
-        user_text = without_notes(node.get("description") or "")
-        note = notes.descriptions[node_id]
-        note_section = NOTES_HEADING + note if note else ""
-        node["description"] = "\n\n".join(filter(None, [user_text, note_section]))
-    if node_id in notes.assets:
-        _replace_dq_meta(node, notes.assets[node_id])
-        columns = node["columns"] = node.get("columns") or {}
-        documented_names = {unquoted(name).lower(): name for name in columns}
-        for name, column_notes in notes.columns[node_id].items():
-            blank_column = {"name": name, "description": "", "tags": []}
-            column = columns.setdefault(documented_names.get(name, name), blank_column)
-            _replace_dq_meta(column, column_notes)
+def _annotated_docs_blocks(blocks: dict[str, Any], notes: DocsSiteNotes) -> dict[str, Any]:
+    """Return the manifest's docs blocks with the page of all tables, and the notes above each overview."""
+    blocks = (
+        _page_block("dbt", _FRONT_PAGE, "") | blocks | _page_block(DQ_PACKAGE, TABLES_PAGE, notes.tables_page)
+    )
+    # dbt, the project and any package may each have an overview, of which the site picks one.
+    for block in blocks.values():
+        if block["name"] == f"__{_FRONT_PAGE}__":
+            overview = block["block_contents"].split(_END_OF_FRONT_PAGE_NOTES, 1)[-1]
+            block["block_contents"] = notes.front_page + _END_OF_FRONT_PAGE_NOTES + overview
+    return blocks
+
+
+def _page_block(package: str, page: str, markdown: str) -> dict[str, dict[str, str]]:
+    """Return the docs block of a page, under its id."""
+    block_id = f"doc.{package}.__{page}__"
+    block = {
+        "name": f"__{page}__",
+        "resource_type": "doc",
+        "package_name": package,
+        "path": f"{page}.md",
+        "original_file_path": f"docs/{page}.md",
+        "unique_id": block_id,
+        "block_contents": markdown,
+    }
+    return {block_id: block}
+
+
+def _annotate_test(node: dict[str, Any], note: str) -> None:
+    user_text = without_notes(node.get("description") or "")
+    node["description"] = "\n\n".join(filter(None, [user_text, NOTES_HEADING + note]))
+
+
+def _annotate_table(node: dict[str, Any], notes: TableNotes) -> None:
+    headline = dict(notes.headline)
+    if not _persists_docs(node, "relation"):
+        description = node.get("description") or ""
+        user_text = description.split(_END_OF_SUMMARY, 1)[-1].partition(_START_OF_DETAILS)[0]
+        # The site says this itself only of an empty description.
+        user_text = user_text or f"This {node['resource_type']} is not currently documented."
+        details = "\n\n".join(notes.details)
+        node["description"] = notes.summary + _END_OF_SUMMARY + user_text + _START_OF_DETAILS + details
+    elif notes.issue_names:
+        headline["open issues"] += f": {notes.issue_names}"
+    _replace_dq_meta(node, headline)
+
+
+def _annotate_columns(node: dict[str, Any], notes_by_column: dict[str, dict[str, str]]) -> None:
+    columns = node["columns"] = node.get("columns") or {}
+    documented_names = {unquoted(name).lower(): name for name in columns}
+    for name, column_notes in notes_by_column.items():
+        if name in documented_names:
+            _replace_dq_meta(columns[documented_names[name]], column_notes)
+        elif not _persists_docs(node, "columns"):
+            columns[name] = {"name": name, "description": "", "tags": []}
+            _replace_dq_meta(columns[name], column_notes)
+
+
+def _persists_docs(node: dict[str, Any], part: str) -> bool:
+    return bool(((node.get("config") or {}).get("persist_docs") or {}).get(part))
 
 
 def _replace_dq_meta(node_or_column: dict[str, Any], notes: dict[str, str]) -> None:
     meta = node_or_column.get("meta") or {}
     user_meta = {key: value for key, value in meta.items() if not _DQ_META_KEY.fullmatch(key)}
-    node_or_column["meta"] = user_meta | {_META_PREFIX + key: note for key, note in notes.items()}
+    # The notes come first, because the site shows meta on one line, and cuts off its end.
+    node_or_column["meta"] = {_META_PREFIX + key: note for key, note in notes.items()} | user_meta
 
 
 def _write_static_page(site_dir: Path, manifest_json: str) -> None:
