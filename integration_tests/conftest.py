@@ -1,4 +1,4 @@
-"""The databases and the browser that the integration tests share."""
+"""The databases and the browsers that the integration tests share."""
 
 import os
 
@@ -6,6 +6,7 @@ import pytest
 
 from harness.browser import chromium
 from harness.engines import ENGINES, engine_module
+from harness.firefox import firefox_tab
 from harness.warehouses import Unavailable
 
 
@@ -39,6 +40,15 @@ def browser():
             yield browser
     except Unavailable as error:
         _skip_or_fail("Chromium", error)
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    try:
+        with firefox_tab(tmp_path_factory.mktemp("firefox")) as tab:
+            yield tab
+    except Unavailable as error:
+        _skip_or_fail("Firefox", error)
 
 
 @pytest.fixture(scope="session", params=["duckdb", "postgres"])
