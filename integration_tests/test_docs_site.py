@@ -228,6 +228,8 @@ def test_lists_say_which_tables_have_no_check_and_show_no_markup(page):
     texts = list(map(visible_text, cells.all()))
 
     expect(search(page, "products")).to_contain_text(["dq: no check."])
+    # This model's description must stay as it is.
+    expect(search(page, "forecast")).to_contain_text(["dq: no check"])
     results = search(page, "onerror")
     expect(results).to_contain_text(["refunds"])
     expect(results.locator("img")).to_have_count(0)

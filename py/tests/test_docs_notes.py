@@ -65,6 +65,7 @@ def test_assets_columns_and_tests_get_notes(site):
         "Gaps: accuracy, consistency, integrity, timeliness, validity.",
     ]
     assert nodes["bare"]["meta"] == {"dq score": "no check"}
+    assert (nodes["bare"]["tags"], nodes["orders"]["tags"]) == (["dq: no check"], [])
     assert nodes["adds_up"]["description"].startswith(
         "Lines add up.\n\n**Data quality (dq)**\n\n"
         "- Dimension: unclassified\n- Severity: high\n- Last result: **failed**"

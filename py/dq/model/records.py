@@ -390,6 +390,7 @@ class TableNotes(Struct, frozen=True):
     details: list[str]
     # A short list of its issues, for the headline of a table whose description must stay as it is.
     issue_names: str = ""
+    has_check: bool = True
 
 
 class DocsSiteNotes(Struct, frozen=True):

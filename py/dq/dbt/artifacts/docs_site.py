@@ -14,6 +14,7 @@ from typing import Any
 
 from dq.config.atomic import write_atomically
 from dq.dbt.artifacts.nodes import ASSET_KINDS, DQ_PACKAGE, NOTES_HEADING, unquoted, without_notes
+from dq.dbt.artifacts.shapes import NO_CHECK_TAG
 from dq.model.errors import DqError
 from dq.model.messages import error_message, safe_reason
 from dq.model.records import DocsSiteNotes, TableNotes
@@ -109,6 +110,9 @@ def _annotate_table(node: dict[str, Any], notes: TableNotes) -> None:
     elif notes.issue_names:
         headline["open issues"] += f": {notes.issue_names}"
     _replace_dq_meta(node, headline)
+    # A search result shows only a part of the description, but every tag. `state:modified` ignores tags.
+    user_tags = [tag for tag in node.get("tags") or [] if tag != NO_CHECK_TAG]
+    node["tags"] = user_tags if notes.has_check else [*user_tags, NO_CHECK_TAG]
 
 
 def _annotate_columns(node: dict[str, Any], notes_by_column: dict[str, dict[str, str]]) -> None:

@@ -8,6 +8,9 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+# `dq docs` puts this tag on a table with no check. It is not one of the user's tags.
+NO_CHECK_TAG = "dq: no check"
+
 
 class IgnoredObject(Struct, gc=False):
     """A JSON object whose content is skipped, because only its key in the enclosing object is needed."""
@@ -123,7 +126,8 @@ class Node(Struct, gc=False):
 
     def all_tags(self) -> list[str]:
         config_tags = self.config.tags or []
-        return (self.tags or []) + ([config_tags] if isinstance(config_tags, str) else config_tags)
+        own_tags = [tag for tag in self.tags if tag != NO_CHECK_TAG] if self.tags else []
+        return own_tags + ([config_tags] if isinstance(config_tags, str) else config_tags)
 
     def location(self) -> str:
         """Return "database.schema", or only the schema on a warehouse without databases."""

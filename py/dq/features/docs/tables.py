@@ -23,6 +23,7 @@ PACKAGE_TABLE_NOTES = TableNotes(
     headline={"score": NO_CHECK},
     summary=f"dq: {NO_CHECK}.",
     details=["It belongs to a package, so it does not count in the project's coverage."],
+    has_check=False,
 )
 
 # The site shows meta on one line that does not wrap. This many characters fit in a window of 1280 px.
@@ -60,6 +61,7 @@ class TableDescriber:
             summary=f"dq: {self.state_words(asset_score)}.",
             details=[plain(sentence) for sentence in self._details(asset_score)],
             issue_names=_issue_names(issues, _HEADLINE_WIDTH - _width_of(headline)),
+            has_check=bool(asset_score.coverage.covered),
         )
 
     def state_words(self, asset_score: AssetScore) -> str:
