@@ -180,3 +180,20 @@ def test_it_leaves_another_folder_alone(tmp_path):
     completed = Project(tmp_path).dq("demo", "--dir", ".")
     assert completed.returncode == 2 and "--dir" in completed.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]
+
+
+def test_its_dictionary_has_true_definitions_and_is_linked_with_the_report(demo, browser):
+    generated = json.loads((demo.folder / "target/dq_dictionary.json").read_text())
+    summary = generated["summary"]
+    assert summary["defined_columns"] > 0.9 * summary["columns"]
+    entries = [entry for table in generated["tables"] for entry in (table, *table["columns"])]
+    kinds = {finding["kind"] for entry in entries for finding in entry["findings"]}
+    assert kinds == {"undocumented_column", "weak_definition"}
+    with watched_page(browser, "file:") as page:
+        page.goto(Path(demo.report).as_uri())
+        page.get_by_role("navigation").get_by_role("link", name="Dictionary").click()
+        page.get_by_placeholder("Name, owner, word or value").fill("raw.orders.status")
+        assert page.locator(".outside").all_text_contents() == ["Delivered (not allowed)"]
+        page.get_by_role("link", name="accepted_values").click()
+        page.wait_for_url("**/dq_report.html#/check?key=*")
+        assert "raw.orders.status" in page.locator("h1").inner_text() and page.faults == []

@@ -381,10 +381,10 @@ def test_import_and_build(duckdb, browser, tmp_path):
 
     with watched_page(browser, "file:", viewport={"width": 390, "height": 800}) as page:
         page.goto(f"file://{page_file}")
-        visible_columns = page.locator("tbody tr:visible th code")
+        visible_columns = page.locator(".of-column .name code")
         assert visible_columns.count() == 11 and page.evaluate("document.documentElement.scrollWidth") == 390
         page.get_by_label("Search").fill("ONERROR really")
         assert visible_columns.all_inner_texts() == ["note"]
         page.get_by_label("Search").fill("")
-        page.get_by_label("Show").select_option("withheld")
+        page.locator("[name=show]").select_option("personal")
         assert visible_columns.all_inner_texts() == ["diagnosis"] and page.faults == []

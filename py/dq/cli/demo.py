@@ -22,18 +22,22 @@ from dq.cli.score import score
 def demo(ctx: click.Context, folder: Path) -> None:
     """Try dq on a small generated shop.
 
-    The command builds a warehouse with planted faults on DuckDB, tests it, scores it and writes its report.
+    The command builds a warehouse with planted faults on DuckDB, tests it and scores it.
+    It then writes the report and the data dictionary.
     """
     import shlex
 
     from dq.features.demo.build import build_demo
+    from dq.features.demo.dictionary import write_dictionary
 
     build_demo(folder, lambda step: click.echo(step, err=True))
+    click.echo("Writing the data dictionary", err=True)
+    write_dictionary(folder)
     click.echo(err=True)
     ctx.invoke(history, project_dir=folder)
     click.echo()
     ctx.invoke(score, project_dir=folder)
     click.echo(f"\nNext: dq score --project-dir {shlex.quote(str(folder))} --show issues", err=True)
     click.echo(f"The planted faults are listed in {folder / 'README.md'}", err=True)
-    click.echo("Open the report in a browser:", err=True)
+    click.echo("Open the report in a browser. It links to the dictionary:", err=True)
     ctx.invoke(report, project_dir=folder)

@@ -189,7 +189,8 @@ def gate_dictionary(
 @_session_options
 def build_dictionary(format_: str, output: Path | None, **session_options: Unpack[_SessionOptions]) -> None:
     """Generate the dictionary as one HTML file, and as JSON."""
-    from dq.features.dictionary.build import describe, to_html
+    from dq.features.dictionary.build import describe
+    from dq.features.dictionary.page.html import to_html
     from dq.output.as_json import encode_json
 
     with _open_session(session_options, format_, output) as session:

@@ -230,12 +230,17 @@ def _summarize(
         len({audited.column_name for audited in table.entries if audited.documents_column})
         for table in tables
     )
+    defined_count = sum(
+        len({audited.column_name for audited in table.entries if usefulness.defines_column(audited)})
+        for table in tables
+    )
     decided = [finding for finding in findings if finding.proof != "undecided"]
     false_claim_count = sum(finding.kind not in _OMISSION_KINDS for finding in decided)
     return Summary(
         tables=len(tables),
         columns=column_count,
         documented_columns=documented_count,
+        defined_columns=defined_count,
         column_coverage_percent=coverage_percent(documented_count, column_count),
         claims_tested=true_claim_count + false_claim_count,
         claims_untested=untested_count,

@@ -1,35 +1,33 @@
-"""Generates the data dictionary, as JSON and as an HTML page.
+"""Generates the data dictionary, which is written as JSON and as an HTML page.
 
 Whatever can be measured comes from the warehouse. Definitions, owners and the like come from the YAML.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
-import jinja2
-from markupsafe import Markup
-
+from dq.features.dictionary.allowed_values import find_allowed_values
 from dq.features.dictionary.audit import Audit
+from dq.features.dictionary.claims.owners import separate_owners
 from dq.features.dictionary.detectors.audited import AuditedEntry, AuditedTable
+from dq.features.dictionary.detectors.usefulness import weak_definition_reason
 from dq.features.dictionary.measuring import find_keys, find_value_sets
 from dq.features.dictionary.records import JUDGEMENT_FIELDS, Entry
+from dq.features.dictionary.reliability import find_contradicted_passes
 from dq.features.dictionary.render import finding_json
 from dq.features.profile.disclosure import NOT_PUBLIC_REASON
 from dq.model.records import Check
 from dq.scoring import problems
 from dq.warehouse.tables import Warehouse
 
-_PAGE_FOLDER = Path(__file__).parent / "page"
-_REPORT_PAGE_FOLDER = Path(__file__).parents[2] / "output/page"
-
 
 def describe(audit: Audit, warehouse: Warehouse) -> dict[str, Any]:
     """Return the generated dictionary, in the JSON format that docs/dictionary.md describes.
 
-    page/page.html reads the same keys.
+    page/html.py reads the same keys.
     """
     run = audit.run
     describer = _TableDescriber(audit, warehouse)
@@ -46,7 +44,22 @@ def describe(audit: Audit, warehouse: Warehouse) -> dict[str, Any]:
         "unread": audit.unread,
         "untested": audit.untested,
         "tables": [describer.describe_table(table) for table in audit.tables],
+        "unread_tables": list(_describe_unread_tables(audit)),
     }
+
+
+def _describe_unread_tables(audit: Audit) -> Iterator[dict[str, Any]]:
+    read_ids = {table.asset.id for table in audit.tables}
+    for asset_id, (table_entry, *_) in audit.dictionary.entries.items():
+        if asset_id not in read_ids:
+            asset = audit.run.assets[asset_id]
+            yield {
+                "asset": asset.id,
+                "label": asset.label,
+                "kind": asset.kind,
+                **_written_fields(table_entry, asset.name),
+                "error": audit.unread.get(asset.label, "it cannot be read"),
+            }
 
 
 class _TableDescriber:
@@ -56,7 +69,9 @@ class _TableDescriber:
         self._reliable_columns = audit.reliable_columns
         self._column_entries = {table.asset.id: _entry_for_every_column(table) for table in audit.tables}
         self._keys = find_keys(warehouse, audit.tables)
-        self._value_sets = find_value_sets(warehouse, chain.from_iterable(self._column_entries.values()))
+        all_columns = list(chain.from_iterable(self._column_entries.values()))
+        self._value_sets = find_value_sets(warehouse, all_columns)
+        self._allowed_values = find_allowed_values(warehouse, all_columns, audit.findings)
 
         # The keys are an asset id and a column's name, which is None for the table itself.
         self._findings = defaultdict(list)
@@ -71,9 +86,17 @@ class _TableDescriber:
 
         # The keys are an asset id and a lower-case column name, which is "" for the table itself.
         self._checks = defaultdict(list)
+        contradictions = find_contradicted_passes(audit.tables, audit.run)
+        column_keys = {
+            (table.asset.id, column.name.lower())
+            for table in audit.tables
+            for column in table.relation.columns
+        }
         for check in audit.run.checks:
-            for checked_column in check.columns or [""]:
-                self._checks[check.asset, checked_column.lower()].append(_describe_check(check))
+            # A check on a column that does not exist is shown on the table.
+            names = [name for name in map(str.lower, check.columns) if (check.asset, name) in column_keys]
+            for name in names or [""]:
+                self._checks[check.asset, name].append(_describe_check(check, contradictions.get(check.id)))
 
     def describe_table(self, table: AuditedTable) -> dict[str, Any]:
         asset, entry = table.asset, table.main_entry.entry
@@ -81,7 +104,7 @@ class _TableDescriber:
             "asset": asset.id,
             "label": asset.label,
             "kind": asset.kind,
-            **_written_fields(entry),
+            **_written_fields(entry, asset.name),
             "where": table.profile.where,
             "rows": table.profile.rows,
             "sample_rows": table.profile.sample_rows,
@@ -100,11 +123,14 @@ class _TableDescriber:
         lower_case_key = (table.asset.id, profile.name.lower())
         is_personal = audited.is_personal
         metrics = table.context.metrics.get(lower_case_key, ())
+        written, table_entry = _written_fields(audited.entry, table.asset.name), table.main_entry.entry
         return {
             "name": profile.name,
             "type": profile.type,
-            **_written_fields(audited.entry),
-            "owner": audited.entry.get("owner") or table.main_entry.entry.get("owner") or None,
+            **written,
+            "owner": written["owner"] or table_entry.get("owner") or None,
+            "owners": written["owners"] or separate_owners(table_entry),
+            "place": written["place"] or table_entry.place,
             "nulls": profile.nulls,
             "blanks": profile.blanks,
             "distinct": profile.distinct,
@@ -112,6 +138,7 @@ class _TableDescriber:
             "min": None if is_personal else profile.min,
             "max": None if is_personal else profile.max,
             "values": self._value_sets.get(column_key),
+            "allowed": self._allowed_values[column_key],
             # The reason why values are not shown, or None.
             "withheld": "marked as personal" if is_personal and not profile.personal else profile.withheld,
             "personal": is_personal,
@@ -132,34 +159,26 @@ def _entry_for_every_column(table: AuditedTable) -> list[AuditedEntry]:
     ]
 
 
-def _written_fields(entry: Entry) -> dict[str, str | None]:
+def _written_fields(entry: Entry, table_name: str) -> dict[str, Any]:
     """Return the fields that people write and dq cannot measure, with None for an empty one."""
-    judgements = {field: entry.get(field) or None for field in JUDGEMENT_FIELDS}
-    return {"definition": entry.get("description") or None, **judgements}
-
-
-def _describe_check(check: Check) -> dict[str, Any]:
-    # The check's id is left out, because dbt spells out a test's list of values in it.
+    description = entry.get("description")
     return {
+        "definition": description or None,
+        "definition_fault": weak_definition_reason(description, entry.column or "", table_name),
+        **{field: entry.get(field) or None for field in JUDGEMENT_FIELDS},
+        "owners": separate_owners(entry),
+        "place": entry.place,
+    }
+
+
+def _describe_check(check: Check, contradiction: str | None) -> dict[str, Any]:
+    # The check's id is left out, because dbt spells out a test's list of values in it. Its key is a hash.
+    return {
+        "key": check.key,
         "name": problems.label(check),
         "dimension": check.dimension,
         "result": check.outcome.result,
         "finding": problems.describe_result(check),
         "measured_at": check.outcome.measured_at,
+        "contradiction": contradiction,
     }
-
-
-def to_html(generated: dict[str, Any]) -> str:
-    """Render the result of `describe` as one page, with its styles and its script inside it."""
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["number"] = "{:,}".format
-    template = environment.from_string((_PAGE_FOLDER / "page.html").read_text(encoding="utf-8"))
-    return template.render(
-        generated,
-        style=_read_unescaped(_REPORT_PAGE_FOLDER / "base.css", _PAGE_FOLDER / "page.css"),
-        script=_read_unescaped(_PAGE_FOLDER / "page.js"),
-    )
-
-
-def _read_unescaped(*paths: Path) -> Markup:
-    return Markup("\n".join(path.read_text(encoding="utf-8") for path in paths))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from itertools import combinations, islice
 
 from dq.features.dictionary.detectors.audited import AuditedEntry, AuditedTable
@@ -108,7 +109,7 @@ def find_value_sets(
             continue
         column_key = (audited.table.asset.id, profile.name)
         values = [frequent.value for frequent in profile.frequent]
-        values.sort(key=float if profile.kind in NUMBER_KINDS else None)
+        values.sort(key=_number_order if profile.kind in NUMBER_KINDS else None)
         value_sets[column_key] = values
         if audited.table.profile.sample_rows:
             questions[column_key] = audited.question("possible_values", values=values)
@@ -117,6 +118,11 @@ def find_value_sets(
         if outcome.result != "passed":
             del value_sets[column_key]
     return value_sets
+
+
+def _number_order(text: str) -> Decimal:
+    number = Decimal(text)
+    return Decimal("Infinity") if number.is_nan() else number
 
 
 def _has_few_values(column: ColumnProfile) -> bool:

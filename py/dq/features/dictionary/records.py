@@ -157,7 +157,10 @@ class Summary(Struct, frozen=True):
 
     tables: int
     columns: int
+    # A column is documented if anything is said of it, such as its type. It is defined only if it has a
+    # description that is neither a placeholder nor its name repeated.
     documented_columns: int
+    defined_columns: int
     column_coverage_percent: float | None
     claims_tested: int
     # These include the undecided ones, which dq could read but not test.

@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from dq.features.dictionary.detectors.audited import AuditedEntry, AuditedTable, Claim
+from dq.features.dictionary.detectors.contracts import tests_of_every_row
 from dq.features.dictionary.detectors.usefulness import has_owner
 from dq.features.dictionary.records import Finding, Untested
 from dq.model.records import ISSUE_STATUSES, Run
-from dq.model.words import shorten
+from dq.model.words import count, shorten
 from dq.project.privacy.examples import without_examples
 
 # An asset's id and the name of one of its columns.
@@ -56,6 +57,31 @@ def _shown(text: str, is_personal: bool) -> str:
     return shorten(without_examples(text) if is_personal else text, _MAX_TEXT_LENGTH)
 
 
+def find_contradicted_passes(tables: Sequence[AuditedTable], run: Run) -> dict[str, str]:
+    """Return what the profile measured, by the id of each passed check that allows no such nulls or repeats.
+
+    A check's result is from its last run, and the table may have changed since.
+    """
+    contradictions = {}
+    for table in tables:
+        for column in table.relation.columns:
+            profile = table.column_profiles[column.name]
+            if profile.nulls:
+                for test in tests_of_every_row(table, column, "completeness"):
+                    contradictions[test.id] = f"it now has {count(profile.nulls, 'null')}"
+            if profile.distinct is not None and profile.distinct < profile.values:
+                for test in tests_of_every_row(table, column, "uniqueness"):
+                    contradictions[test.id] = "it now has duplicates"
+    return {
+        check.id: contradictions[check.id]
+        for check in run.checks
+        if check.outcome.result == "passed"
+        and check.id in contradictions
+        # With a `warn_if` of its own, a test may pass in spite of bad rows.
+        and "config.warn_if" not in check.settings
+    }
+
+
 def find_reliable_columns(
     tables: Sequence[AuditedTable],
     true_claims: Sequence[Claim],
@@ -65,7 +91,7 @@ def find_reliable_columns(
 ) -> set[ColumnKey]:
     """Return the columns with an owner and a claim that the data bore out, if nothing speaks against them.
 
-    A finding, an untested sentence and a failing check each speak against a column.
+    A finding, an untested sentence, a failing check and a contradicted pass each speak against a column.
     """
     tested = {(claim.audited.table.asset.id, name) for claim in true_claims for name in claim.tested_columns}
     doubted = {
@@ -79,10 +105,11 @@ def find_reliable_columns(
         if not item.column
         for word in re.findall(r"\w+", item.text.lower())
     }
+    contradictions = find_contradicted_passes(tables, run)
     failing = {
         (check.asset, column_name.lower())
         for check in run.checks
-        if check.status in ISSUE_STATUSES or check.outcome.is_error
+        if check.status in ISSUE_STATUSES or check.outcome.is_error or check.id in contradictions
         for column_name in check.columns
     }
     owned = {

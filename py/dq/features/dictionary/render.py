@@ -101,7 +101,8 @@ def _summary_lines(audit: Audit, workspace: Workspace, width: int) -> Iterator[T
     share = "" if summary.column_coverage_percent is None else f" ({summary.column_coverage_percent:g}%)"
     yield line(
         f"{summary.documented_columns:,} of {words.count(summary.columns, 'column')} "
-        f"documented{share}, in {words.count(summary.tables, 'table')}"
+        f"documented{share}, in {words.count(summary.tables, 'table')}; "
+        f"{summary.defined_columns:,} with a definition"
     )
     yield line(
         f"{words.count(summary.claims_tested, 'claim')} tested, {summary.claims_untested:,} "

@@ -38,6 +38,13 @@ def owner_claims(entry: Entry) -> list[OwnerClaim]:
     return [claim for claim in claims if not _NOBODY.fullmatch(claim.name)]
 
 
+def separate_owners(entry: Entry) -> list[str]:
+    """Return each name in the entry's field or, if that has none, in the first sentence that names owners."""
+    claims = owner_claims(entry)
+    owners = map(str.strip, re.split("[,;]", claims[0].name)) if claims else ()
+    return [owner for owner in dict.fromkeys(owners) if not _NOBODY.fullmatch(owner)]
+
+
 def is_same_owner(first: str, second: str) -> bool:
     """Return whether two texts have an owner in common, as "Finance team" and finance@example.com do."""
     return any(

@@ -58,6 +58,14 @@ def _meaningful_words(text: str) -> set[str]:
     return words - _FILLER_WORDS - {""}
 
 
+def defines_column(audited: AuditedEntry) -> bool:
+    """Return whether the entry gives a real definition of a column that exists."""
+    description, column = audited.entry.get("description"), audited.column
+    return column is not None and not weak_definition_reason(
+        description, column.name, audited.table.asset.name
+    )
+
+
 def detect_weak_definition(audited: AuditedEntry) -> Detections:
     if not audited.column or not audited.documents_column:
         return
