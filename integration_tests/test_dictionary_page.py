@@ -235,6 +235,11 @@ def test_text_without_markdown_stays_as_it_is(text):
     assert rich_text(f"{text}\n") == [["p", text]]
 
 
+def test_markdown_that_is_nested_too_deeply_stays_text():
+    text = "*" * 3000 + "a" + "*" * 3000
+    assert rich_text(text) == text
+
+
 def test_measurements_are_exact_and_results_are_dated(page):
     page.visit("table?id=model.shop.payments")
     measured = row_of(page, "net").locator(".measured").inner_text()

@@ -80,8 +80,8 @@ def _entry_data(entry: dict[str, Any]) -> dict[str, Any]:
 
 
 def _bound_text(bound: int | float | str | None) -> str | None:
-    """Return a bound as text, since JavaScript would round a long number."""
-    if isinstance(bound, float) and 1e-20 < abs(bound) < 1e40:
+    """Return a bound as text, since JavaScript would round a long number. Avoid an exponent."""
+    if isinstance(bound, float) and (bound == 0 or 1e-20 < abs(bound) < 1e40):
         return f"{Decimal(repr(bound)).normalize():f}"
     return None if bound is None else str(bound)
 

@@ -29,7 +29,11 @@ def rich_text(markdown: str) -> str | list[Node]:
     """Return plain text as it is, and any other as a list of blocks."""
     if not _MAY_BE_MARKDOWN.search(markdown):
         return markdown
-    return _children(SyntaxTreeNode(_PARSER.parse(markdown)))
+    try:
+        return _children(SyntaxTreeNode(_PARSER.parse(markdown))) or markdown
+    except RecursionError:
+        # A long run of asterisks is emphasis within emphasis, hundreds deep.
+        return markdown
 
 
 def _children(parent: SyntaxTreeNode) -> list[Node]:
