@@ -1,13 +1,15 @@
-"""The HTML report in Firefox. The tests in Chromium cover its details, and these ask only that it works."""
+"""The report and the dictionary in Firefox. The tests in Chromium cover their details."""
 
 import pytest
 
 from builders import Artifacts, days_ago, dq, measurement
+from dq.features.dictionary.page.html import to_html
+from test_dictionary_page import MARKDOWN, column, document, finding, table
 
 LAPTOP, PHONE = (1366, 650), (390, 800)
-TABLE_COUNT = 24
 # Only one table has this word in its name.
 RARE_WORD = "refunds"
+TABLE_NAMES = [RARE_WORD, *(f"orders_{number}" for number in range(23))]
 
 ADDRESSES = """[...document.querySelectorAll("a[href^='#/']")].map((link) => link.getAttribute("href"))"""
 # A chart is drawn if it has room, no coordinate of it is NaN, and its shapes take up some of that room.
@@ -25,10 +27,11 @@ def report(tmp_path_factory):
     """Return the URL of a report with four days of history, in which every table comes to fail."""
     shop = Artifacts(tmp_path_factory.mktemp("report"))
     source = shop.source("events")
-    names = [RARE_WORD, *(f"orders_{number}" for number in range(1, TABLE_COUNT))]
-    tables = [shop.model(name, [source], meta={"owner": "finance"}, columns={"id": {}}) for name in names]
-    shop.exposure("dashboard", *tables)
-    check_ids = [shop.test(table, None, "dq.completeness", column_name="id") for table in tables]
+    models = [
+        shop.model(name, [source], meta={"owner": "finance"}, columns={"id": {}}) for name in TABLE_NAMES
+    ]
+    shop.exposure("dashboard", *models)
+    check_ids = [shop.test(model, None, "dq.completeness", column_name="id") for model in models]
     limits = [{"result": "failed", "side": "above", "value": "5", "unit": "percent"}]
     for days_back, bad_rows in ((4, 1), (3, 2), (1, 6), (0, 7)):
         shop.new_run(days_ago(days_back))
@@ -41,6 +44,24 @@ def report(tmp_path_factory):
     completed = dq("report", "--project-dir", shop.folder)
     assert completed.exit_code == 0, completed.stderr
     return (shop.target / "dq_report.html").as_uri()
+
+
+@pytest.fixture(scope="module")
+def dictionary(tmp_path_factory):
+    """Return the URL of a dictionary in which every table has a finding."""
+    columns = [column("id", None, []), column("net", MARKDOWN, ["finance"])]
+    findings = [finding("grain_mismatch", "blocking")]
+    tables = [
+        table(name, "One row for each.", ["finance"], columns, findings=findings) for name in TABLE_NAMES
+    ]
+    path = tmp_path_factory.mktemp("dictionary") / "dictionary.html"
+    path.write_text(to_html(document(tables)), encoding="utf-8")
+    return path.as_uri()
+
+
+@pytest.fixture
+def url(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture
@@ -92,29 +113,34 @@ def test_a_script_error_is_noticed(tab, tmp_path):
     assert tab.take_faults() == ["ReferenceError: missing is not defined"]
 
 
-def test_each_kind_of_page_is_drawn_and_fits_a_phone(tab, report):
+@pytest.mark.parametrize(
+    ("url", "min_kinds", "min_kinds_with_charts"), [("report", 5, 2), ("dictionary", 3, 0)], indirect=["url"]
+)
+def test_each_kind_of_page_is_drawn_and_fits_a_phone(tab, url, min_kinds, min_kinds_with_charts):
     tab.resize(*PHONE)
     charts_by_address = {}
-    for address in each_kind_of_page(tab, report):
+    for address in each_kind_of_page(tab, url):
         assert not tab.evaluate(f"{HEADING}.textContent").startswith("No such"), address
         assert tab.evaluate(OVERFLOW) == 0, address
         charts_by_address[address] = tab.evaluate(CHARTS_ARE_DRAWN)
         assert all(charts_by_address[address]), address
-    assert len(charts_by_address) >= 5 and sum(map(bool, charts_by_address.values())) >= 2
+    assert len(charts_by_address) >= min_kinds
+    assert sum(map(bool, charts_by_address.values())) >= min_kinds_with_charts
 
 
-def test_a_search_filters_and_has_an_address_and_back_keeps_the_place(tab, report):
-    lists = [address for address in each_kind_of_page(tab, report) if tab.evaluate(SEARCH_BOX)]
+@pytest.mark.parametrize("url", ["report", "dictionary"], indirect=True)
+def test_a_search_filters_and_has_an_address_and_back_keeps_the_place(tab, url):
+    lists = [address for address in each_kind_of_page(tab, url) if tab.evaluate(SEARCH_BOX)]
     assert lists
     for address in map(kind_of, lists):
-        open_page(tab, report + address)
+        open_page(tab, url + address)
         other_tables = tab.evaluate(TEXT).count("orders_")
         tab.evaluate(SEARCH_BOX).send_keys(RARE_WORD)
         tab.wait_for("location.hash.includes(arguments[0])", RARE_WORD)
         assert tab.evaluate(TEXT).count("orders_") < other_tables, address
         assert RARE_WORD in tab.evaluate(TEXT), address
 
-    open_page(tab, report + kind_of(lists[0]))
+    open_page(tab, url + kind_of(lists[0]))
     last_link = "[...document.querySelectorAll(`main a[href^='#/']`)].findLast((a) => a.checkVisibility())"
     place = tab.evaluate(f"{last_link}.scrollIntoView({{ block: 'center' }}), scrollY")
     assert place > 0
