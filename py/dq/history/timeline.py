@@ -43,13 +43,6 @@ from dq.model.records import (
 _OUTCOME_DECODER = msgspec.msgpack.Decoder(Outcome)
 
 
-class _StoredMetric(msgspec.Struct, gc=False):
-    """Two fields of a stored outcome, which are quicker to decode than all of it."""
-
-    metric: float | None = None
-    unit: str | None = None
-
-
 class StandingResult(NamedTuple):
     """The result to show for one check after one run."""
 
@@ -194,21 +187,15 @@ class Timeline:
         encoded_outcome = self._store.outcomes(run.row_id).get(number)
         if encoded_outcome is None:
             raise DamagedHistory("a result has no outcome")
-        outcome = _OUTCOME_DECODER.decode(encoded_outcome)
-        if outcome.result == "error":
-            # Format 1 holds some of the database's error messages, which can quote data.
-            outcome = error_outcome(outcome.reason)
-        return replace(outcome, measured_at=run.invocation.at)
+        return replace(_decode_outcome(encoded_outcome), measured_at=run.invocation.at)
 
-    def metrics(self, run_index: int) -> Iterator[tuple[int, float | None, str | None]]:
-        """Yield the slot, the metric and its unit for each check that a run selected."""
+    def outcomes(self, run_index: int) -> Iterator[tuple[int, Outcome]]:
+        """Yield the slot and the outcome, without its time, of each check that a run selected."""
         row_id = self.row_id(run_index)
-        decode = msgspec.msgpack.Decoder(_StoredMetric).decode
         encoded_outcomes = self._store.outcomes(row_id)
         for slot, number in self._store.layout(row_id).items():
             if number in encoded_outcomes:
-                measurement = decode(encoded_outcomes[number])
-                yield slot, measurement.metric, measurement.unit
+                yield slot, _decode_outcome(encoded_outcomes[number])
 
     def reading(self, slot: int, run_index: int) -> TrailReading:
         """Read a check's trail up to and including a run."""
@@ -323,6 +310,12 @@ class Timeline:
             *(check for check, status in statuses if status in ISSUE_STATUSES),
             *self.broken_builds(run_index),
         ]
+
+
+def _decode_outcome(encoded_outcome: msgspec.Raw) -> Outcome:
+    outcome = _OUTCOME_DECODER.decode(encoded_outcome)
+    # Format 1 holds some of the database's error messages, which can quote data.
+    return error_outcome(outcome.reason) if outcome.result == "error" else outcome
 
 
 def _last_index_up_to(sorted_indexes: list[int], run_index: int) -> int:

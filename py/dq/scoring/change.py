@@ -1,12 +1,12 @@
 """Explains how the score has changed since the previous run, check by check."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
-from dq.model.records import ISSUE_STATUSES, Check, Definition, Invocation, Run, Severity, Status
+from dq.model.records import ISSUE_STATUSES, Definition, Invocation, Run, Severity, Status
 from dq.scoring.selection import Selection
-from dq.scoring.tally import HALVES_EARNED, SCORED_STATUSES, Tally, tally_results
+from dq.scoring.tally import HALVES_EARNED, SCORED_STATUSES, Tally, WeightedCheck, tally_results
 
 
 class ChangeCause(Struct, gc=False):
@@ -89,20 +89,22 @@ def compare_with_previous_run(
         return ScoreChange(run.previous.invocation, old_total, None, causes)
 
     if causes:
-        _share_out_points(causes, old_results, selection.checks, weights)
-        causes.sort(key=lambda cause: -abs(cause.points or 0))
+        share_out_points(causes, old_results, ((check, check.status) for check in selection.checks), weights)
     return ScoreChange(run.previous.invocation, old_total, total.score - old_total.score, causes)
 
 
-def _share_out_points(
+def share_out_points(
     causes: list[ChangeCause],
-    old_results: list[tuple[Definition, Status]],
-    checks: list[Check],
+    old_results: Iterable[tuple[WeightedCheck, Status]],
+    new_results: Iterable[tuple[WeightedCheck, Status]],
     weights: Mapping[Severity, int],
 ) -> None:
-    """Set the `points` of each cause, so that they add up to the change in the unrounded score."""
+    """Set each cause's share of the change in the unrounded score, and put the largest first.
 
-    def earned_and_possible(check: Check | Definition | None, status: Status | None) -> tuple[float, int]:
+    Both sets of results must have a score.
+    """
+
+    def earned_and_possible(check: WeightedCheck | None, status: Status | None) -> tuple[float, int]:
         """Return the weight that a check earned, and the weight that a pass would have earned."""
         if check is None or status is None or not check.scored or status not in SCORED_STATUSES:
             return 0, 0
@@ -111,10 +113,11 @@ def _share_out_points(
     old_weights = [earned_and_possible(check, status) for check, status in old_results]
     old_earned = sum(earned for earned, _ in old_weights)
     old_possible = sum(possible for _, possible in old_weights)
-    new_possible = sum(earned_and_possible(check, check.status)[1] for check in checks)
+    new_possible = sum(earned_and_possible(check, status)[1] for check, status in new_results)
     for cause in causes:
         earned_before, possible_before = earned_and_possible(cause.check_before, cause.result_before)
         earned, possible = earned_and_possible(cause.check, cause.result)
         # Added weight moves the score only as far as it earns more or less than the old average.
         gain_at_old_average = (possible - possible_before) * old_earned / old_possible
         cause.points = 100 * (earned - earned_before - gain_at_old_average) / new_possible
+    causes.sort(key=lambda cause: -abs(cause.points or 0))

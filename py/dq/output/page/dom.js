@@ -1,7 +1,7 @@
 // Builds elements and formats numbers and dates.
 // Text only ever becomes a text node or an attribute's value, so it cannot be read as HTML.
 
-const SVG_TAGS = new Set(["svg", "path", "line", "rect", "circle", "text", "title", "g"]);
+const SVG_TAGS = new Set(["svg", "path", "line", "rect", "circle", "text"]);
 
 /** Make an element, as in element("a.name.soft", { href }, ...children). The attributes may be left out. */
 function element(selector, ...children) {
@@ -29,6 +29,7 @@ function setChildren(node, ...children) {
 const NUMBER_FORMAT = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
 const FRACTION_FORMAT = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const DAY_FORMAT = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
+const LONG_DAY_FORMAT = new Intl.DateTimeFormat("en-GB", { dateStyle: "full", timeZone: "UTC" });
 const TIME_FORMAT = new Intl.DateTimeFormat("en-GB", {
   dateStyle: "medium",
   timeStyle: "short",

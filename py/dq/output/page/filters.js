@@ -39,8 +39,10 @@ function filterSelect(name, { valuesOf, choices, fold = asItIs }, records, chose
  * Values that `fold` makes equal are one choice.
  * `searchableOf` returns the texts by which a record is found, the most telling first. With `ranksMatches`,
  * the best matches come first. `redraw` gets the records that match, and the terms of the search.
+ * `keptQuery` is the part of the query that stays when the filters are cleared.
  */
-function filterBar({ page, query, records, filters, searchableOf, redraw, placeholder, ranksMatches }) {
+function filterBar(options) {
+  const { page, query, keptQuery, records, filters, searchableOf, redraw, placeholder, ranksMatches } = options;
   const status = element("p.soft.small", { role: "status" });
   const searchBox = element("input", { type: "search", name: "q", value: query.q, placeholder, autocomplete: "off" });
   const selects = Object.entries(filters).map(([name, filter]) =>
@@ -79,7 +81,7 @@ function filterBar({ page, query, records, filters, searchableOf, redraw, placeh
       );
     const matches = search(records.filter(passesFilters), terms);
     const isFiltered = terms.length + activeFilters.length > 0;
-    const clearLink = isFiltered && [" · ", element("a", { href: pageAddress(page) }, "Clear the filters")];
+    const clearLink = isFiltered && [" · ", element("a", { href: pageAddress(page, keptQuery) }, "Clear the filters")];
     // Paper has no controls, so it gets the filters in words.
     const chosen = [query.q, ...selects.map((select) => select.value && select.selectedOptions[0].text)];
     const printedFilters = isFiltered && element("span.print-only", ` for: ${joinFacts(chosen)}`);

@@ -1,38 +1,52 @@
-// An asset's page: its scores, checks, columns and gaps, and what depends on it.
+// An asset's page: its scores, checks, columns and gaps, what feeds it and what it feeds.
 
-/** Return the ids of all that depends on any of these assets, nearest first. */
-function downstreamIds(assetIds, parentsById) {
-  const childrenById = new Map();
-  for (const [child, parents] of Object.entries(parentsById)) {
-    for (const parent of parents) {
-      if (!childrenById.has(parent)) childrenById.set(parent, []);
-      childrenById.get(parent).push(child);
-    }
-  }
-  // A loop over a Set also visits what is added during the loop, so this searches breadth first.
-  const descendants = new Set(assetIds.flatMap((id) => childrenById.get(id) ?? []));
-  for (const id of descendants) {
-    for (const child of childrenById.get(id) ?? []) descendants.add(child);
-  }
-  return [...descendants];
-}
-
-function downstreamCard(asset, { parents, exposures }) {
-  const ids = downstreamIds([asset.id, ...asset.sameTableIds], parents);
-  const exposuresFirst = [...ids.filter((id) => id in exposures), ...ids.filter((id) => assetsById.has(id))];
-  function row(id) {
-    const descendant = assetsById.get(id);
-    const name = descendant ? assetLink(descendant) : element("span.name", exposures[id]);
-    return element("li.heading", name, sideNote(descendant?.kind ?? "exposure"));
+/** List all that lies on one side of the asset, the worst first. `side` is "parents" or "children". */
+function relativesCard(asset, side, title, noneWords) {
+  const relatives = relativesOf([asset], side);
+  relatives.delete(asset);
+  const nodes = mostUrgentFirst(relatives);
+  const isExposure = (node) => node.kind === "exposure";
+  function row(node) {
+    const { tone, words } = nodeState(node);
+    const name = node.tally ? assetLink(node) : element("span.name", node.label);
+    return element(
+      "li.heading",
+      element("span", name, asset[side].includes(node) && [" ", sideNote("directly")]),
+      element(`span.small.tone.${tone === "gap" ? "unchecked" : tone}`, words),
+    );
   }
   const list = element("ul.rows");
+  const exposuresFirst = [...nodes.filter(isExposure), ...nodes.filter((node) => !isExposure(node))];
   return card(
-    "Downstream",
-    sideNote(asset.downstreamWords),
+    title,
+    sideNote(nodeCountWords(nodes)),
     list,
     paginate(list, exposuresFirst, row, 10),
-    !asset.downstreamCount && emptyNote("Nothing in the project depends on it."),
+    !nodes.length && emptyNote(noneWords),
   );
+}
+
+function lineageCard(asset) {
+  if (!asset.parents.length && !asset.children.length) return null;
+  return card("Lineage", sideNote("what it reads, and what reads it"), neighbourGraph(asset));
+}
+
+/** List the open incidents that show on the asset, or that began upstream of it. */
+function assetIncidentsCard(asset) {
+  const upstream = relativesOf([asset], "parents").add(asset);
+  const related = incidents.filter(({ cause, affected }) => upstream.has(cause) || affected.some((node) => upstream.has(node)));
+  if (!related.length) return null;
+  function row(incident) {
+    const isHere = incident.cause === asset || incident.affected.includes(asset);
+    return element(
+      "li.line",
+      incidentPill(incident),
+      element("a.name", { href: incidentAddress(incident) }, incident.title),
+      sideNote(joinFacts(!isHere && "upstream", incident.isWaived && "waived")),
+    );
+  }
+  const list = element("ul.rows");
+  return card("Incidents", null, list, paginate(list, related, row, 5));
 }
 
 /** `check.column` holds all of a check's columns, separated by commas. */
@@ -50,9 +64,10 @@ function columnsCard(asset, columnScores = []) {
   if (!columnScores.length) return card("Columns", note, emptyNote("No column is documented or checked."));
   function row([column, score, goodRows]) {
     const links = asset.tableChecks.filter((check) => testsColumn(check, column)).map(dimensionLink);
+    const href = companionAddress("table", { id: asset.id, column });
     return element(
       "tr",
-      element("td", element("code", column)),
+      element("td", element(href ? "a" : "span", { href }, element("code", column))),
       element("td", score ?? element("span.soft", "none")),
       element("td", goodRows || element("span.soft", "unknown")),
       element("td", element("div.line", links.length ? links : element("span.tone.unchecked", "no check"))),
@@ -63,33 +78,43 @@ function columnsCard(asset, columnScores = []) {
   return card("Columns", note, table, paginate(body, columnScores, row));
 }
 
-/** List the gaps with the command that proposes checks for them, and then what does not apply. */
-function gapsCard(asset, { gaps = [], suggestCommand }, linkedDimension) {
+/** List the gaps with the command that adds checks for them, and then what does not apply. */
+function gapsCard(asset, { gaps = [], gapCommand }, linkedDimension) {
+  const accuracyNote = ": only you know a trusted table to compare it with, using dq.comparison";
   const gapRows = gaps.map((dimension) =>
     element(
       "li",
       { "data-linked": dimension === linkedDimension, tabindex: -1 },
       element("b", capitalize(dimension)),
       " has no check",
+      dimension === "accuracy" && element("span.soft", accuracyNote),
     ),
   );
   const reasonRows = Object.entries(asset.notApplicable).map(([dimension, reason]) =>
     element("li.soft", `${capitalize(dimension)} does not apply: ${reason}`),
   );
   if (!gapRows.length && !reasonRows.length) return null;
-  const advice = gaps.length > 0 && [
+  const advice = gapCommand && [
     element(
       "p.soft.small",
-      "This command proposes checks from the table's data. ",
-      ["If a dimension does not apply, list it in ", element("code", "meta.dq_not_applicable"), "."],
+      "Run this in the dbt project. It adds the checks that the table's data points to, and says why if it " +
+        "leaves a gap open. Without --apply, it only lists them.",
     ),
-    codeBlock(suggestCommand, "the command"),
+    codeBlock(gapCommand, "the command"),
   ];
-  return card("Gaps", null, advice, element("ul.rows", gapRows, reasonRows));
+  const exemption = gaps.length > 0 && element(
+    "p.soft.small",
+    "If a dimension does not apply, list it in ",
+    element("code", "meta.dq_not_applicable"),
+    ".",
+  );
+  return card("Gaps", null, advice, element("ul.rows", gapRows, reasonRows), exemption);
 }
 
 function assetChecksCard(asset) {
-  if (!asset.tableChecks.length) return card("Checks", null, emptyNote("Nothing checks this asset."));
+  if (!asset.tableChecks.length) {
+    return card("Checks", null, emptyNote(asset.hasNoCheck ? "It has no check." : "None is in this report."));
+  }
   const body = element("tbody");
   const row = (check) => checkRow(check, ["result", "check", "severity"]);
   return card(
@@ -109,12 +134,13 @@ function assetScoresCard(asset, dailyScores) {
       assetCell(asset, dimension, dimension),
     ),
   );
+  const addressOf = (filters) => pageAddress("checks", { asset: asset.label, ...filters });
   const noCheckWords = asset.tableChecks.length ? "No check of its own" : "No check";
-  const score = scoreBlock(asset, { asset: asset.label }, null, noCheckWords);
+  const score = scoreBlock(asset, { addressOf, noCheckWords });
   return element(
     asset.caution ? "section.card.stack.in-doubt" : "section.card.stack",
     asset.caution && element("p.tone.warning", `! ${capitalize(asset.caution)}`),
-    element("div.score-and-trend", score, scoreTrend(dailyScores)),
+    element("div.score-and-trend", score, scoreTrend(dailyScores, asset)),
     element("ul.tiles", tiles),
   );
 }
@@ -122,22 +148,32 @@ function assetScoresCard(asset, dailyScores) {
 async function assetPage(query) {
   const asset = assetsById.get(query.id);
   if (!asset) return missingPage("asset");
-  const projectDetails = await loadDetails();
-  const details = projectDetails.assets[asset.index];
+  const details = (await loadDetails()).assets[asset.index];
+  const dictionaryAddress = companionAddress("table", { id: asset.id });
   const tags = asset.tags.map((tag) => `tag ${tag}`);
   const brokenBuilds = report.brokenBuilds.filter((build) => build.id === asset.id);
   return [
     element(
       "div",
-      element("h1", asset.label),
+      element(
+        "div.heading",
+        element("h1", asset.label),
+        dictionaryAddress && element("a", { href: dictionaryAddress }, "Open in the dictionary"),
+      ),
       element("p.soft", joinFacts(asset.kind, asset.sameTableWords, ownerWords(asset), tags, details.file)),
     ),
     brokenBuilds.map((build) => element("p.card.failed.tone", `✕ ${capitalize(build.problem)}`)),
     assetScoresCard(asset, details.dailyScores),
     element(
       "div.split",
-      element("div.stack", assetChecksCard(asset), columnsCard(asset, details.columnScores)),
-      element("div.stack", gapsCard(asset, details, query.gap), downstreamCard(asset, projectDetails)),
+      element("div.stack", assetChecksCard(asset), lineageCard(asset), columnsCard(asset, details.columnScores)),
+      element(
+        "div.stack",
+        assetIncidentsCard(asset),
+        gapsCard(asset, details, query.gap),
+        relativesCard(asset, "parents", "What feeds it", "Nothing in the project: its data enters here."),
+        relativesCard(asset, "children", "What it feeds", "Nothing in the project depends on it."),
+      ),
     ),
   ];
 }

@@ -1,136 +1,146 @@
-// Draws line charts of the report's days. A day without a value breaks the line.
-// A day is an index into the history's dates.
+// Draws a line chart of days or hours, whose points can be reached by mouse, touch and keyboard.
 
 const CHART_HEIGHT = 170;
 const PLOT_TOP = 10;
 const PLOT_BOTTOM = 148;
+const CHARACTER_WIDTH = 7;
 
-const hasValue = (value) => value !== null;
+const hasValue = (value) => value !== null && value !== undefined;
 
-/** Return each stretch of consecutive days whose values pass the test, as a list of days. */
-function stretchesWhere(values, test) {
+/** Return each stretch of consecutive items that pass the test, as a list of their indexes. */
+function stretchesWhere(items, test) {
   const stretches = [];
-  values.forEach((value, day) => {
-    if (!test(value)) return;
+  items.forEach((item, index) => {
+    if (!test(item)) return;
     const latest = stretches.at(-1);
-    if (latest?.at(-1) === day - 1) latest.push(day);
-    else stretches.push([day]);
+    if (latest?.at(-1) === index - 1) latest.push(index);
+    else stretches.push([index]);
   });
   return stretches;
 }
 
-/** Return the points of an SVG path. `x` scales a day, and `y` a value. */
-function pathPoints(days, values, x, y) {
-  return days.map((day) => `${x(day).toFixed(1)},${y(values[day]).toFixed(1)}`).join("L");
+/** Return up to five round numbers, from below the lowest of the values to above the highest. */
+function roundTicks(values) {
+  const low = Math.min(...values);
+  const high = Math.max(...values);
+  const leastStep = (high - low || Math.abs(high) || 1) / 3;
+  const magnitude = 10 ** Math.floor(Math.log10(leastStep));
+  const step = magnitude * [1, 2, 5, 10].find((factor) => factor * magnitude >= leastStep);
+  const first = Math.floor(low / step);
+  const count = Math.max(1, Math.ceil(high / step) - first) + 1;
+  return Array.from({ length: count }, (_, index) => Number(((first + index) * step).toPrecision(12)));
 }
 
-/** Return where a score axis starts: a multiple of 20, up to 80, that leaves room under the lowest score. */
-function scoreFloor(scores) {
-  const lowest = Math.min(...scores.filter(hasValue));
-  return Math.max(0, Math.min(80, Math.floor((lowest - 5) / 20) * 20));
-}
+const TICK_FORMAT = new Intl.NumberFormat("en", { maximumSignificantDigits: 12 });
+const plotLeftOf = (ticks) =>
+  10 + CHARACTER_WIDTH * Math.max(...ticks.map((tick) => TICK_FORMAT.format(tick).length));
 
-function sparkline(scores) {
-  if (!scores || scores.filter(hasValue).length < 2) return null;
-  const floor = scoreFloor(scores);
-  const x = (day) => 1 + (day * 56) / (scores.length - 1);
-  const y = (score) => 23 - ((score - floor) * 21) / (100 - floor);
-  // "h0" makes a stretch of one day show as a dot.
-  const paths = stretchesWhere(scores, hasValue).map((days) => `M${pathPoints(days, scores, x, y)}h0`);
-  return element(
-    "svg.spark",
-    { width: 58, height: 25, "aria-hidden": "true" },
-    element("path.curve", { d: paths.join("") }),
-  );
-}
+function chartSvg(points, ticks, width) {
+  const plotLeft = plotLeftOf(ticks);
+  const pointWidth = (width - plotLeft) / points.length;
+  const lastIndex = points.length - 1;
+  const x = (index) => plotLeft + (index + 0.5) * pointWidth;
+  const y = (value) =>
+    PLOT_BOTTOM - ((value - ticks[0]) / (ticks.at(-1) - ticks[0])) * (PLOT_BOTTOM - PLOT_TOP);
+  const label = (text, labelX, labelY, anchor) =>
+    element("text", { x: labelX, y: labelY, "text-anchor": anchor }, text);
+  const column = (selector, index, count, top, bottom) =>
+    element(selector, { x: x(index) - pointWidth / 2, y: top, width: pointWidth * count, height: bottom - top });
 
-function chartSvg(values, width, { low, high, limits = [], name }, dayWords) {
-  const ticks = [low, (low + high) / 2, high];
-  const plotLeft = 10 + 6.5 * Math.max(...ticks.map((tick) => formatNumber(tick).length));
-  const dayWidth = (width - plotLeft - 4) / values.length;
-  const lastDay = values.length - 1;
-  const x = (day) => plotLeft + (day + 0.5) * dayWidth;
-  const y = (value) => PLOT_BOTTOM - ((value - low) / (high - low || 1)) * (PLOT_BOTTOM - PLOT_TOP);
-
-  function band(selector, days, ...children) {
-    const size = { width: dayWidth * days.length, height: PLOT_BOTTOM - PLOT_TOP };
-    return element(selector, { x: x(days[0]) - dayWidth / 2, y: PLOT_TOP, ...size }, children);
-  }
-  const horizontalLine = (selector, value) =>
-    element(selector, { x1: plotLeft, x2: width - 4, y1: y(value), y2: y(value) });
-  const label = (text, labelX, labelY, anchor, selector = "text") =>
-    element(selector, { x: labelX, y: labelY, "text-anchor": anchor }, text);
-
-  const noRunBands = stretchesWhere(dailyHistory.tallies, (tally) => !tally).map((days) => {
-    const middle = (x(days[0]) + x(days.at(-1))) / 2;
-    const hasRoomForLabel = dayWidth * days.length > 30;
-    return [band("rect.no-run", days), hasRoomForLabel && label("no run", middle, PLOT_BOTTOM - 8, "middle")];
-  });
-  const grid = ticks.map((tick) => [
-    horizontalLine("line.grid", tick),
-    label(formatNumber(tick), plotLeft - 6, y(tick) + 4, "end"),
+  const noRunBands = stretchesWhere(points, (point) => point.hasNoRun).map((indexes) => [
+    column("rect.no-run", indexes[0], indexes.length, PLOT_TOP, PLOT_BOTTOM),
+    pointWidth * indexes.length > 7 * CHARACTER_WIDTH &&
+      label("no run", (x(indexes[0]) + x(indexes.at(-1))) / 2, PLOT_BOTTOM - 8, "middle"),
   ]);
-  const curves = stretchesWhere(values, hasValue).map((days) => {
-    const points = pathPoints(days, values, x, y);
-    return [
-      element("path.area", { d: `M${x(days[0])},${PLOT_BOTTOM}L${points}V${PLOT_BOTTOM}Z` }),
-      element("path.curve", { d: `M${points}` }),
-      days.map((day) =>
-        element("circle.dot", { cx: x(day), cy: y(values[day]), r: day === lastDay ? 4 : 2 }),
-      ),
-    ];
-  });
-  const limitLines = limits.map(({ result, value, words }, index) => {
-    // Every second label is moved right, so that the labels of two close limits do not overlap.
-    const labelX = index % 2 ? plotLeft + width / 3 : plotLeft + 4;
-    return [
-      horizontalLine(`line.limit.${result}`, value),
-      label(words, labelX, y(value) - 4, "start", `text.tone.${result}`),
-    ];
-  });
-  const dateOf = (day) => formatDay(dailyHistory.dates[day]);
-  const dateLabels = [
-    [0, 10, 20].map((day) => label(dateOf(day), x(day), CHART_HEIGHT - 4, "middle")),
-    label(dateOf(lastDay), width, CHART_HEIGHT - 4, "end"),
-  ];
-  const tooltips = values.map((_, day) =>
-    band("rect.day-hover", [day], element("title", `${dateOf(day)}: ${dayWords(day)}`)),
+  const grid = ticks.map((tick) => [
+    element("line.grid", { x1: plotLeft, x2: width, y1: y(tick), y2: y(tick) }),
+    label(TICK_FORMAT.format(tick), plotLeft - 6, y(tick) + 4, "end"),
+  ]);
+  const ranges = points.map(
+    ({ range }, index) => range && column("rect.expected", index, 1, y(range[1]), y(range[0])),
   );
-  const description = `${name} by day. The table below has the figures.`;
-  const attributes = { width, height: CHART_HEIGHT, role: "img", "aria-label": description };
-  return element("svg", attributes, noRunBands, grid, curves, limitLines, dateLabels, tooltips);
+  // Each point has its own piece of a threshold, so a change of the threshold shows as a step.
+  const thresholds = points.map((point, index) =>
+    point.thresholds?.map(({ result, value }) => {
+      const ends = { x1: x(index) - pointWidth / 2, x2: x(index) + pointWidth / 2 };
+      return element(`line.threshold.${result}`, { ...ends, y1: y(value), y2: y(value) });
+    }),
+  );
+  const curves = stretchesWhere(points, (point) => hasValue(point.value)).map((indexes) => {
+    const corners = indexes.map((index) => `${x(index).toFixed(1)},${y(points[index].value).toFixed(1)}`);
+    return element("path.curve", { d: `M${corners.join("L")}` });
+  });
+  const dots = points.map(({ value, tone }, index) => {
+    const radius = tone || index === lastIndex ? 4 : 2;
+    return hasValue(value) && element(`circle.dot.${tone ?? ""}`, { cx: x(index), cy: y(value), r: radius });
+  });
+  // The last label ends at the edge, and so takes half a label's width from the one before it.
+  const labelWidth = CHARACTER_WIDTH * Math.max(...points.map((point) => point.label.length));
+  const labelStep = Math.ceil((1.5 * labelWidth + 16) / pointWidth);
+  const dateLabels = points.map((point, index) => {
+    if (index === lastIndex) return label(point.label, width, CHART_HEIGHT - 4, "end");
+    const isLabelled = (lastIndex - index) % labelStep === 0 && x(index) > labelWidth / 2;
+    return isLabelled && label(point.label, x(index), CHART_HEIGHT - 4, "middle");
+  });
+  const attributes = { viewBox: `0 0 ${width} ${CHART_HEIGHT}`, "aria-hidden": "true" };
+  return element("svg", attributes, noRunBands, ranges, grid, thresholds, curves, dots, dateLabels);
+}
+
+/**
+ * Make a row of links or buttons one stop for the Tab key, within which the arrow keys move.
+ * Return a caption that shows the label of the one that is pointed at, which touch screens need.
+ */
+function captionedRow(controls, startIndex = controls.length - 1) {
+  const caption = element("p.caption.small", { "aria-hidden": "true" });
+  const showLabel = (control) => setChildren(caption, control.getAttribute("aria-label"));
+  function makeCurrent(current) {
+    for (const control of controls) control.tabIndex = control === current ? 0 : -1;
+    showLabel(current);
+  }
+  controls.forEach((control, index) => {
+    const targets = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: controls.length - 1 };
+    control.addEventListener("keydown", (event) => {
+      if (!(event.key in targets) || event.altKey || event.metaKey) return;
+      event.preventDefault();
+      controls[targets[event.key]]?.focus();
+    });
+    control.addEventListener("focus", () => makeCurrent(control));
+    control.addEventListener("pointerenter", () => showLabel(control));
+  });
+  makeCurrent(controls[startIndex]);
+  return caption;
 }
 
 /**
  * Draw a chart that follows its container's width, and the same figures as a table.
- * The options are the axis's `low` and `high`, the `name` of what is drawn, `limits` as
- * { result, value, words }, and `describeDay`, which gives the words for a day that had a run.
+ *
+ * A point has a `label`, a `value` and the `words` that describe it. It may have an `href`, a `tone`,
+ * `hasNoRun`, an expected `range` as [low, high], and `thresholds` as { result, value }.
+ * By default the axis is as long as all of those need.
  */
-function lineChart(values, options) {
-  const dayWords = (day) => (dailyHistory.tallies[day] ? options.describeDay(day) : "no run");
-  const container = element("div.chart", { style: `height: ${CHART_HEIGHT}px` });
-  const observer = new ResizeObserver(([{ contentRect }]) => {
-    if (contentRect.width) setChildren(container, chartSvg(values, contentRect.width, options, dayWords));
-  });
-  observer.observe(container);
-  const table = factList(dailyHistory.dates.map((date, day) => [formatDay(date), dayWords(day)]).reverse());
-  return [container, element("details.small", element("summary.soft", "Day by day"), table)];
-}
-
-function periodWords() {
-  const { dates, simulatedUntil } = dailyHistory;
-  const simulated = simulatedUntil ? `, simulated until ${formatDay(simulatedUntil)}` : "";
-  return `Last ${dates.length} days${simulated}`;
-}
-
-/** Draw the daily scores under a heading. `moreWords` adds to what is said of a day. */
-function scoreTrend(scores, moreWords = () => "") {
-  if (!dailyHistory)
-    return element("div", element("h2", "Trend"), emptyNote("This report was made without history."));
-  const describeDay = (day) =>
-    (hasValue(scores[day]) ? `score ${scores[day]}` : "nothing scored") + moreWords(day);
-  const chart = scores.some(hasValue)
-    ? lineChart(scores, { low: scoreFloor(scores), high: 100, describeDay, name: "The score" })
-    : emptyNote("Nothing was scored in these days.");
-  return element("div", element("div.heading", element("h2", "Trend"), sideNote(periodWords())), chart);
+function lineChart(points, { name, ticks }) {
+  ticks ??= roundTicks(
+    points
+      .flatMap(({ value, range = [], thresholds = [] }) => [value, ...range, ...thresholds.map((line) => line.value)])
+      .filter(hasValue),
+  );
+  const drawing = element("div");
+  new ResizeObserver(([{ contentRect }]) => {
+    if (contentRect.width) setChildren(drawing, chartSvg(points, ticks, contentRect.width));
+  }).observe(drawing);
+  const controls = points.map(({ label, words, href }) =>
+    element(href ? "a" : "button", { href, "aria-label": `${label}: ${words}` }),
+  );
+  const overlay = element(
+    "div.points",
+    { role: "group", "aria-label": name, style: `left: ${plotLeftOf(ticks)}px` },
+    controls,
+  );
+  const figures = points.map(({ label, words, href }) => [href ? element("a", { href }, label) : label, words]);
+  return element(
+    "div",
+    element("div.chart", { style: `min-height: ${CHART_HEIGHT}px` }, drawing, overlay),
+    captionedRow(controls),
+    element("details.small", element("summary.soft", "All the figures"), factList(figures.reverse())),
+  );
 }

@@ -4,9 +4,9 @@
 const COVERAGE_LEGEND = [
   [unpackTally([100, 1, 0, 0, 0]), "all passed"],
   [unpackTally([75, 1, 1, 0, 0]), "a warning"],
-  [unpackTally([50, 1, 0, 1, 0]), "failing"],
-  [unpackTally([null, 0, 0, 0, 1]), "a check gave no verdict"],
-  ["no check", "open it for the command that proposes one"],
+  [unpackTally([50, 1, 0, 1, 0]), "failed"],
+  [unpackTally([null, 0, 0, 0, 1]), "it has checks, but they judged nothing"],
+  ["no check", "open it for the command that adds one"],
   ["not applicable", "does not apply; the asset's page says why"],
 ];
 
@@ -15,10 +15,11 @@ const COVERAGE_FILTERS = {
     valuesOf: (asset) => [
       asset.gapCount && "with gaps",
       asset.hasNoCheck && "no check at all",
-      asset.tally.failed && "failing",
-      asset.tally.unchecked && "not evaluated",
+      asset.tally.failed && "failed",
+      asset.tally.warning && "warning",
+      asset.tally.unchecked && "not checked",
     ],
-    choices: ["with gaps", "no check at all", "failing", "not evaluated"],
+    choices: ["with gaps", "no check at all", "failed", "warning", "not checked"],
   },
   owner: OWNER_FILTER,
   tag: TAG_FILTER,
@@ -68,19 +69,16 @@ function coveragePage(query) {
     query,
     records: [...assets].sort((first, second) => second.downstreamCount - first.downstreamCount),
     filters: COVERAGE_FILTERS,
-    searchableOf: (asset) => [asset.label, asset.owners, asset.tags],
+    searchableOf: (asset) => [asset.label, asset.owners, asset.tags, COVERAGE_FILTERS.show.valuesOf(asset).filter(Boolean)],
     redraw,
+    placeholder: "Name, result, owner or tag",
   });
   const share =
     report.coveragePercent === null ? "" : `${report.coveragePercent}% of what applies has a check. `;
   const legend = COVERAGE_LEGEND.map(([cell, meaning]) => element("li", coverageCell(cell), meaning));
   const map = element("table.map", tableHead(["asset", ...dimensions]), body);
   return [
-    element(
-      "div",
-      element("h1", "Coverage"),
-      element("p.soft", `${share}The assets on which most depends come first.`),
-    ),
+    listHeading("Coverage", `${share}The assets on which most depends come first.`),
     bar.nodes,
     element(
       "section.card.stack",

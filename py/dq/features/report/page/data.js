@@ -1,4 +1,4 @@
-// Reads the data that content.py wrote, and links its checks and assets to each other.
+// Reads the data that summary.py and details.py wrote, and links its checks, assets and incidents to each other.
 
 function unpackTally([score, passed, warning, failed, unchecked]) {
   return { score, passed, warning, failed, unchecked, checkCount: passed + warning + failed + unchecked };
@@ -6,7 +6,10 @@ function unpackTally([score, passed, warning, failed, unchecked]) {
 
 const report = JSON.parse(document.getElementById("summary").textContent);
 // The history is null in a report that was made without one.
-const { assets, checks, history: dailyHistory } = report;
+const { assets, checks, incidents, history: dailyHistory } = report;
+const lastDay = dailyHistory && dailyHistory.dates.length - 1;
+// past.py writes these letters.
+const RESULT_BY_CODE = { p: "passed", w: "warning", f: "failed", e: "error", d: "no_data", n: "not_evaluated" };
 const SEVERITIES = ["critical", "high", "medium", "low"];
 const DIMENSIONS = report.dimensions.map((dimension) => dimension.name);
 
@@ -41,6 +44,27 @@ const assetsById = new Map(assets.map((asset) => [asset.id, asset]));
 for (const asset of assets) {
   asset.tableChecks = asset.checks.concat(...asset.sameTableIds.map((id) => assetsById.get(id)?.checks ?? []));
 }
+
+const brokenIds = new Set(report.brokenBuilds.map((build) => build.id));
+
+// A node of the lineage is one of the assets, or else has only an id, a label and a kind.
+const lineageNodes = [...assets, ...report.lineage.otherNodes];
+const nodesById = new Map(lineageNodes.map((node) => [node.id, node]));
+for (const node of lineageNodes) node.children = [];
+lineageNodes.forEach((node, index) => {
+  node.parents = report.lineage.parents[index].map((parentIndex) => lineageNodes[parentIndex]);
+  for (const parent of node.parents) parent.children.push(node);
+});
+
+incidents.forEach((incident, index) => {
+  incident.index = index;
+  incident.owners ??= [];
+  incident.checks = (incident.checks ?? []).map((checkIndex) => checks[checkIndex]);
+  incident.lead = checks[incident.lead];
+  incident.cause = nodesById.get(incident.cause);
+  const builtNodes = (incident.buildIds ?? []).map((id) => nodesById.get(id));
+  incident.affected = [...new Set([...incident.checks.map((check) => check.asset), ...builtNodes])].filter(Boolean);
+});
 
 /** With `gap`, which is a dimension, the asset's page opens at that gap. */
 const assetAddress = (asset, gap) => pageAddress("asset", { id: asset.id, gap });

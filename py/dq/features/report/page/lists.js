@@ -32,11 +32,11 @@ const CHECK_COLUMNS = {
   },
   since: {
     sortKey: (check) => check.since ?? SORTS_LAST,
-    draw: (check) => (check.state === "ongoing" ? formatDay(check.since) : check.state),
+    draw: (check) => (check.state === "ongoing" ? stateWords(check)?.replace("since ", "") : check.state),
   },
 };
 
-/** Return the issues in the order to fix them, then the checks with no verdict, then those that passed. */
+/** Return the issues in the order to fix them, then what was not checked, and then what passed. */
 function worstFirst(unsorted) {
   const rank = (check) => check.rank ?? checks.length + 1;
   return [...unsorted].sort(
@@ -49,12 +49,21 @@ function checkRow(check, columns) {
   return element("tr", cells);
 }
 
+const RESULT_CHOICES = [
+  "failed",
+  "warning",
+  ["unchecked", "not checked"],
+  ["error", RESULTS.error.words],
+  ["no_data", RESULTS.no_data.words],
+  ["not_evaluated", "not checked (other reason)"],
+  "passed",
+];
+
 function checkFilters(page) {
-  const results = Object.entries(RESULTS).map(([result, { words }]) => [result, words]);
   return {
     result: {
       valuesOf: (check) => [check.result, RESULTS[check.result].tone],
-      choices: page === "issues" ? ["failed", "warning"] : [...results, ["unchecked", "any not checked"]],
+      choices: page === "issues" ? ["failed", "warning"] : RESULT_CHOICES,
     },
     severity: { valuesOf: (check) => [check.severity], choices: SEVERITIES },
     dimension: { valuesOf: (check) => [check.dimension], choices: DIMENSIONS },
@@ -64,9 +73,22 @@ function checkFilters(page) {
   };
 }
 
-/** Draw a page that lists checks. `query.sort` is a column's name, after a minus if the order descends. */
-function checkListPage(page, introduction, listedChecks, query) {
-  const columns = Object.keys(CHECK_COLUMNS);
+const searchableOfCheck = (check) => [
+  check.target,
+  check.label,
+  check.name,
+  RESULTS[check.result].words,
+  check.finding,
+  check.waiver,
+  check.severity,
+  check.dimension,
+  check.owners,
+  check.tags,
+];
+
+/** Return the filter `bar` and the `table`. `query.sort` is a column's name, after a minus if it descends. */
+function checkList({ page, query, keptQuery, listedChecks, columns, pageSize, onRedraw }) {
+  columns ??= Object.keys(CHECK_COLUMNS);
   const body = element("tbody");
   const footer = element("div");
   const headings = columns.map((column) => {
@@ -86,7 +108,7 @@ function checkListPage(page, introduction, listedChecks, query) {
     bar.update();
   }
 
-  function redraw(matches) {
+  function redraw(matches, terms) {
     const isDescending = query.sort?.startsWith("-");
     const sortColumn = isDescending ? query.sort.slice(1) : query.sort;
     headings.forEach((heading, index) => {
@@ -98,41 +120,38 @@ function checkListPage(page, introduction, listedChecks, query) {
       const direction = isDescending ? -1 : 1;
       matches.sort((first, second) => direction * compare(sortKey(first), sortKey(second)));
     }
-    const moreButton = paginate(body, matches, (check) => checkRow(check, columns));
+    const moreButton = paginate(body, matches, (check) => highlight(checkRow(check, columns), terms), pageSize);
     const whyEmpty = listedChecks.length ? "Nothing matches." : "There are none.";
     setChildren(footer, moreButton, !matches.length && emptyNote(whyEmpty));
+    onRedraw?.();
   }
 
-  const searchableOf = (check) => [
-    check.target,
-    check.label,
-    check.name,
-    check.finding,
-    check.waiver,
-    check.dimension,
-    check.owners,
-    check.tags,
-  ];
-  const filters = checkFilters(page);
-  const placeholder = "Name, result, owner or tag";
-  const bar = filterBar({ page, query, records: listedChecks, filters, searchableOf, redraw, placeholder });
-  return [
-    element("div", element("h1", capitalize(page)), element("p.soft", introduction)),
-    bar.nodes,
-    element("section.card", element("table.checks", element("thead", element("tr", headings)), body), footer),
-  ];
+  const bar = filterBar({
+    page,
+    query,
+    keptQuery,
+    records: listedChecks,
+    filters: checkFilters(page),
+    searchableOf: searchableOfCheck,
+    redraw,
+    placeholder: "Name, result, owner or tag",
+  });
+  const table = element("table.checks", element("thead", element("tr", headings)), body);
+  return { bar: bar.nodes, table: element("section.card", table, footer) };
 }
 
 function issuesPage(query) {
   const introduction = ["Worst first: by weight lost, then by what lies downstream. "];
   if (report.total.unchecked > 0) {
-    const caveat = `${formatCount(report.total.unchecked, "check")} gave no verdict, and could hide more.`;
+    const caveat = `${formatNumber(report.total.unchecked)} not checked, which could hide more.`;
     introduction.push(element("a", { href: pageAddress("checks", { result: "unchecked" }) }, caveat));
   }
-  return checkListPage("issues", introduction, issues, query);
+  const { bar, table } = checkList({ page: "issues", query, listedChecks: issues });
+  return [listHeading("Issues", introduction), bar, table];
 }
 
 function checksPage(query) {
-  const introduction = "Every check of the project, with its latest known result.";
-  return checkListPage("checks", introduction, worstFirst(checks), query);
+  const scope = report.selection ? "Each selected check" : "Every check of the project";
+  const { bar, table } = checkList({ page: "checks", query, listedChecks: worstFirst(checks) });
+  return [listHeading("Checks", `${scope}, with its latest known result.`), bar, table];
 }

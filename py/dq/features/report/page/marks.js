@@ -15,6 +15,13 @@ function tallyTone(tally) {
   return tally.unchecked || !tally.passed ? "unchecked" : "passed";
 }
 
+/** Count the results of some checks, as a tally without a score. */
+function countResults(countedChecks) {
+  const tally = unpackTally([null, 0, 0, 0, 0]);
+  for (const check of countedChecks) tally[RESULTS[check.result].tone] += 1;
+  return { ...tally, checkCount: countedChecks.length };
+}
+
 const nonZeroParts = (tally) => TALLY_PARTS.filter(({ tone }) => tally[tone] > 0);
 
 function tallyWords(tally) {
@@ -32,26 +39,25 @@ function tallyBar(tally) {
 /** Show the share of good rows of the project, a dimension or an asset, if it is known. */
 const goodRowsNote = (goodRows) => (goodRows ? element("p.small", `Good rows: ${goodRows}`) : null);
 
-/** Show the score, its bar, counts and good rows. A count links to its checks, narrowed by `query`. */
-function scoreBlock({ tally, goodRows }, query, caption, noCheckWords = "No check") {
+/**
+ * Show the score, its bar, counts and good rows. The score and each count link to their checks, and
+ * `addressOf` gives the address of that list for some filters.
+ */
+function scoreBlock({ tally, goodRows }, { caption, addressOf, noCheckWords = "No check" }) {
   const counts = TALLY_PARTS.map(({ tone, sign, words }) => {
     const text = `${sign} ${formatNumber(tally[tone])} ${words}`;
-    const href = pageAddress("checks", { ...query, result: tone });
+    const href = addressOf({ result: tone });
     return element("li", tally[tone] ? element(`a.${tone}`, { href }, text) : element("span.none", text));
   });
   const hasChecks = tally.checkCount > 0;
   const score =
     tally.score === null
       ? element("p.big.unchecked.tone", hasChecks ? "Nothing scored" : noCheckWords)
-      : element("p.big", tally.score, element("small", "/ 100"));
+      : element("a.big", { href: addressOf({}) }, tally.score, element("small", "/ 100"));
   return element(
-    "div",
-    element("h2", "Score"),
-    score,
-    caption,
-    tallyBar(tally),
-    hasChecks && element("ul.counts", counts),
-    goodRowsNote(goodRows),
+    "div.score",
+    element("div", element("h2.spoken-only", "Score"), score, caption),
+    element("div", tallyBar(tally), hasChecks && element("ul.counts", counts), goodRowsNote(goodRows)),
   );
 }
 
@@ -64,7 +70,7 @@ function cellAppearance(cell) {
 
   const tone = tallyTone(cell);
   const words = (cell.score === null ? "" : `score ${cell.score}, `) + tallyWords(cell);
-  if (cell.unchecked === cell.checkCount) return { tone, content: "? not evaluated", words };
+  if (cell.unchecked === cell.checkCount) return { tone, content: "? not checked", words };
   const sign = tone === "unchecked" ? "" : RESULTS[tone].sign;
   const uncheckedNote =
     cell.unchecked > 0 && element("small", `? ${formatNumber(cell.unchecked)} not checked`);
@@ -95,16 +101,49 @@ function severityTag(check) {
   return element(selector, check.severity, check.unscored && ", not scored");
 }
 
+/** A check that the project no longer has has no page. */
 function checkTitle(check) {
-  const link = element("a.name", { href: checkAddress(check) }, check.target || check.label);
-  return [link, " ", check.target && element("span.soft", check.label)];
+  const name = check.target || check.label;
+  const title = check.isFormer ? element("span.name", name) : element("a.name", { href: checkAddress(check) }, name);
+  const formerWords = report.selection ? "no longer in this report" : "since removed";
+  return [
+    title,
+    " ",
+    check.target && element("span.soft", check.label),
+    check.isFormer && [" ", element("span.tag", formerWords)],
+  ];
+}
+
+/** Readers think in days, so what began on the report's day is still new after a second run. */
+function ageWords(isNew, since) {
+  if (isNew || (since && report.ranAt?.startsWith(since))) return "new";
+  return since && `since ${formatDay(since)}`;
 }
 
 /** Say whether the check's issue is new, ongoing or over. */
 function stateWords(check) {
-  if (check.state === "ongoing") return check.since && `since ${formatDay(check.since)}`;
+  if (check.state === "ongoing") return ageWords(false, check.since);
   if (check.state === "loosened") return `its issue ended without a fix: ${check.loosening}`;
   return check.state;
+}
+
+function brokenBuildRow({ id, problem }) {
+  const asset = assetsById.get(id);
+  return element("li.tone.failed", "✕ ", asset ? assetLink(asset, capitalize(problem)) : capitalize(problem));
+}
+
+/** Head a page that lists things. In a report of a selection, it says that others were left out. */
+function listHeading(title, introduction) {
+  const selectionNote = report.selection && [
+    "Only part of the project is in this report: ",
+    element("code", report.selection),
+  ];
+  return element(
+    "div",
+    element("h1", title),
+    element("p.soft", introduction),
+    selectionNote && element("p.small.tone.unchecked", selectionNote),
+  );
 }
 
 /** Show the last day and reason of a check's or an incident's waiver, or why it lapsed. */

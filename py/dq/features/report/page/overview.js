@@ -1,24 +1,15 @@
-// The first page: how good the data is, what was not checked, what changed, and what to fix first.
+// The first page: how good the data is, what was not checked, what to fix first, and what changed.
 
-function scoreChangeCaption({ points, lastRunAt }) {
-  if (points === null) return element("p.soft.small", "No score to compare with the last run");
-  const since = `since the last run, ${formatDay(lastRunAt)}`;
-  if (points === 0) return element("p.small", `No change ${since}`);
-  return element(
-    "p.small",
-    element(`b.tone.${points < 0 ? "failed" : "passed"}`, formatSigned(points)),
-    ` ${since}`,
-  );
-}
+const INCIDENTS_LISTED = 5;
+const GRAPHS_OPEN = 2;
 
-/** Count the checks with no verdict by their result, as in "1 error, 2 no data". */
-function undecidedWords() {
-  const counts = [];
-  for (const result of ["error", "no_data", "not_evaluated"]) {
+/** Count the kinds of check that were not checked, as in "1 had an error, 2 had no rows". */
+function notCheckedKindWords() {
+  const counts = Object.entries({ error: "had an error", no_data: "had no rows" }).map(([result, words]) => {
     const count = checks.filter((check) => check.result === result).length;
-    if (count) counts.push(`${formatNumber(count)} ${RESULTS[result].words}`);
-  }
-  return counts.join(", ");
+    return count && `${formatNumber(count)} ${words}`;
+  });
+  return counts.filter(Boolean).join(", ");
 }
 
 function notCheckedCard() {
@@ -38,8 +29,8 @@ function notCheckedCard() {
     row(
       pageAddress("checks", { result: "unchecked" }),
       report.total.unchecked,
-      `of ${formatCount(checks.length, "check")} gave no verdict`,
-      undecidedWords(),
+      `of ${formatCount(checks.length, "check")}`,
+      notCheckedKindWords(),
     ),
     row(
       pageAddress("coverage", { show: "no check at all" }),
@@ -50,31 +41,23 @@ function notCheckedCard() {
       pageAddress("coverage", { show: "with gaps" }),
       gapCount,
       `${gapCount === 1 ? "gap" : "gaps"} in coverage`,
-      report.coveragePercent !== null && `${report.coveragePercent}% of what applies is covered`,
+      report.coveragePercent !== null && `${report.coveragePercent}% is covered`,
     ),
   ];
-  const section = card("Not checked", sideNote("and not in the score"), element("ul.rows", rows));
+  const section = card("Not checked", sideNote("and not in the score"), element("ul", rows));
   section.classList.add("not-checked", "unchecked");
   return section;
 }
 
 function notBuiltCard() {
   if (!report.brokenBuilds.length) return null;
-  function row({ id, problem }) {
-    const asset = assetsById.get(id);
-    return element(
-      "li.tone.failed",
-      "✕ ",
-      asset ? assetLink(asset, capitalize(problem)) : capitalize(problem),
-    );
-  }
   const list = element("ul.rows");
-  const moreButton = paginate(list, report.brokenBuilds, row, 5);
+  const moreButton = paginate(list, report.brokenBuilds, brokenBuildRow, 5);
   return card("Not built", sideNote("the score does not show these"), list, moreButton);
 }
 
 function noScoreReason({ tally, assetsCovered, assetsApplicable }) {
-  if (tally.checkCount) return "Not evaluated";
+  if (tally.checkCount) return tally.unchecked ? "Not checked" : "Not scored";
   if (assetsCovered) return "Not selected";
   return assetsApplicable ? "No check" : "n/a";
 }
@@ -105,97 +88,36 @@ function dimensionTile(dimension) {
   return element("li", tile);
 }
 
-/** Link to the check that leads the incident, or else to its cause. */
-function incidentTitle({ title, cause, isLoneCheck }, lead) {
-  if (isLoneCheck && lead) return checkTitle(lead);
-  const asset = assetsById.get(cause);
-  if (!lead && !asset) return element("span.name", title);
-  return element("a.name", { href: lead ? checkAddress(lead) : assetAddress(asset) }, title);
+function noIncidentNotes() {
+  if (incidents.length) return emptyNote(`${formatCount(incidents.length, "incident")} still open, all waived.`);
+  const judgedCount = checks.length - report.total.unchecked;
+  const message = judgedCount
+    ? `No issue in the ${formatCount(judgedCount, "check")} that judged the data.`
+    : "Unknown: nothing was checked.";
+  const fedAsset = assets.find((asset) => asset.caution);
+  return [emptyNote(message), fedAsset && element("p.tone.warning", assetLink(fedAsset), ` is ${fedAsset.caution}`)];
 }
 
-function incidentRow(incident, rank) {
-  const { status, since, owners = [] } = incident;
-  const lead = checksByKey.get(incident.leadKey);
-  const pill =
-    status === "broken" ? element("span.pill.failed", "✕ broken") : resultPill(status.replace(" ", "_"));
-  const facts = joinFacts(
-    incident.extent,
-    incident.causeWords,
-    incident.isNew ? "new" : since && `since ${formatDay(since)}`,
-    lead && carriedWords(lead),
-    ownerWords({ owners }),
-    incident.downstreamWords,
-    incident.codeChange,
+/** List the first of the incidents that are to fix, or of those that are waived. */
+function incidentsCard(title, show, listed, graphCount) {
+  const allLink = element(
+    "a.small",
+    { href: pageAddress("incidents", { show }) },
+    listed.length > 1 ? `All ${formatCount(listed.length, "incident")}` : "1 incident",
   );
-  return element(
-    "li.issue",
-    element("span.soft", rank),
-    element(
-      "div.line",
-      pill,
-      severityTag(incident.isLoneCheck && lead ? lead : incident),
-      element("span", incidentTitle(incident, lead)),
-    ),
-    element("p", capitalize(incident.finding ?? "")),
-    waiverNote(incident),
-    incident.explanation && element("p.small", incident.explanation),
-    element("p.soft.small", facts),
-  );
+  const rows = listed.slice(0, INCIDENTS_LISTED).map((incident, index) => incidentRow(incident, index < graphCount));
+  const unlistedCount = listed.length - rows.length;
+  const unlistedNote = unlistedCount > 0 && element("p.soft.small", `And ${formatCount(unlistedCount, "more incident")}.`);
+  return card(title, allLink, element("ol.rows", rows), unlistedNote);
 }
 
-function fixFirstCard() {
-  const { fixFirst, incidentCount, waivedIncidentCount } = report;
-  if (!incidentCount && !waivedIncidentCount) {
-    const verdictCount = checks.length - report.total.unchecked;
-    const message = verdictCount
-      ? `No issue in the ${formatCount(verdictCount, "check")} with a verdict.`
-      : "Unknown: no check gave a verdict.";
-    const fedAsset = assets.find((asset) => asset.caution);
-    const caution = fedAsset && element("p.tone.warning", assetLink(fedAsset), ` is ${fedAsset.caution}`);
-    return card("Fix first", null, emptyNote(message), caution);
-  }
-  const allIssuesLink =
-    issues.length > 0 &&
-    element("a.small", { href: pageAddress("issues") }, `All ${formatCount(issues.length, "issue")}`);
-  const waivedWords = `${formatCount(waivedIncidentCount, "incident")} still open, but waived.`;
-  const unlistedCount = incidentCount - fixFirst.length;
-  const rows = fixFirst.map((incident, index) => incidentRow(incident, index + 1));
-  return card(
-    "Fix first",
-    allIssuesLink,
-    element("ol.rows", rows),
-    unlistedCount > 0 && element("p.soft.small", `And ${formatCount(unlistedCount, "more incident")}.`),
-    waivedIncidentCount > 0 && element("p.small.tone.warning", waivedWords),
-  );
-}
-
-/** Draw a check that changed since the last run. It may have been removed, and then has no page. */
-function causeRow({ key, label, transition, points }) {
-  let tone = "unchecked";
-  if (points < 0) tone = "failed";
-  else if (transition.endsWith("passed")) tone = "passed";
-  const check = checksByKey.get(key);
-  return element(
-    "li.cause",
-    element(`b.small.tone.${tone}`, points === null ? "" : formatSigned(points, 1)),
-    check ? element("span", checkTitle(check)) : element("span.name", label),
-    sideNote(transition),
-  );
-}
-
-function whatChangedCard() {
-  if (!report.change) return card("What changed", null, emptyNote("Unknown: no earlier run was compared."));
-  const { lastRunAt, causes, causeCount } = report.change;
-  const list = element("ul.rows");
-  const scope =
-    causeCount > causes.length ? `the largest ${causes.length} of ${formatNumber(causeCount)}` : "points";
-  return card(
-    "What changed",
-    sideNote(`${scope} since ${formatDay(lastRunAt)}`),
-    list,
-    paginate(list, causes, causeRow, 5),
-    !causeCount && emptyNote("No check has another result."),
-  );
+function incidentCards() {
+  const toFix = incidents.filter((incident) => !incident.isWaived);
+  const waived = incidents.filter((incident) => incident.isWaived);
+  return [
+    toFix.length ? incidentsCard("Fix first", "to fix", toFix, GRAPHS_OPEN) : card("Fix first", null, noIncidentNotes()),
+    waived.length > 0 && incidentsCard("Still open, but waived", "waived", waived, 0),
+  ];
 }
 
 function worstGapsCard() {
@@ -216,20 +138,25 @@ function worstGapsCard() {
 
 function overviewPage() {
   const sentences = [report.invocation, ...report.notices].map((notice) => notice.replace(/\.?$/, ". "));
-  const caption = report.change && scoreChangeCaption(report.change);
-  const score = scoreBlock({ tally: report.total, goodRows: report.goodRows }, {}, caption);
-  const dailyScores = dailyHistory?.tallies.map((tally) => tally && tally.score);
-  const trend = scoreTrend(dailyScores, (day) => `; ${tallyWords(dailyHistory.tallies[day])}`);
+  const changeLink = (...words) => element("a.small", { href: pageAddress("day") }, words);
+  const score = scoreBlock(
+    { tally: report.total, goodRows: report.goodRows },
+    {
+      caption: report.change && element("p", changeLink(scoreChangeWords(report.change))),
+      addressOf: (filters) => pageAddress("checks", filters),
+    },
+  );
+  const title = `Data quality of ${report.selection ? "part of " : ""}${report.project}`;
+  const sideCards = [
+    element("section.card", scoreTrend(dailyHistory?.tallies.map((tally) => tally && tally.score))),
+    changeCard(report.change, checks, { pageSize: 5, aside: report.change && changeLink(`points ${sinceWords(report.change)}`) }),
+    worstGapsCard(),
+  ];
   return [
-    element("div", element("h1", `Data quality of ${report.project}`), element("p.notices", sentences)),
+    element("div", element("h1", title), element("p.notices", sentences)),
     report.doubts.map((doubt) => element("p.card.failed.tone", element("b", "✕ Out of date. "), doubt)),
-    notBuiltCard(),
-    element("div.hero", element("section.card.score-and-trend", score, trend), notCheckedCard()),
-    element(
-      "section",
-      { "aria-label": "Dimensions" },
-      element("ul.tiles", report.dimensions.map(dimensionTile)),
-    ),
-    element("div.split", fixFirstCard(), element("div.stack", whatChangedCard(), worstGapsCard())),
+    element("div.split.hero", element("section.card", score), notCheckedCard()),
+    element("div.split", element("div.stack", incidentCards(), notBuiltCard()), element("div.stack", sideCards)),
+    element("section", { "aria-label": "Dimensions" }, element("ul.tiles", report.dimensions.map(dimensionTile))),
   ];
 }

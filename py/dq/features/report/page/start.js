@@ -4,6 +4,9 @@ showStamp(report.ranAt);
 startNavigation({
   pages: new Map([
     ["", overviewPage],
+    ["incidents", incidentsPage],
+    ["incident", incidentPage],
+    ["day", dayPage],
     ["issues", issuesPage],
     ["checks", checksPage],
     ["coverage", coveragePage],
@@ -12,6 +15,7 @@ startNavigation({
   ]),
   tabs: [
     { page: "", title: "Overview" },
+    { page: "incidents", title: "Incidents", count: incidents.length },
     { page: "issues", title: "Issues", count: issues.length },
     { page: "checks", title: "Checks", count: checks.length },
     { page: "coverage", title: "Coverage" },
