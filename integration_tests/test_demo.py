@@ -12,11 +12,18 @@ from pathlib import Path
 import pytest
 import yaml
 from hatchling.build import build_wheel
+from playwright.sync_api import expect
 
-from harness.browser import watched_page
+from harness.browser import serious_accessibility_faults, watched_page
 from harness.parity import verdicts
 from harness.projects import REPOSITORY, Project
+from report_pages import OVERPRINTED_LABELS_JS, section, visiting
 from test_tutorial import STEP_IN_DEMO, run_line
+
+DOTS_OUTSIDE_THEIR_RANGE_JS = """chart => [...chart.querySelectorAll(".dot")].map((dot, index) => {
+    const {y, height} = chart.querySelectorAll(".expected")[index].getBBox();
+    return dot.cy.baseVal.value < y - 0.01 || dot.cy.baseVal.value > y + height + 0.01;
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -96,11 +103,73 @@ def test_it_ends_with_the_path_of_a_report_that_opens(demo, browser):
     with watched_page(browser, "file:") as page:
         page.goto(Path(demo.report).as_uri())
         assert page.locator(".big").inner_text().startswith(str(demo.score()["project"]["score"]))
-        assert "simulated" in page.locator(".score-and-trend").inner_text()
+        assert "simulated" in section(page, "Trend").inner_text()
         for check in demo.score()["checks"]:
             page.goto(f"{Path(demo.report).as_uri()}#/check?key={check['key']}")
             page.get_by_text(check["id"], exact=True).wait_for()
+            if check["result"] != "no_data":
+                page.locator(".chart .curve").first.wait_for(state="attached")
         assert page.faults == []
+
+
+def test_a_monitor_draws_its_values_inside_the_expected_range(demo, browser):
+    monitors = [check for check in demo.score()["checks"] if check["test"] == "dq.historical_stability"]
+    assert len(monitors) == 2
+    with visiting(browser, Path(demo.report)) as visit:
+        for monitor in monitors:
+            page = visit(f"check?key={monitor['key']}")
+            buckets = monitor["details"]["buckets"]
+            is_outside = [
+                not bucket["expected_min"] <= bucket["value"] <= bucket["expected_max"] for bucket in buckets
+            ]
+            # A range that is too thin to see has a second chart.
+            chart = page.locator(".chart").last
+            expect(chart.locator(".expected")).to_have_count(len(buckets))
+            assert chart.evaluate(DOTS_OUTSIDE_THEIR_RANGE_JS) == is_outside and is_outside[-1]
+            expect(chart.locator(".dot.failed")).to_have_count(sum(is_outside))
+            assert not re.search(r"\bz -?\d", page.locator("section.summary").inner_text())
+
+
+def test_every_screen_is_accessible_and_no_label_overprints_another(demo, browser):
+    card = demo.score()
+    keys = [check["key"] for check in card["checks"] if check["test"] == "dq.historical_stability"]
+    keys += [
+        next(
+            check["key"] for check in card["checks"] if check["result"] == "warning" and check["failed_rows"]
+        )
+    ]
+    with_charts = ["", "asset?id=model.shop.order_totals", *(f"check?key={key}" for key in keys[1:])]
+    others = ["incidents", f"incident?id={card['incidents'][0]['id']}", "checks?q=orders", "coverage", "day"]
+    with visiting(browser, Path(demo.report)) as visit:
+        for address in with_charts + others:
+            assert serious_accessibility_faults(visit(address)) == [], address
+            page = visit(address, size=(360, 700))
+            if address in with_charts:
+                page.locator(".chart text").first.wait_for()
+            assert page.evaluate(OVERPRINTED_LABELS_JS) == [], address
+            assert page.evaluate("document.documentElement.scrollWidth") == 360, address
+
+
+def test_the_commands_that_the_report_offers_close_gaps(demo, browser, tmp_path):
+    project = Project(shutil.copytree(demo.folder, tmp_path / "copy"))
+
+    def gaps_of(card, asset_id):
+        return {gap["dimension"] for gap in card["gaps"] if gap["asset"] == asset_id}
+
+    before = demo.score()
+    printed_by_asset = {}
+    with visiting(browser, Path(demo.report)) as visit:
+        for asset_id in ("source.shop.raw.products", "model.shop.customer_value"):
+            command = section(visit(f"asset?id={asset_id}"), "Gaps").locator("pre").inner_text()
+            printed_by_asset[asset_id] = run_line(project, command)
+        # Its only gap is accuracy, for which no command can guess a check.
+        expect(section(visit("asset?id=source.shop.raw.orders"), "Gaps").locator("pre")).to_have_count(0)
+    project.dbt("test", "--select", "source:raw.products", "customer_value")
+    after = project.score()
+    for asset_id, printed in printed_by_asset.items():
+        left_open = gaps_of(after, asset_id)
+        assert len(gaps_of(before, asset_id) - left_open) >= 3
+        assert all(dimension in printed.partition("STILL OPEN")[2] for dimension in left_open)
 
 
 def test_annotations_point_at_the_checks(demo):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from dq.history import database
 from dq.history.recordings import Recording, definitions_of, recordings
 from dq.history.store import Store
+from dq.model.checks import reads_baseline
 from dq.model.records import ISSUE_STATUSES, SIMULATED, Check, Invocation, Outcome, Result, Run
 from dq.scoring.handles import asset_and_columns_label
 
@@ -96,8 +97,8 @@ def _simulate_result(real_run: Run, check: Check, days_ago: int, hour: int) -> R
     is_in_incident = days_ago in _INCIDENT_DAYS and asset_or_column.startswith(_INCIDENT_PREFIXES)
     is_double_load = (days_ago, hour) == (_DAY_OF_DOUBLE_LOAD, _HOUR_OF_DOUBLE_LOAD)
     if (
-        # A monitor's earlier values are real, and none of them is unusual.
-        (is_in_incident and check.outcome.unit != "z")
+        # A monitor's past is in the warehouse, and shows nothing unusual on those days.
+        (is_in_incident and not reads_baseline(check.test, check.arguments))
         or (is_double_load and (check.asset, check.dimension) == (_TABLE_LOADED_TWICE, "uniqueness"))
         or (days_ago == 1 and asset_or_column == _COLUMN_FIXED_TODAY)
     ):
@@ -113,7 +114,7 @@ def _simulate_metric(real_outcome: Outcome, result: Result, days_ago: int, chanc
     limits = [limit for limit in real_outcome.limits if limit.unit == real_outcome.unit]
     if any(limit.side == "below" for limit in limits):
         # This is a count of rows, which grows a little each day.
-        return real_metric * (1 - 0.003 * days_ago) if result == "passed" else 0
+        return real_metric * (1 - 0.003 * days_ago if result == "passed" else 0.5)
     lowest_limit = min((limit.value for limit in limits), default=0)
     if result == "passed":
         usual_metric = real_metric if real_outcome.result == "passed" else lowest_limit / 2
@@ -121,7 +122,5 @@ def _simulate_metric(real_outcome: Outcome, result: Result, days_ago: int, chanc
     if result == real_outcome.result:
         crossed_limit = max((limit.value for limit in limits if limit.value < real_metric), default=0)
         return crossed_limit + (real_metric - crossed_limit) * (0.6 + 0.4 * chance)
-    if real_outcome.unit == "columns":
-        return 1
     highest_limit = max((limit.value for limit in limits), default=0)
     return (highest_limit or 100) * (1.5 + chance)

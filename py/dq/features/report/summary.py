@@ -117,7 +117,9 @@ def day_change_summary(change: DayChange, indexes_by_slot: Mapping[int, int]) ->
     return {"since": change.since} | _change_summary(change.points, causes)
 
 
-def _change_summary(points: int | None, causes: Sequence[tuple[int | None, ChangeCause]]) -> dict[str, object]:
+def _change_summary(
+    points: int | None, causes: Sequence[tuple[int | None, ChangeCause]]
+) -> dict[str, object]:
     """Return how far the score moved, and the causes. Each comes with its check's index, if it has one."""
     return {
         "points": points,

@@ -98,7 +98,7 @@ function gapsCard(asset, { gaps = [], gapCommand }, linkedDimension) {
     element(
       "p.soft.small",
       "Run this in the dbt project. It adds the checks that the table's data points to, and says why if it " +
-        "leaves a gap open. Without --apply, it only lists them.",
+        "leaves a gap open. Without its last option, it only lists them.",
     ),
     codeBlock(gapCommand, "the command"),
   ];

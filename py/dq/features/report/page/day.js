@@ -1,6 +1,7 @@
 // A day's page: each check's result at the end of that day, and what had changed since the day before.
 
-const DAY_COLUMNS = ["result", "check", "dimension", "owner"];
+const DAY_COLUMNS = ["result", "check", "owner"];
+const DAY_FILTERS = ["result", "owner", "asset"];
 
 /** Return today's checks and then those that were removed since, each with its result on the day, if any. */
 function checksOnDay(details, day) {
@@ -84,7 +85,9 @@ async function dayPage(query) {
     keptQuery,
     listedChecks: worstFirst(dayChecks.filter((check) => check.result)),
     columns: DAY_COLUMNS,
-    pageSize: 20,
+    filterNames: DAY_FILTERS,
+    // The list starts with what did not pass, and few passes need follow.
+    pageSize: Math.min(50, Math.max(10, tally.checkCount - tally.passed)),
     // A change is listed whatever its result, so only the asset narrows those.
     onRedraw: () => redrawSideCards((check) => !query.asset || check?.asset?.label === query.asset),
   });

@@ -39,7 +39,7 @@ function nodeBox(node, role, feeders) {
   return element(
     `${node.tally ? "a" : "span"}.node.${tone}.${role ? "is-main" : ""}`,
     { href: node.tally && assetAddress(node), title: joinFacts(node.label, feederWords) },
-    element("b", node.label),
+    element("b", node.label.split(/(?<=[._])/).map((word) => [word, element("wbr")])),
     element("small", joinFacts(role, words)),
     feederWords && element("span.spoken-only", feederWords),
   );
@@ -78,7 +78,7 @@ function narrowLinks(links, nodes, feeders, margin) {
 /** Draw a layout of graph_layout.js. The node `main` stands out, with the word `role`. */
 function lineageGraph(layout, main, role) {
   const { columns, links } = layout;
-  const hasLongLabel = columns.flat().some((node) => node.label.length * columns.length > 70);
+  const hasLongLabel = columns.flat().some((node) => node.label.length * columns.length > 56);
   const nodeHeight = hasLongLabel ? 58 : 42;
   const { height, routes, nodeSlots } = placeInColumns(layout, nodeHeight);
   const nodes = nodeSlots.map((slot) => slot.node);

@@ -2,6 +2,8 @@
 
 const incidentAddress = (incident) => pageAddress("incident", { id: incident.id });
 const incidentPill = ({ result }) => (result === "broken" ? pill("failed", "not built") : resultPill(result));
+const incidentSeverityTag = ({ severity, checks: members }) =>
+  severityTag({ severity, unscored: members.length > 0 && members.every((check) => check.unscored) });
 const incidentFinding = (incident) => capitalize(incident.finding ?? incident.lead?.finding ?? "");
 
 function incidentFacts(incident) {
@@ -37,7 +39,7 @@ function incidentRow(incident, showsGraph) {
     element(
       "div.line",
       incidentPill(incident),
-      severityTag(incident),
+      incidentSeverityTag(incident),
       element("a.name", { href: incidentAddress(incident) }, incident.title),
     ),
     element("p", incidentFinding(incident)),
@@ -102,7 +104,7 @@ async function incidentPage(query) {
     element("div", element("h1", capitalize(incident.title)), element("p.soft", `Incident ${incident.id}`)),
     element(
       "section.card.summary",
-      element("div.line", incidentPill(incident), severityTag(incident), element("p.lead", incidentFinding(incident))),
+      element("div.line", incidentPill(incident), incidentSeverityTag(incident), element("p.lead", incidentFinding(incident))),
       waiverNote(incident),
       incident.explanation && element("p", incident.explanation),
       incidentFacts(incident),

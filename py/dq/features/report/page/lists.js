@@ -87,7 +87,8 @@ const searchableOfCheck = (check) => [
 ];
 
 /** Return the filter `bar` and the `table`. `query.sort` is a column's name, after a minus if it descends. */
-function checkList({ page, query, keptQuery, listedChecks, columns, pageSize, onRedraw }) {
+function checkList({ page, query, keptQuery, listedChecks, columns, filterNames, pageSize, onRedraw }) {
+  const filters = Object.entries(checkFilters(page)).filter(([name]) => filterNames?.includes(name) ?? true);
   columns ??= Object.keys(CHECK_COLUMNS);
   const body = element("tbody");
   const footer = element("div");
@@ -131,7 +132,7 @@ function checkList({ page, query, keptQuery, listedChecks, columns, pageSize, on
     query,
     keptQuery,
     records: listedChecks,
-    filters: checkFilters(page),
+    filters: Object.fromEntries(filters),
     searchableOf: searchableOfCheck,
     redraw,
     placeholder: "Name, result, owner or tag",

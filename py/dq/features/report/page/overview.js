@@ -1,7 +1,8 @@
 // The first page: how good the data is, what was not checked, what to fix first, and what changed.
 
 const INCIDENTS_LISTED = 5;
-const GRAPHS_OPEN = 2;
+// A graph takes most of a phone's screen.
+const GRAPHS_OPEN = matchMedia("(max-width: 680px)").matches ? 1 : 3;
 
 /** Count the kinds of check that were not checked, as in "1 had an error, 2 had no rows". */
 function notCheckedKindWords() {
