@@ -13,8 +13,10 @@ AWKWARD_TEXT = "</script><img src=x onerror=alert(1)><!-- \"'&amp; {{ 1 }} ${x}"
 OVERPRINTED_LABELS_JS = """() => {
     const labels = [...document.querySelectorAll(".chart text, .graph .node")];
     const boxes = labels.map((label) => label.getBoundingClientRect());
-    const overlap = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-    return labels.filter((_, index) => boxes.some((box) => overlap(box, boxes[index]))).map((label) => label.textContent);
+    const overlap = (first, second) => first !== second && first.left < second.right &&
+        second.left < first.right && first.top < second.bottom && second.top < first.bottom;
+    const overprinted = labels.filter((_, index) => boxes.some((box) => overlap(box, boxes[index])));
+    return overprinted.map((label) => label.textContent);
 }"""
 
 

@@ -318,7 +318,7 @@ def test_the_first_thing_to_fix_is_above_the_fold(visit, size):
 def test_one_state_has_one_name_and_every_result_can_be_searched_for(visit, tmp_path):
     shop = Artifacts(tmp_path)
     orders = shop.model("orders")
-    no_rows = {"compiled_code": measurement(rows_scanned=0, failed_rows=0)}
+    no_rows = {"compiled_code": measurement(on_pass="no_data")}
     shop.test(orders, "error", name="crashed")
     shop.test(orders, "skipped", "dbt.unique", "skipped")
     shop.test(orders, "pass", "dq.range", "empty", result=no_rows)

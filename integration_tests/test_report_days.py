@@ -71,7 +71,7 @@ def test_a_second_run_of_the_day_is_still_compared_with_yesterday(visit):
     page.get_by_role("link", name=f"\u221233 since {day_label(1)}").click()
     expect(section(page, "What changed")).to_contain_text("passed to failed")
     page.go_back()
-    page.get_by_role("link", name="67 / 100").click()
+    page.locator("a", has_text="67/ 100").click()
     expect(page.locator("h1")).to_have_text("Checks")
 
 

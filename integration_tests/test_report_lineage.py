@@ -17,8 +17,9 @@ CUT_OFF_LABELS_JS = """() => [...document.querySelectorAll(".graph .node, .graph
 
 
 @pytest.fixture
-def visit(browser, tmp_path):
-    with visiting(browser, write_report(lose_people(Artifacts(tmp_path / "clinic")))) as open_address:
+def visit(browser, tmp_path_factory):
+    clinic = lose_people(Artifacts(tmp_path_factory.mktemp("clinic")))
+    with visiting(browser, write_report(clinic)) as open_address:
         yield open_address
 
 

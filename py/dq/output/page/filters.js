@@ -19,7 +19,10 @@ function filterSelect(name, { valuesOf, choices, fold = asItIs }, records, chose
     const firstSpellings = new Map([...spellings].reverse().map((value) => [fold(value), value]));
     choices = [...firstSpellings.values()].sort((first, second) => compare(fold(first), fold(second)));
   }
-  const options = [["", "All"], ...choices.map((choice) => (Array.isArray(choice) ? choice : [choice, choice]))];
+  const options = [
+    ["", "All"],
+    ...choices.map((choice) => (Array.isArray(choice) ? choice : [choice, choice])),
+  ];
   // An address from another report may ask for what this one lacks. The list is then empty, and shows why.
   if (!options.some(([value]) => fold(value) === fold(chosen))) options.push([chosen, chosen]);
   return element(
@@ -42,9 +45,16 @@ function filterSelect(name, { valuesOf, choices, fold = asItIs }, records, chose
  * `keptQuery` is the part of the query that stays when the filters are cleared.
  */
 function filterBar(options) {
-  const { page, query, keptQuery, records, filters, searchableOf, redraw, placeholder, ranksMatches } = options;
+  const { page, query, keptQuery, records, filters, searchableOf, redraw, placeholder, ranksMatches } =
+    options;
   const status = element("p.soft.small", { role: "status" });
-  const searchBox = element("input", { type: "search", name: "q", value: query.q, placeholder, autocomplete: "off" });
+  const searchBox = element("input", {
+    type: "search",
+    name: "q",
+    value: query.q,
+    placeholder,
+    autocomplete: "off",
+  });
   const selects = Object.entries(filters).map(([name, filter]) =>
     filterSelect(name, filter, records, query[name]),
   );
@@ -81,7 +91,10 @@ function filterBar(options) {
       );
     const matches = search(records.filter(passesFilters), terms);
     const isFiltered = terms.length + activeFilters.length > 0;
-    const clearLink = isFiltered && [" · ", element("a", { href: pageAddress(page, keptQuery) }, "Clear the filters")];
+    const clearLink = isFiltered && [
+      " · ",
+      element("a", { href: pageAddress(page, keptQuery) }, "Clear the filters"),
+    ];
     // Paper has no controls, so it gets the filters in words.
     const chosen = [query.q, ...selects.map((select) => select.value && select.selectedOptions[0].text)];
     const printedFilters = isFiltered && element("span.print-only", ` for: ${joinFacts(chosen)}`);

@@ -22,7 +22,10 @@ function showStamp(isoTime, prefix = "") {
   const stamp = document.getElementById("stamp");
   if (!isoTime) return setChildren(stamp, "Time unknown");
   const daysOld = Math.floor((Date.now() - new Date(isoTime)) / DAY_IN_MILLISECONDS);
-  const ageWarning = daysOld >= 2 && [" ", element("span.pill.warning", `${formatCount(daysOld, "day")} old`)];
+  const ageWarning = daysOld >= 2 && [
+    " ",
+    element("span.pill.warning", `${formatCount(daysOld, "day")} old`),
+  ];
   return setChildren(stamp, prefix, formatTime(isoTime), ageWarning);
 }
 

@@ -34,7 +34,9 @@ function lineageCard(asset) {
 /** List the open incidents that show on the asset, or that began upstream of it. */
 function assetIncidentsCard(asset) {
   const upstream = relativesOf([asset], "parents").add(asset);
-  const related = incidents.filter(({ cause, affected }) => upstream.has(cause) || affected.some((node) => upstream.has(node)));
+  const related = incidents.filter(
+    ({ cause, affected }) => upstream.has(cause) || affected.some((node) => upstream.has(node)),
+  );
   if (!related.length) return null;
   function row(incident) {
     const isHere = incident.cause === asset || incident.affected.includes(asset);
@@ -102,12 +104,14 @@ function gapsCard(asset, { gaps = [], gapCommand }, linkedDimension) {
     ),
     codeBlock(gapCommand, "the command"),
   ];
-  const exemption = gaps.length > 0 && element(
-    "p.soft.small",
-    "If a dimension does not apply, list it in ",
-    element("code", "meta.dq_not_applicable"),
-    ".",
-  );
+  const exemption =
+    gaps.length > 0 &&
+    element(
+      "p.soft.small",
+      "If a dimension does not apply, list it in ",
+      element("code", "meta.dq_not_applicable"),
+      ".",
+    );
   return card("Gaps", null, advice, element("ul.rows", gapRows, reasonRows), exemption);
 }
 
@@ -166,7 +170,12 @@ async function assetPage(query) {
     assetScoresCard(asset, details.dailyScores),
     element(
       "div.split",
-      element("div.stack", assetChecksCard(asset), lineageCard(asset), columnsCard(asset, details.columnScores)),
+      element(
+        "div.stack",
+        assetChecksCard(asset),
+        lineageCard(asset),
+        columnsCard(asset, details.columnScores),
+      ),
       element(
         "div.stack",
         assetIncidentsCard(asset),

@@ -25,7 +25,8 @@ function causeRow(cause, check) {
 
 /** List the causes of a change. `allChecks` holds the checks that their indexes mean. */
 function changeCard(change, allChecks, { pageSize, aside, isShown = () => true }) {
-  if (!change) return card("What changed", null, emptyNote("Unknown: there is no earlier run to compare with."));
+  if (!change)
+    return card("What changed", null, emptyNote("Unknown: there is no earlier run to compare with."));
   const { causes, causeCount } = change;
   const shownCauses = causes.filter((cause) => isShown(allChecks[cause.check]));
   const list = element("ul.rows");
@@ -36,6 +37,9 @@ function changeCard(change, allChecks, { pageSize, aside, isShown = () => true }
     paginate(list, shownCauses, (cause) => causeRow(cause, allChecks[cause.check]), pageSize),
     !shownCauses.length && emptyNote(causeCount ? "Nothing that matches." : "No check has another result."),
     causeCount > causes.length &&
-      element("p.soft.small", `Only the largest ${causes.length} of ${formatNumber(causeCount)} changes are kept.`),
+      element(
+        "p.soft.small",
+        `Only the largest ${causes.length} of ${formatNumber(causeCount)} changes are kept.`,
+      ),
   );
 }

@@ -45,7 +45,12 @@ function chartSvg(points, ticks, width) {
   const label = (text, labelX, labelY, anchor) =>
     element("text", { x: labelX, y: labelY, "text-anchor": anchor }, text);
   const column = (selector, index, count, top, bottom) =>
-    element(selector, { x: x(index) - pointWidth / 2, y: top, width: pointWidth * count, height: bottom - top });
+    element(selector, {
+      x: x(index) - pointWidth / 2,
+      y: top,
+      width: pointWidth * count,
+      height: bottom - top,
+    });
 
   const noRunBands = stretchesWhere(points, (point) => point.hasNoRun).map((indexes) => [
     column("rect.no-run", indexes[0], indexes.length, PLOT_TOP, PLOT_BOTTOM),
@@ -121,7 +126,11 @@ function captionedRow(controls, startIndex = controls.length - 1) {
 function lineChart(points, { name, ticks }) {
   ticks ??= roundTicks(
     points
-      .flatMap(({ value, range = [], thresholds = [] }) => [value, ...range, ...thresholds.map((line) => line.value)])
+      .flatMap(({ value, range = [], thresholds = [] }) => [
+        value,
+        ...range,
+        ...thresholds.map((line) => line.value),
+      ])
       .filter(hasValue),
   );
   const drawing = element("div");
@@ -136,7 +145,10 @@ function lineChart(points, { name, ticks }) {
     { role: "group", "aria-label": name, style: `left: ${plotLeftOf(ticks)}px` },
     controls,
   );
-  const figures = points.map(({ label, words, href }) => [href ? element("a", { href }, label) : label, words]);
+  const figures = points.map(({ label, words, href }) => [
+    href ? element("a", { href }, label) : label,
+    words,
+  ]);
   return element(
     "div",
     element("div.chart", { style: `min-height: ${CHART_HEIGHT}px` }, drawing, overlay),

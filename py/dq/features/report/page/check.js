@@ -45,7 +45,10 @@ function metricBlock(check, details) {
     details.thresholds && gauge(check, details.metric, details.thresholds),
     element("p.soft.small", capitalize(thresholdWords(details))),
     details.unit === "z" &&
-      element("p.soft.small", "A standard deviation is how far its past values usually were from the expected one."),
+      element(
+        "p.soft.small",
+        "A standard deviation is how far its past values usually were from the expected one.",
+      ),
   );
 }
 
@@ -82,7 +85,10 @@ function configurationCard(check, details) {
     ["Test", asCode(details.test ?? "singular")],
     ["Asset", check.asset && assetLink(check.asset)],
     ["Column", asCode(check.column)],
-    ["Dictionary", dictionaryAddress && element("a", { href: dictionaryAddress }, `What ${check.target} means`)],
+    [
+      "Dictionary",
+      dictionaryAddress && element("a", { href: dictionaryAddress }, `What ${check.target} means`),
+    ],
     ...Object.entries(details.arguments ?? {}).map(([name, value]) => [name, asCode(value)]),
     ["Where", asCode(details.where)],
     ["Dimension", check.dimension],

@@ -40,7 +40,11 @@ function metricChart(check, details) {
   const points = metrics.map((metric, day) => {
     const { tone, words } = resultOnDay(details, day);
     const thresholds = hasValue(metric) ? thresholdChanges.findLast(([firstDay]) => firstDay <= day)[1] : [];
-    const figures = [words, hasValue(metric) && formatMetric(metric, unit), thresholds.map((line) => line.words)];
+    const figures = [
+      words,
+      hasValue(metric) && formatMetric(metric, unit),
+      thresholds.map((line) => line.words),
+    ];
     return {
       label: dayLabel(day),
       value: metric,
@@ -54,7 +58,12 @@ function metricChart(check, details) {
   const values = points.flatMap(({ value, thresholds }) => [value, ...thresholds.map((line) => line.value)]);
   const ticks = roundTicks([0, ...values.filter(hasValue)]);
   const name = capitalize(`${UNIT_TITLES[unit] ?? "the metric"} by day`);
-  return element("div", element("h3", name), lineChart(points, { name, ticks }), thresholdLegend(thresholdChanges));
+  return element(
+    "div",
+    element("h3", name),
+    lineChart(points, { name, ticks }),
+    thresholdLegend(thresholdChanges),
+  );
 }
 
 function historyCard(check, details) {
@@ -76,8 +85,15 @@ function monitorPoint([start, value, low, high], bucket) {
   const valueWords = hasValue(value) ? formatNumber(value) : "no value";
   if (!hasValue(low) || !hasValue(high)) return { label, value, words: `${valueWords}, not checked` };
   const isOutside = hasValue(value) && (value < low || value > high);
-  const rangeWords = `${isOutside ? "outside the expected" : "expected"} ${formatNumber(low)} to ${formatNumber(high)}`;
-  return { label, value, range: [low, high], tone: isOutside ? "failed" : null, words: `${valueWords}, ${rangeWords}` };
+  const bounds = `${formatNumber(low)} to ${formatNumber(high)}`;
+  const rangeWords = isOutside ? `outside the expected ${bounds}` : `expected ${bounds}`;
+  return {
+    label,
+    value,
+    range: [low, high],
+    tone: isOutside ? "failed" : null,
+    words: `${valueWords}, ${rangeWords}`,
+  };
 }
 
 /** A table that grows would hide its narrow range, so that is also drawn on its own, around zero. */
@@ -85,7 +101,8 @@ function differenceChart(points, metric) {
   const judged = points.filter(({ range, value }) => range && hasValue(value));
   const values = judged.flatMap(({ range }) => range);
   const widestRange = Math.max(...judged.map(({ range }) => range[1] - range[0]));
-  if (!judged.length || widestRange >= MIN_VISIBLE_RANGE * (Math.max(...values) - Math.min(...values))) return null;
+  if (!judged.length || widestRange >= MIN_VISIBLE_RANGE * (Math.max(...values) - Math.min(...values)))
+    return null;
   const differences = points.map((point) => {
     if (!judged.includes(point)) return { ...point, value: null, range: undefined };
     const middle = (point.range[0] + point.range[1]) / 2;
@@ -104,5 +121,9 @@ function monitorCard({ monitor }) {
     ["expected", "the expected range"],
     ["dot.failed", "outside it"],
   ]);
-  return card(name, legend, element("div.stack", lineChart(points, { name }), differenceChart(points, metric)));
+  return card(
+    name,
+    legend,
+    element("div.stack", lineChart(points, { name }), differenceChart(points, metric)),
+  );
 }

@@ -69,7 +69,12 @@ function coveragePage(query) {
     query,
     records: [...assets].sort((first, second) => second.downstreamCount - first.downstreamCount),
     filters: COVERAGE_FILTERS,
-    searchableOf: (asset) => [asset.label, asset.owners, asset.tags, COVERAGE_FILTERS.show.valuesOf(asset).filter(Boolean)],
+    searchableOf: (asset) => [
+      asset.label,
+      asset.owners,
+      asset.tags,
+      COVERAGE_FILTERS.show.valuesOf(asset).filter(Boolean),
+    ],
     redraw,
     placeholder: "Name, result, owner or tag",
   });

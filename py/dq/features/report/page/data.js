@@ -1,4 +1,4 @@
-// Reads the data that summary.py and details.py wrote, and links its checks, assets and incidents to each other.
+// Reads the data that summary.py and details.py wrote, and links its checks, assets and incidents.
 
 function unpackTally([score, passed, warning, failed, unchecked]) {
   return { score, passed, warning, failed, unchecked, checkCount: passed + warning + failed + unchecked };
@@ -9,7 +9,14 @@ const report = JSON.parse(document.getElementById("summary").textContent);
 const { assets, checks, incidents, history: dailyHistory } = report;
 const lastDay = dailyHistory && dailyHistory.dates.length - 1;
 // past.py writes these letters.
-const RESULT_BY_CODE = { p: "passed", w: "warning", f: "failed", e: "error", d: "no_data", n: "not_evaluated" };
+const RESULT_BY_CODE = {
+  p: "passed",
+  w: "warning",
+  f: "failed",
+  e: "error",
+  d: "no_data",
+  n: "not_evaluated",
+};
 const SEVERITIES = ["critical", "high", "medium", "low"];
 const DIMENSIONS = report.dimensions.map((dimension) => dimension.name);
 
@@ -42,7 +49,9 @@ const checksByKey = new Map(checks.map((check) => [check.key, check]));
 const assetsById = new Map(assets.map((asset) => [asset.id, asset]));
 // One table can be several assets, such as a seed and a source that points at it.
 for (const asset of assets) {
-  asset.tableChecks = asset.checks.concat(...asset.sameTableIds.map((id) => assetsById.get(id)?.checks ?? []));
+  asset.tableChecks = asset.checks.concat(
+    ...asset.sameTableIds.map((id) => assetsById.get(id)?.checks ?? []),
+  );
 }
 
 const brokenIds = new Set(report.brokenBuilds.map((build) => build.id));
@@ -63,7 +72,9 @@ incidents.forEach((incident, index) => {
   incident.lead = checks[incident.lead];
   incident.cause = nodesById.get(incident.cause);
   const builtNodes = (incident.buildIds ?? []).map((id) => nodesById.get(id));
-  incident.affected = [...new Set([...incident.checks.map((check) => check.asset), ...builtNodes])].filter(Boolean);
+  incident.affected = [...new Set([...incident.checks.map((check) => check.asset), ...builtNodes])].filter(
+    Boolean,
+  );
 });
 
 /** With `gap`, which is a dimension, the asset's page opens at that gap. */

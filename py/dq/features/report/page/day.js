@@ -93,5 +93,10 @@ async function dayPage(query) {
   });
   const caption = shownChange && element("p.small", scoreChangeWords(shownChange));
   const score = scoreBlock({ tally }, { caption, addressOf: (filters) => dayAddress(day, filters) });
-  return [heading, element("section.card.score-and-trend", score, strip), bar, element("div.split", table, sideCards)];
+  return [
+    heading,
+    element("section.card.score-and-trend", score, strip),
+    bar,
+    element("div.split", table, sideCards),
+  ];
 }

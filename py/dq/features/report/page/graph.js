@@ -11,7 +11,9 @@ function nodeState(node) {
   if (node.isLeftOut) return { tone: "blank", words: "not in this report", urgency: 5 };
   if (!node.tally) {
     const isTable = ["model", "seed", "snapshot", "source"].includes(node.kind);
-    return isTable ? { tone: "gap", words: "no check", urgency: 4 } : { tone: "end", words: node.kind, urgency: 5 };
+    return isTable
+      ? { tone: "gap", words: "no check", urgency: 4 }
+      : { tone: "end", words: node.kind, urgency: 5 };
   }
   const tally = countResults(node.tableChecks);
   if (!tally.checkCount) {
@@ -39,7 +41,10 @@ function nodeBox(node, role, feeders) {
   return element(
     `${node.tally ? "a" : "span"}.node.${tone}.${role ? "is-main" : ""}`,
     { href: node.tally && assetAddress(node), title: joinFacts(node.label, feederWords) },
-    element("b", node.label.split(/(?<=[._])/).map((word) => [word, element("wbr")])),
+    element(
+      "b",
+      node.label.split(/(?<=[._])/).map((word) => [word, element("wbr")]),
+    ),
     element("small", joinFacts(role, words)),
     feederWords && element("span.spoken-only", feederWords),
   );
@@ -99,7 +104,11 @@ function lineageGraph(layout, main, role) {
   };
   const drawing = element(
     "div",
-    { style: Object.entries(sizes).map((size) => size.join(": ")).join("; ") },
+    {
+      style: Object.entries(sizes)
+        .map((size) => size.join(": "))
+        .join("; "),
+    },
     wideLinks(routes, columns.length, height),
     narrowLinks(links, nodes, feeders, margin),
     element("ol", { "aria-label": "Lineage" }, boxes),
@@ -112,7 +121,9 @@ function nodeCountWords(nodes) {
   const counts = [...new Set(nodes.map((node) => node.kind))].map((kind) => {
     const ofKind = nodes.filter((node) => node.kind === kind);
     const issueCount = ofKind.filter((node) => nodeState(node).urgency <= 2).length;
-    return formatCount(ofKind.length, kind) + (issueCount ? ` (${formatNumber(issueCount)} with issues)` : "");
+    return (
+      formatCount(ofKind.length, kind) + (issueCount ? ` (${formatNumber(issueCount)} with issues)` : "")
+    );
   });
   return counts.join(", ");
 }
@@ -134,7 +145,8 @@ function incidentGraph({ cause, affected }) {
   ]);
   const layout = layOutGraph([...candidates]);
   const undrawn = [...candidates].filter((node) => !layout.columns.flat().includes(node));
-  const listLink = cause.tally && element("a", { href: assetAddress(cause) }, `See all that ${cause.label} feeds.`);
+  const listLink =
+    cause.tally && element("a", { href: assetAddress(cause) }, `See all that ${cause.label} feeds.`);
   return [
     lineageGraph(layout, cause, "cause"),
     undrawn.length > 0 &&
@@ -150,7 +162,9 @@ function incidentGraph({ cause, affected }) {
 /** Draw an asset between its parents and its children. */
 function neighbourGraph(asset) {
   const parents = mostUrgentFirst(asset.parents.filter((node) => node !== asset));
-  const children = mostUrgentFirst(asset.children.filter((node) => node !== asset && !parents.includes(node)));
+  const children = mostUrgentFirst(
+    asset.children.filter((node) => node !== asset && !parents.includes(node)),
+  );
   const [shownParents, shownChildren] = [parents, children].map((nodes) => nodes.slice(0, MAX_GRAPH_ROWS));
   const layout = {
     columns: [shownParents, [asset], shownChildren].filter((nodes) => nodes.length),

@@ -16,7 +16,7 @@ function relativesOf(nodes, side) {
   return relatives;
 }
 
-/** Link each node to the nearest of the others that it leads to, and put it to the right of all that feed it. */
+/** Link each node to the nearest ones that it leads to, and put it to the right of all that feed it. */
 function arrange(nodes, descendantsOf) {
   // A model can read a source that is its own table. Nodes on such a circle get no link.
   const leadsTo = (from, to) => descendantsOf(from).has(to) && !descendantsOf(to).has(from);
@@ -44,7 +44,8 @@ function layOutGraph(candidates) {
   for (const candidate of candidates.slice(0, MAX_NODES_TRIED)) {
     const wider = arrange([...shown, candidate], descendantsOf);
     const fits =
-      wider.columns.length <= MAX_GRAPH_COLUMNS && wider.columns.every((nodes) => nodes.length <= MAX_GRAPH_ROWS);
+      wider.columns.length <= MAX_GRAPH_COLUMNS &&
+      wider.columns.every((nodes) => nodes.length <= MAX_GRAPH_ROWS);
     if (!fits) continue;
     layout = wider;
     if (shown.push(candidate) === MAX_GRAPH_NODES) break;
@@ -58,7 +59,9 @@ function layOutGraph(candidates) {
  */
 function placeInColumns({ columns, links }, nodeHeight) {
   const columnOf = (node) => columns.findIndex((nodes) => nodes.includes(node));
-  const slotsByColumn = columns.map((nodes) => nodes.map((node) => ({ node, height: nodeHeight + 8, feeders: [] })));
+  const slotsByColumn = columns.map((nodes) =>
+    nodes.map((node) => ({ node, height: nodeHeight + 8, feeders: [] })),
+  );
   const slotOf = (node) => slotsByColumn[columnOf(node)].find((slot) => slot.node === node);
   const routes = links.map((link) => {
     const slots = [slotOf(link.from)];
@@ -75,7 +78,8 @@ function placeInColumns({ columns, links }, nodeHeight) {
 
   const heightOf = (slots) => slots.reduce((sum, slot) => sum + slot.height, 0);
   const height = Math.max(...slotsByColumn.map(heightOf));
-  const feederMiddle = ({ feeders }) => feeders.reduce((sum, slot) => sum + slot.y, 0) / (feeders.length || 1);
+  const feederMiddle = ({ feeders }) =>
+    feeders.reduce((sum, slot) => sum + slot.y, 0) / (feeders.length || 1);
   slotsByColumn.forEach((slots, column) => {
     // Each slot goes beside those that feed it, which keeps crossings few.
     slots.sort((first, second) => feederMiddle(first) - feederMiddle(second));

@@ -29,7 +29,12 @@ function lineageDisclosure(incident, isOpen) {
   if (!incident.cause) return null;
   const graph = element("div", isOpen && incidentGraph(incident));
   const drawOnce = () => graph.hasChildNodes() || setChildren(graph, incidentGraph(incident));
-  return element("details", { open: isOpen, ontoggle: drawOnce }, element("summary.soft.small", "Lineage"), graph);
+  return element(
+    "details",
+    { open: isOpen, ontoggle: drawOnce },
+    element("summary.soft.small", "Lineage"),
+    graph,
+  );
 }
 
 function incidentRow(incident, showsGraph) {
@@ -53,8 +58,17 @@ function incidentsPage(query) {
   const list = element("ol.rows");
   const footer = element("div");
   function redraw(matches, terms) {
-    const moreButton = paginate(list, matches, (incident) => highlight(incidentRow(incident, false), terms), 25);
-    setChildren(footer, moreButton, !matches.length && emptyNote(incidents.length ? "Nothing matches." : "There are none."));
+    const moreButton = paginate(
+      list,
+      matches,
+      (incident) => highlight(incidentRow(incident, false), terms),
+      25,
+    );
+    setChildren(
+      footer,
+      moreButton,
+      !matches.length && emptyNote(incidents.length ? "Nothing matches." : "There are none."),
+    );
   }
   const bar = filterBar({
     page: "incidents",
@@ -77,7 +91,8 @@ function incidentsPage(query) {
     redraw,
     placeholder: "Name, result or owner",
   });
-  const introduction = "An incident is all that one fault seems to have caused. The first to fix comes first.";
+  const introduction =
+    "An incident is all that one fault seems to have caused. The first to fix comes first.";
   return [listHeading("Incidents", introduction), bar.nodes, element("section.card", list, footer)];
 }
 
@@ -104,7 +119,12 @@ async function incidentPage(query) {
     element("div", element("h1", capitalize(incident.title)), element("p.soft", `Incident ${incident.id}`)),
     element(
       "section.card.summary",
-      element("div.line", incidentPill(incident), incidentSeverityTag(incident), element("p.lead", incidentFinding(incident))),
+      element(
+        "div.line",
+        incidentPill(incident),
+        incidentSeverityTag(incident),
+        element("p.lead", incidentFinding(incident)),
+      ),
       waiverNote(incident),
       incident.explanation && element("p", incident.explanation),
       incidentFacts(incident),

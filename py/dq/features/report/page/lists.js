@@ -121,7 +121,12 @@ function checkList({ page, query, keptQuery, listedChecks, columns, filterNames,
       const direction = isDescending ? -1 : 1;
       matches.sort((first, second) => direction * compare(sortKey(first), sortKey(second)));
     }
-    const moreButton = paginate(body, matches, (check) => highlight(checkRow(check, columns), terms), pageSize);
+    const moreButton = paginate(
+      body,
+      matches,
+      (check) => highlight(checkRow(check, columns), terms),
+      pageSize,
+    );
     const whyEmpty = listedChecks.length ? "Nothing matches." : "There are none.";
     setChildren(footer, moreButton, !matches.length && emptyNote(whyEmpty));
     onRedraw?.();

@@ -104,7 +104,9 @@ function severityTag(check) {
 /** A check that the project no longer has has no page. */
 function checkTitle(check) {
   const name = check.target || check.label;
-  const title = check.isFormer ? element("span.name", name) : element("a.name", { href: checkAddress(check) }, name);
+  const title = check.isFormer
+    ? element("span.name", name)
+    : element("a.name", { href: checkAddress(check) }, name);
   const formerWords = report.selection ? "no longer in this report" : "since removed";
   return [
     title,

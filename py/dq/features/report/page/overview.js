@@ -90,13 +90,17 @@ function dimensionTile(dimension) {
 }
 
 function noIncidentNotes() {
-  if (incidents.length) return emptyNote(`${formatCount(incidents.length, "incident")} still open, all waived.`);
+  if (incidents.length)
+    return emptyNote(`${formatCount(incidents.length, "incident")} still open, all waived.`);
   const judgedCount = checks.length - report.total.unchecked;
   const message = judgedCount
     ? `No issue in the ${formatCount(judgedCount, "check")} that judged the data.`
     : "Unknown: nothing was checked.";
   const fedAsset = assets.find((asset) => asset.caution);
-  return [emptyNote(message), fedAsset && element("p.tone.warning", assetLink(fedAsset), ` is ${fedAsset.caution}`)];
+  return [
+    emptyNote(message),
+    fedAsset && element("p.tone.warning", assetLink(fedAsset), ` is ${fedAsset.caution}`),
+  ];
 }
 
 /** List the first of the incidents that are to fix, or of those that are waived. */
@@ -106,9 +110,12 @@ function incidentsCard(title, show, listed, graphCount) {
     { href: pageAddress("incidents", { show }) },
     listed.length > 1 ? `All ${formatCount(listed.length, "incident")}` : "1 incident",
   );
-  const rows = listed.slice(0, INCIDENTS_LISTED).map((incident, index) => incidentRow(incident, index < graphCount));
+  const rows = listed
+    .slice(0, INCIDENTS_LISTED)
+    .map((incident, index) => incidentRow(incident, index < graphCount));
   const unlistedCount = listed.length - rows.length;
-  const unlistedNote = unlistedCount > 0 && element("p.soft.small", `And ${formatCount(unlistedCount, "more incident")}.`);
+  const unlistedNote =
+    unlistedCount > 0 && element("p.soft.small", `And ${formatCount(unlistedCount, "more incident")}.`);
   return card(title, allLink, element("ol.rows", rows), unlistedNote);
 }
 
@@ -116,7 +123,9 @@ function incidentCards() {
   const toFix = incidents.filter((incident) => !incident.isWaived);
   const waived = incidents.filter((incident) => incident.isWaived);
   return [
-    toFix.length ? incidentsCard("Fix first", "to fix", toFix, GRAPHS_OPEN) : card("Fix first", null, noIncidentNotes()),
+    toFix.length
+      ? incidentsCard("Fix first", "to fix", toFix, GRAPHS_OPEN)
+      : card("Fix first", null, noIncidentNotes()),
     waived.length > 0 && incidentsCard("Still open, but waived", "waived", waived, 0),
   ];
 }
@@ -150,14 +159,25 @@ function overviewPage() {
   const title = `Data quality of ${report.selection ? "part of " : ""}${report.project}`;
   const sideCards = [
     element("section.card", scoreTrend(dailyHistory?.tallies.map((tally) => tally && tally.score))),
-    changeCard(report.change, checks, { pageSize: 5, aside: report.change && changeLink(`points ${sinceWords(report.change)}`) }),
+    changeCard(report.change, checks, {
+      pageSize: 5,
+      aside: report.change && changeLink(`points ${sinceWords(report.change)}`),
+    }),
     worstGapsCard(),
   ];
   return [
     element("div", element("h1", title), element("p.notices", sentences)),
     report.doubts.map((doubt) => element("p.card.failed.tone", element("b", "✕ Out of date. "), doubt)),
     element("div.split.hero", element("section.card", score), notCheckedCard()),
-    element("div.split", element("div.stack", incidentCards(), notBuiltCard()), element("div.stack", sideCards)),
-    element("section", { "aria-label": "Dimensions" }, element("ul.tiles", report.dimensions.map(dimensionTile))),
+    element(
+      "div.split",
+      element("div.stack", incidentCards(), notBuiltCard()),
+      element("div.stack", sideCards),
+    ),
+    element(
+      "section",
+      { "aria-label": "Dimensions" },
+      element("ul.tiles", report.dimensions.map(dimensionTile)),
+    ),
   ];
 }

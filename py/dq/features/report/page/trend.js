@@ -13,7 +13,10 @@ function scoreFloor(scores) {
 function sparkline(scores) {
   if (!scores || scores.filter(hasValue).length < 2) return null;
   const floor = scoreFloor(scores);
-  const corner = (day) => [1 + (day * 56) / (scores.length - 1), 23 - ((scores[day] - floor) * 21) / (100 - floor)];
+  const corner = (day) => [
+    1 + (day * 56) / (scores.length - 1),
+    23 - ((scores[day] - floor) * 21) / (100 - floor),
+  ];
   // "h0" makes a stretch of one day show as a dot.
   const paths = stretchesWhere(scores, hasValue).map((days) => `M${days.map(corner).join("L")}h0`);
   return element(
@@ -61,7 +64,12 @@ function dayStrip(describeDay, currentDay) {
       "aria-label": `${dayLabel(day)}: ${words}`,
       "aria-current": day === currentDay && "date",
     };
-    return element(`a.${tone}`, attributes, element("b", sign), element("small", new Date(date).getUTCDate()));
+    return element(
+      `a.${tone}`,
+      attributes,
+      element("b", sign),
+      element("small", new Date(date).getUTCDate()),
+    );
   });
   const squares = links.map((link) => element("li", link));
   return element("div.day-strip", element("ol.days", squares), captionedRow(links, currentDay));
