@@ -86,7 +86,7 @@ def test_the_readme_shows_what_it_prints(demo):
     history, title, rest = demo.printed.partition("shop  score ")
     assert without_times(title + rest + "\n") == without_times(in_readme)
     assert "SIMULATED: 28 of these 29 runs." in history
-    assert "▇▇▇▇▇▇▇▇▇··▇▇▇▇▇▇▁▁▇▇▇▇▆▆▆▆▅▅▁ 66 (1 not checked)" in history
+    assert "▇▇▇▇▇▇▇▇▇··▇▇▇▇▇▇▂▂▇▇▇▇▆▆▆▆▅▅▁ 66 (1 not checked)" in history
 
 
 def test_it_has_a_simulated_month_with_a_gap_and_an_incident(demo):

@@ -83,7 +83,7 @@ def test_among_2000_models_it_stays_small_and_true(visit, tmp_path):
     for size in ((1366, 650), (360, 700)):
         page = visit(file=path, size=size)
         feeders = page.evaluate(FEEDERS_JS)
-        assert 6 <= len(feeders) <= 13 and any(label.startswith("board_") for label in feeders)
+        assert 6 <= len(feeders) <= 12 and any(label.startswith("board_") for label in feeders)
         assert [label for label in feeders if not feeders[label]] == ["raw.events"]
         assert all(set(feeders[label]) <= ancestors[label] for label in feeders)
         drawn_models = sum(label.startswith("int_") for label in feeders)

@@ -2,7 +2,9 @@
 
 // The share of a column's width that a node takes. The rest is for the links.
 const NODE_WIDTH = 0.84;
-const NARROW_ROW_HEIGHT = 48;
+// This many characters of labels fit side by side in the narrowest of the wide graphs.
+const CHARACTERS_ACROSS = 52;
+const NARROW_ROW_HEIGHT = 52;
 const NARROW_LANE_WIDTH = 9;
 
 /** Return a node's tone and words, and its `urgency`, which is lowest for the worst state. */
@@ -83,8 +85,9 @@ function narrowLinks(links, nodes, feeders, margin) {
 /** Draw a layout of graph_layout.js. The node `main` stands out, with the word `role`. */
 function lineageGraph(layout, main, role) {
   const { columns, links } = layout;
-  const hasLongLabel = columns.flat().some((node) => node.label.length * columns.length > 56);
-  const nodeHeight = hasLongLabel ? 58 : 42;
+  const longestLabel = Math.max(...columns.flat().map((node) => node.label.length));
+  const labelLines = Math.min(3, Math.ceil((longestLabel * columns.length) / CHARACTERS_ACROSS));
+  const nodeHeight = 26 + 15 * labelLines;
   const { height, routes, nodeSlots } = placeInColumns(layout, nodeHeight);
   const nodes = nodeSlots.map((slot) => slot.node);
   const feeders = nodes.filter((node) => links.some((link) => link.from === node));

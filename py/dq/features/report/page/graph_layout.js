@@ -1,9 +1,9 @@
 // Chooses which nodes a lineage graph shows, and where. A large project's graph shows only the few that
 // matter most, so a link may stand for a path through nodes that are not drawn.
 
-const MAX_GRAPH_COLUMNS = 5;
+const MAX_GRAPH_COLUMNS = 4;
 const MAX_GRAPH_ROWS = 4;
-const MAX_GRAPH_NODES = 13;
+const MAX_GRAPH_NODES = 12;
 const MAX_NODES_TRIED = 40;
 
 /** Return all that lies on one side of the nodes, nearest first. `side` is "children" or "parents". */
