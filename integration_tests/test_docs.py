@@ -59,7 +59,14 @@ def run_line(project, line):
         ["docs/data-classes.md"],
         ["docs/privacy.md"],
         # Only the first has YAML, so the others' commands run on its check.
-        ["docs/checks.md", "docs/commands.md", "docs/formats.md", "docs/report.md", "docs/run.md"],
+        [
+            "docs/checks.md",
+            "docs/commands.md",
+            "docs/formats.md",
+            "docs/report.md",
+            "docs/docs-site.md",
+            "docs/run.md",
+        ],
     ],
     ids=lambda pages: pages[0],
 )

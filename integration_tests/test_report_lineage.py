@@ -50,9 +50,8 @@ def test_an_incident_is_drawn_from_its_cause_to_the_exposures_with_each_state(vi
 
 def test_a_model_that_reads_its_own_table_as_a_source_is_drawn(visit, tmp_path):
     shop = Artifacts(tmp_path)
-    place = {"database": "db", "schema": "main"}
-    source = shop.source("ledger", identifier="ledger", **place)
-    model = shop.model("ledger", [source], alias="ledger", **place)
+    source = shop.source("ledger", relation_name="main.ledger")
+    model = shop.model("ledger", [source], relation_name="main.ledger")
     shop.test(model, "fail")
     shop.exposure("books", model)
     path = write_report(shop)
@@ -86,6 +85,8 @@ def test_among_2000_models_it_stays_small_and_true(visit, tmp_path):
         assert 6 <= len(feeders) <= 12 and any(label.startswith("board_") for label in feeders)
         assert [label for label in feeders if not feeders[label]] == ["raw.events"]
         assert all(set(feeders[label]) <= ancestors[label] for label in feeders)
+        # The other failures downstream have other causes.
+        expect(page.locator(".graph").first.locator(".failed:not(.is-apart)")).to_have_count(1)
         drawn_models = sum(label.startswith("int_") for label in feeders)
         expect(page.locator("details").first).to_contain_text(f"{2000 - drawn_models:,} models")
         assert page.evaluate(OVERPRINTED_LABELS_JS) == [] and page.evaluate(CUT_OFF_LABELS_JS) == []

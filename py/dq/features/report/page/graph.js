@@ -31,17 +31,18 @@ function nodeState(node) {
   };
 }
 
+const hasIssue = (node) => ["failed", "warning"].includes(nodeState(node).tone);
 const mostUrgentFirst = (nodes) =>
   [...nodes]
     .map((node) => ({ node, urgency: nodeState(node).urgency }))
     .sort((first, second) => first.urgency - second.urgency)
     .map(({ node }) => node);
 
-function nodeBox(node, role, feeders) {
+function nodeBox(node, feeders, { role, isApart }) {
   const { tone, words } = nodeState(node);
   const feederWords = feeders.length > 0 && `fed by ${feeders.map((feeder) => feeder.label).join(", ")}`;
   return element(
-    `${node.tally ? "a" : "span"}.node.${tone}.${role ? "is-main" : ""}`,
+    `${node.tally ? "a" : "span"}.node.${tone}.${role ? "is-main" : ""}.${isApart ? "is-apart" : ""}`,
     { href: node.tally && assetAddress(node), title: joinFacts(node.label, feederWords) },
     element(
       "b",
@@ -82,8 +83,8 @@ function narrowLinks(links, nodes, feeders, margin) {
   return element("svg.narrow", { ...size, "aria-hidden": "true" }, paths);
 }
 
-/** Draw a layout of graph_layout.js. The node `main` stands out, with the word `role`. */
-function lineageGraph(layout, main, role) {
+/** Draw a layout of graph_layout.js. `main` stands out with the word `role`, and `apartNodes` fade. */
+function lineageGraph(layout, main, role, apartNodes = []) {
   const { columns, links } = layout;
   const longestLabel = Math.max(...columns.flat().map((node) => node.label.length));
   const labelLines = Math.min(3, Math.ceil((longestLabel * columns.length) / CHARACTERS_ACROSS));
@@ -95,7 +96,8 @@ function lineageGraph(layout, main, role) {
   const boxes = nodeSlots.map(({ node, column, y }) => {
     const feedersOfNode = links.filter((link) => link.to === node).map((link) => link.from);
     const style = `--column: ${column}; --top: ${y - nodeHeight / 2}px`;
-    return element("li", { style }, nodeBox(node, node === main && role, feedersOfNode));
+    const emphasis = { role: node === main && role, isApart: apartNodes.includes(node) };
+    return element("li", { style }, nodeBox(node, feedersOfNode, emphasis));
   });
   const sizes = {
     "--columns": columns.length - 1 + NODE_WIDTH,
@@ -123,7 +125,7 @@ function lineageGraph(layout, main, role) {
 function nodeCountWords(nodes) {
   const counts = [...new Set(nodes.map((node) => node.kind))].map((kind) => {
     const ofKind = nodes.filter((node) => node.kind === kind);
-    const issueCount = ofKind.filter((node) => nodeState(node).urgency <= 2).length;
+    const issueCount = ofKind.filter(hasIssue).length;
     return (
       formatCount(ofKind.length, kind) + (issueCount ? ` (${formatNumber(issueCount)} with issues)` : "")
     );
@@ -147,19 +149,16 @@ function incidentGraph({ cause, affected }) {
     ...affected,
   ]);
   const layout = layOutGraph([...candidates]);
-  const undrawn = [...candidates].filter((node) => !layout.columns.flat().includes(node));
-  const listLink =
-    cause.tally && element("a", { href: assetAddress(cause) }, `See all that ${cause.label} feeds.`);
-  return [
-    lineageGraph(layout, cause, "cause"),
-    undrawn.length > 0 &&
-      element(
-        "p.soft.small",
-        `Not drawn: ${nodeCountWords(undrawn)}. `,
-        layout.links.some((link) => link.isIndirect) && "A dashed line passes through some of them. ",
-        listLink,
-      ),
+  const drawn = layout.columns.flat();
+  const undrawn = [...candidates].filter((node) => !drawn.includes(node));
+  const apartNodes = drawn.filter((node) => node !== cause && !affected.includes(node) && hasIssue(node));
+  const undrawnNote = undrawn.length > 0 && [
+    `Not drawn: ${nodeCountWords(undrawn)}. `,
+    layout.links.some((link) => link.isIndirect) && "A dashed line passes through some of them. ",
+    cause.tally && element("a", { href: assetAddress(cause) }, `See all that ${cause.label} feeds.`),
   ];
+  const apartNote = apartNodes.length > 0 && "An issue in a box with no fill is of another incident. ";
+  return [lineageGraph(layout, cause, "cause", apartNodes), element("p.soft.small", apartNote, undrawnNote)];
 }
 
 /** Draw an asset between its parents and its children. */

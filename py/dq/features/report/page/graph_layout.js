@@ -4,6 +4,7 @@
 const MAX_GRAPH_COLUMNS = 4;
 const MAX_GRAPH_ROWS = 4;
 const MAX_GRAPH_NODES = 12;
+const MAX_GRAPH_LINKS = 13;
 const MAX_NODES_TRIED = 40;
 
 /** Return all that lies on one side of the nodes, nearest first. `side` is "children" or "parents". */
@@ -44,6 +45,7 @@ function layOutGraph(candidates) {
   for (const candidate of candidates.slice(0, MAX_NODES_TRIED)) {
     const wider = arrange([...shown, candidate], descendantsOf);
     const fits =
+      wider.links.length <= MAX_GRAPH_LINKS &&
       wider.columns.length <= MAX_GRAPH_COLUMNS &&
       wider.columns.every((nodes) => nodes.length <= MAX_GRAPH_ROWS);
     if (!fits) continue;
