@@ -292,7 +292,7 @@ def test_a_project_through_dbt(duckdb, browser, tmp_path):
         {"name": "state", "description": "One of open or closed.", "data_tests": allows("closed", "open")}
         | meta(classification="public", owner=["finance", "growth"]),
         {"name": "channel", "data_type": "text", "data_tests": allows("web", "shop")},
-        {"name": "tier", "description": "TBD"} | meta(classification="public", term="Tier"),
+        {"name": "tier", "description": "The loyalty level. Never null."} | meta(classification="public", term="Tier"),
         {"name": "illness", "data_tests": allows("hush", "quiet")} | meta(personal=True),
     ]
     tables = [
@@ -326,11 +326,14 @@ def test_a_project_through_dbt(duckdb, browser, tmp_path):
         "illness": [(["the test accepted_values"], None, 0, [])],
     }
     assert (orders["state"]["owners"], orders["id"]["owners"]) == (["finance", "growth"], ["checkout"])
+    assert not orders["tier"]["reliable"] and generated["summary"]["reliable_columns"] == 0
+    assert '"max": 12345678901234567890.12,' in as_json
     assert not orders["id"]["reliable"] and generated["summary"]["documented_columns"] == 5
 
     with watched_page(browser, "file:") as page:
         page.goto(page_file.as_uri())
-        assert "2 of 6 columns defined" in page.locator(".figures").inner_text()
+        assert "3 of 6 columns defined" in page.locator(".figures").inner_text()
+        assert "0.1 to 12345678901234567890.12" in row_of(page, "amount").inner_text()
         assert "leave out 1 table" in page.locator(".notices").inner_text()
         assert "out of date not_null" in row_of(page, "id").inner_text()
         assert "it passed, but it now has 5 nulls · ran " in row_of(page, "id").inner_text()

@@ -292,4 +292,6 @@ def to_json(card: Scorecard, by: str | None = None) -> bytes:
 
 
 def encode_json(document: object) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(document), indent=1) + b"\n"
+    return (
+        msgspec.json.format(msgspec.json.Encoder(decimal_format="number").encode(document), indent=1) + b"\n"
+    )

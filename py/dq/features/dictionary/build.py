@@ -9,6 +9,8 @@ from datetime import UTC, datetime
 from itertools import chain
 from typing import Any
 
+from msgspec.structs import replace
+
 from dq.features.dictionary.allowed_values import find_allowed_values
 from dq.features.dictionary.audit import Audit
 from dq.features.dictionary.claims.owners import separate_owners
@@ -39,7 +41,7 @@ def describe(audit: Audit, warehouse: Warehouse) -> dict[str, Any]:
         "format": 1,
         "dictionary": run.project,
         "measured_at": datetime.now(UTC).replace(microsecond=0),
-        "summary": audit.summary,
+        "summary": replace(audit.summary, reliable_columns=len(describer.reliable_columns)),
         "notices": notices,
         "unread": audit.unread,
         "untested": audit.untested,
@@ -66,12 +68,17 @@ class _TableDescriber:
     """Gathers the measurements, findings and checks of all the tables, and describes one at a time."""
 
     def __init__(self, audit: Audit, warehouse: Warehouse) -> None:
-        self._reliable_columns = audit.reliable_columns
         self._column_entries = {table.asset.id: _entry_for_every_column(table) for table in audit.tables}
         self._keys = find_keys(warehouse, audit.tables)
         all_columns = list(chain.from_iterable(self._column_entries.values()))
         self._value_sets = find_value_sets(warehouse, all_columns)
         self._allowed_values = find_allowed_values(warehouse, all_columns, audit.findings)
+        # The audit does not measure the lists of tests and terms, which today's data may have outgrown.
+        self.reliable_columns = {
+            key
+            for key in audit.reliable_columns
+            if not any(allowed.rows_outside for allowed in self._allowed_values[key])
+        }
 
         # The keys are an asset id and a column's name, which is None for the table itself.
         self._findings = defaultdict(list)
@@ -146,7 +153,7 @@ class _TableDescriber:
             "checks": self._checks[lower_case_key],
             "findings": self._findings[column_key],
             "untested": self._untested[column_key],
-            "reliable": column_key in self._reliable_columns,
+            "reliable": column_key in self.reliable_columns,
         }
 
 

@@ -108,7 +108,7 @@ def first_messages(
         checks=checks,
         adapter=warehouse.adapter,
         dimensions=", ".join(DIMENSIONS),
-        facts=json.dumps(facts, ensure_ascii=False),
+        facts=json.dumps(facts, ensure_ascii=False, default=str),
     )
     return [
         [

@@ -17,7 +17,7 @@ from dq.features.profile.disclosure import withhold_values
 from dq.features.profile.filters import FILTER_ADVICE, FILTER_KEY
 from dq.features.profile.inference import add_sample_figures
 from dq.features.profile.queries import TEXT_KINDS, ProfileQueries
-from dq.features.profile.records import ColumnProfile, TableProfile
+from dq.features.profile.records import Bound, ColumnProfile, TableProfile
 from dq.model.errors import DqError
 from dq.model.messages import lacks_partition_filter
 from dq.model.records import Asset
@@ -303,11 +303,12 @@ def _profile_from_totals(column: Column, totals: Figures) -> ColumnProfile:
     return profile
 
 
-def _parse_bound(column: Column, text: str | None) -> int | float | str | None:
+def _parse_bound(column: Column, text: str | None) -> Bound:
     """Return a min or max as a number if its column is numeric and a float can hold it, else as text."""
     if text is not None and column.kind in NUMBER_KINDS:
         for number_type in (int, float):
             with suppress(ValueError, OverflowError):
                 if math.isfinite(number := number_type(text)):
-                    return number
+                    loses_digits = column.kind == "exact" and Decimal(repr(number)) != Decimal(text)
+                    return Decimal(text) if loses_digits else number
     return text

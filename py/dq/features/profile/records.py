@@ -1,6 +1,11 @@
 """The records of a table's profile. The profiler removes withheld values before it returns them."""
 
+from decimal import Decimal
+
 from msgspec import Struct
+
+# A column's least or greatest value. It is a Decimal only if a float would round it.
+Bound = int | float | Decimal | str | None
 
 
 class Share(Struct, frozen=True):
@@ -29,8 +34,8 @@ class ColumnProfile(Struct):
     nulls: int
     blanks: int | None = None
     negatives: int | None = None
-    min: int | float | str | None = None
-    max: int | float | str | None = None
+    min: Bound = None
+    max: Bound = None
     min_length: int | None = None
     max_length: int | None = None
     # These are measured on the sample, if there is one. `values` counts the values that are not null.

@@ -91,10 +91,13 @@ function filterBar(options) {
       );
     const matches = search(records.filter(passesFilters), terms);
     const isFiltered = terms.length + activeFilters.length > 0;
-    const clearLink = isFiltered && [
-      " · ",
-      element("a", { href: pageAddress(page, keptQuery) }, "Clear the filters"),
-    ];
+    const clearLink =
+      isFiltered &&
+      element(
+        "span.screen-only",
+        " · ",
+        element("a", { href: pageAddress(page, keptQuery) }, "Clear the filters"),
+      );
     // Paper has no controls, so it gets the filters in words.
     const chosen = [query.q, ...selects.map((select) => select.value && select.selectedOptions[0].text)];
     const printedFilters = isFiltered && element("span.print-only", ` for: ${joinFacts(chosen)}`);

@@ -33,7 +33,11 @@ function valueChips(values, outsideValues = NONE) {
   return [
     chips.length > 0 && element("p.values", chips),
     folded.length > 0 &&
-      element("details", element("summary", `${formatNumber(folded.length)} more`), element("p.values", folded)),
+      element(
+        "details",
+        element("summary", `${formatNumber(folded.length)} more`),
+        element("p.values", folded),
+      ),
   ];
 }
 
@@ -52,7 +56,9 @@ function writtenFacts(entry) {
   const noOwner = entry.isTable && !owners.length && pill("warning", "no owner");
   return [
     entry.definition ? drawRichText(entry.definition) : element("p.soft", "No definition"),
-    entry.definition && entry.definition_fault && smallPill("warning", "weak definition", entry.definition_fault),
+    entry.definition &&
+      entry.definition_fault &&
+      smallPill("warning", "weak definition", entry.definition_fault),
     entry.gotcha && element("div.gotcha.small", element("b", "Gotcha"), drawRichText(entry.gotcha)),
     (noOwner || owners.length + tags.length > 0) && element("p.line", owners, noOwner, tags),
     entry.allowed.map(({ sources, values }) =>
@@ -136,7 +142,9 @@ function entryParts(entry) {
   };
   return Object.entries(contents)
     .filter(([, content]) => content.length !== 0)
-    .map(([part, content]) => element(`div.part.${part}`, element("p.part-title", PART_TITLES[part]), content));
+    .map(([part, content]) =>
+      element(`div.part.${part}`, element("p.part-title", PART_TITLES[part]), content),
+    );
 }
 
 /** Draw the titles above the rows. Screen readers and phones get those in each row instead. */

@@ -8,6 +8,7 @@ import msgspec
 
 from dq.features.dictionary.detectors.audited import NOTHING_CLAIMED
 from dq.features.dictionary.page.rich_text import rich_text
+from dq.features.profile.records import Bound
 from dq.model.words import count
 from dq.output.page.frame import render_page
 
@@ -79,7 +80,7 @@ def _entry_data(entry: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _bound_text(bound: int | float | str | None) -> str | None:
+def _bound_text(bound: Bound) -> str | None:
     """Return a bound as text, since JavaScript would round a long number. Avoid an exponent."""
     if isinstance(bound, float) and (bound == 0 or 1e-20 < abs(bound) < 1e40):
         return f"{Decimal(repr(bound)).normalize():f}"

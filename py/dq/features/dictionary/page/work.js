@@ -49,7 +49,9 @@ function valuesTask({ allowed, findings, checks }) {
   const list = allowed.find(({ rows_outside }) => rows_outside);
   const isReported =
     findings.some(({ kind }) => kind === "value_set_mismatch") ||
-    checks.some(({ dimension, result }) => dimension === "validity" && ["failed", "warning"].includes(result));
+    checks.some(
+      ({ dimension, result }) => dimension === "validity" && ["failed", "warning"].includes(result),
+    );
   if (!list || isReported) return null;
   const detail = `${formatCount(list.rows_outside, "row")} outside the list in ${list.sources.join(" and ")}`;
   return { problem: "values", level: "minor", tone: "warning", title: "values outside the list", detail };
@@ -64,7 +66,8 @@ function tasksOf(entry) {
   if (doubtfulChecks.length) tasks.push(...groupChecks(doubtfulChecks).map(checksTask));
   if (entry.isTable && hasNoCheck(entry)) add("no_check", "major", "unchecked", "no check");
   if (!entry.definition) add("definition", "major", "warning", "no definition");
-  else if (entry.definition_fault) add("definition", "minor", "warning", "weak definition", entry.definition_fault);
+  else if (entry.definition_fault)
+    add("definition", "minor", "warning", "weak definition", entry.definition_fault);
   // A column with no owner is in a table with none, and naming the table's owner mends both.
   if (entry.isTable && !entry.owners.length) add("owner", "minor", "warning", "no owner");
   return tasks.filter(Boolean).map((task) => Object.assign(task, { entry }));
@@ -73,7 +76,8 @@ function tasksOf(entry) {
 /** Return every task, the worst first. */
 function listTasks() {
   const problemOrder = Object.keys(PROBLEMS);
-  const rank = (task) => LEVELS.indexOf(task.level) * problemOrder.length + problemOrder.indexOf(task.problem);
+  const rank = (task) =>
+    LEVELS.indexOf(task.level) * problemOrder.length + problemOrder.indexOf(task.problem);
   return entries.flatMap(tasksOf).sort((first, second) => rank(first) - rank(second));
 }
 
@@ -103,7 +107,13 @@ function workPage(query) {
       level: { valuesOf: (task) => [task.level], choices: LEVELS },
       owner: { ...OWNER_FILTER, valuesOf: (task) => OWNER_FILTER.valuesOf(task.entry) },
     },
-    searchableOf: ({ entry, title, detail, place }) => [entry.label, title, detail, entry.owners, place ?? entry.place],
+    searchableOf: ({ entry, title, detail, place }) => [
+      entry.label,
+      title,
+      detail,
+      entry.owners,
+      place ?? entry.place,
+    ],
     placeholder: "Name, owner or word",
     redraw(matches, terms) {
       const moreButton = paginate(list, matches, (task) => highlight(taskRow(task), terms));
@@ -111,7 +121,8 @@ function workPage(query) {
       setChildren(footer, moreButton, !matches.length && emptyNote(whyEmpty));
     },
   });
-  const introduction = "Everything that is false, missing or not checked in the tables and columns, worst first.";
+  const introduction =
+    "Everything that is false, missing or not checked in the tables and columns, worst first.";
   return [
     element("div", element("h1", "Needs work"), element("p.soft", introduction)),
     bar.nodes,
