@@ -292,7 +292,8 @@ def test_a_project_through_dbt(duckdb, browser, tmp_path):
         {"name": "state", "description": "One of open or closed.", "data_tests": allows("closed", "open")}
         | meta(classification="public", owner=["finance", "growth"]),
         {"name": "channel", "data_type": "text", "data_tests": allows("web", "shop")},
-        {"name": "tier", "description": "The loyalty level. Never null."} | meta(classification="public", term="Tier"),
+        {"name": "tier", "description": "The loyalty level. Never null."}
+        | meta(classification="public", term="Tier"),
         {"name": "illness", "data_tests": allows("hush", "quiet")} | meta(personal=True),
     ]
     tables = [

@@ -159,7 +159,7 @@ def test_the_front_page_shows_quality_once_above_the_projects_overview(project, 
             f"Data quality: {project.card['project']['score']} of 100",
             "Open incidents (3)",
             "Worst tables (3)",
-            "Unchecked tables (2)",
+            "Tables not checked (2)",
             "Our shop",
         ]
     )

@@ -149,3 +149,34 @@ def test_a_run_after_a_long_pause_is_compared_with_the_last_day_before_it(visit,
     expect(visit(file=write_report(shop)).locator(".score")).to_contain_text(
         f"\u221233 since {day_label(45)}"
     )
+
+
+def test_a_threshold_that_returns_is_dated_each_time(visit, tmp_path):
+    shop = Artifacts(tmp_path)
+    for days_back, threshold in ((3, 2), (2, 10), (1, 2), (0, 2)):
+        record_run(shop, days_ago(days_back), threshold=threshold, missing_percent=1)
+    page = visit("checks", write_report(shop))
+    page.get_by_role("link", name="orders.email").click()
+    expect(page.locator(".legend").last.locator("li")).to_have_text(
+        [
+            f"fails above 2% until {day_label(3)}",
+            f"fails above 10% from {day_label(2)} until {day_label(2)}",
+            f"fails above 2% from {day_label(1)}",
+        ]
+    )
+
+
+def test_an_emptied_table_is_a_failure_on_every_page_and_day(visit, tmp_path):
+    shop = Artifacts(tmp_path)
+    check_id = shop.test(shop.model("orders"), None, "dq.range", "drained")
+    no_rows = measurement(rows_scanned=0, failed_rows=0, on_pass="no_data", unfiltered=True)
+    for days_back, code in ((2, measurement(rows_scanned=9, failed_rows=0)), (1, no_rows), (0, no_rows)):
+        shop.new_run(days_ago(days_back))
+        shop.result(check_id, "pass", compiled_code=code)
+        shop.card()
+    path = write_report(shop)
+    page = visit(file=path)
+    expect(page.locator(".counts li")).to_contain_text(["1 failed", "0 not checked"])
+    expect(page.locator(".incident .pill, .node small")).to_have_text(["✕ emptied", "cause · ✕ 1 failed"])
+    for address in ("issues?result=failed", day_address(1) + "&result=failed"):
+        expect(visit(address, path).locator("tbody tr")).to_contain_text(["it had rows to judge"])

@@ -8,10 +8,12 @@ from dq.cli.printing import emit_page
 from dq.output.page.frame import render_page
 
 
-def write_page(path, kind, project="shop"):
+def write_page(path, kind, project="shop", **options):
     style = path.parent / "empty.css"
     style.write_text("")
-    html = render_page(kind, project, title="", headline="", footer="", style=style, scripts=[], summary={})
+    html = render_page(
+        kind, project, title="", headline="", footer="", style=style, scripts=[], summary={}, **options
+    )
     emit_page(html, path)
     return path
 
@@ -36,3 +38,11 @@ def test_no_other_file_is_linked_or_changed(tmp_path):
     contents = {path: path.read_bytes() for path in tmp_path.glob("*.html") if path.is_file()}
     assert companion_of(write_page(tmp_path / "today.html", "report")) == ""
     assert {path: path.read_bytes() for path in contents} == contents
+
+
+def test_a_page_of_a_selection_does_not_take_the_place_of_the_whole(tmp_path):
+    write_page(tmp_path / "report.html", "report")
+    dictionary = write_page(tmp_path / "dictionary.html", "dictionary")
+    part = write_page(tmp_path / "part.html", "report", is_partial=True)
+    assert (companion_of(dictionary), companion_of(part)) == ("report.html", "dictionary.html")
+    assert companion_of(write_page(dictionary, "dictionary")) == "report.html"

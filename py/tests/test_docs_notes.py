@@ -131,7 +131,7 @@ def test_the_front_page_stays_short_for_2000_models_and_the_other_page_has_them_
     assert re.findall("#### (.*)", front_page) == [
         "Open incidents (6 of 1,000)",
         "Worst tables (3 of 1,000)",
-        "Unchecked tables (3 of 1,000)",
+        "Tables not checked (3 of 1,000)",
     ]
     assert len(front_page) < 2500 and front_page.count("WAIVED") == 1
     assert len(set(re.findall(r"#!/model/([\w.]+)", tables_page))) == 2000
@@ -159,4 +159,4 @@ def test_what_was_not_checked_or_not_built_never_looks_clean(shop):
     assert paragraphs(nodes["theirs"])[0] == "dq: no check." and "meta" not in nodes["dq_issues"]
     front_page = docs_blocks(shop)["doc.dbt.__overview__"]
     assert "**Warning:** dbt could not build 1 asset: broken." in front_page
-    assert "model.shop.not_run" in front_page.partition("Unchecked tables")[2]
+    assert "model.shop.not_run" in front_page.partition("Tables not checked")[2]

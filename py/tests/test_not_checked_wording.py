@@ -77,7 +77,7 @@ def test_the_header_counts_the_kinds_that_have_a_name(shop):
 
 
 def test_an_emptied_table_and_a_change_of_kind_read_naturally(shop):
-    assert "1. NOT CHECKED (NO ROWS) critical  lines  drained\n" in shop.text()
+    assert "1. EMPTIED critical  lines  drained\n" in shop.text()
     assert "drained: emptied, critical: it had rows" in dq("gate", "--project-dir", shop.folder).stdout
     assert "empty: still not checked (no rows)\n" in shop.text("--show", "changes")
 

@@ -203,7 +203,8 @@ def build_dictionary(format_: str, output: Path | None, **session_options: Unpac
     if output is None:
         output = session.target_path / "dq_dictionary.html"
         printing.emit(encode_json(document), output.with_suffix(".json"))
-    printing.emit_page(to_html(document), output)
+    is_partial = bool(session_options["select"] or session_options["exclude"])
+    printing.emit_page(to_html(document, is_partial=is_partial), output)
 
 
 @dictionary.command("import", cls=options.TakesSelectors)

@@ -66,7 +66,7 @@ def to_github(card: Scorecard, project: Path) -> str:
     folder = _path_in_repository(project)
     checks = [*(issue.check for issue in card.issues), *_undecided_checks(card)]
     for check in sorted(checks, key=lambda check: check.id in card.waivers.holding):
-        result = result_words(check.outcome.result).upper()
+        result = result_words(check.status).upper()
         title = f"{result} {check.severity}: {full_label(card.run.definition_of(check))}"
         # Only the root project's files are in the repository.
         location = {}

@@ -69,7 +69,7 @@ def _table(
 
 
 def _check_row(card: Scorecard, check: Check) -> list[str]:
-    result = result_words(check.outcome.result).upper()
+    result = result_words(check.status).upper()
     if check.carried:
         # The result is from an earlier run.
         result += f" on {check.outcome.measured_at:%Y-%m-%d}"

@@ -52,7 +52,7 @@ def status_word(card: Scorecard, incident: Incident) -> str:
     unwaived_checks = [check for check in incident.checks if check.id not in card.waivers.holding]
     if any(check.status == "failed" for check in unwaived_checks or incident.checks):
         return "failed"
-    return phrases.result_words(lead.outcome.result)
+    return phrases.result_words(lead.status)
 
 
 def finding_words(card: Scorecard, incident: Incident) -> str:

@@ -76,10 +76,9 @@ def change_spans(change: ScoreChange) -> list[Span | str]:
 
 def check_title(card: Scorecard, check: Check, width: int, prefix: str = "") -> Text:
     """Return one line with the check's result, severity, asset and label."""
-    result = check.outcome.result
     # A check whose table has lost all its rows counts as a failure.
-    style = RESULT_STYLES["failed" if check.emptied else result]
-    result_span = (phrases.result_words(result).upper(), f"bold {style}")
+    style = RESULT_STYLES["failed" if check.emptied else check.outcome.result]
+    result_span = (phrases.result_words(check.status).upper(), f"bold {style}")
     opening = line(prefix, result_span, f" {phrases.severity_words(check)}  ")
     room = width - opening.cell_len - 2
     label = problems.label(check)

@@ -77,7 +77,7 @@ class _TableDescriber:
         self.reliable_columns = {
             key
             for key in audit.reliable_columns
-            if not any(allowed.rows_outside for allowed in self._allowed_values[key])
+            if all(allowed.rows_outside == 0 for allowed in self._allowed_values[key])
         }
 
         # The keys are an asset id and a column's name, which is None for the table itself.
@@ -185,6 +185,7 @@ def _describe_check(check: Check, contradiction: str | None) -> dict[str, Any]:
         "name": problems.label(check),
         "dimension": check.dimension,
         "result": check.outcome.result,
+        "emptied": check.emptied,
         "finding": problems.describe_result(check),
         "measured_at": check.outcome.measured_at,
         "contradiction": contradiction,

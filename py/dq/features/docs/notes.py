@@ -39,7 +39,7 @@ def _column_meta(asset_score: AssetScore) -> dict[str, dict[str, str]]:
 def _describe_dimensions(checks: list[Check]) -> str:
     """List the dimensions that a column's checks cover, each with its result."""
     dimensions = dict.fromkeys(
-        f"{check.dimension or 'unclassified'}: {result_words(check.outcome.result)}" for check in checks
+        f"{check.dimension or 'unclassified'}: {result_words(check.status)}" for check in checks
     )
     return "; ".join(dimensions) or NO_CHECK
 
@@ -51,7 +51,7 @@ def _test_description(card: Scorecard, check: Check) -> str:
     facts = [
         f"Dimension: {check.dimension or 'unclassified'}",
         f"Severity: {check.severity}" + ("" if check.scored else ", not scored"),
-        f"Last result: **{result_words(outcome.result)}**{measured_at}",
+        f"Last result: **{result_words(check.status)}**{measured_at}",
     ]
     if check_finding := describe_result(check):
         facts.append(f"Finding: {escape(check_finding, MAX_NOTE_LENGTH)}")

@@ -30,7 +30,7 @@ def front_page(card: Scorecard, describer: TableDescriber) -> str:
         *_score_blocks(card),
         *(_list("Open incidents", _incident_lines(card), len(card.incidents)) or ["No open incident."]),
         *_list("Worst tables", worst_lines, len(worst)),
-        *_list("Unchecked tables", unchecked_lines, len(unchecked)),
+        *_list("Tables not checked", unchecked_lines, len(unchecked)),
         link("All incidents and tables", f"overview/{TABLES_PAGE}"),
     ]
     return "\n\n".join(blocks)
@@ -46,7 +46,11 @@ def tables_page(card: Scorecard, describer: TableDescriber, notes: dict[str, Tab
     )
     incident_lines = [_incident_line(card, incident) for incident in card.incidents]
     blocks = [*_score_blocks(card), *_list("Open incidents", incident_lines, len(incident_lines))]
-    for title, tables in (("Worst tables", worst), ("Unchecked tables", unchecked), ("Other tables", others)):
+    for title, tables in (
+        ("Worst tables", worst),
+        ("Tables not checked", unchecked),
+        ("Other tables", others),
+    ):
         # Two spaces at the end of a line break it, and an empty line sets a table apart from the next.
         lines = [
             "  \n  ".join([_table_line(asset_score, describer), *notes[asset_score.asset.id].details]) + "\n"

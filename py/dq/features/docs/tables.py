@@ -116,7 +116,7 @@ class TableDescriber:
         card = self._card
         sentences = [f"Warning: {caution.full}." for caution in self._cautions(asset_score)]
         for check in self._issues_by_asset[asset_score.asset.id]:
-            result = result_words(check.outcome.result).upper()
+            result = result_words(check.status).upper()
             finding = describe_with_waiver(card, check)
             sentences.append(f"{result} {check.severity}, {_check_name(check)}: {finding}")
         facts = {
@@ -153,7 +153,7 @@ def _score_words(asset_score: AssetScore) -> str:
 
 
 def _result_counts(checks: list[Check]) -> str:
-    counts = Counter(result_words(check.outcome.result) for check in checks)
+    counts = Counter(result_words(check.status) for check in checks)
     return ", ".join(f"{count:,} {result}" for result, count in counts.most_common())
 
 

@@ -5,13 +5,13 @@ from typing import Any
 
 from dq.dbt.artifacts import readable_sql
 from dq.features.report import measurements
-from dq.features.report.packing import without_empty
 from dq.features.report.past import CheckPast, DailyHistory, Day
 from dq.features.report.summary import day_change_summary
 from dq.model import words
 from dq.model.checks import check_type_of, group_columns
 from dq.model.records import ISSUE_STATUSES, Check
 from dq.output import gap_phrases, incident_phrases
+from dq.output.page.frame import without_empty
 from dq.output.phrases import good_rows_figure
 from dq.scoring.good_rows import good_rows_percent
 from dq.scoring.handles import Handles

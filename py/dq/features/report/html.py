@@ -44,6 +44,7 @@ def to_html(card: Scorecard, history: DailyHistory | None) -> str:
         footer="A score is weighted by severity, and leaves out what was not checked.",
         style=_PAGE_FOLDER / "report.css",
         scripts=[_PAGE_FOLDER / f"{name}.js" for name in _SCRIPTS],
+        is_partial=bool(card.selection),
         summary=build_summary(card, history),
         details=base64.b64encode(gzip.compress(details, compresslevel=6, mtime=0)).decode(),
     )

@@ -5,13 +5,12 @@ from dq.scoring.tally import Tally
 
 
 def pack_tally(tally: Tally) -> list[int | None]:
-    """Return the score and the numbers of checks that passed, warned, failed and were not checked."""
-    return [tally.score, *(tally.results[verdict] for verdict in VERDICTS), tally.undecided]
+    """Return the score and the numbers of checks that passed, warned, failed and were not checked.
 
-
-def without_empty(**fields: object) -> dict[str, object]:
-    """Drop the fields that are None, False or empty. A zero stays."""
-    return {name: value for name, value in fields.items() if value or (value == 0 and value is not False)}
+    An emptied check is among the failed ones, as it is in the score.
+    """
+    passed, warned, failed = (tally.results[verdict] for verdict in VERDICTS)
+    return [tally.score, passed, warned, failed + tally.emptied, tally.undecided - tally.emptied]
 
 
 def rounded(number: float | None) -> float | None:

@@ -20,7 +20,7 @@ from dq.history.standing import FAILED, WARNED
 from dq.history.store import Store
 from dq.history.timeline import Timeline
 from dq.history.trend import last_run_of_each_day
-from dq.model.records import ISSUE_STATUSES, SIMULATED, Definition, Outcome, Result, Status
+from dq.model.records import ISSUE_STATUSES, SIMULATED, Definition, Outcome, Result, Status, result_of_status
 from dq.scoring.problems import describe_result
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.tally import Tally, tally_results
@@ -37,7 +37,7 @@ RESULT_CODES: dict[Status, str] = {
     "failed": "f",
     "error": "e",
     "no_data": "d",
-    "emptied": "d",
+    "emptied": "D",
     "not_evaluated": "n",
 }
 
@@ -62,7 +62,7 @@ class Day(Struct):
     findings: dict[int, str] = {}
     # The worst result of each check that was an issue during the day, but not at its end.
     ended_issues: dict[int, Result] = {}
-    # The labels of the nodes whose failure to build stood.
+    # The labels of the nodes whose failure to build stood. The last day's are in the scorecard.
     broken_labels: list[str] = []
 
 
@@ -133,7 +133,7 @@ class _DayReader:
             slot: (history.checks[slot].definition, check.status)
             for slot, check in self._current_checks.items()
         }
-        self._add_day(DAYS - 1, today).broken_labels = [build.label for build in self._card.broken]
+        self._add_day(DAYS - 1, today)
         for slot, check in self._current_checks.items():
             measured_at = check.outcome.measured_at
             if not check.carried or (measured_at and measured_at.date() == history.dates[-1]):
@@ -203,10 +203,7 @@ class _DayReader:
                     continue
                 if measurement := measurement_of(outcome):
                     self._history.checks[slot].measurements[day_index] = measurement
-                if (
-                    outcome.result != "passed"
-                    and RESULT_CODES[outcome.result] == RESULT_CODES[standing[slot][1]]
-                ):
+                if outcome.result != "passed" and outcome.result == result_of_status(standing[slot][1]):
                     bad_outcomes[slot] = outcome
         issues_first = sorted(bad_outcomes, key=lambda slot: standing[slot][1] not in ISSUE_STATUSES)
         day.findings = {
@@ -233,5 +230,5 @@ class _DayReader:
             if (past := history.checks.get(slot)) is None:
                 continue
             for day, runs, code in zip(history.days, runs_by_day, past.codes, strict=True):
-                if day and chr(code) not in "fw" and (FAILED in trail[runs] or WARNED in trail[runs]):
+                if day and chr(code) not in "fwD" and (FAILED in trail[runs] or WARNED in trail[runs]):
                     day.ended_issues[slot] = "failed" if FAILED in trail[runs] else "warning"

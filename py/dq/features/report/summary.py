@@ -1,17 +1,25 @@
 """Builds the data for the report's overview and its lists."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dq.features.report.day_changes import DayChange
 from dq.features.report.lineage import build_lineage
-from dq.features.report.packing import pack_tally, without_empty
+from dq.features.report.packing import pack_tally
 from dq.features.report.past import DailyHistory
 from dq.model import words
 from dq.model.records import Check
 from dq.output import gap_phrases, incident_phrases
 from dq.output.matrix import matrix_row
-from dq.output.phrases import cause_words, good_rows_figure, reach_words, selection_and_non_alert_notices
+from dq.output.page.frame import without_empty
+from dq.output.phrases import (
+    cause_words,
+    good_rows_figure,
+    not_checked_breakdown,
+    reach_words,
+    selection_and_non_alert_notices,
+)
 from dq.scoring.change import ChangeCause
 from dq.scoring.good_rows import GoodRows
 from dq.scoring.incidents.records import Incident
@@ -43,6 +51,9 @@ def build_summary(card: Scorecard, history: DailyHistory | None) -> dict[str, An
         ],
         "incidents": [_incident_summary(card, incident, check_indexes) for incident in card.incidents],
         "total": pack_tally(card.total),
+        "notCheckedKinds": not_checked_breakdown(
+            Counter(check.outcome.result for check in card.checks if not check.emptied)
+        ),
         "goodRows": good_rows_figure(card.good_rows),
         "coveragePercent": card.coverage_percent,
         "dimensions": _dimension_summaries(card, history),
@@ -144,7 +155,6 @@ def _incident_summary(
 ) -> dict[str, object]:
     lead = incident_phrases.leading_member(card, incident)
     is_lone_check = incident_phrases.lone_check(incident) is not None
-    status = incident_phrases.status_word(card, incident)
     return without_empty(
         id=incident.id,
         title=incident.title,
@@ -153,8 +163,8 @@ def _incident_summary(
         lead=check_indexes.get(lead.id) if isinstance(lead, Check) else None,
         cause=incident.cause,
         isSuspected=incident.is_suspected,
-        # It is "broken" if a build leads the incident.
-        result=status if status in ("broken", "failed") else lead.outcome.result,
+        # It is the status of an issue, or "broken" if a build leads the incident.
+        result=incident_phrases.status_word(card, incident),
         severity=incident.severity,
         # A lone check's finding is in the file already.
         finding=not is_lone_check
@@ -207,7 +217,7 @@ def _check_summary(
         dimension=check.dimension or "unclassified",
         severity=check.severity,
         unscored=not check.scored,
-        result=check.outcome.result,
+        result=check.status,
         finding=words.shorten(describe_result(check), MAX_FINDING_LENGTH),
         owners=check.owners,
         tags=check.tags,

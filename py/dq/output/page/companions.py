@@ -15,7 +15,7 @@ from dq.config.atomic import write_atomically
 # frame.html has this element within its first bytes.
 _LABEL = re.compile(
     rb'<meta name="dq-page" content="(?P<kind>\w+)" data-project="(?P<project>[^"]*)" '
-    rb'data-companion="(?P<companion>[^"]*)">'
+    rb'data-scope="(?P<scope>\w+)" data-companion="(?P<companion>[^"]*)">'
 )
 _HEAD_BYTES = 4096
 
@@ -24,9 +24,16 @@ class _Page(NamedTuple):
     path: Path
     label: re.Match[bytes]
 
+    @property
+    def is_whole(self) -> bool:
+        return self.label["scope"] == b"whole"
+
 
 def link_with_companion(path: Path) -> None:
-    """Link the page that was just written with the folder's newest page of the other kind, if it has one."""
+    """Link the page that was just written with the folder's newest page of the other kind, if it has one.
+
+    A page of a selection lacks most of what is linked to, so it never takes the place of a whole one.
+    """
     if (page := _read_page(path)) is None:
         return
     companions = [
@@ -37,9 +44,10 @@ def link_with_companion(path: Path) -> None:
         and other.label["kind"] != page.label["kind"]
     ]
     if companions:
-        companion = max(companions, key=lambda other: other.path.stat().st_mtime)
+        companion = max(companions, key=lambda other: (other.is_whole, other.path.stat().st_mtime))
         _set_companion(page, companion.path)
-        _set_companion(companion, path)
+        if page.is_whole or not companion.label["companion"]:
+            _set_companion(companion, path)
 
 
 def _read_page(path: Path) -> _Page | None:

@@ -122,3 +122,21 @@ function filterBar(options) {
   applyFilters();
   return { update, nodes: [form, status] };
 }
+
+/**
+ * Draw the records that `filterBar` found into `list`, a page at a time and with the terms highlighted.
+ * `footer` gets the button for the next page, or says why the list is empty.
+ */
+function drawMatches({ list, footer, drawRow, pageSize, hasRecords = true }, matches, terms) {
+  const moreButton = paginate(
+    list,
+    matches,
+    (record, index) => highlight(drawRow(record, index), terms),
+    pageSize,
+  );
+  setChildren(
+    footer,
+    moreButton,
+    !matches.length && emptyNote(hasRecords ? "Nothing matches." : "There are none."),
+  );
+}

@@ -25,8 +25,11 @@ def render_page(
     scripts: Iterable[Path],
     summary: object,
     details: str = "",
+    is_partial: bool = False,
 ) -> str:
     """Return the HTML. `headline` is all that a reader without JavaScript sees.
+
+    `is_partial` says that the page holds only a selection of the project.
 
     The scripts are joined in their order into one module, after the shared ones, so they share their
     top-level names. They find `summary` as JSON in the element #summary, and `details` as text in #details.
@@ -43,7 +46,13 @@ def render_page(
         # `<` is escaped, so that a user's text cannot close the <script> element that holds the JSON.
         summary=Markup(msgspec.json.encode(summary).decode().replace("<", "\\u003c")),
         details=details,
+        is_partial=is_partial,
     )
+
+
+def without_empty(**fields: object) -> dict[str, object]:
+    """Drop the fields that are None, False or empty, which would be most of a large file. A zero stays."""
+    return {name: value for name, value in fields.items() if value or (value == 0 and value is not False)}
 
 
 def _read(paths: Iterable[Path]) -> Markup:

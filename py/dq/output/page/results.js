@@ -3,6 +3,8 @@
 /** How each result is shown, worst first. The words are those of `result_words` in output/phrases.py. */
 const RESULTS = {
   failed: { tone: "failed", sign: "✕", words: "failed" },
+  // The check had rows to judge and has none, which counts as a failure.
+  emptied: { tone: "failed", sign: "✕", words: "emptied" },
   warning: { tone: "warning", sign: "!", words: "warning" },
   error: { tone: "unchecked", sign: "?", words: "not checked (error)" },
   no_data: { tone: "unchecked", sign: "?", words: "not checked (no rows)" },

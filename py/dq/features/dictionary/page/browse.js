@@ -84,14 +84,13 @@ function firstPage(query) {
     placeholder: "Name, owner, word or value",
     ranksMatches: true,
     redraw(matches, terms) {
-      const drawEntry = (entry, index) => highlight(listedEntry(entry, matches[index - 1]), terms);
-      const moreButton = paginate(list, matches, drawEntry, ENTRIES_PER_PAGE);
+      const drawRow = (entry, index) => listedEntry(entry, matches[index - 1]);
+      drawMatches({ list, footer, drawRow, pageSize: ENTRIES_PER_PAGE }, matches, terms);
       headings.hidden = !matches.length;
-      setChildren(footer, moreButton, !matches.length && emptyNote("No table or column matches."));
     },
   });
   return [
-    element("h1.unseen", `Data dictionary of ${projectName}`),
+    element("h1.spoken-only", `Data dictionary of ${projectName}`),
     figures(),
     element("div.notices", notices()),
     bar.nodes,

@@ -45,7 +45,9 @@ const OUT_OF_DATE = { tone: "unchecked", words: "out of date" };
 function groupChecks(checks) {
   const groups = new Map();
   for (const check of checks) {
-    const { tone, words } = check.contradiction ? OUT_OF_DATE : RESULTS[check.result];
+    const { tone, words } = check.contradiction
+      ? OUT_OF_DATE
+      : RESULTS[check.emptied ? "emptied" : check.result];
     const note = joinFacts(
       check.contradiction && `it passed, but ${check.contradiction}`,
       check.result !== "passed" && check.finding,

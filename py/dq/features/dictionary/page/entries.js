@@ -24,7 +24,7 @@ function valueChip(value, isOutside) {
   const shortened = value.length > MAX_VALUE_LENGTH ? `${value.slice(0, MAX_VALUE_LENGTH)}…` : value;
   const text = value.trim() ? shortened : "(blank)";
   if (!isOutside) return element("code.tag", text);
-  return element("code.tag.outside", text, element("span.unseen", " (not allowed)"));
+  return element("code.tag.outside", text, element("span.spoken-only", " (not allowed)"));
 }
 
 function valueChips(values, outsideValues = NONE) {

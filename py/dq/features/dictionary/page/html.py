@@ -10,7 +10,7 @@ from dq.features.dictionary.detectors.audited import NOTHING_CLAIMED
 from dq.features.dictionary.page.rich_text import rich_text
 from dq.features.profile.records import Bound
 from dq.model.words import count
-from dq.output.page.frame import render_page
+from dq.output.page.frame import render_page, without_empty
 
 _FOLDER = Path(__file__).parent
 _SCRIPTS = ("data", "work", "entries", "browse", "start")
@@ -18,8 +18,8 @@ _SCRIPTS = ("data", "work", "entries", "browse", "start")
 _KINDS_LEFT_OUT = ("undocumented_column", "weak_definition", "missing_owner")
 
 
-def to_html(document: dict[str, Any]) -> str:
-    """Render the result of `describe`."""
+def to_html(document: dict[str, Any], *, is_partial: bool = False) -> str:
+    """Render the result of `describe`. `is_partial` says that it is of a selection."""
     summary = msgspec.to_builtins(document["summary"])
     project = document["dictionary"]
     return render_page(
@@ -29,6 +29,7 @@ def to_html(document: dict[str, Any]) -> str:
         headline=f"{summary['defined_columns']:,} of {count(summary['columns'], 'column')} defined",
         footer="A column is reliable if it has an owner, a claim about it was tested, "
         "and it has no finding, no untested sentence and no failing check.",
+        is_partial=is_partial,
         style=_FOLDER / "dictionary.css",
         scripts=[_FOLDER / f"{name}.js" for name in _SCRIPTS],
         summary={
@@ -42,12 +43,12 @@ def to_html(document: dict[str, Any]) -> str:
 
 def _table_data(table: dict[str, Any]) -> dict[str, Any]:
     columns = [_column_data(column, table) for column in table.get("columns", ())]
-    return _without_empty(_entry_data(table) | {"columns": columns})
+    return without_empty(**_entry_data(table) | {"columns": columns})
 
 
 def _column_data(column: dict[str, Any], table: dict[str, Any]) -> dict[str, Any]:
-    return _without_empty(
-        _entry_data(column)
+    return without_empty(
+        **_entry_data(column)
         | {
             # data.js takes these two from the table if they are missing.
             "owners": None if column["owners"] == table["owners"] else column["owners"],
@@ -76,7 +77,7 @@ def _entry_data(entry: dict[str, Any]) -> dict[str, Any]:
         "gotcha": rich_text(entry["gotcha"] or ""),
         "findings": findings,
         "untested": [item | {"text": rich_text(item["text"])} for item in entry.get("untested", ())],
-        "checks": list(map(_without_empty, entry.get("checks", ()))),
+        "checks": [without_empty(**check) for check in entry.get("checks", ())],
     }
 
 
@@ -85,8 +86,3 @@ def _bound_text(bound: Bound) -> str | None:
     if isinstance(bound, float) and (bound == 0 or 1e-20 < abs(bound) < 1e40):
         return f"{Decimal(repr(bound)).normalize():f}"
     return None if bound is None else str(bound)
-
-
-def _without_empty(fields: dict[str, Any]) -> dict[str, Any]:
-    """Leave out null, false and empty fields, which would be most of a large file. Zero stays."""
-    return {key: value for key, value in fields.items() if value or (value == 0 and value is not False)}

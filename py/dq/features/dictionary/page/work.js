@@ -62,6 +62,15 @@ function tasksOf(entry) {
   const add = (problem, level, tone, title, detail) => tasks.push({ problem, level, tone, title, detail });
   if (entry.error) add("unread", "blocking", "unchecked", "not read", entry.error);
   if (entry.allowed.length) tasks.push(valuesTask(entry));
+  for (const { sources } of entry.allowed.filter((list) => typeof list.rows_outside !== "number")) {
+    add(
+      "not_checked",
+      "minor",
+      "unchecked",
+      "not checked",
+      `its values, against the list in ${sources.join(" and ")}`,
+    );
+  }
   const doubtfulChecks = entry.checks.filter((check) => check.result !== "passed" || check.contradiction);
   if (doubtfulChecks.length) tasks.push(...groupChecks(doubtfulChecks).map(checksTask));
   if (entry.isTable && hasNoCheck(entry)) add("no_check", "major", "unchecked", "no check");
@@ -115,11 +124,8 @@ function workPage(query) {
       place ?? entry.place,
     ],
     placeholder: "Name, owner or word",
-    redraw(matches, terms) {
-      const moreButton = paginate(list, matches, (task) => highlight(taskRow(task), terms));
-      const whyEmpty = allTasks.length ? "Nothing matches." : "Nothing needs work.";
-      setChildren(footer, moreButton, !matches.length && emptyNote(whyEmpty));
-    },
+    redraw: (matches, terms) =>
+      drawMatches({ list, footer, drawRow: taskRow, hasRecords: allTasks.length > 0 }, matches, terms),
   });
   const introduction =
     "Everything that is false, missing or not checked in the tables and columns, worst first.";

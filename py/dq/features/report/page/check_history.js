@@ -19,14 +19,16 @@ const chartLegend = (items) =>
 
 /** List each threshold that the chart draws, with its days if it did not hold on all of them. */
 function thresholdLegend(thresholdChanges) {
-  const periodsByWords = new Map();
+  const periods = [];
   thresholdChanges.forEach(([firstDay, thresholds], index) => {
+    const endDay = thresholdChanges[index + 1]?.[0];
     for (const { result, words } of thresholds) {
-      const period = periodsByWords.get(words) ?? { result, firstDay: index ? firstDay : null };
-      periodsByWords.set(words, { ...period, endDay: thresholdChanges[index + 1]?.[0] });
+      const running = periods.find((period) => period.words === words && period.endDay === firstDay);
+      if (running) running.endDay = endDay;
+      else periods.push({ result, words, firstDay: index ? firstDay : null, endDay });
     }
   });
-  const items = [...periodsByWords].map(([words, { result, firstDay, endDay }]) => {
+  const items = periods.map(({ result, words, firstDay, endDay }) => {
     const from = hasValue(firstDay) ? ` from ${dayLabel(firstDay)}` : "";
     const until = hasValue(endDay) ? ` until ${dayLabel(endDay - 1)}` : "";
     return [`threshold.${result}`, words + from + until];

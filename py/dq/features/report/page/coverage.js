@@ -60,10 +60,7 @@ function coveragePage(query) {
   const dimensions = DIMENSIONS.filter((dimension) => dimension !== "unclassified" || hasUnclassified);
   const body = element("tbody", { onkeydown: moveFocusInMap });
   const footer = element("div");
-  function redraw(matches) {
-    const moreButton = paginate(body, matches, (asset) => coverageRow(asset, dimensions));
-    setChildren(footer, moreButton, !matches.length && emptyNote("Nothing matches."));
-  }
+  const view = { list: body, footer, drawRow: (asset) => coverageRow(asset, dimensions) };
   const bar = filterBar({
     page: "coverage",
     query,
@@ -75,7 +72,7 @@ function coveragePage(query) {
       asset.tags,
       COVERAGE_FILTERS.show.valuesOf(asset).filter(Boolean),
     ],
-    redraw,
+    redraw: (matches, terms) => drawMatches(view, matches, terms),
     placeholder: "Name, result, owner or tag",
   });
   const share =

@@ -13,6 +13,7 @@ const RESULT_BY_CODE = {
   p: "passed",
   w: "warning",
   f: "failed",
+  D: "emptied",
   e: "error",
   d: "no_data",
   n: "not_evaluated",

@@ -44,13 +44,6 @@ function endedIssuesCard(endedIssues, dayChecks, isShown) {
   return card("Earlier that day", note, list, paginate(list, rows, row, 10));
 }
 
-function brokenOnDayCard(labels) {
-  if (!labels.length) return null;
-  const list = element("ul.rows");
-  const moreButton = paginate(list, labels, (label) => element("li.tone.failed", `✕ ${label}`), 10);
-  return card("Not built", sideNote("the score does not show these"), list, moreButton);
-}
-
 async function dayPage(query) {
   // Without a history, the report's own run is the only day.
   if (!dailyHistory) return [element("h1", "This run"), changeCard(report.change, checks, { pageSize: 50 })];
@@ -73,7 +66,11 @@ async function dayPage(query) {
   function redrawSideCards(isShown) {
     setChildren(
       sideCards,
-      brokenOnDayCard(brokenLabels),
+      notBuiltCard(
+        day === lastDay
+          ? report.brokenBuilds
+          : brokenLabels.map((label) => ({ problem: `not built: ${label}` })),
+      ),
       changeCard(shownChange, dayChecks, { pageSize: 10, isShown }),
       endedIssuesCard(endedIssues, dayChecks, isShown),
     );

@@ -57,19 +57,13 @@ function incidentRow(incident, showsGraph) {
 function incidentsPage(query) {
   const list = element("ol.rows");
   const footer = element("div");
-  function redraw(matches, terms) {
-    const moreButton = paginate(
-      list,
-      matches,
-      (incident) => highlight(incidentRow(incident, false), terms),
-      25,
-    );
-    setChildren(
-      footer,
-      moreButton,
-      !matches.length && emptyNote(incidents.length ? "Nothing matches." : "There are none."),
-    );
-  }
+  const view = {
+    list,
+    footer,
+    drawRow: (incident) => incidentRow(incident, false),
+    pageSize: 25,
+    hasRecords: incidents.length > 0,
+  };
   const bar = filterBar({
     page: "incidents",
     query,
@@ -88,7 +82,7 @@ function incidentsPage(query) {
       incident.owners,
       incident.affected.map((node) => node.label),
     ],
-    redraw,
+    redraw: (matches, terms) => drawMatches(view, matches, terms),
     placeholder: "Name, result or owner",
   });
   const introduction =

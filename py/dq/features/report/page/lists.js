@@ -121,14 +121,12 @@ function checkList({ page, query, keptQuery, listedChecks, columns, filterNames,
       const direction = isDescending ? -1 : 1;
       matches.sort((first, second) => direction * compare(sortKey(first), sortKey(second)));
     }
-    const moreButton = paginate(
-      body,
+    const drawRow = (check) => checkRow(check, columns);
+    drawMatches(
+      { list: body, footer, drawRow, pageSize, hasRecords: listedChecks.length > 0 },
       matches,
-      (check) => highlight(checkRow(check, columns), terms),
-      pageSize,
+      terms,
     );
-    const whyEmpty = listedChecks.length ? "Nothing matches." : "There are none.";
-    setChildren(footer, moreButton, !matches.length && emptyNote(whyEmpty));
     onRedraw?.();
   }
 

@@ -134,6 +134,13 @@ function brokenBuildRow({ id, problem }) {
   return element("li.tone.failed", "✕ ", asset ? assetLink(asset, capitalize(problem)) : capitalize(problem));
 }
 
+function notBuiltCard(brokenBuilds) {
+  if (!brokenBuilds.length) return null;
+  const list = element("ul.rows");
+  const moreButton = paginate(list, brokenBuilds, brokenBuildRow, 5);
+  return card("Not built", sideNote("the score does not show these"), list, moreButton);
+}
+
 /** Head a page that lists things. In a report of a selection, it says that others were left out. */
 function listHeading(title, introduction) {
   const selectionNote = report.selection && [

@@ -4,15 +4,6 @@ const INCIDENTS_LISTED = 5;
 // A graph takes most of a phone's screen.
 const GRAPHS_OPEN = matchMedia("(max-width: 680px)").matches ? 1 : 3;
 
-/** Count the kinds of check that were not checked, as in "1 had an error, 2 had no rows". */
-function notCheckedKindWords() {
-  const counts = Object.entries({ error: "had an error", no_data: "had no rows" }).map(([result, words]) => {
-    const count = checks.filter((check) => check.result === result).length;
-    return count && `${formatNumber(count)} ${words}`;
-  });
-  return counts.filter(Boolean).join(", ");
-}
-
 function notCheckedCard() {
   const row = (href, count, words, note) =>
     element(
@@ -31,12 +22,12 @@ function notCheckedCard() {
       pageAddress("checks", { result: "unchecked" }),
       report.total.unchecked,
       `of ${formatCount(checks.length, "check")}`,
-      notCheckedKindWords(),
+      report.notCheckedKinds,
     ),
     row(
       pageAddress("coverage", { show: "no check at all" }),
       uncheckedAssetCount,
-      `of ${report.tableCountWords} ${uncheckedAssetCount === 1 ? "has" : "have"} no check`,
+      `of ${report.tableCountWords} with no check`,
     ),
     row(
       pageAddress("coverage", { show: "with gaps" }),
@@ -48,13 +39,6 @@ function notCheckedCard() {
   const section = card("Not checked", sideNote("and not in the score"), element("ul", rows));
   section.classList.add("not-checked", "unchecked");
   return section;
-}
-
-function notBuiltCard() {
-  if (!report.brokenBuilds.length) return null;
-  const list = element("ul.rows");
-  const moreButton = paginate(list, report.brokenBuilds, brokenBuildRow, 5);
-  return card("Not built", sideNote("the score does not show these"), list, moreButton);
 }
 
 function noScoreReason({ tally, assetsCovered, assetsApplicable }) {
@@ -171,7 +155,7 @@ function overviewPage() {
     element("div.split.hero", element("section.card", score), notCheckedCard()),
     element(
       "div.split",
-      element("div.stack", incidentCards(), notBuiltCard()),
+      element("div.stack", incidentCards(), notBuiltCard(report.brokenBuilds)),
       element("div.stack", sideCards),
     ),
     element(

@@ -80,7 +80,12 @@ def short_code(table: TableProfile, column: ColumnProfile) -> Iterator[Proposal]
     masks = [mask.name for mask in column.formats]
     is_mixed_code = len(masks) > 1 and all(re.fullmatch("[A9]{2,4}", mask) for mask in masks)
     has_one_width = column.min_length == column.max_length
-    if is_mixed_code and has_one_width and categories.is_main_category(table, column):
+    if (
+        is_mixed_code
+        and has_one_width
+        and not column.data_class
+        and categories.is_main_category(table, column)
+    ):
         pattern = f"^[A-Z0-9]{{{column.max_length}}}$"
         evidence = f"every code has {column.max_length} capitals or digits, and a new code passes"
         yield Proposal("regex", {"pattern": pattern}, evidence, Priority.HIGH, max_bad_share=0)
