@@ -346,3 +346,26 @@ def test_a_project_through_dbt(duckdb, browser, tmp_path):
         page.get_by_role("link", name="Its quality in the report").click()
         page.wait_for_url("**/dq_report.html#/asset?id=*")
         assert "raw.orders" in page.locator("h1").inner_text() and page.faults == []
+
+
+def test_a_table_that_failed_to_build_says_so_and_is_not_relied_on(duckdb, browser, tmp_path):
+    project = Project(tmp_path).create("leftover", models={"dq": {"+enabled": False}})
+    project.connect(duckdb.profile("leftover"))
+    column = {"name": "id", "description": "Printed on the slip. Unique.", "data_tests": ["not_null"]}
+    models = [
+        {"name": name, "config": {"meta": {"owner": "ann"}}, "columns": [column]} for name in ("bad", "good")
+    ]
+    project.write("models/schema.yml", {"models": models})
+    project.write("models/bad.sql", "{{ config(materialized='table') }} select {{ var('id', 1) }} as id")
+    project.write("models/good.sql", "select 1 as id")
+    project.install_package()
+    project.dbt("run")
+    project.dbt("build", "--vars", "id: no_such_column", exits=[1])
+    assert project.dq("dictionary", "build").returncode == 0
+
+    with watched_page(browser, "file:") as page:
+        address = (tmp_path / "target/dq_dictionary.html").as_uri()
+        page.goto(f"{address}#/work")
+        assert "model bad failed to build" in page.locator(".task").first.inner_text()
+        page.goto(f"{address}#/?show=reliable")
+        assert page.locator(".entries h2").all_inner_texts() == ["good"]

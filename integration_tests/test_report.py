@@ -306,6 +306,9 @@ def test_back_returns_to_the_readers_place_in_a_long_list(visit, tmp_path):
     page.go_back()
     expect(link).to_be_focused()
     assert page.evaluate("scrollY") == top > 2000
+    # A reload loses the page's nodes, as a visit to the dictionary does.
+    page.reload()
+    expect(link).to_be_in_viewport()
 
 
 @pytest.mark.parametrize("size", [(1366, 650), (360, 640)])
@@ -393,3 +396,16 @@ def test_paper_gets_every_column_and_row_of_the_heat_map(visit, tmp_path):
     expect(page.get_by_role("columnheader", name="unclassified")).to_be_in_viewport(ratio=1)
     cut_off = "cells => cells.filter(cell => cell.scrollWidth > cell.clientWidth).map(cell => cell.innerText)"
     assert page.locator(".scroll, .map th, .map td").evaluate_all(cut_off) == []
+
+
+def test_a_model_that_was_not_built_is_marked_and_has_a_next_step(visit, tmp_path):
+    shop = Artifacts(tmp_path)
+    shop.run_results["args"]["which"] = "build"
+    money = shop.model("money")
+    shop.result(money, "error", message="Binder Error: s3cret")
+    shop.test(shop.model("orders"))
+    path = write_report(shop)
+    expect(visit("coverage?show=failed", path).locator("tbody th")).to_contain_text(["✕ not built"])
+    page = visit("incidents?q=not+built", path)
+    page.locator(".incident a.name").click()
+    expect(section(page, "To see the error").locator("pre")).to_have_text("dbt build --select money")

@@ -169,7 +169,8 @@ def test_a_threshold_that_returns_is_dated_each_time(visit, tmp_path):
 def test_an_emptied_table_is_a_failure_on_every_page_and_day(visit, tmp_path):
     shop = Artifacts(tmp_path)
     check_id = shop.test(shop.model("orders"), None, "dq.range", "drained")
-    no_rows = measurement(rows_scanned=0, failed_rows=0, on_pass="no_data", unfiltered=True)
+    limits = [{"result": "failed", "side": "above", "value": "0", "unit": "rows"}]
+    no_rows = measurement(rows_scanned=0, failed_rows=0, on_pass="no_data", limits=limits)
     for days_back, code in ((2, measurement(rows_scanned=9, failed_rows=0)), (1, no_rows), (0, no_rows)):
         shop.new_run(days_ago(days_back))
         shop.result(check_id, "pass", compiled_code=code)
@@ -180,3 +181,21 @@ def test_an_emptied_table_is_a_failure_on_every_page_and_day(visit, tmp_path):
     expect(page.locator(".incident .pill, .node small")).to_have_text(["✕ emptied", "cause · ✕ 1 failed"])
     for address in ("issues?result=failed", day_address(1) + "&result=failed"):
         expect(visit(address, path).locator("tbody tr")).to_contain_text(["it had rows to judge"])
+
+
+def test_a_result_that_a_partial_run_carried_over_does_not_look_fresh(visit, tmp_path):
+    shop = Artifacts(tmp_path)
+    always, once = (shop.test(shop.model(name), None, name=name) for name in ("always", "once"))
+    for days_back, check_ids in ((2, [always, once]), (1, [always]), (0, [always])):
+        shop.new_run(days_ago(days_back))
+        for check_id in check_ids:
+            shop.result(check_id, "pass")
+        shop.card()
+    path = write_report(shop)
+    notice = f"From earlier runs: 1 result, the oldest of {days_ago(2):%Y-%m-%d}."
+    expect(visit(file=path).locator(".notices")).to_contain_text(notice)
+    page = visit(day_address(1), path)
+    expect(page.locator("main")).to_contain_text("From earlier days: 1 result")
+    page.locator("tr", has_text="result of an earlier day").get_by_role("link", name="once").click()
+    expect(page.locator(".days .passed")).to_have_count(3)
+    expect(page.get_by_role("link", name="passed, the result of an earlier day")).to_have_count(2)

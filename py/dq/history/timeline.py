@@ -295,6 +295,11 @@ class Timeline:
             if check.test != BUILD_CHECK_TYPE
         }
 
+    def judged_slots(self, run_index: int) -> set[int]:
+        """Return the slots of the checks that passed, warned or failed in a run."""
+        codes = unpack_codes(self._stored_runs[run_index].packed_codes)
+        return {slot for slot, code in codes.items() if code in VERDICT_BY_CODE}
+
     def broken_builds(self, run_index: int) -> list[Definition]:
         """Return the builds whose failure stands after an own run."""
         return [

@@ -17,13 +17,13 @@ from dq.scoring.scorecard import AssetScore, Scorecard
 _SELECTOR_SYNTAX = re.compile(r"[\s,:+@*\[/\\]|^-")
 
 
+def selector_of(asset: Asset) -> str:
+    return ("source:" if asset.kind == "source" else "") + _SELECTOR_SYNTAX.sub("?", asset.label)
+
+
 def suggest_command(assets: Iterable[Asset]) -> str:
     """Return the command that proposes checks for these assets from their data."""
-    selectors = (
-        ("source:" if asset.kind == "source" else "") + _SELECTOR_SYNTAX.sub("?", asset.label)
-        for asset in assets
-    )
-    return shlex.join(["dq", "suggest", "--select", *selectors])
+    return shlex.join(["dq", "suggest", "--select", *map(selector_of, assets)])
 
 
 def shortfall_words(asset_score: AssetScore) -> str:

@@ -95,7 +95,7 @@ def likely_cause_words(card: Scorecard, incident: Incident) -> str:
     return f"{'suspected' if incident.is_suspected else 'likely'} cause: {_asset_label(card, incident.cause)}"
 
 
-def age_phrases(card: Scorecard, incident: Incident) -> list[str]:
+def age_phrases(card: Scorecard, incident: Incident, *, is_read_later: bool = False) -> list[str]:
     """Say since when the incident is open, and how old its leading result is if an earlier run gave it."""
     age = []
     # Without an earlier run to compare with, nothing says when an incident began.
@@ -103,7 +103,8 @@ def age_phrases(card: Scorecard, incident: Incident) -> list[str]:
         age.append("new" if incident.is_new else f"since {incident.since:%Y-%m-%d}")
     lead = leading_member(card, incident)
     if lead.carried and lead.outcome.measured_at:
-        age.append(f"ran {phrases.time_ago(lead.outcome.measured_at)}")
+        ran_at = lead.outcome.measured_at
+        age.append(f"ran on {ran_at:%Y-%m-%d}" if is_read_later else f"ran {phrases.time_ago(ran_at)}")
     return age
 
 

@@ -234,7 +234,8 @@ def _describe_crossed_threshold(outcome: Outcome) -> str:
     # Name the first limit that was crossed, else those that give this result, else all of them.
     crossed_limits = [limit for limit in outcome.limits if is_crossed(limit, outcome)]
     # A monitor also fails for a lost group or a feed that has stopped, whatever its z-score.
-    if outcome.unit == "z" and not crossed_limits:
+    # An earlier bucket only warns, whichever limit it crossed, and its description says so.
+    if outcome.unit == "z" and (not crossed_limits or (outcome.details or {}).get("is_earlier_bucket")):
         return ""
     limits = (
         crossed_limits[:1]

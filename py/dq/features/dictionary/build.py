@@ -23,6 +23,7 @@ from dq.features.dictionary.render import finding_json
 from dq.features.profile.disclosure import NOT_PUBLIC_REASON
 from dq.model.records import Check
 from dq.scoring import problems
+from dq.scoring.builds import describe_broken_build
 from dq.warehouse.tables import Warehouse
 
 
@@ -69,6 +70,11 @@ class _TableDescriber:
 
     def __init__(self, audit: Audit, warehouse: Warehouse) -> None:
         self._column_entries = {table.asset.id: _entry_for_every_column(table) for table in audit.tables}
+        self._build_problems = {
+            build.id: describe_broken_build(build)
+            for build in audit.run.builds
+            if build.outcome.result == "failed"
+        }
         self._keys = find_keys(warehouse, audit.tables)
         all_columns = list(chain.from_iterable(self._column_entries.values()))
         self._value_sets = find_value_sets(warehouse, all_columns)
@@ -116,6 +122,7 @@ class _TableDescriber:
             "rows": table.profile.rows,
             "sample_rows": table.profile.sample_rows,
             "keys": self._keys[asset.id],
+            "not_built": self._build_problems.get(asset.id),
             "contract": entry.place if table.document.has_contract else None,
             "checks": self._checks[asset.id, ""],
             "findings": self._findings[asset.id, None],

@@ -92,6 +92,7 @@ def find_reliable_columns(
     """Return the columns with an owner and a claim that the data bore out, if nothing speaks against them.
 
     A finding, an untested sentence, a failing check and a contradicted pass each speak against a column.
+    So does a failure to build its table, which leaves the rows of an earlier build.
     """
     tested = {(claim.audited.table.asset.id, name) for claim in true_claims for name in claim.tested_columns}
     doubted = {
@@ -118,8 +119,12 @@ def find_reliable_columns(
         for audited in table.entries
         if audited.column and audited.documents_column and has_owner(audited)
     }
+    broken_ids = {build.id for build in run.builds if build.outcome.result == "failed"}
     return {
         key
         for key in owned
-        if key in tested and key not in doubted and (key[0], key[1].lower()) not in failing | named
+        if key in tested
+        and key[0] not in broken_ids
+        and key not in doubted
+        and (key[0], key[1].lower()) not in failing | named
     }

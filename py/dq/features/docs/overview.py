@@ -107,7 +107,7 @@ def _incident_line(card: Scorecard, incident: Incident) -> str:
     status = "WAIVED" if incident.is_waived else incident_phrases.status_word(card, incident).upper()
     phrases = [
         f"{status} {incident.severity}, {incident.title}",
-        *incident_phrases.age_phrases(card, incident),
+        *incident_phrases.age_phrases(card, incident, is_read_later=True),
         incident_phrases.incident_waiver_words(card, incident),
     ]
     line = "; ".join(plain(phrase, MAX_PHRASE_LENGTH) for phrase in phrases if phrase)

@@ -4,7 +4,7 @@ An issue is a check that failed, warned or lost all its rows. A gap is a quality
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from dq.features.docs.site_text import plain
@@ -130,11 +130,16 @@ class TableDescriber:
         return [*sentences, " ".join(f"{name}: {fact}." for name, fact in facts.items() if fact)]
 
 
-def days_checked(checks: Iterable[Check]) -> str:
-    """Give the day on which the checks ran, or the first and the last day, or "not yet"."""
-    times = [check.outcome.measured_at for check in checks if check.outcome.measured_at]
+def days_checked(checks: Sequence[Check]) -> str:
+    """Give the day on which the checks ran, or the first and the last day, or say that none did."""
+    times = [
+        check.outcome.measured_at
+        for check in checks
+        # A check that was skipped or crashed has a time too, but looked at nothing.
+        if check.outcome.measured_at and check.outcome.result not in ("not_evaluated", "error")
+    ]
     if not times:
-        return "not yet"
+        return "not in the last run" if any(check.outcome.measured_at for check in checks) else "not yet"
     first_day, last_day = f"{min(times):%Y-%m-%d}", f"{max(times):%Y-%m-%d}"
     return first_day if first_day == last_day else f"{first_day} to {last_day}"
 

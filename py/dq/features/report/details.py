@@ -1,5 +1,6 @@
 """Builds the data for the page of an asset, a check, an incident or a day."""
 
+import shlex
 from collections import defaultdict
 from typing import Any
 
@@ -9,12 +10,13 @@ from dq.features.report.past import CheckPast, DailyHistory, Day
 from dq.features.report.summary import day_change_summary
 from dq.model import words
 from dq.model.checks import check_type_of, group_columns
-from dq.model.records import ISSUE_STATUSES, Check
+from dq.model.records import ISSUE_STATUSES, Build, Check
 from dq.output import gap_phrases, incident_phrases
 from dq.output.page.frame import without_empty
 from dq.output.phrases import good_rows_figure
 from dq.scoring.good_rows import good_rows_percent
 from dq.scoring.handles import Handles
+from dq.scoring.incidents.records import Incident
 from dq.scoring.problems import describe_limit, describe_result, label
 from dq.scoring.scorecard import AssetScore, Scorecard
 from dq.scoring.slices import slices
@@ -50,9 +52,19 @@ def build_details(card: Scorecard, history: DailyHistory | None) -> dict[str, An
         ],
         # In `days`, the indexes of these go on from those of `checks`.
         "formerChecks": list(map(_former_check, pasts[len(card.checks) :])),
-        "waiveCommands": list(map(incident_phrases.waive_command, card.incidents)),
+        "incidents": [_incident_commands(card, incident) for incident in card.incidents],
         "days": history and [day and _day_details(day, indexes_by_slot) for day in history.days],
     }
+
+
+def _incident_commands(card: Scorecard, incident: Incident) -> dict[str, object]:
+    """The report leaves out a build's error, which can quote the data, so it offers to build again."""
+    lead = incident_phrases.leading_member(card, incident)
+    asset = card.run.assets.get(lead.asset or "") if isinstance(lead, Build) else None
+    return without_empty(
+        buildCommand=asset and shlex.join(["dbt", "build", "--select", gap_phrases.selector_of(asset)]),
+        waiveCommand=not incident.is_waived and incident_phrases.waive_command(incident),
+    )
 
 
 def _gap_command(asset_score: AssetScore) -> str | None:
@@ -107,7 +119,7 @@ def _command_title(check: Check) -> str | None:
         return "To see the rows" if (check.test or "").startswith("dbt.") else "To see what the test found"
     if check_type.has_bad_rows:
         return "To see the rows"
-    return "To see the groups" if group_columns(check.arguments) and not check_type.is_monitor else None
+    return "To see the groups" if group_columns(check.arguments) else None
 
 
 def _former_check(past: CheckPast) -> dict[str, object]:

@@ -30,14 +30,15 @@ DAYS = 30
 MEASURED_RUNS_PER_DAY = 5
 # Beyond this many, a past day's checks show their results without saying what they found.
 MAX_FINDINGS_PER_DAY = 300
-# One letter stands for a day's result. page/data.js reads them.
+# One letter stands for a day's result. It is in upper case if an earlier day measured that result.
+# page/data.js reads them.
 RESULT_CODES: dict[Status, str] = {
     "passed": "p",
     "warning": "w",
     "failed": "f",
     "error": "e",
     "no_data": "d",
-    "emptied": "D",
+    "emptied": "x",
     "not_evaluated": "n",
 }
 
@@ -50,6 +51,9 @@ class CheckPast(Struct):
     # One of RESULT_CODES, or a space if the check had no result.
     codes: bytearray = field(default_factory=lambda: bytearray(b" " * DAYS))
     measurements: list[Measurement | None] = field(default_factory=lambda: [None] * DAYS)
+
+    def mark_as_earlier(self, day_index: int) -> None:
+        self.codes[day_index] = ord(chr(self.codes[day_index]).upper())
 
 
 class Day(Struct):
@@ -122,6 +126,7 @@ class _DayReader:
                 standing = self._standing_after(last_run)
                 day = self._add_day(day_index, standing)
                 self._add_outcomes(day, day_index, standing, last_run)
+                self._mark_earlier_results(day_index, standing, last_run)
                 day.broken_labels = [
                     build.name for build in timeline.broken_builds(last_run) if self._is_selected(build)
                 ]
@@ -136,7 +141,9 @@ class _DayReader:
         self._add_day(DAYS - 1, today)
         for slot, check in self._current_checks.items():
             measured_at = check.outcome.measured_at
-            if not check.carried or (measured_at and measured_at.date() == history.dates[-1]):
+            if check.carried and measured_at and measured_at.date() < history.dates[-1]:
+                history.checks[slot].mark_as_earlier(DAYS - 1)
+            else:
                 history.checks[slot].measurements[-1] = measurement_of(check.outcome)
         self._add_ended_issues()
         return history
@@ -211,6 +218,19 @@ class _DayReader:
             for slot in issues_first[:MAX_FINDINGS_PER_DAY]
         }
 
+    def _mark_earlier_results(
+        self, day_index: int, standing: dict[int, tuple[Definition, Status]], last_run: int
+    ) -> None:
+        """Mark the results that stood on a day although no run of that day gave them."""
+        timeline = self._timeline
+        expiry_cutoff = timeline.expiry_cutoff(last_run, self._max_age)
+        for slot in standing.keys() - timeline.judged_slots(last_run):
+            check, status = standing[slot]
+            if status != "not_evaluated":
+                run_index = timeline.standing_of(slot, check.version, last_run, expiry_cutoff).run_index
+                if self._run_dates[run_index] < self._history.dates[day_index]:
+                    self._history.checks[slot].mark_as_earlier(day_index)
+
     def _describe(self, slot: int, definition: Definition, status: Status, outcome: Outcome) -> str:
         # The history does not keep a check's arguments. Today's are those of then only if it is unchanged.
         check = self._current_checks.get(slot)
@@ -230,5 +250,9 @@ class _DayReader:
             if (past := history.checks.get(slot)) is None:
                 continue
             for day, runs, code in zip(history.days, runs_by_day, past.codes, strict=True):
-                if day and chr(code) not in "fwD" and (FAILED in trail[runs] or WARNED in trail[runs]):
+                if (
+                    day
+                    and chr(code).lower() not in "fwx"
+                    and (FAILED in trail[runs] or WARNED in trail[runs])
+                ):
                     day.ended_issues[slot] = "failed" if FAILED in trail[runs] else "warning"

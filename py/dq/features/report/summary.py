@@ -43,7 +43,7 @@ def build_summary(card: Scorecard, history: DailyHistory | None) -> dict[str, An
         "ranAt": run.at,
         "invocation": " ".join(filter(None, invocation)),
         "selection": card.selection,
-        "notices": selection_and_non_alert_notices(card),
+        "notices": [*selection_and_non_alert_notices(card), *_carried_notices(card)],
         "doubts": run.out_of_date_alerts,
         "brokenBuilds": [
             {"id": build.id, "problem": incident_phrases.describe_with_waiver(card, build)}
@@ -78,6 +78,16 @@ def build_summary(card: Scorecard, history: DailyHistory | None) -> dict[str, An
             for check in card.checks
         ],
     }
+
+
+def _carried_notices(card: Scorecard) -> list[str]:
+    """Count the results that earlier runs gave. The file is read later, so their age is given as a date."""
+    times = [
+        check.outcome.measured_at for check in card.checks if check.carried and check.outcome.measured_at
+    ]
+    if not times:
+        return []
+    return [f"From earlier runs: {words.count(len(times), 'result')}, the oldest of {min(times):%Y-%m-%d}"]
 
 
 def _dimension_summaries(card: Scorecard, history: DailyHistory | None) -> list[dict[str, object]]:

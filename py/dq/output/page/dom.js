@@ -93,7 +93,7 @@ const MAX_ROWS_PRINTED = 2000;
 
 /**
  * Draw the first page of `records` into `container`, and return the button that draws the next.
- * A long list thus costs no more than a short one.
+ * A long list thus costs no more than a short one. The button also has the list's `rowCount`, and `drawUpTo`.
  */
 function paginate(container, records, drawRow, pageSize = 50) {
   /** Return the first of the new rows. */
@@ -102,22 +102,23 @@ function paginate(container, records, drawRow, pageSize = 50) {
     const rows = records.slice(start, start + count).map((record, index) => drawRow(record, start + index));
     container.append(...rows);
     const remaining = records.length - container.children.length;
-    const nextCount = Math.min(remaining, pageSize);
-    button.textContent = `Show ${formatNumber(nextCount)} more of ${formatNumber(remaining)}`;
+    button.textContent =
+      remaining > pageSize ? `Show ${pageSize} more of ${formatNumber(remaining)}` : `Show ${remaining} more`;
+    button.rowCount = container.children.length;
     button.hidden = !remaining;
     return rows[0];
   }
   const button = element("button.more", {
     type: "button",
     onclick: () => drawMore(pageSize)?.querySelector("a")?.focus(),
-    onprint: () => drawMore(MAX_ROWS_PRINTED - container.children.length),
   });
+  button.drawUpTo = (rowCount) => drawMore(Math.max(0, rowCount - container.children.length));
   container.replaceChildren();
   drawMore(pageSize);
   return button;
 }
 
+const moreButtons = () => [...document.querySelectorAll("button.more")];
+
 // Paper has no button to show more.
-addEventListener("beforeprint", () => {
-  for (const button of document.querySelectorAll("button.more")) button.dispatchEvent(new Event("print"));
-});
+addEventListener("beforeprint", () => moreButtons().forEach((button) => button.drawUpTo(MAX_ROWS_PRINTED)));

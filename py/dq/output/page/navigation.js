@@ -74,6 +74,8 @@ function startNavigation({ pages, tabs, companionTitle }) {
     showTabs(tabs, companionTitle, page);
     document.title = main.querySelector("h1").textContent + (page ? ` · ${projectName}` : "");
 
+    if (!place)
+      history.state.rowCounts?.forEach((rowCount, index) => moreButtons()[index]?.drawUpTo(rowCount));
     const top = place?.top ?? history.state.top;
     const linked = top === undefined ? main.querySelector("[data-linked]") : null;
     const focused = main.contains(place?.focused ?? null) ? place.focused : (linked ?? (event && main));
@@ -83,10 +85,13 @@ function startNavigation({ pages, tabs, companionTitle }) {
   }
 
   history.scrollRestoration = "manual";
-  // A link may lead to another file. The nodes are then lost, and only the history can keep the place.
-  addEventListener("click", ({ target }) => {
-    if (target.closest("a")) history.replaceState({ ...history.state, top: scrollY }, "");
-  });
+  // A reload or a link to another file loses the nodes, and then only the history can keep the place.
+  function writePlaceToHistory() {
+    const rowCounts = moreButtons().map((button) => button.rowCount);
+    history.replaceState({ ...history.state, top: scrollY, rowCounts }, "");
+  }
+  addEventListener("click", ({ target }) => target.closest("a") && writePlaceToHistory());
+  addEventListener("beforeunload", writePlaceToHistory);
   // Following the skip link would change the address, and with it the page.
   document.getElementById("skip").addEventListener("click", (event) => {
     event.preventDefault();

@@ -51,7 +51,8 @@ function groupChecks(checks) {
     const note = joinFacts(
       check.contradiction && `it passed, but ${check.contradiction}`,
       check.result !== "passed" && check.finding,
-      check.measured_at && `ran ${formatTime(check.measured_at)}`,
+      check.measured_at &&
+        `${check.result === "not_evaluated" ? "as of" : "ran"} ${formatTime(check.measured_at)}`,
     );
     if (!groups.has(words + note)) groups.set(words + note, { tone, words, note, checks: [] });
     groups.get(words + note).checks.push(check);

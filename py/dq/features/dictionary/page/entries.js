@@ -117,7 +117,10 @@ function measuredTableFacts(table) {
     table.keys ? `one per ${table.keys[0].join(" and ")}` : "no key found",
     table.sample_rows && `distinct counts are of a sample of ${formatNumber(table.sample_rows)}`,
   );
-  return [element("p", facts), table.findings.map(findingTask).map(taskNote)];
+  const buildNote =
+    table.not_built &&
+    smallPill("failed", "not built", `${table.not_built}. These are the rows of an earlier build.`);
+  return [buildNote, element("p", facts), table.findings.map(findingTask).map(taskNote)];
 }
 
 function checkFacts(entry) {

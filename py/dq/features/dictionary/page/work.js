@@ -4,6 +4,7 @@
 const LEVELS = ["blocking", "major", "minor"];
 const PROBLEMS = {
   unread: "Table not read",
+  not_built: "Table not built",
   finding: "Finding",
   failing: "Failing or warning check",
   values: "Values outside the list",
@@ -61,6 +62,7 @@ function tasksOf(entry) {
   const tasks = [...entry.findings.map(findingTask), ...entry.untested.map(untestedTask)];
   const add = (problem, level, tone, title, detail) => tasks.push({ problem, level, tone, title, detail });
   if (entry.error) add("unread", "blocking", "unchecked", "not read", entry.error);
+  if (entry.not_built) add("not_built", "blocking", "failed", "not built", entry.not_built);
   if (entry.allowed.length) tasks.push(valuesTask(entry));
   for (const { sources } of entry.allowed.filter((list) => typeof list.rows_outside !== "number")) {
     add(

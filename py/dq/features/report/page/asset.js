@@ -117,7 +117,11 @@ function gapsCard(asset, { gaps = [], gapCommand }, linkedDimension) {
 
 function assetChecksCard(asset) {
   if (!asset.tableChecks.length) {
-    return card("Checks", null, emptyNote(asset.hasNoCheck ? "It has no check." : "None is in this report."));
+    return card(
+      "Checks",
+      null,
+      emptyNote(mayHaveOtherChecks(asset) ? "None is in this report." : "It has no check."),
+    );
   }
   const body = element("tbody");
   const row = (check) => checkRow(check, ["result", "check", "severity"]);
@@ -142,7 +146,7 @@ function assetScoresCard(asset, dailyScores) {
   const noCheckWords = asset.tableChecks.length ? "No check of its own" : "No check";
   const score = scoreBlock(asset, { addressOf, noCheckWords });
   return element(
-    asset.caution ? "section.card.stack.in-doubt" : "section.card.stack",
+    asset.caution || brokenIds.has(asset.id) ? "section.card.stack.in-doubt" : "section.card.stack",
     asset.caution && element("p.tone.warning", `! ${capitalize(asset.caution)}`),
     element("div.score-and-trend", score, scoreTrend(dailyScores, asset)),
     element("ul.tiles", tiles),

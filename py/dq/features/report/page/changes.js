@@ -18,7 +18,8 @@ function causeRow(cause, check) {
   return element(
     "li.cause",
     element(`b.small.tone.${tone}`, points === undefined ? "" : formatSigned(points, 1)),
-    check ? element("span", checkTitle(check)) : element("span.name", cause.label),
+    // A cause has a label of its own only if it is the check's removal.
+    check && !cause.label ? element("span", checkTitle(check)) : element("span.name", cause.label),
     sideNote(transition),
   );
 }

@@ -6,7 +6,11 @@ const MIN_VISIBLE_RANGE = 0.08;
 
 /** Return the tone, sign and words for the check's result on a day. */
 function resultOnDay(details, day) {
-  const result = RESULT_BY_CODE[details.dailyResults[day]];
+  const { result, isEarlier } = unpackDay(details, day);
+  if (isEarlier) {
+    const { tone, sign, words } = RESULTS[result];
+    return { tone: `${tone}.is-earlier`, sign, words: `${words}, the result of an earlier day` };
+  }
   if (result) return RESULTS[result];
   return dailyHistory.tallies[day] ? NO_SUCH_CHECK : NO_RUN;
 }
@@ -77,7 +81,9 @@ function historyCard(check, details) {
   const legend = [...TALLY_PARTS, NO_RUN].map(({ tone, sign, words }) =>
     element("li", element(`b.tone.${tone}`, sign), words),
   );
-  const results = element("div", strip, element("ul.legend", legend));
+  const earlierNote =
+    /[A-Z]/.test(details.dailyResults) && element("li", "an outline is an earlier day's result");
+  const results = element("div", strip, element("ul.legend", legend, earlierNote));
   const chart = !details.monitor && metricChart(check, details);
   return card("History", sideNote(periodWords()), element("div.stack", results, chart));
 }

@@ -15,11 +15,12 @@ const COVERAGE_FILTERS = {
     valuesOf: (asset) => [
       asset.gapCount && "with gaps",
       asset.hasNoCheck && "no check at all",
-      asset.tally.failed && "failed",
+      (asset.tally.failed || brokenIds.has(asset.id)) && "failed",
+      brokenIds.has(asset.id) && "not built",
       asset.tally.warning && "warning",
       asset.tally.unchecked && "not checked",
     ],
-    choices: ["with gaps", "no check at all", "failed", "warning", "not checked"],
+    choices: ["with gaps", "no check at all", "failed", "not built", "warning", "not checked"],
   },
   owner: OWNER_FILTER,
   tag: TAG_FILTER,
@@ -47,10 +48,11 @@ function coverageRow(asset, dimensions) {
     element("td", { "data-name": dimension }, assetCell(asset, dimension, `${asset.label}, ${dimension}`)),
   );
   const caution = asset.caution && element("p.small.tone.warning", `! ${asset.caution}`);
+  const buildNote = brokenIds.has(asset.id) && element("p.small.tone.failed", "✕ not built");
   const facts = joinFacts(asset.downstreamWords, asset.sameTableWords);
   return element(
-    asset.caution ? "tr.in-doubt" : "tr",
-    element("th", { scope: "row" }, link, element("p.soft.small", facts), caution),
+    asset.caution || buildNote ? "tr.in-doubt" : "tr",
+    element("th", { scope: "row" }, link, element("p.soft.small", facts), buildNote, caution),
     cells,
   );
 }

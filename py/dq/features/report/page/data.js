@@ -13,11 +13,18 @@ const RESULT_BY_CODE = {
   p: "passed",
   w: "warning",
   f: "failed",
-  D: "emptied",
+  x: "emptied",
   e: "error",
   d: "no_data",
   n: "not_evaluated",
 };
+
+/** Return a day's `result`, which is undefined if there is none, and whether it `isEarlier` than that day. */
+function unpackDay({ dailyResults }, day) {
+  const code = dailyResults[day];
+  return { result: RESULT_BY_CODE[code.toLowerCase()], isEarlier: code !== code.toLowerCase() };
+}
+
 const SEVERITIES = ["critical", "high", "medium", "low"];
 const DIMENSIONS = report.dimensions.map((dimension) => dimension.name);
 
@@ -55,6 +62,8 @@ for (const asset of assets) {
   );
 }
 
+/** A selection may leave out all of an asset's checks. */
+const mayHaveOtherChecks = (asset) => report.selection && !asset.hasNoCheck;
 const brokenIds = new Set(report.brokenBuilds.map((build) => build.id));
 
 // A node of the lineage is one of the assets, or else has only an id, a label and a kind.
@@ -69,6 +78,7 @@ lineageNodes.forEach((node, index) => {
 incidents.forEach((incident, index) => {
   incident.index = index;
   incident.owners ??= [];
+  if (incident.isWaived) incident.waiver ??= "waived, by a waiver of something that is not in this report";
   incident.checks = (incident.checks ?? []).map((checkIndex) => checks[checkIndex]);
   incident.lead = checks[incident.lead];
   incident.cause = nodesById.get(incident.cause);

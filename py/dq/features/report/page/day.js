@@ -17,7 +17,7 @@ function checksOnDay(details, day) {
   const { findings } = details.days[day];
   return [...checks, ...formerChecks].map((check, index) => ({
     ...check,
-    result: RESULT_BY_CODE[(details.checks[index] ?? check).dailyResults[day]],
+    ...unpackDay(details.checks[index] ?? check, day),
     finding: findings[index],
     // These are about today.
     ...{ rank: null, waiver: null, carriedFrom: null, state: null },
@@ -88,10 +88,20 @@ async function dayPage(query) {
     // A change is listed whatever its result, so only the asset narrows those.
     onRedraw: () => redrawSideCards((check) => !query.asset || check?.asset?.label === query.asset),
   });
+  const earlierCount = dayChecks.filter(
+    (check, index) => unpackDay(details.checks[index] ?? check, day).isEarlier,
+  ).length;
+  const earlierNote =
+    earlierCount > 0 &&
+    element(
+      "p.tone.unchecked",
+      `From earlier days: ${formatCount(earlierCount, "result")}, of checks that judged nothing on this one.`,
+    );
   const caption = shownChange && element("p.small", scoreChangeWords(shownChange));
   const score = scoreBlock({ tally }, { caption, addressOf: (filters) => dayAddress(day, filters) });
   return [
     heading,
+    earlierNote,
     element("section.card.score-and-trend", score, strip),
     bar,
     element("div.split", table, sideCards),

@@ -19,7 +19,11 @@ function nodeState(node) {
   }
   const tally = countResults(node.tableChecks);
   if (!tally.checkCount) {
-    return { tone: "gap", words: node.hasNoCheck ? "no check" : "no check in this report", urgency: 4 };
+    return {
+      tone: "gap",
+      words: mayHaveOtherChecks(node) ? "no check in this report" : "no check",
+      urgency: 4,
+    };
   }
   const tone = tallyTone(tally);
   const { sign, words } = TALLY_PARTS.find((part) => part.tone === tone);

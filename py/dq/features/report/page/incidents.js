@@ -78,6 +78,7 @@ function incidentsPage(query) {
       incident.id,
       incidentFinding(incident),
       incidentPill(incident).textContent,
+      incident.extent,
       incident.waiver,
       incident.owners,
       incident.affected.map((node) => node.label),
@@ -107,7 +108,7 @@ function incidentMembersCard({ checks: members, buildIds = [] }) {
 async function incidentPage(query) {
   const incident = incidents.find(({ id }) => id === query.id);
   if (!incident) return missingPage("open incident");
-  const waiveCommand = (await loadDetails()).waiveCommands[incident.index];
+  const { buildCommand, waiveCommand } = (await loadDetails()).incidents[incident.index];
   const waiveAdvice = "Replace TEXT with your reason, and DATE with the waiver's last day, as YYYY-MM-DD.";
   return [
     element("div", element("h1", capitalize(incident.title)), element("p.soft", `Incident ${incident.id}`)),
@@ -125,7 +126,13 @@ async function incidentPage(query) {
     ),
     incident.cause && card("Lineage", sideNote("from the cause to the exposures"), incidentGraph(incident)),
     incidentMembersCard(incident),
-    !incident.isWaived &&
+    buildCommand &&
+      card(
+        "To see the error",
+        sideNote("run this in the dbt project"),
+        codeBlock(buildCommand, "the command"),
+      ),
+    waiveCommand &&
       card("To accept it for a while", sideNote(waiveAdvice), codeBlock(waiveCommand, "the command")),
   ];
 }

@@ -157,6 +157,7 @@ function listHeading(title, introduction) {
 
 /** Show the last day and reason of a check's or an incident's waiver, or why it lapsed. */
 const waiverNote = ({ waiver }) => waiver && element("p.small.waiver", capitalize(waiver));
-const carriedWords = (check) => check.carriedFrom && `result of ${formatDay(check.carriedFrom)}`;
+const carriedWords = ({ carriedFrom, isEarlier }) =>
+  carriedFrom ? `result of ${formatDay(carriedFrom)}` : isEarlier && "result of an earlier day";
 const ownerWords = ({ owners }) => owners.join(", ") || "no owner";
 const assetLink = (asset, text = asset.label) => element("a", { href: assetAddress(asset) }, text);

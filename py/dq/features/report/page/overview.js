@@ -58,7 +58,7 @@ function dimensionTile(dimension) {
       : [element("b", tally.score), sparkline(dailyScores)];
   const extent = isUnclassified
     ? formatCount(tally.checkCount, "check")
-    : `on ${formatNumber(assetsCovered)} of ${formatCount(assetsApplicable, "asset")}`;
+    : `${formatNumber(assetsCovered)} of ${formatCount(assetsApplicable, "asset")} covered`;
   const tile = element(
     hasChecks ? "a.card.tile" : "a.card.tile.gap",
     { href: hasChecks ? pageAddress("checks", { dimension: name }) : pageAddress("coverage") },
