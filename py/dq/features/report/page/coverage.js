@@ -47,7 +47,8 @@ function coverageRow(asset, dimensions) {
   const cells = dimensions.map((dimension) =>
     element("td", { "data-name": dimension }, assetCell(asset, dimension, `${asset.label}, ${dimension}`)),
   );
-  const caution = asset.caution && element("p.small.tone.warning", `! ${asset.caution}`);
+  // The incidents' names follow the colon, and the asset's page has room for them.
+  const caution = asset.caution && element("p.small.tone.warning", `! ${asset.caution.split(":")[0]}`);
   const buildNote = brokenIds.has(asset.id) && element("p.small.tone.failed", "✕ not built");
   const facts = joinFacts(asset.downstreamWords, asset.sameTableWords);
   return element(

@@ -161,7 +161,7 @@ function incidentGraph({ cause, affected }) {
     layout.links.some((link) => link.isIndirect) && "A dashed line passes through some of them. ",
     cause.tally && element("a", { href: assetAddress(cause) }, `See all that ${cause.label} feeds.`),
   ];
-  const apartNote = apartNodes.length > 0 && "An issue in a box with no fill is of another incident. ";
+  const apartNote = apartNodes.length > 0 && "The issues in an unfilled box belong to another incident. ";
   return [lineageGraph(layout, cause, "cause", apartNodes), element("p.soft.small", apartNote, undrawnNote)];
 }
 
