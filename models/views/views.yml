@@ -71,7 +71,7 @@ models:
       - &passed {name: passed, description: The number of checks that passed.}
       - &warning {name: warning, description: The number of checks that warned.}
       - &failed {name: failed, description: The number of checks that failed.}
-      - &not_checked {name: not_checked, description: The number of checks that neither passed, warned nor failed. Show this beside the score.}
+      - &not_checked {name: not_checked, description: "The number of checks that neither passed, warned nor failed. Show this beside the score."}
       - {name: build_problem, description: "Why the asset's last build failed or was skipped, or null. The score does not show this."}
       - {name: same_table_issues, description: "How many open issues the other assets of the same table have, such as a source that points at this seed."}
 
