@@ -27,8 +27,7 @@ def demo(ctx: click.Context, folder: Path) -> None:
     """
     import shlex
 
-    from dq.features.demo.build import build_demo
-    from dq.features.demo.dictionary import write_dictionary
+    from dq.features.demo.build import build_demo, write_dictionary
 
     build_demo(folder, lambda step: click.echo(step, err=True))
     click.echo("Writing the data dictionary", err=True)

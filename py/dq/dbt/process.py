@@ -6,8 +6,15 @@ import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Literal
 
 from dq.model.errors import DqError
+
+# How Python starts each program, and the prefixes of the environment variables that it reads.
+_PROGRAMS = {
+    "dbt": (["-c", "from dbt.cli.main import cli; cli()"], ("DBT_",)),
+    "dq": (["-m", "dq"], ("DBT_", "DQ_")),
+}
 
 
 def has_dbt_core() -> bool:
@@ -41,15 +48,23 @@ def _not_installed(requirement: str, extra: str) -> DqError:
     )
 
 
-def run_isolated(project: Path, arguments: Sequence[str], *, tests_may_fail: bool = False) -> None:
-    """Run dbt on a project that has its own profiles.yml.
+def run_isolated(
+    project: Path,
+    arguments: Sequence[str],
+    *,
+    program: Literal["dbt", "dq"] = "dbt",
+    tests_may_fail: bool = False,
+) -> None:
+    """Run dbt, or a command of dq that uses it, on a project that has its own profiles.yml.
 
-    The user's DBT_* variables are left out, as they could point dbt at the user's warehouse.
+    The user's variables for that program are left out, as they could point it at the user's warehouse.
     """
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
-    dbt_program = [sys.executable, "-P", "-c", "from dbt.cli.main import cli; cli()"]
+    python_arguments, variable_prefixes = _PROGRAMS[program]
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith(variable_prefixes)
+    }
     process = subprocess.run(
-        [*dbt_program, *arguments, "--profiles-dir", "."],
+        [sys.executable, "-P", *python_arguments, *arguments, "--profiles-dir", "."],
         cwd=project,
         env=environment | {"DO_NOT_TRACK": "1", "DBT_USE_COLORS": "false"},
         stdout=subprocess.PIPE,
@@ -60,4 +75,4 @@ def run_isolated(project: Path, arguments: Sequence[str], *, tests_may_fail: boo
     )
     if process.returncode not in ((0, 1) if tests_may_fail else (0,)):
         last_lines = "\n".join(process.stdout.strip().splitlines()[-15:])
-        raise DqError(f"`dbt {' '.join(arguments)}` failed in {project}:\n{last_lines}")
+        raise DqError(f"`{program} {' '.join(arguments)}` failed in {project}:\n{last_lines}")

@@ -379,35 +379,6 @@ class PreviousRun(Struct, frozen=True):
     results: list[tuple[Definition, Status]]
 
 
-class TableNotes(Struct, frozen=True):
-    """What dbt's docs site says of one table's quality. None of it has markup."""
-
-    # The few entries that lead the table's meta, such as its score.
-    headline: dict[str, str]
-    # The sentence that goes before its description, where the site's lists show it.
-    summary: str
-    # The paragraphs that go after its description.
-    details: list[str]
-    # A short list of its issues, for the headline of a table whose description must stay as it is.
-    issue_names: str = ""
-    has_check: bool = True
-
-
-class DocsSiteNotes(Struct, frozen=True):
-    """What `dq docs` adds to dbt's docs site."""
-
-    # The Markdown that goes above the project's overview, and that of the page of all tables.
-    front_page: str
-    tables_page: str
-    # The notes of each asset, by its id, and those of any table of a package that is not an asset.
-    assets: dict[str, TableNotes]
-    package_table: TableNotes
-    # The entries to add to a column's meta, by the asset's id and then the column's name in lower case.
-    columns: dict[str, dict[str, dict[str, str]]]
-    # The Markdown to add to a test's description, by the test's id.
-    tests: dict[str, str]
-
-
 class Graph(Struct, frozen=True):
     """The dependencies between the project's nodes, without its tests."""
 

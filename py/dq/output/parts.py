@@ -100,17 +100,7 @@ def header(card: Scorecard, width: int) -> list[Text]:
     for alert in card.alerts:
         lines += paragraph(alert, width, style="bold red")
 
-    notices = phrases.selection_and_non_alert_notices(card)
-    # A carried result is one that an earlier run gave.
-    carried_times = [
-        check.outcome.measured_at for check in card.checks if check.carried and check.outcome.measured_at
-    ]
-    if carried_times:
-        oldest = phrases.time_ago(min(carried_times))
-        notices.append(
-            f"From earlier runs: {words.count(len(carried_times), 'result')}, the oldest {oldest}."
-        )
-    for notice in notices:
+    for notice in [*phrases.selection_and_non_alert_notices(card), *phrases.carried_notices(card)]:
         lines += paragraph(notice, width, style="dim")
     return lines
 

@@ -112,3 +112,14 @@ def selection_and_non_alert_notices(card: Scorecard) -> list[str]:
     """Return a notice of any --select or --exclude, then the notices that do not warn of a problem."""
     selection_notices = [f"Only {card.selection}"] if card.selection else []
     return [*selection_notices, *card.non_alert_notices]
+
+
+def carried_notices(card: Scorecard, *, is_read_later: bool = False) -> list[str]:
+    """Count the results that earlier runs gave. A text that is read later dates the oldest of them."""
+    times = [
+        check.outcome.measured_at for check in card.checks if check.carried and check.outcome.measured_at
+    ]
+    if not times:
+        return []
+    oldest = f"of {min(times):%Y-%m-%d}" if is_read_later else time_ago(min(times))
+    return [f"From earlier runs: {words.count(len(times), 'result')}, the oldest {oldest}."]

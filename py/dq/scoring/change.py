@@ -54,6 +54,13 @@ class ScoreChange(Struct, frozen=True):
         ]
 
 
+def has_changed(
+    old_check: WeightedCheck, old_status: Status | None, check: WeightedCheck, status: Status
+) -> bool:
+    """Return whether a check has another result or weight than before."""
+    return old_status != status or old_check.severity != check.severity or old_check.scored != check.scored
+
+
 def compare_with_previous_run(
     run: Run, selection: Selection, total: Tally, weights: Mapping[Severity, int]
 ) -> ScoreChange | None:
@@ -69,12 +76,7 @@ def compare_with_previous_run(
     causes = []
     for check in selection.checks:
         old_check, old_status = unmatched_results.pop(check.key, (None, None))
-        if (
-            old_check is None
-            or old_status != check.status
-            or old_check.severity != check.severity
-            or old_check.scored != check.scored
-        ):
+        if old_check is None or has_changed(old_check, old_status, check, check.status):
             causes.append(
                 ChangeCause(
                     run.definition_of(check), check.status, old_check, old_status, loosening=check.loosening
@@ -90,19 +92,17 @@ def compare_with_previous_run(
 
     if causes:
         share_out_points(causes, old_results, ((check, check.status) for check in selection.checks), weights)
+        causes.sort(key=lambda cause: -abs(cause.points or 0))
     return ScoreChange(run.previous.invocation, old_total, total.score - old_total.score, causes)
 
 
 def share_out_points(
-    causes: list[ChangeCause],
+    causes: Iterable[ChangeCause],
     old_results: Iterable[tuple[WeightedCheck, Status]],
     new_results: Iterable[tuple[WeightedCheck, Status]],
     weights: Mapping[Severity, int],
 ) -> None:
-    """Set each cause's share of the change in the unrounded score, and put the largest first.
-
-    Both sets of results must have a score.
-    """
+    """Set each cause's share of the change in the unrounded score. Both sets must have a score."""
 
     def earned_and_possible(check: WeightedCheck | None, status: Status | None) -> tuple[float, int]:
         """Return the weight that a check earned, and the weight that a pass would have earned."""
@@ -120,4 +120,3 @@ def share_out_points(
         # Added weight moves the score only as far as it earns more or less than the old average.
         gain_at_old_average = (possible - possible_before) * old_earned / old_possible
         cause.points = 100 * (earned - earned_before - gain_at_old_average) / new_possible
-    causes.sort(key=lambda cause: -abs(cause.points or 0))

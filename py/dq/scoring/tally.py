@@ -44,6 +44,11 @@ class Tally(Struct, frozen=True, gc=False):
         return sum(self.results[result] for result in UNDECIDED)
 
     @property
+    def not_checked(self) -> int:
+        """Return how many checks are undecided, other than the emptied ones, which count as failures."""
+        return self.undecided - self.emptied
+
+    @property
     def issues(self) -> int:
         return self.results["failed"] + self.results["warning"] + self.emptied
 

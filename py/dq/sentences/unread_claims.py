@@ -58,12 +58,12 @@ _CLAIM_PAIR = re.compile(
 # "When it must be back" says what a date is, and claims nothing.
 _MODAL_IN_DEFINITION = re.compile(r"\b((?:when|how|what|who|which|that)(?: \w+){1,4}) (?:must|should)\b")
 _CLAIM_SYMBOLS = word_set("= < > <= >= <> + * ^ % || [ { #")
+_CONDITION_WORDS = word_set("when whenever if where once unless")
 _WORDS_BEFORE_COLUMNS = word_set("before after than between less sum of from over per and within /")
 
 
 # A description's first sentence says what a column is. In the others, these words are enough to make a claim.
 _WEAK_CLAIM_WORDS = word_set("all each any not one single different just key without will holds contains")
-_CONDITION_WORDS = word_set("when whenever if where once unless")
 _GRAIN_WORDS = word_set("one single per each")
 
 

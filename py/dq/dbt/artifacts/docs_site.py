@@ -12,12 +12,13 @@ import re
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from dq.config.atomic import write_atomically
 from dq.dbt.artifacts.nodes import ASSET_KINDS, DQ_PACKAGE, NOTES_HEADING, unquoted, without_notes
 from dq.dbt.artifacts.shapes import NO_CHECK_TAG
 from dq.model.errors import DqError
 from dq.model.messages import error_message, safe_reason
-from dq.model.records import DocsSiteNotes, TableNotes
 
 # The site shows the docs block named __NAME__ at the address overview/NAME.
 TABLES_PAGE = "dq_tables"
@@ -31,6 +32,35 @@ _STATIC_PAGE = "static_index.html"
 _END_OF_FRONT_PAGE_NOTES = "\n\n---\n\n[end of dq's notes]: #\n\n"
 _END_OF_SUMMARY = "\u2063\n\n"
 _START_OF_DETAILS = "\n\n\u2064"
+
+
+class TableNotes(Struct, frozen=True):
+    """What dbt's docs site says of one table's quality. None of it has markup."""
+
+    # The few entries that lead the table's meta, such as its score.
+    headline: dict[str, str]
+    # The sentence that goes before its description, where the site's lists show it.
+    summary: str
+    # The paragraphs that go after its description.
+    details: list[str]
+    # A short list of its issues, for the headline of a table whose description must stay as it is.
+    issue_names: str = ""
+    has_check: bool = True
+
+
+class DocsSiteNotes(Struct, frozen=True):
+    """What `dq docs` adds to dbt's docs site."""
+
+    # The Markdown that goes above the project's overview, and that of the page of all tables.
+    front_page: str
+    tables_page: str
+    # The notes of each asset, by its id, and those of any table of a package that is not an asset.
+    assets: dict[str, TableNotes]
+    package_table: TableNotes
+    # The entries to add to a column's meta, by the asset's id and then the column's name in lower case.
+    columns: dict[str, dict[str, dict[str, str]]]
+    # The Markdown to add to a test's description, by the test's id.
+    tests: dict[str, str]
 
 
 def write_notes(manifest_dir: Path, site_dir: Path, notes: DocsSiteNotes, static: bool) -> None:

@@ -37,6 +37,10 @@ def build_demo(folder: Path, report_step: Callable[[str], None]) -> None:
     simulate_history(run, history_file(folder, None))
 
 
+def write_dictionary(folder: Path) -> None:
+    run_isolated(folder, ["dictionary", "build"], program="dq")
+
+
 def _copy_project(folder: Path) -> None:
     if folder.exists() and any(folder.iterdir()) and not (folder / _MARKER_FILE).exists():
         raise DqError(f"{folder} is not empty and is not a dq demo. Give another folder with --dir.")

@@ -29,7 +29,12 @@ from dq.features.dictionary.detectors.audited import (
     PendingClaim,
 )
 from dq.features.dictionary.records import KINDS, LEVELS, Dictionary, Finding, Summary, Untested
-from dq.features.dictionary.reliability import ColumnKey, find_reliable_columns, find_untested
+from dq.features.dictionary.reliability import (
+    ColumnKey,
+    find_contradicted_passes,
+    find_reliable_columns,
+    find_untested,
+)
 from dq.features.profile.profiler import Profiler
 from dq.features.statements import tables_for_reading
 from dq.model.errors import DqError
@@ -80,6 +85,8 @@ class Audit(NamedTuple):
     run: Run
     # For each table that could not be read, its label and the reason.
     unread: dict[str, str]
+    # What the profile measured, by the id of each passed check that it contradicts.
+    contradictions: dict[str, str]
 
     @property
     def filter_notices(self) -> list[str]:
@@ -144,10 +151,13 @@ def audit(
     true_claims = [detection for detection in detections if isinstance(detection, Claim)]
 
     untested = find_untested(tables, findings, guessed)
-    reliable_columns = find_reliable_columns(tables, true_claims, findings, untested, run)
+    contradictions = find_contradicted_passes(tables, run)
+    reliable_columns = find_reliable_columns(tables, true_claims, findings, untested, run, contradictions)
     summary = _summarize(dictionary, tables, findings, len(true_claims), len(untested), len(reliable_columns))
     unread = {profile.label: profile.error for profile in profiles if profile.error}
-    return Audit(dictionary, tables, findings, untested, summary, reliable_columns, run, unread)
+    return Audit(
+        dictionary, tables, findings, untested, summary, reliable_columns, run, unread, contradictions
+    )
 
 
 def _unknown_table_findings(dictionary: Dictionary) -> Iterator[Finding]:

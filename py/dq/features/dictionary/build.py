@@ -18,7 +18,6 @@ from dq.features.dictionary.detectors.audited import AuditedEntry, AuditedTable
 from dq.features.dictionary.detectors.usefulness import weak_definition_reason
 from dq.features.dictionary.measuring import find_keys, find_value_sets
 from dq.features.dictionary.records import JUDGEMENT_FIELDS, Entry
-from dq.features.dictionary.reliability import find_contradicted_passes
 from dq.features.dictionary.render import finding_json
 from dq.features.profile.disclosure import NOT_PUBLIC_REASON
 from dq.model.records import Check
@@ -99,7 +98,6 @@ class _TableDescriber:
 
         # The keys are an asset id and a lower-case column name, which is "" for the table itself.
         self._checks = defaultdict(list)
-        contradictions = find_contradicted_passes(audit.tables, audit.run)
         column_keys = {
             (table.asset.id, column.name.lower())
             for table in audit.tables
@@ -109,7 +107,9 @@ class _TableDescriber:
             # A check on a column that does not exist is shown on the table.
             names = [name for name in map(str.lower, check.columns) if (check.asset, name) in column_keys]
             for name in names or [""]:
-                self._checks[check.asset, name].append(_describe_check(check, contradictions.get(check.id)))
+                self._checks[check.asset, name].append(
+                    _describe_check(check, audit.contradictions.get(check.id))
+                )
 
     def describe_table(self, table: AuditedTable) -> dict[str, Any]:
         asset, entry = table.asset, table.main_entry.entry

@@ -88,6 +88,7 @@ def find_reliable_columns(
     findings: Sequence[Finding],
     untested: Sequence[Untested],
     run: Run,
+    contradicted_ids: Collection[str],
 ) -> set[ColumnKey]:
     """Return the columns with an owner and a claim that the data bore out, if nothing speaks against them.
 
@@ -106,11 +107,10 @@ def find_reliable_columns(
         if not item.column
         for word in re.findall(r"\w+", item.text.lower())
     }
-    contradictions = find_contradicted_passes(tables, run)
     failing = {
         (check.asset, column_name.lower())
         for check in run.checks
-        if check.status in ISSUE_STATUSES or check.outcome.is_error or check.id in contradictions
+        if check.status in ISSUE_STATUSES or check.outcome.is_error or check.id in contradicted_ids
         for column_name in check.columns
     }
     owned = {

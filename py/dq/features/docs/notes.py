@@ -1,9 +1,10 @@
 """Builds the notes that dbt's docs site shows on its front page, and for each table, column and test."""
 
+from dq.dbt.artifacts.docs_site import DocsSiteNotes
 from dq.features.docs.overview import front_page, tables_page
 from dq.features.docs.site_text import MAX_NOTE_LENGTH
 from dq.features.docs.tables import NO_CHECK, PACKAGE_TABLE_NOTES, TableDescriber
-from dq.model.records import Check, DocsSiteNotes
+from dq.model.records import Check
 from dq.output.as_markdown import escape
 from dq.output.incident_phrases import waiver_words
 from dq.output.phrases import result_words

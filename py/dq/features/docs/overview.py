@@ -1,10 +1,10 @@
 """Writes, in Markdown, the quality section of the docs site's front page, and the page of all tables."""
 
-from dq.dbt.artifacts.docs_site import TABLES_PAGE
+from dq.dbt.artifacts.docs_site import TABLES_PAGE, TableNotes
 from dq.features.docs.site_text import asset_link, link, plain
 from dq.features.docs.tables import TableDescriber, days_checked
 from dq.model import words
-from dq.model.records import SAMPLED, TableNotes
+from dq.model.records import SAMPLED
 from dq.output import incident_phrases
 from dq.output.phrases import reach_words
 from dq.scoring.incidents.records import Incident
@@ -68,7 +68,7 @@ def _score_blocks(card: Scorecard) -> list[str]:
         "warned": total.results["warning"],
         "failed": total.results["failed"],
         "emptied": total.emptied,
-        "not checked": total.undecided - total.emptied,
+        "not checked": total.not_checked,
     }
     results = ", ".join(f"{count:,} {result}" for result, count in counts.items() if count)
     sentences = [f"{words.count(total.checks, 'check')}: {results}." if results else "There is no check."]

@@ -7,9 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from dq.dbt.artifacts.docs_site import TableNotes
 from dq.features.docs.site_text import plain
 from dq.model import words
-from dq.model.records import SAMPLED, VERDICTS, Check, TableNotes
+from dq.model.records import SAMPLED, VERDICTS, Check
 from dq.output.gap_phrases import not_applicable_words, same_table_words
 from dq.output.incident_phrases import describe_with_waiver
 from dq.output.phrases import good_rows_figure, result_words
@@ -153,8 +154,7 @@ def _score_words(asset_score: AssetScore) -> str:
     if tally.score is None and tally.undecided == tally.checks:
         return "not checked"
     score = "not scored" if tally.score is None else f"{tally.score} of 100"
-    not_checked_count = tally.undecided - tally.emptied
-    return f"{score}, {not_checked_count:,} not checked" if not_checked_count else score
+    return f"{score}, {tally.not_checked:,} not checked" if tally.not_checked else score
 
 
 def _result_counts(checks: list[Check]) -> str:

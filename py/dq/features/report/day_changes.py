@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from dq.model.records import ISSUE_STATUSES, Definition, Status
-from dq.scoring.change import ChangeCause, share_out_points
+from dq.scoring.change import ChangeCause, has_changed, share_out_points
 from dq.scoring.scorecard import Scorecard
 from dq.scoring.strictness import Strictness, describe_loosening
 from dq.scoring.tally import Tally
@@ -35,7 +35,7 @@ def compare_days(card: Scorecard, before: DayResults, after: DayResults) -> DayC
         old_check, old_status = before.by_slot.get(slot, (None, None))
         if old_check is None:
             causes[slot] = ChangeCause(check, status)
-        elif old_status != status or old_check.severity != check.severity or old_check.scored != check.scored:
+        elif has_changed(old_check, old_status, check, status):
             has_ended = old_status in ISSUE_STATUSES and status not in ISSUE_STATUSES
             loosening = describe_loosening(_strictness(old_check), _strictness(check)) if has_ended else None
             causes[slot] = ChangeCause(check, status, old_check, old_status, loosening=loosening)
@@ -47,7 +47,7 @@ def compare_days(card: Scorecard, before: DayResults, after: DayResults) -> DayC
     if before.tally.score is None or after.tally.score is None:
         return DayChange(before.date, None, list(causes.items()))
     if causes:
-        share_out_points(list(causes.values()), before.by_slot.values(), after.by_slot.values(), card.weights)
+        share_out_points(causes.values(), before.by_slot.values(), after.by_slot.values(), card.weights)
     largest_first = sorted(causes.items(), key=lambda slot_and_cause: -abs(slot_and_cause[1].points or 0))
     return DayChange(before.date, after.tally.score - before.tally.score, largest_first)
 

@@ -34,7 +34,7 @@ def build_details(card: Scorecard, history: DailyHistory | None) -> dict[str, An
             )
     handles = Handles(card.run)
     pasts = list(history.checks.values()) if history else []
-    indexes_by_slot = {slot: index for index, slot in enumerate(history.checks if history else ())}
+    indexes_by_slot = history.indexes_by_slot() if history else {}
     return {
         "assets": [
             without_empty(

@@ -10,7 +10,7 @@ def pack_tally(tally: Tally) -> list[int | None]:
     An emptied check is among the failed ones, as it is in the score.
     """
     passed, warned, failed = (tally.results[verdict] for verdict in VERDICTS)
-    return [tally.score, passed, warned, failed + tally.emptied, tally.undecided - tally.emptied]
+    return [tally.score, passed, warned, failed + tally.emptied, tally.not_checked]
 
 
 def rounded(number: float | None) -> float | None:

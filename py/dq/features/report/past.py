@@ -83,6 +83,10 @@ class DailyHistory(Struct):
     # The last day whose runs are made up, as they are in the demo.
     simulated_until: date | None = None
 
+    def indexes_by_slot(self) -> dict[int, int]:
+        """Return each check's position in `checks`, by which the page knows it."""
+        return {slot: index for index, slot in enumerate(self.checks)}
+
 
 def read_daily_history(card: Scorecard, path: Path | None, max_age: timedelta) -> DailyHistory | None:
     """Return the days up to the scorecard's run, or None if there is no history or the run is unfit for it.

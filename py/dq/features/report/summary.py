@@ -14,6 +14,7 @@ from dq.output import gap_phrases, incident_phrases
 from dq.output.matrix import matrix_row
 from dq.output.page.frame import without_empty
 from dq.output.phrases import (
+    carried_notices,
     cause_words,
     good_rows_figure,
     not_checked_breakdown,
@@ -43,7 +44,7 @@ def build_summary(card: Scorecard, history: DailyHistory | None) -> dict[str, An
         "ranAt": run.at,
         "invocation": " ".join(filter(None, invocation)),
         "selection": card.selection,
-        "notices": [*selection_and_non_alert_notices(card), *_carried_notices(card)],
+        "notices": [*selection_and_non_alert_notices(card), *carried_notices(card, is_read_later=True)],
         "doubts": run.out_of_date_alerts,
         "brokenBuilds": [
             {"id": build.id, "problem": incident_phrases.describe_with_waiver(card, build)}
@@ -78,16 +79,6 @@ def build_summary(card: Scorecard, history: DailyHistory | None) -> dict[str, An
             for check in card.checks
         ],
     }
-
-
-def _carried_notices(card: Scorecard) -> list[str]:
-    """Count the results that earlier runs gave. The file is read later, so their age is given as a date."""
-    times = [
-        check.outcome.measured_at for check in card.checks if check.carried and check.outcome.measured_at
-    ]
-    if not times:
-        return []
-    return [f"From earlier runs: {words.count(len(times), 'result')}, the oldest of {min(times):%Y-%m-%d}"]
 
 
 def _dimension_summaries(card: Scorecard, history: DailyHistory | None) -> list[dict[str, object]]:
@@ -125,7 +116,7 @@ def _latest_change(card: Scorecard, history: DailyHistory | None) -> dict[str, o
     """Compare with the last day before this one. Only if there is none, compare with the run before."""
     today = history and history.days[-1]
     if history and today and today.change:
-        return day_change_summary(today.change, {slot: index for index, slot in enumerate(history.checks)})
+        return day_change_summary(today.change, history.indexes_by_slot())
     if card.change is None:
         return None
     indexes = {check.key: index for index, check in enumerate(card.checks)}
@@ -150,7 +141,6 @@ def _change_summary(
                 check=check_index,
                 # The summary has only today's checks, so a removed one must bring its name.
                 label=cause.result is None and full_label(cause.check),
-                asset=cause.result is None and cause.check.asset_label,
                 transition=cause_words(cause),
                 isFix=cause.result == "passed" and not cause.loosening,
                 points=cause.points and round(cause.points, 2),

@@ -90,7 +90,7 @@ def summary_phrases(card: Scorecard) -> list[str]:
     total = card.total
     skipped_builds = sum(map(was_skipped, card.broken))
     failed_builds = len(card.broken) - skipped_builds
-    not_checked = total.undecided - total.emptied
+    not_checked = total.not_checked
     assets_without_checks = sum(asset_score.unchecked for asset_score in card.assets)
     carried_results = sum(check.carried for check in card.checks)
     # Each phrase is shown only if the value before it is true.

@@ -107,7 +107,7 @@ function commandCards({ commandTitle, command, sql }) {
     "The last run did not compile this check, or its SQL could hold values from a query. " +
     "The command above prints it with --sql.";
   return [
-    command && card(commandTitle, sideNote("run this in the dbt project"), codeBlock(command, "the command")),
+    commandCard(commandTitle, command),
     sql && card("SQL", null, codeBlock(sql, "the SQL")),
     !sql && command?.startsWith("dq rows") && card("SQL", null, emptyNote(noSqlReason)),
   ];

@@ -126,13 +126,7 @@ async function incidentPage(query) {
     ),
     incident.cause && card("Lineage", sideNote("from the cause to the exposures"), incidentGraph(incident)),
     incidentMembersCard(incident),
-    buildCommand &&
-      card(
-        "To see the error",
-        sideNote("run this in the dbt project"),
-        codeBlock(buildCommand, "the command"),
-      ),
-    waiveCommand &&
-      card("To accept it for a while", sideNote(waiveAdvice), codeBlock(waiveCommand, "the command")),
+    commandCard("To see the error", buildCommand),
+    commandCard("To accept it for a while", waiveCommand, waiveAdvice),
   ];
 }

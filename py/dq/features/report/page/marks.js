@@ -134,6 +134,9 @@ function brokenBuildRow({ id, problem }) {
   return element("li.tone.failed", "✕ ", asset ? assetLink(asset, capitalize(problem)) : capitalize(problem));
 }
 
+const commandCard = (title, command, note = "run this in the dbt project") =>
+  command && card(title, sideNote(note), codeBlock(command, "the command"));
+
 function notBuiltCard(brokenBuilds) {
   if (!brokenBuilds.length) return null;
   const list = element("ul.rows");
